@@ -38,7 +38,7 @@ class GraphBuilder {
 
   /// The graph takes the tokens' summed embeddings and gives the states to average. Returns the output's name.
   Result<std::string> build(Ort::Model& model) {
-    std::string states = TRY(norm(kInput, "embeddings.LayerNorm"));
+    std::string states = TRY(norm({kInput}, "embeddings.LayerNorm"));
     for (size_t number = 0; number < config_.layers; ++number) states = TRY(layer(states, number));
     auto inputs = describe(kInput);
     auto outputs = describe(states);
@@ -61,11 +61,11 @@ class GraphBuilder {
     const auto value = TRY(dense(states, name + "attention.self.value", width, width));
     auto mixed = node("MultiHeadAttention", kContributed, {query, key, value}, integer("num_heads", config_.heads));
     mixed = TRY(dense(mixed, name + "attention.output.dense", width, width));
-    const auto attended = TRY(norm(node("Add", kStandard, {mixed, wanted}), name + "attention.output.LayerNorm"));
+    const auto attended = TRY(norm({mixed, wanted}, name + "attention.output.LayerNorm"));
 
     auto inner = TRY(dense(attended, name + "intermediate.dense", width, config_.inner_width));
     inner = TRY(dense(node("Gelu", kContributed, {inner}), name + "output.dense", config_.inner_width, width));
-    return norm(node("Add", kStandard, {inner, attended}), name + "output.LayerNorm");
+    return norm({inner, attended}, name + "output.LayerNorm");
   }
 
   std::string first_token(const std::string& states) {
@@ -88,10 +88,11 @@ class GraphBuilder {
     return node("DynamicQuantizeMatMul", kContributed, {input, constant(matrix), constant(scales), "", bias});
   }
 
-  Result<std::string> norm(const std::string& input, const std::string& name) {
-    const auto scale = TRY(vector(name + ".weight", config_.width));
-    const auto bias = TRY(vector(name + ".bias", config_.width));
-    return node("LayerNormalization", kStandard, {input, scale, bias},
+  /// Normalises one input, or the sum of two.
+  Result<std::string> norm(std::vector<std::string> inputs, const std::string& name) {
+    const bool is_sum = inputs.size() == 2;
+    for (const char* part : {".weight", ".bias"}) inputs.push_back(TRY(vector(name + part, config_.width)));
+    return node(is_sum ? "SkipLayerNormalization" : "LayerNormalization", is_sum ? kContributed : kStandard, inputs,
                 Ort::OpAttr("epsilon", &config_.epsilon, 1, ORT_OP_ATTR_FLOAT));
   }
 

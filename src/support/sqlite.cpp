@@ -97,6 +97,8 @@ Result<Database> Database::open(const Path& path, Durability durability) {
   std::error_code ignored;
   std::filesystem::permissions(path, std::filesystem::perms{0600}, ignored);
   sqlite3_busy_timeout(connection, 5'000);
+  // Otherwise a statement whose plan might depend on a value is compiled again each time that one is bound.
+  sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_QPSG, 1, nullptr);
   TRY(database.script("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8000000; PRAGMA temp_store = MEMORY"));
   // The system caches the file too, and a server has a dozen connections.
   TRY(database.script("PRAGMA cache_size = -1000"));

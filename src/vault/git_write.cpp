@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <future>
 
 #include "support/format.hpp"
 #include "vault/libgit2.hpp"
@@ -14,6 +15,9 @@ namespace {
 
 /// From this many objects on, one pack is quicker to sync than a file for each.
 constexpr size_t kPackFrom = 48;
+/// So many objects are written side by side, since a disk takes little longer for syncs that wait together than for
+/// one.
+constexpr size_t kLanes = 4;
 
 constexpr const char* kAddress = "memoor@localhost";
 
@@ -32,6 +36,23 @@ void copy_status(const struct stat& status, git_index_entry& entry) {
   entry.uid = status.st_uid;
   entry.gid = status.st_gid;
   entry.file_size = status.st_size;
+}
+
+/// Git trusts an entry's time to the second, unless the index is as young. A rewritten index is younger, so an edit
+/// made in the second of the old one would be missed. An entry without a size makes Git read the file.
+Result<> doubt_recent_edits(git_index* index, const Path& work_tree, time_t written) {
+  for (size_t at = 0; at < git_index_entrycount(index); ++at) {
+    git_index_entry entry = *git_index_get_byindex(index, at);
+    struct stat status{};
+    if (entry.mtime.seconds < written || entry.file_size == 0 || git_index_entry_is_conflict(&entry) != 0 ||
+        ::lstat((work_tree / entry.path).c_str(), &status) != 0 ||
+        std::cmp_equal(status.st_mtim.tv_nsec, entry.mtime.nanoseconds)) {
+      continue;
+    }
+    entry.file_size = 0;
+    TRY(check(git_index_add(index, &entry), "update its index"));
+  }
+  return {};
 }
 
 Result<> check_move(int status, const std::string& name) {
@@ -63,6 +84,20 @@ Result<> remove_reference(git_repository* repository, const std::string& name, c
   const git_oid* target = git_reference_target(found);
   const bool has_moved = !from.empty() && target != nullptr && to_id(target) != from;
   return check_move(has_moved ? GIT_EMODIFIED : git_reference_delete(found), name);
+}
+
+Result<> write_loose(const Path& folder, std::span<const Owned<git_odb_object>> objects) {
+  const auto disk = TRY(make("open its objects", git_odb_free, git_odb_new));
+  git_odb_backend* loose = nullptr;
+  TRY(check(git_odb_backend_loose(&loose, folder.c_str(), -1, 1, 0, 0), "open its objects"));
+  TRY(check(git_odb_add_backend(disk.get(), loose, 1), "open its objects"));
+  for (const auto& object : objects) {
+    git_oid oid;
+    TRY(check(git_odb_write(&oid, disk.get(), git_odb_object_data(object.get()), git_odb_object_size(object.get()),
+                            git_odb_object_type(object.get())),
+              "store an object"));
+  }
+  return {};
 }
 
 }  // namespace
@@ -162,17 +197,16 @@ Result<> Repository::store_staged() {
 Result<> Repository::store_loose() {
   const Path folder = common_folder() / "objects";
   const auto source = TRY(make("open its objects", git_odb_free, git_repository_odb, handle_.get()));
-  const auto disk = TRY(make("open its objects", git_odb_free, git_odb_new));
-  git_odb_backend* loose = nullptr;
-  TRY(check(git_odb_backend_loose(&loose, folder.c_str(), -1, 1, 0, 0), "open its objects"));
-  TRY(check(git_odb_add_backend(disk.get(), loose, 1), "open its objects"));
-  for (const Id& id : staged_) {
-    git_oid oid = to_oid(id);
-    const auto object = TRY(make("read an object", git_odb_object_free, git_odb_read, source.get(), &oid));
-    TRY(check(git_odb_write(&oid, disk.get(), git_odb_object_data(object.get()), git_odb_object_size(object.get()),
-                            git_odb_object_type(object.get())),
-              "store an object"));
+  std::vector<std::vector<Owned<git_odb_object>>> lanes(std::min(kLanes, staged_.size()));
+  for (size_t at = 0; at < staged_.size(); ++at) {
+    const git_oid oid = to_oid(staged_[at]);
+    auto object = TRY(make("read an object", git_odb_object_free, git_odb_read, source.get(), &oid));
+    lanes[at % lanes.size()].push_back(std::move(object));
   }
+  std::vector<std::future<Result<>>> writes;
+  writes.reserve(lanes.size());
+  for (const auto& lane : lanes) writes.push_back(std::async([&] { return write_loose(folder, lane); }));
+  for (auto& written : writes) TRY(written.get());
   // libgit2 syncs each object and its folder, but not the name of a folder that is new.
   return sync_path(folder);
 }
@@ -206,6 +240,7 @@ Result<> edit_index(const Path& index, const std::function<Result<>(git_index*)>
 
 Result<> update_index(const Path& index, const Path& work_tree, const std::map<std::string, IndexEntry>& entries) {
   return edit_index(index, [&](git_index* file) -> Result<> {
+    if (struct stat old{}; ::stat(index.c_str(), &old) == 0) TRY(doubt_recent_edits(file, work_tree, old.st_mtime));
     for (const auto& [path, wanted] : entries) {
       const git_index_entry* old = git_index_get_bypath(file, path.c_str(), 0);
       if (wanted.blob.empty()) {

@@ -17,7 +17,7 @@ constexpr size_t kSyncAllFrom = 64;
 bool is_worth_indexing_now(const Path& index, size_t changes, bool in_burst) {
   std::error_code missing;
   const auto size = file_size(index, missing);
-  return missing || size < (in_burst ? 300'000 : 3'000'000) + 20'000 * changes;
+  return missing || size < (in_burst ? 100'000 : 3'000'000) + 20'000 * changes;
 }
 
 bool holds(const Path& file, const std::optional<std::string>& bytes) {
