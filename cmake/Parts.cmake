@@ -7,6 +7,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_BUILD_RPATH ${CMAKE_PREFIX_PATH}/lib)
 
+# A few files are compiled as one, since most of the time goes to templates that they all use. So a name in an anonymous
+# namespace must be the only one of its kind in its part.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
+set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
+add_compile_options(-Wno-subobject-linkage)
+
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror -pthread)
 add_link_options(-pthread LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR}/src)
@@ -37,7 +43,7 @@ endforeach()
 
 add_custom_target(tidy)
 
-# Lints the sources of a target. A file is linted again only once its object file has changed.
+# Lints the sources of a target. tools/tidy.sh skips a file that has passed as it is.
 function(memoor_tidy target headers)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "^${PROJECT_SOURCE_DIR}/(src|tests)/")
@@ -48,7 +54,7 @@ function(memoor_tidy target headers)
       OUTPUT ${stamp}
       COMMAND ${PROJECT_SOURCE_DIR}/tools/tidy.sh ${source} ${PROJECT_BINARY_DIR}/CMakeFiles/${headers}.dir/cmake_pch.hxx
       COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
-      DEPENDS "$<FILTER:$<TARGET_OBJECTS:${target}>,INCLUDE,/${name}\\.o$>" ${PROJECT_SOURCE_DIR}/.clang-tidy
+      DEPENDS $<TARGET_OBJECTS:${target}> ${PROJECT_SOURCE_DIR}/.clang-tidy
       COMMENT "Linting ${name}"
       VERBATIM)
     list(APPEND stamps ${stamp})
@@ -64,6 +70,7 @@ function(memoor_part name)
   add_library(memoor_${name} STATIC ${sources})
   target_link_libraries(memoor_${name} PUBLIC ${ARGN})
   target_precompile_headers(memoor_${name} REUSE_FROM source_headers)
+  set_target_properties(memoor_${name} PROPERTIES UNITY_BUILD ON)
   memoor_tidy(memoor_${name} source_headers)
 
   file(GLOB tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cpp)

@@ -15,7 +15,7 @@ constexpr int kMaxTokensInGrant = 200;
 constexpr size_t kFamilyLength = 26;
 
 // A redirect cannot hold a space, so a list of them is joined with one.
-constexpr const char* kSchema = R"(
+constexpr const char* kOAuthSchema = R"(
   PRAGMA cache_size = -256;
   CREATE TABLE IF NOT EXISTS registrations (id TEXT PRIMARY KEY, name TEXT, redirect_uris TEXT, secret_hash TEXT,
     approved INTEGER, step TEXT, at INTEGER, error TEXT);
@@ -39,7 +39,7 @@ Result<OAuthStore> OAuthStore::open(const Path& file, const Lifetimes& lifetimes
   OAuthStore store;
   store.lifetimes_ = lifetimes;
   store.database_ = TRY(sql::Database::open(file, sql::Durability::full));
-  TRY(store.database_.transact([&] { return store.database_.script(kSchema); }));
+  TRY(store.database_.transact([&] { return store.database_.script(kOAuthSchema); }));
   return store;
 }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr int kFormat = 1;
 
 // Neither a scope nor a domain can hold a comma, so lists of them are joined with one.
-constexpr const char* kSchema = R"(
+constexpr const char* kClientsSchema = R"(
   CREATE TABLE IF NOT EXISTS clients (name TEXT PRIMARY KEY, role TEXT, user TEXT, domains TEXT, scopes TEXT,
     default_scope TEXT, privacy TEXT, expires_at INTEGER, created_at INTEGER, last_used_at INTEGER, revoked_at INTEGER);
   CREATE TABLE IF NOT EXISTS tokens (hash TEXT PRIMARY KEY, client TEXT NOT NULL);
@@ -55,7 +55,7 @@ Result<std::unique_ptr<Registry>> Registry::open(const Path& file) {
   if (format > kFormat) {
     return fail(Code::storage_failed, fmt("{} was written by a newer Memoor.", file.string()), "Upgrade Memoor.");
   }
-  if (format < kFormat) TRY(database.transact([&] { return database.script(kSchema); }));
+  if (format < kFormat) TRY(database.transact([&] { return database.script(kClientsSchema); }));
   registry->paused_ = TRY(database.integer("SELECT value FROM switches WHERE name = 'paused'")) != 0;
   return registry;
 }

@@ -6,7 +6,7 @@
 namespace memoor::access {
 namespace {
 
-constexpr const char* kSchema = R"(
+constexpr const char* kSignInSchema = R"(
   PRAGMA cache_size = -64;
   CREATE TABLE IF NOT EXISTS sign_ins (id TEXT PRIMARY KEY, name TEXT, created_at INTEGER, last_used_at INTEGER,
     hash TEXT UNIQUE);
@@ -30,7 +30,7 @@ Result<std::unique_ptr<SignInStore>> SignInStore::open(const Path& file, const L
   store->lifetimes_ = lifetimes;
   sql::Database& database = store->database_;
   database = TRY(sql::Database::open(file, sql::Durability::full));
-  TRY(database.transact([&] { return database.script(kSchema); }));
+  TRY(database.transact([&] { return database.script(kSignInSchema); }));
   TRY(database.each("SELECT value FROM mark", {}, [&](const sql::Row& row) { store->mark_ = row.text(0); }));
   return store;
 }

@@ -6,6 +6,7 @@
 #include "support/base64.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/sentences.hpp"
 
 namespace memoor::api {
 namespace {
@@ -19,7 +20,7 @@ constexpr const char* kResourceMetadata = "/.well-known/oauth-protected-resource
 constexpr const char* kServerMetadata = "/.well-known/oauth-authorization-server";
 constexpr size_t kBodyLimit = size_t{16} * 1024;
 
-Json texts(std::initializer_list<const char*> items) { return std::vector<std::string>(items.begin(), items.end()); }
+Json array_of(std::initializer_list<const char*> items) { return std::vector<std::string>(items.begin(), items.end()); }
 
 /// Clients want the very address that they were given, and loopback has several names.
 std::string resource_origin(const Site& site, const http::Request& request) {
@@ -32,25 +33,25 @@ Answer describe_resource(const Site& site, const Call& call) {
   json["resource"] = fmt("{}{}", resource_origin(site, call.request), kDefaultResource);
   json["resource_name"] = "Memoor";
   json["authorization_servers"].push_back(site.url());
-  json["scopes_supported"] = texts({kScope});
-  json["bearer_methods_supported"] = texts({"header"});
+  json["scopes_supported"] = array_of({kScope});
+  json["bearer_methods_supported"] = array_of({"header"});
   return http::json_response(json);
 }
 
 Answer describe_server(const Site& site) {
   const std::string issuer = site.url();
-  const Json methods = texts({"none", "client_secret_post", "client_secret_basic"});
+  const Json methods = array_of({"none", "client_secret_post", "client_secret_basic"});
   Json json;
   json["issuer"] = issuer;
   json["authorization_endpoint"] = issuer + "/oauth/authorize";
   json["token_endpoint"] = issuer + "/oauth/token";
   json["registration_endpoint"] = issuer + "/oauth/register";
   json["revocation_endpoint"] = issuer + "/oauth/revoke";
-  json["scopes_supported"] = texts({kScope, "offline_access"});
-  json["response_types_supported"] = texts({"code"});
-  json["response_modes_supported"] = texts({"query"});
-  json["grant_types_supported"] = texts({"authorization_code", "refresh_token"});
-  json["code_challenge_methods_supported"] = texts({"S256"});
+  json["scopes_supported"] = array_of({kScope, "offline_access"});
+  json["response_types_supported"] = array_of({"code"});
+  json["response_modes_supported"] = array_of({"query"});
+  json["grant_types_supported"] = array_of({"authorization_code", "refresh_token"});
+  json["code_challenge_methods_supported"] = array_of({"S256"});
   json["token_endpoint_auth_methods_supported"] = methods;
   json["revocation_endpoint_auth_methods_supported"] = methods;
   json["authorization_response_iss_parameter_supported"] = true;
@@ -103,14 +104,10 @@ Answer revoke(const OAuth& oauth, const Call& call) {
   return http::json_response(Json::object());
 }
 
-std::string wording(const Error& error) {
-  return error.hint.empty() ? error.message : error.message + " " + error.hint;
-}
-
 http::Response refuse_program(const http::Request&, const Error& error) {
   Json json;
   json["error"] = oauth_code(error);
-  json["error_description"] = wording(error);
+  json["error_description"] = sentences_of(error);
   http::Response response = http::json_response(json, http_status(error.code));
   if (response.status == 401) response.headers.emplace_back("WWW-Authenticate", R"(Basic realm="memoor")");
   return response;
@@ -119,7 +116,7 @@ http::Response refuse_program(const http::Request&, const Error& error) {
 http::Response refuse_browser(const http::Request&, const Error& error) {
   return {http_status(error.code),
           {{"Content-Type", "text/plain; charset=utf-8"}},
-          fmt("Memoor cannot connect this app. Memoor 无法连接此应用。\n\n{}\n", wording(error))};
+          fmt("Memoor cannot connect this app. Memoor 无法连接此应用。\n\n{}\n", sentences_of(error))};
 }
 
 /// No cookie counts on these routes, so a client that runs in any site's page may call them.

@@ -48,7 +48,7 @@ class Table {
 };
 
 template <class T>
-Answer reply(const Result<T>& result, int status = 200) {
+Answer respond(const Result<T>& result, int status = 200) {
   if (!result) return std::unexpected(result.error());
   return http::json_response(to_json(*result), status);
 }
@@ -61,13 +61,13 @@ Json named_list(const char* name, const std::vector<T>& items) {
 }
 
 template <class T>
-Answer reply(const char* name, const Result<std::vector<T>>& items) {
+Answer respond(const char* name, const Result<std::vector<T>>& items) {
   if (!items) return std::unexpected(items.error());
   return http::json_response(named_list(name, *items));
 }
 
 template <class T>
-Answer reply(const char* name, const Result<Listing<T>>& page) {
+Answer respond(const char* name, const Result<Listing<T>>& page) {
   if (!page) return std::unexpected(page.error());
   Json body = named_list(name, page->items);
   body["next_cursor"] = page->next_cursor.empty() ? Json() : Json(page->next_cursor);
@@ -75,8 +75,8 @@ Answer reply(const char* name, const Result<Listing<T>>& page) {
 }
 
 Answer receipt(const Result<Receipts>& receipts, int when_applied = 200) {
-  if (receipts && receipts->status == TransactionStatus::pending) return reply(receipts, 202);
-  return reply(receipts, receipts && receipts->status == TransactionStatus::applied ? when_applied : 200);
+  if (receipts && receipts->status == TransactionStatus::pending) return respond(receipts, 202);
+  return respond(receipts, receipts && receipts->status == TransactionStatus::applied ? when_applied : 200);
 }
 
 /// The manual of a route that writes, and so may end in a proposal.
@@ -112,26 +112,26 @@ void add_reads(Table& table, Reads reads, Graph graph, Syncing syncing) {
   table.add(
       "POST", "/v1/remember",
       {.name = "recall", .summary = "Find the memories that answer a question", .body = "Question", .reply = "Recall"},
-      [=](const Asked& asked) { return reply(graph.recall(asked.caller, asked.fields)); });
+      [=](const Asked& asked) { return respond(graph.recall(asked.caller, asked.fields)); });
   table.add("POST", "/v1/context",
             {.name = "get_context",
              .summary = "Pack notes into a text for a model",
              .body = "ContextRequest",
              .reply = "ContextPack"},
-            [=](const Asked& asked) { return reply(reads.context(asked.caller, asked.fields)); });
+            [=](const Asked& asked) { return respond(reads.context(asked.caller, asked.fields)); });
   table.add(
       "GET", "/v1/memory",
       {.name = "list_memories", .summary = "List memories, newest first", .query = "MemoryQuery", .reply = "Memories"},
-      [=](const Asked& asked) { return reply("memories", reads.list(asked.caller, asked.fields)); });
+      [=](const Asked& asked) { return respond("memories", reads.list(asked.caller, asked.fields)); });
   table.add("GET", "/v1/memory/{id...}", {.name = "get_memory", .summary = "Read one memory", .reply = "Memory"},
-            [=](const Asked& asked) { return reply(reads.get(asked.caller, asked.id)); });
+            [=](const Asked& asked) { return respond(reads.get(asked.caller, asked.id)); });
   table.add("GET", "/v1/memory/{id...}/history",
             {.name = "get_history", .summary = "List a memory's versions, newest first", .reply = "Versions"},
-            [=](const Asked& asked) { return reply("versions", reads.history(asked.caller, asked.id)); });
+            [=](const Asked& asked) { return respond("versions", reads.history(asked.caller, asked.id)); });
   table.add("GET", "/v1/domains", {.name = "list_domains", .summary = "List the domains", .reply = "Domains"},
-            [=](const Asked& asked) { return reply("domains", reads.domains(asked.caller)); });
+            [=](const Asked& asked) { return respond("domains", reads.domains(asked.caller)); });
   table.add("GET", "/v1/scopes", {.name = "list_scopes", .summary = "List the scopes in use", .reply = "Scopes"},
-            [=](const Asked& asked) { return reply("scopes", reads.scopes(asked.caller)); });
+            [=](const Asked& asked) { return respond("scopes", reads.scopes(asked.caller)); });
   table.add("GET", "/v1/status",
             {.name = "get_status", .summary = "Report on the vault and its index", .reply = "Status"},
             [=](const Asked& asked) -> Answer {
@@ -208,7 +208,7 @@ void add_tidying(Table& table, Writes writes, Review review) {
              .summary = "List the pairs of memories that seem to clash",
              .query = "Page",
              .reply = "Conflicts"},
-            [=](const Asked& asked) { return reply("conflicts", review.conflicts(asked.caller, asked.fields)); });
+            [=](const Asked& asked) { return respond("conflicts", review.conflicts(asked.caller, asked.fields)); });
   table.add(
       "POST", "/v1/conflicts/resolve",
       writing({.name = "resolve_conflict",
@@ -219,20 +219,21 @@ void add_tidying(Table& table, Writes writes, Review review) {
 }
 
 void add_review(Table& table, Review review) {
-  table.add("GET", "/v1/transactions",
-            {.name = "list_transactions",
-             .summary = "List the caller's transactions, or all for an owner, newest first",
-             .query = "TransactionQuery",
-             .reply = "Transactions"},
-            [=](const Asked& asked) { return reply("transactions", review.transactions(asked.caller, asked.fields)); });
+  table.add(
+      "GET", "/v1/transactions",
+      {.name = "list_transactions",
+       .summary = "List the caller's transactions, or all for an owner, newest first",
+       .query = "TransactionQuery",
+       .reply = "Transactions"},
+      [=](const Asked& asked) { return respond("transactions", review.transactions(asked.caller, asked.fields)); });
   table.add(
       "GET", "/v1/transactions/{id}",
       {.name = "get_transaction", .summary = "Read one transaction, with its diff", .reply = "TransactionSummary"},
-      [=](const Asked& asked) { return reply(review.transaction(asked.caller, asked.id)); });
+      [=](const Asked& asked) { return respond(review.transaction(asked.caller, asked.id)); });
   const auto decision = [&](const std::string& verb, const char* summary, const char* body, auto decide) {
     table.add("POST", "/v1/transactions/{id}/" + verb,
               {.name = verb + "_transaction", .summary = summary, .role = Role::owner, .body = body, .reply = "Result"},
-              [=](const Asked& asked) { return reply((review.*decide)(asked.caller, asked.id, asked.fields)); });
+              [=](const Asked& asked) { return respond((review.*decide)(asked.caller, asked.id, asked.fields)); });
   };
   decision("approve", "Apply a pending transaction, as it was shown or reworded", "Approval", &Review::approve);
   decision("reject", "Turn a pending transaction down", "Decision", &Review::reject);
@@ -242,7 +243,7 @@ void add_review(Table& table, Review review) {
 void add_clients(Table& table, Admin admin) {
   table.add("GET", "/v1/clients",
             {.name = "list_clients", .summary = "List the clients", .role = Role::owner, .reply = "Clients"},
-            [=](const Asked& asked) { return reply("clients", admin.clients(asked.caller)); });
+            [=](const Asked& asked) { return respond("clients", admin.clients(asked.caller)); });
   table.add("POST", "/v1/clients",
             {.name = "add_client",
              .summary = "Make a client and its token",
@@ -250,20 +251,20 @@ void add_clients(Table& table, Admin admin) {
              .body = "NewClient",
              .reply = "Grant",
              .statuses = {201}},
-            [=](const Asked& asked) { return reply(admin.add_client(asked.caller, asked.fields), 201); });
+            [=](const Asked& asked) { return respond(admin.add_client(asked.caller, asked.fields), 201); });
   table.add("PATCH", "/v1/clients/{name}",
             {.name = "update_client",
              .summary = "Change a client's role or limits",
              .role = Role::owner,
              .body = "ClientLimits",
              .reply = "Client"},
-            [=](const Asked& asked) { return reply(admin.update_client(asked.caller, asked.id, asked.fields)); });
+            [=](const Asked& asked) { return respond(admin.update_client(asked.caller, asked.id, asked.fields)); });
   table.add("DELETE", "/v1/clients/{name}",
             {.name = "revoke_client", .summary = "Lock a client out at once", .role = Role::owner, .reply = "Client"},
-            [=](const Asked& asked) { return reply(admin.revoke_client(asked.caller, asked.id)); });
+            [=](const Asked& asked) { return respond(admin.revoke_client(asked.caller, asked.id)); });
   table.add("POST", "/v1/clients/{name}/rotate",
             {.name = "rotate_client", .summary = "Replace a client's token", .role = Role::owner, .reply = "Grant"},
-            [=](const Asked& asked) { return reply(admin.rotate_client(asked.caller, asked.id)); });
+            [=](const Asked& asked) { return respond(admin.rotate_client(asked.caller, asked.id)); });
 }
 
 void add_upkeep(Table& table, Admin admin, Reads reads) {
@@ -281,7 +282,7 @@ void add_upkeep(Table& table, Admin admin, Reads reads) {
             {.name = "reindex", .summary = "Read every file and commit again", .role = Role::owner, .reply = "Status"},
             [=](const Asked& asked) -> Answer {
               TRY(admin.reindex(asked.caller));
-              return reply(reads.status(asked.caller));
+              return respond(reads.status(asked.caller));
             });
   table.add("GET", "/v1/audit",
             {.name = "list_audit",
@@ -289,7 +290,7 @@ void add_upkeep(Table& table, Admin admin, Reads reads) {
              .role = Role::owner,
              .query = "AuditQuery",
              .reply = "Audit"},
-            [=](const Asked& asked) { return reply("entries", admin.audit(asked.caller, asked.fields)); });
+            [=](const Asked& asked) { return respond("entries", admin.audit(asked.caller, asked.fields)); });
 }
 
 void add_purge(Table& table, Purge purge) {
@@ -299,7 +300,7 @@ void add_purge(Table& table, Purge purge) {
              .role = Role::owner,
              .body = "Purge",
              .reply = "PurgeReport"},
-            [=](const Asked& asked) { return reply(purge.run(asked.caller, asked.id, asked.fields)); });
+            [=](const Asked& asked) { return respond(purge.run(asked.caller, asked.id, asked.fields)); });
 }
 
 }  // namespace

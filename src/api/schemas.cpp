@@ -279,7 +279,7 @@ void add_receipts(Json& all) {
   all["Transactions"] = page_of("transactions", named("TransactionSummary"));
 }
 
-void add_clients(Json& all) {
+void add_client_schemas(Json& all) {
   const Properties name = {{"name", text()}};
   const Properties limits = {{"role", choice(access::kRoleNames), "By default `propose`."},
                              {"user", maybe_text(), "The one user whose records it may use."},
@@ -345,7 +345,7 @@ Json schemas() {
   add_tidy_schemas(all);
   add_receipts(all);
   add_transfer_schemas(all);
-  add_clients(all);
+  add_client_schemas(all);
   add_sign_in_schemas(all);
   add_consent_schemas(all);
   add_sync_schemas(all);

@@ -58,7 +58,7 @@ Answer sign_in(const SignIns& sign_ins, Call& call) {
   return http::json_response(describe(made.sign_in, made.sign_in.id), 201);
 }
 
-Answer list(const SignIns& sign_ins, const Call& call) {
+Answer list_sign_ins(const SignIns& sign_ins, const Call& call) {
   TRY(call.refuse_fields());
   const std::string current = current_id(sign_ins, call);
   Json all = Json::array();
@@ -107,7 +107,7 @@ Routes sign_in_routes(SignIns sign_ins, const Site& site) {
                                     .body_limit = 4'096}),
       {.method = "GET",
        .path = "/v1/sign-ins",
-       .handle = [sign_ins](Call& call) { return list(sign_ins, call); },
+       .handle = [sign_ins](Call& call) { return list_sign_ins(sign_ins, call); },
        .manual = {.name = "list_sign_ins",
                   .summary = "List the browsers that are signed in",
                   .role = Role::owner,

@@ -33,7 +33,7 @@ void print_preview(const Json& report) {
   }
 }
 
-void print_outcome(const Json& report) {
+void print_purged(const Json& report) {
   print(fmt("{} from {}.", paint(Style::green, "Purged"), extent_of(report)));
   print(paint(Style::bold, "Left for you:"));
   if (const std::string others = listed(report, "also_in"); !others.empty()) {
@@ -63,7 +63,7 @@ Result<> purge(const Context& context) {
   if (!is_sure || !arguments.has("--json")) TRY(present(context, TRY(ask(true)), print_preview));
   if (arguments.has("--dry-run")) return {};
   if (!is_sure) TRY(confirm());
-  return present(context, TRY(ask(false)), print_outcome);
+  return present(context, TRY(ask(false)), print_purged);
 }
 
 }  // namespace

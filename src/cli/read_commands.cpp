@@ -5,6 +5,7 @@
 #include "cli/model.hpp"
 #include "cli/views.hpp"
 #include "support/format.hpp"
+#include "support/sentences.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -104,7 +105,7 @@ Result<> prepare_search(const Context& context) {
   const bool served = context.connection.is_served();
   const ServiceOptions& options = context.settings.service;
   const auto report = [](const Result<std::string>& fetched) {
-    if (!fetched) warn(fmt("{} {}", fetched.error().message, fetched.error().hint));
+    if (!fetched) warn(sentences_of(fetched.error()));
   };
   if (!served && model_is_missing(options.embedding)) report(download_model(options.embedding));
   if (!served && reranker_is_missing(options.rerank)) report(download_reranker(options.rerank));

@@ -4,7 +4,7 @@
 namespace memoor::cli {
 namespace {
 
-void print_report(const Json& report) {
+void print_round(const Json& report) {
   const size_t received = count_of(report, "received"), sent = count_of(report, "sent");
   // The server syncs by itself too, and may have just done so.
   const std::string moved = received + sent == 0
@@ -21,7 +21,7 @@ void print_report(const Json& report) {
 
 Result<> sync(const Context& context) {
   const Json report = TRY(context.connection.call("POST", "/v1/sync", context.arguments.request()));
-  TRY(present(context, report, print_report));
+  TRY(present(context, report, print_round));
   const std::string problem = text_of(report, "forge_detail");
   return problem.empty() ? Result<>() : fail(Code::upstream_failed, "Pull requests are behind. " + problem);
 }

@@ -7,6 +7,7 @@
 #include "cli/views.hpp"
 #include "record/request_file.hpp"
 #include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -27,7 +28,6 @@ Result<std::string> read_input(const std::string& file) {
     return fail(Code::invalid_request, fmt("Line {} of {} is not UTF-8.", line, input_name(file)),
                 "Save it as UTF-8 and try again.");
   }
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   return text;
 }

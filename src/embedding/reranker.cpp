@@ -16,7 +16,7 @@ namespace {
 
 /// Time grows faster than length, so a pair is cut to this many tokens, and a question to a quarter of them.
 constexpr size_t kPairTokens = 256;
-constexpr unsigned kMaxThreads = 4;
+constexpr unsigned kMaxRerankThreads = 4;
 
 /// A dense layer. They are small, so they stay in floats.
 struct Dense {
@@ -70,7 +70,7 @@ class CrossEncoder final : public Reranker {
     const Tokens asked = tokenizer_->encode(question, std::max(config_.max_tokens / 4, 3UZ));
     std::vector<Result<float>> outcomes(passages.size());
     std::atomic<size_t> next = 0;
-    std::vector<std::jthread> threads(std::clamp(std::thread::hardware_concurrency(), 1U, kMaxThreads));
+    std::vector<std::jthread> threads(std::clamp(std::thread::hardware_concurrency(), 1U, kMaxRerankThreads));
     for (auto& thread : threads) {
       thread = std::jthread([&] {
         for (size_t at = next++; at < passages.size(); at = next++) outcomes[at] = judge_one(asked, passages[at]);

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "embedding/vector.hpp"
+#include "http/address.hpp"
 #include "http/client.hpp"
 #include "support/crypto.hpp"
 #include "support/fields.hpp"
@@ -28,7 +29,7 @@ constexpr double kSameModel = 0.98;
 
 /// With the probe, 32: the most that several common servers accept.
 constexpr size_t kBatch = 31;
-constexpr size_t kMaxTokens = 2048;
+constexpr size_t kMaxServiceTokens = 2048;
 /// A text this short that is still refused is not refused for its length.
 constexpr size_t kSafeTokens = 128;
 constexpr size_t kMaxReplyBytes = 16 << 20;
@@ -125,7 +126,7 @@ class ServiceEmbedder final : public Embedder {
     if (job.probe.empty()) return fail(Code::unavailable, "The embedding service has not been reached yet.");
     std::vector<std::string_view> sent;
     // Some services refuse an empty text.
-    for (const auto& text : texts) sent.push_back(text.empty() ? " " : truncate_tokens(text, kMaxTokens));
+    for (const auto& text : texts) sent.push_back(text.empty() ? " " : truncate_tokens(text, kMaxServiceTokens));
     for (size_t start = 0; start < sent.size(); start += kBatch) {
       TRY(embed_batch(Texts(sent).subspan(start, std::min(kBatch, sent.size() - start)), job));
     }
@@ -226,8 +227,7 @@ Result<std::string> embeddings_url(std::string_view configured) {
     return fail(Code::invalid_request, "`url` under [embedding] is not an http:// or https:// address.",
                 "Give one such as http://127.0.0.1:11434/v1.");
   }
-  if (!path.ends_with("/embeddings")) path += RE2::PartialMatch(path, R"(/v\d)") ? "/embeddings" : "/v1/embeddings";
-  return origin + path + query;
+  return (path.ends_with("/embeddings") ? origin + path : http::service_url(origin + path, "embeddings")) + query;
 }
 
 Result<std::unique_ptr<Embedder>> make_service_embedder(const Options& options) {

@@ -12,9 +12,9 @@ namespace {
 constexpr int kMaxDepth = 500;
 constexpr size_t kMaxNodes = 500'000;
 
-class Reader {
+class ByteReader {
  public:
-  Reader(std::string_view text, int levels) : text_(text), levels_(levels) {}
+  ByteReader(std::string_view text, int levels) : text_(text), levels_(levels) {}
 
   Result<Node> document() {
     if (text_.starts_with("\xEF\xBB\xBF")) at_ = 3;
@@ -131,7 +131,7 @@ const Node& Node::operator[](std::string_view name) const {
 
 std::string Node::text() const { return is_string() ? unescape(bytes) : ""; }
 
-Result<Node> read_object(std::string_view text, int levels) { return Reader(text, levels).document(); }
+Result<Node> read_object(std::string_view text, int levels) { return ByteReader(text, levels).document(); }
 
 void Splice::replace(std::string_view part, std::string bytes) { changes_.emplace_back(part, std::move(bytes)); }
 

@@ -6,6 +6,7 @@
 #include "http/address.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/sentences.hpp"
 
 namespace memoor::gateway {
 namespace {
@@ -90,7 +91,7 @@ http::Response refusal(const http::Request& request, const Error& error) {
   const int status = http_status(error.code);
   Json body = to_json(error);
   // SDKs show only the message.
-  body["error"]["message"] = trim(fmt("Memoor: {} {}", error.message, error.hint));
+  body["error"]["message"] = "Memoor: " + sentences_of(error);
   body["error"]["type"] = error_type(status);
   body["error"]["param"] = nullptr;
   if (speaks_anthropic(request)) body["type"] = "error";

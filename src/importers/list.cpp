@@ -22,7 +22,8 @@ struct Line {
 };
 
 Line read_line(std::string_view typed) {
-  static const RE2 bullet(R"([\s\pZ]*(?:[-*+](?:[\s\pZ]+|$)|[•·●]|\d{1,6}(?:[.)][\s\pZ]+|、))[\s\pZ]*)");
+  static const RE2 bullet(
+      R"([\s\pZ]*(?:[-*+](?:[\s\pZ]+|$)|[•·●]|\d{1,6}(?:[.)][\s\pZ]+|[、）])|[(（]\d\d?[)）])[\s\pZ]*)");
   static const RE2 stamp(R"([\[【]([^\[\]【】]{1,60})[\]】][\s\pZ]*(?:[-–—.:：](?:[\s\pZ]+|$)|[—：])?)");
   static const RE2 undated(R"((?i)\s*(?:unknown(?: date)?|date unknown|no date|undated|未知|日期未知)\s*)");
   static const RE2 either_way(R"(\s*\d\d?[-/.]\d\d?[-/.]\d{2,4}\b.*)");
@@ -47,7 +48,7 @@ std::optional<std::string> heading_of(const Line& line, const Line& next) {
   if (RE2::FullMatch(line.text, marked, &first, &second)) return first + second;
   if (line.text.size() > kMaxHeadingBytes) return std::nullopt;
   if (RE2::FullMatch(line.text, announcing, &first)) return first;
-  if (next.is_stamped && !RE2::PartialMatch(line.text, sentence)) return std::string(line.text);
+  if ((next.is_stamped || next.has_bullet) && !RE2::PartialMatch(line.text, sentence)) return std::string(line.text);
   return std::nullopt;
 }
 

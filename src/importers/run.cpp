@@ -6,6 +6,7 @@
 
 #include "memory/transfer.hpp"
 #include "support/format.hpp"
+#include "support/sentences.hpp"
 #include "support/text.hpp"
 
 namespace memoor::importers {
@@ -53,9 +54,7 @@ Result<> Run::add(std::string where, Json memory) {
 
 Result<> Run::skip(const std::string& where, const Error& cause) {
   return take_result(where, {},
-                     {{"outcome", "skipped"},
-                      {"code", name_of(cause.code)},
-                      {"cause", trim(fmt("{} {}", cause.message, cause.hint))}});
+                     {{"outcome", "skipped"}, {"code", name_of(cause.code)}, {"cause", sentences_of(cause)}});
 }
 
 Result<> Run::skip(const std::string& where, std::string cause) {

@@ -2,6 +2,7 @@
 
 #include "http/address.hpp"
 #include "mcp/methods.hpp"
+#include "memory/chat_rules.hpp"
 #include "support/format.hpp"
 
 namespace memoor::mcp {
@@ -10,13 +11,8 @@ namespace {
 constexpr size_t kMaxBatch = 100;
 constexpr int kAccepted = 202;
 
-/// Whoever's token it holds, the caller here is a model, which gets neither the owner's sight nor the owner's say.
 Result<access::Client> caller_of(const api::Call& call) {
-  access::Client caller = call.caller;
-  if (caller.is_owner()) {
-    caller.role = access::Role::write;
-    caller.privacy = Privacy::internal;
-  }
+  access::Client caller = as_model(call.caller);
   if (const auto named = call.request.header(kScopeHeader); named && !named->empty()) {
     std::string scope = TRY(parse_scope(TRY(http::percent_decode(*named))));
     if (caller.allows_scope(scope)) caller.default_scope = std::move(scope);

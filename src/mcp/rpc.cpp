@@ -2,6 +2,7 @@
 
 #include "support/crypto.hpp"
 #include "support/format.hpp"
+#include "support/sentences.hpp"
 
 namespace memoor::mcp {
 namespace {
@@ -45,7 +46,7 @@ std::expected<void, Fault> check_header(const http::Headers& headers, const std:
 
 Fault::Fault(const Error& error)
     : code(error.code == Code::invalid_request ? RpcCode::invalid_params : RpcCode::internal_error),
-      message(trim(error.message + " " + error.hint)) {
+      message(sentences_of(error)) {
   data["code"] = name_of(error.code);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "memory/operations.hpp"
 #include "memory/overview.hpp"

@@ -10,7 +10,7 @@ namespace memoor {
 namespace {
 
 constexpr size_t kNeighbours = 6;
-constexpr size_t kRecordsAtOnce = 20;
+constexpr size_t kComparedAtOnce = 20;
 
 // The records with keys from `low` to `high` have been examined. Keys mean something only in one catalog.
 constexpr const char* kSchema = R"(
@@ -87,9 +87,9 @@ Result<bool> ClashFinder::examine_some() {
   std::vector<vault::Key> keys;
   {
     const auto view = TRY(vault_.read());
-    if (high != 0) keys = TRY(view->keys_after(high, kRecordsAtOnce));
+    if (high != 0) keys = TRY(view->keys_after(high, kComparedAtOnce));
     if (high == 0) low = INT64_MAX;
-    if (keys.empty()) keys = TRY(view->keys_before(low, kRecordsAtOnce));
+    if (keys.empty()) keys = TRY(view->keys_before(low, kComparedAtOnce));
   }
   vault_.await_listener();
   for (const vault::Key key : keys) {

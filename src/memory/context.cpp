@@ -205,7 +205,7 @@ class Packer {
 
 Result<std::vector<Memory>> Reads::pinned_preferences(const access::Client& caller, const Json& request) const {
   const Order order = TRY(read_order(caller, request));
-  core_.writer->await_first_scan();
+  if (!core_.writer->await_first_scan()) return fail(Code::unavailable, "The pinned records are not all known yet.");
   const auto view = TRY(core_.vault->read());
   std::vector<Memory> memories;
   for (Stored& indexed : TRY(preferences_for(*view, order)) | std::views::take(kMostPreferences)) {

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kNotesAtOnce = 500;
 
-std::string note_of(Memory memory) {
+std::string exported_note(Memory memory) {
   Record& record = memory.record;
   if (!record.title.empty()) record.content = fmt("**{}**\n{}", record.title, record.content);
   return pack_note(memory, {});
@@ -29,7 +29,7 @@ Result<> write_page(const Reads& reads, const access::Client& reader, Json filte
   bool has_notes = false;
   for (bool more = true; more;) {
     auto listing = TRY(reads.list(reader, filter));
-    for (Memory& memory : listing.items) text += note_of(std::move(memory));
+    for (Memory& memory : listing.items) text += exported_note(std::move(memory));
     has_notes = has_notes || !listing.items.empty();
     if (has_notes) TRY(write(std::exchange(text, {})));
     more = !listing.next_cursor.empty();

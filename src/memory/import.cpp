@@ -19,7 +19,7 @@ namespace {
 using vault::Side;
 using vault::Stored;
 
-constexpr size_t kMaxVersions = 1'000;
+constexpr size_t kMaxImportedVersions = 1'000;
 
 bool is_fault_of_item(const Error& error) {
   return std::ranges::contains(std::array{Code::invalid_request, Code::forbidden, Code::too_large,
@@ -70,7 +70,7 @@ class Arrivals {
       if (proposed.audience != caller_.name) continue;
       return say_the_same(proposed.record, record) ? Standing::proposed : Standing::taken;
     }
-    auto past = TRY(draft_.view().past_versions(record.id, kMaxVersions));
+    auto past = TRY(draft_.view().past_versions(record.id, kMaxImportedVersions));
     std::erase_if(past, [&](const vault::PastVersion& one) {
       const Record& old = one.version.record;
       const bool may_know = caller_.is_owner() || old.client == caller_.name ||

@@ -7,7 +7,7 @@
 namespace memoor {
 namespace {
 
-constexpr int kTries = 3;
+constexpr int kDeliveryTries = 3;
 
 /// Also the longest that a silent webhook can hold up the program's end.
 constexpr std::chrono::seconds kTimeout{5};
@@ -49,7 +49,7 @@ void Notifier::work(const std::stop_token& stop) {
     const auto told = tell();
     if (!told) log(LogLevel::warning, "The webhook was not notified. " + told.error().message);
     lock.lock();
-    failures = told ? 0 : (failures + 1) % kTries;
+    failures = told ? 0 : (failures + 1) % kDeliveryTries;
     const auto next = std::chrono::system_clock::now() + std::min(options_.interval, std::chrono::seconds(86'400));
     woken_.wait_until(lock, stop, next, [] { return false; });
     if (!told && stop.stop_requested()) return;

@@ -56,6 +56,27 @@ bool may_know_domain(const access::Client& caller, const Policy& policy, const s
          place(probe, folder_of_domain(domain) + "/new.md", policy).privacy <= caller.privacy;
 }
 
+/// A rule that matches nothing may be for a folder that another device has. Beside a like name with no rule, it is more
+/// likely a slip that leaves private notes open.
+std::optional<Problem> slip_in(const FolderRule& rule, const vault::View& view) {
+  const Path wanted = view.folder(vault::Side::vault) / rule.path;
+  std::error_code error;
+  if (exists(wanted, error)) return std::nullopt;
+  std::vector<std::string> others;
+  for (std::filesystem::directory_iterator at(wanted.parent_path(), error), end; !error && at != end;
+       at.increment(error)) {
+    std::string path = Path(rule.path).replace_filename(at->path().filename());
+    if (lies_in(path, rule.path)) return std::nullopt;
+    const auto is_named = [&](const FolderRule& other) { return fold(other.path) == fold(path); };
+    if (std::ranges::none_of(view.policy().folders, is_named)) others.push_back(at->path().filename());
+  }
+  const std::vector<std::string_view> names(others.begin(), others.end());
+  return closest_name(names, wanted.filename().string()).transform([&](std::string_view name) {
+    return Problem{std::string(kPolicyPath), 1,
+                   fmt("The rule for {} matches nothing. Did you mean {}?", quote(rule.path), quote(name))};
+  });
+}
+
 bool is_unlimited(const access::Client& caller) {
   return caller.user.empty() && caller.scopes.empty() && caller.domains.empty();
 }
@@ -133,6 +154,9 @@ Result<VaultStatus> Reads::status(const access::Client& caller) const {
   }
   if (caller.is_owner()) {
     status.adopted = view->policy().adopted.transform(name_of<Adoption>).value_or("");
+    for (const FolderRule& rule : view->policy().folders) {
+      if (auto slip = slip_in(rule, *view)) status.problems.push_back(*std::move(slip));
+    }
     status.problems.append_range(core_.inbox->problems() | std::views::take(kMaxProblems));
   }
   // Whose a faulty file is cannot always be told, so a client with limits hears of none.

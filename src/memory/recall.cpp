@@ -36,7 +36,9 @@ struct Question {
 
 Result<Question> read_question(const access::Client& caller, const Json& request, const ServiceOptions& options) {
   Fields fields(or_empty(request));
-  Question question{.reader = read_ceiling(fields, caller), .scope = read_scope(fields, "scope")};
+  Question question;
+  question.reader = read_ceiling(fields, caller);
+  question.scope = read_scope(fields, "scope");
   search::Query& query = question.query;
   search::Filter& filter = query.filter;
   query.text = read_text(fields, "query").value_or("");

@@ -11,7 +11,7 @@ namespace {
 
 using vault::Stored;
 
-constexpr size_t kNeighbours = 5;
+constexpr size_t kRepeatCandidates = 5;
 constexpr size_t kMaxRelated = 5;
 /// A longer request is compared by words alone, since its caller would wait for every vector.
 constexpr size_t kMaxItemsByMeaning = 20;
@@ -35,7 +35,7 @@ Result<std::vector<Candidate>> candidates_in_vault(Core& core, const access::Cli
                         .now = now()};
   if (!caller.domains.empty()) filter.domains.emplace(caller.domains.begin(), caller.domains.end());
   // A write must not fail for want of an index.
-  const auto neighbours = core.engine->neighbours(record, filter, kNeighbours, by);
+  const auto neighbours = core.engine->neighbours(record, filter, kRepeatCandidates, by);
   std::vector<Candidate> found;
   if (!neighbours) return found;
   const auto view = TRY(core.vault->read());

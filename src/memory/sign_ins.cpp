@@ -7,26 +7,26 @@
 namespace memoor {
 namespace {
 
-constexpr std::string_view kManage = "manage sign-ins";
+constexpr std::string_view kManageSignIns = "manage sign-ins";
 constexpr const char* kLoginHint = "`memoor login` prints a new link, and a page that is signed in shows one.";
-constexpr size_t kMaxName = 200;
+constexpr size_t kMaxDeviceName = 200;
 
 }  // namespace
 
 SignIns Service::sign_ins() const { return SignIns(*core_); }
 
 Result<access::SignInLink> SignIns::add_link(const access::Client& caller) const {
-  TRY(require_role(caller, access::Role::owner, kManage));
+  TRY(require_role(caller, access::Role::owner, kManageSignIns));
   return core_.sign_ins->add_link();
 }
 
 Result<std::vector<access::SignIn>> SignIns::list(const access::Client& caller) const {
-  TRY(require_role(caller, access::Role::owner, kManage));
+  TRY(require_role(caller, access::Role::owner, kManageSignIns));
   return core_.sign_ins->all();
 }
 
 Result<access::SignIn> SignIns::revoke(const access::Client& caller, std::string_view id) const {
-  return as_owner(core_, caller, "SIGN_OUT", "", kManage, [&] { return core_.sign_ins->remove(id); });
+  return as_owner(core_, caller, "SIGN_OUT", "", kManageSignIns, [&] { return core_.sign_ins->remove(id); });
 }
 
 Result<access::NewSignIn> SignIns::sign_in(const Json& request) const {
@@ -34,7 +34,7 @@ Result<access::NewSignIn> SignIns::sign_in(const Json& request) const {
   const auto code = read_text(fields, "code");
   const std::string name = read_text(fields, "name").value_or("Browser");
   if (!code) fields.reject("code", "the last part of a sign-in link", kLoginHint);
-  if (name.size() > kMaxName) fields.reject("name", "at most 200 bytes long");
+  if (name.size() > kMaxDeviceName) fields.reject("name", "at most 200 bytes long");
   TRY(fields.finish());
 
   auto made = TRY(core_.sign_ins->redeem(*code, name));

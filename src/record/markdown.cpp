@@ -12,7 +12,6 @@
 namespace memoor {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\uFEFF";
 constexpr auto kNone = std::string_view::npos;
 
 bool is_alone(std::string_view line, std::string_view mark) { return line.starts_with(mark) && trim(line) == mark; }

@@ -7,6 +7,7 @@
 
 #include "record/header.hpp"
 #include "record/markdown.hpp"
+#include "record/starter.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -85,6 +86,7 @@ class PageReader {
                     fmt("This record has the same `id` as the one at line {}, so it is left out.", first->second));
     }
     record.content = unescape_content(LineRange{body, range.last}.of(lines_));
+    if (plain) record.content = without_starter_advice(std::move(record.content));
     record.privacy = std::max(record.privacy, least_privacy_);
     if (strays_in({body, range.last})) {
       record.privacy = Privacy::no_upload;

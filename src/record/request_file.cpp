@@ -10,6 +10,7 @@
 #include "record/withholding.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
+#include "support/sentences.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -72,7 +73,7 @@ Result<Json> parse_pasted_json(std::string_view text) { return parse_json(TRY(js
 Problem problem_from(const std::string& path, std::string_view text, const Error& error) {
   static const RE2 line(R"(^(?:The JSON is not valid at|POLICY\.md,) line (\d+))"), item(R"(^Item (\d+) of)");
   static const RE2 key(R"re([`"](\w+)[`"])re");
-  Problem problem{path, 1, error.hint.empty() ? error.message : fmt("{} {}", error.message, error.hint)};
+  Problem problem{path, 1, sentences_of(error)};
   if (RE2::PartialMatch(error.message, line, &problem.line)) return problem;
 
   size_t number = 0, begin = 0, end = 0;

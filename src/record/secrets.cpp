@@ -17,8 +17,6 @@ struct Candidate {
   std::string_view before, value, after;
 };
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
 std::string digits_of(std::string_view text) {
   return text | std::views::filter(is_digit) | std::ranges::to<std::string>();
 }

@@ -1,5 +1,7 @@
 // The files that a new vault starts with.
 
+#include "record/starter.hpp"
+
 #include <array>
 
 #include "record/layout.hpp"
@@ -144,14 +146,25 @@ proposal is not a fact. Trust comes from a record's source and from approval, ne
 - Nothing automatic expires, merges or replaces a pinned record.
 )";
 
-std::string domain_page(const StarterDomain& domain) {
+std::string advice_for(const StarterDomain& domain) {
   return fmt(
-      "# {}\n\n<!--\n{}.\n\nKeep records here by hand, one after another. Each starts with a header: a line of three "
-      "dashes, a line such as\n`id: a-name-of-your-choice`, and three dashes again. Its text follows.\n-->\n",
-      domain.heading, domain.holds);
+      "\n\n<!--\n{}.\n\nKeep records here by hand, one after another. Each starts with a header: a line of three "
+      "dashes, a line such as\n`id: a-name-of-your-choice`, and three dashes again. Its text follows.\n-->",
+      domain.holds);
 }
 
+std::string domain_page(const StarterDomain& domain) { return fmt("# {}{}\n", domain.heading, advice_for(domain)); }
+
 }  // namespace
+
+std::string without_starter_advice(std::string prose) {
+  if (!prose.contains("<!--")) return prose;
+  for (const auto& domain : kDomains) {
+    const std::string advice = advice_for(domain);
+    if (const size_t at = prose.find(advice); at != prose.npos) prose.erase(at, advice.size());
+  }
+  return prose;
+}
 
 std::vector<std::pair<std::string, std::string>> starter_files() {
   std::string rows;

@@ -18,7 +18,7 @@
 namespace memoor {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
+constexpr auto kNowhere = std::string_view::npos;
 constexpr size_t kMaxValueBytes = 256 * 1024;
 constexpr size_t kMaxDepth = 16;
 constexpr size_t kMaxKeys = 1'000;
@@ -59,7 +59,7 @@ std::optional<KeyLine> split_key(std::string_view line) {
                               std::ranges::find_if_not(line, [](char byte) { return is_letter(byte) || byte == '_'; }));
   const std::string_view after = line.substr(word.size());
   if (!word.empty() && after.starts_with(kWideColon)) return KeyLine{word, after.substr(kWideColon.size()), true};
-  for (size_t at = line.find(':', quoted ? skip_quoted(line, 0) : 0); at != kNone; at = line.find(':', at + 1)) {
+  for (size_t at = line.find(':', quoted ? skip_quoted(line, 0) : 0); at != kNowhere; at = line.find(':', at + 1)) {
     if (ends_word(line, at + 1)) return KeyLine{trim(line.substr(0, at)), line.substr(at + 1)};
   }
   if (after.starts_with(':') && !after.starts_with("://")) return KeyLine{word, after.substr(1), true};
@@ -150,7 +150,7 @@ bool is_plain(std::string_view text) {
          !text.ends_with(':') && !is_null_word(text) && std::ranges::none_of(text, is_control);
 }
 
-bool fits_in_list(std::string_view text) { return text.find_first_of(",[]{}?:") == kNone; }
+bool fits_in_list(std::string_view text) { return text.find_first_of(",[]{}?:") == kNowhere; }
 
 /// The forms that nearly every value has. The library takes some twenty times as long over them.
 std::optional<Json> parse_simple(std::string_view text) {
@@ -158,7 +158,7 @@ std::optional<Json> parse_simple(std::string_view text) {
   if (is_plain(text)) return Json(text);
   if (text.size() < 2) return std::nullopt;
   const std::string_view inner = text.substr(1, text.size() - 2);
-  if (text.starts_with('"') && text.ends_with('"') && inner.find_first_of("\"\\\r\n") == kNone) return Json(inner);
+  if (text.starts_with('"') && text.ends_with('"') && inner.find_first_of("\"\\\r\n") == kNowhere) return Json(inner);
   if (!text.starts_with('[') || !text.ends_with(']')) return std::nullopt;
   // YAML sees a list in a list here, but people mean a wiki link.
   if (inner.size() > 2 && inner[0] == '[' && inner.find_first_of("[]\"\r\n", 1) == inner.size() - 1) return Json(text);
@@ -180,7 +180,7 @@ bool needs_escape(char32_t character) {
 /// Whether another program could take the unquoted text for a number, a date or a flag.
 bool looks_typed(std::string_view text) {
   if (text[0] >= '0' && text[0] <= '9') {
-    return std::ranges::all_of(text, is_ascii) && text.find_first_of("ghijklmnpqrsuvwy") == kNone;
+    return std::ranges::all_of(text, is_ascii) && text.find_first_of("ghijklmnpqrsuvwy") == kNowhere;
   }
   if (is_ascii(text[0]) && !is_letter(text[0]) && text[0] != '/') return true;
   return text.size() == 1 || (text.size() <= 5 && parse_flag(text));
@@ -291,7 +291,7 @@ std::string yaml_quoted(std::string_view text) {
 std::string yaml_text(std::string_view text) { return needs_quotes(text) ? yaml_quoted(text) : std::string(text); }
 
 std::string yaml_key(std::string_view key) {
-  return key.contains(kWideColon) || key.find_first_of("`~") != kNone ? yaml_quoted(key) : yaml_text(key);
+  return key.contains(kWideColon) || key.find_first_of("`~") != kNowhere ? yaml_quoted(key) : yaml_text(key);
 }
 
 std::string yaml_value(const Json& value) {

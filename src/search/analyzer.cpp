@@ -23,7 +23,6 @@ constexpr float kPartWeight = 0.4F;
 enum class Role { word, part, stop_word };
 using Emit = std::function<void(std::string term, Role role)>;
 
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 bool is_lower(char byte) { return byte >= 'a' && byte <= 'z'; }
 bool is_upper(char byte) { return byte >= 'A' && byte <= 'Z'; }
 

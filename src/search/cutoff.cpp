@@ -19,9 +19,9 @@ constexpr float kForGeneralTalk = 0.25F;
 constexpr float kForNoWords = 0.2F;
 
 // What counts beside likeness.
-constexpr float kCoverage = 0.1F;
-constexpr float kRareWord = 0.04F;
-constexpr float kTimeliness = 0.04F;
+constexpr float kCoverageCredit = 0.1F;
+constexpr float kRareWordCredit = 0.04F;
+constexpr float kTimelinessCredit = 0.04F;
 
 /// What a passage's likeness must reach for this question.
 float bar_for(const Evidence& evidence) {
@@ -53,8 +53,9 @@ std::vector<float> margins_of(const Evidence& evidence) {
     const KeywordMatch& words = evidence.keywords[place];
     float margin = (words.coverage - kEnoughWordsAlone) / 3;
     if (const std::optional<float> cosine = evidence.cosines[place]) {
-      margin = likeness(*cosine, evidence.corpus.vectors.centrality(view[place].vector)) + kCoverage * words.coverage +
-               kRareWord * std::min(words.rare_words, 2.0F) + kTimeliness * evidence.timeliness[place] - bar;
+      margin = likeness(*cosine, evidence.corpus.vectors.centrality(view[place].vector)) +
+               kCoverageCredit * words.coverage + kRareWordCredit * std::min(words.rare_words, 2.0F) +
+               kTimelinessCredit * evidence.timeliness[place] - bar;
       margin = std::max(margin, words.coverage - kEnoughWords);
     }
     if (evidence.question.only_time) {

@@ -46,7 +46,7 @@ int number(Text text) {
 }
 
 /// How many weeks, months or years ahead a word such as `last` or `下` points.
-int direction(Text word) { return place_in("上上|前,last|上|去,this|这|本|今,next|下|明", word) - 2; }
+int steps_named(Text word) { return place_in("上上|前,last|上|去,this|这|本|今,next|下|明", word) - 2; }
 
 int year_of(Day day) { return static_cast<int>(chrono::year_month_day(day).year()); }
 
@@ -84,7 +84,7 @@ Maybe day_of(Period month, int day) {
 /// A year in digits or as a word such as `last`; this year if it is empty.
 int year_named(Text year, Day today) {
   if (year.empty()) return year_of(today);
-  return number(year) > 0 ? number(year) : year_of(today) + direction(year);
+  return number(year) > 0 ? number(year) : year_of(today) + steps_named(year);
 }
 
 Maybe calendar_date(Text year, int month, Text day, Text part, Day today) {
@@ -139,18 +139,18 @@ Maybe english_date(const Groups& found, Day today) {
 }
 
 Maybe chinese_month(const Groups& found, Day today) {
-  const Period month = month_from(today, direction(found[1]));
+  const Period month = month_from(today, steps_named(found[1]));
   return found[2].empty() ? part_of(month, found[3]) : day_of(month, number(found[2]));
 }
 
 Maybe chinese_week(const Groups& found, Day today) {
-  const Period week = week_from(today, direction(found[1]));
+  const Period week = week_from(today, steps_named(found[1]));
   if (found[2] == "末") return days_from(week.last, -1, 0);
   return found[2].empty() ? week : day_of(week, number(found[2]));
 }
 
 Maybe english_relative(const Groups& found, Day today) {
-  const int ahead = direction(found[1]);
+  const int ahead = steps_named(found[1]);
   const Text unit = found[2];
   if (unit == "year") return months(year_of(today) + ahead, 1, 12);
   if (unit == "month") return month_from(today, ahead);

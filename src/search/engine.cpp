@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "search/corrections.hpp"
 #include "search/postgres/index.hpp"
 #include "search/ranking.hpp"
 #include "search/reranking.hpp"
@@ -75,7 +76,9 @@ class LocalEngine final : public Engine {
     Found found{.health = health_with(count_pending(*admitted))};
     std::vector<std::string> texts;
     const size_t limit = std::max(query.limit, reranking_ ? Reranking::kDepth : 0);
-    for (const Ranked& ranked : rank(evidence, query, limit)) {
+    std::vector<Ranked> ranking = rank(evidence, query, limit);
+    if (!query.min_score && ranking.size() < limit) ranking.append_range(TRY(corrections(evidence, ranking, *texts_)));
+    for (const Ranked& ranked : ranking) {
       const Entry& entry = evidence.view[ranked.place];
       if (auto passage = TRY(texts_->passage(entry.id))) {
         found.hits.push_back({entry.identity.key, ranked.score, evidence.cosines[ranked.place], passage->begin,

@@ -7,15 +7,16 @@
 #include "search/ranking.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
+#include "support/sentences.hpp"
 
 namespace memoor::search {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kPatience = 4s;
-constexpr auto kFirstRetry = 250ms;
-constexpr auto kLongestRetry = 60'000ms;
+constexpr auto kRerankPatience = 4s;
+constexpr auto kFirstRerankRetry = 250ms;
+constexpr auto kLongestRerankRetry = 60'000ms;
 
 /// Points for each unit of the reranker's log-odds. It sees neither dates nor context, so it never decides alone.
 constexpr double kJudgement = 0.6;
@@ -31,7 +32,7 @@ void Reranking::reorder(std::string_view question, std::span<const std::string> 
   const size_t count = std::min(hits.size(), kDepth);
   if (count < 2 || question.empty()) return;
   std::unique_lock lock(mutex_);
-  changed_.wait_until(lock, started_ + kPatience, [this] { return loaded_ || downloads_ || !failure_.empty(); });
+  changed_.wait_until(lock, started_ + kRerankPatience, [this] { return loaded_ || downloads_ || !failure_.empty(); });
   if (!loaded_) return;
   lock.unlock();
   const auto odds = reranker_->judge(question, texts.first(count));
@@ -63,7 +64,7 @@ Health Reranking::qualify(Health health) const {
 }
 
 void Reranking::load(const std::stop_token& stop) {
-  for (auto retry = kFirstRetry; !stop.stop_requested(); retry = std::min(2 * retry, kLongestRetry)) {
+  for (auto retry = kFirstRerankRetry; !stop.stop_requested(); retry = std::min(2 * retry, kLongestRerankRetry)) {
     const Result<> done = reranker_->load(stop);
     std::unique_lock lock(mutex_);
     changed_.notify_all();
@@ -79,7 +80,7 @@ void Reranking::load(const std::stop_token& stop) {
 
 void Reranking::note_failure(const Error& error) {
   if (failure_.empty()) log(LogLevel::warning, "The reranker has failed and will be tried again. See `memoor status`.");
-  failure_ = error.hint.empty() ? error.message : fmt("{} {}", error.message, error.hint);
+  failure_ = sentences_of(error);
 }
 
 }  // namespace memoor::search

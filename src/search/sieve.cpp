@@ -26,7 +26,7 @@ constexpr size_t kComparedOverall = 1'500;
 
 // About the points of `Fusion`: for a standard deviation of the cosine, for the best keywords, and for the right time.
 constexpr float kMeaning = 1.1F;
-constexpr float kWords = 4.5F;
+constexpr float kRoughWords = 4.5F;
 constexpr float kTime = 3;
 
 /// Remembers what a function gave for most of the keys that it has seen.
@@ -186,7 +186,7 @@ class Sieve {
 
   std::vector<float> overall(float best_words, const std::set<std::string>& lowered_scopes) const {
     std::vector<float> points = admitted_.standings;
-    if (best_words > 0) add_scaled(points, words_, kWords / std::max(best_words, all_words_ / 2));
+    if (best_words > 0) add_scaled(points, words_, kRoughWords / std::max(best_words, all_words_ / 2));
     if (!timeliness_.empty()) {
       add_scaled(points, timeliness_,
                  kTime + std::log(static_cast<float>(points.size() + 1) / (census_.timeliness + 1)));

@@ -14,11 +14,11 @@ namespace memoor::search {
 namespace {
 
 /// Raise it when the tables, the analyzer or the cutting of passages change.
-constexpr int kVersion = 4;
+constexpr int kTextVersion = 4;
 
 // `passages` is read whole at every start, so the text is kept apart. The analyzer's terms reach FTS5 with spaces
 // between them, and its tokenizer is told to split on nothing else that they can hold.
-constexpr const char* kSchema = R"(
+constexpr const char* kTextSchema = R"(
   CREATE TABLE passages(id INTEGER PRIMARY KEY AUTOINCREMENT, key, stamp, starts, ends, source, text, importance,
                         length, status, traits, user_id, scope, domain, audience, privacy, named_first,
                         named_days);
@@ -53,7 +53,7 @@ Result<> read_catalog(sql::Database& database, Catalog& catalog) {
 
 Result<sql::Database> open_and_read(const Path& path, Catalog& catalog) {
   catalog = {};
-  sql::Database database = TRY(sql::Database::open_disposable(path, kVersion, kSchema));
+  sql::Database database = TRY(sql::Database::open_disposable(path, kTextVersion, kTextSchema));
   TRY(read_catalog(database, catalog));
   TRY(database.script("PRAGMA secure_delete = ON"));
   return database;
@@ -168,7 +168,7 @@ Result<std::vector<std::string>> TextStore::terms(PassageId id) {
   return index_terms(TRY(read()).value_or(""));
 }
 
-int TextStore::version() { return kVersion; }
+int TextStore::version() { return kTextVersion; }
 
 Result<> TextStore::erase_removed() {
   const std::scoped_lock lock(writing_);

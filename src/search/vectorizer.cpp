@@ -6,6 +6,7 @@
 #include "embedding/heap.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
+#include "support/sentences.hpp"
 
 namespace memoor::search {
 namespace {
@@ -315,7 +316,7 @@ void Vectorizer::suspend(const Error& error) {
 void Vectorizer::note_failure(const Error& error) {
   // The message is not logged, since a service may quote the text that it refused.
   if (failure_.empty()) log(LogLevel::warning, "Embedding has failed and will be tried again. See `memoor status`.");
-  failure_ = error.hint.empty() ? error.message : fmt("{} {}", error.message, error.hint);
+  failure_ = sentences_of(error);
   next_check_ = {};
   changed_.notify_all();
 }

@@ -7,6 +7,8 @@
 
 namespace memoor {
 
+constexpr std::string_view kByteOrderMark = "\uFEFF";
+
 /// How many leading bytes are valid UTF-8: all of them in good text.
 size_t valid_utf8_length(std::string_view text);
 inline bool is_utf8(std::string_view text) { return valid_utf8_length(text) == text.size(); }
@@ -14,6 +16,8 @@ inline bool is_utf8(std::string_view text) { return valid_utf8_length(text) == t
 /// Decodes the character at `offset` and steps past it. A bad byte gives U+FFFD.
 char32_t next_char(std::string_view text, size_t& offset);
 void append_char(std::string& text, char32_t character);
+
+inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 /// True for Chinese characters, kana and hangul.
 bool is_cjk(char32_t character);

@@ -4,6 +4,7 @@
 
 #include "support/crypto.hpp"
 #include "support/format.hpp"
+#include "support/members.hpp"
 #include "support/text.hpp"
 #include "vault/edited.hpp"
 #include "vault/links.hpp"
@@ -71,6 +72,16 @@ constexpr const char* kSchema = R"(
   CREATE INDEX transactions_by_time ON transactions (time);
   CREATE INDEX transactions_by_stage ON transactions (stage, time);
   CREATE INDEX transactions_by_undo ON transactions (undoes) WHERE undoes != '')";
+
+/// The date that other programs write into a note's header.
+std::optional<Instant> date_in_header(const Record& record) {
+  if (record.other_fields.empty()) return std::nullopt;
+  const Json fields = parse_json(record.other_fields).value_or(Json());
+  for (const char* key : {"created", "created_at", "date"}) {
+    if (const auto date = parse_timestamp(text_of(fields, key))) return date->instant;
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -194,7 +205,10 @@ Result<> Cataloguer::put_page(Side side, const std::string& path, const std::opt
   for (const auto& [stamp, gone] : old) TRY(erase(gone.first, gone.second));
   for (Stored& stored : fresh) {
     // A file's own time is lost in a clone, so its first commit dates it where there is one.
-    if (!stored.record.starts()) stored.time = TRY(view_.provenance(stored)).created_at.value_or(stored.time);
+    if (!stored.record.starts()) {
+      const auto dated = date_in_header(stored.record);
+      stored.time = dated ? *dated : TRY(view_.provenance(stored)).created_at.value_or(stored.time);
+    }
     TRY(insert(std::move(stored)));
   }
   for (const Problem& problem : page.problems) {

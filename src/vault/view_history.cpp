@@ -25,7 +25,7 @@ Result<std::optional<LastChange>> last_change(sql::Database& database, const Sto
       [](const sql::Row& row) { return LastChange{row.integer(0), row.text(1), *row.instant(2), row.text(3)}; });
 }
 
-std::optional<TransactionEntry> first_of(std::vector<TransactionEntry> found) {
+std::optional<TransactionEntry> first_entry(std::vector<TransactionEntry> found) {
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
@@ -102,7 +102,7 @@ Result<std::vector<TransactionEntry>> View::entries(std::string_view condition, 
 }
 
 Result<std::optional<TransactionEntry>> View::transaction(std::string_view id) {
-  return entries("id = ?", {id}).transform(first_of);
+  return entries("id = ?", {id}).transform(first_entry);
 }
 
 Result<std::vector<TransactionEntry>> View::transactions(std::optional<Stage> stage, std::string_view client,
@@ -118,7 +118,7 @@ Result<std::vector<TransactionEntry>> View::transactions(std::optional<Stage> st
 Result<std::optional<TransactionEntry>> View::pending_like(std::string_view client, std::string_view fingerprint) {
   return entries("stage = ? AND client = ? AND fingerprint = ? LIMIT 1",
                  {number_of(Stage::pending), client, fingerprint})
-      .transform(first_of);
+      .transform(first_entry);
 }
 
 Result<size_t> View::count_pending(std::string_view client) {

@@ -47,6 +47,41 @@ describe("edits by hand", { concurrency: true }, () => {
     home.assertClean();
   });
 
+  test("a note is dated by its own header, and a starter page's advice is no part of what is written there", async (t) => {
+    const home = await Home.serving(t);
+    await home.commit({
+      "kiln.md": "---\ncreated: 2021-03-04\n---\nThe kiln came from Leeds.\n",
+      "domains/people.md": `${home.read("domains/people.md")}\nAna fires the kiln.\n`,
+    });
+    assert.deepEqual(await home.owner.found("kiln", { as_of: "2021-04-01" }), ["The kiln came from Leeds."]);
+    assert.deepEqual(await home.owner.found("kiln", { as_of: "2021-02-01" }), []);
+    assert.deepEqual(await home.owner.found("Ana"), ["# People\n\nAna fires the kiln."]);
+  });
+
+  test("a folder rule that seems misspelt is reported, and one for an absent folder is not", async (t) => {
+    const home = await Home.serving(t);
+    const rules = (name) => `---\nfolders:\n  ${name}: no-upload\n  Taxes: no-upload\n---\n`;
+    home.write("Journal/monday.md", "Slept badly.\n");
+    await home.commit({ "POLICY.md": rules("Jurnal") });
+    assert.match((await problems(home.owner))[0].message, /"Jurnal" matches nothing\. Did you mean "Journal"/);
+    assert.deepEqual(await problems(await home.client("reader", "read")), []);
+    await home.commit({ "POLICY.md": rules("journal") });
+    assert.deepEqual(await problems(home.owner), []);
+  });
+
+  test("Git still sees an edit of the same size and second as the last write, after the next write", async (t) => {
+    const home = await Home.serving(t);
+    home.git("config", "core.trustCtime", "false");
+    const { path: file } = await home.owner.add("The kiln is hot.");
+    const { mtimeMs } = fs.statSync(at(home, file));
+    home.write(file, home.read(file).replace("is hot", "is off"));
+    const later = (mtimeMs + Math.floor(mtimeMs / 1000) * 1000 + 1000) / 2000;
+    for (const name of [file, ".git/index"]) fs.utimesSync(at(home, name), later, later);
+    await sleep(1100);
+    await home.owner.add("The wheel is still.");
+    assert.equal(dirt(home), ` M ${file}`);
+  });
+
   test("what changed while the server was off is committed, with renames, deletions and the guides", async (t) => {
     const home = await serving(t);
     await home.commit({ "a/old.md": "Raku is fired outdoors.\n", "gone.md": "To be deleted.\n", "lost.md": "Also.\n" });

@@ -192,6 +192,7 @@ describe("formats", { concurrency: true }, () => {
       ["claude", 2, zip({ "projects/p1.json": JSON.stringify(json("claude/projects.json")[0]), "users.json": "[]" })],
       ["memoor", 2, '["A bare string.", "Another."]'],
       ["memoor", 0, "[]"],
+      ["list", 2, "家人\n（1）妈妈住在成都\n（2）弟弟在读研\n"],
       ["mem0", 1, '```json\n[\n  {"memory": "Copied from a chat."}\n]\n```\n'],
       ["basic-memory", 1, "--- \rpermalink: a \r--- \r- [idea] Saved on an old Mac \r"],
     ];

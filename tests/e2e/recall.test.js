@@ -141,3 +141,17 @@ test("`explain` gives the signals behind each hit's rank", async (t) => {
     { name: "project:studio", records: 1 },
   ]);
 });
+
+test("a newer fact that contradicts a hit comes with it, though it misses the cut-off", async (t) => {
+  const { owner } = await Home.serving(t);
+  const older = await owner.add("The studio rent is 900 euros.", { recorded_at: "2026-01-05" });
+  const newer = await owner.add("The studio rent is 1100 euros.", { recorded_at: "2026-06-05" });
+  await owner.add("The studio has a skylight.");
+  const { memories, conflicts } = await owner.recall("studio 900");
+  assert.deepEqual(
+    memories.map(({ id }) => id),
+    [older.id, newer.id],
+  );
+  assert.deepEqual(conflicts, [{ ids: [newer.id, older.id] }]);
+  assert.deepEqual(await owner.found("studio 1100"), ["The studio rent is 1100 euros."]);
+});

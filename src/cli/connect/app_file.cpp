@@ -13,7 +13,6 @@ namespace memoor::cli {
 namespace {
 
 constexpr size_t kMaxBytes = 64 * 1024 * 1024;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
 

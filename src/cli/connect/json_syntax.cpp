@@ -125,7 +125,7 @@ Json json_at(std::string_view text, const Node& node) {
   return json;
 }
 
-Result<Json> find(std::string_view text, const Keys& keys) {
+Result<Json> find_in_json(std::string_view text, const Keys& keys) {
   const auto root = TRY(Scanner(text).document());
   if (!root) return Json();
   const auto [node, depth] = follow(*root, keys);
@@ -196,9 +196,10 @@ Json nested(std::span<const std::string> keys, Json value) {
   return value;
 }
 
-Result<std::string> set(const std::string& text, const Keys& keys, const Json& value) {
+Result<std::string> set_in_json(const std::string& text, const Keys& keys, const Json& value) {
   const auto root = TRY(Scanner(text).document());
-  if (!root) return set(text + with_line_ends(trim(text).empty() ? "{}\n" : "\n{}\n", line_end_of(text)), keys, value);
+  if (!root)
+    return set_in_json(text + with_line_ends(trim(text).empty() ? "{}\n" : "\n{}\n", line_end_of(text)), keys, value);
   const auto [node, depth] = follow(*root, keys);
   const char mark = text[node->begin];
   const auto missing = std::span(keys).subspan(depth);
@@ -212,6 +213,6 @@ Result<std::string> set(const std::string& text, const Keys& keys, const Json& v
 
 }  // namespace
 
-const Syntax kJsonSyntax{find, set};
+const Syntax kJsonSyntax{find_in_json, set_in_json};
 
 }  // namespace memoor::cli

@@ -30,7 +30,7 @@ std::vector<const toml::node*> follow(const toml::table& root, const Keys& keys)
   return nodes;
 }
 
-Result<Json> find(std::string_view text, const Keys& keys) {
+Result<Json> find_in_toml(std::string_view text, const Keys& keys) {
   const toml::table root = TRY(parse(text));
   const auto nodes = follow(root, keys);
   return nodes.size() > keys.size() ? json_of(*nodes.back()) : Json();
@@ -96,7 +96,7 @@ bool is_same(const Json& one, const Json& other) {
          });
 }
 
-Result<std::string> set(const std::string& text, const Keys& keys, const Json& value) {
+Result<std::string> set_in_toml(const std::string& text, const Keys& keys, const Json& value) {
   const toml::table root = TRY(parse(text));
   Json wanted = json_of(root);
   Json* place = &wanted;
@@ -115,6 +115,6 @@ Result<std::string> set(const std::string& text, const Keys& keys, const Json& v
 
 }  // namespace
 
-const Syntax kTomlSyntax{find, set};
+const Syntax kTomlSyntax{find_in_toml, set_in_toml};
 
 }  // namespace memoor::cli

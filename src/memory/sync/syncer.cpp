@@ -5,6 +5,7 @@
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
+#include "support/sentences.hpp"
 
 namespace memoor {
 namespace {
@@ -18,10 +19,6 @@ constexpr auto kGrace = 5s;
 /// A process that one command started is gone before the first time.
 constexpr auto kFirstPacking = 3s;
 constexpr auto kBetweenPackings = 10min;
-
-std::string sentences_of(const Error& error) {
-  return error.hint.empty() ? error.message : fmt("{} {}", error.message, error.hint);
-}
 
 bool is_automatic(const SyncOptions& options) { return !options.remote.empty() && options.interval > 0s; }
 

@@ -85,7 +85,7 @@ access::Client as_proposer(access::Client client) {
   return client;
 }
 
-Result<std::string> propose(Core& core, const access::Client& proposer, Json transaction) {
+Result<std::string> propose_draft(Core& core, const access::Client& proposer, Json transaction) {
   transaction["confidence"] = name_of(Confidence::inferred);
   transaction["model"] = core.options.chat.model;
   const Receipts receipts = TRY(Writes(core).submit(proposer, {Form::change}, transaction));
@@ -164,7 +164,7 @@ Result<std::string> draft_note(Core& core, const Case& fragments, const std::sto
   if (text.size() > kMaxDraftBytes) return bad_reply("wrote far more than it was given");
   note["content"] = fmt("{}\n\n{}", text, join(links, " · "));
   note["depends_on"] = ids;
-  return propose(core, as_proposer(access::local_owner()), std::move(note));
+  return propose_draft(core, as_proposer(access::local_owner()), std::move(note));
 }
 
 Result<std::vector<std::string>> sort_talk(Core& core, const Talk& talk, const std::stop_token& stop) {
@@ -196,7 +196,7 @@ Result<std::vector<std::string>> sort_talk(Core& core, const Talk& talk, const s
   for (size_t at = 0; at < std::min(candidates.size(), kMaxCandidates); ++at) {
     const auto transaction = transaction_of(candidates[at], talk, known, data["domains"]);
     // One that is refused is in the audit log, and does not hold up the rest.
-    const std::string id = transaction ? propose(core, proposer, *transaction).value_or("") : "";
+    const std::string id = transaction ? propose_draft(core, proposer, *transaction).value_or("") : "";
     if (!id.empty() && !std::ranges::contains(proposals, id)) proposals.push_back(id);
   }
   return proposals;

@@ -10,6 +10,7 @@
 #include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/pause.hpp"
+#include "support/sentences.hpp"
 
 namespace memoor {
 namespace {
@@ -26,7 +27,7 @@ constexpr size_t kMaxNotes = 10;
 
 constexpr size_t kMaxTalks = 100;
 constexpr size_t kMaxTalkBytes = 16'000;
-constexpr int kTries = 3;
+constexpr int kTidyTries = 3;
 
 /// Of a recall, the hits that count as recalled together: so many, with at least this share of the best score.
 constexpr size_t kCountedHits = 8;
@@ -64,7 +65,7 @@ std::optional<tidy::Talks::Held> tidy::Talks::take(Instant quiet_since) {
 void tidy::Talks::put_back(Held held) {
   const std::scoped_lock lock(mutex_);
   held.heard = now();
-  if (++held.failures < kTries) held_.push_back(std::move(held));
+  if (++held.failures < kTidyTries) held_.push_back(std::move(held));
 }
 
 Tidier::Tidier(Core& core, const Path& file)
@@ -136,7 +137,7 @@ Findings::Drafts Tidier::draft(std::chrono::seconds quiet, const std::stop_token
   const std::scoped_lock lock(drafting_);
   const Deadline deadline = Clock::now() + kDraftingTime;
   for (const auto& done : {sort_talks(quiet, deadline, drafts, stop), draft_notes(deadline, drafts, stop)}) {
-    if (!done) drafts.notes.push_back(fmt("A draft was not made. {} {}", done.error().message, done.error().hint));
+    if (!done) drafts.notes.push_back("A draft was not made. " + sentences_of(done.error()));
   }
   return drafts;
 }

@@ -19,7 +19,7 @@ constexpr size_t kMaxValues = 6;
 /// How many terms at the end of a statement an attribute's value, and the word after it, can take.
 constexpr size_t kLongestEnding = 5;
 
-enum class Rule : uint8_t { words, denial, value, ending };
+enum class KeyRule : uint8_t { words, denial, value, ending };
 
 uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>{}(text); }
 
@@ -63,36 +63,36 @@ bool opens_value(Phrase claim, size_t at) {
 }  // namespace
 
 std::vector<WordingKey> wording_keys(std::string_view text, uint64_t seed) {
-  const auto under = [&](Rule rule) { return joined(seed, static_cast<uint64_t>(rule) + 1); };
+  const auto under = [&](KeyRule rule) { return joined(seed, static_cast<uint64_t>(rule) + 1); };
   text = trim(text);
-  if (text.size() > wording::kLongestStatement) return {{joined(under(Rule::words), hash_of(text))}};
+  if (text.size() > wording::kLongestStatement) return {{joined(under(KeyRule::words), hash_of(text))}};
 
   const wording::Terms terms = wording::read_terms(text);
   const uint64_t words = terms.empty() ? hash_of(text) : words_of(terms);
-  std::vector<WordingKey> keys = {{joined(under(Rule::words), words)}};
+  std::vector<WordingKey> keys = {{joined(under(KeyRule::words), words)}};
   if (terms.empty()) return keys;
   if (text.size() <= wording::kLongestClause) {
     const uint64_t plainly = words_of(wording::read_plainly(text));
-    if (plainly != words) keys.push_back({joined(under(Rule::words), plainly)});
+    if (plainly != words) keys.push_back({joined(under(KeyRule::words), plainly)});
   }
 
   const wording::Terms held = wording::claim_of(terms);
   const Phrase claim = held;
-  keys.push_back({without_denial(under(Rule::denial), claim), Use::clash});
+  keys.push_back({without_denial(under(KeyRule::denial), claim), Use::clash});
   if (wording::tells_of_event(claim)) return keys;
   for (size_t end = claim.size(), values = 0; end > 0 && values < kMaxValues;) {
     size_t start = end;
     while (start > 0 && claim[start - 1].is_value()) --start;
     if (start < end) {
       keys.push_back(
-          {joined(joined(joined(under(Rule::value), claim.first(start)), 0), claim.subspan(end)), Use::clash});
+          {joined(joined(joined(under(KeyRule::value), claim.first(start)), 0), claim.subspan(end)), Use::clash});
       ++values;
     }
     end = std::min(start, end - 1);
   }
   const bool is_announced = wording::has(terms, Role::change);
   for (size_t at = std::max(claim.size(), kLongestEnding + 1) - kLongestEnding; at < claim.size(); ++at) {
-    keys.push_back({joined(under(Rule::ending), claim.first(at)),
+    keys.push_back({joined(under(KeyRule::ending), claim.first(at)),
                     is_announced || opens_value(claim, at) ? Use::clash : Use::clash_if_older});
   }
   return keys;

@@ -15,7 +15,6 @@ namespace {
 /// Their full stop ends no sentence.
 constexpr std::string_view kTitles = " mr mrs ms dr prof ";
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
 bool is_letter(char letter) { return is_capital(letter) || (letter >= 'a' && letter <= 'z'); }
 

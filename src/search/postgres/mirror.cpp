@@ -5,6 +5,7 @@
 #include "search/sieve.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
+#include "support/sentences.hpp"
 
 namespace memoor::search::postgres {
 namespace {
@@ -226,7 +227,7 @@ uint64_t Mirror::corpus_version() const {
 
 void Mirror::note_failure(const Error& error) {
   if (failure_.empty()) log(LogLevel::warning, "PostgreSQL has failed and will be tried again. See `memoor status`.");
-  failure_ = error.hint.empty() ? error.message : fmt("{} {}", error.message, error.hint);
+  failure_ = sentences_of(error);
   reach_.reset();
   matched_.reset();
   changed_.notify_all();
