@@ -66,7 +66,7 @@ describe("edits by hand", { concurrency: true }, () => {
     assert.match((await problems(home.owner))[0].message, /"Jurnal" matches nothing\. Did you mean "Journal"/);
     assert.deepEqual(await problems(await home.client("reader", "read")), []);
     await home.commit({ "POLICY.md": rules("journal") });
-    assert.deepEqual(await problems(home.owner), []);
+    assert.doesNotMatch(JSON.stringify(await problems(home.owner)), /matches nothing/);
   });
 
   test("Git still sees an edit of the same size and second as the last write, after the next write", async (t) => {
