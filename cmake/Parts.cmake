@@ -43,19 +43,28 @@ endforeach()
 
 add_custom_target(tidy)
 
-# Lints the sources of a target. tools/tidy.sh skips a file that has passed as it is.
+# Lints the sources of a target, in batches if it is compiled so. tools/tidy.sh skips what has passed as it is.
 function(memoor_tidy target headers)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "^${PROJECT_SOURCE_DIR}/(src|tests)/")
-  foreach(source ${sources})
+  get_target_property(is_batched ${target} UNITY_BUILD)
+  set(size 1)
+  if(is_batched)
+    set(size ${CMAKE_UNITY_BUILD_BATCH_SIZE})
+  endif()
+  list(LENGTH sources count)
+  math(EXPR last "${count} - 1")
+  foreach(first RANGE 0 ${last} ${size})
+    list(SUBLIST sources ${first} ${size} batch)
+    list(GET batch 0 source)
     get_filename_component(name ${source} NAME)
     set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${target}.${name}.tidy)
     add_custom_command(
       OUTPUT ${stamp}
-      COMMAND ${PROJECT_SOURCE_DIR}/tools/tidy.sh ${source} ${PROJECT_BINARY_DIR}/CMakeFiles/${headers}.dir/cmake_pch.hxx
+      COMMAND ${PROJECT_SOURCE_DIR}/tools/tidy.sh ${PROJECT_BINARY_DIR}/CMakeFiles/${headers}.dir/cmake_pch.hxx ${batch}
       COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
       DEPENDS $<TARGET_OBJECTS:${target}> ${PROJECT_SOURCE_DIR}/.clang-tidy
-      COMMENT "Linting ${name}"
+      COMMENT "Linting ${target} from ${name}"
       VERBATIM)
     list(APPEND stamps ${stamp})
   endforeach()

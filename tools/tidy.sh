@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# tidy.sh FILE HEADER: runs clang-tidy on one file. HEADER is the one that the build precompiles for that file.
+# tidy.sh HEADER FILE...: runs clang-tidy on the files as one. HEADER is the one that the build precompiles for them.
 # The flags are given here because the build's own name GCC's compilation of that header.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -10,6 +10,8 @@ flags=(-std=gnu++23 -w --sysroot="${sysroots[0]}" --gcc-install-dir="${compilers
 store=$CCACHE_DIR/../tidy
 mkdir -p "$store"
 cd "$root"
+precompiled=$1
+shift
 
 # A place in the user's cache folder, named for the tools, the settings and the given files.
 place_for() {
@@ -18,18 +20,20 @@ place_for() {
   echo "$store/${hash%% *}"
 }
 
-read -ra inputs <<<"$("$MEMOOR_TOOLCHAIN/bin/c++" -MM -MG -nostdinc -I src -I tests "${1#"$root/"}" 2>/dev/null | tr -d '\\\n')"
+read -ra inputs <<<"$("$MEMOOR_TOOLCHAIN/bin/c++" -MM -MG -nostdinc -I src -I tests "${@#"$root/"}" 2>/dev/null | tr '\\\n' ' ')"
 passed=$(place_for "${inputs[@]}")
 [[ ${#inputs[@]} -lt 2 || ! -e $passed ]] || exit 0
 
-header=$(place_for "$2").hpp
+header=$(place_for "$precompiled").hpp
 (
   flock 9
   if [[ ! -e $header.pch ]]; then
-    cp "$2" "$header"
+    cp "$precompiled" "$header"
     "${MEMOOR_CLANG_TIDY%-tidy}" --no-default-config "${flags[@]}" -fpch-instantiate-templates -x c++-header "$header" -o "$header.pch"
   fi
 ) 9>"$header.lock"
 
-"$MEMOOR_CLANG_TIDY" --quiet "$1" -- "${flags[@]}" -I "$root/src" -I "$root/tests" -include-pch "$header.pch"
+flags+=(-I "$root/src" -I "$root/tests" -include-pch "$header.pch")
+for file in "${@:2}"; do flags+=(-include "$file"); done
+"$MEMOOR_CLANG_TIDY" --quiet "$1" -- "${flags[@]}"
 touch "$passed"
