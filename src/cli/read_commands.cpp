@@ -41,7 +41,11 @@ Result<> search(const Context& context) {
     warn(fmt("The index is {}. {}", cell(recall, "index"),
              explain_index(context.connection, cell(recall, "index_detail"))));
   }
-  return present(context, recall, print_recall);
+  TRY(present(context, recall, print_recall));
+  if (member(recall, "memories").empty() && !request.contains("min_score") && !context.arguments.has("--json")) {
+    say("To see weaker matches too, add --min-score 0.");
+  }
+  return {};
 }
 
 Row memory_row(const Json& memory) {

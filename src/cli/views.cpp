@@ -13,6 +13,7 @@ std::string headline(const Json& receipt) {
   const std::string outcome = cell(receipt, "outcome");
   const std::string status = cell(receipt, "status");
   const std::string id = paint(Style::bold, cell(receipt, "id"));
+  if (outcome == "duplicate" && cell(receipt, "operation") != "ADD") return fmt("{} is already as you ask", id);
   if (outcome == "duplicate") return fmt("Already saved as {} (duplicate)", id);
   if (outcome == "discarded") return "Discarded; nothing was saved";
   if (status != "applied") return fmt("{} {} {}", id, status == "rejected" ? "was not" : "would be", outcome);

@@ -42,13 +42,16 @@ Line read_line(std::string_view typed) {
 std::optional<std::string> heading_of(const Line& line, const Line& next) {
   static const RE2 marked(R"(#{1,6}\s+(.*?)[\s#]*|(?:\*\*|__)([^*_]+?)[:：]?(?:\*\*|__)[:：]?)");
   static const RE2 announcing(R"((.+?)\s*[:：])");
-  static const RE2 sentence(R"([.!?。！？]$)");
+  // With no mark, only a label is a heading: a longer line, or one that says what the writer does, is a fact.
+  static const RE2 label(R"(\p{Han}{1,5}|[^\s\p{Han}]+(?:\s+[^\s\p{Han}]+){0,2})");
+  static const RE2 sentence(R"([.!?。！？]$|^(?:I|We)\b|^我[^的]|\b(?:is|are|has)\b)");
   if (line.has_bullet || line.is_stamped || next.text.empty()) return std::nullopt;
   std::string first, second;
   if (RE2::FullMatch(line.text, marked, &first, &second)) return first + second;
   if (line.text.size() > kMaxHeadingBytes) return std::nullopt;
   if (RE2::FullMatch(line.text, announcing, &first)) return first;
-  if ((next.is_stamped || next.has_bullet) && !RE2::PartialMatch(line.text, sentence)) return std::string(line.text);
+  const bool is_label = RE2::FullMatch(line.text, label) && !RE2::PartialMatch(line.text, sentence);
+  if (is_label && (next.is_stamped || next.has_bullet)) return std::string(line.text);
   return std::nullopt;
 }
 

@@ -66,10 +66,11 @@ Result<> note_duplicate(Draft& draft, const Stored& old, const Record& record, c
     line.receipt.transaction_id = old.proposal;
     line.receipt.notes.emplace_back("The same text is already waiting for the owner's approval.");
   } else if (record.privacy > old.record.privacy) {
-    line.receipt.notes.push_back(fmt("The same text is already kept, and stays `{}`.", name_of(old.record.privacy)));
+    line.receipt.notes.push_back(
+        fmt("The same text is already kept, and stays `{}`. To raise that, UPDATE it.", name_of(old.record.privacy)));
   }
   // The commit of the list's other items must not name a private record.
-  if (draft.is_private(old) || draft.side_for(record) == vault::Side::state || !old.proposal.empty()) {
+  if (draft.is_private(old) || !old.proposal.empty()) {
     line.step = {line.step.operation, "", line.step.outcome};
   }
   return {};
@@ -180,12 +181,19 @@ Result<> draft_addition(Draft& draft, const Transaction& transaction, std::span<
     record.privacy = std::max(record.privacy, target.privacy);
   }
   TRY(draft.check_limits(record));
-  if (const auto old = TRY(find_duplicate(draft, record))) return repeat(draft, *old, record, transaction);
+  const auto twin = TRY(find_duplicate(draft, record));
+  // Adding it again is how a committed record is made private, and the first is purged next.
+  const bool is_made_private = twin && !draft.is_private(*twin) && draft.side_for(record) == vault::Side::state;
+  if (twin && !is_made_private) return repeat(draft, *twin, record, transaction);
 
   const Neighbours neighbours = TRY(sort_candidates(draft, transaction, record, candidates, mode));
   TRY(neighbours.partner ? merge(draft, *neighbours.partner, record, transaction)
                          : create(draft, record, page, transaction));
   Draft::Line& line = draft.lines().back();
+  if (is_made_private) {
+    line.receipt.notes.push_back(
+        fmt("Git holds the same text as {}. The owner can remove that with `memoor purge`.", quote(twin->record.id)));
+  }
   for (const auto& [other, candidate] : neighbours.related) {
     line.receipt.related.push_back({other.record.id, other.record.content, candidate.similarity,
                                     other.key == 0 ? "" : TRY(draft.view().provenance(other)).revision,

@@ -126,8 +126,9 @@ Result<> archive(Draft& draft, const Stored& held, const std::string& source, co
   const Stored changed = TRY(draft.change(held, after));
   draft.note(Operation::archive, Outcome::archived, &held, &changed, source, reason)
       .receipt.notes.emplace_back(
-          "It is no longer recalled, but `superseded/` and Git history still hold its text. The owner can remove that "
-          "with `memoor purge`.");
+          "Once archived it is no longer recalled, but `superseded/` and Git history still hold its text. The owner "
+          "can "
+          "remove that with `memoor purge`.");
   return {};
 }
 

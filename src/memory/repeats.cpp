@@ -126,12 +126,15 @@ Result<std::optional<Stored>> find_duplicate(Draft& draft, const Record& record)
     if (!edit.after || edit.after->record.content != record.content) continue;
     if (auto earlier = TRY(draft.find(edit.id)); is_repeat(earlier)) return earlier;
   }
+  std::optional<Stored> found;
   for (Stored& known : TRY(draft.view().repeats_of(record))) {
     if (!known.proposal.empty() && known.audience != draft.caller().name) continue;
     auto old = known.proposal.empty() ? TRY(draft.find(known.record.id)) : std::move(known);
-    if (is_repeat(old)) return old;
+    if (!is_repeat(old)) continue;
+    if (old->side == draft.side_for(record)) return old;
+    if (!found) found = std::move(old);
   }
-  return std::nullopt;
+  return found;
 }
 
 Result<Neighbours> sort_candidates(Draft& draft, const Transaction& transaction, const Record& record,

@@ -25,7 +25,7 @@ struct Candidate {
 Result<std::vector<std::vector<Candidate>>> find_candidates(Core& core, const access::Client& caller,
                                                             const Submission& submission);
 
-/// The record or own proposal that says exactly this already.
+/// The record or own proposal that says exactly this already; if there are several, one in the same repository.
 Result<std::optional<vault::Stored>> find_duplicate(Draft& draft, const Record& record);
 
 struct Neighbours {

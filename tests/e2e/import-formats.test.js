@@ -193,6 +193,8 @@ describe("formats", { concurrency: true }, () => {
       ["memoor", 2, '["A bare string.", "Another."]'],
       ["memoor", 0, "[]"],
       ["list", 2, "家人\n（1）妈妈住在成都\n（2）弟弟在读研\n"],
+      ["list", 4, "儿子对芒果过敏\n[2026-05-01] 买了新电视\n我吃素\n[2026-06-01] 搬家了\n"],
+      ["list", 3, "Home and family\n- Two cats\nAllergic to all shellfish\n- A folding bike\n"],
       ["mem0", 1, '```json\n[\n  {"memory": "Copied from a chat."}\n]\n```\n'],
       ["basic-memory", 1, "--- \rpermalink: a \r--- \r- [idea] Saved on an old Mac \r"],
     ];

@@ -56,6 +56,22 @@ test("one list cannot span both stores, and a committed record cannot be made pr
   assert.equal((await home.owner.get("/v1/status")).records, 1);
 });
 
+test("a committed record is made private by adding it again and purging the first", async (t) => {
+  const home = await Home.serving(t);
+  const text = "Takes 5 mg of zolmitriptan.";
+  const open = await home.owner.add(text);
+  const closed = await home.owner.add(text, { privacy: "sensitive" });
+  assert.equal(closed.outcome, "added");
+  assert.match(closed.notes.join(), new RegExp(`${open.id}.*purge`));
+  const again = await home.owner.add(text, { privacy: "sensitive" });
+  assert.deepEqual([again.outcome, again.id], ["duplicate", closed.id]);
+
+  await home.owner.post(`/v1/memory/${open.id}/purge`);
+  assert.deepEqual(await home.owner.found("zolmitriptan"), [text]);
+  await home.stop();
+  assert.doesNotMatch(everything(home), /zolmitriptan/);
+});
+
 test("commit_sensitive lets sensitive text into Git and never no-upload text; a folder's rule counts too", async (t) => {
   const home = await Home.serving(t);
   await home.commit({

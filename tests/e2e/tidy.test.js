@@ -183,6 +183,15 @@ test("what is pinned, private, changed or dismissed is left alone", async (t) =>
   }
 });
 
+test("of two duplicates, the one that was given a kind stays", async (t) => {
+  const { owner } = await Home.serving(t);
+  await seed(owner, [
+    { id: "sorted", content: "我不吃香菜。", kind: "preference", recorded_at: daysAgo(9) },
+    { id: "pasted", content: "我不吃香菜" },
+  ]);
+  assert.deepEqual(brief(await look(owner)), ["duplicate sorted pasted"]);
+});
+
 test("the schedule lists an old proposal, and decides nothing", async (t) => {
   const home = await Home.serving(t, { env: { MEMOOR_TIDY_EVERY: "1s", MEMOOR_TIDY_PENDING_AFTER: "1s" } });
   const { transaction_id } = await (await home.client("chat", "propose")).add("The ferry leaves at noon.");

@@ -89,10 +89,10 @@ Verdict as_duplicates(vault::View& view, Records records, Instant time) {
   std::vector<Stored> ranked(records.begin(), records.end());
   std::erase_if(ranked, [&](const Stored& one) { return !holds_at(one.record, time); });
   if (ranked.size() < 2) return std::nullopt;
-  // What cannot be archived stays; then the most private, someone's own file, and the newest.
+  // What cannot be archived stays; then the most private, someone's own file, one given a kind, and the newest.
   std::ranges::sort(ranked, std::greater(), [&](const Stored& one) {
-    return std::tuple(one.record.pinned, !is_changeable(view, one), one.record.privacy, one.version.plain, one.time,
-                      one.key);
+    return std::tuple(one.record.pinned, !is_changeable(view, one), one.record.privacy, one.version.plain,
+                      one.record.kind != Kind::fact, one.time, one.key);
   });
   const Stored& kept = ranked.front();
   Case found{{.kind = FindingKind::duplicate}, {kept}};
