@@ -10,6 +10,8 @@ constexpr size_t kMostKept = 16;
 /// Those kept cover at most this many times the catalog, at 25 bytes a passage.
 constexpr size_t kMostCatalogs = 2;
 constexpr size_t kSample = 256;
+/// Reading order jumps about in memory, so an entry is asked for this many steps before it is needed.
+constexpr size_t kAhead = 16;
 
 /// Age only decides between equals.
 constexpr float kPointsPerDay = 1e-5F;
@@ -32,6 +34,9 @@ Admitted::Admitted(const Corpus& corpus, const Filter& filter)
   numbers_by_slot.resize(corpus.vectors.slots(), kHidden);
   size_t length = 1;
   for (uint32_t number = 0; number < size(); ++number) {
+    const Entry& coming = entries[positions[std::min(number + kAhead, size() - 1)]];
+    __builtin_prefetch(&coming.starts);
+    __builtin_prefetch(&coming.traits);
     const Entry& entry = entries[positions[number]];
     shelves[number] = entry.shelf;
     traits[number] = entry.traits;

@@ -182,10 +182,12 @@ float Fusion::centred_points(size_t place, std::span<const float> own) const {
 /// says less of it.
 float Fusion::likeness_to_rivals(size_t place, std::span<const float> own) const {
   std::array<float, kRivals> nearest{};
+  float* least = nearest.data();
   for (const auto& [other, theirs] : rivals_) {
-    if (other == place) continue;
-    float& least = *std::ranges::min_element(nearest);
-    least = std::max(least, dot(own, theirs));
+    if (const float cosine = dot(own, theirs); cosine > *least && other != place) {
+      *least = cosine;
+      least = &*std::ranges::min_element(nearest);
+    }
   }
   return std::reduce(nearest.begin(), nearest.end()) / kRivals;
 }
