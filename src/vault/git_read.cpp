@@ -1,6 +1,7 @@
 // Opening a repository and reading from it.
 
 #include <git2/sys/mempack.h>
+#include <git2/sys/repository.h>
 
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -130,6 +131,9 @@ Result<Repository> Repository::open(const Path& folder) {
   const auto objects = TRY(make("open its objects", git_odb_free, git_repository_odb, repository.handle_.get()));
   TRY(check(git_mempack_new(&repository.staging_), "open its objects"));
   TRY(check(git_odb_add_backend(objects.get(), repository.staging_, 1'000), "open its objects"));
+  // To look up one attribute, libgit2 would read the real index whole, and keep it however old it grew.
+  const auto stand_in = TRY(make("read its index", git_index_free, git_index_new));
+  TRY(check(git_repository_set_index(repository.handle_.get(), stand_in.get()), "read its index"));
   return repository;
 }
 

@@ -112,6 +112,13 @@ Result<std::string> Repository::as_stored(const std::string& path, std::string_v
                 "Take the filter off this path in .gitattributes, or edit and commit the file by hand.");
   }
   if (!bytes.contains('\r')) return std::string(bytes);
+  // Where Git chooses for itself, it keeps the line ends of a file that was committed with CRLF. It asks the index.
+  const auto stand_in = TRY(make("read its index", git_index_free, git_repository_index, handle_.get()));
+  TRY(check(git_index_clear(stand_in.get()), "convert line ends"));
+  if (const Id blob = TRY(blob_at(TRY(head()).commit, path)); !blob.empty()) {
+    const git_index_entry entry{.mode = GIT_FILEMODE_BLOB, .id = to_oid(blob), .path = path.c_str()};
+    TRY(check(git_index_add(stand_in.get(), &entry), "convert line ends"));
+  }
   const auto filters = TRY(make("read its attributes", git_filter_list_free, git_filter_list_load, handle_.get(),
                                 nullptr, path.c_str(), GIT_FILTER_TO_ODB, GIT_FILTER_ALLOW_UNSAFE));
   git_buf buffer = GIT_BUF_INIT;

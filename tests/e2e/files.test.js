@@ -228,6 +228,29 @@ test("line ends are stored as Git is set to store them", async (t) => {
   home.assertClean();
 });
 
+test("a file committed with CRLF keeps it where Git chooses the line ends", async (t) => {
+  const home = await Home.serving(t);
+  await home.commit({ "domains/projects.md": page.replaceAll("\n", "\r\n") });
+  await home.commit({ ".gitattributes": "* text=auto\n" });
+  await submit(home.owner, change("UPDATE", await home.owner.memory(id), { new_value: "2026-10-22" }));
+  assert.ok(home.git("cat-file", "blob", "HEAD:domains/projects.md").includes(`${newText}\r\n`));
+  home.assertClean();
+});
+
+test("a path with a Git filter is refused until the filter is taken off", async (t) => {
+  const home = await Home.serving(t);
+  await home.commit({ ".gitattributes": "domains/** filter=git-crypt\n" });
+  await home.restart();
+  const head = home.git("rev-parse", "HEAD");
+  const transaction = addition("The safe is behind the map.");
+  assert.match((await refuse(home.owner, "storage_failed", transaction)).message, /filter `git-crypt`/);
+  assert.equal(home.git("rev-parse", "HEAD"), head);
+
+  await home.commit({ ".gitattributes": "*.png binary\n" });
+  assert.equal((await submit(home.owner, transaction)).status, "applied");
+  home.assertClean();
+});
+
 test("the prose of a domain's page is still found once the page holds records", async (t) => {
   const home = await Home.serving(t);
   const prose = "# People\n\nMarisol is allergic to peanuts.\n";
