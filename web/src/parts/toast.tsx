@@ -22,7 +22,9 @@ export function Toast() {
   const shown = useStore(toast);
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const leave = () => box.current?.matches(":hover, :focus-within") || (toast.value = undefined);
+    // On a touch screen, what was last tapped counts as hovered for good.
+    const held = matchMedia("(hover: hover)").matches ? ":hover, :focus-within" : ":focus-within";
+    const leave = () => box.current?.matches(held) || (toast.value = undefined);
     const timer = setInterval(leave, shown?.undoable.length ? 8_000 : 4_000);
     return () => clearInterval(timer);
   }, [shown]);

@@ -39,7 +39,7 @@ function relationName({ relation }: Edge, isOutward: boolean): string {
 }
 
 /** In sixteenths of a rem. The stylesheet gives each row the same height. */
-const row = 68;
+const row = 92;
 const [left, right] = [8, 44];
 
 /** A curve between the middle row and another, with its arrow at the end that the edge points to. */
@@ -60,7 +60,7 @@ export function Ties({ id }: { id: string }) {
   const middle = outward.length;
   const item = (edge: Edge | undefined, at: number) => {
     const node = graph.nodes.find((one) => one.id === (at < middle ? edge?.to : edge?.from)) ?? graph.nodes[0];
-    const text = <Excerpt short text={node.title ?? node.content} />;
+    const text = <Excerpt text={node.title ?? node.content} />;
     if (!edge) {
       return (
         <div class="node here">
