@@ -139,6 +139,9 @@ Result<> create(Draft& draft, Record record, const std::string& page, const Tran
     line.step.others.push_back(*prose);
     line.receipt.notes.push_back(fmt("The page's earlier text stays there, and is now found as {}.", quote(*prose)));
   }
+  if (stored.side == vault::Side::state) {
+    line.receipt.notes.emplace_back("It is kept in `state/private/` in the home folder, which is never synced.");
+  }
   if (!other_domain.empty()) {
     line.receipt.notes.push_back(fmt("The domain {} is new. Did you mean {}?", record.domain, other_domain));
   }

@@ -62,6 +62,7 @@ test("a committed record is made private by adding it again and purging the firs
   const open = await home.owner.add(text);
   const closed = await home.owner.add(text, { privacy: "sensitive" });
   assert.equal(closed.outcome, "added");
+  assert.match(closed.notes.join(), /state\/private/);
   assert.match(closed.notes.join(), new RegExp(`${open.id}.*purge`));
   const again = await home.owner.add(text, { privacy: "sensitive" });
   assert.deepEqual([again.outcome, again.id], ["duplicate", closed.id]);
