@@ -162,9 +162,12 @@ Result<> Vault::forget_audit(Instant before) {
 Result<> Vault::publish() {
   const auto save = [&]() -> Result<> {
     for (const Side side : kSides) {
-      for (const auto& [path, signature] : TRY(stores_[side].publish())) TRY(cataloguer_.sign(side, path, signature));
+      const auto written = TRY(stores_[side].publish(rewrites_));
+      for (const auto& [path, signature] : written) TRY(cataloguer_.sign(side, path, signature));
     }
-    return flush_catalog();
+    TRY(flush_catalog());
+    rewrites_.mark_catalogued();
+    return {};
   };
   if (group_) group_ = save();
   note_obstacles();

@@ -155,12 +155,13 @@ Result<> Store::move_branch_and_files() {
   return written;
 }
 
-Result<std::map<std::string, Signature>> Store::publish() {
+Result<std::map<std::string, Signature>> Store::publish(Rewrites& rewrites) {
   std::map<std::string, Signature> written;
   if (tip_ == head_.commit && references_.empty()) return written;
   TRY(lock_.take(head_.commit));
   TRY(check_unchanged());
   TRY(repository_->store_staged());
+  for (const auto& [path, staged] : staged_) rewrites.add(folder_ / path);
   TRY(lock_.forget_if_failed(move_branch_and_files()));
   for (const auto& [name, commit] : references_) {
     if (!commit.empty()) TRY(lock_.forget_if_failed(repository_->move_reference(name, {}, commit)));

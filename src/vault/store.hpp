@@ -6,6 +6,7 @@
 
 #include "vault/git.hpp"
 #include "vault/index_lock.hpp"
+#include "vault/rewrites.hpp"
 #include "vault/work_tree.hpp"
 
 namespace memoor::vault {
@@ -44,7 +45,7 @@ class Store {
   void stage_removal(const std::string& reference) { references_[reference] = {}; }
 
   /// All of the group or none of it. Gives the files that changed. `revision_conflict` if another program got in first.
-  Result<std::map<std::string, Signature>> publish();
+  Result<std::map<std::string, Signature>> publish(Rewrites& rewrites);
 
   /// Brings Git's index up to date, waits for the files to reach the disk, and lets other programs in.
   Result<> settle();

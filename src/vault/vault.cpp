@@ -92,7 +92,7 @@ Result<> Vault::lay_out() {
   Store& state = stores_[Side::state];
   if (state.tip().empty()) TRY(state.stage({}, "Memoor", plain_message("Start the private records")));
   for (Store& store : stores_) {
-    const auto published = store.publish();
+    const auto published = store.publish(rewrites_);
     TRY(store.settle());
     TRY(published);
   }
@@ -118,6 +118,7 @@ Result<Vault::Lease> Vault::read() {
   });
   idle_views_.pop_back();
   lease->use(policy_);
+  lease->use(rewrites_);
   lock.unlock();
   TRY(lease->database().run("BEGIN"));
   return lease;
@@ -207,6 +208,7 @@ Result<> Vault::refresh(Depth depth, const std::stop_token& stop) {
     if (moved || depth != Depth::news) TRY(cataloguer_.follow_proposals(side));
   }
   TRY(flush_catalog());
+  rewrites_.mark_catalogued();
   needs_survey_ = false;
   return {};
 }

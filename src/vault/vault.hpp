@@ -58,6 +58,7 @@ class Vault {
   /// Sees what the group has staged.
   View& view() { return view_; }
   Store& store(Side side) { return stores_[side]; }
+  Rewrites& rewrites() { return rewrites_; }
   /// The record with this id, read from its file again if that has changed.
   Result<std::optional<Stored>> current(std::string_view id);
 
@@ -95,6 +96,7 @@ class Vault {
   Places places_;
   BySide<Store> stores_;
   BySide<Watcher> watchers_;
+  Rewrites rewrites_;
   StandingPolicy standing_;
   View view_;
   Cataloguer cataloguer_{view_};

@@ -122,14 +122,15 @@ Result<std::optional<Stored>> View::confirm(std::optional<Stored> stored) {
   const std::string path = stored->version.path;
   const Path file = folders_[stored->side] / path;
   const Signature signature = state_of(file).signature;
-  if (signature == 0) return std::nullopt;
+  const auto if_moved = [&] { return rewrites_ && rewrites_->has_since(opened_at_, file) ? stored : std::nullopt; };
+  if (signature == 0) return if_moved();
   const Signature known = TRY(
       database_.integer("SELECT signature FROM files WHERE side = ? AND path = ?", {number_of(stored->side), path}));
   if (signature == known) return stored;
 
   const auto page = read_file(file, kMaxPageBytes).value_or(std::nullopt);
   auto version = find_version(path, page.value_or(""), stored->record.id);
-  if (!version) return std::nullopt;
+  if (!version) return if_moved();
   stored->record = place(version->record, path, *policy_);
   stored->version = *std::move(version);
   return stored;

@@ -7,6 +7,7 @@
 #include "support/sqlite.hpp"
 #include "vault/edit.hpp"
 #include "vault/note.hpp"
+#include "vault/rewrites.hpp"
 
 namespace memoor::vault {
 
@@ -110,6 +111,8 @@ class View {
   void use(Side side, std::shared_ptr<git::Repository> repository) { repositories_[side] = std::move(repository); }
   const Policy& policy() const { return *policy_; }
   void use(std::shared_ptr<const Policy> policy) { policy_ = std::move(policy); }
+  /// Before a reader takes its snapshot.
+  void use(const Rewrites& rewrites) { rewrites_ = &rewrites, opened_at_ = rewrites.catalogued(); }
 
   /// One of the catalog's own settings; empty if it has none of this name.
   Result<std::string> setting(std::string_view name);
@@ -132,7 +135,8 @@ class View {
   Result<std::vector<std::pair<Key, int64_t>>> stamps();
   Result<std::vector<Tally>> tallies();
 
-  /// The record as its file has it at this moment; nothing if it is no longer there.
+  /// The record as its file has it at this moment; nothing if it is no longer there. One that a write has moved since
+  /// the snapshot is given as it was.
   Result<std::optional<Stored>> confirm(std::optional<Stored> stored);
 
   // Files.
@@ -173,6 +177,8 @@ class View {
   BySide<Path> folders_;
   BySide<std::shared_ptr<git::Repository>> repositories_;
   std::shared_ptr<const Policy> policy_;
+  const Rewrites* rewrites_ = nullptr;
+  Rewrites::Mark opened_at_ = 0;
   /// Short records that were read lately, by stamp. Each turn of a chat reads again those that the chat was given.
   std::map<int64_t, Version> parsed_;
 };

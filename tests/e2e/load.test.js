@@ -135,6 +135,25 @@ test("idle and slow connections starve nobody, hold up no stop, and leave nothin
   await home.stop();
 });
 
+test("a record is found at every moment of a write that moves its file", async (t) => {
+  const { owner } = await Home.serving(t);
+  const { id } = await owner.add("The ladder is in the shed.");
+  let isMoving = true;
+  const move = async () => {
+    for (let round = 0; round < 25; round++) {
+      const { transaction_id } = await owner.post("/v1/transactions", change("ARCHIVE", await owner.memory(id)));
+      await owner.post(`/v1/transactions/${transaction_id}/undo`);
+    }
+  };
+  const read = async () => {
+    while (isMoving) {
+      assert.equal((await owner.memory(id)).content, "The ladder is in the shed.");
+      assert.equal((await owner.get("/v1/memory?status=all")).memories.length, 1);
+    }
+  };
+  await Promise.all([move().finally(() => (isMoving = false)), read(), read()]);
+});
+
 test("SIGTERM finishes and answers the writes that it accepted, and no other is saved", async (t) => {
   const home = await Home.serving(t);
   const answered = [];

@@ -61,7 +61,7 @@ Result<> Branch::move(const Rewrite& plan) {
       if (commit == store.tip()) return {};
       TRY(store.stage_move(commit));
       // Past the catalog, which reads the new files as it does another program's.
-      TRY(store.publish());
+      TRY(store.publish(vault.rewrites()));
       return store.settle();
     };
     const Result<> moved = go();
