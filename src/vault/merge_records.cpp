@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "record/field_table.hpp"
@@ -141,6 +142,27 @@ bool reconcile(const std::optional<Version>& base, Claim first, Claim second) {
   return !is_retired(rival.status);
 }
 
+/// The rivals that a merge on one side made of texts which the other side has since replaced, archived or removed.
+std::vector<const Version*> outdated_rivals(const std::map<std::string, Edit>& side,
+                                            const std::map<std::string, Edit>& other) {
+  std::vector<const Version*> outdated;
+  for (const auto& [id, edit] : side) {
+    if (edit.before || !edit.after || contested_id(id) == id || other.contains(id)) continue;
+    const auto origin = other.find(id.substr(0, id.rfind(kRivalMark)));
+    if (origin == other.end() || !origin->second.before) continue;
+    const auto holds_text = [&](const std::optional<Version>& version) {
+      return version && version->record.content == edit.after->record.content && !is_retired(version->record.status);
+    };
+    // The other side may have made a rival of it too, under an id that starts the same.
+    const auto kept = std::ranges::subrange(origin, other.lower_bound(origin->first + "~")) | std::views::values;
+    if (holds_text(edit.after) && holds_text(origin->second.before) &&
+        std::ranges::none_of(kept, holds_text, &Edit::after)) {
+      outdated.push_back(&*edit.after);
+    }
+  }
+  return outdated;
+}
+
 }  // namespace
 
 std::string contested_id(std::string id) {
@@ -158,7 +180,14 @@ size_t reconcile_records(std::map<std::string, Texts>& files) {
   if (ours.empty()) return 0;
   size_t conflicts = 0;
   std::vector<Text*> touched;
-  for (const auto& [id, their] : edits_on(files, &Texts::theirs)) {
+  const auto theirs = edits_on(files, &Texts::theirs);
+  const auto drop = [&](const Version& rival, Text& page) {
+    put(page, rival, std::nullopt);
+    touched.push_back(&page);
+  };
+  for (const Version* rival : outdated_rivals(ours, theirs)) drop(*rival, files[rival->path].ours);
+  for (const Version* rival : outdated_rivals(theirs, ours)) drop(*rival, files[rival->path].theirs);
+  for (const auto& [id, their] : theirs) {
     const auto found = ours.find(id);
     if (found == ours.end()) continue;
     const Edit& our = found->second;

@@ -41,6 +41,24 @@ test("two values for one record both survive and go to review, and other work is
   assert.deepEqual(await conflicts(desk), []);
 });
 
+for (const [operation, fields, left] of [
+  ["UPDATE", { content: "batch size 14" }, ["batch size 14", "batch size 16"]],
+  ["ARCHIVE", {}, ["batch size 16"]],
+  ["UPDATE", { tags: ["tuning"] }, ["batch size 12", "batch size 16"]],
+]) {
+  test(`a version set aside in a conflict follows a later ${operation} ${JSON.stringify(fields)}`, async (t) => {
+    const { laptop, desk } = await twoDevices(t, (home) => home.owner.add("batch size 8", { id: "batch" }));
+    await revise(laptop.owner, "UPDATE", "batch", { content: "batch size 12" });
+    await sync(laptop);
+    await revise(desk.owner, "UPDATE", "batch", { content: "batch size 16" });
+    await sync(desk);
+    assert.equal((await desk.owner.memory("batch")).content, "batch size 16");
+    await revise(laptop.owner, operation, "batch", fields);
+    await converge(laptop, desk);
+    assert.deepEqual(await contents(desk), left);
+  });
+}
+
 test("versions with no word in common are still a conflict, of a record or of a plain note", async (t) => {
   const { laptop, desk } = await twoDevices(t, async (home) => {
     await home.owner.add("Undecided.", { id: "glaze" });
