@@ -196,8 +196,18 @@ export class Home {
     await this.owner.post("/v1/reindex");
   }
 
+  /** Git's check fails if the server packs a loose object that it has listed. Real damage fails every time. */
+  #fsck(retries = 3) {
+    try {
+      return this.git("fsck", "--strict", "--no-dangling");
+    } catch (error) {
+      if (retries === 0 || !/unable to mmap .*No such file/.test(error.stderr)) throw error;
+      return this.#fsck(retries - 1);
+    }
+  }
+
   assertClean() {
-    assert.equal(this.git("fsck", "--strict", "--no-dangling"), "");
+    assert.equal(this.#fsck(), "");
     assert.equal(this.git("status", "--porcelain"), "");
   }
 }
