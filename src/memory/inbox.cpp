@@ -73,7 +73,7 @@ Result<> file_away(vault::Vault& vault, const Path& state, const Decided& file) 
   if (!enters_git) {
     TRY(vault::check_route(top, target));
     TRY(make_folders(top / folder));
-    TRY(write_file(top / target, file.text));
+    TRY(write_file(top / target, file.text, Sync::yes, is_private ? Path() : store.scratch()));
   } else if (!TRY(store.read(target)) || !TRY(store.is_committed(target))) {
     files.push_back({target, file.text});
   }

@@ -26,11 +26,17 @@ using Rewrite = git::History::Rewrite;
 /// Holds the request from before the first change until after the last.
 Path journal_of(const Core& core) { return core.options.home / "state" / "purging.json"; }
 
-/// What a purge is to do in both repositories.
+Result<> remove_for_good(const Path& file) {
+  TRY(vault::put_file(file, std::nullopt, {}));
+  return sync_path(file.parent_path());
+}
+
+/// What a purge is to do in both repositories, and among the private requests that the inbox has filed away.
 class Plan {
  public:
-  static Result<Plan> make(const vault::View& view, const std::string& id, Quotes quotes) {
+  static Result<Plan> make(const Core& core, const vault::View& view, const std::string& id, Quotes quotes) {
     Plan plan;
+    plan.state_ = core.options.home / "state";
     for (const Side side : vault::kSides) {
       plan.sites_.emplace_back(view.folder(side), TRY(git::History::read(view.folder(side))));
     }
@@ -46,6 +52,10 @@ class Plan {
     PurgeReport report{.ids = {targets_.ids.begin(), targets_.ids.end()},
                        .also_in = {targets_.spared.begin(), targets_.spared.end()}};
     const Scrubber scrubber(targets_);
+    report.files = TRY(private_requests(scrubber));
+    if (act) {
+      for (const std::string& path : report.files) TRY(remove_for_good(state_ / path));
+    }
     const git::History::Filter filter{std::bind_front(&Scrubber::file, &scrubber),
                                       std::bind_front(&Scrubber::message, &scrubber),
                                       std::bind_front(&Scrubber::drops, &scrubber)};
@@ -71,6 +81,17 @@ class Plan {
   }
 
  private:
+  Result<std::vector<std::string>> private_requests(const Scrubber& scrubber) const {
+    std::vector<std::string> paths;
+    const Path folder = "transactions";
+    if (std::error_code ignored; !exists(state_ / folder, ignored)) return paths;
+    TRY(each_file_in(state_ / folder, [&](const std::string& path, const std::string& bytes) {
+      if (scrubber.file(folder / path, bytes)) paths.push_back(folder / path);
+      return Result<>();
+    }));
+    return paths;
+  }
+
   static std::vector<std::string> what_remains_of_shared_history() {
     return {
         "A remote that the vault was pushed to still holds the text, and sync is halted until you run `memoor sync "
@@ -80,6 +101,7 @@ class Plan {
         "--accept-purge` there. Delete any other clone."};
   }
 
+  Path state_;
   std::vector<PurgeSite> sites_;
   PurgeTargets targets_;
 };
@@ -104,11 +126,9 @@ Result<> replace(vault::Store& store, const Rewrite& rewrite, const std::map<std
     const Path old = store.folder() / path, file = store.folder() / after.path;
     if (after.bytes) {
       TRY(make_folders(file.parent_path()));
-      TRY(write_file(file, *after.bytes));
+      TRY(write_file(file, *after.bytes, Sync::yes, store.scratch()));
     }
-    if (after.bytes && file == old) continue;
-    TRY(vault::put_file(old, std::nullopt, {}));
-    TRY(sync_path(old.parent_path()));
+    if (!after.bytes || file != old) TRY(remove_for_good(old));
   }
   const std::string branch = TRY(repository.head()).branch;
   for (const bool is_last : {false, true}) {
@@ -122,7 +142,7 @@ Result<> replace(vault::Store& store, const Rewrite& rewrite, const std::map<std
 /// On the writer's thread. A record that is nowhere gives a report with no ids.
 Result<PurgeReport> rewrite_all(Core& core, vault::Vault& vault, const std::string& id, Quotes quotes) {
   TRY(vault.settle());
-  const Plan plan = TRY(Plan::make(vault.view(), id, quotes));
+  const Plan plan = TRY(Plan::make(core, vault.view(), id, quotes));
   if (plan.targets().ids.empty()) return PurgeReport{};
   TRY(write_file(journal_of(core), dump({{"id", id}, {"quotes", quotes == Quotes::cut}})));
   std::set<std::string> names = plan.targets().ids;
@@ -175,7 +195,7 @@ Result<PurgeReport> Purge::run(const access::Client& caller, std::string_view id
   const bool dry_run = fields.flag("dry_run").value_or(false);
   const Quotes quotes = fields.flag("quotes").value_or(false) ? Quotes::cut : Quotes::spare;
   const auto preview = [&]() -> Result<PurgeReport> {
-    const Plan plan = TRY(Plan::make(core_.vault->view(), std::string(id), quotes));
+    const Plan plan = TRY(Plan::make(core_, core_.vault->view(), std::string(id), quotes));
     if (plan.targets().ids.empty()) return PurgeReport{};
     PurgeReport report = TRY(plan.go_through({}));
     report.versions = plan.targets().versions;

@@ -55,10 +55,14 @@ Result<std::map<std::string, std::set<git::Id>>> replaced_since(const git::Repos
 
 }  // namespace
 
+void Store::clear_scratch() const {
+  sweep(scratch_, [](const std::string& name) { return name.starts_with(".memoor-") || name.starts_with("index"); });
+}
+
 Result<> Store::recover() {
   const auto settled = TRY(lock_.inherit());
   if (!settled) return lock_.remove_marker();
-  sweep(scratch_, [](const std::string& name) { return name.starts_with(".memoor-") || name.starts_with("index"); });
+  clear_scratch();
   const git::Head head = TRY(repository_->head());
   std::error_code ignored;
   if (lock_.is_held()) remove_other_locks(repository_->common_folder());

@@ -55,6 +55,7 @@ Result<Store> Store::open(const Path& folder) {
                 "Stop it, or use it with `--url`.");
   }
   store.ownership_ = *std::move(ownership);
+  store.clear_scratch();
   store.lock_ = IndexLock(store.repository_->own_folder());
   TRY(store.begin());
   return store;

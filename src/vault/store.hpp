@@ -21,6 +21,8 @@ class Store {
   static Result<Store> open(const Path& folder);
 
   const Path& folder() const { return folder_; }
+  /// Where a file is written before it takes its place, so that a crash leaves nothing among the notes.
+  const Path& scratch() const { return scratch_; }
   const std::shared_ptr<git::Repository>& repository() const { return repository_; }
 
   /// Starts a group at the commit that is checked out, and forgets anything staged.
@@ -67,6 +69,7 @@ class Store {
   Result<> move_branch_and_files();
   Result<> write_files();
   Result<> write_index();
+  void clear_scratch() const;
   Result<> recover();
 
   Path folder_, scratch_;

@@ -88,6 +88,9 @@ for (const [number, [name, [prepare, done]]] of Object.entries(writes).entries()
         await until(() => isSettled(home) || faults.steps().length >= step);
         if (!faults.disarm()) {
           assert.ok(acknowledged);
+          // A kill would leave such a file among the notes, though a sample of the steps may not hit it.
+          const isLitter = ({ file }) => /^(vault|state\/private)\/(?!\.git\/).*\.memoor-/.test(file);
+          assert.deepEqual(faults.steps().filter(isLitter), []);
           break;
         }
         const where = `${mode} at ${step}: ${JSON.stringify(faults.steps()[step - 1])}`;

@@ -7,6 +7,7 @@ import { describe, test } from "node:test";
 
 import { addition, id, newText, page, plant } from "./helpers/deadline.js";
 import { binary, Home, until } from "./helpers/home.js";
+import { traces } from "./helpers/traces.js";
 
 const inbox = "transactions/inbox";
 const json = (request) => JSON.stringify(request, null, 2);
@@ -91,6 +92,26 @@ describe("the inbox", { concurrency: true }, () => {
     );
     assert.doesNotMatch(home.git("log", "--all", "--patch", "--stat"), /diagnosis|health\.json/);
     home.assertClean();
+  });
+
+  test("a purge takes the private requests for its record along, and leaves the others", async (t) => {
+    const home = await Home.serving(t);
+    for (const [name, text, verb] of [
+      ["approved", "A diagnosis of asthma.", "approve"],
+      ["rejected", "A suspicion of gout.", "reject"],
+      ["other", "The locker is by the pool.", "approve"],
+    ]) {
+      drop(home, `${name}.json`, addition(text, { record_id: `${name}-note`, privacy: "sensitive" }));
+      await decide(home, (await waiting(home, 1))[0], verb);
+      await emptied(home);
+    }
+    const { files } = await home.owner.post("/v1/memory/approved-note/purge", { dry_run: true });
+    assert.ok(files.includes("transactions/applied/approved.json"), String(files));
+    assert.ok(traces(home.folder, ["asthma"]).includes("state/transactions/applied/approved.json"));
+
+    for (const name of ["approved", "rejected"]) await home.owner.post(`/v1/memory/${name}-note/purge`);
+    assert.deepEqual(traces(home.folder, ["asthma", "of gout"]), []);
+    assert.ok(traces(home.folder, ["locker"]).includes("state/transactions/applied/other.json"));
   });
 
   test("two clones make the same proposal of a file in Git, and a decision on one ends it on the other", async (t) => {
