@@ -5,8 +5,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include <thread>
-
 #include "cli/reply.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
@@ -20,11 +18,7 @@ using namespace std::chrono_literals;
 constexpr auto kLockPatience = 2min;
 
 Result<Descriptor> wait_for_lock(const Path& file) {
-  const auto deadline = std::chrono::steady_clock::now() + kLockPatience;
-  while (std::chrono::steady_clock::now() < deadline) {
-    if (auto lock = TRY(try_lock_file(file))) return *std::move(lock);
-    std::this_thread::sleep_for(10ms);
-  }
+  if (auto lock = TRY(try_lock_file(file, kLockPatience))) return *std::move(lock);
   return fail(Code::unavailable, fmt("Another Memoor process holds {} and does not answer.", file.string()),
               "If one is suspended or stuck, resume or end it.");
 }

@@ -38,6 +38,7 @@ Result<> erase_traces(Core& core) {
   const Path state = core.options.home / "state";
   const auto erase = [&](vault::Vault& vault) -> Result<> {
     TRY(vault.settle());
+    TRY(core.writer->catch_up_engine());
     for (const vault::Side side : vault::kSides) {
       TRY(git::erase_unreachable(*vault.store(side).repository(), vault.store(side).folder()));
     }

@@ -23,6 +23,9 @@ class Writer {
   using Notice = std::shared_ptr<void>;
   Notice expect_job() const { return notice_; }
 
+  /// For a job that needs the engine to hold just what the catalog does. After a failure it lags until a pause.
+  Result<> catch_up_engine() { return indexer_.catch_up(); }
+
   /// Waits a moment for the first look at the files, and says whether it has ended.
   bool await_first_scan();
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <thread>
 
 #include "support/format.hpp"
 
@@ -100,12 +101,16 @@ Result<> make_folders(const Path& path) {
   return file_error("create the folder", path, cause);
 }
 
-Result<std::optional<Descriptor>> try_lock_file(const Path& path) {
+Result<std::optional<Descriptor>> try_lock_file(const Path& path, std::chrono::seconds patience) {
   Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!file) return file_error("open", path);
-  if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0) return file;
-  if (errno == EWOULDBLOCK) return std::nullopt;
-  return file_error("lock", path);
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (::flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) return file_error("lock", path);
+    if (std::chrono::steady_clock::now() >= deadline) return std::nullopt;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return file;
 }
 
 std::optional<std::string> variable(const char* name) {

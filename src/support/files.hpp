@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -52,8 +53,9 @@ Result<> sync_path(const Path& path);
 /// Makes a folder and its missing parents, private to the user.
 Result<> make_folders(const Path& path);
 
-/// Takes the OS lock on a file and holds it while the descriptor lives. Gives nothing if it is held elsewhere.
-Result<std::optional<Descriptor>> try_lock_file(const Path& path);
+/// Takes the OS lock on a file and holds it while the descriptor lives. Gives nothing if it is still held
+/// elsewhere after `patience`.
+Result<std::optional<Descriptor>> try_lock_file(const Path& path, std::chrono::seconds patience = {});
 
 /// An environment variable, if it is set and not empty.
 std::optional<std::string> variable(const char* name);

@@ -1,6 +1,7 @@
 #include "vault/git_program.hpp"
 
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,7 +11,9 @@
 #include <thread>
 
 #include "support/format.hpp"
+#include "support/log.hpp"
 #include "support/text.hpp"
+#include "vault/git.hpp"
 
 extern char** environ;
 
@@ -64,6 +67,7 @@ Result<pid_t> start(const Path& folder, const Invocation& invocation, std::span<
   for (int number = 0; const Descriptor& stream : streams) {
     posix_spawn_file_actions_adddup2(&actions, stream.get(), number++);
   }
+  if (invocation.lock) posix_spawn_file_actions_adddup2(&actions, invocation.lock->get(), STDERR_FILENO + 1);
   // The server's threads block and ignore signals, which Git must not inherit.
   sigset_t none, all;
   sigemptyset(&none);
@@ -93,6 +97,15 @@ std::optional<int> await(pid_t child, const auto& give_up) {
   return std::nullopt;
 }
 
+Result<Descriptor> take_cleaning_lock(const Path& git_folder) {
+  const Path file = scratch_in(git_folder) / "cleaning";
+  if (auto lock = TRY(try_lock_file(file))) return *std::move(lock);
+  log(LogLevel::info, "Waiting for Git, which is still cleaning up for an earlier Memoor process.");
+  if (auto lock = TRY(try_lock_file(file, 2min))) return *std::move(lock);
+  return fail(Code::unavailable, fmt("Git is still cleaning up {} for an earlier Memoor process.", git_folder.string()),
+              "Try again when it has finished, or end it.");
+}
+
 }  // namespace
 
 Result<Transcript> try_program(const Path& folder, const Invocation& invocation) {
@@ -120,6 +133,21 @@ Result<std::string> run_program(const Path& folder, const Invocation& invocation
   Transcript transcript = TRY(try_program(folder, invocation));
   if (transcript.status == 0) return std::move(transcript.output);
   return fail(Code::storage_failed, fmt("Git failed: {}", truncate(trim(transcript.complaints), 1'000)));
+}
+
+Result<> run_cleaning(const Path& folder, const Path& git_folder, Invocation invocation) {
+  const Descriptor lock = TRY(take_cleaning_lock(git_folder));
+  invocation.lock = &lock;
+  const auto said = run_program(folder, invocation);
+  // Closing it is not enough if a hook has left a program running.
+  ::flock(lock.get(), LOCK_UN);
+  TRY(said);
+  return {};
+}
+
+Result<> await_cleaning(const Path& git_folder) {
+  TRY(take_cleaning_lock(git_folder));
+  return {};
 }
 
 }  // namespace memoor::git

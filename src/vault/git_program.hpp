@@ -20,6 +20,8 @@ struct Invocation {
   /// It is ended, with all that it started, after this long or when asked to stop.
   std::chrono::seconds limit = std::chrono::minutes(10);
   std::stop_token stop;
+  /// If set, Git and all that it starts keep this open, and so hold its lock even if this process is killed.
+  const Descriptor* lock = nullptr;
 };
 
 struct Transcript {
@@ -34,5 +36,12 @@ Result<Transcript> try_program(const Path& folder, const Invocation& invocation)
 
 /// Gives the output, and fails with Git's own words unless the status is 0. Those may quote a remote's address.
 Result<std::string> run_program(const Path& folder, const Invocation& invocation);
+
+/// Runs a command that packs or drops objects. If this process is killed, the command goes on, and `await_cleaning` in
+/// the next one waits for it.
+Result<> run_cleaning(const Path& folder, const Path& git_folder, Invocation invocation);
+
+/// Comes before a process first changes a repository: a running `gc --prune=now` would drop the objects of a new write.
+Result<> await_cleaning(const Path& git_folder);
 
 }  // namespace memoor::git

@@ -267,8 +267,8 @@ Result<> erase_unreachable(const Repository& repository, const Path& folder) {
       std::error_code error;
       if (remove_all(own / name, error); error) return file_error("remove", own / name, error);
     }
-    TRY(run_program(folder, {.arguments = {"reflog", "expire", "--expire=all", "--all"}}));
-    TRY(run_program(folder, {.arguments = {"-c", "gc.bigPackThreshold=0", "gc", "--quiet", "--force", "--prune=now"},
+    TRY(run_cleaning(folder, own, {.arguments = {"reflog", "expire", "--expire=all", "--all"}}));
+    TRY(run_cleaning(folder, own, {.arguments = {"-c", "gc.bigPackThreshold=0", "gc", "--quiet", "--force", "--prune=now"},
                              .limit = std::chrono::hours(1)}));
     return sync_path(own / "index");
   });

@@ -6,6 +6,7 @@
 #include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "vault/git_program.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -55,6 +56,7 @@ Result<Store> Store::open(const Path& folder) {
                 "Stop it, or use it with `--url`.");
   }
   store.ownership_ = *std::move(ownership);
+  TRY(git::await_cleaning(store.repository_->own_folder()));
   store.clear_scratch();
   store.lock_ = IndexLock(store.repository_->own_folder());
   TRY(store.begin());

@@ -1,6 +1,7 @@
 // Each way of writing, with each of its steps on the disk killed or failed in turn. A short run takes a sample.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -113,6 +114,50 @@ for (const [number, [name, [prepare, done]]] of Object.entries(writes).entries()
     assert.ok(hits > 0);
   });
 }
+
+test("a purge that the search index fails to follow still leaves no text there", async (t) => {
+  const home = new Home(t);
+  const faults = new Faults(t, home, "index/passages.db");
+  await home.start();
+  await add(home.owner, "case-x");
+
+  faults.arm("fail once", 1);
+  await home.owner.post("/v1/memory/case-x/purge");
+  assert.ok(faults.disarm());
+  assert.deepEqual(traces(home.folder, ["case-x"]), []);
+});
+
+test("a start waits for the Git clean-up of a killed purge, which would drop new objects", async (t) => {
+  const home = new Home(t);
+  const [wrapper, held] = ["bin/git", "bin/git.held"].map((name) => path.join(home.folder, name));
+  const git = execFileSync("which", ["git"], { encoding: "utf8" }).trim();
+  const script = `#!/bin/sh
+case " $* " in *" gc "*) mkdir "$0.once" && touch "$0.held" && while [ -e "$0.held" ]; do sleep 0.05; done ;; esac
+exec "${git}" "$@"
+`;
+  fs.mkdirSync(path.dirname(wrapper));
+  fs.writeFileSync(wrapper, script, { mode: 0o700 });
+  home.env.PATH = `${path.dirname(wrapper)}:${home.env.PATH}`;
+  await home.start();
+  await add(home.owner, "case-x");
+  const purge = assert.rejects(home.owner.post("/v1/memory/case-x/purge"));
+  await until(() => fs.existsSync(held));
+  await home.stop("SIGKILL");
+  await purge;
+
+  home.log = "";
+  const started = home.start();
+  await until(() => /Waiting for Git|listening/.test(home.log));
+  const early = home.log;
+  fs.rmSync(held);
+  await started;
+  assert.doesNotMatch(early, /listening/);
+  await add(home.owner, "case-y");
+  await until(() => !fs.existsSync(path.join(home.folder, "state/purging.json")) && isSettled(home));
+  assert.deepEqual(await contents(home), ["case-y old"]);
+  assert.deepEqual(traces(home.folder, ["case-x"]), []);
+  home.assertClean();
+});
 
 test("sync: whichever step is killed or fails, the next one brings both devices all the work", async (t) => {
   const remote = bareRemote(t);

@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "vault/git.hpp"
 #include "vault/git_program.hpp"
 
 namespace memoor::sync {
@@ -19,10 +20,9 @@ Result<> pack_if_due(const Path& folder, const std::stop_token& stop) {
   int loose = 0, packs = 0;
   if (!RE2::PartialMatch(counts, pattern, &loose, &packs) || (loose <= kMostLoose && packs <= kMostPacks)) return {};
   // Only the small packs are joined, so the work is in proportion to what is new.
-  TRY(git::run_program(folder, {.arguments = {"repack", "-d", "-l", "-n", "-q", "--threads=1", "--geometric=2"},
+  return git::run_cleaning(folder, TRY(git::Repository::open(folder)).own_folder(), {.arguments = {"repack", "-d", "-l", "-n", "-q", "--threads=1", "--geometric=2"},
                                 .limit = std::chrono::hours(1),
-                                .stop = stop}));
-  return {};
+                                .stop = stop});
 }
 
 }  // namespace memoor::sync

@@ -9,8 +9,8 @@ import { binary } from "./home.js";
 const modes = ["off", "watch", "kill", "fail once", "fail from now"];
 
 export class Faults {
-  /** Takes effect in the servers that `home` starts from now on. */
-  constructor(t, home) {
+  /** Takes effect in the servers that `home` starts from now on, for the paths in it that begin with `watched`. */
+  constructor(t, home, watched = "") {
     this.home = home;
     this.folder = fs.mkdtempSync(path.join(os.tmpdir(), "memoor-faults-"));
     t.after(() => fs.rmSync(this.folder, { recursive: true }));
@@ -21,7 +21,7 @@ export class Faults {
       LD_PRELOAD: path.join(path.dirname(binary), "tests/libfaults.so"),
       ASAN_OPTIONS: "verify_asan_link_order=0",
       FAULTS_FOLDER: this.folder,
-      FAULTS_WATCHED: home.folder,
+      FAULTS_WATCHED: path.join(home.folder, watched),
     });
   }
 
