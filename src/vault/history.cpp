@@ -12,6 +12,7 @@
 #include "vault/git_program.hpp"
 #include "vault/index_lock.hpp"
 #include "vault/libgit2.hpp"
+#include "vault/litter.hpp"
 
 namespace memoor::git {
 namespace {
@@ -270,6 +271,8 @@ Result<> erase_unreachable(const Repository& repository, const Path& folder) {
     TRY(run_cleaning(folder, own, {.arguments = {"reflog", "expire", "--expire=all", "--all"}}));
     TRY(run_cleaning(folder, own, {.arguments = {"-c", "gc.bigPackThreshold=0", "gc", "--quiet", "--force", "--prune=now"},
                              .limit = std::chrono::hours(1)}));
+    // Git reports success even if it could not remove a lock of its own.
+    vault::remove_other_locks(repository.common_folder());
     return sync_path(own / "index");
   });
 }

@@ -3,33 +3,13 @@
 #include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "vault/litter.hpp"
 #include "vault/store.hpp"
 
 namespace memoor::vault {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Removes the files in and under a folder whose names `is_litter` accepts.
-void sweep(const Path& folder, bool (*is_litter)(const std::string&)) {
-  std::error_code error, ignored;
-  std::vector<Path> litter;
-  for (fs::recursive_directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
-    if (is_litter(at->path().filename())) litter.push_back(at->path());
-  }
-  for (const Path& file : litter) fs::remove(file, ignored);
-}
-
-/// Those that a write or a purge takes while it holds the index's.
-void remove_other_locks(const Path& git_folder) {
-  for (const char* folder : {"refs", "logs", "objects/info"}) {
-    sweep(git_folder / folder, [](const std::string& name) { return name.ends_with(".lock"); });
-  }
-  std::error_code ignored;
-  for (const char* name : {"HEAD.lock", "packed-refs.lock", "packed-refs.new", "gc.pid.lock", "MERGE_RR.lock"}) {
-    fs::remove(git_folder / name, ignored);
-  }
-}
 
 /// For each file that Memoor's commits after `settled` changed, every blob that they replaced.
 Result<std::map<std::string, std::set<git::Id>>> replaced_since(const git::Repository& repository,

@@ -127,6 +127,22 @@ test("a purge that the search index fails to follow still leaves no text there",
   assert.deepEqual(traces(home.folder, ["case-x"]), []);
 });
 
+test("a purge leaves no lock on the branch, even if Git fails to remove its own", async (t) => {
+  const home = new Home(t);
+  const faults = new Faults(t, home, "vault/.git/refs/heads/main.lock");
+  await home.start();
+  let removals = 0;
+  for (let step = 1; ; step++) {
+    const { id } = await add(home.owner, `case-${step}-x`);
+    await until(() => isSettled(home));
+    faults.arm("fail once", step);
+    await home.owner.send("POST", `/v1/memory/${id}/purge`, {});
+    if (!faults.disarm()) break;
+    if (faults.steps()[step - 1].action === "remove") removals++;
+  }
+  assert.ok(removals > 0);
+});
+
 test("a start waits for the Git clean-up of a killed purge, which would drop new objects", async (t) => {
   const home = new Home(t);
   const [wrapper, held] = ["bin/git", "bin/git.held"].map((name) => path.join(home.folder, name));
