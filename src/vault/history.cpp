@@ -269,8 +269,9 @@ Result<> erase_unreachable(const Repository& repository, const Path& folder) {
       if (remove_all(own / name, error); error) return file_error("remove", own / name, error);
     }
     TRY(run_cleaning(folder, own, {.arguments = {"reflog", "expire", "--expire=all", "--all"}}));
-    TRY(run_cleaning(folder, own, {.arguments = {"-c", "gc.bigPackThreshold=0", "gc", "--quiet", "--force", "--prune=now"},
-                             .limit = std::chrono::hours(1)}));
+    TRY(run_cleaning(folder, own,
+                     {.arguments = {"-c", "gc.bigPackThreshold=0", "gc", "--quiet", "--force", "--prune=now"},
+                      .limit = std::chrono::hours(1)}));
     // Git reports success even if it could not remove a lock of its own.
     vault::remove_other_locks(repository.common_folder());
     return sync_path(own / "index");
