@@ -1,7 +1,6 @@
 // Each way of writing, with each of its steps on the disk killed or failed in turn. A short run takes a sample.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -11,6 +10,7 @@ import { change } from "./helpers/deadline.js";
 import { bareRemote, contents, converge, device, sync } from "./helpers/devices.js";
 import { Faults } from "./helpers/faults.js";
 import { Home, long, soak, until } from "./helpers/home.js";
+import { withPrograms } from "./helpers/program.js";
 import { traces } from "./helpers/traces.js";
 
 const repositories = ["vault", "state/private"];
@@ -145,15 +145,13 @@ test("a purge leaves no lock on the branch, even if Git fails to remove its own"
 
 test("a start waits for the Git clean-up of a killed purge, which would drop new objects", async (t) => {
   const home = new Home(t);
-  const [wrapper, held] = ["bin/git", "bin/git.held"].map((name) => path.join(home.folder, name));
-  const git = execFileSync("which", ["git"], { encoding: "utf8" }).trim();
-  const script = `#!/bin/sh
+  const bin = path.join(home.folder, "bin");
+  const held = path.join(bin, "git.held");
+  const git = `
 case " $* " in *" gc "*) mkdir "$0.once" && touch "$0.held" && while [ -e "$0.held" ]; do sleep 0.05; done ;; esac
-exec "${git}" "$@"
-`;
-  fs.mkdirSync(path.dirname(wrapper));
-  fs.writeFileSync(wrapper, script, { mode: 0o700 });
-  home.env.PATH = `${path.dirname(wrapper)}:${home.env.PATH}`;
+PATH=\${PATH#*:}
+exec git "$@"`;
+  home.env = withPrograms(home, bin, { git });
   await home.start();
   await add(home.owner, "case-x");
   const purge = assert.rejects(home.owner.post("/v1/memory/case-x/purge"));
