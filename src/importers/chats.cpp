@@ -7,6 +7,7 @@
 
 #include "importers/formats.hpp"
 #include "record/record.hpp"
+#include "record/text_key.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -131,7 +132,7 @@ class ChatGptReader {
   Result<> add_once(const std::string& where, Result<Json> memory) {
     if (!memory) return run_.skip(where, memory.error());
     const std::string text = text_of(*memory, "content");
-    if (trim(text).empty() || !seen_.insert(repeat_key(text)).second) return {};
+    if (trim(text).empty() || !seen_.insert(text_key(text)).second) return {};
     return run_.add(where, *std::move(memory));
   }
 

@@ -9,6 +9,7 @@
 #include "memory/present.hpp"
 #include "memory/repeats.hpp"
 #include "record/layout.hpp"
+#include "record/text_key.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -93,7 +94,7 @@ Result<std::optional<std::string>> preserve_prose(Draft& draft, const std::strin
   const auto prose = page.empty() ? std::nullopt : TRY(draft.find(page));
   if (!prose || !prose->version.plain) return std::nullopt;
   Record copy = prose->record;
-  copy.id = fmt("{}-{}", page, repeat_key(copy.content).substr(0, 8));
+  copy.id = fmt("{}-{}", page, text_key(copy.content).substr(0, 8));
   if (TRY(draft.find(copy.id))) return std::nullopt;
   if (!may_see(draft.caller(), *prose) || !draft.check_changeable(*prose)) {
     return fail(Code::forbidden, fmt("Records cannot be added to the page {}.", quote(page)), "Leave out `target`.");

@@ -9,6 +9,7 @@
 #include "record/field_table.hpp"
 #include "record/layout.hpp"
 #include "record/request.hpp"
+#include "record/text_key.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/members.hpp"
@@ -120,7 +121,7 @@ std::string digest_of(const access::Client& caller, const Record& record) {
                      record.user_id,
                      record.scope,
                      record.title,
-                     repeat_key(record.content),
+                     text_key(record.content),
                      record.domain == kSessionsDomain,
                      is_retired(record.status),
                      record.expire_at.transform(format_timestamp).value_or("")};

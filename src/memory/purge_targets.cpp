@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "record/layout.hpp"
+#include "record/text_key.hpp"
 #include "support/text.hpp"
 #include "vault/edit.hpp"
 #include "vault/note.hpp"
@@ -25,7 +26,7 @@ struct Lineage {
 };
 using Lineages = std::unordered_map<std::string, Lineage>;
 
-size_t hash_of(const std::string& content) { return std::hash<std::string>{}(repeat_key(content)); }
+size_t hash_of(const std::string& content) { return std::hash<std::string>{}(text_key(content)); }
 
 std::string stem_of(const std::string& path) { return Path(path).stem(); }
 

@@ -7,6 +7,7 @@
 #include "memory/relations.hpp"
 #include "memory/summaries.hpp"
 #include "record/field_changes.hpp"
+#include "record/text_key.hpp"
 #include "record/wording.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
@@ -49,7 +50,7 @@ Verdict as_unsourced(vault::View& view, const Stored& stored) {
 Case Case::named() && {
   std::vector<std::string> parts;
   for (const Digest mark : marks) parts.push_back(std::to_string(mark));
-  for (const Stored& stored : records) parts.push_back(repeat_key(stored.record.content));
+  for (const Stored& stored : records) parts.push_back(text_key(stored.record.content));
   std::ranges::sort(parts);
   finding.id = "f-" + sha256(join(parts, " ")).substr(0, 10);
   return std::move(*this);
