@@ -5,6 +5,7 @@
 #include "cli/setup/commands.hpp"
 #include "cli/views.hpp"
 #include "support/format.hpp"
+#include "support/guarded.hpp"
 #include "support/json.hpp"
 #include "support/log.hpp"
 
@@ -59,6 +60,7 @@ std::vector<Command> all_commands() {
 int run(std::vector<std::string> words) {
   // Whatever libgit2, SQLite or Git creates is private to the user as well.
   ::umask(0077);
+  report_uncaught_exceptions();
   if (words.size() > 1 && words[1] == "help") {
     words.erase(words.begin() + 1);
     words.emplace_back("--help");

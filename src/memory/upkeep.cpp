@@ -7,6 +7,7 @@
 #include "memory/present.hpp"
 #include "memory/purge.hpp"
 #include "support/format.hpp"
+#include "support/guarded.hpp"
 #include "support/log.hpp"
 #include "support/pause.hpp"
 
@@ -109,11 +110,14 @@ void keep_up(Core& core, const std::stop_token& stop) {
                        Chore{enforce_retention, retention_period(core.options.retention)}};
   while (pause_for(1s, stop)) {
     if (core.clashes->is_unfinished()) (void)core.clashes->advance(500ms);
-    core.inbox->look();
+    (void)guarded("Going through the inbox", [&]() -> Result<> {
+      core.inbox->look();
+      return {};
+    });
     for (Chore& chore : chores) {
       const auto time = std::chrono::steady_clock::now();
       if (time < chore.due || core.registry->paused() || !core.writer->await_first_scan()) continue;
-      const auto done = chore.run(core);
+      const auto done = guarded("Upkeep", [&] { return chore.run(core); });
       chore.due = time + (done ? chore.period : 60s);
       if (!done) log(LogLevel::warning, fmt("Upkeep was put off for a minute ({}).", name_of(done.error().code)));
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "embedding/heap.hpp"
+#include "support/guarded.hpp"
 #include "support/log.hpp"
 
 namespace memoor {
@@ -13,7 +14,8 @@ using Clock = std::chrono::steady_clock;
 using Depth = vault::Vault::Depth;
 
 constexpr size_t kMaxGroup = 64;
-constexpr int kAttempts = 3;
+/// An editor that saves as its user types can overtake a write several times in a row.
+constexpr int kAttempts = 10;
 /// Other Git programs get their turn after a pause this long in the writes, and after this long without one.
 constexpr auto kPause = 25ms;
 constexpr auto kLongestBurst = 2s;
@@ -48,10 +50,13 @@ search::Health Writer::qualify(search::Health health) {
 
 void Writer::look_around(const std::stop_token& stop) {
   // The engine comes first, so that what the last run knew can be searched while the files are checked.
-  auto result = scanned_ ? Result<>() : indexer_.catch_up();
-  result = vault_.refresh(Depth::news, stop).and_then([&] { return indexer_.catch_up(); });
+  auto result = guarded("Reading the vault", [&] {
+    if (!scanned_) (void)indexer_.catch_up();
+    return vault_.refresh(Depth::news, stop).and_then([&] { return indexer_.catch_up(); });
+  });
   const auto began = Clock::now();
-  if (const auto settled = vault_.settle(); result && !settled) result = settled;
+  const auto settled = guarded("Ending a write", [&] { return vault_.settle(); });
+  if (result && !settled) result = settled;
   // Git's index is read whole, which in a large vault is slow and takes tens of megabytes.
   if (Clock::now() - began > kPause) embedding::return_free_memory();
   const std::string failure = result || stop.stop_requested() ? "" : result.error().message;
@@ -62,12 +67,12 @@ void Writer::look_around(const std::stop_token& stop) {
   finished_.notify_all();
 }
 
-Result<> Writer::attempt(std::span<Task* const> tasks) try {
-  TRY(vault_.refresh(std::ranges::max(tasks, {}, &Task::depth)->depth));
-  for (Task* task : tasks) task->result = task->job(vault_);
-  return vault_.publish();
-} catch (const std::exception&) {
-  return fail(Code::internal, "The write failed unexpectedly.", "Try again, and report it if it keeps happening.");
+Result<> Writer::attempt(std::span<Task* const> tasks) {
+  return guarded("A write", [&]() -> Result<> {
+    TRY(vault_.refresh(std::ranges::max(tasks, {}, &Task::depth)->depth));
+    for (Task* task : tasks) task->result = task->job(vault_);
+    return vault_.publish();
+  });
 }
 
 void Writer::run_group(std::span<Task* const> tasks) {

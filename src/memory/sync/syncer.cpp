@@ -4,6 +4,7 @@
 #include "memory/sync/packing.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
+#include "support/guarded.hpp"
 #include "support/log.hpp"
 #include "support/sentences.hpp"
 
@@ -66,7 +67,8 @@ Result<SyncReport> Syncer::run(const sync::Wishes& wishes, const std::stop_token
   logbook.needs.reset();
   // Taken first, so that a proposal made in the middle of the sync counts as new.
   const std::string proposals = TRY(proposals_digest());
-  auto done = sync::run_round(core_, logbook, forge_ ? &*forge_ : nullptr, wishes, stop);
+  auto done =
+      guarded("Sync", [&] { return sync::run_round(core_, logbook, forge_ ? &*forge_ : nullptr, wishes, stop); });
   if (done || !stop.stop_requested()) {
     logbook.proposals = proposals;
     logbook.tried_at = now();
