@@ -72,12 +72,12 @@ Result<> file_away(vault::Vault& vault, const Path& state, const Decided& file) 
   std::vector<git::File> files;
   if (!enters_git) {
     TRY(vault::check_route(top, target));
-    TRY(make_folders(top / folder));
-    TRY(write_file(top / target, file.text, Sync::yes, is_private ? Path() : store.scratch()));
+    const vault::WorkTree tree{top, vault.store(is_private ? Side::state : Side::vault).scratch()};
+    if (TRY(read_file(top / target)) != file.text) TRY(vault::replace_file(tree, target, {}, file.text, Sync::yes));
   } else if (!TRY(store.read(target)) || !TRY(store.is_committed(target))) {
     files.push_back({target, file.text});
   }
-  if (files.empty() && !is_tracked) return vault::put_file(store.folder() / file.path, std::nullopt, {});
+  if (files.empty() && !is_tracked) return vault::replace_file(store.work_tree(), file.path, file.text, {}, Sync::yes);
   files.push_back({file.path});
   return vault.commit_files(files, std::string(kClientName), "Clear a decided request from the inbox");
 }

@@ -35,14 +35,15 @@ Result<std::map<std::string, std::set<git::Id>>> replaced_since(const git::Repos
 
 }  // namespace
 
-void Store::clear_scratch() const {
+Result<> Store::clear_scratch() const {
   sweep(scratch_, [](const std::string& name) { return name.starts_with(".memoor-") || name.starts_with("index"); });
+  return release_replaced(work_tree());
 }
 
 Result<> Store::recover() {
   const auto settled = TRY(lock_.inherit());
   if (!settled) return lock_.remove_marker();
-  clear_scratch();
+  TRY(clear_scratch());
   const git::Head head = TRY(repository_->head());
   std::error_code ignored;
   if (lock_.is_held()) remove_other_locks(repository_->common_folder());
@@ -66,7 +67,9 @@ Result<> Store::recover() {
     if (lags) {
       std::optional<std::string> bytes;
       if (!wanted.empty()) bytes = TRY(repository_->blob(wanted));
-      TRY(put_file(folder_ / path, bytes, scratch_));
+      // A save that comes now is such an edit too.
+      const auto put = replace_file(work_tree(), path, found, bytes);
+      if (!put && !is_refusal(put.error())) TRY(put);
     }
     if (may_index) unindexed_[path] = {wanted};
     unsynced_.insert(path);

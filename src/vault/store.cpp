@@ -3,10 +3,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 #include "vault/git_program.hpp"
+#include "vault/merge.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -21,9 +24,28 @@ bool is_worth_indexing_now(const Path& index, size_t changes, bool in_burst) {
   return missing || size < (in_burst ? 100'000 : 3'000'000) + 20'000 * changes;
 }
 
-bool holds(const Path& file, const std::optional<std::string>& bytes) {
+/// 0 if the file does not hold these bytes.
+Signature signature_if_holds(const Path& file, const Bytes& bytes) {
+  const Signature signature = state_of(file).signature;
   const auto found = read_file(file);
-  return found && *found == bytes;
+  return found && *found == bytes ? signature : 0;
+}
+
+/// How many lines only one of the two has.
+size_t lines_apart(const Bytes& one, const Bytes& other) {
+  const auto sorted_lines = [](const Bytes& bytes) {
+    auto lines = bytes ? split(*bytes, '\n') : std::vector<std::string_view>();
+    std::ranges::sort(lines);
+    return lines;
+  };
+  std::vector<std::string_view> apart;
+  std::ranges::set_symmetric_difference(sorted_lines(one), sorted_lines(other), std::back_inserter(apart));
+  return apart.size();
+}
+
+/// Whether a save is an edit of the text that was just written, and not of the one before it.
+bool builds_on(const Bytes& saved, const Bytes& written, const Bytes& before) {
+  return lines_apart(saved, written) < lines_apart(saved, before);
 }
 
 Result<> sync_files(const Path& top, const std::set<std::string>& paths) {
@@ -57,10 +79,15 @@ Result<Store> Store::open(const Path& folder) {
   }
   store.ownership_ = *std::move(ownership);
   TRY(git::await_cleaning(store.repository_->own_folder()));
-  store.clear_scratch();
+  TRY(store.clear_scratch());
   store.lock_ = IndexLock(store.repository_->own_folder());
   TRY(store.begin());
   return store;
+}
+
+Result<git::Head> Store::saved_head(const git::Repository& handle) const {
+  const std::scoped_lock lock(*moving_);
+  return handle.head();
 }
 
 Result<> Store::begin() {
@@ -121,17 +148,23 @@ Result<> Store::check_unchanged() {
                 "Finish or abort it with Git, be on a branch, and try again.");
   }
   const git::Head head = TRY(repository_->head());
-  bool same = head.branch == head_.branch && head.commit == head_.commit;
-  for (const auto& [path, staged] : staged_) same = same && TRY(read_file(folder_ / path)) == seen_[path];
-  if (same) return {};
-  return fail(Code::revision_conflict, "Another program changed the vault during the write.", "Try again.");
+  if (head.branch != head_.branch || head.commit != head_.commit) return changed_meanwhile();
+  for (const auto& [path, staged] : staged_) {
+    if (staged.bytes != seen_[path]) TRY(check_holds(folder_ / path, seen_[path]));
+    if (staged.bytes == seen_[path] && TRY(read_file(folder_ / path)) != staged.bytes) return changed_meanwhile();
+  }
+  return {};
 }
 
-Result<> Store::write_files() {
+Result<> Store::write_files(std::vector<std::string>& replaced) {
   for (const auto& [path, staged] : staged_) {
     unsynced_.insert(path);
-    if (staged.bytes != seen_[path]) TRY(put_file(folder_ / path, staged.bytes, scratch_));
-    unindexed_[path] = {staged.blob, state_of(folder_ / path).signature};
+    if (staged.bytes != seen_[path]) {
+      const auto done = replace_file(work_tree(), path, seen_[path], staged.bytes);
+      if (done || !is_refusal(done.error())) replaced.push_back(path);
+      TRY(done);
+    }
+    unindexed_[path] = {staged.blob, signature_if_holds(folder_ / path, staged.bytes)};
   }
   const auto time = std::chrono::steady_clock::now();
   const bool in_burst = time - std::exchange(last_written_, time) < std::chrono::milliseconds(500);
@@ -139,33 +172,62 @@ Result<> Store::write_files() {
   return now ? write_index() : Result<>();
 }
 
-Result<> Store::move_branch_and_files() {
+/// An editor that had read the old text may have saved over the new one already. Then the write does not count.
+Result<std::map<std::string, Signature>> Store::read_back() {
+  std::map<std::string, Signature> written;
+  for (const auto& [path, staged] : staged_) {
+    written[path] = signature_if_holds(folder_ / path, staged.bytes);
+    if (written[path] != 0 || staged.bytes == seen_[path]) continue;
+    if (!builds_on(TRY(read_at_rest(folder_ / path)), staged.bytes, seen_[path])) return changed_meanwhile();
+  }
+  return written;
+}
+
+/// Takes the group's change out of a file, and leaves in it whatever has been saved since.
+Result<> Store::take_back(const std::string& path) {
+  const Bytes& written = staged_[path].bytes;
+  const Bytes found = TRY(read_at_rest(folder_ / path));
+  Bytes restored = seen_[path];
+  if (found != written) {
+    if (!found || !written || !restored || !builds_on(found, written, restored)) return {};
+    restored = merge_text(*written, *found, *restored, false);
+    if (!restored) return {};
+  }
+  return replace_file(work_tree(), path, found, restored);
+}
+
+Result<std::map<std::string, Signature>> Store::move_branch_and_files() {
   if (tip_ == head_.commit) return {};
+  const std::scoped_lock lock(*moving_);
   TRY(repository_->move_reference(head_.branch, head_.commit, tip_));
   const auto unindexed_before = unindexed_;
-  const auto written = write_files();
-  if (written) return {};
+  std::vector<std::string> replaced;
+  const auto put = write_files(replaced);
+  auto written = put.and_then([&] { return read_back(); });
+  if (written) return written;
 
-  // The files go back first, so that a crash here leaves a write that `recover` can complete.
-  for (const auto& [path, staged] : staged_) {
-    const auto& before = seen_[path];
-    if (staged.bytes != before && holds(folder_ / path, staged.bytes)) {
-      TRY(put_file(folder_ / path, before, scratch_));
-    }
+  // The branch goes back last, so that a crash here leaves a write that `recover` can complete.
+  for (const std::string& path : replaced) {
+    if (auto back = take_back(path); !back && !is_refusal(back.error())) return std::unexpected(back.error());
   }
+  const bool is_indexed = put && unindexed_.empty();
   unindexed_ = unindexed_before;
+  if (is_indexed) {
+    for (const auto& [path, staged] : staged_) unindexed_[path] = {TRY(repository_->blob_at(head_.commit, path))};
+    TRY(write_index());
+  }
   TRY(repository_->move_reference(head_.branch, tip_, head_.commit));
   return written;
 }
 
 Result<std::map<std::string, Signature>> Store::publish(Rewrites& rewrites) {
-  std::map<std::string, Signature> written;
-  if (tip_ == head_.commit && references_.empty()) return written;
+  if (tip_ == head_.commit && references_.empty()) return {};
   TRY(lock_.take(head_.commit));
   TRY(check_unchanged());
   TRY(repository_->store_staged());
   for (const auto& [path, staged] : staged_) rewrites.add(folder_ / path);
-  TRY(lock_.forget_if_failed(move_branch_and_files()));
+  auto written = move_branch_and_files();
+  if (!written) TRY(lock_.forget_if_failed(std::unexpected(written.error())));
   for (const auto& [name, commit] : references_) {
     if (!commit.empty()) TRY(lock_.forget_if_failed(repository_->move_reference(name, {}, commit)));
   }
@@ -177,10 +239,6 @@ Result<std::map<std::string, Signature>> Store::publish(Rewrites& rewrites) {
     if (commit.empty()) warn(lock_.forget_if_failed(repository_->move_reference(name, {}, {})));
   }
   if (unindexed_.empty()) warn(lock_.release());
-  for (const auto& [path, staged] : staged_) {
-    const Signature signature = state_of(folder_ / path).signature;
-    written[path] = holds(folder_ / path, staged.bytes) ? signature : 0;
-  }
   return written;
 }
 
@@ -196,6 +254,7 @@ Result<> Store::write_index() {
 }
 
 Result<> Store::settle() {
+  TRY(release_replaced(work_tree()));
   if (is_settled()) return {};
   TRY(write_index());
   TRY(lock_.release());

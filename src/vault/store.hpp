@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <set>
 
 #include "vault/git.hpp"
@@ -21,9 +22,12 @@ class Store {
   static Result<Store> open(const Path& folder);
 
   const Path& folder() const { return folder_; }
-  /// Where a file is written before it takes its place, so that a crash leaves nothing among the notes.
   const Path& scratch() const { return scratch_; }
+  WorkTree work_tree() const { return {folder_, scratch_}; }
   const std::shared_ptr<git::Repository>& repository() const { return repository_; }
+
+  /// For any thread: `head` of another handle on this repository, but never a commit that may yet be taken back.
+  Result<git::Head> saved_head(const git::Repository& handle) const;
 
   /// Starts a group at the commit that is checked out, and forgets anything staged.
   Result<> begin();
@@ -66,16 +70,20 @@ class Store {
 
   Result<std::vector<git::File>> as_stored(std::span<const git::File> files) const;
   Result<> check_unchanged();
-  Result<> move_branch_and_files();
-  Result<> write_files();
+  Result<std::map<std::string, Signature>> move_branch_and_files();
+  Result<> write_files(std::vector<std::string>& replaced);
+  Result<std::map<std::string, Signature>> read_back();
+  Result<> take_back(const std::string& path);
   Result<> write_index();
-  void clear_scratch() const;
+  Result<> clear_scratch() const;
   Result<> recover();
 
   Path folder_, scratch_;
   std::shared_ptr<git::Repository> repository_;
   Descriptor ownership_;
   IndexLock lock_;
+  /// Held from the move of the branch until the files have followed it, or it has gone back.
+  std::unique_ptr<std::mutex> moving_ = std::make_unique<std::mutex>();
 
   git::Head head_;
   git::Id tip_;

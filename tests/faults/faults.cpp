@@ -11,12 +11,13 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
 namespace {
 
-enum class Mode : int32_t { off, watch, kill, fail_once, fail_from_now };
+enum class Mode : int32_t { off, watch, kill, fail_once, fail_from_now, pause, raise_exception };
 
 /// The file `control`, which the test writes and reads while the program runs.
 struct Control {
@@ -25,6 +26,8 @@ struct Control {
   std::atomic<int32_t> steps_left;
   /// The server, which dies too when the step is one of a Git program that it started.
   std::atomic<int32_t> server;
+  /// Only the steps whose line in the log holds this text are counted.
+  std::array<char, 244> filter;
 };
 
 template <class Function>
@@ -56,8 +59,8 @@ std::string path_of(int descriptor) {
 /// Counts a step, and says whether it is to fail. Writes in a row to one file are one step.
 bool fails(const std::string& action, const std::string& path, const char* target) {
   Control& control = *setup().control;
-  if (!path.starts_with(setup().watched)) return false;
   const std::string line = action + "\t" + path + "\t" + target + "\n";
+  if (!path.starts_with(setup().watched) || !line.contains(control.filter.data())) return false;
   static thread_local size_t previous = 0;
   const size_t hash = std::hash<std::string>{}(line);
   const bool is_more = std::exchange(previous, hash) == hash && action == "write";
@@ -67,6 +70,8 @@ bool fails(const std::string& action, const std::string& path, const char* targe
     kill(control.server, SIGKILL);
     raise(SIGKILL);
   }
+  if (is_due && control.mode == Mode::raise_exception) throw std::runtime_error(line);
+  while (is_due && control.mode == Mode::pause && control.steps_left <= 0) usleep(1'000);
   return control.mode == Mode::fail_from_now ? control.steps_left <= 0 : is_due && control.mode == Mode::fail_once;
 }
 
@@ -74,9 +79,9 @@ template <class File, class... Rest>
 auto step(const char* action, const char* target, auto* call, File file, Rest... rest) {
   if (setup().control->mode != Mode::off && fails(action, path_of(file), target)) {
     errno = std::string_view(action) == "remove" ? EIO : ENOSPC;
-    return decltype(call(file, rest...))(-1);
+    return decltype((*call)(file, rest...))(-1);
   }
-  return call(file, rest...);
+  return (*call)(file, rest...);
 }
 
 }  // namespace
@@ -94,6 +99,16 @@ int fsync(int file) { STEP("sync", "", fsync, file); }
 int fdatasync(int file) { STEP("sync", "", fdatasync, file); }
 int syncfs(int file) noexcept { STEP("sync all", "", syncfs, file); }
 int rename(const char* from, const char* to) noexcept { STEP("name", to, rename, from, to); }
+int renameat2(int from_folder, const char* from, int to_folder, const char* to, unsigned flags) noexcept {
+  // As on a file system that has only the plain rename.
+  if (std::getenv("FAULTS_PLAIN_RENAME") != nullptr) {
+    errno = EINVAL;
+    return -1;
+  }
+  static auto* const real = original<decltype(renameat2)>("renameat2");
+  const auto call = [&](const char* source) { return real(from_folder, source, to_folder, to, flags); };
+  return step("name", to, &call, from);
+}
 int link(const char* from, const char* to) noexcept { STEP("name", to, link, from, to); }
 int mkdir(const char* path, mode_t mode) noexcept { STEP("make", "", mkdir, path, mode); }
 int unlink(const char* path) noexcept { STEP("remove", "", unlink, path); }

@@ -40,7 +40,7 @@ Result<> Branch::reopen() {
 }
 
 Result<git::Id> Branch::tip() const {
-  const git::Head head = TRY(repository_.head());
+  const git::Head head = TRY(core_.vault->store(vault::Side::vault).saved_head(repository_));
   if (head.branch != name_) return git_is_busy();
   return head.commit;
 }

@@ -4,9 +4,9 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 
-import { binary } from "./home.js";
+import { binary, until } from "./home.js";
 
-const modes = ["off", "watch", "kill", "fail once", "fail from now"];
+const modes = ["off", "watch", "kill", "fail once", "fail from now", "pause", "throw"];
 
 export class Faults {
   /** Takes effect in the servers that `home` starts from now on, for the paths in it that begin with `watched`. */
@@ -15,7 +15,7 @@ export class Faults {
     this.folder = fs.mkdtempSync(path.join(os.tmpdir(), "memoor-faults-"));
     t.after(() => fs.rmSync(this.folder, { recursive: true }));
     [this.control, this.log] = ["control", "log"].map((name) => path.join(this.folder, name));
-    fs.writeFileSync(this.control, new Int32Array(3));
+    fs.writeFileSync(this.control, Buffer.alloc(256));
     fs.writeFileSync(this.log, "");
     Object.assign(home.env, {
       LD_PRELOAD: path.join(path.dirname(binary), "tests/libfaults.so"),
@@ -25,10 +25,18 @@ export class Faults {
     });
   }
 
-  /** Steps count from 1. */
-  arm(mode, step = 0) {
+  /** Steps count from 1. With a `filter`, only those whose action and paths hold that text count. */
+  arm(mode, step = 0, filter = "") {
     fs.truncateSync(this.log);
-    fs.writeFileSync(this.control, Int32Array.of(modes.indexOf(mode), step, this.home.server.pid), { flag: "r+" });
+    const control = Buffer.alloc(256);
+    control.set(Buffer.from(Int32Array.of(modes.indexOf(mode), step, this.home.server.pid).buffer));
+    control.write(filter, 12);
+    fs.writeFileSync(this.control, control, { flag: "r+" });
+  }
+
+  /** Waits until the program stands before the step of a "pause". Disarming it, or arming it anew, lets it go on. */
+  paused() {
+    return until(() => fs.readFileSync(this.control).readInt32LE(4) <= 0, "the step to pause at");
   }
 
   /** Gives whether the step was reached. */
