@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "embedding/hosting.hpp"
 #include "embedding/vector.hpp"
 #include "http/address.hpp"
 #include "http/client.hpp"
@@ -119,7 +120,9 @@ class ServiceEmbedder final : public Embedder {
   }
 
   /// Even a service on loopback may be a tunnel.
-  Privacy ceiling() const override { return std::min(options_.privacy, Privacy::sensitive); }
+  Privacy ceiling() const override {
+    return std::min(ceiling_for(url_, options_.model, options_.privacy), Privacy::sensitive);
+  }
 
   Result<Vectors> embed(std::span<const std::string> texts, Urgency urgency, std::stop_token stop) override {
     Job job{urgency, stop, expected_probe()};

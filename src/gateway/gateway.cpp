@@ -67,7 +67,7 @@ class Gateway {
     }
     const Upstream& upstream = *TRY(choose_upstream(options_, model));
     if (target.api && TRY(wants_memory(call.request)) && !is_alias)
-      return converse(call, target, upstream, body, splice);
+      return converse(call, target, upstream, ceiling_of(upstream, model), body, splice);
     call.exchange.add_header("X-Memoor-Status", "off");
     return relay_.forward(call.exchange, Relay::call_for(call.exchange, upstream, target.route, splice.result()));
   }
@@ -84,10 +84,9 @@ class Gateway {
     return relay_.forward(call.exchange, Relay::call_for(call.exchange, upstream, target.route, std::move(call.body)));
   }
 
-  Result<http::Response> converse(api::Call& call, const Target& target, const Upstream& upstream, const Node& body,
-                                  Splice& splice) {
-    const Chat chat(setting_, TRY(read_party(call, upstream.privacy)), upstream.placement, *target.api, target.purpose,
-                    body);
+  Result<http::Response> converse(api::Call& call, const Target& target, const Upstream& upstream, Privacy ceiling,
+                                  const Node& body, Splice& splice) {
+    const Chat chat(setting_, TRY(read_party(call, ceiling)), upstream.placement, *target.api, target.purpose, body);
     chat.add_blocks(splice);
     for (const auto& [name, value] : chat.report()) call.exchange.add_header(name, value);
     Relay::Listener listener;

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "embedding/hosting.hpp"
 #include "http/address.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -10,12 +11,11 @@ namespace memoor::gateway {
 namespace {
 
 Result<> check_upstream(const Upstream& upstream) {
-  const auto origin = http::origin_of(upstream.base);
-  if (!origin || upstream.base.find_first_of("?#") != std::string::npos) {
+  if (!http::origin_of(upstream.base) || upstream.base.find_first_of("?#") != std::string::npos) {
     return fail(Code::invalid_request, fmt("[{}] needs a `base`: an address with no `?` or `#`.", upstream.name),
                 "For example: base = \"http://127.0.0.1:11434/v1\"");
   }
-  if (upstream.privacy == Privacy::no_upload && !http::is_loopback(origin->host)) {
+  if (embedding::ceiling_for(upstream.base, "", upstream.privacy) != upstream.privacy) {
     return fail(Code::invalid_request,
                 fmt("[{}] is not on this machine, so its `privacy` cannot be `no-upload`.", upstream.name),
                 "The highest ceiling for a hosted upstream is `sensitive`.");
@@ -23,7 +23,28 @@ Result<> check_upstream(const Upstream& upstream) {
   return {};
 }
 
+bool names_model(const std::string& entry, const std::string& model) {
+  return embedding::without_default_tag(entry) == embedding::without_default_tag(model);
+}
+
+bool fits_model(const std::string& pattern, const std::string& model) {
+  const auto fits = [&](const std::string& name) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; };
+  const std::string bare(embedding::without_default_tag(model));
+  // `*:*` is for the names that come with a tag, and must not draw in those of every other service.
+  const bool implies_tag = !bare.contains(':') && !pattern.starts_with('*');
+  return fits(model) || fits(bare) || (implies_tag && fits(bare + ":latest"));
+}
+
 }  // namespace
+
+Privacy ceiling_of(const Upstream& upstream, const std::string& model) {
+  const Privacy ceiling = embedding::ceiling_for(upstream.base, model, upstream.privacy);
+  const auto names_cloud = [&](const std::string& entry) {
+    return embedding::is_cloud_model(entry) && fits_model(entry, model);
+  };
+  const bool is_meant = !embedding::is_cloud_model(model) || std::ranges::any_of(upstream.models, names_cloud);
+  return is_meant ? ceiling : std::min(ceiling, Privacy::internal);
+}
 
 Result<> check_options(const Options& options) {
   if (!options.enabled) return {};
@@ -36,11 +57,12 @@ Result<> check_options(const Options& options) {
 }
 
 Result<const Upstream*> choose_upstream(const Options& options, const std::string& model) {
-  const auto fits = [&](const std::string& pattern) { return fnmatch(pattern.c_str(), model.c_str(), 0) == 0; };
+  const auto names = [&](const std::string& entry) { return names_model(entry, model); };
+  const auto fits = [&](const std::string& pattern) { return fits_model(pattern, model); };
   const auto rank = [&](const Upstream& upstream) {
     if (upstream.models.empty()) return 1;
     if (model.empty()) return 0;
-    return std::ranges::contains(upstream.models, model) ? 3 : std::ranges::any_of(upstream.models, fits) ? 2 : 0;
+    return std::ranges::any_of(upstream.models, names) ? 3 : std::ranges::any_of(upstream.models, fits) ? 2 : 0;
   };
   const Upstream& best = *std::ranges::max_element(options.upstreams, {}, rank);
   if (model.empty() || rank(best) > 0) return &best;
