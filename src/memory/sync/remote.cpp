@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "memory/sync/exposure.hpp"
+#include "memory/sync/login.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/cataloguer.hpp"
@@ -35,29 +36,38 @@ std::string short_name(std::string_view branch) {
 Remote::Remote(git::Repository& repository, Path folder, std::string name, std::string branch, std::stop_token stop)
     : repository_(repository),
       folder_(std::move(folder)),
-      name_(std::move(name)),
+      configured_(std::move(name)),
+      name_(without_login(configured_)),
       branch_(std::move(branch)),
       tracking_("refs/remotes/memoor/" + short_name(branch_)),
       stop_(std::move(stop)) {}
 
-Result<std::string> Remote::run(std::string_view action, std::vector<std::string> arguments,
-                                std::chrono::seconds limit) const {
+Result<std::string> Remote::run(std::string_view action, std::vector<std::string> arguments, std::chrono::seconds limit,
+                                const std::string& address) const {
   // Gives up on a connection that has stalled, long before the limit.
   arguments.insert(arguments.begin(), {"-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"});
-  auto said = TRY(git::try_program(folder_, {.arguments = std::move(arguments), .limit = limit, .stop = stop_}));
+  git::Invocation invocation{.arguments = std::move(arguments), .limit = limit, .stop = stop_};
+  pass_login(address, invocation);
+  auto said = TRY(git::try_program(folder_, invocation));
   if (said.status == 0) return std::move(said.output);
   return fail(Code::upstream_failed, fmt("Git could not {} the remote: {}", action, cause_in(said.complaints)),
               "Check `remote` under [sync], and that Git can fetch from it and push to it without asking anything.");
 }
 
+Result<std::string> Remote::fetch_address() const {
+  if (configured_ != name_) return configured_;
+  return std::string(trim(TRY(run("find", {"ls-remote", "--get-url", "--", name_}, kToAnswer))));
+}
+
 Result<std::string> Remote::address() const {
-  auto url = run("find", {"remote", "get-url", "--push", "--", name_}, kToAnswer);
-  if (!url) url = run("find", {"ls-remote", "--get-url", "--", name_}, kToAnswer);
-  return std::string(trim(TRY(url)));
+  const auto url = run("find", {"remote", "get-url", "--push", "--", name_}, kToAnswer);
+  if (!url) return fetch_address();
+  return std::string(trim(*url));
 }
 
 Result<> Remote::look() {
-  const std::string listing = TRY(run("read", {"ls-remote", "--heads", "--", name_}, kToAnswer));
+  const std::string source = TRY(fetch_address());
+  const std::string listing = TRY(run("read", {"ls-remote", "--heads", "--", name_}, kToAnswer, source));
   // Only a sync moves this reference, so a lock on it is that of one that was killed.
   TRY(vault::put_file(repository_.common_folder() / (tracking_ + ".lock"), std::nullopt, {}));
   heads_.clear();
@@ -101,10 +111,11 @@ Result<> Remote::track(const git::Id& commit) {
 Result<git::Id> Remote::fetch() {
   if (tip().empty()) return track({}).transform([] { return git::Id(); });
   if (TRY(tracked()) == tip()) return tip();
+  const std::string source = TRY(fetch_address());
   TRY(run("fetch from",
           {"fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules", "--", name_,
            fmt("+{}:{}", branch_, tracking_)},
-          kToTransfer));
+          kToTransfer, source));
   return heads_[branch_] = TRY(tracked());
 }
 
@@ -121,7 +132,8 @@ Result<> Remote::push(const std::map<std::string, git::Id>& references, Push kin
   if (moves.empty()) return {};
   arguments.insert(arguments.end(), {"--", name_});
   arguments.append_range(moves);
-  TRY(run("push to", std::move(arguments), kToTransfer));
+  const std::string destination = TRY(address());
+  TRY(run("push to", std::move(arguments), kToTransfer, destination));
   for (const auto& [name, commit] : references) heads_[name] = commit;
   std::erase_if(heads_, [](const auto& head) { return head.second.empty(); });
   return references.contains(branch_) ? track(tip()) : Result<>();

@@ -32,14 +32,18 @@ class Remote {
   Result<> push(const std::map<std::string, git::Id>& references, Push kind = Push::forward);
 
  private:
-  Result<std::string> run(std::string_view action, std::vector<std::string> arguments,
-                          std::chrono::seconds limit) const;
+  /// `address` is where the command goes, if it leaves the machine.
+  Result<std::string> run(std::string_view action, std::vector<std::string> arguments, std::chrono::seconds limit,
+                          const std::string& address = {}) const;
+  Result<std::string> fetch_address() const;
   git::Id id_of(const std::string& reference) const;
   Result<git::Id> tracked() const;
   Result<> track(const git::Id& commit);
 
   git::Repository& repository_;
   Path folder_;
+  /// The remote as it was set. It may hold a login, which `name_` leaves out, since that goes on command lines.
+  std::string configured_;
   std::string name_, branch_, tracking_;
   std::stop_token stop_;
   std::map<std::string, git::Id> heads_;
