@@ -13,6 +13,8 @@ Json or_null(std::optional<Instant> time) { return time ? Json(format_instant(*t
 
 }  // namespace
 
+std::string Client::listed_name() const { return name.substr(0, name.find(kNumberMark)); }
+
 bool Client::allows_user(std::string_view user_id) const { return user.empty() || user == user_id; }
 
 bool Client::allows_domain(std::string_view domain) const {
@@ -41,7 +43,9 @@ Result<> require_role(const Client& client, Role least, std::string_view action)
 
 Json to_json(const Client& client) {
   Json json;
-  json["name"] = client.name;
+  json["name"] = client.listed_name();
+  json["author"] = client.name;
+  json["oauth"] = client.by_oauth;
   json["role"] = name_of(client.role);
   json["user"] = or_null(client.user);
   json["domains"] = client.domains;

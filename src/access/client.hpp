@@ -15,6 +15,8 @@ constexpr const auto& names_of(Role) { return kRoleNames; }
 
 /// Whoever makes a request, and their limits. An owner has none.
 struct Client {
+  /// Signs all that it writes, and decides what is its own: transactions, proposals, keys and replays. So no two
+  /// clients of a home ever share one, and one that takes a revoked client's name gets a number, as in `cursor~2`.
   std::string name;
   Role role = Role::read;
   /// Empty means any.
@@ -31,13 +33,27 @@ struct Client {
   std::optional<Instant> last_used_at;
   std::optional<Instant> revoked_at;
 
+  /// The hash of the token that it comes by, directly or through a sign-in. Empty if it comes by none.
+  std::string token_hash;
+  /// The id of the sign-in that it comes by, if any.
+  std::string sign_in;
+  /// Whether it was let in by OAuth. Only `Admin` fills this in.
+  bool by_oauth = false;
+
+  /// The name without its number, by which the owner lists and manages it.
+  std::string listed_name() const;
   bool is_owner() const { return role == Role::owner; }
+  /// Neither revoked nor expired.
+  bool is_live(Instant time) const { return !revoked_at && time < expires_at.value_or(Instant::max()); }
   bool allows_user(std::string_view user_id) const;
   bool allows_domain(std::string_view domain) const;
   bool allows_scope(std::string_view scope) const;
   bool sees(std::string_view user_id, std::string_view scope, std::string_view domain, Privacy level) const;
   bool sees(const Record& record) const { return sees(record.user_id, record.scope, record.domain, record.privacy); }
 };
+
+/// Stands before the number in a client's name. No name that the owner chooses can hold it.
+inline constexpr char kNumberMark = '~';
 
 /// Every token starts with this.
 inline constexpr std::string_view kTokenPrefix = "mmr_";
@@ -54,7 +70,8 @@ Client local_client();
 /// `forbidden`, naming the role needed, unless the client has at least that one.
 Result<> require_role(const Client& client, Role least, std::string_view action);
 
-/// `{name, role, user, domains, scopes, default_scope, privacy, expires_at, created_at, last_used_at, revoked_at}`.
+/// `{name, author, oauth, role, user, domains, scopes, default_scope, privacy, expires_at, created_at, last_used_at,
+/// revoked_at}`, where `name` is the listed one and `author` the one that it signs with.
 Json to_json(const Client& client);
 
 }  // namespace memoor::access

@@ -98,6 +98,8 @@ Result<std::optional<OAuthGrant>> OAuthStore::grant_of_family(std::string_view f
   return database_.one("SELECT * FROM grants WHERE id = ?", {sha256(family)}, read_grant);
 }
 
+Result<std::vector<OAuthGrant>> OAuthStore::grants() { return database_.all("SELECT * FROM grants", {}, read_grant); }
+
 Result<> OAuthStore::remove_grant(const OAuthGrant& grant) {
   return database_.transact([&]() -> Result<> {
     TRY(database_.run("DELETE FROM tokens WHERE grant_id = ?", {grant.id}));

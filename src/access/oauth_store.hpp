@@ -73,6 +73,7 @@ class OAuthStore {
   /// Makes a grant, and gives its family.
   Result<std::string> add_grant(std::string_view registration, std::string_view anchor, std::string_view resource);
   Result<std::optional<OAuthGrant>> grant_of_family(std::string_view family);
+  Result<std::vector<OAuthGrant>> grants();
   Result<> remove_grant(const OAuthGrant& grant);
 
   Result<TokenPair> issue(std::string_view family);

@@ -1,5 +1,7 @@
 #include "access/registry.hpp"
 
+#include <charconv>
+
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
@@ -38,6 +40,15 @@ Client read_client(const sql::Row& row) {
           .revoked_at = row.instant(10)};
 }
 
+std::string successor_name(const Client& revoked) {
+  int64_t number = 1;
+  if (const size_t mark = revoked.name.find(kNumberMark); mark != std::string::npos) {
+    const std::string_view digits = std::string_view(revoked.name).substr(mark + 1);
+    std::from_chars(digits.begin(), digits.end(), number);
+  }
+  return fmt("{}{}{}", revoked.listed_name(), kNumberMark, number + 1);
+}
+
 Result<std::string> replace_token(sql::Database& database, std::string_view client) {
   std::string token = std::string(kTokenPrefix) + random_name(40);
   TRY(database.run("DELETE FROM tokens WHERE client = ?", {client}));
@@ -65,7 +76,11 @@ Result<std::optional<Client>> Registry::holder(std::string_view token) { return 
 Result<std::optional<Client>> Registry::holder_of_hash(std::string_view hash) {
   const std::scoped_lock lock(mutex_);
   return database_.one("SELECT clients.* FROM tokens JOIN clients ON name = client WHERE hash = ?", {hash},
-                       read_client);
+                       [&](const sql::Row& row) {
+                         Client client = read_client(row);
+                         client.token_hash = hash;
+                         return client;
+                       });
 }
 
 void Registry::touch(const Client& client, Instant time) {
@@ -75,14 +90,21 @@ void Registry::touch(const Client& client, Instant time) {
   if (!noted) log(LogLevel::warning, noted.error().message);
 }
 
-Result<std::string> Registry::add(const Client& client) {
+Result<std::string> Registry::add(Client client) {
   const std::scoped_lock lock(mutex_);
-  if (const auto known = named(client.name); known && !known->revoked_at) {
+  const auto known = named(client.name);
+  if (!known && known.error().code != Code::not_found) return std::unexpected(known.error());
+  if (known && !known->revoked_at) {
     return fail(Code::already_exists, fmt("There is already a client named {}.", quote(client.name)),
                 "Rotate it to get a new token, or choose another name.");
   }
   std::string token;
   TRY(database_.transact([&]() -> Result<> {
+    if (known) {
+      client.name = successor_name(*known);
+      TRY(database_.run("DELETE FROM tokens WHERE client = ?", {known->name}));
+      TRY(database_.run("DELETE FROM clients WHERE name = ?", {known->name}));
+    }
     token = TRY(replace_token(database_, client.name));
     return save(client);
   }));
@@ -92,7 +114,7 @@ Result<std::string> Registry::add(const Client& client) {
 Result<std::string> Registry::rotate(std::string_view name) {
   const std::scoped_lock lock(mutex_);
   const Client client = TRY(named(name));
-  if (client.revoked_at || (client.expires_at && *client.expires_at <= now())) {
+  if (!client.is_live(now())) {
     return fail(Code::invalid_request,
                 fmt("The client {} {}.", quote(name), client.revoked_at ? "is revoked" : "has expired"),
                 client.revoked_at ? "Add it again to give it a new token." : "Give it a later expiry first.");
@@ -121,9 +143,16 @@ Result<Client> Registry::revoke(std::string_view name) {
 
 Result<Client> Registry::named(std::string_view name) {
   const std::scoped_lock lock(mutex_);
-  auto client = TRY(database_.one("SELECT * FROM clients WHERE name = ?", {compose(name)}, read_client));
+  const std::string wanted = compose(name);
+  auto client = TRY(database_.one("SELECT * FROM clients WHERE name = ? OR instr(name, ?) = 1",
+                                  {wanted, wanted + kNumberMark}, read_client));
   if (client) return *std::move(client);
   return fail(Code::not_found, fmt("There is no client named {}.", quote(name)), "`memoor client list` shows them.");
+}
+
+bool Registry::is_revoked(const Client& client) {
+  const auto listed = named(client.listed_name());
+  return listed && (listed->revoked_at || listed->name != client.name);
 }
 
 Result<std::vector<Client>> Registry::all() {

@@ -23,13 +23,16 @@ class Registry {
   /// Notes that the client was just used, to the minute.
   void touch(const Client& client, Instant time);
 
-  /// Each gives the new token. The name of a revoked client can be used again.
-  Result<std::string> add(const Client& client);
+  /// Each gives the new token. The name of a revoked client can be used again, and then gets the next number.
+  Result<std::string> add(Client client);
   Result<std::string> rotate(std::string_view name);
 
   Result<Client> change(std::string_view name, const std::function<Result<Client>(Client)>& changed);
   Result<Client> revoke(std::string_view name);
+  /// By its listed name, or the one with its number.
   Result<Client> named(std::string_view name);
+  /// Whether the client that signs with this name was revoked, even if another is listed in its place by now.
+  bool is_revoked(const Client& client);
   Result<std::vector<Client>> all();
 
   bool paused() const { return paused_; }

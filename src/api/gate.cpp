@@ -134,8 +134,11 @@ Result<access::Client> Gate::identify_page(const http::Request& request) const {
   if ((is_from_another_page(request) && !is_public) || is_loaded_by_another_page(request)) {
     return fail(Code::forbidden, "Only Memoor's own page may use a sign-in.", kTokenHint);
   }
-  TRY(sign_in_of(sign_ins_, request));
-  return access::local_owner();
+  const access::SignIn sign_in = TRY(sign_in_of(sign_ins_, request));
+  access::Client owner = access::local_owner();
+  owner.sign_in = sign_in.id;
+  owner.token_hash = sign_in.token_hash;
+  return owner;
 }
 
 Result<access::Client> Gate::identify_without_token(const http::Request& request) const {

@@ -108,7 +108,7 @@ Answer export_memories(const Reads& reads, const Asked& asked) {
   }
 }
 
-void add_reads(Table& table, Reads reads, Graph graph, Syncing syncing) {
+void add_reads(Table& table, Reads reads, Graph graph, Syncing syncing, bool trust_local) {
   table.add(
       "POST", "/v1/remember",
       {.name = "recall", .summary = "Find the memories that answer a question", .body = "Question", .reply = "Recall"},
@@ -137,6 +137,7 @@ void add_reads(Table& table, Reads reads, Graph graph, Syncing syncing) {
             [=](const Asked& asked) -> Answer {
               Json status = to_json(TRY(reads.status(asked.caller)));
               if (const auto sync = syncing.status(asked.caller)) status["sync"] = to_json(*sync);
+              if (asked.caller.is_owner()) status["trust_local"] = trust_local;
               return http::json_response(status);
             });
   table.add("GET", "/v1/export",
@@ -305,9 +306,9 @@ void add_purge(Table& table, Purge purge) {
 
 }  // namespace
 
-Routes rest_routes(const Service& service) {
+Routes rest_routes(const Service& service, bool trust_local) {
   Table table;
-  add_reads(table, service.reads(), service.graph(), service.sync());
+  add_reads(table, service.reads(), service.graph(), service.sync(), trust_local);
   add_writes(table, service.writes());
   add_purge(table, service.purge());
   add_review(table, service.review());

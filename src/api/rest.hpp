@@ -8,8 +8,8 @@
 
 namespace memoor::api {
 
-/// Everything under `/v1`.
-Routes rest_routes(const Service& service);
+/// Everything under `/v1`. An owner's status tells `trust_local`.
+Routes rest_routes(const Service& service, bool trust_local);
 
 /// `/healthz` and `/metrics`.
 Routes monitoring_routes(const Service& service, const Metrics& metrics);

@@ -288,11 +288,14 @@ void add_client_schemas(Json& all) {
                              {"default_scope", maybe_text(), "The scope of a request that names none."},
                              {"privacy", or_null(choice(kPrivacyNames)), "Its ceiling; by default `internal`."}};
   const Properties expires = {{"expires", or_null(text()), "A span such as `30d`, or a date or time."}};
-  const Properties client = name + limits +
-                            Properties{{"expires_at", maybe_text()},
-                                       {"created_at", maybe_text()},
-                                       {"last_used_at", maybe_text()},
-                                       {"revoked_at", maybe_text()}};
+  const Properties client =
+      name + limits +
+      Properties{{"author", text(), "The name on what it writes: numbered, if a revoked client had its `name`."},
+                 {"oauth", flag(), "Whether it connects by OAuth, and so cannot have `owner` or `no-upload`."},
+                 {"expires_at", maybe_text()},
+                 {"created_at", maybe_text()},
+                 {"last_used_at", maybe_text()},
+                 {"revoked_at", maybe_text()}};
   all["NewClient"] = request(name + limits + expires, {"name"});
   all["ClientLimits"] = request(limits + expires);
   all["ClientLimits"]["description"] = "Null lifts a limit.";
@@ -315,6 +318,7 @@ void add_reports(Json& all) {
              {"writes_paused", flag()},
              {"problems", list(reply({{"path", text()}, {"line", or_null(count())}, {"message", text()}}))}},
             {{"vault", maybe_text(), "Its folder; for an owner only."},
+             {"trust_local", flag(), "Whether programs on this machine need no token; for an owner only."},
              {"sync", named("SyncStatus"), "For an owner only."},
              {"adopted", text(), "`held` or `released`, as POLICY.md says; for the owner of an adopted vault only."}});
   all["Audit"] = page_of("entries", reply({{"time", text()},

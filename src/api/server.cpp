@@ -68,7 +68,7 @@ class ApiServer final : public Server {
         gate_(service, options, site_),
         host_(options.host),
         throttle_(options.rate_limit, INT64_MAX),
-        routes_(rest_routes(service)) {
+        routes_(rest_routes(service, options.trust_local)) {
     routes_.append_range(transfer_routes(service));
     routes_.append_range(sign_in_routes(service.sign_ins(), site_));
     routes_.append_range(tidy_routes(service));

@@ -52,7 +52,8 @@ Row client_row(const Json& client) {
   const auto expiry = parse_timestamp(text_of(client, "expires_at"));
   const bool expired = expiry && expiry->instant <= now();
   const std::string last_used = day_of(client, "last_used_at");
-  return {cell(client, "name"), cell(client, "role"),
+  const std::string name = cell(client, "name"), author = cell(client, "author");
+  return {author == name ? name : fmt("{} (writes as {})", name, author), cell(client, "role"),
           !text_of(client, "revoked_at").empty() ? "revoked"
           : expired                              ? "expired"
                                                  : "active",
@@ -102,7 +103,9 @@ Result<> audit(const Context& context) {
 }  // namespace
 
 std::string describe_client(const Json& client) {
-  return fmt("{} has the role {} ({}).", cell(client, "name"), cell(client, "role"), limits_of(client));
+  const std::string name = cell(client, "name"), author = cell(client, "author");
+  return fmt("{} has the role {} ({}).{}", name, cell(client, "role"), limits_of(client),
+             author == name ? "" : fmt(" It writes as {}, apart from the revoked client that had its name.", author));
 }
 
 std::vector<Option> limit_options() {

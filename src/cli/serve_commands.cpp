@@ -173,7 +173,7 @@ std::vector<Command> serve_commands() {
                    {"--trust-local", "", "Let programs on this machine read and write with no token"},
                    {"--public-url", "URL", "The address that clients use, behind a proxy"},
                    {"--log-level", "LEVEL", "debug, info (the default), warning or error"}},
-       .examples = "memoor serve\nmemoor serve --trust-local --port 8080\n"
+       .examples = "memoor serve\nmemoor serve --port 8080\n"
                    "MEMOOR_BACKEND_BASE=http://127.0.0.1:11434 memoor serve --gateway",
        .run = serve},
       {.name = kOwnCommand,

@@ -33,6 +33,9 @@ void print_status(const Connection& connection, const Json& status) {
     print_fact("Server", owner->is_server() ? fmt("{} (process {})", owner->url, owner->process)
                                             : "not running; `memoor serve` starts it");
   }
+  if (member(status, "trust_local") == true) {
+    print_fact("Access", "--trust-local is on: any program on this machine can read and write with no token");
+  }
   print_fact("Revision", revision_of(status));
   print_fact("Records", cell(status, "records"));
   print_fact("Index", describe_index(connection, member(status, "index")));

@@ -2,6 +2,8 @@
 
 #include "access/limits.hpp"
 #include "memory/as_owner.hpp"
+#include "memory/oauth_limits.hpp"
+#include "memory/oauth_state.hpp"
 #include "memory/requests.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -23,7 +25,7 @@ void audit_refusal(Core& core, const char* operation, const std::string& caller)
 
 Result<access::Client> admit(Core& core, const std::optional<access::Client>& holder) {
   const Instant time = now();
-  if (holder && !holder->revoked_at && time < holder->expires_at.value_or(Instant::max())) {
+  if (holder && holder->is_live(time)) {
     core.registry->touch(*holder, time);
     return *holder;
   }
@@ -41,15 +43,23 @@ Result<access::Client> Admin::authenticate(std::string_view token) const {
 
 Result<Grant> Admin::add_client(const access::Client& caller, const Json& request) const {
   const auto client = access::read_new_client(or_empty(request), now());
-  return as_owner(core_, caller, "CLIENT_ADD", client ? client->name : "", kManage,
-                  [&]() -> Result<Grant> { return Grant{TRY(client), TRY(core_.registry->add(*client))}; });
+  return as_owner(core_, caller, "CLIENT_ADD", client ? client->name : "", kManage, [&]() -> Result<Grant> {
+    std::string token = TRY(core_.registry->add(TRY(client)));
+    access::Client added = TRY(core_.registry->named(client->name));
+    return Grant{std::move(added), std::move(token)};
+  });
 }
 
 Result<access::Client> Admin::update_client(const access::Client& caller, std::string_view name,
                                             const Json& request) const {
-  return as_owner(core_, caller, "CLIENT_UPDATE", name, kManage, [&] {
-    return core_.registry->change(name, [&](access::Client client) {
-      return access::read_changed_client(std::move(client), or_empty(request), now());
+  return as_owner(core_, caller, "CLIENT_UPDATE", name, kManage, [&]() -> Result<access::Client> {
+    const std::scoped_lock lock(core_.oauth->mutex);
+    const auto by_oauth = TRY(oauth_clients(core_));
+    return core_.registry->change(name, [&](access::Client client) -> Result<access::Client> {
+      access::Client changed = TRY(access::read_changed_client(std::move(client), or_empty(request), now()));
+      changed.by_oauth = by_oauth.contains(changed.name);
+      if (changed.by_oauth) TRY(check_oauth_rights(changed));
+      return changed;
     });
   });
 }
@@ -66,7 +76,11 @@ Result<access::Client> Admin::revoke_client(const access::Client& caller, std::s
 
 Result<std::vector<access::Client>> Admin::clients(const access::Client& caller) const {
   TRY(require_role(caller, access::Role::owner, kManage));
-  return core_.registry->all();
+  const std::scoped_lock lock(core_.oauth->mutex);
+  const auto by_oauth = TRY(oauth_clients(core_));
+  auto all = TRY(core_.registry->all());
+  for (access::Client& client : all) client.by_oauth = by_oauth.contains(client.name);
+  return all;
 }
 
 Result<> Admin::set_paused(const access::Client& caller, bool paused) const {

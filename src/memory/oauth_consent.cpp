@@ -5,6 +5,7 @@
 #include "access/limits.hpp"
 #include "access/oauth_uris.hpp"
 #include "memory/as_owner.hpp"
+#include "memory/oauth_limits.hpp"
 #include "memory/oauth_state.hpp"
 #include "memory/requests.hpp"
 #include "support/base64.hpp"
@@ -59,7 +60,7 @@ Result<Authorization> waiting(OAuthState& state, std::string_view id) {
               "Start connecting again in the app.");
 }
 
-/// Not even a revoked client's name, whose proposals and history the newcomer would seem to own.
+/// Not even a revoked client's name, since the owner would take the newcomer for that one.
 std::string suggest_name(access::Registry& registry, std::string claimed) {
   static const RE2 unfit(R"([^\pL\pN\pM._@()+-]+)");
   RE2::GlobalReplace(&claimed, unfit, " ");
@@ -118,14 +119,7 @@ Result<Callback> OAuth::approve(const access::Client& caller, std::string_view i
   return as_owner(core_, caller, "OAUTH_APPROVE", client ? client->name : "", kDecide, [&]() -> Result<Callback> {
     const std::scoped_lock lock(state.mutex);
     const Authorization asked = TRY(waiting(state, id));
-    if (TRY(client).is_owner()) {
-      return fail(Code::invalid_request, "A client that connects by OAuth cannot be an owner.",
-                  "Give it `write` at most.");
-    }
-    if (client->privacy == Privacy::no_upload) {
-      return fail(Code::invalid_request, "A client that connects by OAuth cannot be given `no-upload` records.",
-                  "They never leave this machine. Give it `sensitive` at most.");
-    }
+    TRY(check_oauth_rights(TRY(client)));
     const std::string anchor = sha256(TRY(core_.registry->add(*client)));
     const std::string family = TRY(state.store.add_grant(asked.registration, anchor, asked.resource));
     state.requests.remove(id);

@@ -37,8 +37,11 @@ Result<> end_grant(Core& core, const OAuthGrant& grant, const char* operation) {
   const auto client = TRY(core.registry->holder_of_hash(grant.anchor));
   if (!client) return {};
   TRY(core.registry->revoke(client->name));
-  const access::Attempt attempt{
-      .time = now(), .caller = client->name, .operation = operation, .target = client->name, .result = "applied"};
+  const access::Attempt attempt{.time = now(),
+                                .caller = client->name,
+                                .operation = operation,
+                                .target = client->listed_name(),
+                                .result = "applied"};
   core.audit->add({&attempt, 1});
   return {};
 }
@@ -126,9 +129,6 @@ Result<access::Client> OAuth::authenticate(std::string_view token, std::string_v
     return fail(Code::unauthorized, fmt("The access token is only for {}.", grant->resource));
   }
   access::Client client = TRY(admit(core_, TRY(core_.registry->holder_of_hash(grant->anchor))));
-  if (client.is_owner()) {
-    return fail(Code::forbidden, "A client that connects by OAuth cannot be an owner.", "Give it `write` at most.");
-  }
   // A full disk must not stop reads.
   (void)store.note_step(grant->registration, access::Step::connected);
   return client;

@@ -6,6 +6,7 @@
 #include "memory/hand_edits.hpp"
 #include "memory/inbox.hpp"
 #include "memory/notifier.hpp"
+#include "memory/oauth_limits.hpp"
 #include "memory/oauth_state.hpp"
 #include "memory/sync/syncer.hpp"
 #include "memory/tidy.hpp"
@@ -56,9 +57,10 @@ Result<std::unique_ptr<Service>> Service::open(const ServiceOptions& options) {
   auto embedder = TRY(embedding::make_embedder(options.embedding));
   core->registry = TRY(access::Registry::open(places.state / "clients.db"));
   core->audit = TRY(access::AuditLog::open(places.state / "audit.db"));
-  core->sign_ins = TRY(access::SignInStore::open(places.state / "sign-ins.db", options.lifetimes));
+  core->sign_ins = TRY(access::SignInStore::open(places.state / "sign-ins.db", options.lifetimes, *core->registry));
   core->oauth = std::make_unique<OAuthState>();
   core->oauth->store = TRY(access::OAuthStore::open(places.state / "oauth.db", options.lifetimes));
+  TRY(cap_oauth_clients(*core));
   core->vault = TRY(vault::Vault::open(places));
   core->engine = TRY(search::Engine::open(places.index, {options.index_url, options.index_privacy, places.state},
                                           std::move(embedder),

@@ -17,7 +17,7 @@ SignIns Service::sign_ins() const { return SignIns(*core_); }
 
 Result<access::SignInLink> SignIns::add_link(const access::Client& caller) const {
   TRY(require_role(caller, access::Role::owner, kManageSignIns));
-  return core_.sign_ins->add_link();
+  return core_.sign_ins->add_link(caller);
 }
 
 Result<std::vector<access::SignIn>> SignIns::list(const access::Client& caller) const {
@@ -40,7 +40,9 @@ Result<access::NewSignIn> SignIns::sign_in(const Json& request) const {
   auto made = TRY(core_.sign_ins->redeem(*code, name));
   if (!made) {
     audit_refusal(core_, "SIGN_IN");
-    return fail(Code::unauthorized, "This sign-in link is unknown, has been used or has expired.", kLoginHint);
+    return fail(Code::unauthorized,
+                "This sign-in link is unknown, has been used or has expired, or whoever made it is locked out.",
+                kLoginHint);
   }
   const access::Attempt attempt{
       .time = now(), .caller = access::local_owner().name, .operation = "SIGN_IN", .result = "applied"};

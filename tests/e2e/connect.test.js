@@ -136,6 +136,7 @@ test("a second run keeps a working token, and ends one in use only when told to"
   await person.ok(["client", "revoke", "cursor"]);
   assert.equal((await connect("--write")).client.token_is, "new");
   assert.equal(await statusWith(person, inFile()), 200);
+  assert.equal((await connect("--write")).client.token_is, "kept");
   assert.equal(fs.readdirSync(person.path(".cursor")).length, 3);
 });
 

@@ -284,10 +284,6 @@ test("a grant is an ordinary client, but never an owner", async (t) => {
   await home.owner.post(approve, { name: "second try" });
 
   const bystander = await app.connect();
-  const promoted = await app.connect({ name: "promoted" });
-  await home.owner.call("PATCH", "/v1/clients/promoted", { role: "owner" });
-  assert.equal(await statusWith(app, promoted), 403);
-
   const ends = {
     revoked: () => home.owner.call("DELETE", "/v1/clients/revoked"),
     rotated: () => home.owner.post("/v1/clients/rotated/rotate"),

@@ -80,7 +80,7 @@ function Tabs({ current }: { current: string }) {
 
 function Banners() {
   const isReachable = useStore(reachable);
-  const isPaused = useStore(status)?.writes_paused;
+  const now = useStore(status);
   return (
     <div class="banners" role="status">
       {!isReachable && (
@@ -91,7 +91,17 @@ function Banners() {
           )}
         </Notice>
       )}
-      {isReachable && isPaused && (
+      {isReachable && now?.trust_local && (
+        <Notice>
+          <a href="#/clients">
+            {t(
+              "--trust-local is on: any program on this machine can read and write with no token.",
+              "已开启 --trust-local：本机的任何程序不带令牌就能读写。",
+            )}
+          </a>
+        </Notice>
+      )}
+      {isReachable && now?.writes_paused && (
         <Notice>
           <a href="#/clients">{t("All writes are paused.", "所有写入已暂停。")}</a>
         </Notice>

@@ -23,7 +23,7 @@ Result<bool> holds_token(const Context& context, const Json& client, const std::
   connection.act_as(token);
   const auto status = connection.get("/v1/status");
   if (!status && status.error().code != Code::unauthorized) return std::unexpected(status.error());
-  return status && member(*status, "client") == member(client, "name");
+  return status && member(*status, "client") == member(client, "author");
 }
 
 Json noting(Json grant, std::string_view token_is) {

@@ -87,6 +87,7 @@ export interface Status {
   index: { state: "fresh" | "stale" | "degraded"; pending: number; detail?: string | null };
   pending_transactions: number;
   writes_paused: boolean;
+  trust_local?: boolean;
   vault?: string;
   sync?: SyncStatus;
   problems: { path: string; line: number | null; message: string }[];
@@ -101,6 +102,8 @@ export interface Limits {
 
 export interface Client extends Limits {
   name: string;
+  author: string;
+  oauth: boolean;
   expires_at: string | null;
   last_used_at: string | null;
   revoked_at: string | null;

@@ -3,11 +3,15 @@ import { useState } from "preact/hooks";
 import { address, path, send } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
-import type { Client, Limits } from "../lib/types.ts";
+import type { Client, Limits, Privacy, Role } from "../lib/types.ts";
 import { Button, Copyable, Footer, Form, Input } from "../parts/controls.tsx";
 import { Sheet } from "../parts/layout.tsx";
 import { LimitsChoice, limitsToSend, usualLimits } from "../parts/limits.tsx";
 import { announce } from "../parts/toast.tsx";
+
+/** A client that connects by OAuth cannot have the last of either. */
+const roles: Role[] = ["read", "propose", "add", "write", "owner"];
+const ceilings: Privacy[] = ["public", "internal", "sensitive", "no-upload"];
 
 interface Grant {
   token: string;
@@ -48,8 +52,8 @@ function LimitsForm({ client, onGrant, onClose }: Props) {
         limits={limits}
         // An owner's ceiling is not one to carry over to a lesser role.
         onChange={(next) => setLimits(limits.role === "owner" ? { ...next, privacy: usualLimits.privacy } : next)}
-        roles={["read", "propose", "add", "write", "owner"]}
-        ceilings={["public", "internal", "sensitive", "no-upload"]}
+        roles={client?.oauth ? roles.slice(0, -1) : roles}
+        ceilings={client?.oauth ? ceilings.slice(0, -1) : ceilings}
       />
       <Input
         label={t("Expires (never, if empty)", "到期日（留空即永久）")}
@@ -116,8 +120,8 @@ export function ClientSheet({ client, onClose }: Omit<Props, "onGrant">) {
       {client && (
         <>
           <p class="meta">
-            <a href={address("#/memories", { client: client.name })}>{t("What it wrote", "它写入的记忆")}</a>
-            <a href={address("#/audit", { caller: client.name })}>{t("What it tried", "它的操作记录")}</a>
+            <a href={address("#/memories", { client: client.author })}>{t("What it wrote", "它写入的记忆")}</a>
+            <a href={address("#/audit", { caller: client.author })}>{t("What it tried", "它的操作记录")}</a>
           </p>
           <Lockout client={client} onGrant={setGrant} onClose={onClose} />
         </>

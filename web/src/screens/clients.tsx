@@ -9,14 +9,14 @@ import { useStore } from "../lib/store.ts";
 import type { Client } from "../lib/types.ts";
 import { Button, Switch } from "../parts/controls.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { Avatar, LinkRow, Page, Tag } from "../parts/layout.tsx";
+import { Avatar, LinkRow, Page, Section, Tag } from "../parts/layout.tsx";
 import { Await, Empty, Trouble } from "../parts/notices.tsx";
 import { ClientSheet } from "./client.tsx";
 import { Connections } from "./connections.tsx";
 import { SignIns } from "./sign-ins.tsx";
 
 function ClientRow({ client, onOpen }: { client: Client; onOpen: () => void }) {
-  const { name, role, domains, scopes, last_used_at: used, expires_at: expires } = client;
+  const { name, author, role, domains, scopes, last_used_at: used, expires_at: expires } = client;
   const limits = [...(domains ?? []).map(domainName), ...(scopes ?? []).map(scopeName)];
   return (
     <button class="row" onClick={onOpen}>
@@ -26,12 +26,43 @@ function ClientRow({ client, onOpen }: { client: Client; onOpen: () => void }) {
         <span class="meta">
           {client.revoked_at ? <Tag tone="bad">{t("Revoked", "已吊销")}</Tag> : <span>{roleName(role)}</span>}
           {expires && Date.parse(expires) < Date.now() && <Tag tone="warn">{t("Expired", "已过期")}</Tag>}
+          {author !== name && <span>{t(`Writes as ${author}`, `署名为 ${author}`)}</span>}
           {limits.length > 0 && <span>{limits.join(t(", ", "、"))}</span>}
           <span>{used ? t(`Used ${ago(used)}`, `${ago(used)}用过`) : t("Never used", "从未使用")}</span>
         </span>
       </span>
       <Icon name="next" />
     </button>
+  );
+}
+
+/** Under `--trust-local`, the client that needs no token. */
+function LocalPrograms() {
+  if (!useStore(status)?.trust_local) return null;
+  return (
+    <Section
+      title={t("Any program on this machine", "本机的任何程序")}
+      tools={<Tag tone="bad">{t("No token", "无需令牌")}</Tag>}
+    >
+      <div class="card">
+        <p>
+          {t(
+            "Every user and program on the server's machine can read and change your memories, private ones aside, as the client named local.",
+            "服务器所在机器上的任何用户和程序，都能以“local”的名义读取和修改你的记忆（私密的除外）。",
+          )}
+        </p>
+        <p class="aside">
+          {t(
+            "To end that, give each client a token, then start Memoor without --trust-local or the trust_local setting.",
+            "要停止：先给每个客户端一个令牌，再去掉 --trust-local 或 trust_local 设置，重新启动 Memoor。",
+          )}
+        </p>
+        <p class="meta">
+          <a href="#/memories?client=local">{t("What it wrote", "它写入的记忆")}</a>
+          <a href="#/audit?caller=local">{t("What it tried", "它的操作记录")}</a>
+        </p>
+      </div>
+    </Section>
   );
 }
 
@@ -71,6 +102,7 @@ export function Clients() {
   );
   return (
     <Page title={t("Clients", "客户端")} tools={add}>
+      <LocalPrograms />
       <Await loaded={loaded}>
         {({ clients }) =>
           clients.length === 0 ? (
