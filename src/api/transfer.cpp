@@ -52,6 +52,9 @@ void add_transfer_schemas(Json& all) {
                               {"domain", text(), "Replaces each item's, except `sessions`."},
                               {"user_id", text(), "Replaces each item's."},
                               {"privacy", choice(kPrivacyNames), "The least that each item gets."},
+                              {"open_personal", flag(),
+                               "Leaves health and money details open. By default an item that holds one and names no "
+                               "level becomes `sensitive`."},
                               {"dry_run", flag(), "Says what would happen, and changes nothing."}};
   Json items = list(named("Object"));
   items["maxItems"] = kMaxTransactions;
@@ -61,7 +64,12 @@ void add_transfer_schemas(Json& all) {
                   options,
               {"memories"});
   const Properties refusal = {{"code", text(), "As in an error."}, {"cause", text()}};
-  const Json item = reply({{"outcome", choice(kArrivalNames)}}, Properties{{"id", text()}, {"note", text()}} + refusal);
+  const Properties personal = {{"topic", choice(kPersonalTopicNames)}, {"excerpt", text()}, {"kept_private", flag()}};
+  const Json item = reply({{"outcome", choice(kArrivalNames)}},
+                          Properties{{"id", text()},
+                                     {"note", text()},
+                                     {"personal", reply(personal), "A health or money detail in a new memory."}} +
+                              refusal);
   all["ImportReceipt"] =
       reply({{"status", choice(kTransactionStatusNames)}, {"transactions", list(text())}, {"results", list(item)}});
 
@@ -76,22 +84,24 @@ void add_transfer_schemas(Json& all) {
                          {"conversations", flag(), "Also keeps conversations, in `sessions`."}} +
               options);
   all["ImportEvent"] =
-      reply({{"event", choice(std::array<std::string_view, 4>{"progress", "skipped", "warning", "done"})}},
-            refusal + Properties{{"where", text(), "The file, line and item."},
-                                 {"done", count(), "Bytes read, of `total`."},
-                                 {"total", count()},
-                                 {"added", count()},
-                                 {"pending", count()},
-                                 {"present", count()},
-                                 {"skipped", count()},
-                                 {"format", text()},
-                                 {"dry_run", flag()},
-                                 {"unread_conversations", count()},
-                                 {"unread_files", count()},
-                                 {"users", list(text()), "Users other than the default one; at most 20."},
-                                 {"sample", list(text()), "The start of the first new memories."},
-                                 {"transactions", list(text())},
-                                 {"error", named("Object"), "Why it stopped early, if it did."}});
+      reply({{"event", choice(std::array<std::string_view, 5>{"progress", "skipped", "warning", "personal", "done"})}},
+            refusal + personal +
+                Properties{{"where", text(), "The file, line and item."},
+                           {"done", count(), "Bytes read, of `total`."},
+                           {"total", count()},
+                           {"added", count()},
+                           {"pending", count()},
+                           {"present", count()},
+                           {"skipped", count()},
+                           {"personal", count(), "New memories with a health or money detail."},
+                           {"format", text()},
+                           {"dry_run", flag()},
+                           {"unread_conversations", count()},
+                           {"unread_files", count()},
+                           {"users", list(text()), "Users other than the default one; at most 20."},
+                           {"sample", list(text()), "The start of the first new memories."},
+                           {"transactions", list(text())},
+                           {"error", named("Object"), "Why it stopped early, if it did."}});
 }
 
 }  // namespace memoor::api

@@ -27,7 +27,22 @@ std::string tally_of(const Json& counts, bool dry_run) {
              part("skipped", "skipped"));
 }
 
-void print_report(const Json& report) {
+void explain_personal(const Json& report, bool are_opened) {
+  const size_t count = count_of(report, "personal");
+  if (count == 0) return;
+  const bool dry_run = member(report, "dry_run") == true;
+  if (are_opened) {
+    print(fmt("With health or money details, and open to clients like the rest: {}.", memories(count)));
+    return;
+  }
+  print(
+      fmt("{} private (sensitive) for health or money details: {}.", dry_run ? "Would keep" : "Kept", memories(count)));
+  say(dry_run ? "--open-personal opens them to clients like the rest."
+              : "Clients do not see them unless their ceiling allows it. To open them, undo the import and repeat it "
+                "with --open-personal.");
+}
+
+void print_report(const Json& report, bool opens_personal) {
   const bool dry_run = member(report, "dry_run") == true;
   const Json& sample = member(report, "sample");
   if (dry_run) {
@@ -35,6 +50,7 @@ void print_report(const Json& report) {
     if (count_of(report, "added") + count_of(report, "pending") > sample.size()) print("+ …");
   }
   print(fmt("{} (format: {}).", tally_of(report, dry_run), cell(report, "format")));
+  explain_personal(report, opens_personal);
   if (const size_t count = count_of(report, "unread_conversations")) {
     say(fmt("Conversations and their documents were left out: {}. --conversations keeps them in sessions/.", count));
   }
@@ -69,7 +85,7 @@ Result<> import_path(const Context& context) {
                                 : importers::Source::open(typed, Path(typed).filename(), true));
 
   const bool as_json = context.arguments.has("--json"), dry_run = context.arguments.has("--dry-run");
-  Json told = {{"skipped", Json::array()}, {"warning", Json::array()}};
+  Json told = {{"skipped", Json::array()}, {"warning", Json::array()}, {"personal", Json::array()}};
   Progress progress;
   const auto tell = [&](Json event) -> Result<> {
     const std::string kind = text_of(event, "event");
@@ -78,6 +94,10 @@ Result<> import_path(const Context& context) {
     } else if (as_json) {
       event.erase("event");
       told[kind].push_back(std::move(event));
+    } else if (kind == "personal") {
+      progress.clear();
+      print(fmt("{} {}: {}", paint(Style::yellow, cell(event, "topic")), cell(event, "where"),
+                shorten(cell(event, "excerpt"), kSampleColumns)));
     } else {
       progress.clear();
       print(fmt("{} {}: {}", paint(Style::yellow, kind), cell(event, "where"), cell(event, "cause")));
@@ -90,7 +110,8 @@ Result<> import_path(const Context& context) {
   report.erase("event");
   report["skipped_items"] = std::move(told["skipped"]);
   report["warnings"] = std::move(told["warning"]);
-  TRY(present(context, report, print_report));
+  report["personal_items"] = std::move(told["personal"]);
+  TRY(present(context, report, [&](const Json&) { print_report(report, context.arguments.has("--open-personal")); }));
   if (report.contains("error")) {
     Error error = error_in(report);
     error.hint = trim(error.hint + " Running the import again adds only what is missing.");
@@ -190,6 +211,8 @@ std::vector<Command> transfer_commands() {
             {"--domain", "NAME", "Put everything but conversations in this domain", "domain"},
             {"--user", "ID", "Make everything this user's", "user_id"},
             {"--privacy", "LEVEL", "Make everything at least this private", "privacy"},
+            {"--open-personal", "", "Open health and money details to clients too; by default they become sensitive",
+             "open_personal"},
             {"--dry-run", "", "Say what would be added and skipped, and change nothing", "dry_run"},
             kJsonOption},
        .examples = "memoor import chatgpt-export.zip --dry-run\nmemoor import ~/journal --privacy sensitive\n"

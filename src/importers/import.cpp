@@ -161,7 +161,7 @@ Result<Json> run_import(const Source& source, const Json& options, const Channel
   const auto named = fields.choice<Format>("format");
   const bool conversations = fields.flag("conversations").value_or(false);
   Json request = {{"dry_run", fields.flag("dry_run").value_or(false)}};
-  for (const char* name : {"scope", "domain", "user_id", "privacy"}) {
+  for (const char* name : {"scope", "domain", "user_id", "privacy", "open_personal"}) {
     if (const Json* value = fields.json(name)) request[name] = *value;
   }
   TRY(fields.finish());

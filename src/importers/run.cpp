@@ -80,6 +80,12 @@ Result<> Run::take_result(const std::string& where, const Json& memory, const Js
                            {"code", text_of(result, "code")},
                            {"cause", text_of(result, "cause")}});
   }
+  if (outcome != Arrival::present && member(result, "personal").is_object()) {
+    ++personal_;
+    Json event = {{"event", "personal"}, {"where", where}};
+    event.update(member(result, "personal"));
+    TRY(channels_.tell(event));
+  }
   const std::string user = text_of(memory, "user_id");
   if (!user.empty() && user != kDefaultUser && !request_.contains("user_id") && users_.size() < kMaxUsers) {
     users_.insert(user);
@@ -114,6 +120,7 @@ Result<> Run::show_progress() {
 Json Run::report() const {
   Json report = {{"event", "done"}, {"format", name_of(format_)}, {"dry_run", member(request_, "dry_run")}};
   report.update(counts_);
+  report["personal"] = personal_;
   report["unread_conversations"] = unread_conversations;
   report["unread_files"] = unread_files_;
   report["users"] = users_;

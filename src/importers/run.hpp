@@ -73,7 +73,7 @@ class Run {
   uint64_t done_ = 0, total_ = 0;
   std::chrono::steady_clock::time_point last_shown_;
   Json counts_, sample_ = Json::array(), transactions_ = Json::array();
-  size_t unread_files_ = 0;
+  size_t unread_files_ = 0, personal_ = 0;
   std::set<std::string> users_;
   /// In a dry run the server cannot know what earlier batches would have added.
   std::set<std::string> previewed_;

@@ -11,6 +11,7 @@
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/members.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -132,6 +133,7 @@ class Arrivals {
 struct Queued {
   Incoming incoming;
   ImportReceipt::Item* result;
+  std::optional<PersonalDetail> personal;
 };
 
 struct Import {
@@ -147,6 +149,9 @@ struct Import {
       auto result = arrivals.draft(item.incoming);
       if (!result && !is_fault_of_item(result.error())) return std::unexpected(result.error());
       *item.result = result ? *std::move(result) : ImportReceipt::Item{.cause = result.error()};
+      if (item.result->outcome == Arrival::added || item.result->outcome == Arrival::pending) {
+        item.result->personal = item.personal;
+      }
     }
     for (const Queued& item : items) {
       if (item.result->outcome == Arrival::added && !draft.hold().empty()) item.result->outcome = Arrival::pending;
@@ -176,6 +181,12 @@ struct Import {
   }
 };
 
+/// An item that names its level, as each line of an export does, has been decided on already.
+std::optional<PersonalDetail> undecided_detail(const Json& item, const Record& record) {
+  if (record.privacy >= Privacy::sensitive || !text_of(item, "privacy").empty()) return std::nullopt;
+  return find_personal_detail(record);
+}
+
 Result<FieldChanges> read_overrides(Fields& fields) {
   FieldChanges overrides{.domain = fields.text("domain"),
                          .scope = fields.text("scope"),
@@ -197,6 +208,7 @@ Result<ImportReceipt> Transfer::import_records(const access::Client& caller, con
   Fields fields(or_empty(request));
   const Json* items = fields.json("memories");
   Import import{core_, caller, read_reason(fields), fields.flag("dry_run").value_or(false)};
+  import.receipt.opens_personal = fields.flag("open_personal").value_or(false);
   const FieldChanges overrides = TRY(read_overrides(fields));
   if (items == nullptr || !items->is_array()) return fail(Code::invalid_request, "`memories` must be a list.");
   if (items->size() > kMaxTransactions) {
@@ -216,8 +228,10 @@ Result<ImportReceipt> Transfer::import_records(const access::Client& caller, con
       results[at].cause = std::move(incoming).error();
       continue;
     }
+    auto personal = undecided_detail((*items)[at], incoming->record);
+    if (personal && !import.receipt.opens_personal) incoming->record.privacy = Privacy::sensitive;
     const Side side = policy->keeps_out_of_git(incoming->record.privacy) ? Side::state : Side::vault;
-    queues[side].push_back({*std::move(incoming), &results[at]});
+    queues[side].push_back({*std::move(incoming), &results[at], std::move(personal)});
   }
   // Of two copies of a text, the private one is the one to keep.
   TRY(import.land_all(queues[Side::state]));
@@ -236,6 +250,11 @@ Json to_json(const ImportReceipt& receipt) {
     one["outcome"] = name_of(item.outcome);
     if (!item.id.empty()) one["id"] = item.id;
     if (!item.note.empty()) one["note"] = item.note;
+    if (item.personal) {
+      one["personal"] = {{"topic", name_of(item.personal->topic)},
+                         {"excerpt", item.personal->excerpt},
+                         {"kept_private", !receipt.opens_personal}};
+    }
     if (!item.cause) continue;
     one["code"] = name_of(item.cause->code);
     one["cause"] = trim(fmt("{} {}", item.cause->message, item.cause->hint));

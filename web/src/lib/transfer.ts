@@ -10,6 +10,16 @@ export interface ImportOptions {
   privacy: string;
   conversations: boolean;
   user_id: string;
+  open_personal: boolean;
+}
+
+/** A health or money detail in a new memory. */
+export interface Detail {
+  event: "personal";
+  where: string;
+  topic: "health" | "money";
+  excerpt: string;
+  kept_private: boolean;
 }
 
 export interface Remark {
@@ -29,11 +39,12 @@ export interface Report {
   sample: string[];
   transactions: string[];
   remarks: Remark[];
+  details: Detail[];
   /** Why it stopped early. */
   error?: Refusal;
 }
 
-type Event = Remark | { event: "progress"; done: number; total: number } | (Report & { event: "done" });
+type Event = Remark | Detail | { event: "progress"; done: number; total: number } | (Report & { event: "done" });
 
 /** Takes a share, from 0 to 1. */
 type OnProgress = (share: number) => void;
@@ -52,6 +63,7 @@ export async function upload(file: Blob, onProgress: OnProgress): Promise<string
 
 async function readEvents(reply: Response, onProgress: OnProgress): Promise<Report> {
   const remarks: Remark[] = [];
+  const details: Detail[] = [];
   const reader = reply.body?.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
@@ -60,9 +72,10 @@ async function readEvents(reply: Response, onProgress: OnProgress): Promise<Repo
     for (const event of lines.map((line) => JSON.parse(line) as Event)) {
       if (event.event === "done") {
         const { error } = event;
-        return { ...event, remarks, error: error && new Refusal(error.code, error.message, error.hint) };
+        return { ...event, remarks, details, error: error && new Refusal(error.code, error.message, error.hint) };
       }
       if (event.event === "progress") onProgress(event.done / (event.total || 1));
+      else if (event.event === "personal") details.push(event);
       else remarks.push(event);
     }
   }

@@ -10,12 +10,15 @@ import { Button, Footer } from "../parts/controls.tsx";
 import { Section, Tag } from "../parts/layout.tsx";
 import { Notice, Trouble } from "../parts/notices.tsx";
 import { undo } from "../parts/toast.tsx";
+import { ImportDetails } from "./import-details.tsx";
 
 const remarksShown = 50;
 
 interface Props {
   report: Report;
   action: Action;
+  opensPersonal: boolean;
+  onOpenPersonal: (opens: boolean) => void;
   /** Runs the import again with these options changed, as a dry run or not. */
   onRun: (changes: Partial<ImportOptions>, isDry: boolean) => void;
   onLeave: () => void;
@@ -76,7 +79,7 @@ function Offers({ report: { unread_conversations: unread, users }, onRun }: Pick
   );
 }
 
-export function ImportReport({ report, action, onRun, onLeave, children }: Props) {
+export function ImportReport({ report, action, opensPersonal, onOpenPersonal, onRun, onLeave, children }: Props) {
   const { dry_run: isDry, added, remarks, transactions } = report;
   const figures: [number, string][] = [
     [added, isDry ? t("new", "条新记忆") : t("added", "条已导入")],
@@ -102,6 +105,7 @@ export function ImportReport({ report, action, onRun, onLeave, children }: Props
           </div>
           <Trouble error={report.error} />
           {isDry && <Offers report={report} onRun={onRun} />}
+          <ImportDetails details={report.details} areOpen={opensPersonal} onOpen={isDry ? onOpenPersonal : undefined} />
           {children}
           <Footer action={action}>
             {!isDry && transactions.length > 0 && (

@@ -56,7 +56,13 @@ function Choices({ options, onChange }: { options: ImportOptions; onChange: (opt
 export function Import() {
   const [file, setFile] = useState<File>();
   const [list, setList] = useState("");
-  const [options, setOptions] = useState<ImportOptions>({ format: "", privacy: "", conversations: false, user_id: "" });
+  const [options, setOptions] = useState<ImportOptions>({
+    format: "",
+    privacy: "",
+    conversations: false,
+    user_id: "",
+    open_personal: false,
+  });
   const [report, setReport] = useState<Report>();
   const [progress, setProgress] = useState({ label: "", share: 0 });
   const action = useAction();
@@ -77,7 +83,7 @@ export function Import() {
   const leave = () => {
     if (!report?.dry_run) setList("");
     setFile(undefined);
-    setOptions({ ...options, user_id: "" });
+    setOptions({ ...options, user_id: "", open_personal: false });
     setReport(undefined);
   };
   const bar = action.busy && (
@@ -99,6 +105,8 @@ export function Import() {
         <ImportReport
           report={report}
           action={action}
+          opensPersonal={options.open_personal}
+          onOpenPersonal={(open_personal) => setOptions({ ...options, open_personal })}
           onRun={(changes, isDry) => action.run(() => run({ ...options, ...changes }, isDry))}
           onLeave={leave}
         >
