@@ -12,6 +12,9 @@
 namespace memoor {
 namespace {
 
+constexpr std::string_view kMaskStart = "[hidden secret ";
+constexpr size_t kLongestKey = 16'000;
+
 /// Text that has the shape of a secret, and what stands next to it.
 struct Candidate {
   std::string_view before, value, after;
@@ -53,6 +56,14 @@ bool is_key(const Candidate& found) {
          character_classes(found.value) > 1;
 }
 
+/// Links that are made to be shared have parameters such as `share_token`. Only the usual names are credentials there.
+bool is_labelled_key(const Candidate& found) {
+  static const RE2 parameter(R"((?i)[?&;]([\w-]+?)[_-]?token=$)");
+  static const RE2 credential("(?i)access|refresh|id|o?auth|api|private|bot|session|bearer|security|.*[_-]security");
+  std::string kind;
+  return is_key(found) && (!RE2::PartialMatch(found.before, parameter, &kind) || RE2::FullMatch(kind, credential));
+}
+
 bool is_url_password(const Candidate& found) {
   static const RE2 stand_in("(?i)pass(?:word|wd)?|pwd?|secret|token|密码");
   return is_literal(found) && !RE2::FullMatch(found.value, stand_in);
@@ -64,14 +75,27 @@ bool is_assigned_password(const Candidate& found) {
   return is_literal(found) && (!RE2::FullMatch(found.value, words) || RE2::PartialMatch(found.before, as_code));
 }
 
-bool is_strong_password(const Candidate& found) { return is_literal(found) && character_classes(found.value) == 3; }
+/// After `password is`, words and dates describe the password. Anything else is the password.
+bool is_stated_password(const Candidate& found) {
+  static const RE2 description(
+      R"((?i)\w+-[a-z]+ed|\d{4}[-/.]\d\d?[-/.]\d\d?|\d+[-+~]\d*|[*_]+[a-z]+[*_]*|[a-z]+[!:?*)]+)");
+  static const RE2 mixed_case("[a-z]+[A-Z]+[a-z]+[A-Z].*");
+  return !RE2::FullMatch(found.value, description) &&
+         (is_assigned_password(found) || RE2::FullMatch(found.value, mixed_case));
+}
+
+/// With nothing but a space after the label, only a word that ends in several digits, or a number, is a password.
+bool is_adjacent_password(const Candidate& found) {
+  static const RE2 shape(R"([A-Za-z]{4,}\S*\d\d\S*|\d{6,}[A-Za-z]*)");
+  return is_literal(found) && RE2::FullMatch(found.value, shape);
+}
 
 /// Whether digits are a number of their own, and not labelled as something harmless.
 bool stands_alone(const Candidate& found) {
   static const RE2 joined_before(R"((?:\d[.,]|[[:xdigit:]]{4}-|\w/|\+)$)"), joined_after(R"(^(?:-\w|\.\d))");
   static const RE2 label(
       R"((?i)(?:\b(?:order|invoice|tracking|ticket|serial|part|transaction|trace|build|imei|isbn|sku))"
-      R"((?:[ _-]?(?:id|no\.?|number))?|订单号?|单号|流水号|序列号|快递)(?: is|是|为)?[ :#=-]*$)");
+      R"((?:[ _-]?(?:id|no\.?|number)){0,2}|订单号?|单号|流水号|序列号|快递)(?: is|是|为)?[ :#=-]*$)");
   return !RE2::PartialMatch(found.before, joined_before) && !RE2::PartialMatch(found.after, joined_after) &&
          !RE2::PartialMatch(found.before, label);
 }
@@ -114,49 +138,70 @@ bool is_social_security_number(const Candidate& found) {
          stands_alone(found);
 }
 
+/// How far a secret reaches past what its pattern matched.
+enum class Extent { match, token, password, key_block };
+
 struct Rule {
   std::string_view kind;
   /// Its first group is the secret.
   RE2 pattern;
+  Extent extent = Extent::token;
   /// Null where the shape is proof enough.
   bool (*confirm)(const Candidate&) = nullptr;
 };
 
 const auto& rules() {
-  constexpr std::string_view kPassword = R"((?i)(?:pass(?:word|wd|phrase)|(?:_|\b)pwd|_pass|密码|口令))";
+  constexpr std::string_view kPassword = R"((?i)(?:pass(?:word|wd|phrase)|(?:_|\b)pwd|_pass|passcode|密码|密碼|口令))";
   constexpr std::string_view kKey =
       R"((?i)(?:(?:api|access|secret|account|app|private)[ _-]?key|secret|token|密钥|令牌))";
   constexpr std::string_view kAssigned = R"(["'*`]* *(?::=|=>|[:=])(?:\*\* )? *["'`]?)";
   constexpr std::string_view kSaid = R"( *(?:is|是|为):? *["'`]?)";
+  // Also `password for the router is`, `password has been changed to` and `密码改成了`.
+  constexpr std::string_view kStated =
+      R"((?:(?: (?:for|to|of|on|at)(?: [\w'.@-]+){1,4}?)? (?:is(?: now| still)?|was|(?:\w+ ){0,2}(?:changed|set|reset) to)\b)"
+      R"(| *(?:(?:现在|还|就|都)?[是为為]|(?:已经?)?(?:改|换|设|设置|重置)[成为]了?)):? *["'`“「]?)";
   // Printable ASCII without quotes and separators, not ending in a sentence's punctuation.
   constexpr std::string_view kValue = R"(([!#-&(-+\--:<-_a-~]{5,}[!#-&*+\-/-9=-Z^_a-z~]))";
-  static const std::array<Rule, 19> all = {
-      Rule{
-          "a private key",
-          R"((-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d:|AGE-SECRET-KEY-1[0-9A-Z]{58}))"},
+  static const std::array<Rule, 22> all = {
+      Rule{"a private key",
+           R"((-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d:|AGE-SECRET-KEY-1[0-9A-Z]{58}))",
+           Extent::key_block},
       Rule{"a Memoor token", R"(\b(mmr_[\w-]{40}))"},
       Rule{"an AWS access key", R"(\b((?:AKIA|ASIA|ABIA|ACCA)[0-9A-Z]{16})\b)"},
       Rule{"a GitHub token", R"(\b(gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{22}))"},
       Rule{"a Slack token", R"(\b(x(?:ox[abeprs]|app)-\d[\w-]{10}|hooks\.slack\.com/services/T\w+/B\w+/\w{20}))"},
       Rule{"a Google key", R"(\b(AIza[\w-]{35}|GOCSPX-[\w-]{28}|ya29\.[\w-]{30}))"},
       Rule{"a Stripe key", R"(\b([sr]k_(?:live|test)_[A-Za-z0-9]{16}|whsec_[A-Za-z0-9]{32}))"},
-      Rule{"an API key", R"(\b((?:sk-|glpat-|xai-|pplx-|tvly-|nvapi-|pypi-AgE|hvs\.)[\w-]{20,}))", is_random},
+      Rule{"an API key", R"(\b((?:sk-|glpat-|xai-|pplx-|tvly-|nvapi-|pypi-AgE|hvs\.)[\w-]{20,}))", Extent::token,
+           is_random},
       Rule{"an API key", R"(\b((?:hf|npm|gsk|r8|ntn|lin_api|dop_v1|shpat|sbp)_[A-Za-z0-9]{30}|SG\.[\w-]{22}\.[\w-]{43})"
                          R"(|LTAI[A-Za-z0-9]{12,20}\b|AKID[A-Za-z0-9]{32}\b|\d{8,10}:AA[\w-]{33}))"},
       Rule{"a signed token", R"(\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16}))"},
-      Rule{"an access token", R"((?i)(?:\bbearer|authorization: *basic) +([\w.~+/-]{20,}))", is_key},
-      Rule{"an API key", fmt(R"({}(?:{}|{})([\w.+/-]{{16,}}))", kKey, kAssigned, kSaid), is_key},
-      Rule{"a password in a URL", R"(://[\w.%+-]*:([^\s/@?#,"[:^ascii:]]+)@[\w\[])", is_url_password},
-      Rule{"a password", fmt("{}{}{}", kPassword, kAssigned, kValue), is_assigned_password},
-      Rule{"a password", fmt("{}{}{}", kPassword, kSaid, kValue), is_strong_password},
+      Rule{"an access token", R"((?i)(?:\bbearer|authorization: *basic) +([\w.~+/-]{20,}))", Extent::token, is_key},
+      Rule{"an API key", fmt(R"({}(?:{}|{})([\w.+/-]{{16,}}))", kKey, kAssigned, kSaid), Extent::token,
+           is_labelled_key},
+      Rule{"a password in a URL", R"(://[\w.%+-]*:([^\s/@?#,"[:^ascii:]]+)@[\w\[])", Extent::match, is_url_password},
+      Rule{"a password", fmt("{}{}{}", kPassword, kAssigned, kValue), Extent::password, is_assigned_password},
+      Rule{"a password", fmt("{}{}{}", kPassword, kStated, kValue), Extent::password, is_stated_password},
+      Rule{"a password", fmt("{} *{}", kPassword, kValue), Extent::password, is_adjacent_password},
+      Rule{
+          "a password",
+          fmt(R"((?:\bPIN(?: code| number| ?码)?|(?i:\bpin (?:code|number)|passcode)|密码|密碼)(?:{}|{})(\d{{4,8}})(?:$|[^\w/:年-]))",
+              kAssigned, kStated),
+          Extent::match},
       Rule{"a Chinese resident id number",
            R"(\b([1-8][1-7]\d{4}[ -]?(?:19|20)\d\d ?(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])[ -]?\d{3}[\dXx])\b)",
-           is_resident_id},
+           Extent::match, is_resident_id},
+      Rule{
+          "a Chinese resident id number",
+          R"((?i)(?:身份证|身份證|身份号|证件号|\b(?:id|identity|identification)[ -](?:card|number|no\b)|\b(?:national|resident) id))"
+          R"([^\d\n]{0,16}(\d{6}[ -]?\d{8}[ -]?\d{3}[\dXx])\b)",
+          Extent::match, stands_alone},
       Rule{"a payment card number", R"(\b(\d{13,19}|\d{4}(?:[ -]\d{4}){3}(?:[ -]\d{3})?|\d{4}[ -]\d{6}[ -]\d{4,5})\b)",
-           is_card},
-      Rule{"a US Social Security number", R"(\b(\d{3}-\d\d-\d{4})\b)", is_social_security_number},
+           Extent::match, is_card},
+      Rule{"a US Social Security number", R"(\b(\d{3}-\d\d-\d{4})\b)", Extent::match, is_social_security_number},
       Rule{"a US Social Security number", R"((?i)\b(?:ssn|social security)\D{1,16}(\d{3} ?\d\d ?\d{4})\b)",
-           is_social_security_number},
+           Extent::match, is_social_security_number},
   };
   return all;
 }
@@ -175,36 +220,133 @@ std::string narrow(std::string_view text) {
   return plain;
 }
 
-/// Where a position in `narrow(text)` is in `text`.
-size_t original_offset(std::string_view text, std::string_view plain, size_t position) {
-  size_t offset = 0;
-  for (size_t walked = 0; walked < position; next_char(plain, walked)) next_char(text, offset);
-  return offset;
+/// Where a secret ends, given where its pattern's match does.
+size_t end_of_secret(Extent extent, std::string_view text, size_t start, size_t end) {
+  static const RE2 token(R"((?:[\w.+/=~-]*[\w=])?)"), password(R"((?:[!#-&(-_a-~]*[\w!#-&*+/=@^~])?)");
+  // A key may be quoted or indented, may have its line ends spelt out, and may lack its last line.
+  static const RE2 lines(R"((?:[^\r\n]*(?:[\r\n]+[ >]*(?:[\w+/=]{16,}|[\w-]+: [^\r\n]*))*(?:\r?\n[ >]*[\w+/]*=+)?))");
+  const auto length_of = [&](const RE2& pattern) {
+    absl::string_view match;
+    return pattern.Match(text, end, text.size(), RE2::ANCHOR_START, &match, 1) ? match.size() : 0;
+  };
+  if (extent == Extent::match) return end;
+  if (extent == Extent::token || text.substr(start).starts_with("AGE-")) return end + length_of(token);
+  if (extent == Extent::key_block) {
+    const size_t last_line = text.substr(end, kLongestKey).find("-----END ");
+    const size_t dashes = last_line == text.npos ? last_line : text.find("-----", end + last_line + 5);
+    return dashes == text.npos ? end + length_of(lines) : dashes + 5;
+  }
+  // In quotes, a password may have spaces.
+  const bool is_quoted = std::string_view("\"'`").contains(text[start - 1]);
+  const size_t closer = is_quoted ? text.substr(end, 100).find_first_of(std::string{text[start - 1], '\n'}) : text.npos;
+  return end + (closer != text.npos && text[end + closer] != '\n' ? closer : length_of(password));
 }
 
-std::optional<size_t> first_match(const Rule& rule, std::string_view text) {
+/// Adds up to `most` of the secrets that one rule finds.
+void add_matches(const Rule& rule, std::string_view text, size_t most, std::vector<SecretFinding>& findings) {
   constexpr size_t kContext = 40;
   std::array<absl::string_view, 2> groups;
-  for (size_t offset = 0; rule.pattern.Match(text, offset, text.size(), RE2::UNANCHORED, groups.data(), 2);) {
+  for (size_t offset = 0;
+       most > 0 && rule.pattern.Match(text, offset, text.size(), RE2::UNANCHORED, groups.data(), 2);) {
     const size_t start = groups[1].data() - text.data(), back = std::min(start, kContext);
     offset = start + groups[1].size();
     const Candidate found{text.substr(start - back, back), groups[1], text.substr(offset, kContext)};
-    if (rule.confirm == nullptr || rule.confirm(found)) return start;
+    const bool is_blanked_out = found.value.contains("xxxx") || found.value.contains("XXXX");
+    if (is_blanked_out || (rule.confirm != nullptr && !rule.confirm(found))) continue;
+    offset = end_of_secret(rule.extent, text, start, offset);
+    findings.push_back({rule.kind, start, offset - start});
+    --most;
   }
-  return std::nullopt;
+}
+
+/// Sorts findings, and joins those that overlap.
+std::vector<SecretFinding> disjoint(std::vector<SecretFinding> findings) {
+  std::ranges::stable_sort(findings, {}, &SecretFinding::offset);
+  std::vector<SecretFinding> joined;
+  for (const SecretFinding& next : findings) {
+    if (joined.empty() || next.offset >= joined.back().offset + joined.back().length) joined.push_back(next);
+    joined.back().length = std::max(joined.back().length, next.offset + next.length - joined.back().offset);
+  }
+  return joined;
+}
+
+/// In order, and with up to `most` from each rule.
+std::vector<SecretFinding> find_secrets(std::string_view text, size_t most = SIZE_MAX) {
+  const std::string plain = narrow(text);
+  std::vector<SecretFinding> findings;
+  for (const Rule& rule : rules()) add_matches(rule, plain, most, findings);
+  findings = disjoint(std::move(findings));
+
+  size_t in_plain = 0, in_text = 0;
+  const auto original_offset = [&](size_t position) {
+    for (; in_plain < position; next_char(plain, in_plain)) next_char(text, in_text);
+    return in_text;
+  };
+  for (SecretFinding& finding : findings) {
+    const size_t end = finding.offset + finding.length;
+    finding.offset = original_offset(finding.offset);
+    finding.length = original_offset(end) - finding.offset;
+  }
+  return findings;
+}
+
+/// The secrets, and the places where the first few are repeated without the label that gave them away.
+std::vector<SecretFinding> spans_to_mask(std::string_view text) {
+  constexpr size_t kMostFollowed = 32;
+  std::vector<SecretFinding> spans = find_secrets(text);
+  for (size_t index = std::min(spans.size(), kMostFollowed); index-- > 0;) {
+    const std::string_view secret = text.substr(spans[index].offset, spans[index].length);
+    for (size_t at = text.find(secret); at != text.npos; at = text.find(secret, at + secret.size())) {
+      spans.push_back({{}, at, secret.size()});
+    }
+  }
+  return disjoint(std::move(spans));
 }
 
 }  // namespace
 
 std::optional<SecretFinding> find_secret(std::string_view text) {
-  const std::string plain = narrow(text);
-  std::optional<SecretFinding> first;
-  for (const Rule& rule : rules()) {
-    const auto start = first_match(rule, plain);
-    if (start && (!first || *start < first->offset)) first = SecretFinding{rule.kind, *start};
+  const auto findings = find_secrets(text, 1);
+  return findings.empty() ? std::nullopt : std::optional(findings.front());
+}
+
+std::string mask_secrets(std::string_view text) {
+  std::string masked;
+  size_t done = 0;
+  for (size_t number = 0; const SecretFinding& span : spans_to_mask(text)) {
+    masked += fmt("{}{}{}]", text.substr(done, span.offset - done), kMaskStart, ++number);
+    done = span.offset + span.length;
   }
-  if (first) first->offset = original_offset(text, plain, first->offset);
-  return first;
+  return masked.append(text.substr(done));
+}
+
+bool has_mask(std::string_view text) { return text.contains(kMaskStart); }
+
+std::optional<std::string> restore_secrets(std::string_view edited, std::string_view original) {
+  static const RE2 mask(fmt(R"({}(\d{{1,6}})\])", RE2::QuoteMeta(kMaskStart)));
+  const auto secrets = has_mask(edited) ? spans_to_mask(original) : std::vector<SecretFinding>();
+  std::string restored;
+  std::vector<SecretFinding> placed;
+  std::array<absl::string_view, 2> groups;
+  size_t done = 0;
+  for (size_t at = 0; mask.Match(edited, at, edited.size(), RE2::UNANCHORED, groups.data(), 2);) {
+    const size_t start = groups[0].data() - edited.data(), number = std::stoul(std::string(groups[1]));
+    at = start + groups[0].size();
+    if (number == 0 || number > secrets.size()) continue;
+    const SecretFinding& secret = secrets[number - 1];
+    restored.append(edited.substr(done, start - done));
+    placed.push_back({{}, restored.size(), secret.length});
+    restored.append(original.substr(secret.offset, secret.length));
+    done = at;
+  }
+  restored.append(edited.substr(done));
+
+  const auto found = placed.empty() ? placed : spans_to_mask(restored);
+  const auto is_masked = [&](const SecretFinding& secret) {
+    const auto after = std::ranges::upper_bound(found, secret.offset, {}, &SecretFinding::offset);
+    return after != found.begin() && after[-1].offset + after[-1].length >= secret.offset + secret.length;
+  };
+  return std::ranges::all_of(placed, is_masked) ? std::optional(std::move(restored)) : std::nullopt;
 }
 
 }  // namespace memoor

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace memoor {
 
@@ -10,10 +12,21 @@ struct SecretFinding {
   std::string_view kind;
   /// Where it starts, in bytes.
   size_t offset = 0;
+  size_t length = 0;
 };
 
 /// The first API key, private key, password, card number or national id number in the text. Ordinary hashes, ids and
 /// phone numbers pass. Takes time in proportion to the text's length.
 std::optional<SecretFinding> find_secret(std::string_view text);
+
+/// The text with `[hidden secret 1]`, `[hidden secret 2]` and so on in the place of its secrets.
+std::string mask_secrets(std::string_view text);
+
+/// Whether the text has such a mask in it.
+bool has_mask(std::string_view text);
+
+/// Undoes the masking of `original` in a text that was edited from its masked form. Nothing if a secret would then no
+/// longer be recognised, as when the word `password` before it has gone.
+std::optional<std::string> restore_secrets(std::string_view edited, std::string_view original);
 
 }  // namespace memoor

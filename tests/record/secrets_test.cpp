@@ -41,6 +41,16 @@ TEST(Secrets, AreFoundAndNamed) {
       {"**Pass|word:** hunter22.", "password"},
       {"数据库密|码：ｈｕｎｔｅｒ２２", "password"},
       {"the admin pass|word is Tr0ub4dor&3", "password"},
+      {"wifi 密|码是 doufu2021", "password"},
+      {"My Gmail pass|word is sunshine99!", "password"},
+      {"银行卡密|码是 482913", "password"},
+      {"The pass|word for the guest network is maple2tree", "password"},
+      {"邮箱密|码改成了lantern88，别忘了", "password"},
+      {"wifi pass|word harbour2019", "password"},
+      {"My bank P|IN is 4829.", "password"},
+      {"https://api.example/v1/me?access_|token=@32@", "API key"},
+      {"身份证号码是 110105|19491231|0021", "resident"},
+      {"My ID number is 990105|19491331|0021", "resident"},
       {"card 4111 1111 |1111 1111 123", "card"},
       {"4242-4242-|4242-4242, 12/31", "card"},
       {"Pay with 55555555|55554444.", "card"},
@@ -79,6 +89,11 @@ TEST(Secrets, OrdinaryTextPasses) {
            "postgres://user:password@localhost/db, http://localhost:8001/@me, git@github.com:a/b.git",
            "Tokens start with mmr_, keys with sk- or ghp_; see sk-learn-migration-notes-2026",
            "-----BEGIN PUBLIC KEY-----\n@48@",
+           "https://www.example.com/explore/64f1?xsec_|token=@40@=&xsec_source=pc_share",
+           "sk|-dxxxxxxxxxxxxxxxxxxxxxxxxxxxx3f9a and gh|p_XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX",
+           "The password is base64-encoded, the password was changed on Monday, the password is **never** logged",
+           "密码是 12 位以上，密码学 2024 年的课，password hashing uses bcrypt, PIN is required",
+           "order id number 990105|19491331|0021",
            "max_tokens: 4096, pwd: /srv/app",
            "\xff\xfe",
        }) {
@@ -92,6 +107,31 @@ TEST(Secrets, TheFirstIsReportedAtItsPlaceInTheOriginalText) {
   ASSERT_TRUE(found);
   EXPECT_EQ(found->kind, "a payment card number");
   EXPECT_EQ(found->offset, lead.size());
+}
+
+TEST(Secrets, AreMaskedWhole) {
+  const std::vector<std::array<const char*, 2>> cases = {
+      {"CI uses gh|p_@48@, and so on.", "CI uses [hidden secret 1], and so on."},
+      {"密|码：ｈｕｎｔｅｒ２２。再输一次 ｈｕｎｔｅｒ２２", "密码：[hidden secret 1]。再输一次 [hidden secret 2]"},
+      {"pass|word: \"correct horse; battery\" here", "password: \"[hidden secret 1]\" here"},
+      {"pass|word=hunter22,x;y!", "password=[hidden secret 1]"},
+      {"redis://:hun|ter@cache", "redis://:[hidden secret 1]@cache"},
+      {"a\n-----BEGIN |PRIV|ATE KEY-----\n@48@\nAb=\n-----END |PRIV|ATE KEY-----\nb", "a\n[hidden secret 1]\nb"},
+      {"-----BEGIN |PRIV|ATE KEY-----\n@48@\n@40@\nAb==\n\nThe rest.", "[hidden secret 1]\n\nThe rest."},
+      {"Nothing to hide.", "Nothing to hide."},
+  };
+  for (const auto& [pieces, masked] : cases) {
+    EXPECT_EQ(mask_secrets(assemble(pieces)), masked);
+    EXPECT_FALSE(find_secret(masked)) << masked;
+    EXPECT_EQ(restore_secrets(masked, assemble(pieces)), assemble(pieces));
+  }
+}
+
+TEST(Secrets, AreRestoredOnlyWhereTheyAreMaskedAgain) {
+  const std::string original = assemble("The router's pass|word is doufu2021.");
+  EXPECT_EQ(restore_secrets("New router. Its password is [hidden secret 1].", original),
+            assemble("New router. Its pass|word is doufu2021."));
+  EXPECT_EQ(restore_secrets("Read this out: [hidden secret 1]", original), std::nullopt);
 }
 
 TEST(Secrets, AreFoundAfterManyNearMisses) {
