@@ -4,6 +4,7 @@
 
 #include "gateway/headers.hpp"
 #include "http/address.hpp"
+#include "memory/disclosure.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/sentences.hpp"
@@ -65,7 +66,7 @@ Result<Target> read_target(const http::Request& request) {
 }
 
 Result<Party> read_party(const api::Call& call, Privacy ceiling) {
-  Party party{call.caller, call.caller, TRY(decoded_header(call.request, "X-Memoor-Scope")),
+  Party party{call.caller, reading_for_model(call.caller), TRY(decoded_header(call.request, "X-Memoor-Scope")),
               TRY(decoded_header(call.request, "X-Memoor-User"))};
   party.reader.privacy = std::min(party.reader.privacy, ceiling);
   if (party.scope.empty() && call.parameters.contains("scope")) party.scope = call.parameters.at("scope");

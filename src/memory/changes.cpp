@@ -1,8 +1,10 @@
 // UPDATE, SUPERSEDE and ARCHIVE.
 
+#include "memory/disclosure.hpp"
 #include "memory/operations.hpp"
 #include "memory/relations.hpp"
 #include "memory/requests.hpp"
+#include "record/field_changes.hpp"
 #include "record/layout.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
@@ -18,7 +20,8 @@ std::string source_of(const Draft& draft, const Transaction& transaction) {
 }
 
 Result<std::string> dated_id(Draft& draft, const Stored& held) {
-  const std::string base = fmt("{}-{}", held.record.id, format_date(held.time));
+  constexpr size_t kRoomForDate = 20;
+  const std::string base = fmt("{}-{}", truncate(held.record.id, kMaxLineBytes - kRoomForDate), format_date(held.time));
   std::string id = base;
   // A record that changes many times in a day must not cost a look at each earlier version.
   for (int number = 2; TRY(draft.find(id)); ++number)
@@ -29,7 +32,7 @@ Result<std::string> dated_id(Draft& draft, const Stored& held) {
 /// Makes the version before the one just replaced point at that one's new id. Gives its id if it did.
 Result<std::optional<std::string>> relink(Draft& draft, const Stored& held, const std::string& copy_id) {
   const auto earlier = held.record.supersedes.empty() ? std::nullopt : TRY(draft.find(held.record.supersedes));
-  if (!earlier || earlier->record.superseded_by != held.record.id || earlier->side != held.side ||
+  if (!earlier || earlier->record.superseded_by != held.record.id || !draft.can_touch(earlier->side) ||
       !is_retired(earlier->record.status) || !draft.caller().sees(earlier->record) ||
       !draft.check_changeable(*earlier)) {
     return std::nullopt;
@@ -38,6 +41,37 @@ Result<std::optional<std::string>> relink(Draft& draft, const Stored& held, cons
   linked.superseded_by = copy_id;
   TRY(draft.change(*earlier, linked));
   return linked.id;
+}
+
+/// A record's level covers its earlier versions. Gives the ids of those that it raised.
+Result<std::vector<std::string>> raise_earlier_versions(Draft& draft, const Stored& held, Privacy level) {
+  std::vector<std::string> raised;
+  if (level <= held.record.privacy) return raised;
+  std::set<std::string> met = {held.record.id};
+  for (std::string id = held.record.supersedes; !id.empty() && met.insert(id).second;) {
+    const auto earlier = TRY(draft.find(id));
+    if (!earlier || !is_retired(earlier->record.status) || !draft.caller().sees(earlier->record)) break;
+    Record after = earlier->record;
+    after.privacy = level;
+    const vault::Side side = std::max(earlier->side, draft.side_for(after));
+    if (earlier->record.privacy < level && draft.can_touch(side) && draft.check_changeable(*earlier)) {
+      TRY(draft.change(*earlier, after));
+      raised.push_back(id);
+    }
+    id = earlier->record.supersedes;
+  }
+  return raised;
+}
+
+/// The history of the record that lives on would still show an earlier version's text.
+Result<> refuse_private_version(Draft& draft, const Stored& held, const Record& after) {
+  if (held.record.status != Status::superseded || after.privacy <= std::max(held.record.privacy, Privacy::internal))
+    return {};
+  const auto next = TRY(draft.find(held.record.superseded_by));
+  if (!next || next->record.supersedes != held.record.id || next->record.privacy >= after.privacy) return {};
+  return fail(Code::invalid_request,
+              fmt("This is an earlier version of {}, and shares its level.", quote(next->record.id)),
+              "Make the current record private, which covers all its versions.");
 }
 
 void note_misplaced(Draft::Line& line, const Transaction& transaction, const Stored& held) {
@@ -72,6 +106,7 @@ Result<> supersede(Draft& draft, const Stored& held, Record after, const Transac
   Record old = held.record;
   old.id = TRY(dated_id(draft, held));
   old.status = Status::superseded;
+  old.privacy = std::max(old.privacy, after.privacy);
   old.superseded_by = held.record.id;
   old.superseded_at =
       after.effective_at != held.record.effective_at && after.effective_at ? after.effective_at : after.recorded_at;
@@ -80,11 +115,13 @@ Result<> supersede(Draft& draft, const Stored& held, Record after, const Transac
 
   const Stored changed = TRY(draft.change(held, after));
   TRY(draft.copy(held, old));
+  const auto raised = TRY(raise_earlier_versions(draft, held, after.privacy));
   const auto relinked = TRY(relink(draft, held, old.id));
   Draft::Line& line =
       draft.note(transaction.operation, Outcome::superseded, &held, &changed, after.source, transaction.reason);
   line.step.others.push_back(old.id);
-  if (relinked) line.step.others.push_back(*relinked);
+  line.step.others.append_range(raised);
+  if (relinked && !std::ranges::contains(raised, *relinked)) line.step.others.push_back(*relinked);
   return is_rewording ? Result<>() : note_dependents(draft, held);
 }
 
@@ -102,8 +139,11 @@ Result<> update(Draft& draft, const Stored& held, Record after, const Transactio
   }
   // For an archived record this is when it was archived.
   if (!is_retired(after.status)) after.updated_at = transaction.fields.updated_at.value_or(Timestamp{draft.time()});
+  TRY(refuse_private_version(draft, held, after));
   const Stored changed = TRY(draft.change(held, after));
+  auto raised = TRY(raise_earlier_versions(draft, held, after.privacy));
   Draft::Line& line = draft.note(transaction.operation, outcome, &held, &changed, source, transaction.reason);
+  line.step.others = std::move(raised);
   if (held.side == vault::Side::state && after.privacy < held.record.privacy) {
     line.receipt.notes.emplace_back("The record stays in the private store on this machine, with its history.");
   }
@@ -134,14 +174,11 @@ Result<> archive(Draft& draft, const Stored& held, const std::string& source, co
 
 Result<> draft_change(Draft& draft, const Transaction& transaction) {
   const Stored held = TRY(draft.open(transaction.record_id, transaction.expected_revision));
-  Record after = held.record;
-  apply_fields(transaction.fields, after, draft.time());
+  Record after = TRY(apply_to_disclosed(draft.view(), draft.caller(), held.record, transaction, draft.time()));
   const bool names_only_source = !transaction.content && !transaction.new_value && transaction.fields == FieldChanges{};
   const bool supplies_source =
       held.record.source.empty() && transaction.fields == FieldChanges{.updated_at = transaction.fields.updated_at};
-  after.content = TRY(revise_content(held.record.content, transaction));
   const bool is_new_claim = after.content != held.record.content || after.confidence != held.record.confidence;
-  if (after.content != held.record.content) TRY(refuse_secret("content", after.content));
   // A new tag or expiry says nothing about where the fact came from.
   if (is_new_claim || names_only_source || supplies_source) {
     after.source = source_of(draft, transaction);

@@ -8,6 +8,7 @@
 #include "memory/requests.hpp"
 #include "record/layout.hpp"
 #include "record/request_file.hpp"
+#include "record/sync_copies.hpp"
 #include "record/withholding.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -20,6 +21,7 @@ namespace {
 
 /// Where a record stands. Of several with one id, the least counts.
 struct Spot {
+  bool is_named_like_copy = false;
   bool is_retired = false;
   size_t path_size = 0;
   std::string path;
@@ -85,11 +87,13 @@ class Checker {
     ++report_.pages;
     const auto text = read(path);
     if (!text) return;
-    const Page page = parse_page(path, *text);
+    if (is_sync_copy(path)) note(Problem{path, 1, std::string(kSyncCopyAdvice)});
+    const Page page = is_sync_copy(path) ? Page() : parse_page(path, *text);
     report_.problems.append_range(page.problems);
     for (const Entry& entry : page.entries) {
-      spots_[entry.record.id].insert(
-          {is_retired(place(entry.record, path, policy_).status), path.size(), path, entry.line});
+      spots_[entry.record.id].insert({original_of(path).has_value(),
+                                      is_retired(place(entry.record, path, policy_).status), path.size(), path,
+                                      entry.line});
     }
     if (is_utf8(*text)) note(secret_in(path, *text));
     if (is_in_git(path)) note(private_text_in(path, *text, policy_));

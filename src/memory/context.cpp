@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "memory/core.hpp"
+#include "memory/disclosure.hpp"
 #include "memory/graph.hpp"
 #include "memory/pack_text.hpp"
 #include "memory/present.hpp"
@@ -44,7 +45,7 @@ struct Order {
 
 Result<Order> read_order(const access::Client& caller, const Json& request) {
   Fields fields(or_empty(request));
-  Order order{.reader = caller,
+  Order order{.reader = reading_for_model(caller),
               .scope = read_scope(fields, "scope").value_or(caller.default_scope),
               .query = read_text(fields, "query").value_or(""),
               .domains = read_domains(fields, "domains"),
@@ -125,7 +126,7 @@ Result<Recall> recalled_records(Core& core, const access::Client& caller, const 
   request["privacy"] = name_of(order.reader.privacy);
   request["limit"] = kRecalledRecords;
   request["reasons"] = true;
-  return TRY(Graph(core).recall(caller, request)).flattened();
+  return TRY(Graph(core).recall(reading_for_model(caller), request)).flattened();
 }
 
 /// Takes notes while they fit.

@@ -2,8 +2,11 @@
 
 #include "memory/present.hpp"
 #include "record/layout.hpp"
+#include "record/links.hpp"
+#include "record/secrets.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "vault/privacy.hpp"
 
 namespace memoor {
 namespace {
@@ -31,16 +34,19 @@ std::string rewritten(const Stored& held, Record after, const std::string& path)
 
 }  // namespace
 
-Stored Draft::stored_from(vault::Version version, const Stored* held) {
+Result<Stored> Draft::stored_from(vault::Version version, const Stored* held) {
   Record record = place(version.record, version.path, policy());
+  TRY(resolve_aliases(view(), record));
   const Instant recorded = record.recorded_at ? record.recorded_at->instant : held ? held->time : time_;
-  return {.side = side(), .version = std::move(version), .record = std::move(record), .time = recorded};
+  return Stored{.side = side(), .version = std::move(version), .record = std::move(record), .time = recorded};
 }
 
 Result<std::optional<Stored>> Draft::find(const std::string& id) {
   const auto position = positions_.find(id);
   if (position == positions_.end()) return vault_.current(id);
-  return edits_[position->second].after.transform([&](const auto& version) { return stored_from(version, nullptr); });
+  const auto& version = edits_[position->second].after;
+  if (!version) return std::nullopt;
+  return TRY(stored_from(*version, nullptr));
 }
 
 Result<> Draft::check_changeable(const Stored& stored) {
@@ -86,6 +92,17 @@ Result<> Draft::claim(Side side) {
   return {};
 }
 
+/// The vault's files and commits know a private record only by an alias.
+Result<std::string> Draft::name_in_git(const std::string& id) {
+  if (side() == Side::state || id.empty() || !TRY(is_private_id(view(), id))) return id;
+  return view().ledger().alias_for(id);
+}
+
+Result<Record> Draft::with_aliases(Record record) {
+  TRY(rename_links(record, std::bind_front(&Draft::name_in_git, this)));
+  return record;
+}
+
 Result<> Draft::check_limits(const Record& record) const {
   const auto outside = [](std::string_view what, std::string_view name, const std::string& allowed) {
     return fail(Code::forbidden, fmt("This client may not write to the {} {}.", what, quote(name)),
@@ -108,11 +125,17 @@ Result<Stored> Draft::put(const Stored* held, const Record& after, const std::st
   if (replaces && held->version.path == path && after.privacy == held->record.privacy) {
     version->record.privacy = held->version.record.privacy;
   }
-  Stored stored = stored_from(*version, held);
-  if (stored.record.privacy != after.privacy && held != nullptr && !is_retired(after.status)) {
-    return fail(Code::invalid_request,
-                fmt("POLICY.md makes all in this record's folder `{}`.", name_of(stored.record.privacy)),
-                "Change the folder's rule there, or choose another domain.");
+  Stored stored = TRY(stored_from(*version, held));
+  if (side() == Side::vault && side_for(stored.record) == Side::state &&
+      stored.version.record.privacy > after.privacy) {
+    return fail(Code::invalid_request, "One of the record's fields marks it as private.",
+                "Send it with `privacy: sensitive`.");
+  }
+  if (stored.record.privacy > after.privacy && held != nullptr && !is_retired(after.status)) {
+    return fail(
+        Code::invalid_request,
+        fmt("A rule for its folder, or a mark in its text, makes this record `{}`.", name_of(stored.record.privacy)),
+        "Change the rule in POLICY.md and confirm that with `memoor open`, or choose another domain.");
   }
   const auto [position, fresh] = positions_.try_emplace(after.id, edits_.size());
   if (fresh) edits_.push_back({after.id, replaces ? std::optional(held->version) : std::nullopt});
@@ -127,25 +150,28 @@ Result<Stored> Draft::create(const Record& record, const std::string& page, std:
   }
   const std::string folder = is_retired(record.status) ? std::string(kRetiredFolder) : folder_of_domain(record.domain);
   const std::string path = page.empty() ? TRY(new_path(side(), folder, file_stem(name), name == record.id)) : page;
-  return put(nullptr, record, path, render_block(record));
+  return put(nullptr, record, path, render_block(TRY(with_aliases(record))));
 }
 
 Result<Stored> Draft::change(const Stored& held, const Record& after) {
-  if (held.side == Side::vault && side_for(after) == Side::state) {
-    return fail(Code::invalid_request,
-                fmt("This record is in the vault's Git history, so marking it `{}` would not keep it private.",
-                    name_of(after.privacy)),
-                "Add it again as a private record, and then archive or purge this one.");
+  if (after.privacy < held.record.privacy && held.record.privacy > vault::level_as_written(held.version, policy())) {
+    return fail(Code::forbidden, "This record is private because it once was, whatever its header says.",
+                "The owner opens it with `memoor open`.");
   }
-  TRY(claim(held.side));
+  const bool moves = held.side == Side::vault && side_for(after) == Side::state;
+  TRY(claim(moves ? Side::state : held.side));
+  Record kept = TRY(with_aliases(after));
+  if (moves) withdrawn_.insert(held.record.id);
+  // The private store has no first commit to date it by.
+  if (moves && !kept.recorded_at) kept.recorded_at = Timestamp{held.time};
   const std::string path = TRY(path_after(held, after));
-  return put(&held, after, path, rewritten(held, after, path));
+  return put(&held, after, path, rewritten(held, std::move(kept), path));
 }
 
 Result<Stored> Draft::copy(const Stored& held, const Record& after) {
-  TRY(claim(held.side));
-  const std::string path = TRY(new_path(held.side, std::string(kRetiredFolder), file_stem(after.id), true));
-  return put(&held, after, path, rewritten(held, after, path));
+  TRY(claim(withdraws(held.record.id) ? Side::state : held.side));
+  const std::string path = TRY(new_path(side(), std::string(kRetiredFolder), file_stem(after.id), true));
+  return put(&held, after, path, rewritten(held, TRY(with_aliases(after)), path));
 }
 
 Result<> Draft::remove(const Stored& held) {
@@ -161,7 +187,8 @@ Draft::Line& Draft::note(Operation operation, Outcome outcome, const Stored* bef
   Line& line = lines_.emplace_back();
   line.step = {.operation = std::string(name_of(operation)),
                .outcome = std::string(name_of(outcome)),
-               .source = source,
+               // A record that was written by hand may have anything as its source.
+               .source = mask_secrets(name_in_git(source).value_or("")),
                .reason = reason};
   line.receipt.outcome = outcome;
   const Stored* subject = after ? after : before;

@@ -51,11 +51,14 @@ class Draft {
 
   /// Adds a record to a page, or to a new file named after `name`.
   Result<vault::Stored> create(const Record& record, const std::string& page, std::string_view name);
-  /// Changes a record. It moves if it is retired, brought back or given another domain.
+  /// Changes a record. It moves if it is retired, brought back or given another domain, and to the private store if it
+  /// must now stay out of the vault's Git.
   Result<vault::Stored> change(const vault::Stored& held, const Record& after);
   /// Keeps a record's present text under another id.
   Result<vault::Stored> copy(const vault::Stored& held, const Record& after);
   Result<> remove(const vault::Stored& held);
+  /// Whether the draft moves this record to the private store.
+  bool withdraws(const std::string& id) const { return withdrawn_.contains(id); }
 
   /// One transaction's outcome. `receipt` has what the commit does not keep.
   struct Line {
@@ -74,9 +77,11 @@ class Draft {
 
  private:
   Result<> claim(vault::Side side);
+  Result<std::string> name_in_git(const std::string& id);
+  Result<Record> with_aliases(Record record);
   Result<std::string> new_path(vault::Side side, const std::string& folder, const std::string& stem, bool is_unique);
   Result<std::string> path_after(const vault::Stored& held, const Record& after);
-  vault::Stored stored_from(vault::Version version, const vault::Stored* held);
+  Result<vault::Stored> stored_from(vault::Version version, const vault::Stored* held);
   Result<vault::Stored> put(const vault::Stored* held, const Record& after, const std::string& path,
                             std::string_view block);
 
@@ -93,6 +98,7 @@ class Draft {
   /// For each folder that takes new files, the part of it being filled and how many files that has.
   std::map<std::string, std::pair<int, size_t>> filling_;
   std::set<std::string> new_paths_;
+  std::set<std::string> withdrawn_;
 };
 
 }  // namespace memoor

@@ -72,7 +72,7 @@ Result<std::string> Draft::path_after(const vault::Stored& held, const Record& a
   const std::string page = TRY(vault_.store(held.side).read(path)).value_or("");
   // A record that has its file to itself keeps the file's name.
   const bool is_alone = trim(page).size() <= held.version.block.size() + 3;
-  return new_path(held.side, folder, file_stem(is_alone ? Path(path).stem().string() : after.id), true);
+  return new_path(side(), folder, file_stem(is_alone ? Path(path).stem().string() : after.id), true);
 }
 
 }  // namespace memoor

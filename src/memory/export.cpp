@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "memory/core.hpp"
+#include "memory/disclosure.hpp"
 #include "memory/pack_text.hpp"
 #include "memory/requests.hpp"
 #include "memory/transfer.hpp"
@@ -58,7 +59,7 @@ Result<> Transfer::export_pages(const access::Client& caller, const Json& reques
   Json filter = or_empty(request);
   Fields fields(or_empty(request));
   for (const char* name : {"scope", "status", "user_id", "client", "kind", "pinned"}) fields.json(name);
-  access::Client reader = caller;
+  access::Client reader = reading_for_model(caller);
   reader.privacy = std::min(caller.privacy, fields.choice<Privacy>("privacy").value_or(Privacy::internal));
   const auto wanted = read_domains(fields, "domain");
   const auto scope = read_scope(fields, "scope");

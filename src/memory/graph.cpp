@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "memory/core.hpp"
+#include "memory/disclosure.hpp"
 #include "memory/present.hpp"
 #include "memory/relations.hpp"
 #include "memory/requests.hpp"
@@ -41,6 +42,7 @@ class Walk {
         if (enter(tie.other, next)) TRY(connect(tie.other, {tie.relation, stored}));
       }
     }
+    for (auto& node : found_.nodes) node.record = TRY(disclose(view_, caller_, std::move(node.record)));
     return std::move(found_);
   }
 

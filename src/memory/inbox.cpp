@@ -11,6 +11,7 @@
 #include "support/log.hpp"
 #include "support/text.hpp"
 #include "vault/pages.hpp"
+#include "vault/privacy.hpp"
 
 namespace memoor {
 namespace {
@@ -47,6 +48,15 @@ Result<bool> landed_as_written(vault::View& view, const Decided& file) {
   });
 }
 
+Result<bool> links_to_private(vault::View& view, const RequestFile& request) {
+  for (const Transaction& one : request.submission.transactions) {
+    Record named{.source = one.source};
+    apply_fields(one.fields, named, now());
+    if (TRY(names_private_record(view, std::move(named)))) return true;
+  }
+  return false;
+}
+
 /// Moves a file out of the inbox: to `state` if it is private, and otherwise beside the inbox. It enters Git only if
 /// Git has its words already.
 Result<> file_away(vault::Vault& vault, const Path& state, const Decided& file) {
@@ -55,6 +65,7 @@ Result<> file_away(vault::Vault& vault, const Path& state, const Decided& file) 
   const git::Repository& git = *store.repository();
   const Policy& policy = vault.view().policy();
   const bool is_private = (file.entry && file.entry->side == Side::state) ||
+                          TRY(links_to_private(vault.view(), file.request)) ||
                           policy.keeps_out_of_git(privacy_of(file.request, file.text, policy));
   const Path& top = is_private ? state : store.folder();
   const Path name = Path(file.path).filename();

@@ -145,7 +145,12 @@ Result<Incoming> read_incoming(const access::Client& caller, const Json& item, c
   if (!others.empty()) {
     record.other_fields = dump(others);
     // A key and its value can be a secret together.
-    TRY(refuse_secret("fields", render_block({.other_fields = record.other_fields})));
+    const std::string header = render_block({.id = "fields", .other_fields = record.other_fields});
+    TRY(refuse_secret("fields", header));
+    // Such as `private: true`.
+    for (const Entry& entry : parse_page("fields.md", header).entries) {
+      if (entry.record.privacy > Privacy::internal) record.privacy = std::max(record.privacy, entry.record.privacy);
+    }
   }
   record.privacy = std::max(record.privacy, overrides.privacy.value_or(Privacy::open));
   if (record.domain.empty()) record.domain = place(record, "", {}).domain;

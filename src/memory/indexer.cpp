@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "memory/disclosure.hpp"
+
 namespace memoor {
 namespace {
 
@@ -30,8 +32,12 @@ Result<> Indexer::apply(const vault::Delta& delta) {
   for (const auto& [key, stored] : delta.added) {
     std::optional<Instant> ends;
     if (is_retired(stored.record.status)) ends = TRY(end_of(view_, stored));
-    documents.push_back(
-        {{key, stored.stamp}, stored.record, stored.record.starts().value_or(stored.time), ends, stored.audience});
+    // The index passes text on to embedding services and PostgreSQL, and a search must not confirm a guess.
+    documents.push_back({{key, stored.stamp},
+                         masked(stored.record),
+                         stored.record.starts().value_or(stored.time),
+                         ends,
+                         stored.audience});
   }
   return engine_.apply(delta.removed, documents);
 }

@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <ranges>
 
+#include "memory/closed_notes.hpp"
 #include "memory/inbox.hpp"
 #include "memory/present.hpp"
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
+#include "record/secrets.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -25,7 +27,7 @@ Result<std::string> read_guide(const vault::View& view, std::string_view path) {
   const std::string name(path);
   const Path& top = view.folder(vault::Side::vault);
   TRY(vault::check_route(top, name));
-  return TRY(read_file(top / name, vault::kMaxPageBytes)).value_or("");
+  return mask_secrets(TRY(read_file(top / name, vault::kMaxPageBytes)).value_or(""));
 }
 
 /// Every domain that INDEX.md has a row for, or that has a page.
@@ -123,7 +125,7 @@ Result<std::string> Reads::guide(const access::Client& caller, std::string_view 
     if (!may_know_domain(caller, view->policy(), name))
       hidden.append_range(std::array{fmt("`{}`", name), "domains/" + name});
   }
-  for (const FolderRule& rule : view->policy().folders) {
+  for (const FolderRule& rule : strictest_rules(view->policy())) {
     const bool is_guide = lies_in(kIndexPath, rule.path) || lies_in(kPolicyPath, rule.path);
     if (rule.privacy > caller.privacy && !is_guide) hidden.push_back(fold(rule.path));
   }
@@ -156,6 +158,9 @@ Result<VaultStatus> Reads::status(const access::Client& caller) const {
     status.adopted = view->policy().adopted.transform(name_of<Adoption>).value_or("");
     for (const FolderRule& rule : view->policy().folders) {
       if (auto slip = slip_in(rule, *view)) status.problems.push_back(*std::move(slip));
+    }
+    for (const ClosedPlace& place : TRY(closed_places(*view)) | std::views::take(kMaxProblems)) {
+      status.problems.push_back(question_about(place));
     }
     status.problems.append_range(core_.inbox->problems() | std::views::take(kMaxProblems));
   }

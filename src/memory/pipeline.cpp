@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "memory/disclosure.hpp"
 #include "memory/notifier.hpp"
 #include "memory/summaries.hpp"
 #include "record/secrets.hpp"
@@ -24,9 +25,9 @@ Result<std::string> id_for_key(vault::View& view, const std::string& client, con
   return TRY(view.transaction(hashed)) || (holder && holder->client != client) ? hashed : key;
 }
 
-Receipts receipts_of(Draft& draft, const vault::Note& note, TransactionStatus status, const git::Id& revision) {
+Result<Receipts> receipts_of(Draft& draft, const vault::Note& note, TransactionStatus status, const git::Id& revision) {
   Receipts receipts{note.transaction, status, revision, {}, note.is_list};
-  auto diffs = diffs_of(note.steps, draft.edits());
+  auto diffs = diffs_of(note.steps, TRY(disclose(draft.view(), draft.caller(), draft.edits())));
   for (size_t at = 0; Draft::Line& line : draft.lines()) {
     Receipt& receipt = receipts.results.emplace_back(std::move(line.receipt));
     receipt.diff = std::move(diffs[at++]);
@@ -37,7 +38,10 @@ Receipts receipts_of(Draft& draft, const vault::Note& note, TransactionStatus st
     if (receipt.revision.empty()) receipt.revision = revision;
     for (Related& related : receipt.related) {
       if (related.revision.empty()) related.revision = revision;
+      related.content = disclose(draft.caller(), std::move(related.content));
     }
+    if (status != TransactionStatus::pending && draft.withdraws(receipt.id))
+      TRY(note_withdrawal(draft.view(), receipt));
     if (!receipt.transaction_id.empty()) continue;
     receipt.transaction_id = note.transaction;
     receipt.status = status;
@@ -96,8 +100,15 @@ Result<> refuse_if_paused(Core& core) {
 
 Result<vault::Landing> landing_of(vault::Vault& vault, vault::Side side, vault::Note note,
                                   std::span<const vault::Edit> edits) {
-  auto files = TRY(vault::files_for(edits, [&](const std::string& path) { return vault.store(side).read(path); }));
-  vault::Landing landing{side, std::move(note), std::move(files)};
+  vault::Landing landing{side, std::move(note)};
+  vault::Store& store = vault.store(side);
+  if (side == vault::Side::state) {
+    landing.withdrawal = TRY(plan_withdrawal(vault.view(), vault.store(vault::Side::vault), store, edits));
+  }
+  const auto& arriving = landing.withdrawal.pages;
+  landing.files = TRY(vault::files_for(edits, [&](const std::string& path) {
+    return arriving.contains(path) ? Result<std::optional<std::string>>(arriving.at(path)) : store.read(path);
+  }));
   TRY(vault.check(landing));
   return landing;
 }

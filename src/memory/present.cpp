@@ -1,5 +1,6 @@
 #include "memory/present.hpp"
 
+#include "memory/disclosure.hpp"
 #include "record/layout.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
@@ -68,7 +69,7 @@ Result<Memory> present(vault::View& view, const access::Client& caller, vault::S
     memory.revision = proposal->commit;
     memory.created_at = proposal->time;
   }
-  const Record& record = memory.record = std::move(stored.record);
+  const Record& record = memory.record = TRY(disclose(view, caller, std::move(stored.record)));
   if (!record.supersedes.empty()) {
     const auto older = TRY(seen_by(view, caller, TRY(view.find(record.supersedes))));
     memory.replaced = {record.supersedes, older ? older->record.recorded_at : std::nullopt};
@@ -78,7 +79,7 @@ Result<Memory> present(vault::View& view, const access::Client& caller, vault::S
     const auto source = TRY(seen_by(view, caller, TRY(view.find(record.source))));
     if (source && holds_at(source->record, now()) &&
         (source->record.domain == "sources" || domain_of_path(source->version.path) == "sources")) {
-      memory.source_record = {source->record.id, source->record.content, source->version.path};
+      memory.source_record = {source->record.id, disclose(caller, source->record.content), source->version.path};
     }
   }
   return memory;

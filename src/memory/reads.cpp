@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "memory/core.hpp"
+#include "memory/disclosure.hpp"
 #include "memory/present.hpp"
 #include "memory/requests.hpp"
 #include "support/json.hpp"
+#include "vault/privacy.hpp"
 
 namespace memoor {
 namespace {
@@ -42,8 +44,9 @@ Result<> add_linked_versions(vault::View& view, const access::Client& caller, st
     auto older = TRY(seen_by(view, caller, TRY(view.find(id))));
     if (!older || followed.size() > kMaxVersions) break;
     id = older->record.supersedes;
-    const auto is_same = [&](const Memory& one) { return one.record.content == older->record.content; };
-    if (std::ranges::none_of(versions, is_same)) versions.push_back(TRY(present(view, caller, *std::move(older))));
+    Memory version = TRY(present(view, caller, *std::move(older)));
+    const auto is_same = [&](const Memory& one) { return one.record.content == version.record.content; };
+    if (std::ranges::none_of(versions, is_same)) versions.push_back(std::move(version));
   }
   return {};
 }
@@ -89,11 +92,12 @@ Result<std::vector<Memory>> Reads::history(const access::Client& caller, std::st
 
   for (vault::PastVersion& past : TRY(view->past_versions(id, kMaxVersions))) {
     if (current && past.commit == versions.front().revision) continue;
-    Memory memory{place(std::move(past.version.record), past.version.path, view->policy()), past.version.path,
-                  past.commit};
-    if (!caller.sees(memory.record)) continue;
+    Record record = TRY(judged_in_hindsight(*view, past.version));
+    if (!caller.sees(record)) continue;
+    const bool is_outdated = !current || record.content != current->record.content;
+    Memory memory{TRY(disclose(*view, caller, std::move(record))), past.version.path, past.commit};
     if (current) memory.created_at = versions.front().created_at;
-    if (!is_retired(memory.record.status) && (!current || memory.record.content != current->record.content)) {
+    if (!is_retired(memory.record.status) && is_outdated) {
       memory.record.status = current ? Status::superseded : Status::archived;
     }
     versions.push_back(std::move(memory));

@@ -7,6 +7,7 @@
 #include "memory/present.hpp"
 #include "memory/requests.hpp"
 #include "memory/tidy.hpp"
+#include "record/secrets.hpp"
 #include "record/wording.hpp"
 #include "search/heading_trail.hpp"
 #include "support/json.hpp"
@@ -144,7 +145,9 @@ Result<> add_memories(vault::View& view, const Question& question, const Confirm
     if (question.explain) {
       memory.explain = {hit.coverage, hit.timeliness, question.query.lowered_scopes.contains(stored.record.scope)};
     }
-    std::string_view text = stored.record.content;
+    // The index has the masked text, so that is what its passages are cut from.
+    const std::string whole = hit.passage_end > 0 ? mask_secrets(stored.record.content) : memory.record.content;
+    std::string_view text = whole;
     std::string headed;
     if (hit.passage_end > 0 && hit.passage_end <= text.size()) {
       headed = search::heading_trail(text, hit.passage_begin);
@@ -157,7 +160,7 @@ Result<> add_memories(vault::View& view, const Question& question, const Confirm
       text = truncate_tokens(text, budget);
     }
     budget -= std::min(budget, estimate_tokens(text));
-    memory.truncated = text.size() < stored.record.content.size();
+    memory.truncated = text.size() < whole.size();
     memory.record.content = text;
     recall.memories.push_back(std::move(memory));
   }

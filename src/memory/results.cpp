@@ -80,6 +80,7 @@ Json to_json(const Receipt& receipt) {
     one["conflict"] = related.conflict;
   }
   json["notes"] = receipt.notes;
+  if (receipt.left_in_history) json["left_in_history"] = true;
   if (const auto& change = receipt.change) {
     json["before"] = change->before ? to_json(*change->before) : Json();
     json["after"] = change->after ? to_json(*change->after) : Json();

@@ -91,6 +91,8 @@ struct Receipt {
   std::vector<Related> related;
   /// Things worth telling the caller, in sentences: why it waits, that a scope is new, that Git keeps archived text.
   std::vector<std::string> notes;
+  /// Whether the record has moved to the private store, while the vault's Git history still holds its text.
+  bool left_in_history = false;
   /// In a preview or a summary. JSON: `before` and `after`.
   std::optional<Change> change;
 };

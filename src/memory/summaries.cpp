@@ -1,20 +1,25 @@
 #include "memory/summaries.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
+#include "memory/disclosure.hpp"
 #include "memory/present.hpp"
 #include "record/wording.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "vault/privacy.hpp"
 
 namespace memoor {
 namespace {
 
-bool may_see_edit(vault::View& view, const access::Client& caller, const vault::Edit& edit) {
-  const auto sees = [&](const vault::Version& version) {
-    return caller.sees(place(version.record, version.path, view.policy()));
-  };
-  return (!edit.before || sees(*edit.before)) && (!edit.after || sees(*edit.after));
+Result<bool> may_see_edit(vault::View& view, const access::Client& caller, const vault::Edit& edit) {
+  if (caller.is_owner() && caller.privacy == Privacy::no_upload) return true;
+  for (const auto* version : {&edit.before, &edit.after}) {
+    if (*version && !caller.sees(TRY(judged_in_hindsight(view, **version)))) return false;
+  }
+  return true;
 }
 
 Result<std::vector<Related>> related_for(vault::View& view, const access::Client& caller, const vault::Step& step,
@@ -23,7 +28,7 @@ Result<std::vector<Related>> related_for(vault::View& view, const access::Client
   for (const auto& [id, similarity] : step.related) {
     const auto other = TRY(seen_by(view, caller, TRY(view.find(id))));
     if (!other || !holds_at(other->record, now())) continue;
-    const std::string& content = other->record.content;
+    const std::string content = disclose(caller, other->record.content);
     related.push_back(
         {id, content, similarity, TRY(view.provenance(*other)).revision,
          edit && edit->after && compare_wording(content, edit->after->record.content) == Likeness::clash});
@@ -46,9 +51,11 @@ Result<TransactionSummary> summarise(vault::View& view, const access::Client& ca
   summary.stale = entry.stage == vault::Stage::pending && TRY(first_stale(view, body.edits));
 
   std::set<std::string> hidden;
-  std::erase_if(body.edits, [&](const vault::Edit& edit) {
-    return !may_see_edit(view, caller, edit) && hidden.insert(edit.id).second;
-  });
+  for (const vault::Edit& edit : body.edits) {
+    if (!TRY(may_see_edit(view, caller, edit))) hidden.insert(edit.id);
+  }
+  std::erase_if(body.edits, [&](const vault::Edit& edit) { return hidden.contains(edit.id); });
+  body.edits = TRY(disclose(view, caller, std::move(body.edits)));
   // An author still learns what became of a record above its ceiling, unless the name was then another client's.
   const bool is_author = body.commit.time >= caller.created_at.value_or(Instant::min());
   std::map<std::string_view, const vault::Edit*> edits;
@@ -64,7 +71,7 @@ Result<TransactionSummary> summarise(vault::View& view, const access::Client& ca
     }
     summary.count += diffs[at].empty() ? 0 : 1;
     summary.steps.push_back({step.operation,
-                             step.source,
+                             disclose(caller, step.source),
                              step.reason,
                              {.id = step.id,
                               .transaction_id = entry.id,
@@ -101,7 +108,9 @@ std::vector<std::string> diffs_of(std::span<const vault::Step> steps, std::span<
 
 std::optional<Change> change_for(vault::View& view, const access::Client& caller, const vault::Edit* edit) {
   if (edit == nullptr || !caller.is_owner()) return std::nullopt;
-  const auto placed = [&](const vault::Version& version) { return place(version.record, version.path, view.policy()); };
+  const auto placed = [&](const vault::Version& version) {
+    return with_kept_level(view, version, Privacy::open).value_or(version.record);
+  };
   return Change{edit->before.transform(placed), edit->after.transform(placed)};
 }
 
@@ -130,7 +139,25 @@ Result<Receipts> receipts_for(vault::View& view, const access::Client& caller, c
   TransactionSummary summary = TRY(summarise(view, caller, entry, std::move(body)));
   Receipts receipts{entry.id, summary.status, summary.revision, {}, is_list};
   for (auto& step : summary.steps) receipts.results.emplace_back(std::move(step.receipt)).change.reset();
+  for (Receipt& receipt : receipts.results) {
+    const bool has_moved =
+        entry.side == vault::Side::state && entry.stage == vault::Stage::applied && caller.is_owner();
+    if (has_moved && TRY(view.is_in_history(receipt.id))) TRY(note_withdrawal(view, receipt));
+  }
   return receipts;
+}
+
+Result<> note_withdrawal(vault::View& view, Receipt& receipt) {
+  static const RE2 needs_no_quotes(R"([\w/][\w./-]*)");
+  receipt.notes.emplace_back(
+      "The record and its versions now live on this device alone, in `state/private/` in the home folder, which is "
+      "never synced.");
+  receipt.left_in_history = TRY(view.is_in_history(receipt.id));
+  if (!receipt.left_in_history) return {};
+  receipt.notes.push_back(
+      fmt("Git history still holds its text. `memoor purge {} --history` removes that, and keeps the record.",
+          RE2::FullMatch(receipt.id, needs_no_quotes) ? receipt.id : "ID"));
+  return {};
 }
 
 }  // namespace memoor

@@ -22,6 +22,9 @@ Result<TransactionSummary> summary_for(vault::View& view, const access::Client& 
                                        const vault::TransactionEntry& entry);
 Result<Receipts> receipts_for(vault::View& view, const access::Client& caller, const vault::TransactionEntry& entry);
 
+/// Adds what to tell of a record that has moved from the vault to the private store.
+Result<> note_withdrawal(vault::View& view, Receipt& receipt);
+
 /// Nothing if there is no edit, or the caller is not an owner.
 std::optional<Change> change_for(vault::View& view, const access::Client& caller, const vault::Edit* edit);
 

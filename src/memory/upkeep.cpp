@@ -55,6 +55,11 @@ Result<> archive_expired(Core& core) {
       [](Draft& draft, const Stored& stored) { return archive(draft, stored, draft.caller().name, "It expired"); });
 }
 
+Result<> finish_withdrawals(Core& core) {
+  if (!TRY(vault::has_unfinished_withdrawal(*TRY(core.vault->read()))) || !TRY(can_commit(core))) return {};
+  return core.writer->run(&vault::Vault::finish_withdrawals);
+}
+
 Result<> remove_sessions(Core& core, Instant before) {
   const vault::Selection old{.shelf = vault::Selection::Shelf::all,
                              .domains = {std::string(kSessionsDomain)},
@@ -106,7 +111,7 @@ void keep_up(Core& core, const std::stop_token& stop) {
     std::chrono::steady_clock::time_point due;
   };
   std::array chores = {Chore{[](Core& all) { return Purge(all).resume(); }, 60s}, Chore{archive_expired, 3s},
-                       Chore{save_rested_edits, 0s},
+                       Chore{finish_withdrawals, 3s}, Chore{save_rested_edits, 0s},
                        Chore{enforce_retention, retention_period(core.options.retention)}};
   while (pause_for(1s, stop)) {
     if (core.clashes->is_unfinished()) (void)core.clashes->advance(500ms);

@@ -72,10 +72,13 @@ Policy with_underlay(Policy policy, const Policy& underlay) {
 }
 
 Privacy privacy_of_guide(std::string_view path, const Policy& policy) {
-  for (const FolderRule& rule : policy.folders) {
-    if (rule.privacy && is_same_path(rule.path, path)) return *rule.privacy;
+  Privacy level = Privacy::open;
+  for (const auto* rules : {&policy.folders, &policy.kept_rules}) {
+    for (const FolderRule& rule : *rules) {
+      if (rule.privacy && is_same_path(rule.path, path)) level = std::max(level, *rule.privacy);
+    }
   }
-  return Privacy::open;
+  return level;
 }
 
 std::string starter_guide(std::string_view path) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "record/policy.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -130,7 +131,8 @@ Result<FieldChanges> read_field_changes(Fields& fields, const Json& object, Null
       .model = clearable.line("model", kMaxNameBytes),
       .status = fields.choice<Status>("status"),
       .confidence = fields.choice<Confidence>("confidence"),
-      .privacy = fields.choice<Privacy>("privacy"),
+      .privacy =
+          parse_privacy(fields.text("privacy").value_or("")).or_else([&] { return fields.choice<Privacy>("privacy"); }),
       .kind = fields.choice<Kind>("kind"),
       .importance = fields.number("importance", 0, 1),
       .pinned = fields.flag("pinned"),

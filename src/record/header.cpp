@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "record/field_changes.hpp"
+#include "record/policy.hpp"
 #include "record/yaml.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
@@ -34,15 +35,19 @@ bool mentions_guard(std::string_view text) {
 /// Whether a key that names no field was meant to be `privacy`.
 bool is_misspelt_privacy(std::string_view key, const Json& value) {
   constexpr std::array<std::string_view, 1> kName = {"privacy"};
-  return value.is_string() && parse_name<Privacy>(value.get_ref<const std::string&>()) > Privacy::internal &&
+  return value.is_string() && parse_privacy(value.get_ref<const std::string&>()) > Privacy::internal &&
          closest_name(kName, key);
+}
+
+/// A single value, also where an editor has saved it as a list. Empty if it is anything else.
+std::string text_in(const Json& value) {
+  const Json& single = value.is_array() && value.size() == 1 ? value[0] : value;
+  return single.is_string() ? single.get<std::string>() : "";
 }
 
 /// Whether a `status` is another program's, such as `draft`, and not one of ours or a slip for one.
 bool is_foreign_status(const Json& value) {
-  const Json& single = value.is_array() && value.size() == 1 ? value[0] : value;
-  if (!single.is_string()) return false;
-  const auto& text = single.get_ref<const std::string&>();
+  const std::string text = text_in(value);
   return !text.empty() && !closest_name(kStatusNames, text);
 }
 
@@ -107,7 +112,8 @@ std::string assign(bool& target, const std::string& text, const HeaderField&) {
 
 template <Named E>
 std::string assign(E& target, const std::string& text, const HeaderField&) {
-  const auto value = parse_name<E>(text);
+  auto value = parse_name<E>(text);
+  if constexpr (std::same_as<E, Privacy>) value = parse_privacy(text);
   if (!value) return fmt("one of {}", join(names_of(target), ", "));
   target = *value;
   return {};
@@ -184,7 +190,10 @@ class HeaderReader {
       value = lenient_value(member.typed, field);
     }
     if (field == nullptr) {
-      if (is_misspelt_privacy(member.key, *value)) fault(at, "This key seems to be a misspelt `privacy`.", true);
+      const Privacy asked = privacy_of_property(member.key, text_in(*value));
+      least_privacy_ = std::max(least_privacy_, asked);
+      if (asked == Privacy::open && is_misspelt_privacy(member.key, *value))
+        fault(at, "This key seems to be a misspelt `privacy`.", true);
       others_[member.key] = *std::move(value);
     } else if (!has_id_ && field->name == "status" && is_foreign_status(*value)) {
       others_["note_status"] = *std::move(value);
@@ -207,7 +216,7 @@ class HeaderReader {
   HeaderReading finish() && {
     Record& record = reading_.record;
     if (!others_.empty()) record.other_fields = dump(others_);
-    if (doubts_reader_) record.privacy = Privacy::no_upload;
+    record.privacy = doubts_reader_ ? Privacy::no_upload : std::max(record.privacy, least_privacy_);
     // A record's `status` may be a misspelt `archived`.
     if (doubts_status_ && !record.id.empty() && !is_retired(record.status)) record.status = Status::unverified;
     return std::move(reading_);
@@ -233,6 +242,7 @@ class HeaderReader {
   HeaderReading reading_;
   Json others_;
   std::bitset<kHeaderFields.size()> given_;
+  Privacy least_privacy_ = Privacy::open;
   bool doubts_reader_ = false;
   bool doubts_status_ = false;
 };

@@ -51,6 +51,17 @@ std::vector<Link> links_of(const Record& record) {
   return links;
 }
 
+Result<> rename_links(Record& record, const std::function<Result<std::string>(const std::string&)>& rename) {
+  for (std::string* id : {&record.supersedes, &record.superseded_by, &record.source}) {
+    if (!id->empty() && (id != &record.source || *id != record.client)) *id = TRY(rename(*id));
+  }
+  for (auto* ids : {&record.depends_on, &record.distinct_from}) {
+    for (std::string& id : *ids) id = TRY(rename(id));
+    std::erase(*ids, "");
+  }
+  return {};
+}
+
 std::string unlinked(std::string_view text, std::span<const std::string> names) {
   std::string plain;
   auto copied = text.begin();

@@ -2,6 +2,7 @@
 
 // How one record names another.
 
+#include <functional>
 #include <span>
 
 #include "record/record.hpp"
@@ -27,6 +28,9 @@ struct Link {
 
 /// Each once. Wiki links in code, embeds and links to attachments do not count. A `source` may be mere words.
 std::vector<Link> links_of(const Record& record);
+
+/// Puts what `rename` gives in the place of each id that a field holds. An empty name removes the link.
+Result<> rename_links(Record& record, const std::function<Result<std::string>(const std::string&)>& rename);
 
 /// The text with its wiki links to these names turned into the words that they show.
 std::string unlinked(std::string_view text, std::span<const std::string> names);

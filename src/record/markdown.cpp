@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "record/policy.hpp"
 #include "record/record.hpp"
 #include "record/yaml.hpp"
+#include "support/fields.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -42,9 +44,9 @@ std::optional<Fence> fence_of(std::string_view line) {
   return Fence{tildes, stop - start, is_blank(info) && is_blank(line.substr(0, start))};
 }
 
-/// Marks the lines of each code block, fences included. A fence that nothing closes is ordinary text, so that it
-/// cannot hide the rest of the page.
-std::vector<bool> fenced_lines(Lines lines) {
+/// Each code block, fences included. A fence that nothing closes is ordinary text, so that it cannot hide the rest of
+/// the page.
+std::vector<LineRange> code_blocks(Lines lines) {
   // Going backwards first tells which fences are ever closed, without a search from each.
   std::vector<bool> closable(lines.size());
   std::array<size_t, 2> longest_closer{};
@@ -56,17 +58,24 @@ std::vector<bool> fenced_lines(Lines lines) {
     if (fence->bare) longest = std::max(longest, fence->length);
   }
 
-  std::vector<bool> fenced(lines.size());
+  std::vector<LineRange> blocks;
   for (size_t at = 0; at < lines.size(); ++at) {
     if (!closable[at]) continue;
     const Fence opener = *fence_of(lines[at]);
     const auto closes = [&](const std::optional<Fence>& fence) {
       return fence && fence->bare && fence->tildes == opener.tildes && fence->length >= opener.length;
     };
-    do {
-      fenced[at++] = true;
-    } while (!closes(fence_of(lines[at])));
-    fenced[at] = true;
+    const size_t first = at++;
+    while (!closes(fence_of(lines[at]))) ++at;
+    blocks.push_back({first, at + 1});
+  }
+  return blocks;
+}
+
+std::vector<bool> fenced_lines(Lines lines) {
+  std::vector<bool> fenced(lines.size());
+  for (const LineRange& block : code_blocks(lines)) {
+    for (size_t at = block.first; at < block.last; ++at) fenced[at] = true;
   }
   return fenced;
 }
@@ -108,7 +117,36 @@ bool pierces_fences(std::string_view line) {
   return opens_conflict(line) || closes_conflict(line) || asks_for_privacy(line);
 }
 
-bool is_structure(std::string_view line) { return is_rule(line) || pierces_fences(line) || fence_of(line); }
+Privacy privacy_of_line(std::string_view line) {
+  static const RE2 property(
+      R"re((?i)[\s*-]*["']?([a-z]+|[私密有隐保可见性]+)["']?\s*(?:::?|：)\s*["'\[]*([\w-]+|[私密有隐保是]+)["'\]]*\s*)re");
+  std::string_view key, value;
+  const bool is_property = line.size() < 100 && RE2::FullMatch(line, property, &key, &value) && !asks_for_privacy(line);
+  return is_property ? privacy_of_property(key, value) : Privacy::open;
+}
+
+bool is_structure(std::string_view line) {
+  return is_rule(line) || pierces_fences(line) || fence_of(line) || privacy_of_line(line) != Privacy::open;
+}
+
+/// Whether a code block holds a record's header by accident. One that shows a record on purpose starts with the header
+/// or says nothing of who may see it, and leaves no fence unpaired.
+bool is_runaway(Lines lines, LineRange block, bool leaves_fence_open) {
+  static const RE2 guard(R"re((?i)["']?(?:user[-_ ]id|scope|domain|privacy|private)["']?\s*:.*)re");
+  const Fence opener = *fence_of(lines[block.first]);
+  const Lines inside = LineRange{block.first + 1, block.last - 1}.of(lines);
+  bool has_record = false, has_guard = false, is_unpaired = leaves_fence_open;
+  for (size_t at = 0; at < inside.size(); ++at) {
+    const auto fence = fence_of(inside[at]);
+    is_unpaired = is_unpaired || (fence && fence->tildes == opener.tildes && fence->length >= opener.length);
+    const auto header = is_rule(inside[at]) ? closed_header(inside, at) : std::nullopt;
+    if (!header || !header->has_id) continue;
+    has_record = true;
+    has_guard = has_guard ||
+                std::ranges::any_of(header->yaml.of(inside), [](auto line) { return RE2::FullMatch(line, guard); });
+  }
+  return has_record && (is_unpaired || (has_guard && !is_rule(inside.front())));
+}
 
 bool is_escaped(std::string_view line) {
   const size_t backslashes = line.find_first_not_of('\\');
@@ -214,6 +252,39 @@ bool asks_for_privacy(std::string_view line) {
   return start != kNone && (line[start] == 'p' || line[start] == 'P') && RE2::FullMatch(line, setting);
 }
 
+Privacy privacy_of_property(std::string_view key, std::string_view value) {
+  static const RE2 flag("(?i)private|sensitive|confidential|私密|私有|隐私|保密"),
+      level("(?i)privacy|visibility|隐私|可见性");
+  if (RE2::FullMatch(key, flag) && (parse_flag(value) == true || value == "是")) return Privacy::sensitive;
+  if (!RE2::FullMatch(key, level) && !RE2::FullMatch(key, flag)) return Privacy::open;
+  const auto named = RE2::FullMatch(value, flag) ? Privacy::sensitive : parse_privacy(value);
+  return named >= Privacy::sensitive ? *named : Privacy::open;
+}
+
+Privacy privacy_of_properties(Lines lines) {
+  Privacy level = Privacy::open;
+  std::vector<bool> fenced;
+  for (size_t at = 0; at < lines.size(); ++at) {
+    const Privacy asked = privacy_of_line(lines[at]);
+    if (asked <= level) continue;
+    if (fenced.empty()) fenced = fenced_lines(lines);
+    if (!fenced[at]) level = asked;
+  }
+  return level;
+}
+
+std::vector<size_t> find_runaway_fences(Lines lines) {
+  const std::vector<LineRange> blocks = code_blocks(lines);
+  // Once a fence is paired with the wrong one, so are those after it, and the last is left over.
+  const auto is_bare_fence = [](std::string_view line) { return fence_of(line).value_or(Fence()).bare; };
+  const bool is_left_over = !blocks.empty() && std::ranges::any_of(lines.subspan(blocks.back().last), is_bare_fence);
+  std::vector<size_t> starts;
+  for (const LineRange& block : blocks) {
+    if (is_runaway(lines, block, is_left_over && !is_rule(lines[block.first + 1]))) starts.push_back(block.first);
+  }
+  return starts;
+}
+
 bool has_prose(Lines lines) {
   for (std::string_view rest = trim(text_of(lines)); !rest.empty(); rest = trim(rest)) {
     if (rest.starts_with("<!--")) {
@@ -239,7 +310,12 @@ bool has_unclosed_fence(Lines lines) {
 
 std::string escape_content(std::string_view content, Fences fences) {
   const auto lines = split_at_line_ends(content);
-  const bool keeps_fences = fences == Fences::keep && std::ranges::none_of(lines, pierces_fences);
+  // What stands below on the page is not known here, so the worst is assumed.
+  const auto could_pass_for_runaway = [&](LineRange block) {
+    return is_runaway(lines, block, !is_rule(lines[block.first + 1]));
+  };
+  const bool keeps_fences = fences == Fences::keep && std::ranges::none_of(lines, pierces_fences) &&
+                            std::ranges::none_of(code_blocks(lines), could_pass_for_runaway);
   const std::vector<bool> fenced = keeps_fences ? fenced_lines(lines) : std::vector<bool>(lines.size());
   // Three dashes can open a header only at the top or above an `id:` line. The others stay the rules they are.
   const auto last_id = std::ranges::find_last_if(lines, is_id_line).begin();

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "record/record.hpp"
+
 namespace memoor {
 
 /// Views into one text, without their line ends.
@@ -59,6 +61,15 @@ std::vector<LineRange> find_conflicts(Lines lines);
 
 /// Whether the line is `privacy: sensitive` or `privacy: no-upload`, however it is indented, quoted or spelt.
 bool asks_for_privacy(std::string_view line);
+
+/// The level that a property of another program asks for, such as `private: true`. `public` if it asks for none.
+Privacy privacy_of_property(std::string_view key, std::string_view value);
+
+/// The highest that such properties ask for in running text, outside code blocks, as in Logseq's `privacy:: sensitive`.
+Privacy privacy_of_properties(Lines lines);
+
+/// Where a code block starts that seems to be a fence left open, and to have swallowed the header of a later record.
+std::vector<size_t> find_runaway_fences(Lines lines);
 
 /// Whether there is anything besides headings and comments.
 bool has_prose(Lines lines);

@@ -18,7 +18,11 @@ namespace {
 class PageReader {
  public:
   PageReader(std::string_view path, std::string_view text)
-      : path_(path), text_(text), lines_(split_lines(text)), conflicts_(find_conflicts(lines_)) {}
+      : path_(path),
+        text_(text),
+        lines_(split_lines(text)),
+        conflicts_(find_conflicts(lines_)),
+        runaways_(find_runaway_fences(lines_)) {}
 
   Page read() && {
     for (const LineRange& conflict : conflicts_) {
@@ -27,7 +31,7 @@ class PageReader {
     }
     const std::vector<Header> headers = find_headers(lines_);
     if (headers.empty() && has_prose(lines_)) add({}, {0, lines_.size()}, 0);
-    if (!headers.empty() && strays_in({0, headers.front().opener})) least_privacy_ = Privacy::no_upload;
+    if (!headers.empty()) read_preamble({0, headers.front().opener});
     page_.entries.reserve(headers.size());
     for (size_t at = 0; at < headers.size(); ++at) {
       read_block(headers[at], at + 1 < headers.size() ? headers[at + 1].opener : lines_.size(), headers.size() == 1);
@@ -46,9 +50,16 @@ class PageReader {
     return next != conflicts_.end() && next->first < range.last;
   }
 
-  /// Reports a privacy level outside any header. It is what remains of one that was mistyped, and whose text would
+  /// Reports what remains of a header that was mistyped or swallowed by a code block. Its record's text would
   /// otherwise be served as part of the record above.
   bool strays_in(LineRange range) {
+    if (const auto fence = std::ranges::lower_bound(runaways_, range.first);
+        fence != runaways_.end() && *fence < range.last) {
+      report(*fence,
+             "This code fence seems to be left open, so that a record below it is taken for code. Until it is closed, "
+             "the text around it counts as `no-upload`.");
+      return true;
+    }
     const Lines lines = range.of(lines_);
     const auto stray = std::ranges::find_if(lines, asks_for_privacy);
     if (stray == lines.end()) return false;
@@ -69,7 +80,12 @@ class PageReader {
     if (header.has_id) return report(header.opener, "This record has no usable `id`, so it is left out.");
     // The page's own front matter. Whoever marks a page as private means the records on it.
     if (reading.record.privacy > Privacy::internal) least_privacy_ = reading.record.privacy;
-    if (strays_in({header.body(), last})) least_privacy_ = Privacy::no_upload;
+    read_preamble({header.body(), last});
+  }
+
+  void read_preamble(LineRange range) {
+    least_privacy_ =
+        strays_in(range) ? Privacy::no_upload : std::max(least_privacy_, privacy_of_properties(range.of(lines_)));
   }
 
   void add(HeaderReading reading, LineRange range, size_t body) {
@@ -87,7 +103,8 @@ class PageReader {
     }
     record.content = unescape_content(LineRange{body, range.last}.of(lines_));
     if (plain) record.content = without_starter_advice(std::move(record.content));
-    record.privacy = std::max(record.privacy, least_privacy_);
+    record.privacy =
+        std::max({record.privacy, least_privacy_, privacy_of_properties(LineRange{body, range.last}.of(lines_))});
     if (strays_in({body, range.last})) {
       record.privacy = Privacy::no_upload;
       reading.faults.push_back(page_.problems.back());
@@ -103,6 +120,7 @@ class PageReader {
   std::string_view text_;
   std::vector<std::string_view> lines_;
   std::vector<LineRange> conflicts_;
+  std::vector<size_t> runaways_;
   std::unordered_map<std::string, int> first_lines_;
   Privacy least_privacy_ = Privacy::open;
   Page page_;

@@ -1,6 +1,9 @@
 #include "record/policy.hpp"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
+#include <utility>
 
 #include "record/layout.hpp"
 #include "support/crypto.hpp"
@@ -37,6 +40,12 @@ FolderRule rule_for(std::string_view path, const Policy& policy) {
   return found;
 }
 
+/// Whether a rule is for a domain's own folder or page.
+bool is_home_of(const std::string& domain, const FolderRule& rule) {
+  const std::string home = folder_of_domain(domain), path = fold(rule.path);
+  return path == home || path == home + ".md";
+}
+
 /// The level that a domain's records have wherever they lie: that of its own folder or page. A domain that Memoor does
 /// not start with may instead be made by rules that name it, and then has the lowest of theirs.
 Privacy privacy_of_domain(const std::string& domain, const Policy& policy) {
@@ -44,8 +53,7 @@ Privacy privacy_of_domain(const std::string& domain, const Policy& policy) {
       {"projects", "people", "preferences", "operations", "notes", "decisions", "sources", kSessionsDomain});
   std::optional<Privacy> own, named;
   for (const FolderRule& rule : policy.folders) {
-    const std::string home = folder_of_domain(domain), path = fold(rule.path);
-    if (path == home || path == home + ".md") own = std::max(own, rule.privacy);
+    if (is_home_of(domain, rule)) own = std::max(own, rule.privacy);
     if (rule.domain == domain)
       named = std::min(named.value_or(Privacy::no_upload), rule.privacy.value_or(Privacy::open));
   }
@@ -75,11 +83,13 @@ std::string_view reason_under(ReviewRule rule, const Record* before, const Recor
   switch (rule) {
     case ReviewRule::all: return "every write needs approval";
     case ReviewRule::sensitive:
-      if (before && after && after->privacy < before->privacy) return "it lowers a record's privacy";
       return is_sensitive(before) || is_sensitive(after) ? "it concerns a sensitive record" : "";
     case ReviewRule::pinning: return is_pinned(after) && !is_pinned(before) ? "it pins a record" : "";
     case ReviewRule::pinned: return is_pinned(before) ? "it changes a pinned record" : "";
-    case ReviewRule::verified: return is_verified(after) && !is_verified(before) ? "it marks a record as verified" : "";
+    case ReviewRule::verified:
+      if (!is_verified(after)) return "";
+      if (!is_verified(before)) return "it marks a record as verified";
+      return after->content != before->content || after->title != before->title ? "it changes verified text" : "";
   }
   return {};
 }
@@ -115,7 +125,54 @@ Policy closed_policy(const Policy& last_good) {
   return closed;
 }
 
+std::optional<Privacy> parse_privacy(std::string_view text) {
+  return ascii_lower(trim(text)) == "private" ? Privacy::sensitive : parse_name<Privacy>(text);
+}
+
+const FolderRule* closest_rule(std::string_view path, std::span<const FolderRule> rules) {
+  const FolderRule* closest = nullptr;
+  for (const FolderRule& rule : rules) {
+    const bool is_closer = closest == nullptr || rule.path.size() >= closest->path.size();
+    if (rule.privacy && is_closer && lies_in(path, rule.path)) closest = &rule;
+  }
+  return closest;
+}
+
+const FolderRule* kept_rule_for(std::string_view path, const std::string& domain, const Policy& policy) {
+  const FolderRule* strictest = closest_rule(path, policy.kept_rules);
+  for (const FolderRule& rule : policy.kept_rules) {
+    if (is_home_of(domain, rule) && (strictest == nullptr || rule.privacy > strictest->privacy)) strictest = &rule;
+  }
+  return strictest != nullptr && strictest->privacy >= Privacy::sensitive ? strictest : nullptr;
+}
+
+std::vector<FolderRule> strictest_rules(const Policy& policy) {
+  std::vector<FolderRule> written = policy.folders;
+  for (const FolderRule& rule : policy.folders) {
+    const Privacy level = rule.domain.empty() ? Privacy::open : privacy_of_domain(rule.domain, policy);
+    if (level >= Privacy::sensitive) written.push_back({folder_of_domain(rule.domain), "", level});
+  }
+  std::map<std::string, FolderRule> merged;
+  for (const auto* rules : {&policy.kept_rules, &std::as_const(written)}) {
+    for (const FolderRule& rule : *rules) {
+      if (!rule.privacy) continue;
+      const FolderRule *kept = closest_rule(rule.path, policy.kept_rules), *now = closest_rule(rule.path, written);
+      const auto level = std::max(kept ? kept->privacy : std::nullopt, now ? now->privacy : std::nullopt);
+      merged[fold(rule.path)] = {rule.path, "", level};
+    }
+  }
+  return std::ranges::to<std::vector>(merged | std::views::values);
+}
+
 Record place(Record record, std::string_view path, const Policy& policy) {
+  record = place_as_written(std::move(record), path, policy);
+  if (const FolderRule* kept = kept_rule_for(path, record.domain, policy)) {
+    record.privacy = std::max(record.privacy, *kept->privacy);
+  }
+  return record;
+}
+
+Record place_as_written(Record record, std::string_view path, const Policy& policy) {
   const std::string folded = fold(path);
   FolderRule rule = rule_for(folded, policy);
   if (policy.adopted && !rule.privacy && !lies_in_own_folder(path)) rule.privacy = Privacy::sensitive;
@@ -137,12 +194,18 @@ std::string placement_key(const Policy& policy) {
   for (const FolderRule& rule : policy.folders) {
     rules.push_back(fmt("{} {} {}", rule.privacy ? name_of(*rule.privacy) : "", rule.domain, fold(rule.path)));
   }
+  for (const FolderRule& rule : policy.kept_rules) {
+    rules.push_back(fmt("kept {} {}", name_of(*rule.privacy), fold(rule.path)));
+  }
   if (policy.adopted) rules.emplace_back("adopted");
   std::ranges::sort(rules);
   return sha256(join(rules, "\n")).substr(0, 32);
 }
 
 std::optional<std::string> review_reason(const Policy& policy, const ReviewSubject& subject) {
+  if (subject.before && subject.after && subject.after->privacy < subject.before->privacy) {
+    return "it lowers a record's privacy";
+  }
   for (const ReviewRule rule : policy.review) {
     if (const auto reason = reason_under(rule, subject.before, subject.after); !reason.empty()) {
       return std::string(reason);

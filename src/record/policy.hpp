@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,7 +27,12 @@ struct FolderRule {
   std::string path;
   std::string domain;
   std::optional<Privacy> privacy;
+
+  bool operator==(const FolderRule&) const = default;
 };
+
+/// A level by its name. `private` means `sensitive`.
+std::optional<Privacy> parse_privacy(std::string_view text);
 
 /// The front matter of POLICY.md.
 struct Policy {
@@ -41,6 +47,10 @@ struct Policy {
   std::vector<std::string> ignore;
   /// Whether this stands in for a policy that cannot be read.
   bool is_closed = false;
+  /// The strictest level that each folder has had since the owner last opened it. They hold whatever `folders` says.
+  std::vector<FolderRule> kept_rules;
+  /// Whether the file has `commit_sensitive: true`, which does not count until the owner confirms it.
+  bool asks_to_commit_sensitive = false;
 
   /// Whether text of this level must stay out of the vault's Git.
   bool keeps_out_of_git(Privacy privacy) const {
@@ -65,6 +75,18 @@ bool lies_in_own_folder(std::string_view path);
 /// lies in `superseded/`. All under `sessions/` is in that domain.
 Record place(Record record, std::string_view path, const Policy& policy);
 
+/// The same without the policy's `kept_rules`.
+Record place_as_written(Record record, std::string_view path, const Policy& policy);
+
+/// The most specific of the rules that give this path a level. Null if there is none.
+const FolderRule* closest_rule(std::string_view path, std::span<const FolderRule> rules);
+
+/// The one of the `kept_rules` that gives a record at this path, in this domain, its highest level. Null if none does.
+const FolderRule* kept_rule_for(std::string_view path, const std::string& domain, const Policy& policy);
+
+/// The policy's `kept_rules`, raised wherever its `folders` are stricter.
+std::vector<FolderRule> strictest_rules(const Policy& policy);
+
 /// Names all that `place` depends on, so that a change can be noticed.
 std::string placement_key(const Policy& policy);
 
@@ -76,7 +98,7 @@ struct ReviewSubject {
 };
 
 /// Why the write waits for the owner, such as "it changes a pinned record"; nothing if it need not. A folder rule also
-/// covers its domain's records wherever they lie. Lowering privacy counts under `sensitive`.
+/// covers its domain's records wherever they lie. Lowering privacy always waits.
 std::optional<std::string> review_reason(const Policy& policy, const ReviewSubject& subject);
 
 }  // namespace memoor

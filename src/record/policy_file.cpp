@@ -146,7 +146,9 @@ class SettingReader {
       switch (TRY(choice<FolderKey>(setting.key()))) {
         case FolderKey::path: path = word; break;
         case FolderKey::domain: rule.domain = TRY(domain(word)); break;
-        case FolderKey::privacy: rule.privacy = TRY(choice<Privacy>(word)); break;
+        case FolderKey::privacy:
+          rule.privacy = parse_privacy(word) ? parse_privacy(word) : TRY(choice<Privacy>(word));
+          break;
       }
     }
     rule.path = TRY(folder(path));

@@ -155,7 +155,10 @@ Result<> settle_place(const Members& sent, Transaction& transaction) {
     return {};
   }
   const bool archives = transaction.operation == Operation::archive;
-  if (sent.target.empty() && domain && (sent.form == Form::transaction || archives)) {
+  // An UPDATE that names nothing else can only mean the domain as the change.
+  const bool moves = transaction.operation == Operation::update && !sent.content && !sent.new_value &&
+                     transaction.fields == FieldChanges{.domain = domain};
+  if (sent.target.empty() && domain && !moves && (sent.form == Form::transaction || archives)) {
     place = *std::exchange(domain, std::nullopt);
   }
   // An ARCHIVE moves nothing, so there a domain can only repeat what the target says.
@@ -188,7 +191,7 @@ Result<> settle_record(const Members& sent, Transaction& transaction) {
     return invalid(fmt("{} needs `{}`.", name_of(transaction.operation), name), "Search for the record to get its id.");
   }
   // A plain note is named by its path, which may be longer than a new id may.
-  TRY(check_line(name, sent.record_id, adds ? kMaxNameBytes : 4 * kMaxLineBytes));
+  TRY(check_line(name, sent.record_id, adds ? kMaxLineBytes : 4 * kMaxLineBytes));
   if (adds && trim(sent.record_id) != sent.record_id) return invalid(fmt("`{}` starts or ends with a space.", name));
   transaction.record_id = sent.record_id;
 

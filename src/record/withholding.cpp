@@ -6,6 +6,7 @@
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "record/secrets.hpp"
+#include "record/sync_copies.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -14,11 +15,7 @@ namespace {
 
 /// The problem of all that lies where this page does, if that is private.
 std::optional<Problem> private_place(const std::string& path, const Policy& policy) {
-  const FolderRule* closest = nullptr;
-  for (const FolderRule& rule : policy.folders) {
-    const bool is_closer = closest == nullptr || rule.path.size() >= closest->path.size();
-    if (rule.privacy && is_closer && lies_in(path, rule.path)) closest = &rule;
-  }
+  const FolderRule* closest = closest_rule(path, policy.folders);
   if (closest != nullptr && policy.keeps_out_of_git(*closest->privacy)) {
     return Problem{closest->path.empty() ? "/" : closest->path, 1,
                    fmt("POLICY.md makes this `{}`, so it must stay out of Git. List it in .gitignore.",
@@ -27,6 +24,11 @@ std::optional<Problem> private_place(const std::string& path, const Policy& poli
   if (closest == nullptr && policy.adopted && !lies_in_own_folder(path) && !policy.commit_sensitive) {
     return Problem{std::string(kPolicyPath), 1,
                    "Notes in folders that are not opened under `folders` count as `sensitive`, and stay out of Git."};
+  }
+  if (const FolderRule* kept = kept_rule_for(path, domain_of_path(path), policy);
+      kept && policy.keeps_out_of_git(*kept->privacy)) {
+    return Problem{kept->path.empty() ? "/" : kept->path, 1,
+                   fmt("This was `{}`, {}", name_of(*kept->privacy), kUntilOpened)};
   }
   return std::nullopt;
 }
@@ -56,8 +58,9 @@ std::optional<Problem> conflict_in(const std::string& path, std::string_view tex
 }
 
 Privacy privacy_asked_in(std::string_view text) {
-  Privacy level = Privacy::open;
-  for (const std::string_view line : split_lines(text)) {
+  const auto lines = split_lines(text);
+  Privacy level = privacy_of_properties(lines);
+  for (const std::string_view line : lines) {
     if (!asks_for_privacy(line)) continue;
     level = std::max(level, ascii_lower(line).contains("upload") ? Privacy::no_upload : Privacy::sensitive);
   }
@@ -74,6 +77,9 @@ std::optional<Problem> private_text_in(const std::string& path, std::string_view
   };
   if (!is_record_path(path)) return verdict(privacy_of_guide(path, policy), 1);
   if (auto problem = private_place(path, policy)) return problem;
+  if (is_sync_copy(path)) {
+    if (auto problem = verdict(place({}, original_of(path).value_or(path), policy).privacy, 1)) return problem;
+  }
   for (const Entry& entry : parse_page(path, text).entries) {
     if (auto problem = verdict(place(entry.record, path, policy).privacy, entry.line)) return problem;
   }

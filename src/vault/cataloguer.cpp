@@ -2,6 +2,7 @@
 
 #include "vault/cataloguer.hpp"
 
+#include "record/sync_copies.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/members.hpp"
@@ -9,12 +10,13 @@
 #include "vault/edited.hpp"
 #include "vault/links.hpp"
 #include "vault/pages.hpp"
+#include "vault/privacy.hpp"
 
 namespace memoor::vault {
 namespace {
 
 /// Raise it when the schema changes, or when a file would be read differently.
-constexpr int kVersion = 3;
+constexpr int kVersion = 4;
 
 constexpr const char* kSchema = R"(
   CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -32,7 +34,7 @@ constexpr const char* kSchema = R"(
   CREATE TABLE records (key INTEGER PRIMARY KEY AUTOINCREMENT, stamp INT, id TEXT, side INT, path TEXT, line INT,
     proposal TEXT, audience TEXT, copy INT DEFAULT 0, user_id TEXT, scope TEXT, domain TEXT, privacy INT,
     written_privacy INT, status INT, retired INT, kind INT, pinned INT, client TEXT, time INT, expires INT,
-    repeat_key TEXT, block TEXT);
+    repeat_key TEXT, kept INT, block TEXT);
   CREATE INDEX records_by_id ON records (id);
   CREATE INDEX records_by_path ON records (side, path);
   CREATE INDEX records_by_time ON records (time);
@@ -41,6 +43,7 @@ constexpr const char* kSchema = R"(
   CREATE INDEX records_by_expiry ON records (expires) WHERE expires IS NOT NULL AND NOT retired;
   CREATE INDEX records_by_proposal ON records (proposal) WHERE proposal != '';
   CREATE INDEX records_pinned ON records (time) WHERE pinned;
+  CREATE INDEX records_kept ON records (path) WHERE kept;
   CREATE INDEX records_copies ON records (path) WHERE copy;
 
   CREATE TABLE names (name INT, use INT, key INT, PRIMARY KEY (key, name, use)) WITHOUT ROWID;
@@ -62,7 +65,7 @@ constexpr const char* kSchema = R"(
       WHERE (user_id, scope, domain, privacy) = (old.user_id, old.scope, old.domain, old.privacy);
   END;
 
-  CREATE TABLE commits (sequence INTEGER PRIMARY KEY AUTOINCREMENT, side INT, id TEXT, time INT);
+  CREATE TABLE commits (sequence INTEGER PRIMARY KEY AUTOINCREMENT, side INT, id TEXT, time INT, is_transaction INT);
   CREATE INDEX commits_by_id ON commits (id);
   CREATE INDEX commits_by_side ON commits (side);
   CREATE TABLE versions (id TEXT, sequence INT, path TEXT, hash TEXT);
@@ -72,6 +75,10 @@ constexpr const char* kSchema = R"(
   CREATE INDEX transactions_by_time ON transactions (time);
   CREATE INDEX transactions_by_stage ON transactions (stage, time);
   CREATE INDEX transactions_by_undo ON transactions (undoes) WHERE undoes != '')";
+
+bool is_kept_closed(const Record& record, const Version& version, const Policy& policy) {
+  return record.privacy >= Privacy::sensitive && record.privacy > level_as_written(version, policy);
+}
 
 /// The date that other programs write into a note's header.
 std::optional<Instant> date_in_header(const Record& record) {
@@ -91,8 +98,10 @@ Result<> Cataloguer::set(std::string_view name, std::string_view value) {
   return database_.run("REPLACE INTO settings VALUES (?, ?)", {name, value});
 }
 
-Stored Cataloguer::stored_from(Side side, Version version, Instant seen, const Note* proposal) const {
-  Stored stored{.side = side, .record = place(version.record, version.path, view_.policy())};
+Result<Stored> Cataloguer::stored_from(Side side, Version version, Instant seen, const Note* proposal) {
+  const Privacy kept =
+      proposal != nullptr ? TRY(view_.ledger().level_of(version.record.id)) : TRY(remember(side, version));
+  Stored stored{.side = side, .record = TRY(with_kept_level(view_, version, kept))};
   const Record& record = stored.record;
   stored.time = record.recorded_at ? record.recorded_at->instant : record.starts().value_or(seen);
   if (proposal != nullptr) {
@@ -100,8 +109,9 @@ Stored Cataloguer::stored_from(Side side, Version version, Instant seen, const N
     stored.audience = proposal->client;
   }
   const std::string digest =
-      sha256(fmt("{}\n{}\n{}\n{}\n{}\n{}\n{}", number_of(side), version.path, record.domain, name_of(record.privacy),
-                 name_of(version.record.privacy), stored.proposal, version.block));
+      sha256(fmt("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", is_kept_closed(stored.record, version, view_.policy()),
+                 number_of(side), version.path, record.domain, name_of(record.privacy), name_of(version.record.privacy),
+                 stored.proposal, version.block));
   stored.stamp = std::stoll(digest.substr(0, 15), nullptr, 16);
   stored.version = std::move(version);
   return stored;
@@ -110,7 +120,7 @@ Stored Cataloguer::stored_from(Side side, Version version, Instant seen, const N
 Result<> Cataloguer::insert(Stored stored) {
   const Record& record = stored.record;
   TRY(database_.run(
-      "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       {stored.stamp,
        record.id,
        number_of(stored.side),
@@ -131,8 +141,10 @@ Result<> Cataloguer::insert(Stored stored) {
        stored.time,
        record.expires(),
        repeat_key(record.content),
+       is_kept_closed(record, stored.version, view_.policy()),
        stored.version.block}));
   stored.key = database_.last_rowid();
+  first_new_key_ = std::min(first_new_key_, stored.key);
   TRY(enter_names(database_, stored));
   const auto added = delta_.added.emplace(stored.key, std::move(stored)).first;
   return mark_copies(std::string(added->second.record.id));
@@ -144,13 +156,18 @@ Result<> Cataloguer::erase(Key key, const std::string& id) {
   return mark_copies(id);
 }
 
-/// Of the records that share an id, one counts: a private one, or else a live one, with the shortest path.
+/// Of the records that share an id, one counts: a private one, or else one whose file is not named like a copy, a live
+/// one, the one with the shortest path.
 Result<> Cataloguer::mark_copies(const std::string& id) {
-  const auto twins = TRY(database_.all(
-      "SELECT key, copy FROM records WHERE id = ? AND +proposal = '' ORDER BY side DESC, retired, length(path), path",
-      {id}, [](const sql::Row& row) { return std::pair(row.integer(0), row.integer(1) != 0); }));
-  for (const auto& [key, was_copy] : twins) {
-    const bool is_copy = key != twins.front().first;
+  auto twins = TRY(database_.all(
+      "SELECT key, copy, path FROM records WHERE id = ? AND +proposal = '' ORDER BY side DESC, retired, length(path), "
+      "path",
+      {id}, [](const sql::Row& row) { return std::tuple(row.integer(0), row.integer(1) != 0, row.text(2)); }));
+  if (twins.size() > 1) {
+    std::ranges::stable_partition(twins, [](const auto& twin) { return !original_of(std::get<std::string>(twin)); });
+  }
+  for (const auto& [key, was_copy, path] : twins) {
+    const bool is_copy = key != std::get<Key>(twins.front());
     if (is_copy == was_copy) continue;
     TRY(database_.run("UPDATE records SET copy = ? WHERE key = ?", {is_copy, key}));
     if (is_copy) {
@@ -175,12 +192,19 @@ Result<> Cataloguer::look_at(Side side, const std::string& path) {
   const auto text = state.signature == 0 ? std::nullopt
                     : skips              ? std::optional(std::string())
                                          : read_page(view_.folder(side), path);
+  const bool is_copy = text && *text && !skips && is_sync_copy(path);
+  if (is_vault && is_copy) TRY(remember_unread(path, **text));
+  // A private folder that is also ignored would be read once it has another name.
+  if (skips && kept_rule_for(path, "", view_.policy()) != nullptr) {
+    TRY(remember_unread(path, read_page(view_.folder(side), path).value_or(std::nullopt).value_or("")));
+  }
+  TRY(put_page(side, path, text && !is_copy ? *text : "", state));
   if (is_vault && text && !skips) TRY(note_edit(view_, path, *text, state.signature));
   if (is_vault && (!text || skips)) TRY(forget_edit(view_, path));
-  if (text) return put_page(side, path, *text, state);
-  TRY(put_page(side, path, "", state));
+  if (text && !is_copy) return {};
   return database_.run("INSERT INTO problems VALUES (?, ?, 1, ?, ?)",
-                       {number_of(side), path, text.error().message, number_of(Privacy::sensitive)});
+                       {number_of(side), path, is_copy ? kSyncCopyAdvice : std::string_view(text.error().message),
+                        number_of(Privacy::no_upload)});
 }
 
 Result<> Cataloguer::put_page(Side side, const std::string& path, const std::optional<std::string>& text,
@@ -196,9 +220,13 @@ Result<> Cataloguer::put_page(Side side, const std::string& path, const std::opt
                      [&](const sql::Row& row) { old[row.integer(0)] = {row.integer(1), row.text(2)}; }));
   Page page = text ? parse_page(path, *text) : Page();
   Privacy privacy = side == Side::state ? Privacy::no_upload : place({}, path, view_.policy()).privacy;
+  if (side == Side::vault && text && page.entries.empty()) {
+    TRY(remember_unread(path, *text));
+    privacy = std::max(privacy, TRY(view_.ledger().level_of(path)));
+  }
   std::vector<Stored> fresh;
   for (Entry& entry : page.entries) {
-    Stored stored = stored_from(side, version_of(path, *text, std::move(entry)), state.modified, nullptr);
+    Stored stored = TRY(stored_from(side, version_of(path, *text, std::move(entry)), state.modified, nullptr));
     privacy = std::max(privacy, stored.record.privacy);
     if (old.erase(stored.stamp) == 0) fresh.push_back(std::move(stored));
   }

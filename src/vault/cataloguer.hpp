@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "vault/view.hpp"
 #include "vault/work_tree.hpp"
@@ -42,6 +43,19 @@ class Cataloguer {
   Result<> put_proposal(Side side, Stage stage, const git::Id& commit);
   Result<> drop_proposal(const std::string& transaction);
 
+  // Following the privacy ledger.
+
+  /// Starts a pass over the files.
+  void begin();
+  /// Shows the ledger the records that a new rule covers, in case their files have been moved as well.
+  Result<> remember_under_new_rules();
+  /// The rules that private folders would need under the new names that this pass has found for them.
+  std::vector<FolderRule> take_renamed_folders() { return std::exchange(renamed_, {}); }
+  /// Has `judge_again` read the pages at and under a path. An empty one is the whole vault.
+  Result<> doubt(const std::string& path);
+  /// Reads again the pages and proposals whose level may have changed since they were read. False if there were none.
+  Result<bool> judge_again();
+
   Delta take_delta() { return std::exchange(delta_, {}); }
 
  private:
@@ -49,11 +63,21 @@ class Cataloguer {
   Result<> erase(Key key, const std::string& id);
   Result<> mark_copies(const std::string& id);
   Result<> put_transaction(Side side, Stage stage, const git::Commit& commit, const Note& note);
-  Stored stored_from(Side side, Version version, Instant seen, const Note* proposal) const;
+  Result<Stored> stored_from(Side side, Version version, Instant seen, const Note* proposal);
+  /// Shows a version to the ledger, and gives the level that it keeps from the past.
+  Result<Privacy> remember(Side side, const Version& version);
+  Result<> remember_unread(const std::string& path, std::string_view text);
+  Result<> follow_withdrawal(const Note& note, std::span<const Edit> edits);
+  Result<> doubt_where(std::string_view condition, const sql::Values& values);
+  Result<> follow_rename(const std::string& from, const std::string& to);
 
   View& view_;
   sql::Database& database_;
   Delta delta_;
+  /// The first key that this pass has given out.
+  Key first_new_key_ = INT64_MAX;
+  std::vector<FolderRule> renamed_;
+  std::set<std::pair<Side, std::string>> doubted_pages_, doubted_proposals_;
 };
 
 }  // namespace memoor::vault

@@ -56,9 +56,10 @@ Result<> Cataloguer::put_transaction(Side side, Stage stage, const git::Commit& 
 }
 
 Result<> Cataloguer::add_commit(Side side, const git::Commit& commit, std::span<const Edit> edits) {
-  TRY(database_.run("INSERT INTO commits VALUES (NULL, ?, ?, ?)", {number_of(side), commit.id, commit.time}));
-  const int64_t sequence = database_.last_rowid();
   const auto note = read_note(commit.message);
+  TRY(database_.run("INSERT INTO commits VALUES (NULL, ?, ?, ?, ?)",
+                    {number_of(side), commit.id, commit.time, note.has_value()}));
+  const int64_t sequence = database_.last_rowid();
 
   // In the order of the request, which a rebuilt catalog gives the records again.
   std::map<std::string_view, size_t> order;
@@ -75,6 +76,7 @@ Result<> Cataloguer::add_commit(Side side, const git::Commit& commit, std::span<
     if (edit->after) TRY(database_.run(kInsert, {edit->id, sequence, edit->after->path, edit->after->hash()}));
   }
   if (!note) return {};
+  TRY(follow_withdrawal(*note, edits));
   // A forge's merge brings the proposal's own commit, which says less than the approval does.
   const auto known = note->approved_by.empty() ? TRY(view_.transaction(note->transaction)) : std::nullopt;
   return known && known->stage == Stage::applied ? Result<>() : put_transaction(side, Stage::applied, commit, *note);
@@ -124,7 +126,8 @@ Result<> Cataloguer::put_proposal(Side side, Stage stage, const git::Id& commit)
   TRY(put_transaction(side, stage, body.commit, body.note));
   for (Edit& edit : body.edits) {
     if (!edit.after || is_retired(edit.after->record.status)) continue;
-    TRY(insert(stored_from(side, *std::move(edit.after), body.commit.time, &body.note)));
+    Stored stored = TRY(stored_from(side, *std::move(edit.after), body.commit.time, &body.note));
+    TRY(insert(std::move(stored)));
   }
   return {};
 }

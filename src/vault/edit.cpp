@@ -5,6 +5,7 @@
 #include <set>
 
 #include "record/layout.hpp"
+#include "record/markdown.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/work_tree.hpp"
@@ -18,6 +19,8 @@ struct PageEdits {
   /// By id: the version expected there, and the one to leave in its place, if any.
   std::map<std::string, std::pair<const Version*, const Version*>> changed;
   std::vector<const Version*> added;
+  /// The page that the first of those comes from, if it moves.
+  std::string origin;
 };
 
 std::vector<PageEdits> by_page(std::span<const Edit> edits) {
@@ -30,7 +33,10 @@ std::vector<PageEdits> by_page(std::span<const Edit> edits) {
   for (const Edit& edit : edits) {
     const bool stays = edit.before && edit.after && edit.before->path == edit.after->path;
     if (edit.before) page(edit.before->path).changed[edit.id] = {&*edit.before, stays ? &*edit.after : nullptr};
-    if (edit.after && !stays) page(edit.after->path).added.push_back(&*edit.after);
+    if (!edit.after || stays) continue;
+    PageEdits& target = page(edit.after->path);
+    if (target.added.empty() && edit.before) target.origin = edit.before->path;
+    target.added.push_back(&*edit.after);
   }
   return pages;
 }
@@ -141,7 +147,14 @@ Result<std::vector<Edit>> edits_of(const git::Repository& repository, const git:
 Result<std::vector<git::File>> files_for(std::span<const Edit> edits, const ReadPage& read) {
   std::vector<git::File> files;
   for (const PageEdits& page : by_page(edits)) {
-    std::string text = TRY(edit_page(page, TRY(read(page.path)).value_or("")));
+    const auto before = TRY(read(page.path));
+    std::string text = TRY(edit_page(page, before.value_or("")));
+    if (!before && !page.added.empty()) {
+      // A new file has the line ends and the byte order mark that its record had.
+      const std::string model = page.origin.empty() ? page.added.front()->block : TRY(read(page.origin)).value_or("");
+      text = fmt("{}{}", model.starts_with(kByteOrderMark) ? kByteOrderMark : "",
+                 with_line_ends(text, line_end_of(model)));
+    }
     files.push_back({page.path, text.empty() ? std::nullopt : std::optional(std::move(text))});
   }
   std::set<std::string_view> folders;

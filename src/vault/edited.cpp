@@ -7,11 +7,13 @@
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
+#include "record/sync_copies.hpp"
 #include "record/withholding.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/git_lookup.hpp"
 #include "vault/pages.hpp"
+#include "vault/privacy.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -21,18 +23,21 @@ constexpr size_t kBytesToACommit = size_t{16} << 20;
 
 /// Why a file's new text, or its deletion, stays out of Git. The message is empty where the user needs none: the cause
 /// is listed already, or is of their own choosing.
-std::optional<Problem> reason_to_withhold(const std::string& path, std::string_view text, bool is_deletion,
-                                          const Policy& policy) {
+Result<std::optional<Problem>> reason_to_withhold(View& view, const std::string& path, std::string_view text,
+                                                  bool is_deletion) {
+  const Policy& policy = view.policy();
   const bool is_page = is_record_path(path);
   if (policy.is_closed || (policy.adopted == Adoption::held && (!is_page || is_users_note(path, text))))
     return Problem();
   if (is_deletion) {
     // It may be half of a rename, whose other half is withheld.
-    return !is_page || private_text_in(path, text, policy) ? std::optional(Problem()) : std::nullopt;
+    return !is_page || TRY(private_text_in(view, path, text)) ? std::optional(Problem()) : std::nullopt;
   }
-  if (first_unreadable_line(text)) return Problem();
+  if (first_unreadable_line(text) || is_sync_copy(path)) return Problem();
   if (auto conflict = conflict_in(path, text)) return is_page ? Problem() : *std::move(conflict);
-  return private_text_in(path, text, policy).or_else([&] { return secret_in(path, text); });
+  auto problem = TRY(private_text_in(view, path, text));
+  if (problem && problem->message.ends_with(kUntilOpened)) return Problem();
+  return problem.or_else([&] { return secret_in(path, text); });
 }
 
 Result<> look_at(View& view, const std::string& path) {
@@ -78,7 +83,7 @@ Result<bool> note_edit(View& view, const std::string& path, const std::optional<
   };
   if (!differs()) return forget_edit(view, path).transform([] { return false; });
 
-  const auto reason = reason_to_withhold(path, text ? *text : TRY(git->blob(committed)), !text, view.policy());
+  const auto reason = TRY(reason_to_withhold(view, path, text ? *text : TRY(git->blob(committed)), !text));
   // A file that the policy has only just let in must rest too, since the policy may be in the middle of an edit.
   TRY(view.database().run(
       R"(INSERT INTO edited VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET
@@ -149,14 +154,15 @@ Result<std::optional<std::string>> commit_edits(Vault& vault, Instant before, co
   return last;
 }
 
-Result<> check_writable(Store& store, Side side, const Policy& policy, const std::string& path) {
+Result<> check_writable(View& view, Store& store, Side side, const std::string& path) {
+  const Policy& policy = view.policy();
   const git::Repository& git = *store.repository();
   const auto text = TRY(store.read(path));
   const bool is_vault = side == Side::vault;
   if (is_vault && git.ignores(path) && TRY(git.blob_at(store.tip(), path)).empty()) {
     return kept_out(path, "Git is set to ignore it", "Edit it by hand, or take it out of .gitignore.");
   }
-  if (is_vault && is_skipped(path, policy, nullptr, {})) {
+  if (is_vault && (is_skipped(path, policy, nullptr, {}) || is_sync_copy(path))) {
     return kept_out(path, "it lies where Memoor does not read", "Write to another page, or see `ignore` in POLICY.md.");
   }
   if (is_vault && policy.adopted == Adoption::held && is_users_note(path, text.value_or(""))) {
@@ -165,7 +171,7 @@ Result<> check_writable(Store& store, Side side, const Policy& policy, const std
   }
   if (!text || TRY(store.is_committed(path))) return {};
   // The same words for every cause, since the caller may not be meant to know of a private record.
-  if (secret_in(path, *text) || conflict_in(path, *text) || (is_vault && private_text_in(path, *text, policy))) {
+  if (secret_in(path, *text) || conflict_in(path, *text) || (is_vault && TRY(private_text_in(view, path, *text)))) {
     return kept_out(path, "it has edits by hand that must stay out of Git",
                     "The vault's owner can see why in the status, and mend the page or commit it themselves.");
   }

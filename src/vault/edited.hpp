@@ -26,6 +26,6 @@ Result<std::optional<std::pair<Instant, Instant>>> waiting_edits(View& view);
 Result<std::optional<std::string>> commit_edits(Vault& vault, Instant before, const std::string& after);
 
 /// Fails if a transaction may not write this file, because of what the user has left in it or has said about it.
-Result<> check_writable(Store& store, Side side, const Policy& policy, const std::string& path);
+Result<> check_writable(View& view, Store& store, Side side, const std::string& path);
 
 }  // namespace memoor::vault

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -36,13 +37,21 @@ Result<std::vector<git::File>> Vault::edits_by_hand(const Landing& landing) {
   Store& store = stores_[landing.side];
   std::vector<git::File> edited;
   for (const git::File& file : landing.files) {
-    TRY(check_writable(store, landing.side, view_.policy(), file.path));
+    TRY(check_writable(view_, store, landing.side, file.path));
     if (!TRY(store.is_committed(file.path))) edited.emplace_back(file.path, TRY(store.read(file.path)));
   }
   return edited;
 }
 
 Result<> Vault::check(const Landing& landing) {
+  for (const Step& step : landing.note.steps) {
+    // A proposal or an undo may be older than the record's privacy.
+    if (landing.side == Side::vault && view_.policy().keeps_out_of_git(TRY(ledger_->level_of(step.id)))) {
+      return fail(Code::forbidden,
+                  fmt("The record {} has been made private, so its text must stay out of Git.", quote(step.id)),
+                  "Change it where it is kept now, or add it again under another id.");
+    }
+  }
   return edits_by_hand(landing).transform([](const auto&) {});
 }
 
@@ -79,23 +88,64 @@ Result<git::Id> Vault::staging(const std::function<Result<git::Id>()>& step) {
   return result;
 }
 
+Result<git::Id> Vault::stage(Landing landing) {
+  Store& store = stores_[landing.side];
+  const size_t pages = landing.files.size();
+  TRY(add_audit_lines(landing));
+  const Note& note = landing.note;
+  if (!note.approved_by.empty()) store.stage_removal(std::string(kPendingPrefix) + note.transaction);
+  git::Id id = TRY(store.stage(landing.files, note.client, write_note(note)));
+
+  // Read from the staged commit, so the catalog holds what Git does.
+  const git::Commit commit = TRY(store.repository()->commit(id));
+  const std::vector<Edit> edits = TRY(edits_of(*store.repository(), commit));
+  TRY(cataloguer_.add_commit(landing.side, commit, edits));
+  for (const auto& [record, before, after] : edits) {
+    // Only the owner can make or approve a transaction that lowers a level.
+    const bool lowers = before && after && after->record.privacy < before->record.privacy;
+    if (lowers && landing.side == Side::vault)
+      TRY(ledger_->release(*after, place(after->record, after->path, view_.policy()).privacy));
+  }
+  for (const git::File& file : std::span(landing.files).first(pages)) {
+    TRY(cataloguer_.put_page(landing.side, file.path, file.bytes, {.modified = commit.time}));
+  }
+  return id;
+}
+
+/// Edits by hand are not committed first, since they may be the very text that is made private.
+Result<> Vault::withdraw(Withdrawal withdrawal, const std::string& client) {
+  if (withdrawal.records.empty()) return {};
+  Landing departure{Side::vault, {"tx-" + random_name(14), client}, std::move(withdrawal.departures)};
+  for (const Version& version : withdrawal.records) {
+    // Git need not learn of a record that it has never had.
+    if (TRY(view_.is_in_history(version.record.id)))
+      departure.note.steps.push_back({std::string(kWithdrawal), version.record.id, "archived"});
+  }
+  for (const git::File& file : departure.files) TRY(forget_edit(view_, file.path));
+  departure.note.is_list = departure.note.steps.size() > 1;
+  if (departure.note.steps.empty()) {
+    TRY(commit_files(departure.files, client, "Save edits made by hand"));
+    for (const git::File& file : departure.files)
+      TRY(cataloguer_.put_page(Side::vault, file.path, file.bytes, {.modified = now()}));
+  } else {
+    TRY(stage(std::move(departure)));
+  }
+  for (const auto& files : withdrawal.arrivals)
+    TRY(commit_files(files, client, "Bring a version over from the vault", Side::state));
+  return {};
+}
+
+Result<> Vault::finish_withdrawals() {
+  Withdrawal withdrawal = TRY(plan_unfinished_withdrawal(view_, stores_[Side::vault]));
+  TRY(staging([&] { return withdraw(std::move(withdrawal), "Memoor").transform([] { return git::Id(); }); }));
+  return {};
+}
+
 Result<git::Id> Vault::commit(Landing landing) {
   return staging([&]() -> Result<git::Id> {
-    Store& store = stores_[landing.side];
+    TRY(withdraw(std::exchange(landing.withdrawal, {}), landing.note.client));
     TRY(commit_edits_by_hand(landing));
-    const size_t pages = landing.files.size();
-    TRY(add_audit_lines(landing));
-    const Note& note = landing.note;
-    if (!note.approved_by.empty()) store.stage_removal(std::string(kPendingPrefix) + note.transaction);
-    git::Id id = TRY(store.stage(landing.files, note.client, write_note(note)));
-
-    // Read from the staged commit, so the catalog holds what Git does.
-    const git::Commit commit = TRY(store.repository()->commit(id));
-    TRY(cataloguer_.add_commit(landing.side, commit, TRY(edits_of(*store.repository(), commit))));
-    for (const git::File& file : std::span(landing.files).first(pages)) {
-      TRY(cataloguer_.put_page(landing.side, file.path, file.bytes, {.modified = commit.time}));
-    }
-    return id;
+    return stage(std::move(landing));
   });
 }
 
@@ -104,8 +154,15 @@ Result<git::Id> Vault::propose(const Landing& landing) {
     Store& store = stores_[landing.side];
     TRY(commit_edits_by_hand(landing));
     const Note& note = landing.note;
-    git::Id id = TRY(store.stage_aside(std::string(kPendingPrefix) + note.transaction, store.tip(), landing.files,
-                                       note.client, write_note(note)));
+    const std::string branch = std::string(kPendingPrefix) + note.transaction;
+    git::Id id = store.tip();
+    if (!landing.withdrawal.records.empty()) {
+      // Nothing moves before the approval, but the proposal's diff needs the records as they are.
+      std::vector<git::File> pages;
+      for (const auto& [path, text] : landing.withdrawal.pages) pages.push_back({path, text});
+      id = TRY(store.stage_aside(branch, id, pages, note.client, plain_message("Copy records from the vault")));
+    }
+    id = TRY(store.stage_aside(branch, id, landing.files, note.client, write_note(note)));
     TRY(cataloguer_.put_proposal(landing.side, Stage::pending, id));
     return id;
   });
@@ -161,7 +218,8 @@ Result<> Vault::forget_audit(Instant before) {
 
 Result<> Vault::publish() {
   const auto save = [&]() -> Result<> {
-    for (const Side side : kSides) {
+    // A record that moves must be saved in the private store before it leaves the vault.
+    for (const Side side : {Side::state, Side::vault}) {
       const auto written = TRY(stores_[side].publish(rewrites_));
       for (const auto& [path, signature] : written) TRY(cataloguer_.sign(side, path, signature));
     }

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "record/links.hpp"
-#include "support/crypto.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -35,8 +34,6 @@ std::vector<Key> keys_of(const Ranked& found) {
 }
 
 }  // namespace
-
-Digest digest_of(std::string_view text) { return std::stoll(sha256(text).substr(0, 15), nullptr, 16); }
 
 std::vector<std::string> wiki_names(const Stored& stored) {
   std::vector<std::string> names;

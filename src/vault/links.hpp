@@ -4,13 +4,10 @@
 
 #include <functional>
 
+#include "vault/fingerprint.hpp"
 #include "vault/view.hpp"
 
 namespace memoor::vault {
-
-/// Stands for an id where the id itself must not be kept.
-using Digest = int64_t;
-Digest digest_of(std::string_view text);
 
 /// Enters a record that has just been given its key. Its rows go when it does.
 Result<> enter_names(sql::Database& database, const Stored& stored);

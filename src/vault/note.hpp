@@ -8,6 +8,9 @@
 
 namespace memoor::vault {
 
+/// The operation of a step that says only that its record has left the vault for one device's private store.
+inline constexpr std::string_view kWithdrawal = "WITHDRAW";
+
 struct Step {
   std::string operation;
   /// The record's.

@@ -9,6 +9,7 @@
 #include "support/text.hpp"
 #include "vault/adoption.hpp"
 #include "vault/edited.hpp"
+#include "vault/links.hpp"
 #include "vault/pages.hpp"
 #include "vault/scan.hpp"
 
@@ -23,7 +24,6 @@ constexpr size_t kFilesUnnoticed = 20;
 
 Path catalog_file(const Vault::Places& places) { return places.index / "catalog.db"; }
 Path private_folder(const Vault::Places& places) { return places.state / "private"; }
-Path last_good_policy(const Vault::Places& places) { return places.state / "last-good-policy.md"; }
 Path underlay_file(const Store& vault) { return git::scratch_in(vault.repository()->own_folder()) / "adoption.md"; }
 
 Result<std::string> device_name(const Path& file) {
@@ -39,18 +39,20 @@ Result<std::string> device_name(const Path& file) {
 Result<> write_underlay(const Vault::Places& places, const Path& file) {
   if (std::error_code ignored; exists(file, ignored)) return {};
   const auto policy = read_page(places.vault, std::string(kPolicyPath)).value_or("");
-  const bool is_foreign = policy && !sets_policy(*policy) && read_file(last_good_policy(places)) != policy;
+  const bool is_foreign =
+      policy && !sets_policy(*policy) && read_file(StandingPolicy::last_good_file(places.state)) != policy;
   return write_file(file, is_foreign ? policy_for_adopting(places.vault, false).value_or("") : "");
 }
 
 }  // namespace
 
-Vault::Vault(const Places& places, BySide<Store> stores, sql::Database catalog)
+Vault::Vault(const Places& places, BySide<Store> stores, sql::Database catalog, std::unique_ptr<PrivacyLedger> ledger)
     : places_(places),
       stores_(std::move(stores)),
       watchers_{{Watcher(places.vault), Watcher(private_folder(places))}},
-      standing_(places.vault / kPolicyPath, last_good_policy(places), underlay_file(stores_[Side::vault])),
-      view_(std::move(catalog), {{places.vault, private_folder(places)}}) {
+      ledger_(std::move(ledger)),
+      standing_(places.vault / kPolicyPath, places.state, underlay_file(stores_[Side::vault]), *ledger_),
+      view_(std::move(catalog), {{places.vault, private_folder(places)}}, *ledger_) {
   for (const Side side : kSides) view_.use(side, stores_[side].repository());
 }
 
@@ -59,10 +61,12 @@ Result<std::unique_ptr<Vault>> Vault::open(const Places& places) {
   BySide<Store> stores;
   stores[Side::vault] = TRY(Store::open(places.vault));
   stores[Side::state] = TRY(Store::open(private_folder(places)));
-  auto vault = std::make_unique<Vault>(places, std::move(stores), TRY(open_catalog(catalog_file(places))));
+  auto ledger = TRY(PrivacyLedger::open(places.state / "privacy.db", places.vault));
+  auto vault =
+      std::make_unique<Vault>(places, std::move(stores), TRY(open_catalog(catalog_file(places))), std::move(ledger));
   vault->device_ = TRY(device_name(places.state / "device"));
   TRY(vault->lay_out());
-  vault->standing_.refresh();
+  TRY(vault->standing_.refresh());
   vault->note_obstacles();
   return vault;
 }
@@ -77,6 +81,7 @@ Result<> Vault::lay_out() {
   // With a policy, the vault has been laid out, and what is missing the user has removed.
   if (!is_there(std::string(kPolicyPath))) {
     const auto adoption = policy_for_adopting(places_.vault, !vault.tip().empty());
+    if (adoption) TRY(standing_.note_adoption(*adoption));
     std::vector<git::File> files;
     for (auto& [path, text] : starter_files()) {
       if (path == kPolicyPath) {
@@ -105,7 +110,7 @@ Result<Vault::Lease> Vault::read() {
   if (idle_views_.empty()) {
     auto database = TRY(sql::Database::open(catalog_file(places_), sql::Durability::rebuildable));
     idle_views_.push_back(
-        std::make_unique<View>(std::move(database), BySide<Path>{{places_.vault, private_folder(places_)}}));
+        std::make_unique<View>(std::move(database), BySide<Path>{{places_.vault, private_folder(places_)}}, *ledger_));
   }
   ++leased_;
   Lease lease(idle_views_.back().release(), [this](View* view) {
@@ -149,6 +154,15 @@ void Vault::note_obstacles() {
 void Vault::await_listener() { const std::unique_lock lock(handing_over_, std::chrono::milliseconds(200)); }
 
 Result<> Vault::flush_catalog() {
+  // No reader may see a record before all that was learned in this pass has been held against it.
+  do {
+    for (const FolderRule& rule : cataloguer_.take_renamed_folders()) {
+      TRY(standing_.keep(rule));
+      note_obstacles();
+      TRY(cataloguer_.doubt(rule.path));
+    }
+  } while (TRY(cataloguer_.judge_again()));
+  TRY(ledger_->commit());
   const std::scoped_lock lock(handing_over_);
   TRY(view_.database().run("COMMIT"));
   const Delta delta = cataloguer_.take_delta();
@@ -158,12 +172,14 @@ Result<> Vault::flush_catalog() {
 
 /// A change in the folder rules can change any record's domain or privacy.
 Result<> Vault::follow_policy(Depth& depth) {
-  standing_.refresh();
+  const Result<> read = standing_.refresh();
   note_obstacles();
-  const std::string placement =
-      placement_key(view_.policy()) + skipping_key(places_.vault, view_.policy(), *stores_[Side::vault].repository());
+  TRY(read);
+  const std::string placement = ledger_->identity() + placement_key(view_.policy()) +
+                                skipping_key(places_.vault, view_.policy(), *stores_[Side::vault].repository());
   if (depth != Depth::reread && TRY(view_.setting("placement")) == placement) return {};
   depth = std::max(depth, Depth::survey);
+  TRY(cataloguer_.remember_under_new_rules());
   TRY(view_.database().run("UPDATE files SET signature = 0"));
   for (const auto& pending : TRY(view_.transactions(Stage::pending, "", "", INT32_MAX))) {
     TRY(cataloguer_.drop_proposal(pending.id));
@@ -192,7 +208,9 @@ Result<> Vault::follow_files(Side side, Depth depth, const std::stop_token& stop
 Result<> Vault::refresh(Depth depth, const std::stop_token& stop) {
   // Fails harmlessly if no transaction is open.
   (void)view_.database().run("ROLLBACK");
+  ledger_->roll_back();
   cataloguer_.take_delta();
+  cataloguer_.begin();
   if (!std::exchange(group_, {}) || needs_survey_) depth = std::max(depth, Depth::survey);
   needs_survey_ = true;
   TRY(view_.database().run("BEGIN"));
@@ -210,6 +228,24 @@ Result<> Vault::refresh(Depth depth, const std::stop_token& stop) {
   TRY(flush_catalog());
   rewrites_.mark_catalogued();
   needs_survey_ = false;
+  return {};
+}
+
+Result<> Vault::release(std::span<const std::string> paths, std::span<const Stored> records) {
+  TRY(staging([&]() -> Result<git::Id> {
+    for (const std::string& path : paths) TRY(standing_.release(path));
+    note_obstacles();
+    for (const Stored& stored : records) {
+      TRY(ledger_->release(stored.version, place(stored.version.record, stored.version.path, view_.policy()).privacy));
+    }
+    // Pages with no record, such as one that has only a title so far, are remembered under their path.
+    for (const std::string& page : TRY(bare_pages(view_))) {
+      if (std::ranges::any_of(paths, std::bind_front(lies_in, page)))
+        TRY(ledger_->release({page, "", {.id = page}}, Privacy::open));
+    }
+    // All is judged again at the next refresh.
+    return cataloguer_.set("placement", "").transform([] { return git::Id(); });
+  }));
   return {};
 }
 

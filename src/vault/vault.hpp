@@ -8,6 +8,7 @@
 #include "vault/standing.hpp"
 #include "vault/store.hpp"
 #include "vault/watcher.hpp"
+#include "vault/withdrawal.hpp"
 
 namespace memoor::vault {
 
@@ -16,6 +17,8 @@ struct Landing {
   Side side = Side::vault;
   Note note;
   std::vector<git::File> files;
+  /// The records that it takes out of the vault, if it makes any private.
+  Withdrawal withdrawal;
 };
 
 /// Both repositories, the policy, and the catalog that follows them.
@@ -26,7 +29,7 @@ class Vault {
   };
   /// Lays out what is missing and finishes an interrupted write. The catalog is stale until the first `refresh`.
   static Result<std::unique_ptr<Vault>> open(const Places& places);
-  Vault(const Places& places, BySide<Store> stores, sql::Database catalog);
+  Vault(const Places& places, BySide<Store> stores, sql::Database catalog, std::unique_ptr<PrivacyLedger> ledger);
 
   // For any thread.
 
@@ -37,6 +40,7 @@ class Vault {
   const Path& folder() const { return places_.vault; }
   const std::vector<std::string>& created_files() const { return created_; }
   std::shared_ptr<const Policy> policy() const;
+  PrivacyLedger& ledger() { return *ledger_; }
   /// What is wrong with the policy or keeps writes out.
   std::vector<Problem> obstacles() const;
 
@@ -72,6 +76,10 @@ class Vault {
   /// Stages a commit on the vault's branch that is no transaction.
   Result<> commit_files(std::span<const git::File> files, const std::string& author, std::string_view subject,
                         Side side = Side::vault);
+  /// Stages the removal of records that a withdrawal has left in the vault.
+  Result<> finish_withdrawals();
+  /// On the owner's word, gives these records and all at and under these paths the level that is written for them.
+  Result<> release(std::span<const std::string> paths, std::span<const Stored> records);
   /// Removes the audit files of the months that ended before this time.
   Result<> forget_audit(Instant before);
 
@@ -90,6 +98,8 @@ class Vault {
   Result<std::vector<git::File>> edits_by_hand(const Landing& landing);
   Result<> commit_edits_by_hand(const Landing& landing);
   Result<> add_audit_lines(Landing& landing);
+  Result<git::Id> stage(Landing landing);
+  Result<> withdraw(Withdrawal withdrawal, const std::string& client);
   /// Runs a step of staging, and spoils the group if it fails.
   Result<git::Id> staging(const std::function<Result<git::Id>()>& step);
 
@@ -97,6 +107,7 @@ class Vault {
   BySide<Store> stores_;
   BySide<Watcher> watchers_;
   Rewrites rewrites_;
+  std::unique_ptr<PrivacyLedger> ledger_;
   StandingPolicy standing_;
   View view_;
   Cataloguer cataloguer_{view_};

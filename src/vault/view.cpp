@@ -2,8 +2,10 @@
 
 #include "vault/view.hpp"
 
+#include "record/links.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "vault/privacy.hpp"
 #include "vault/work_tree.hpp"
 
 namespace memoor::vault {
@@ -44,7 +46,8 @@ std::optional<Version> View::parse(int64_t stamp, const std::string& path, std::
 
 Result<std::vector<Stored>> View::records(std::string_view condition, const sql::Values& values) {
   const std::string query =
-      fmt("SELECT key, stamp, side, path, block, id, written_privacy, time, proposal, audience FROM records WHERE {}",
+      fmt("SELECT key, stamp, side, path, block, id, written_privacy, time, proposal, audience, privacy FROM records "
+          "WHERE {}",
           condition);
   std::vector<Stored> found;
   TRY(database_.each(query, values, [&](const sql::Row& row) {
@@ -53,9 +56,12 @@ Result<std::vector<Stored>> View::records(std::string_view condition, const sql:
     // The page's own front matter can raise it, and is not part of the block.
     version->record.privacy = static_cast<Privacy>(row.integer(6));
     Record placed = place(version->record, version->path, *policy_);
+    // A stricter policy counts at once, and a looser one only when the catalog has asked the ledger.
+    placed.privacy = std::max(placed.privacy, static_cast<Privacy>(row.integer(10)));
     found.push_back({row.integer(0), row.integer(1), static_cast<Side>(row.integer(2)), *std::move(version),
                      std::move(placed), *row.instant(7), row.text(8), row.text(9)});
   }));
+  for (Stored& stored : found) TRY(resolve_aliases(*this, stored.record));
   return found;
 }
 
@@ -96,6 +102,8 @@ Result<std::vector<Stored>> View::expired(Instant now, size_t limit) {
                  {now, limit});
 }
 
+Result<std::vector<Stored>> View::kept_closed() { return records("kept AND proposal = '' ORDER BY path", {}); }
+
 Result<std::vector<Key>> View::keys_after(Key key, size_t limit) {
   return database_.all("SELECT key FROM records WHERE key > ? ORDER BY key LIMIT ?", {key, limit}, kNumber);
 }
@@ -131,7 +139,9 @@ Result<std::optional<Stored>> View::confirm(std::optional<Stored> stored) {
   const auto page = read_file(file, kMaxPageBytes).value_or(std::nullopt);
   auto version = find_version(path, page.value_or(""), stored->record.id);
   if (!version) return if_moved();
-  stored->record = place(version->record, path, *policy_);
+  const Privacy catalogued = stored->record.privacy;
+  stored->record = TRY(judged(*this, stored->side, *version));
+  stored->record.privacy = std::max(stored->record.privacy, catalogued);
   stored->version = *std::move(version);
   return stored;
 }

@@ -7,6 +7,7 @@
 #include "support/sqlite.hpp"
 #include "vault/edit.hpp"
 #include "vault/note.hpp"
+#include "vault/privacy_ledger.hpp"
 #include "vault/rewrites.hpp"
 
 namespace memoor::vault {
@@ -29,7 +30,7 @@ struct Stored {
   int64_t stamp = 0;
   Side side = Side::vault;
   Version version;
-  /// As it counts under the policy.
+  /// As it counts under the policy and the privacy ledger.
   Record record;
   /// When it was recorded, or else when its file was first seen.
   Instant time;
@@ -103,9 +104,11 @@ struct TransactionBody {
 /// Reads the catalog, which is a disposable index of the files and commits. For one thread at a time.
 class View {
  public:
-  View(sql::Database database, BySide<Path> folders) : database_(std::move(database)), folders_(std::move(folders)) {}
+  View(sql::Database database, BySide<Path> folders, PrivacyLedger& ledger)
+      : database_(std::move(database)), folders_(std::move(folders)), ledger_(ledger) {}
 
   sql::Database& database() { return database_; }
+  PrivacyLedger& ledger() { return ledger_; }
   const Path& folder(Side side) const { return folders_[side]; }
   Result<git::Repository*> repository(Side side);
   void use(Side side, std::shared_ptr<git::Repository> repository) { repositories_[side] = std::move(repository); }
@@ -129,6 +132,8 @@ class View {
   Result<std::vector<Stored>> select(const Selection& selection);
   /// Records that are not retired, though their time is up.
   Result<std::vector<Stored>> expired(Instant now, size_t limit);
+  /// The records that are more private than their header and POLICY.md say, because they once were.
+  Result<std::vector<Stored>> kept_closed();
   /// The nearest keys above or below one, nearest first.
   Result<std::vector<Key>> keys_after(Key key, size_t limit);
   Result<std::vector<Key>> keys_before(Key key, size_t limit);
@@ -154,7 +159,11 @@ class View {
   Result<Provenance> provenance(const Stored& stored);
   /// Whether whoever holds this revision has seen the record as it is now.
   Result<bool> is_fresh(const Stored& stored, const std::string& revision);
-  /// Every committed version, newest first.
+  /// Whether a transaction wrote this very version.
+  Result<bool> is_from_transaction(const Version& version);
+  /// Whether the vault's Git has a version of this record.
+  Result<bool> is_in_history(std::string_view id);
+  /// Every committed version, newest first. Of a record that has moved to the private store, those that it has there.
   Result<std::vector<PastVersion>> past_versions(std::string_view id, size_t limit);
 
   Result<std::optional<TransactionEntry>> transaction(std::string_view id);
@@ -175,6 +184,7 @@ class View {
 
   sql::Database database_;
   BySide<Path> folders_;
+  PrivacyLedger& ledger_;
   BySide<std::shared_ptr<git::Repository>> repositories_;
   std::shared_ptr<const Policy> policy_;
   const Rewrites* rewrites_ = nullptr;

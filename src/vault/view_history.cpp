@@ -72,10 +72,24 @@ Result<bool> View::is_fresh(const Stored& stored, const std::string& revision) {
   return then && then->hash() == hash;
 }
 
+Result<bool> View::is_from_transaction(const Version& version) {
+  return TRY(database_.integer("SELECT 1 FROM versions JOIN commits USING (sequence) WHERE versions.id = ? AND hash = "
+                               "? AND is_transaction LIMIT 1",
+                               {version.record.id, version.hash()})) != 0;
+}
+
+Result<bool> View::is_in_history(std::string_view id) {
+  return TRY(database_.integer(
+             "SELECT 1 FROM versions JOIN commits USING (sequence) WHERE versions.id = ? AND side = ? LIMIT 1",
+             {id, number_of(Side::vault)})) != 0;
+}
+
 Result<std::vector<PastVersion>> View::past_versions(std::string_view id, size_t limit) {
   const auto places = TRY(database_.all(
       R"(SELECT side, commits.id, path FROM versions JOIN commits USING (sequence)
-         WHERE versions.id = ? AND hash != '' ORDER BY versions.sequence DESC LIMIT ?)",
+         WHERE versions.id = ?1 AND hash != ''
+           AND side = coalesce((SELECT max(side) FROM records WHERE id = ?1 AND +proposal = ''), side)
+         ORDER BY versions.sequence DESC LIMIT ?2)",
       {id, limit},
       [](const sql::Row& row) { return std::tuple(static_cast<Side>(row.integer(0)), row.text(1), row.text(2)); }));
   std::vector<PastVersion> versions;

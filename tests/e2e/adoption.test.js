@@ -83,7 +83,7 @@ describe("adoption", { concurrency: true }, () => {
     assert.match(home.log, /adopted: released/);
     const agent = await home.client("agent", "write");
     const moved = change("UPDATE", await agent.memory(id), { new_value: "2026-10-22" });
-    assert.equal((await agent.post("/v1/transactions", moved)).status, "applied");
+    assert.equal((await home.owner.post("/v1/transactions", moved)).status, "applied");
     assert.match(await home.ok("status"), /Adopted .*nothing is pushed/);
   });
 

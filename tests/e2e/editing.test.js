@@ -215,7 +215,7 @@ describe("edits by hand", { concurrency: true }, () => {
     await home.commit({ "Drafts/kept.md": "Porcelain.\n" });
     const ids = async () => (await home.owner.get("/v1/memory")).memories.map((memory) => memory.id).sort();
     await home.owner.post("/v1/pause");
-    for (const file of files) home.write(file, "Porcelain.\n");
+    for (const file of files) home.write(file, `Porcelain in ${file}\n`);
     await until(async () => (await ids()).length === 6);
     home.write(".gitignore", "Drafts/\nJournal/\nbuild/\n");
     home.write("POLICY.md", "---\nfolders: { journal: no-upload, Work: internal }\nignore: [templates]\n---\n");

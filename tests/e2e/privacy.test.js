@@ -41,36 +41,11 @@ for (const privacy of ["sensitive", "no-upload"]) {
   });
 }
 
-test("one list cannot span both stores, and a committed record cannot be made private", async (t) => {
+test("one list cannot span both stores", async (t) => {
   const home = await Home.serving(t);
-  const open = await home.owner.add("An open fact.");
   const both = [addition("Open."), addition("Closed.", { privacy: "sensitive" })];
   await home.owner.refused("invalid_request", "POST", "/v1/transactions", both);
-  const error = await home.owner.refused(
-    "invalid_request",
-    "POST",
-    "/v1/transactions",
-    change("UPDATE", open, { privacy: "no-upload" }),
-  );
-  assert.match(error.hint, /purge/);
-  assert.equal((await home.owner.get("/v1/status")).records, 1);
-});
-
-test("a committed record is made private by adding it again and purging the first", async (t) => {
-  const home = await Home.serving(t);
-  const text = "Takes 5 mg of zolmitriptan.";
-  const open = await home.owner.add(text);
-  const closed = await home.owner.add(text, { privacy: "sensitive" });
-  assert.equal(closed.outcome, "added");
-  assert.match(closed.notes.join(), /state\/private/);
-  assert.match(closed.notes.join(), new RegExp(`${open.id}.*purge`));
-  const again = await home.owner.add(text, { privacy: "sensitive" });
-  assert.deepEqual([again.outcome, again.id], ["duplicate", closed.id]);
-
-  await home.owner.post(`/v1/memory/${open.id}/purge`);
-  assert.deepEqual(await home.owner.found("zolmitriptan"), [text]);
-  await home.stop();
-  assert.doesNotMatch(everything(home), /zolmitriptan/);
+  assert.equal((await home.owner.get("/v1/status")).records, 0);
 });
 
 test("commit_sensitive lets sensitive text into Git and never no-upload text; a folder's rule counts too", async (t) => {

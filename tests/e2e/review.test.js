@@ -125,7 +125,8 @@ test("a policy that cannot be read fails closed, across a restart too", async (t
   assert.deepEqual(await writer.found("walnuts"), []);
   assert.equal((await home.owner.get("/v1/status")).problems[0].path, "POLICY.md");
   home.write("POLICY.md", "---\nreview: []\n---\n");
-  await until(async () => (await writer.found("walnuts")).length === 1);
+  await until(async () => (await home.owner.get("/v1/status")).problems[0].path === "domains/health");
+  assert.deepEqual(await writer.found("walnuts"), []);
 });
 
 test("the add role adds at once, even beside a rewording, and its changes wait", async (t) => {

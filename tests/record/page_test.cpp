@@ -279,6 +279,36 @@ TEST(Privacy, FailsClosedOnAHeaderThatIsNotSeenAsOne) {
   EXPECT_EQ(clean_record("Privacy: sensitive data stays at home.").privacy, Privacy::internal);
 }
 
+TEST(Privacy, IsReadAsOtherProgramsWriteIt) {
+  for (const char* text :
+       {"---\nprivate: true\n---\nA.", "---\nPrivate: [Yes]\n---\nA.", "---\nprivacy: private\n---\nA.",
+        "---\nvisibility: private\n---\nA.", "---\n私密: 是\n---\nA.", "privacy:: sensitive\n\n- A.",
+        "- A.\n  private:: true", "private: true\nA.", "private:: true\n\n---\nid: a\n---\nA."}) {
+    EXPECT_EQ(clean_record(text).privacy, Privacy::sensitive) << text;
+  }
+  EXPECT_EQ(clean_record("privacy:: no-upload\n- A.").privacy, Privacy::no_upload);
+  for (const char* text :
+       {"---\nprivate: false\n---\nA.", "```yaml\nprivate: true\n```", "Private: lessons start in May"}) {
+    EXPECT_EQ(clean_record(text).privacy, Privacy::internal) << text;
+  }
+  const Record quoting{.id = "a", .content = "Set this:\nprivate: true"};
+  EXPECT_EQ(clean_record(render_block(quoting)), quoting);
+}
+
+TEST(Privacy, FailsClosedOnAFenceThatSwallowsARecord) {
+  const std::string bob = "---\nid: bob\nuser_id: bob\n---\n", ann = "\n\n---\nid: ann\nuser_id: ann\n---\nAnn's.\n\n";
+  for (const auto& [open, later] :
+       {std::pair("```sh\nls", "```js\nx\n```"), {"```\nls", "```\nx\n```"}, {"```", "```"}}) {
+    const Entry entry = only_entry(bob + open + ann + later);
+    EXPECT_EQ(entry.record.privacy, Privacy::no_upload) << open;
+    EXPECT_EQ(entry.fault.value_or(Problem()).line, 5) << open;
+  }
+  EXPECT_EQ(clean_record(bob + "Write one so:\n```md\n---\nid: x\nscope: user\n---\nX.\n```").privacy,
+            Privacy::internal);
+  const Record quoting{.id = "a", .content = "```\nls" + ann + "```"};
+  EXPECT_EQ(clean_record(render_block(quoting)), quoting);
+}
+
 TEST(Privacy, OfAPageCoversItsRecords) {
   EXPECT_EQ(clean_record("---\nprivacy: sensitive\n---\n\n" + with_header("privacy: public")).privacy,
             Privacy::sensitive);

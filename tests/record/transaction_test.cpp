@@ -140,7 +140,7 @@ TEST(Transaction, MemoriesAndBatches) {
   EXPECT_EQ(memory.record_id, "007");
   EXPECT_EQ(memory.fields.source_client, "cli");
   EXPECT_THAT(*memory.fields.tags, ElementsAre("a", "b"));
-  for (const std::string& id : {std::string(" a"), std::string("a\nb"), std::string(201, 'a')}) {
+  for (const std::string& id : {std::string(" a"), std::string("a\nb"), std::string(1'001, 'a')}) {
     EXPECT_THAT(refusal(read({{"content", "x"}, {"id", id}}, Form::memory)).message, HasSubstr("`id`"));
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "record/secrets.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -12,7 +13,8 @@ namespace {
 constexpr size_t kBodyBytes = 40'000;
 constexpr size_t kPartBytes = 2'500;
 
-std::string fenced(std::string_view language, std::string_view whole) {
+std::string fenced(std::string_view language, std::string_view stored) {
+  const std::string whole = mask_secrets(stored);
   const std::string_view text = truncate(trim(whole), kPartBytes);
   std::string fence = "```";
   while (text.contains(fence)) fence += '`';

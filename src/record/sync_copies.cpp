@@ -1,0 +1,35 @@
+#include "record/sync_copies.hpp"
+
+#include <re2/re2.h>
+
+namespace memoor {
+namespace {
+
+/// What each tool adds to a name, and then the rest of that name.
+const RE2& conflict_mark() {
+  static const RE2 mark(
+      // Dropbox in several languages, Nextcloud, Obsidian Sync and Seafile.
+      R"((?: ?[(（][^/()（）]*(?i:conflicted copy|case conflict|selective sync conflict|SFConflict|冲突副本|衝突副本|衝突的複本|)"
+      R"(競合コピー|in Konflikt stehende Kopie|copie en conflit|copia en conflicto)[^/]*[)）])"
+      // Syncthing, ownCloud, Resilio, Nutstore, Synology, rclone and OneDrive.
+      R"(|\.sync-conflict-[\w-]*|_conflict-\d{8}-\d+|\.Conflict\d*|-NSConflict-[^/]*?|[-_(（] ?冲突(?:文件|副本)[^/]*?)"
+      R"(|_[^/_]+_[A-Z][a-z]{2}-\d\d-\d{6}-\d{4}_Conflict|\.conflict\d+|-(?:DESKTOP|LAPTOP)-[A-Z0-9]{7,8}(?:-\d+)?))"
+      R"((\.[mM][dD]$|/))");
+  return mark;
+}
+
+}  // namespace
+
+bool is_sync_copy(std::string_view path) { return RE2::PartialMatch(path, conflict_mark()); }
+
+std::optional<std::string> original_of(std::string_view path) {
+  // iCloud, Google Drive, OneDrive on a Mac, file managers, and Memoor's own merges.
+  static const RE2 numbering(
+      R"((?: \d{1,2}| ?\(\d{1,2}\)|(?: -)? (?i:copy)(?: \(?\d+\)?)?| \(copy\)|(?: - | |的)副本(?: ?\(?\d+\)?)?)"
+      R"(|-[^/]*(?:MacBook|iMac|Mac mini)[^/.]*|-conflict-[0-9a-f]{6})(\.[mM][dD])$)");
+  std::string original(path);
+  const bool is_marked = RE2::GlobalReplace(&original, conflict_mark(), R"(\1)") > 0;
+  return RE2::Replace(&original, numbering, R"(\1)") || is_marked ? std::optional(original) : std::nullopt;
+}
+
+}  // namespace memoor

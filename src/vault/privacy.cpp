@@ -1,0 +1,96 @@
+#include "vault/privacy.hpp"
+
+#include "record/layout.hpp"
+#include "record/links.hpp"
+#include "record/secrets.hpp"
+#include "record/withholding.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+#include "vault/work_tree.hpp"
+
+namespace memoor::vault {
+namespace {
+
+using Evidence = PrivacyLedger::Evidence;
+
+/// A secret in a name cannot be masked, since clients ask for the record by that name.
+Privacy level_of_names(const Version& version) {
+  const bool has_secret =
+      find_secret(version.plain ? version.path : version.path + "\n" + version.record.id).has_value();
+  return has_secret ? Privacy::no_upload : Privacy::open;
+}
+
+}  // namespace
+
+Result<Evidence> evidence_for(View& view, Side side, const Version& version) {
+  if (side == Side::state) return Evidence::successor;
+  return !version.plain && TRY(view.is_from_transaction(version)) ? Evidence::id : Evidence::text;
+}
+
+Privacy level_as_written(const Version& version, const Policy& policy) {
+  return std::max(place_as_written(version.record, version.path, policy).privacy, level_of_names(version));
+}
+
+Result<Record> with_kept_level(View& view, const Version& version, Privacy kept) {
+  Record record = place(version.record, version.path, view.policy());
+  record.privacy = std::max({record.privacy, kept, level_of_names(version)});
+  TRY(resolve_aliases(view, record));
+  return record;
+}
+
+Result<Record> judged(View& view, Side side, const Version& version) {
+  return with_kept_level(view, version, TRY(view.ledger().kept_level(version, TRY(evidence_for(view, side, version)))));
+}
+
+Result<Record> judged_in_hindsight(View& view, const Version& version) {
+  // A plain note gets another id with each rename, so only its text tells.
+  Privacy level = TRY(view.ledger().kept_level(version, version.plain ? Evidence::text : Evidence::id));
+  if (const auto today = TRY(view.confirm(TRY(view.find(version.record.id)))))
+    level = std::max(level, today->record.privacy);
+  return with_kept_level(view, version, level);
+}
+
+std::vector<Version> versions_to_judge(const std::string& path, std::string_view text) {
+  std::vector<Version> versions = versions_in(path, text);
+  if (versions.empty() && !text.empty() && is_utf8(text) && text.size() <= kMaxPageBytes) {
+    versions.push_back({path, std::string(text), {.id = path, .content = std::string(text)}, true});
+  }
+  return versions;
+}
+
+Result<bool> is_private_id(View& view, const std::string& id) {
+  const auto target = TRY(view.find(id));
+  if (!target) return view.policy().keeps_out_of_git(TRY(view.ledger().level_of(id)));
+  return target->side == Side::state || view.policy().keeps_out_of_git(target->record.privacy);
+}
+
+Result<bool> names_private_record(View& view, Record record) {
+  bool found = false;
+  TRY(rename_links(record, [&](const std::string& id) -> Result<std::string> {
+    found = found || (TRY(is_private_id(view, id)) && !TRY(view.is_in_history(id)));
+    return id;
+  }));
+  return found;
+}
+
+Result<> resolve_aliases(View& view, Record& record) {
+  return rename_links(record, [&](const std::string& name) { return view.ledger().resolve(name); });
+}
+
+Result<std::optional<Problem>> private_text_in(View& view, const std::string& path, std::string_view text) {
+  if (auto problem = memoor::private_text_in(path, text, view.policy())) return problem;
+  if (!is_markdown(path) || path == kIndexPath || path == kPolicyPath) return std::nullopt;
+  for (const Version& version : versions_to_judge(path, text)) {
+    const Privacy kept = TRY(view.ledger().kept_level(version, TRY(evidence_for(view, Side::vault, version))));
+    if (view.policy().keeps_out_of_git(kept)) {
+      return Problem{path, version.line, fmt("This was `{}`, {}", name_of(kept), kUntilOpened)};
+    }
+    if (TRY(names_private_record(view, version.record))) {
+      return Problem{path, version.line,
+                     "This header names a private record, so the file must stay out of Git. Remove that id."};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace memoor::vault

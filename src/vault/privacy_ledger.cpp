@@ -1,0 +1,301 @@
+#include "vault/privacy_ledger.hpp"
+
+#include <algorithm>
+
+#include "record/sync_copies.hpp"
+#include "record/withholding.hpp"
+#include "support/crypto.hpp"
+#include "support/format.hpp"
+#include "support/sqlite_erasure.hpp"
+#include "support/text.hpp"
+#include "vault/work_tree.hpp"
+
+namespace memoor::vault {
+namespace {
+
+// A `name` is the digest of a record's id. A `mark` is a digest by which a private record is known again: of its text,
+// a sentence, its page, or the id of its earlier version. `released` has the marks that the owner has opened.
+constexpr const char* kLedgerSchema = R"(
+  PRAGMA secure_delete = ON;
+  BEGIN;
+  CREATE TABLE IF NOT EXISTS identity AS SELECT hex(randomblob(8)) AS value;
+  CREATE TABLE IF NOT EXISTS notes (name INTEGER PRIMARY KEY, path TEXT, strength INT, size INT, stamp INT);
+  CREATE TABLE IF NOT EXISTS marks (mark INT, strength INT, name INT, PRIMARY KEY (mark, strength, name)) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS marks_by_name ON marks (name);
+  CREATE TABLE IF NOT EXISTS released (mark INT, name INT, path TEXT, strength INT, PRIMARY KEY (mark, name)) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS released_by_name ON released (name);
+  CREATE TABLE IF NOT EXISTS withdrawals (digest INTEGER PRIMARY KEY);
+  CREATE TABLE IF NOT EXISTS aliases (alias TEXT PRIMARY KEY, id TEXT UNIQUE) WITHOUT ROWID;
+  COMMIT)";
+
+/// So many bytes of a private note close any text that holds them, however long either is.
+constexpr size_t kTellingBytes = 200;
+
+constexpr int64_t strength_of(Privacy level, bool is_deliberate = true) {
+  return level < Privacy::sensitive ? 0 : 2 * static_cast<int64_t>(level) + (is_deliberate ? 1 : 0);
+}
+constexpr int64_t kByAdoption = strength_of(Privacy::sensitive, false);
+
+Privacy level_at(int64_t strength) { return static_cast<Privacy>(strength / 2); }
+
+Digest page_mark(std::string_view path) { return digest_of("page\n" + fold(path)); }
+Digest earlier_mark(std::string_view id) { return digest_of(fmt("earlier\n{}", id)); }
+/// What the owner opens for a record that only its file's name or its successor has closed.
+Digest own_mark(std::string_view id) { return digest_of(fmt("own\n{}", id)); }
+
+}  // namespace
+
+/// A private record that has some mark.
+struct PrivacyLedger::Holder {
+  Digest name = 0;
+  Strength strength = 0;
+  size_t size = 0;
+  std::string path;
+};
+
+Result<std::unique_ptr<PrivacyLedger>> PrivacyLedger::open(const Path& file, const Path& vault) {
+  sql::Database database = TRY(sql::Database::open(file, sql::Durability::full));
+  TRY(database.script(kLedgerSchema));
+  std::unique_ptr<PrivacyLedger> ledger(new PrivacyLedger(std::move(database), vault));
+  const auto text = [](const sql::Row& row) { return row.text(0); };
+  ledger->identity_ = TRY(ledger->database_.one("SELECT value FROM identity", {}, text)).value_or("");
+  ledger->strongest_ = TRY(ledger->database_.integer("SELECT max(strength) FROM notes"));
+  return ledger;
+}
+
+void PrivacyLedger::use(std::shared_ptr<const Policy> policy, std::shared_ptr<const Policy> deliberate) {
+  const std::scoped_lock lock(mutex_);
+  policy_ = std::move(policy);
+  deliberate_ = std::move(deliberate);
+}
+
+bool PrivacyLedger::is_in_vault(const std::string& path) const { return state_of(vault_ / path).signature != 0; }
+
+Result<> PrivacyLedger::change(std::string_view statement, const sql::Values& values) {
+  if (!has_changes_) TRY(database_.run("BEGIN"));
+  has_changes_ = true;
+  return database_.run(statement, values);
+}
+
+Result<> PrivacyLedger::commit() {
+  const std::scoped_lock lock(mutex_);
+  if (has_changes_) TRY(database_.run("COMMIT"));
+  has_changes_ = false;
+  return {};
+}
+
+void PrivacyLedger::roll_back() {
+  const std::scoped_lock lock(mutex_);
+  // Fails harmlessly if an error has ended the transaction already.
+  if (std::exchange(has_changes_, false)) (void)database_.run("ROLLBACK");
+}
+
+Result<std::optional<PrivacyLedger::Known>> PrivacyLedger::known(Digest name) {
+  if (strongest_ == 0) return std::nullopt;
+  return database_.one("SELECT path, strength, stamp FROM notes WHERE name = ?", {name},
+                       [](const sql::Row& row) { return Known{row.text(0), row.integer(1), row.integer(2)}; });
+}
+
+PrivacyLedger::Strength PrivacyLedger::own_strength(const Version& version) const {
+  Record written{.domain = version.record.domain,
+                 .scope = version.record.scope,
+                 .privacy = version.record.privacy,
+                 .kind = version.record.kind};
+  // A fault closes a record only until it is mended.
+  if (version.fault && written.privacy == Privacy::no_upload) written.privacy = privacy_asked_in(version.block);
+  if (const Strength chosen = strength_of(place(written, version.path, *deliberate_).privacy)) return chosen;
+  if (place(written, version.path, *policy_).privacy < Privacy::sensitive) return 0;
+  // A kept rule shows that the folder has been opened before.
+  return strength_of(Privacy::sensitive,
+                     closest_rule(version.path, policy_->kept_rules) != nullptr && !lies_in_own_folder(version.path));
+}
+
+Result<std::vector<PrivacyLedger::Holder>> PrivacyLedger::holders_of(Digest mark, Digest released_as, Digest asker) {
+  // A template's line may stand in thousands of notes, and the strongest few decide.
+  auto holders = TRY(database_.all(
+      R"(SELECT name, notes.strength, size, path FROM marks CROSS JOIN notes USING (name)
+         WHERE mark = ? AND name != ? ORDER BY marks.strength DESC LIMIT 4)",
+      {mark, asker}, [](const sql::Row& row) {
+        return Holder{row.integer(0), row.integer(1), static_cast<size_t>(row.integer(2)), row.text(3)};
+      }));
+  if (holders.empty()) return holders;
+  // An opened text stays open only while the note that was opened stays where it is.
+  TRY(database_.each("SELECT path, strength FROM released WHERE mark = ? ORDER BY strength LIMIT 16", {released_as},
+                     [&](const sql::Row& row) {
+                       if (row.integer(1) >= holders.front().strength || !is_in_vault(row.text(0))) return;
+                       for (Holder& holder : holders) holder.strength = std::min(holder.strength, row.integer(1));
+                     }));
+  return holders;
+}
+
+Result<> PrivacyLedger::match_text(const Version& version, Verdict& verdict) {
+  const Digest name = digest_of(version.record.id);
+  const auto accept = [&](const Holder& holder) {
+    if (holder.strength == 0 || (verdict.is_first_opening && holder.strength == kByAdoption)) return;
+    verdict.kept = std::max(verdict.kept, holder.strength);
+    const bool is_namesake = Path(holder.path).filename() == Path(version.path).filename();
+    if (is_namesake && (verdict.origin.empty() || is_in_vault(verdict.origin))) verdict.origin = holder.path;
+  };
+  if (const auto original = original_of(version.path)) {
+    std::ranges::for_each(TRY(holders_of(page_mark(*original), own_mark(version.record.id), name)), accept);
+  }
+  const Fingerprint text = fingerprint_of(version.record);
+  std::ranges::for_each(TRY(holders_of(text.whole, text.whole, name)), accept);
+
+  std::map<std::pair<Digest, Strength>, std::pair<Holder, size_t>> shared;
+  size_t size = 0;
+  for (const auto& [mark, length] : text.sentences) {
+    const auto holders = TRY(holders_of(mark, mark, name));
+    if (holders.empty() || holders.front().strength > 0) size += length;
+    for (const Holder& holder : holders)
+      shared.try_emplace({holder.name, holder.strength}, holder, 0).first->second.second += length;
+  }
+  for (const auto& [holder, bytes] : shared | std::views::values) {
+    const bool is_pasted = holder.strength != kByAdoption && (2 * bytes >= holder.size || bytes >= kTellingBytes);
+    if (2 * bytes >= size || is_pasted) accept(holder);
+  }
+  return {};
+}
+
+Result<PrivacyLedger::Verdict> PrivacyLedger::judge(const Version& version, Evidence evidence) {
+  const Record& record = version.record;
+  const Digest name = digest_of(record.id);
+  Verdict verdict{.own = own_strength(version), .known = TRY(known(name))};
+  if (verdict.known && evidence != Evidence::successor) {
+    verdict.is_first_opening = verdict.known->strength == kByAdoption && verdict.known->path == version.path &&
+                               verdict.own == 0 && policy_->adopted;
+    if (!verdict.is_first_opening) verdict.kept = verdict.known->strength;
+    if (verdict.known->path != version.path) verdict.origin = verdict.known->path;
+  }
+  if (std::max(verdict.own, verdict.kept) >= strongest_) return verdict;
+  if (is_retired(place(Record{.status = record.status}, version.path, {}).status)) {
+    for (const Holder& holder : TRY(holders_of(earlier_mark(record.id), own_mark(record.id), name))) {
+      verdict.kept = std::max(verdict.kept, holder.strength);
+    }
+  }
+  if (evidence == Evidence::text) TRY(match_text(version, verdict));
+  return verdict;
+}
+
+Result<Privacy> PrivacyLedger::kept_level(const Version& version, Evidence evidence) {
+  const std::scoped_lock lock(mutex_);
+  return strongest_ == 0 ? Privacy::open : level_at(TRY(judge(version, evidence)).kept);
+}
+
+Result<Privacy> PrivacyLedger::level_of(std::string_view id) {
+  const std::scoped_lock lock(mutex_);
+  return level_at(TRY(known(digest_of(id))).value_or(Known()).strength);
+}
+
+Result<> PrivacyLedger::set_strength(Digest name, Strength strength) {
+  for (const char* table : {"notes", "marks"}) {
+    TRY(strength == 0 ? change(fmt("DELETE FROM {} WHERE name = ?", table), {name})
+                      : change(fmt("UPDATE {} SET strength = ? WHERE name = ?", table), {strength, name}));
+  }
+  strongest_ = std::max(strongest_, strength);
+  return {};
+}
+
+Result<PrivacyLedger::Lesson> PrivacyLedger::remember(const Version& version, Evidence evidence) {
+  const std::scoped_lock lock(mutex_);
+  const Record& record = version.record;
+  const Verdict verdict = TRY(judge(version, evidence));
+  const Digest name = digest_of(record.id);
+  const Strength strength = std::max(verdict.own, verdict.kept);
+  Lesson lesson{.kept = level_at(verdict.kept)};
+  if (strength == 0) {
+    if (verdict.is_first_opening) TRY(lower(version, Privacy::open));
+    if (verdict.known) TRY(set_strength(name, 0));
+    return lesson;
+  }
+
+  // Of two files with one id, the first stays its home.
+  const Known before = verdict.known.value_or(Known());
+  const std::string path = evidence == Evidence::successor ? "" : is_in_vault(before.path) ? before.path : version.path;
+  const Digest stamp = digest_of(version.path + "\n" + version.block);
+  if (verdict.kept > verdict.own && before.path != version.path) lesson.origin = verdict.origin;
+  if (before.strength == strength && before.stamp == stamp && before.path == path) return lesson;
+
+  const Fingerprint text = fingerprint_of(record);
+  std::vector<Digest> marks = {text.whole, record.supersedes.empty() ? 0 : earlier_mark(record.supersedes)};
+  if (!path.empty()) marks.push_back(page_mark(version.path));
+  size_t size = 0;
+  for (const auto& [mark, length] : text.sentences) {
+    marks.push_back(mark);
+    size += length;
+  }
+  TRY(change(R"(INSERT INTO notes VALUES (?1, ?2, ?3, ?4, ?5)
+                ON CONFLICT DO UPDATE SET path = ?2, size = max(size, ?4), stamp = ?5)",
+             {name, path, strength, size, stamp}));
+  if (strength != before.strength) TRY(set_strength(name, strength));
+  if (strength > before.strength) TRY(change("DELETE FROM released WHERE name = ?", {name}));
+  for (const Digest mark : marks) {
+    if (mark != 0) TRY(change("INSERT OR IGNORE INTO marks VALUES (?, ?, ?)", {mark, strength, name}));
+  }
+  if (strength != kByAdoption) lesson.learned = level_at(strength);
+  return lesson;
+}
+
+Result<bool> PrivacyLedger::withdraw(const std::string& transaction, const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  const Digest digest = digest_of(transaction + "\n" + id), name = digest_of(id);
+  if (TRY(database_.integer("SELECT count(*) FROM withdrawals WHERE digest = ?", {digest})) > 0) return false;
+  TRY(change("INSERT INTO withdrawals VALUES (?)", {digest}));
+  TRY(change("INSERT OR IGNORE INTO notes VALUES (?, '', 0, 0, 0)", {name}));
+  TRY(change("DELETE FROM released WHERE name = ?", {name}));
+  // The level is not told to other devices, so it may be the highest.
+  TRY(set_strength(name, strength_of(Privacy::no_upload)));
+  return true;
+}
+
+Result<> PrivacyLedger::lower(const Version& version, Privacy level) {
+  const Digest name = digest_of(version.record.id);
+  const Fingerprint text = fingerprint_of(version.record);
+  std::vector<Digest> marks = {text.whole, own_mark(version.record.id)};
+  marks.append_range(text.sentences | std::views::keys);
+  for (const Digest mark : marks) {
+    TRY(change("REPLACE INTO released VALUES (?, ?, ?, ?)", {mark, name, version.path, strength_of(level)}));
+  }
+  return set_strength(name, strength_of(level));
+}
+
+Result<> PrivacyLedger::release(const Version& version, Privacy level) {
+  const std::scoped_lock lock(mutex_);
+  return lower(version, level);
+}
+
+Result<bool> PrivacyLedger::has_sensitive_notes() {
+  const std::scoped_lock lock(mutex_);
+  return TRY(database_.integer("SELECT EXISTS (SELECT 1 FROM notes WHERE strength = ? AND path != '')",
+                               {strength_of(Privacy::sensitive)})) != 0;
+}
+
+Result<std::string> PrivacyLedger::alias_for(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  TRY(change("INSERT OR IGNORE INTO aliases VALUES (?, ?)", {fmt("{}{}", kAliasPrefix, random_name(12)), id}));
+  return TRY(database_.one("SELECT alias FROM aliases WHERE id = ?", {id},
+                           [](const sql::Row& row) { return row.text(0); }))
+      .value_or("");
+}
+
+Result<std::string> PrivacyLedger::resolve(const std::string& name) {
+  if (!name.starts_with(kAliasPrefix)) return name;
+  const std::scoped_lock lock(mutex_);
+  return TRY(database_.one("SELECT id FROM aliases WHERE alias = ?", {name},
+                           [](const sql::Row& row) { return row.text(0); }))
+      .value_or(name);
+}
+
+Result<> PrivacyLedger::forget(const std::set<std::string>& ids) {
+  const std::scoped_lock lock(mutex_);
+  for (const std::string& id : ids) {
+    TRY(set_strength(digest_of(id), 0));
+    TRY(change("DELETE FROM released WHERE name = ?", {digest_of(id)}));
+    TRY(change("DELETE FROM aliases WHERE id = ?", {id}));
+  }
+  if (has_changes_) TRY(database_.run("COMMIT"));
+  has_changes_ = false;
+  return sql::erase_deleted(database_);
+}
+
+}  // namespace memoor::vault
