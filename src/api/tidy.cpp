@@ -125,7 +125,7 @@ void add_tidy_schemas(Json& all) {
                            {"findings", list(named("Finding"))},
                            {"next_cursor", or_null(text()), "Null on the last page."}},
                           {{"proposals", list(text()), "After a run: the transactions that the chat model drafted."},
-                           {"notes", list(text()), "After a run: why a draft was not made."}});
+                           {"notes", list(text()), "After a run: what it had to leave undone, and why."}});
 }
 
 }  // namespace memoor::api

@@ -54,7 +54,11 @@ std::vector<Setting> service_settings() {
       {"index", "privacy", [](const Value& v, Settings& s) { s.service.index_privacy = v.choice<Privacy>(); }},
       {"recall", "min_score", [](const Value& v, Settings& s) { s.service.min_score = v.fraction(); }},
       {"recall", "rerank", [](const Value& v, Settings& s) { s.service.rerank = reranker(v); }},
-      {"repeats", "merge", [](const Value& v, Settings& s) { s.service.merge = v.choice<MergeMode>(); }},
+      {"repeats", "merge",
+       [](const Value& v, Settings& s) {
+         // Config files also have `rewordings`, which was the default's name.
+         s.service.merge = v.text() == "rewordings" ? MergeMode::same : v.choice<MergeMode>();
+       }},
       {"repeats", "threshold", [](const Value& v, Settings& s) { s.service.repeat_threshold = v.fraction(); }},
       {"sync", "commit_edits", [](const Value& v, Settings& s) { s.service.sync.commit_edits = v.flag(); }},
       {"sync", "quiet",

@@ -70,8 +70,11 @@ Result<> review(const Context& context) {
 Result<> decide(const Context& context) {
   const std::string_view verb = context.arguments.command().name;
   const std::string route = fmt("{}/{}", transaction_route(context), verb);
-  return present(context, TRY(context.connection.call("POST", route, context.arguments.request())),
-                 [&](const Json& reply) { print_receipts(reply, verb == "reject" ? Diffs::hidden : Diffs::shown); });
+  const Json request = context.arguments.request();
+  Connection& connection = context.connection;
+  return present(
+      context, TRY(verb == "undo" ? connection.write("POST", route, request) : connection.call("POST", route, request)),
+      [&](const Json& reply) { print_receipts(reply, verb == "reject" ? Diffs::hidden : Diffs::shown); });
 }
 
 Result<> resolve(const Context& context) {
@@ -128,6 +131,8 @@ std::vector<Command> review_commands() {
        .summary = "End a conflict between two memories by keeping one or both",
        .operands = {"ID", "OTHER"},
        .options = {{"--keep", "ID|both", "What is true; a memory that is not kept is archived", "keep"},
+                   {"--revisions", "REV,REV", "The two as you read them; by default, as `review` last showed them",
+                    "expected_revisions"},
                    kReasonOption,
                    kDryRunOption,
                    kJsonOption},

@@ -14,8 +14,10 @@ void print_finding(const Json& finding) {
   print(fmt("{}  {}  {}", paint(Style::bold, cell(finding, "id")), paint(Style::yellow, cell(finding, "kind")),
             cell(finding, "summary")));
   for (const Json& memory : member(finding, "memories")) {
-    print(fmt("    {} {}", paint(Style::dim, dotted({cell(memory, "id"), day_of(memory, "recorded_at")}) + ":"),
-              brief(memory, "content")));
+    print(fmt(
+        "    {} {}",
+        paint(Style::dim, dotted({cell(memory, "id"), brief(memory, "title"), day_of(memory, "recorded_at")}) + ":"),
+        brief(memory, "content")));
   }
   for (const Json& change : member(finding, "changes")) {
     const std::string after = brief(change, "after");

@@ -1,4 +1,4 @@
-// ADD: a new record, unless it repeats or rewords one that is there.
+// ADD: a new record, unless it repeats one that is there.
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +8,7 @@
 #include "memory/overview.hpp"
 #include "memory/present.hpp"
 #include "memory/repeats.hpp"
+#include "memory/same_fact.hpp"
 #include "record/layout.hpp"
 #include "record/text_key.hpp"
 #include "support/crypto.hpp"
@@ -59,33 +60,10 @@ Result<> merge(Draft& draft, const Stored& old, const Record& fresh, const Trans
   return update(draft, old, std::move(after), transaction, Outcome::appended);
 }
 
-Result<> note_duplicate(Draft& draft, const Stored& old, const Record& record, const Transaction& transaction) {
-  Draft::Line& line = draft.note(Operation::add, Outcome::duplicate, &old, &old, record.source, transaction.reason);
-  if (old.key != 0) line.receipt.revision = TRY(present(draft.view(), draft.caller(), old)).revision;
-  if (!old.proposal.empty()) {
-    line.receipt.status = TransactionStatus::pending;
-    line.receipt.transaction_id = old.proposal;
-    line.receipt.notes.emplace_back("The same text is already waiting for the owner's approval.");
-  } else if (record.privacy > old.record.privacy) {
-    line.receipt.notes.push_back(
-        fmt("The same text is already kept, and stays `{}`. To raise that, UPDATE it.", name_of(old.record.privacy)));
-  }
-  // The commit of the list's other items must not name a private record.
-  if (draft.is_private(old) || !old.proposal.empty()) {
-    line.step = {line.step.operation, "", line.step.outcome};
-  }
-  return {};
-}
-
-/// A repeat that is to last must not vanish with an earlier record that expires, nor lose its pin.
-Result<> repeat(Draft& draft, const Stored& old, const Record& record, const Transaction& transaction) {
-  const bool outlasts = (old.record.expires() && !record.expires()) || (record.pinned && !old.record.pinned);
-  if (!outlasts || !old.proposal.empty()) return note_duplicate(draft, old, record, transaction);
-  TRY(draft.check_changeable(old));
-  Record after = old.record;
-  after.pinned = record.pinned;
-  after.expire_at = record.expire_at;
-  return update(draft, old, std::move(after), transaction, Outcome::updated);
+/// Whether a repeat can be settled on the record that it repeats. If not, it is saved beside it.
+bool can_take_repeat(const Stored& old, const Record& record, const Transaction& transaction) {
+  // A proposal never changes. What is new is proposed too, and approving both leaves one record.
+  return old.proposal.empty() || with_repeat(old.record, record, transaction.fields) == old.record;
 }
 
 /// Prose above a page's first record is the page's own, and is not searched. So before a page that is all prose gets a
@@ -185,19 +163,17 @@ Result<> draft_addition(Draft& draft, const Transaction& transaction, std::span<
     record.privacy = std::max(record.privacy, target.privacy);
   }
   TRY(draft.check_limits(record));
-  const auto twin = TRY(find_duplicate(draft, record));
-  // Adding it again is how a committed record is made private, and the first is purged next.
-  const bool is_made_private = twin && !draft.is_private(*twin) && draft.side_for(record) == vault::Side::state;
-  if (twin && !is_made_private) return repeat(draft, *twin, record, transaction);
+  const Choices choices{.id = transaction.record_id,
+                        .page = page,
+                        .is_dated = transaction.fields.recorded_at.has_value(),
+                        .keeps_variants = transaction.on_similar == OnSimilar::keep || mode == MergeMode::off};
+  const auto twin = TRY(find_duplicate(draft, record, choices, candidates, true));
+  if (twin && can_take_repeat(*twin, record, transaction)) return draft_repeat(draft, *twin, record, transaction);
 
   const Neighbours neighbours = TRY(sort_candidates(draft, transaction, record, candidates, mode));
   TRY(neighbours.partner ? merge(draft, *neighbours.partner, record, transaction)
                          : create(draft, record, page, transaction));
   Draft::Line& line = draft.lines().back();
-  if (is_made_private) {
-    line.receipt.notes.push_back(
-        fmt("Git holds the same text as {}. The owner can remove that with `memoor purge`.", quote(twin->record.id)));
-  }
   for (const auto& [other, candidate] : neighbours.related) {
     line.receipt.related.push_back({other.record.id, other.record.content, candidate.similarity,
                                     other.key == 0 ? "" : TRY(draft.view().provenance(other)).revision,

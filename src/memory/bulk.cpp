@@ -7,6 +7,7 @@
 #include "memory/pipeline.hpp"
 #include "memory/present.hpp"
 #include "memory/requests.hpp"
+#include "memory/statement.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
@@ -150,17 +151,57 @@ Result<> keep_both(Draft& draft, const Stored& one, const Stored& other, const s
   return update(draft, one, std::move(after), {.operation = Operation::update, .reason = reason}, Outcome::updated);
 }
 
+/// What a caller has seen of one side of a conflict.
+struct Sight {
+  /// Empty if it named none.
+  std::string revision;
+  /// Of the text that the list of conflicts last gave it.
+  std::optional<int64_t> shown;
+};
+
+/// With no word of what the caller saw, a record may be archived only if it has never said anything else.
+Result<> check_seen(Draft& draft, const Stored& held, const Sight& sight, bool archives) {
+  bool is_seen = !archives;
+  if (!sight.revision.empty()) {
+    is_seen = TRY(draft.view().is_fresh(held, sight.revision));
+  } else if (sight.shown) {
+    is_seen = sight.shown == ClashFinder::digest_of_text(held.record);
+  } else if (archives) {
+    is_seen = TRY(statement_of(draft.view(), held)).is_original;
+  }
+  if (is_seen) return {};
+  return conflict_with(
+      draft.view(), draft.caller(), held,
+      fmt("The record {} has changed, or has not been shown to you as it is now.", quote(held.record.id)),
+      "List the conflicts again (`memoor review`), or read both records and send their revisions.");
+}
+
+bool is_revision(const std::string& text) {
+  return text.size() >= 7 && text.size() <= 64 && text.find_first_not_of("0123456789abcdef") == text.npos;
+}
+
 Result<Receipts> resolve_pair(Core& core, const access::Client& caller, const Json& request, std::string_view key) {
   TRY(require_role(caller, access::Role::propose, "resolve a conflict"));
   Fields fields(request);
   const auto ids = fields.list("ids").value_or(std::vector<std::string>());
   const std::string keep = read_text(fields, "keep").value_or("");
+  const auto revisions = fields.list("expected_revisions");
+  if (revisions && (revisions->size() != 2 || !std::ranges::all_of(*revisions, is_revision))) {
+    fields.reject("expected_revisions", "the `revision` of each of the two `ids`, in their order");
+  }
   const std::string reason = read_reason(fields);
+  std::vector<Sight> sights;
   const auto check = [&]() -> Result<> {
     if (ids.size() != 2 || ids[0] == ids[1])
       return fail(Code::invalid_request, "`ids` must name two different records.");
-    if (keep == "both" || std::ranges::contains(ids, keep)) return {};
-    return fail(Code::invalid_request, "`keep` must be one of the two ids, or `both`.");
+    if (keep != "both" && !std::ranges::contains(ids, keep)) {
+      return fail(Code::invalid_request, "`keep` must be one of the two ids, or `both`.");
+    }
+    for (size_t at = 0; at < ids.size(); ++at) {
+      const auto shown = TRY(core.clashes->shown(caller, ids[at]));
+      sights.push_back({revisions ? (*revisions)[at] : "", shown});
+    }
+    return {};
   };
   const auto plan = [&](Draft& draft) -> Result<> {
     std::vector<Stored> pair;
@@ -169,7 +210,9 @@ Result<Receipts> resolve_pair(Core& core, const access::Client& caller, const Js
       if (!held || !may_see(caller, *held)) return no_such_record(id);
       pair.push_back(*std::move(held));
     }
-    if (!std::ranges::contains(ids, keep)) return keep_both(draft, pair[0], pair[1], reason);
+    const bool archives = std::ranges::contains(ids, keep);
+    for (const auto& [held, sight] : std::views::zip(pair, sights)) TRY(check_seen(draft, held, sight, archives));
+    if (!archives) return keep_both(draft, pair[0], pair[1], reason);
     const size_t kept = ids[0] == keep ? 0 : 1;
     if (is_retired(pair[kept].record.status)) {
       return conflict_with(draft.view(), caller, pair[kept], fmt("The record to keep, {}, is retired.", quote(keep)),

@@ -1,9 +1,13 @@
 #include "memory/clashes.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "memory/present.hpp"
+#include "memory/relations.hpp"
+#include "memory/same_fact.hpp"
 #include "record/wording.hpp"
+#include "vault/links.hpp"
 #include "vault/merge.hpp"
 
 namespace memoor {
@@ -11,10 +15,13 @@ namespace {
 
 constexpr size_t kNeighbours = 6;
 constexpr size_t kComparedAtOnce = 20;
+/// No client has this name.
+constexpr std::string_view kAnyOwner = "*";
 
 // The records with keys from `low` to `high` have been examined. Keys mean something only in one catalog.
 constexpr const char* kSchema = R"(
   CREATE TABLE progress (catalog TEXT, low INT, high INT);
+  CREATE TABLE shown (client TEXT, id INT, text INT, PRIMARY KEY (client, id)) WITHOUT ROWID;
   CREATE TABLE pairs (newer INT, older INT, PRIMARY KEY (newer, older)) WITHOUT ROWID)";
 
 bool is_in_force(const vault::Stored& stored, Instant time) {
@@ -33,25 +40,29 @@ Result<std::vector<vault::Key>> keys_of_rivals(vault::View& view, const vault::S
                              {id, start}, [](const sql::Row& row) { return row.integer(0); });
 }
 
-}  // namespace
-
-bool is_newer(const vault::Stored& one, const vault::Stored& other) {
+bool is_recorded_later(const vault::Stored& one, const vault::Stored& other) {
   return std::pair(one.time, one.key) > std::pair(other.time, other.key);
 }
 
+}  // namespace
+
 bool seem_to_clash(const vault::Stored& one, const vault::Stored& other, Instant time) {
-  if (is_newer(one, other)) return seem_to_clash(other, one, time);
+  if (is_recorded_later(one, other)) return seem_to_clash(other, one, time);
   const Record &older = one.record, &newer = other.record;
   if (std::ranges::contains(older.distinct_from, newer.id) || std::ranges::contains(newer.distinct_from, older.id)) {
     return false;
   }
   if (vault::are_rivals(older, newer)) return is_in_force(one, time) && is_in_force(other, time);
-  return can_clash(one, time) && can_clash(other, time) && older.id != newer.id && older.scope == newer.scope &&
-         older.user_id == newer.user_id && compare_wording(older.content, newer.content) == Likeness::clash;
+  if (!can_clash(one, time) || !can_clash(other, time) || older.id == newer.id || !are_comparable(older, newer)) {
+    return false;
+  }
+  // The older may since have been corrected to announce a change.
+  return compare_wording(older.content, newer.content) == Likeness::clash ||
+         (touched_at(one) > other.time && compare_wording(newer.content, older.content) == Likeness::clash);
 }
 
 Result<std::unique_ptr<ClashFinder>> ClashFinder::open(const Path& file, vault::Vault& vault, search::Engine& engine) {
-  auto database = TRY(sql::Database::open_disposable(file, 1, kSchema));
+  auto database = TRY(sql::Database::open_disposable(file, 2, kSchema));
   const std::string catalog = TRY(TRY(vault.read())->setting("identity"));
   if (TRY(database.integer("SELECT count(*) FROM progress WHERE catalog = ?", {catalog})) == 0) {
     TRY(database.script("DELETE FROM progress; DELETE FROM pairs"));
@@ -65,8 +76,10 @@ Result<> ClashFinder::examine(vault::Key key) {
   const auto stored = TRY(TRY(vault_.read())->at(key));
   if (!stored || !is_in_force(*stored, time)) return {};
   const Record& record = stored->record;
-  const search::Filter filter{
-      .user_id = record.user_id, .scopes = {{record.scope}}, .ceiling = Privacy::no_upload, .now = time};
+  const search::Filter filter{.user_id = record.user_id,
+                              .scopes = std::ranges::to<std::set>(scopes_compared_with(record.scope)),
+                              .ceiling = Privacy::no_upload,
+                              .now = time};
   std::vector<search::Neighbour> neighbours;
   if (can_clash(*stored, time))
     neighbours = TRY(engine_.neighbours(record, filter, kNeighbours, search::Engine::By::words));
@@ -122,6 +135,28 @@ Result<std::vector<ClashFinder::Pair>> ClashFinder::pairs(Pair before, size_t li
 Result<> ClashFinder::forget(Pair pair) {
   const std::scoped_lock lock(mutex_);
   return database_.run("DELETE FROM pairs WHERE newer = ? AND older = ?", {pair.first, pair.second});
+}
+
+int64_t ClashFinder::digest_of_text(const Record& record) {
+  return vault::digest_of(record.title + '\n' + record.content);
+}
+
+Result<> ClashFinder::note_shown(const access::Client& client, std::span<const vault::Stored> records) {
+  const std::scoped_lock lock(mutex_);
+  for (const vault::Stored& stored : records) {
+    TRY(database_.run("REPLACE INTO shown VALUES (?1, ?3, ?4), (?2, ?3, ?4)",
+                      {client.name, client.is_owner() ? kAnyOwner : std::string_view(client.name),
+                       vault::digest_of(stored.record.id), digest_of_text(stored.record)}));
+  }
+  return {};
+}
+
+Result<std::optional<int64_t>> ClashFinder::shown(const access::Client& client, std::string_view id) {
+  const std::scoped_lock lock(mutex_);
+  return database_.one(
+      "SELECT text FROM shown WHERE client IN (?1, ?2) AND id = ?3 ORDER BY client != ?1 LIMIT 1",
+      {client.name, client.is_owner() ? kAnyOwner : std::string_view(client.name), vault::digest_of(id)},
+      [](const sql::Row& row) { return row.integer(0); });
 }
 
 }  // namespace memoor

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "access/client.hpp"
 #include "search/engine.hpp"
 #include "vault/vault.hpp"
 
@@ -10,8 +11,6 @@ namespace memoor {
 
 /// Whether two records that both hold now seem to contradict each other, and nobody has said that both are true.
 bool seem_to_clash(const vault::Stored& one, const vault::Stored& other, Instant time);
-
-bool is_newer(const vault::Stored& one, const vault::Stored& other);
 
 /// Finds the clashing pairs of a whole vault. It works only once someone has asked for them, on each record once, the
 /// newest first. Any thread may call it.
@@ -29,6 +28,13 @@ class ClashFinder {
   using Pair = std::pair<vault::Key, vault::Key>;
   Result<std::vector<Pair>> pairs(Pair before, size_t limit);
   Result<> forget(Pair pair);
+
+  /// Remembers, by digests, what these records said when they were listed for a client.
+  Result<> note_shown(const access::Client& client, std::span<const vault::Stored> records);
+  /// The `digest_of_text` that was last listed for a client under this id. Owners are one person, so for one that has
+  /// never listed it, it is what another was last given.
+  Result<std::optional<int64_t>> shown(const access::Client& client, std::string_view id);
+  static int64_t digest_of_text(const Record& record);
 
  private:
   Result<> examine(vault::Key key);

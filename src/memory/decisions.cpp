@@ -3,9 +3,11 @@
 #include "memory/inbox.hpp"
 #include "memory/pipeline.hpp"
 #include "memory/present.hpp"
+#include "memory/proposed_repeats.hpp"
 #include "memory/requests.hpp"
 #include "memory/summaries.hpp"
 #include "record/field_changes.hpp"
+#include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -26,8 +28,8 @@ struct Decision {
   vault::TransactionEntry entry;
   std::string reason;
   bool dry_run = false;
-  /// For the transaction that an undo is.
-  std::string fresh_id;
+  /// For the transaction that an undo is: its id if the caller gave no key for retries, and that key.
+  std::string fresh_id, key;
   Wordings wordings;
 
   vault::View& view() const { return vault.view(); }
@@ -106,6 +108,7 @@ Result<Receipts> approve_now(const Decision& decision) {
     TRY(refuse_if_paused(decision.core));
     TRY(decision.check(body.edits, "this was proposed",
                        "Reject the proposal, and make the change afresh if it still holds."));
+    TRY(settle_repeats(decision.core, decision.vault, entry, body));
     body.note.approved_by = decision.caller.name;
     TRY(decision.vault.commit(TRY(landing_of(decision.vault, entry.side, body.note, body.edits))));
   }
@@ -138,7 +141,13 @@ Result<> restore_whole_pages(vault::Store& store, const git::Commit& undone, std
 Result<Receipts> undo_now(const Decision& decision) {
   const auto& entry = decision.entry;
   vault::View& view = decision.view();
-  if (TRY(view.transaction(decision.fresh_id))) return decision.receipts(decision.fresh_id);
+  const std::string id =
+      decision.key.empty() ? decision.fresh_id : TRY(id_for_key(view, decision.caller.name, decision.key));
+  const std::string fingerprint = sha256(fmt("undo\n{}\n{}", entry.id, decision.reason)).substr(0, 32);
+  if (const auto known = decision.dry_run ? std::nullopt : TRY(view.transaction(id))) {
+    if (known->fingerprint == fingerprint) return decision.receipts(id);
+    return key_reused(decision.key);
+  }
   if (entry.stage != Stage::applied) return decision.too_late("Only an applied transaction can be undone.");
   if (const std::string undo = TRY(view.undone_by(entry.id)); !undo.empty()) {
     return fail(Code::revision_conflict, fmt("The transaction {} has been undone already.", quote(entry.id)),
@@ -154,8 +163,9 @@ Result<Receipts> undo_now(const Decision& decision) {
   }
   TRY(decision.check(body.edits, "that transaction",
                      "Undo the later change first, or change the record as it is now."));
-  vault::Note note{.transaction = decision.fresh_id,
+  vault::Note note{.transaction = id,
                    .client = decision.caller.name,
+                   .fingerprint = fingerprint,
                    .undoes = entry.id,
                    .is_list = body.note.is_list};
   for (vault::Step& step : body.note.steps) {
@@ -182,7 +192,7 @@ Result<Receipts> undo_now(const Decision& decision) {
 }
 
 Result<Receipts> decide(Core& core, const access::Client& caller, std::string_view id, const Json& request,
-                        Result<Receipts> (*act)(const Decision&)) {
+                        Result<Receipts> (*act)(const Decision&), std::string_view key = {}) {
   TRY(require_role(caller, access::Role::owner, "approve, reject or undo a transaction"));
   Fields fields(or_empty(request));
   const std::string reason = read_reason(fields);
@@ -190,12 +200,14 @@ Result<Receipts> decide(Core& core, const access::Client& caller, std::string_vi
   const Wordings wordings = TRY(read_wordings(act == approve_now ? fields.json("edits") : nullptr));
   TRY(fields.finish());
   TRY(refuse_secrets(request));
+  TRY(check_line("Idempotency-Key", key, kMaxNameBytes));
+  TRY(refuse_secret("Idempotency-Key", key));
   const std::string fresh_id = new_transaction_id();
   Receipts receipts;
   TRY(core.writer->run([&](vault::Vault& vault) -> Result<> {
     const auto entry = TRY(vault.view().transaction(id));
     if (!entry) return no_such_transaction(id);
-    receipts = TRY(act({core, vault, caller, *entry, reason, dry_run, fresh_id, wordings}));
+    receipts = TRY(act({core, vault, caller, *entry, reason, dry_run, fresh_id, std::string(key), wordings}));
     return {};
   }));
   core.inbox->look();
@@ -212,8 +224,9 @@ Result<Receipts> Review::reject(const access::Client& caller, std::string_view i
   return audited(core_, caller, {"REJECT", std::string(id)}, decide(core_, caller, id, request, reject_now));
 }
 
-Result<Receipts> Review::undo(const access::Client& caller, std::string_view id, const Json& request) const {
-  return audited(core_, caller, {"UNDO", std::string(id)}, decide(core_, caller, id, request, undo_now));
+Result<Receipts> Review::undo_once(const access::Client& caller, std::string_view id, const Json& request,
+                                   std::string_view key) const {
+  return audited(core_, caller, {"UNDO", std::string(id)}, decide(core_, caller, id, request, undo_now, key));
 }
 
 }  // namespace memoor

@@ -5,9 +5,12 @@
 #include "memory/incoming.hpp"
 #include "memory/pipeline.hpp"
 #include "memory/present.hpp"
+#include "memory/repeats.hpp"
 #include "memory/requests.hpp"
+#include "memory/same_fact.hpp"
 #include "memory/transfer.hpp"
 #include "record/field_changes.hpp"
+#include "record/text_key.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
@@ -28,9 +31,32 @@ bool is_fault_of_item(const Error& error) {
                                error.code);
 }
 
-bool say_the_same(const Record& one, const Record& other) {
-  return one.user_id == other.user_id &&
-         (one.content == other.content || repeat_key(one.content) == repeat_key(other.content));
+/// Whether an item is about another time than a record with its words. A list that has one line under two dates means
+/// two things, whereas the date of a titled or long text may only say when it was exported.
+bool is_other_time(const Record& old, const Incoming& item) {
+  constexpr size_t kLongestLine = 200;
+  if (!item.dated || item.named) return false;
+  const Record& record = item.record;
+  const Stored stored{.record = old, .time = now()};
+  const bool is_line_of_list =
+      old.source == record.source && record.title.empty() && record.content.size() <= kLongestLine;
+  return is_line_of_list ? !same_time(stored, record, true) : !may_share_time(stored, record);
+}
+
+bool is_same_item(const Record& old, const Incoming& item) {
+  const Record& record = item.record;
+  return old.user_id == record.user_id &&
+         (old.content == record.content || text_key(old.content) == text_key(record.content)) &&
+         !is_other_time(old, item);
+}
+
+/// An item's own id is made from its text alone, so the same text at another time needs more.
+std::string digest_of_dates(const Record& record) {
+  std::string dates;
+  for (const auto& date : {record.recorded_at, record.effective_at, record.session_at}) {
+    dates += date.transform(format_timestamp).value_or("") + ' ';
+  }
+  return sha256(dates).substr(0, 6);
 }
 
 /// Drafts the items of one repository.
@@ -38,23 +64,42 @@ class Arrivals {
  public:
   Arrivals(Draft& draft, const std::string& reason) : draft_(draft), caller_(draft.caller()), reason_(reason) {}
 
-  Result<ImportReceipt::Item> draft(const Incoming& incoming) {
-    Record record = incoming.record;
+  Result<ImportReceipt::Item> draft(Incoming incoming, bool is_level_guessed) {
+    Record& record = incoming.record;
     TRY(draft_.check_limits(record));
-    Standing standing = TRY(standing_of(record));
+    Standing standing = TRY(standing_of(incoming));
+    if (standing == Standing::taken && incoming.dated && !incoming.named) {
+      // An earlier import may have found the id taken by another text.
+      const std::string id = std::exchange(record.id, record.id + "-" + digest_of(caller_, record));
+      standing = TRY(standing_of(incoming));
+      if (standing == Standing::vacant || standing == Standing::taken) {
+        record.id = id + "-" + digest_of_dates(record);
+        standing = TRY(standing_of(incoming));
+      }
+    }
     std::string note;
     if (standing == Standing::taken) {
       record.id += "-" + digest_of(caller_, record);
-      standing = TRY(standing_of(record));
+      standing = TRY(standing_of(incoming));
       if (caller_.is_owner()) note = fmt("Its id names another text here, so it is kept as {}.", quote(record.id));
     }
     if (standing == Standing::proposed) return ImportReceipt::Item{Arrival::pending, record.id};
-    if (standing != Standing::vacant) return ImportReceipt::Item{Arrival::present, record.id};
-    if (const auto twin = incoming.named ? std::nullopt : TRY(twin_of(record))) {
-      return ImportReceipt::Item{Arrival::present, *twin};
+    const bool is_earlier_item = std::ranges::contains(added_[folded_words(record.content)], record.id);
+    if (!incoming.named && (standing == Standing::vacant || is_earlier_item)) {
+      if (const auto twin = TRY(twin_of(incoming))) return repeat(*twin, record);
     }
+    // An item that was imported before is left as the user has kept it, unless it is now asked to be private.
+    if (standing == Standing::known && !incoming.named && !is_level_guessed && record.privacy > Privacy::internal) {
+      if (const auto held = TRY(draft_.find(record.id)); held && may_see(caller_, *held)) {
+        Record raised = held->record;
+        raised.privacy = record.privacy;
+        return repeat(*held, raised);
+      }
+    }
+    if (standing != Standing::vacant) return ImportReceipt::Item{Arrival::present, record.id};
     const std::string& name = incoming.named ? record.id : record.title.empty() ? record.content : record.title;
     const Stored stored = TRY(draft_.create(record, TRY(page_for(record, incoming.path)), name));
+    added_[folded_words(record.content)].push_back(record.id);
     draft_.note(Operation::add, Outcome::added, nullptr, &stored, record.source, reason_);
     return ImportReceipt::Item{Arrival::added, record.id, {}, std::move(note)};
   }
@@ -63,20 +108,21 @@ class Arrivals {
   /// How an id stands to the record that wants it.
   enum class Standing { vacant, known, proposed, taken };
 
-  Result<Standing> standing_of(const Record& record) {
+  Result<Standing> standing_of(const Incoming& item) {
+    const Record& record = item.record;
     const auto held = TRY(draft_.find(record.id));
     if (held && !may_see(caller_, *held) && held->record.client != caller_.name) return Standing::taken;
-    if (held && say_the_same(held->record, record)) return Standing::known;
+    if (held && is_same_item(held->record, item)) return Standing::known;
     for (const Stored& proposed : TRY(draft_.view().proposals_for(record.id))) {
       if (proposed.audience != caller_.name) continue;
-      return say_the_same(proposed.record, record) ? Standing::proposed : Standing::taken;
+      return is_same_item(proposed.record, item) ? Standing::proposed : Standing::taken;
     }
     auto past = TRY(draft_.view().past_versions(record.id, kMaxImportedVersions));
     std::erase_if(past, [&](const vault::PastVersion& one) {
       const Record& old = one.version.record;
       const bool may_know = caller_.is_owner() || old.client == caller_.name ||
                             (held && caller_.sees(place(old, one.version.path, draft_.policy())));
-      return !may_know || !say_the_same(old, record);
+      return !may_know || !is_same_item(old, item);
     });
     if (held) return past.empty() ? Standing::taken : Standing::known;
     // What the user removed stays away, but an import that was undone can be made again.
@@ -98,19 +144,40 @@ class Arrivals {
     return known->second;
   }
 
-  /// The id of a record that says just this, or did until the user retired it.
-  Result<std::optional<std::string>> twin_of(const Record& record) {
-    for (const Stored& stored : TRY(draft_.view().repeats_of(record))) {
-      const Record& old = stored.record;
-      if (!stored.proposal.empty() || !may_see(caller_, stored)) continue;
-      // A title can say whom the text is about.
-      if (!record.title.empty() && old.title != record.title) continue;
-      if ((old.domain == kSessionsDomain) != (record.domain == kSessionsDomain)) continue;
-      if (old.expire_at && old.expire_at != record.expire_at) continue;
+  /// Whether this transaction can give a record what is new in an item that repeats it.
+  bool can_gain(const Stored& old, const Record& record) {
+    return holds_at(old.record, draft_.time()) && holds_at(record, draft_.time()) &&
+           old.side <= draft_.side_for(record) && draft_.check_changeable(old);
+  }
+
+  /// A record that says just this, or did until the user retired it.
+  Result<std::optional<Stored>> twin_of(const Incoming& item) {
+    const Record& record = item.record;
+    std::vector<std::string> ids = added_[folded_words(record.content)];
+    for (const Stored& stored : TRY(with_words_of(draft_.view(), record))) {
+      if (stored.proposal.empty()) ids.push_back(stored.record.id);
+    }
+    for (const std::string& id : ids) {
+      auto stored = TRY(draft_.find(id));
+      if (!stored || !may_see(caller_, *stored)) continue;
+      const Record& old = stored->record;
+      if (!are_comparable(old, record) || !same_subject(old, record) || is_other_time(old, item) ||
+          !same_words(old.content, record.content)) {
+        continue;
+      }
+      if (old.expire_at && old.expire_at != record.expire_at && !can_gain(*stored, record)) continue;
       // One from the same source may have been retired there, beside a current one.
-      if (!is_retired(old.status) || old.source != record.source) return old.id;
+      if (!is_retired(old.status) || old.source != record.source) return stored;
     }
     return std::nullopt;
+  }
+
+  Result<ImportReceipt::Item> repeat(const Stored& old, const Record& record) {
+    ImportReceipt::Item item{Arrival::present, old.record.id};
+    if (!can_gain(old, record) || with_repeat(old.record, record, {}) == old.record) return item;
+    TRY(draft_repeat(draft_, old, record, {.source = record.source, .reason = reason_}));
+    item.note = fmt("It repeats {}, which gains what is new in it.", quote(old.record.id));
+    return item;
   }
 
   /// The page that the record came from, if it can lie there unchanged and disturb nothing. Otherwise empty.
@@ -128,6 +195,8 @@ class Arrivals {
   const access::Client& caller_;
   const std::string& reason_;
   std::map<git::Id, bool> standing_commits_;
+  /// The ids of the items so far, by their words.
+  std::map<std::string, std::vector<std::string>> added_;
 };
 
 struct Queued {
@@ -146,7 +215,7 @@ struct Import {
   Result<> plan(Draft& draft, std::span<Queued> items) const {
     Arrivals arrivals(draft, reason);
     for (const Queued& item : items) {
-      auto result = arrivals.draft(item.incoming);
+      auto result = arrivals.draft(item.incoming, item.personal.has_value());
       if (!result && !is_fault_of_item(result.error())) return std::unexpected(result.error());
       *item.result = result ? *std::move(result) : ImportReceipt::Item{.cause = result.error()};
       if (item.result->outcome == Arrival::added || item.result->outcome == Arrival::pending) {
@@ -185,6 +254,13 @@ struct Import {
 std::optional<PersonalDetail> undecided_detail(const Json& item, const Record& record) {
   if (record.privacy >= Privacy::sensitive || !text_of(item, "privacy").empty()) return std::nullopt;
   return find_personal_detail(record);
+}
+
+/// A note's date may only say when its file was copied, and its name tells it from other notes.
+bool has_date(const Json& item) {
+  if (item.contains("source_path")) return false;
+  return std::ranges::any_of(std::array{"recorded_at", "effective_at", "session_at", "created_at"},
+                             [&](const char* name) { return !member(item, name).is_null(); });
 }
 
 Result<FieldChanges> read_overrides(Fields& fields) {
@@ -228,6 +304,7 @@ Result<ImportReceipt> Transfer::import_records(const access::Client& caller, con
       results[at].cause = std::move(incoming).error();
       continue;
     }
+    incoming->dated = has_date((*items)[at]);
     auto personal = undecided_detail((*items)[at], incoming->record);
     if (personal && !import.receipt.opens_personal) incoming->record.privacy = Privacy::sensitive;
     const Side side = policy->keeps_out_of_git(incoming->record.privacy) ? Side::state : Side::vault;

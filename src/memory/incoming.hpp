@@ -13,6 +13,8 @@ struct Incoming {
   Record record;
   /// If not, the id is made from what the record says, so that it is the same each time.
   bool named = false;
+  /// Whether it came with a date that can tell it from another item with its words.
+  bool dated = false;
   /// The page that it was exported from, or empty.
   std::string path;
 };

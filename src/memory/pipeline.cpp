@@ -16,15 +16,6 @@ namespace {
 /// A client that proposes in a loop must not bury the owner.
 constexpr size_t kMaxPending = 1'000;
 
-/// A key serves as the transaction's id if it can name a branch, and no other client has used it.
-Result<std::string> id_for_key(vault::View& view, const std::string& client, const std::string& key) {
-  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
-  std::string hashed = "key-" + sha256(client + '\n' + key).substr(0, 24);
-  if (key.size() > 80 || key.find_first_not_of(kLetters) != key.npos || key.starts_with('-')) return hashed;
-  const auto holder = TRY(view.transaction(key));
-  return TRY(view.transaction(hashed)) || (holder && holder->client != client) ? hashed : key;
-}
-
 Result<Receipts> receipts_of(Draft& draft, const vault::Note& note, TransactionStatus status, const git::Id& revision) {
   Receipts receipts{note.transaction, status, revision, {}, note.is_list};
   auto diffs = diffs_of(note.steps, TRY(disclose(draft.view(), draft.caller(), draft.edits())));
@@ -63,8 +54,7 @@ Result<Receipts> land_now(Core& core, vault::Vault& vault, const access::Client&
   const std::string id = request.key.empty() ? fresh_id : TRY(id_for_key(view, caller.name, request.key));
   if (const auto known = request.dry_run ? std::nullopt : TRY(view.transaction(id))) {
     if (known->fingerprint == request.fingerprint) return receipts_for(view, caller, *known);
-    return fail(Code::idempotency_conflict, fmt("The key {} was already used for another request.", quote(request.key)),
-                "Use a new key for a new request.");
+    return key_reused(request.key);
   }
   if (!request.dry_run) TRY(refuse_if_paused(core));
 
@@ -90,6 +80,19 @@ Result<Receipts> land_now(Core& core, vault::Vault& vault, const access::Client&
 }
 
 }  // namespace
+
+Result<std::string> id_for_key(vault::View& view, const std::string& client, const std::string& key) {
+  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
+  std::string hashed = "key-" + sha256(client + '\n' + key).substr(0, 24);
+  if (key.size() > 80 || key.find_first_not_of(kLetters) != key.npos || key.starts_with('-')) return hashed;
+  const auto holder = TRY(view.transaction(key));
+  return TRY(view.transaction(hashed)) || (holder && holder->client != client) ? hashed : key;
+}
+
+std::unexpected<Error> key_reused(std::string_view key) {
+  return fail(Code::idempotency_conflict, fmt("The key {} was already used for another request.", quote(key)),
+              "Use a new key for a new request.");
+}
 
 std::string new_transaction_id() { return "tx-" + random_name(14); }
 

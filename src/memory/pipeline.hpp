@@ -24,6 +24,10 @@ Result<> refuse_if_paused(Core& core);
 
 std::string new_transaction_id();
 
+/// A key serves as the transaction's id if it can name a branch, and no other client has used it.
+Result<std::string> id_for_key(vault::View& view, const std::string& client, const std::string& key);
+[[nodiscard]] std::unexpected<Error> key_reused(std::string_view key);
+
 /// The files that make these edits in a repository, as it will be once all that is staged has landed.
 Result<vault::Landing> landing_of(vault::Vault& vault, vault::Side side, vault::Note note,
                                   std::span<const vault::Edit> edits);

@@ -6,6 +6,7 @@
 #include "memory/core.hpp"
 #include "memory/present.hpp"
 #include "memory/requests.hpp"
+#include "memory/statement.hpp"
 #include "memory/tidy.hpp"
 #include "record/secrets.hpp"
 #include "record/wording.hpp"
@@ -167,7 +168,7 @@ Result<> add_memories(vault::View& view, const Question& question, const Confirm
   return {};
 }
 
-void add_conflicts(const Confirmed& confirmed, Instant time, Recall& recall) {
+Result<> add_conflicts(vault::View& view, const Confirmed& confirmed, Instant time, Recall& recall) {
   const auto is_shown = [&](const Stored& stored) {
     return std::ranges::any_of(recall.memories, [&](const Memory& one) { return one.record.id == stored.record.id; });
   };
@@ -183,11 +184,11 @@ void add_conflicts(const Confirmed& confirmed, Instant time, Recall& recall) {
   }
   for (const auto& [first, second] : pairs) {
     const Stored *newer = &confirmed.hits[first].first, *older = &confirmed.hits[second].first;
-    if (is_newer(*older, *newer)) std::swap(newer, older);
-    if ((is_shown(*newer) || is_shown(*older)) && seem_to_clash(*older, *newer, time)) {
-      recall.conflicts.push_back({newer->record.id, older->record.id});
-    }
+    if ((!is_shown(*newer) && !is_shown(*older)) || !seem_to_clash(*older, *newer, time)) continue;
+    if (TRY(is_stated_later(view, *older, *newer))) std::swap(newer, older);
+    recall.conflicts.push_back({newer->record.id, older->record.id});
   }
+  return {};
 }
 
 }  // namespace
@@ -207,7 +208,7 @@ Result<Recall> Reads::recall(const access::Client& caller, const Json& request) 
     }
     Recall recall{TRY(view->head(vault::Side::vault)), core_.writer->qualify(found.health)};
     TRY(add_memories(*view, question, confirmed, recall));
-    add_conflicts(confirmed, question.query.filter.now, recall);
+    TRY(add_conflicts(*view, confirmed, question.query.filter.now, recall));
     note_recall(core_, caller, recall);
     if (question.scope) {
       recall.scope_hints = TRY(scopes_like(*view, question.reader, *question.scope)).value_or(recall.scope_hints);

@@ -144,7 +144,7 @@ Result<std::optional<std::string>> former_text(vault::View& view, const Stored& 
     // Both may have reached Git together, and then only their dates tell.
     then = TRY(view.find(basis.supersedes)).transform([](const Stored& older) { return older.record; });
   }
-  if (!then || compare_wording(then->content, basis.content) == Likeness::rewording) return std::nullopt;
+  if (!then || same_words(then->content, basis.content)) return std::nullopt;
   return std::move(then->content);
 }
 

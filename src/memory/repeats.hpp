@@ -1,6 +1,6 @@
 #pragma once
 
-// What a new record repeats, rewords or contradicts.
+// What a new record repeats, resembles or contradicts.
 
 #include "memory/core.hpp"
 #include "memory/draft.hpp"
@@ -14,7 +14,7 @@ struct Candidate {
   std::string id;
   std::optional<size_t> item;
   /// Of the text that was compared.
-  std::string repeat_key;
+  std::string text_key;
   Likeness likeness = Likeness::unrelated;
   double similarity = 0;
   /// Whether their vectors are as close as the `threshold` setting asks.
@@ -25,8 +25,25 @@ struct Candidate {
 Result<std::vector<std::vector<Candidate>>> find_candidates(Core& core, const access::Client& caller,
                                                             const Submission& submission);
 
-/// The record or own proposal that says exactly this already; if there are several, one in the same repository.
-Result<std::optional<vault::Stored>> find_duplicate(Draft& draft, const Record& record);
+/// The records and proposals, in the scopes that are compared, that may have the same words as this one.
+Result<std::vector<vault::Stored>> with_words_of(vault::View& view, const Record& record);
+
+/// What a request chose for its record. Each can set it apart from another with the same words.
+struct Choices {
+  std::string id, page;
+  /// Whether it gave `recorded_at`.
+  bool is_dated = false;
+  /// Whether only the very same text is a repeat.
+  bool keeps_variants = false;
+};
+
+/// The record that has the same words about the same subject and time; if there are several, one in the same
+/// repository. It may be one of the caller's own proposals, if those are asked for.
+Result<std::optional<vault::Stored>> find_duplicate(Draft& draft, const Record& record, const Choices& choices,
+                                                    std::span<const Candidate> candidates, bool with_proposals);
+
+/// Gives the old record what is new in its repeat, or else notes the duplicate. Either way it notes one line.
+Result<> draft_repeat(Draft& draft, const vault::Stored& old, const Record& record, const Transaction& transaction);
 
 struct Neighbours {
   /// The one that the new record is to replace or extend.

@@ -5,6 +5,7 @@
 #include "memory/inbox.hpp"
 #include "memory/present.hpp"
 #include "memory/requests.hpp"
+#include "memory/statement.hpp"
 #include "memory/summaries.hpp"
 #include "support/json.hpp"
 
@@ -18,20 +19,26 @@ bool may_know_of(const access::Client& caller, const std::optional<vault::Transa
   return entry && (caller.is_owner() || entry->client == caller.name);
 }
 
+/// A conflict, and its records as they are stored.
+struct Listed {
+  Conflict conflict;
+  std::array<vault::Stored, 2> records;
+};
+
 /// Nothing if the pair no longer clashes, or the caller may not see both.
-Result<std::optional<Conflict>> conflict_for(Core& core, const access::Client& caller, ClashFinder::Pair pair) {
+Result<std::optional<Listed>> conflict_for(Core& core, const access::Client& caller, ClashFinder::Pair pair) {
   auto view = TRY(core.vault->read());
   auto newer = TRY(view->at(pair.first)), older = TRY(view->at(pair.second));
   if (!newer || !older) {
     view.reset();
-    return core.clashes->forget(pair).transform([] { return std::optional<Conflict>(); });
+    return core.clashes->forget(pair).transform([] { return std::optional<Listed>(); });
   }
   newer = TRY(seen_by(*view, caller, std::move(newer)));
   older = TRY(seen_by(*view, caller, std::move(older)));
   if (!newer || !older || !seem_to_clash(*newer, *older, now())) return std::nullopt;
-  if (is_newer(*older, *newer)) std::swap(newer, older);
+  if (TRY(is_stated_later(*view, *older, *newer))) std::swap(newer, older);
   Memory first = TRY(present(*view, caller, *newer)), second = TRY(present(*view, caller, *older));
-  return Conflict{{std::move(first), std::move(second)}};
+  return Listed{{{std::move(first), std::move(second)}}, {*std::move(newer), *std::move(older)}};
 }
 
 }  // namespace
@@ -86,10 +93,11 @@ Result<Listing<Conflict>> Review::conflicts(const access::Client& caller, const 
     const auto pairs = TRY(core_.clashes->pairs(at, limit + 1));
     if (pairs.empty()) return listing;
     for (const ClashFinder::Pair& pair : pairs) {
-      auto conflict = TRY(conflict_for(core_, caller, at = pair));
-      if (!conflict) continue;
+      auto listed = TRY(conflict_for(core_, caller, at = pair));
+      if (!listed) continue;
       if (listing.items.size() == limit) return Listing<Conflict>{std::move(listing.items), write_cursor(last_shown)};
-      listing.items.push_back(*std::move(conflict));
+      TRY(core_.clashes->note_shown(caller, listed->records));
+      listing.items.push_back(std::move(listed->conflict));
       last_shown = pair;
     }
   }

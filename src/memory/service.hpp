@@ -24,9 +24,9 @@ class Syncing;
 class Tidy;
 class Transfer;
 
-/// When `on_similar: auto` lets a new record replace a close one.
-enum class MergeMode { rewordings, off, similar };
-inline constexpr std::array<std::string_view, 3> kMergeModeNames = {"rewordings", "off", "similar"};
+/// What `on_similar: auto` merges: the same words, only the very same text, or also whatever is close in meaning.
+enum class MergeMode { same, off, similar };
+inline constexpr std::array<std::string_view, 3> kMergeModeNames = {"same", "off", "similar"};
 constexpr const auto& names_of(MergeMode) { return kMergeModeNames; }
 
 /// How long things are kept. Unset means for ever.
@@ -98,7 +98,7 @@ struct ServiceOptions {
   /// The most private records that it is sent.
   Privacy index_privacy = Privacy::internal;
   std::optional<double> min_score;
-  MergeMode merge = MergeMode::rewordings;
+  MergeMode merge = MergeMode::same;
   double repeat_threshold = 0.86;
   Retention retention;
   access::Lifetimes lifetimes;
@@ -164,8 +164,8 @@ class Writes {
   /// Moves every record of scope `from` to scope `into`, as one transaction. Also `reason` and `dry_run`.
   Result<Receipts> merge_scopes(const access::Client& caller, const Json& request, std::string_view key) const;
 
-  /// Ends a conflict between the two `ids`. `keep` is one of them, which archives the other, or `both`. Also `reason`
-  /// and `dry_run`.
+  /// Ends a conflict between the two `ids`. `keep` is one of them, which archives the other, or `both`. Also
+  /// `expected_revisions`, `reason` and `dry_run`. Without revisions, it goes by what `conflicts` showed the caller.
   Result<Receipts> resolve_conflict(const access::Client& caller, const Json& request, std::string_view key) const;
 
  private:
@@ -189,8 +189,12 @@ class Review {
   /// rewords what was proposed.
   Result<Receipts> approve(const access::Client& caller, std::string_view id, const Json& request) const;
   Result<Receipts> reject(const access::Client& caller, std::string_view id, const Json& request) const;
-  /// Also takes `dry_run`.
-  Result<Receipts> undo(const access::Client& caller, std::string_view id, const Json& request) const;
+  /// Also takes `dry_run`, and a key for retries.
+  Result<Receipts> undo(const access::Client& caller, std::string_view id, const Json& request) const {
+    return undo_once(caller, id, request, "");
+  }
+  Result<Receipts> undo_once(const access::Client& caller, std::string_view id, const Json& request,
+                             std::string_view key) const;
 
  private:
   Core& core_;

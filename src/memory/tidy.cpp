@@ -125,6 +125,11 @@ Result<Findings> Tidy::run(const access::Client& caller, const Json& request) co
   TRY(fields.finish());
   TRY(core_.tidier->look());
   auto drafts = may_draft ? core_.tidier->draft(std::chrono::seconds(0)) : Findings::Drafts();
+  if (core_.engine->health([](auto...) { return true; }).state != search::IndexState::fresh) {
+    drafts.notes.emplace_back(
+        "Repeats in other words are found by the embedding model, which is off or has not read every record yet. "
+        "`memoor status` says which.");
+  }
   Findings findings = TRY(list_page(core_, caller, page));
   findings.drafts = std::move(drafts);
   return findings;

@@ -57,7 +57,7 @@ struct Findings {
   std::array<size_t, kFindingKindNames.size()> counts{};
   Listing<Finding> page;
 
-  /// What the chat model did in a run: the ids of its transactions, and why it did no more.
+  /// After a run: the ids of the chat model's transactions, and what the run had to leave undone.
   struct Drafts {
     std::vector<std::string> proposals, notes;
   };

@@ -6,6 +6,7 @@
 
 #include "record/field_table.hpp"
 #include "record/markdown.hpp"
+#include "record/wording.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
@@ -69,7 +70,7 @@ std::string tidy_content(std::string_view text) {
   return with_line_ends(text, "\n");
 }
 
-std::string repeat_key(std::string_view content) { return sha256(compose(trim(content))).substr(0, 32); }
+std::string repeat_key(std::string_view content) { return sha256(folded_words(content)).substr(0, 32); }
 
 Json to_json(const Record& record) {
   Json json = {{"id", record.id}, {"content", record.content}};

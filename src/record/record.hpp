@@ -99,7 +99,7 @@ Result<std::string> parse_domain(std::string_view text);
 /// Text as a record holds it: `\n` line ends, and no blank lines or spaces at the end, nor blank lines at the start.
 std::string tidy_content(std::string_view text);
 
-/// Equal for texts that are exact repeats: the same but for Unicode composition and outer white space.
+/// Equal for texts that may have the same words, which `same_words` decides. `text_key` is for the very same text.
 std::string repeat_key(std::string_view content);
 
 /// Every known field, with defaults spelled out, unset text and times as null and lists always present; then the

@@ -12,25 +12,11 @@ using wording::kLongestClause;
 using wording::kLongestStatement;
 using wording::Phrase;
 using wording::Role;
-using wording::Term;
 using wording::Terms;
-
-/// The keys that say what a text is about, sorted. A word counts as much as two Chinese characters.
-std::vector<std::string_view> topic_of(Phrase terms) {
-  std::vector<std::string_view> keys;
-  for (const Term& term : terms) {
-    const bool is_grammar = term.role == Role::speaker || term.role == Role::preposition ||
-                            term.role == Role::negation || term.role == Role::conjunction ||
-                            term.role == Role::qualifier || term.role == Role::change;
-    if (!is_grammar) keys.insert(keys.end(), term.is_character() ? 1 : 2, term.key);
-  }
-  std::ranges::sort(keys);
-  return keys;
-}
 
 /// Whether they share half of the shorter one's topic and a quarter of the longer one's.
 bool share_topic(Phrase older, Phrase newer) {
-  const auto one = topic_of(older), other = topic_of(newer);
+  const auto one = wording::topic_of(older), other = wording::topic_of(newer);
   std::vector<std::string_view> shared;
   std::ranges::set_intersection(one, other, std::back_inserter(shared));
   return shared.size() >= 2 && 2 * shared.size() >= std::min(one.size(), other.size()) &&
@@ -46,22 +32,27 @@ bool share_subject(Phrase older, Phrase newer) {
 
 }  // namespace
 
+std::vector<std::string_view> wording::topic_of(Phrase terms) {
+  std::vector<std::string_view> keys;
+  for (const Term& term : terms) {
+    const bool is_grammar = term.role == Role::speaker || term.role == Role::preposition ||
+                            term.role == Role::negation || term.role == Role::conjunction ||
+                            term.role == Role::qualifier || term.role == Role::change;
+    if (!is_grammar) keys.insert(keys.end(), term.is_character() ? 1 : 2, term.key);
+  }
+  std::ranges::sort(keys);
+  return keys;
+}
+
 Likeness compare_wording(std::string_view older, std::string_view newer) {
   older = trim(older);
   newer = trim(newer);
-  if (older == newer) return older.empty() ? Likeness::unrelated : Likeness::rewording;
+  if (same_words(older, newer)) return older.empty() ? Likeness::unrelated : Likeness::same;
   const size_t longest = std::max(older.size(), newer.size());
   const Terms one = wording::read_terms(truncate(older, kLongestStatement));
   const Terms other = wording::read_terms(truncate(newer, kLongestStatement));
+  if (longest <= kLongestStatement && wording::contradict(one, other)) return Likeness::clash;
   const bool related = share_topic(one, other) || (longest <= kLongestClause && share_subject(one, other));
-  if (longest <= kLongestStatement) {
-    if (wording::say_the_same(one, other)) return Likeness::rewording;
-    if (related && longest <= kLongestClause &&
-        wording::say_the_same(wording::read_plainly(older), wording::read_plainly(newer))) {
-      return Likeness::rewording;
-    }
-    if (wording::contradict(one, other)) return Likeness::clash;
-  }
   return related ? Likeness::related : Likeness::unrelated;
 }
 

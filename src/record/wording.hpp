@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -14,12 +15,21 @@ enum class Likeness {
   related,
   /// The same statement with a different value or the opposite sense: probably only one holds.
   clash,
-  /// The newer says all that the older does and nothing else, so replacing the older loses nothing.
-  rewording,
+  /// See `same_words`.
+  same,
 };
 
-/// Judges by the words that carry meaning (numbers, dates, names, negation, who does what), in Chinese and English.
-/// In doubt it never says `rewording`. Quick at any length.
+/// Whether two texts differ at most in case, width, spacing, the marks between clauses and how numbers are written.
+bool same_words(std::string_view one, std::string_view other);
+
+/// Equal for texts with the same words, and for a few more that only `same_words` tells apart.
+std::string folded_words(std::string_view text);
+
+/// Whether a short text means something else when it is said at another time: `Took my pills`, `明天休假`.
+bool tells_of_occasion(std::string_view text);
+
+/// Judges by the words that carry meaning (numbers, dates, names, negation), in Chinese and English. Quick at any
+/// length.
 Likeness compare_wording(std::string_view older, std::string_view newer);
 
 /// The places of the pairs that may clash, the lower first. It reads each text once, so that among many texts only

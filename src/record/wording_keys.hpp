@@ -10,7 +10,7 @@ namespace memoor {
 
 struct WordingKey {
   enum class Use : uint8_t {
-    /// Shared by texts that may say the same, or the same words in another order.
+    /// Shared by texts with the same words, or the same terms in any order.
     sameness,
     /// Shared by texts that may clash.
     clash,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "search/close_pairs.hpp"
 #include "search/corrections.hpp"
 #include "search/postgres/index.hpp"
 #include "search/ranking.hpp"
@@ -119,6 +120,31 @@ class LocalEngine final : public Engine {
       }
     }
     return found;
+  }
+
+  std::vector<ClosePair> close_pairs(std::span<const std::vector<Key>> groups, float least,
+                                     const std::stop_token& stop) override {
+    vectorizer_->catch_up();
+    auto lock = corpus_.read();
+    const Model model = corpus_.model;
+    std::vector<std::pair<Key, Hash>> texts;
+    for (const Entry& entry : corpus_.catalog.entries()) {
+      if (entry.is_embedded) texts.emplace_back(entry.identity.key, entry.text);
+    }
+    lock.unlock();
+    std::ranges::sort(texts);
+    std::vector<ClosePair> pairs;
+    for (const std::vector<Key>& group : groups) {
+      PairFinder finder(model.centre);
+      for (const Key key : group) {
+        const auto passages = std::ranges::equal_range(texts, key, {}, &std::pair<Key, Hash>::first);
+        // The store also has the vectors that are searched in PostgreSQL.
+        const auto codes = passages.size() == 1 ? vectorizer_->stored(model.key, passages[0].second) : std::nullopt;
+        if (codes) finder.add(key, *codes);
+      }
+      pairs.append_range(finder.find(least, stop));
+    }
+    return pairs;
   }
 
   Result<> erase_removed() override {

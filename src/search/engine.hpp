@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <stop_token>
 
 #include "embedding/reranker.hpp"
 #include "search/postgres/options.hpp"
@@ -40,6 +41,11 @@ class Engine {
   /// embedder's ceiling goes by words alone. Its vector is kept for when the record is added.
   virtual Result<std::vector<Neighbour>> neighbours(const Record& record, const Filter& filter, size_t limit,
                                                     By by) = 0;
+
+  /// Within each group of documents, given the oldest first, the pairs that are at least this similar. It embeds
+  /// nothing, and leaves out documents that have no vector yet or several passages.
+  virtual std::vector<ClosePair> close_pairs(std::span<const std::vector<Key>> groups, float least,
+                                             const std::stop_token& stop) = 0;
 
   /// Leaves nothing of removed documents in the files: no text, no terms and no vectors. For a purge; it rewrites the
   /// keyword index, which takes seconds in a large vault.

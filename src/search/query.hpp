@@ -102,4 +102,12 @@ struct Neighbour {
   double overlap = 0;
 };
 
+/// Two documents that are close in meaning.
+struct ClosePair {
+  Key newer = 0, older = 0;
+  /// The cosine, once what the model gives to any text is taken from both vectors. With any model, it is about 0 for
+  /// texts that have nothing to do with each other.
+  float similarity = 0;
+};
+
 }  // namespace memoor::search

@@ -57,7 +57,7 @@ test("any budget cuts between characters", async (t) => {
 test("a scope sees itself, user and global; others come lower, on request or when none is named", async (t) => {
   const { owner } = await Home.serving(t);
   for (const scope of ["project:lantern", "project:kiln", "user", "global"])
-    await owner.add("Deploys need a review.", { scope });
+    await owner.add("Deploys need a review.", { scope, id: scope.replace(":", "-") });
   await owner.add("Deploys need a review.", { user_id: "ann" });
   const scopes = async (query, fields) =>
     (await owner.recall(query, { min_score: 0, ...fields })).memories.map((memory) => memory.scope);

@@ -133,7 +133,7 @@ test("the add role adds at once, even beside a rewording, and its changes wait",
   const home = await Home.serving(t);
   const adder = await home.client("adder", "add");
   const first = await adder.add("The team prefers tabs.");
-  const second = await adder.add("The team prefers tabs!");
+  const second = await adder.add("Our team prefers tabs");
   assert.deepEqual([first.status, second.status, second.outcome], ["applied", "applied", "added"]);
   assert.equal((await adder.call("DELETE", `/v1/memory/${first.id}`)).status, "pending");
   assert.equal((await adder.add("The team prefers the tabs.", { on_similar: "append" })).status, "pending");

@@ -172,7 +172,7 @@ test("what is pinned, private, changed or dismissed is left alone", async (t) =>
   await owner.recall("zebrafish");
   await home.stop();
   fs.rmSync(path.join(home.folder, "index"), { recursive: true });
-  assert.deepEqual(brief(JSON.parse(await home.ok("tidy", "--json"))), ["contradiction locker-internal locker-public"]);
+  assert.deepEqual(brief(JSON.parse(await home.ok("tidy", "--json"))), ["contradiction locker-public locker-internal"]);
   const state = path.join(home.folder, "state");
   const ledger = fs.readdirSync(state).filter((name) => name.startsWith("tidy.db"));
   assert.ok(ledger.length > 0);
@@ -340,6 +340,35 @@ test("a chat model only proposes, and sees nothing above its ceiling", async (t)
     assert.match((await home.run(["status"], { env: hosted })).stderr, /cannot be `no-upload`/);
     assert.match((await home.run(["status"], { env: { MEMOOR_CHAT_MODEL: "" } })).stderr, /both `url` and `model`/);
   });
+});
+
+test("a chat model is sent no secret, and its draft replaces no record that has one", async (t) => {
+  const model = await MockUpstream.start(t);
+  const env = { MEMOOR_CHAT_URL: model.url, MEMOOR_CHAT_MODEL: "drafter", MEMOOR_CHAT_SORT_CONVERSATIONS: "true" };
+  const { home, upstream, owner } = await gateway(t, { env });
+  const token = "ghp_" + "R8d2LkQ7vXm4Tz9BnW3cYh6JpF1sGa5EuN0o";
+  const facts = ["deploys with", "mirrors with", "tags releases with"];
+  await home.commit({
+    "INDEX.md": home.read("INDEX.md").replace(/^(.*projects.*\w)(\W*)$/m, `$1 ${token}$2`),
+    "domains/projects.md": facts.map((fact, at) => block(`bot-${at}`, `The quokka bot ${fact} ${token}`)).join(""),
+  });
+  for (let times = 0; times < 3; times++) await owner.recall("quokka bot");
+  const candidates = ["The quokka bot now deploys nightly with [hidden secret 1]", "The quokka bot runs nightly."].map(
+    (content) => ({ disposition: "supersede", record_id: "bot-0", content }),
+  );
+  model.text = JSON.stringify({ candidates });
+  await new Chat(await home.client("chat", "write"), upstream).say("The quokka bot deploys nightly now.");
+
+  assert.equal((await look(owner)).counts.fragments, 1);
+  assert.match(model.last.text, /deploys with \[hidden secret 1\]/);
+  for (const { text } of model.requests) assert.ok(!text.includes(token.slice(4)), text);
+  const proposals = await pending(owner);
+  assert.deepEqual(
+    proposals.map(({ operation, results }) => [operation, results[0].after.content]),
+    [["ADD", "The quokka bot runs nightly."]],
+  );
+  await owner.post(`/v1/transactions/${proposals[0].id}/approve`);
+  assert.ok((await owner.memory("bot-0")).content.includes(token));
 });
 
 test("the web app lists findings, applies, undoes and dismisses them, and draws a record's ties", async (t) => {

@@ -31,22 +31,18 @@ TEST(Wording, NeverMergesDifferentFacts) {
   for (const Json& pair : labelled_pairs()) {
     if (pair["same"]) continue;
     const std::string first = pair["first"], second = pair["second"];
-    EXPECT_NE(compare_wording(first, second), Likeness::rewording) << pair;
-    EXPECT_NE(compare_wording(second, first), Likeness::rewording) << pair;
+    EXPECT_FALSE(same_words(first, second)) << pair;
   }
 }
 
-TEST(Wording, MergesRewordingsAndFlagsChangesInEachLanguage) {
+TEST(Wording, FlagsChangesInEachLanguage) {
   for (const bool chinese : {false, true}) {
-    double same = 0, merged = 0, changed = 0, flagged = 0, clashing = 0, both_true = 0, false_clashes = 0;
+    double changed = 0, flagged = 0, clashing = 0, both_true = 0, false_clashes = 0;
     for (const Json& pair : labelled_pairs()) {
       const std::string first = pair["first"], second = pair["second"];
       if (std::ranges::any_of(first, [](char byte) { return (byte & 0xFF) > 0xE3; }) != chinese) continue;
       const Likeness verdict = compare_wording(first, second);
-      if (pair["same"]) {
-        ++same;
-        merged += verdict == Likeness::rewording ? 1 : 0;
-      } else if (pair.value("changed", false)) {
+      if (pair.value("changed", false)) {
         ++changed;
         flagged += verdict >= Likeness::related ? 1 : 0;
         clashing += verdict == Likeness::clash ? 1 : 0;
@@ -56,14 +52,13 @@ TEST(Wording, MergesRewordingsAndFlagsChangesInEachLanguage) {
       }
     }
     SCOPED_TRACE(chinese ? "Chinese" : "English");
-    EXPECT_GE(merged / same, 0.6);
     EXPECT_GE(flagged / changed, 0.95);
     EXPECT_GE(clashing / changed, 0.6);
     EXPECT_LE(false_clashes / both_true, 0.05);
   }
 }
 
-TEST(Wording, RewordingsAndClashesShareAKey) {
+TEST(Wording, RepeatsAndClashesShareAKey) {
   const auto share_key = [](std::string_view older, std::string_view newer, uint64_t seed) {
     return std::ranges::any_of(wording_keys(newer, 1), [&](const WordingKey& key) {
       return key.use != WordingKey::Use::clash_if_older &&
@@ -78,17 +73,6 @@ TEST(Wording, RewordingsAndClashesShareAKey) {
       EXPECT_FALSE(share_key(older, newer, 2)) << older << " | " << newer;
     }
   }
-}
-
-TEST(Wording, AValueIsTheSameInAnyNotation) {
-  expect_both_ways(Likeness::rewording, {{"It opens on March 3rd, 2027", "It opens on 2027-03-03"},
-                                         {"Call at 3:30 pm", "Call at 15:30"},
-                                         {"The cap is ２０ＭＢ", "The cap is 20 MB"},
-                                         {"Rent is $1,200", "Rent is 1200 dollars"},
-                                         {"预算一万五", "预算 15000"},
-                                         {"共一百零五页", "共105页"},
-                                         {"二〇二七年三月三日开业", "2027-03-03 开业"},
-                                         {"下午三点半开会", "15:30 开会"}});
 }
 
 TEST(Wording, OneStatementWithAnotherValueOrSenseClashes) {
@@ -111,12 +95,26 @@ TEST(Wording, AnAnnouncedChangeClashesWithTheOldValueHoweverThatWasPut) {
 }
 
 TEST(Wording, FactsThatCanBothHoldAreOnlyRelated) {
-  expect_both_ways(Likeness::related, {{"shelf A holds cups", "shelf B holds cups"},
-                                       {"Room 4 is free", "Room 5 is free"},
-                                       {"Call the readAll hook", "Call the readall hook"},
-                                       {"I walked 5 km", "I walked 8 km"},
-                                       {"Lantern uses PostgreSQL for orders", "Lantern uses Redis for sessions"},
-                                       {"偏好双引号", "代码里统一用双引号"}});
+  expect_both_ways(Likeness::related,
+                   {{"shelf A holds cups", "shelf B holds cups"},
+                    {"Room 4 is free", "Room 5 is free"},
+                    {"Call the readAll hook", "Call the readall hook"},
+                    {"Ann owns the laptop", "Ann has the laptop"},
+                    {"The intern is able to delete production", "The intern is allowed to delete production"},
+                    {"The backups run on Fridays", "Backups run on Fridays"},
+                    {"下午三点十分开会", "下午三点开会"},
+                    {"I walked 5 km", "I walked 8 km"},
+                    {"Lantern uses PostgreSQL for orders", "Lantern uses Redis for sessions"},
+                    {"偏好双引号", "代码里统一用双引号"}});
+}
+
+TEST(Wording, EventsAndRelativeDaysAreTiedToWhenTheyAreSaid) {
+  for (const char* text : {"Took my pills", "My son walked to school", "I am off tomorrow", "吃了药", "明天休假"}) {
+    EXPECT_TRUE(tells_of_occasion(text)) << text;
+  }
+  for (const char* text : {"I like fried rice", "Rent is paid monthly", "Moved here in May 2019", "我不吃香菜"}) {
+    EXPECT_FALSE(tells_of_occasion(text)) << text;
+  }
 }
 
 TEST(Wording, TextsWithNothingInCommonAreUnrelated) {
@@ -124,10 +122,10 @@ TEST(Wording, TextsWithNothingInCommonAreUnrelated) {
                    {{"I am in the garden", "I am on the board"}, {"我的猫很胖", "我的车很旧"}, {"", ""}, {"...", "!"}});
 }
 
-TEST(Wording, ADocumentIsARewordingOnlyOfItself) {
+TEST(Wording, ADocumentIsTheSameOnlyAsItself) {
   std::string document;
   while (document.size() < 1'000'000) document += "The kiln fires at dawn. 窑在清晨点火。";
-  EXPECT_EQ(compare_wording(document, document + "\n"), Likeness::rewording);
+  EXPECT_EQ(compare_wording(document, document + "\n"), Likeness::same);
   EXPECT_EQ(compare_wording(document + "It is blue.", document + "It is red."), Likeness::related);
 }
 
@@ -147,7 +145,7 @@ TEST(Wording, AnAddedNumberIsNeverLostWhateverSurroundsIt) {
     const std::string start = noise(), end = noise();
     std::string longer = start;
     longer.append(" 4711 ").append(end);
-    ASSERT_NE(compare_wording(longer, start + end), Likeness::rewording) << longer;
+    ASSERT_NE(compare_wording(longer, start + end), Likeness::same) << longer;
   }
 }
 

@@ -42,8 +42,14 @@ Verdict as_duplicates(vault::View& view, Records records, Instant time);
 Verdict as_contradiction(vault::View& view, Records pair, Instant time);
 Verdict as_fragments(vault::View& view, Records records, Instant time);
 
-/// Whether two records say the same, and either could stand for both.
-bool repeats(const vault::Stored& older, const vault::Stored& newer);
+/// Whether nothing in two records rules out that they are one fact. That they are, `as_duplicates` takes on trust.
+bool may_repeat(const vault::Stored& one, const vault::Stored& other);
+
+/// Whether they may be one fact and are close enough to ask the owner. `similarity` is that of `search::ClosePair`, and
+/// without it only the words count.
+bool seem_to_repeat(const vault::Stored& one, const vault::Stored& other, float similarity = 0);
+/// Below this, a similarity counts for nothing.
+inline constexpr float kLeastSimilarity = 0.45F;
 
 /// Equal for records that can be merged into one note. Empty for a record that is no fragment.
 std::string shelf_of_fragment(const vault::View& view, const vault::Stored& stored);

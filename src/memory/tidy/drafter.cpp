@@ -47,13 +47,21 @@ std::unexpected<Error> bad_reply(std::string_view what) {
   return fail(Code::upstream_failed, fmt("The chat model {}.", what), "Check `url`, `key` and `model` under [chat].");
 }
 
+Json without_secrets(Json value) {
+  if (value.is_string()) return mask_secrets(value.get_ref<const std::string&>());
+  if (value.is_structured()) {
+    for (Json& part : value) part = without_secrets(std::move(part));
+  }
+  return value;
+}
+
 /// The reply's text, without any reasoning before it or fence around it.
 Result<std::string> ask(const ChatOptions& options, std::string_view prompt, const Json& data,
                         const std::stop_token& stop) {
   Json body;
   body["model"] = options.model;
-  body["messages"] =
-      Json::array({{{"role", "system"}, {"content", prompt}}, {{"role", "user"}, {"content", dump(data)}}});
+  body["messages"] = Json::array(
+      {{{"role", "system"}, {"content", prompt}}, {{"role", "user"}, {"content", dump(without_secrets(data))}}});
   http::Call call{.method = "POST",
                   .url = address_of(options),
                   .headers = {{"Content-Type", "application/json"}},
@@ -99,16 +107,18 @@ std::optional<Json> transaction_of(const Json& candidate, const Talk& talk, cons
   const auto disposition = parse_name<Disposition>(text_of(candidate, "disposition"));
   const std::string content = text_of(candidate, "content"), reason = text_of(candidate, "reason");
   if (!disposition || disposition == Disposition::discard || content.size() > kMaxDraftBytes) return std::nullopt;
+  if (has_mask(content)) return std::nullopt;
   Json transaction;
   transaction["content"] = content;
   transaction["source"] = "drafted-from-chat";
   transaction["reason"] = reason.empty() ? "It came up in a conversation" : truncate(reason, 500);
   transaction["source_client"] = talk.reader.name;
 
+  // The model has not seen all of a record that was cut short or masked, so its words cannot take that one's place.
   const auto old = std::ranges::find_if(known.memories, [&](const Memory& memory) {
     const Record& record = memory.record;
     return record.id == text_of(candidate, "record_id") && !record.pinned && !memory.truncated &&
-           memory.proposal.empty() && record.privacy >= privacy_of(talk.reader);
+           !has_mask(record.content) && memory.proposal.empty() && record.privacy >= privacy_of(talk.reader);
   });
   if (disposition == Disposition::supersede && old != known.memories.end()) {
     transaction["operation"] = "SUPERSEDE";
@@ -153,7 +163,7 @@ Result<std::string> draft_note(Core& core, const Case& fragments, const std::sto
   std::vector<std::string> ids, links;
   for (const vault::Stored& stored : fragments.records) {
     const Record& record = stored.record;
-    // A file written by hand has not been through the scan for secrets.
+    // The topic is cut from these texts, and a piece of a secret would not be recognised in it.
     if (record.privacy > core.options.chat.privacy || find_secret(record.content)) return "";
     data["fragments"].push_back(
         {{"date", format_date(record.starts().value_or(stored.time))}, {"text", record.content}});
@@ -183,7 +193,6 @@ Result<std::vector<std::string>> sort_talk(Core& core, const Talk& talk, const s
       {{"query", join(said, "\n")}, {"scope", talk.scope}, {"user_id", talk.user}, {"max_tokens", kKnownTokens}}));
   Json data = {{"said", said}, {"known", Json::array()}, {"domains", Json::object()}};
   for (const Memory& memory : known.memories) {
-    if (find_secret(memory.record.content)) continue;
     data["known"].push_back({{"id", memory.record.id}, {"text", memory.record.content}});
   }
   for (const Domain& domain : TRY(reads.domains(proposer))) {

@@ -122,8 +122,7 @@ Verdict Inspector::as_changed(vault::View& view, const Stored& stored) const {
     const std::string& id = tie.other.record.id;
     auto heir = TRY(present_form(view, owner_, tie.other));
     const std::string after = heir ? heir->record.content : "";
-    const bool has_moved = heir && heir->record.id != id &&
-                           (after.contains(*before) || compare_wording(*before, after) == Likeness::rewording);
+    const bool has_moved = heir && heir->record.id != id && (after.contains(*before) || same_words(*before, after));
     is_in_doubt = is_in_doubt || !has_moved;
     found.finding.changes.push_back({id, *before, after});
     found.marks.push_back(mark_of(FindingKind::changed_dependency, record.id, fmt("{}\n{}", id, after)));

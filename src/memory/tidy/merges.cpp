@@ -1,12 +1,16 @@
 // Duplicates and contradictions: which record stays, and the transactions that retire the others.
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include "memory/clashes.hpp"
 #include "memory/present.hpp"
+#include "memory/same_fact.hpp"
+#include "memory/statement.hpp"
 #include "memory/tidy/case.hpp"
 #include "record/field_changes.hpp"
+#include "record/paraphrase.hpp"
 #include "record/wording.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -20,8 +24,16 @@ using vault::Stored;
 constexpr size_t kSelfContainedBytes = 200;
 
 bool share_subject(const Record& one, const Record& other) {
-  return one.title.empty() || other.title.empty() || fold(one.title) == fold(other.title) ||
-         one.content.size() > kSelfContainedBytes;
+  return !differ_in_title(one, other) || std::min(one.content.size(), other.content.size()) > kSelfContainedBytes;
+}
+
+Paraphrase paraphrase_between(const Stored& older, const Stored& newer) {
+  const Record &one = older.record, &other = newer.record;
+  const bool can_be_one = one.id != other.id && are_comparable(one, other) && one.status == other.status &&
+                          older.side == newer.side && share_subject(one, other) &&
+                          !std::ranges::contains(one.distinct_from, other.id) &&
+                          !std::ranges::contains(other.distinct_from, one.id) && may_share_time(older, other);
+  return can_be_one ? judge_paraphrase(one.content, other.content) : Paraphrase::ruled_out;
 }
 
 /// A record's header must not name one that is more private.
@@ -45,6 +57,8 @@ Result<> carry_over(vault::View& view, Case& found) {
     const std::vector<std::string> items = gathered(found.records, list);
     if (items.size() > (kept.record.*list).size()) fields[name] = items;
   }
+  const Record& sorted = most([](const Record& one) { return one.kind; });
+  if (&sorted != &kept.record) fields["kind"] = name_of(sorted.kind);
   const Record& weightiest = most([](const Record& one) { return one.importance; });
   if (&weightiest != &kept.record) fields["importance"] = weightiest.importance;
   const Record& longest = most([](const Record& one) { return one.expires().value_or(Instant::max()); });
@@ -76,29 +90,53 @@ std::vector<std::string> gathered(Records records, std::vector<std::string> Reco
   return items;
 }
 
-bool repeats(const Stored& older, const Stored& newer) {
-  const Record &one = older.record, &other = newer.record;
-  const auto starts_later = [](const Record& record) { return record.starts() > now(); };
-  return one.id != other.id && one.user_id == other.user_id && one.scope == other.scope && one.status == other.status &&
-         older.side == newer.side && starts_later(one) == starts_later(other) && share_subject(one, other) &&
-         !std::ranges::contains(one.distinct_from, other.id) && !std::ranges::contains(other.distinct_from, one.id) &&
-         compare_wording(one.content, other.content) == Likeness::rewording;
+bool may_repeat(const Stored& one, const Stored& other) {
+  return paraphrase_between(one, other) != Paraphrase::ruled_out;
+}
+
+bool seem_to_repeat(const Stored& one, const Stored& other, float similarity) {
+  // The longer two texts are, the less a word that tells them apart moves their vectors.
+  constexpr float kShortTokens = 14, kLongTokens = 24;
+  const auto tokens =
+      static_cast<float>(std::max(estimate_tokens(one.record.content), estimate_tokens(other.record.content)));
+  const float length = std::clamp((tokens - kShortTokens) / (kLongTokens - kShortTokens), 0.0F, 1.0F);
+  const auto reaches = [&](float if_short, float if_long) {
+    return similarity >= std::lerp(if_short, if_long, length);
+  };
+  switch (paraphrase_between(one, other)) {
+    case Paraphrase::ruled_out: return false;
+    case Paraphrase::substituted: return reaches(0.9F, 0.98F);
+    case Paraphrase::translated: return reaches(0.65F, 0.8F);
+    case Paraphrase::reworded: return reaches(0.6F, 0.9F);
+    case Paraphrase::extended: return reaches(kLeastSimilarity, 0.8F);
+    case Paraphrase::same_terms: return true;
+  }
+  return false;
 }
 
 Verdict as_duplicates(vault::View& view, Records records, Instant time) {
   std::vector<Stored> ranked(records.begin(), records.end());
   std::erase_if(ranked, [&](const Stored& one) { return !holds_at(one.record, time); });
   if (ranked.size() < 2) return std::nullopt;
-  // What cannot be archived stays; then the most private, someone's own file, one given a kind, and the newest.
+  // What cannot be archived stays; then the most private, someone's own file, one with a title, the one of two that
+  // says more, one given a kind, and the newest.
+  std::optional<vault::Key> fuller;
+  for (size_t at = 0; ranked.size() == 2 && at < 2; ++at) {
+    if (extends(ranked[at].record.content, ranked[1 - at].record.content)) fuller = ranked[at].key;
+  }
   std::ranges::sort(ranked, std::greater(), [&](const Stored& one) {
     return std::tuple(one.record.pinned, !is_changeable(view, one), one.record.privacy, one.version.plain,
-                      one.record.kind != Kind::fact, one.time, one.key);
+                      !one.record.title.empty(), one.key == fuller, one.record.kind != Kind::fact, one.time, one.key);
   });
   const Stored& kept = ranked.front();
   Case found{{.kind = FindingKind::duplicate}, {kept}};
   for (const Stored& copy : ranked | std::views::drop(1)) {
     const bool can_go = !copy.record.pinned && is_changeable(view, copy) && copy.record.privacy <= kept.record.privacy;
-    if (can_go && repeats(copy, kept)) found.records.push_back(copy);
+    // Neither a fuller text nor a title, which can say whom a short one is about, may be lost.
+    const bool says_more =
+        copy.key == fuller || (kept.record.title.empty() && !same_subject(copy.record, kept.record) &&
+                               copy.record.content.size() <= kSelfContainedBytes);
+    if (can_go && !says_more && may_repeat(copy, kept)) found.records.push_back(copy);
   }
   if (found.records.size() < 2) return std::nullopt;
 
@@ -107,7 +145,10 @@ Verdict as_duplicates(vault::View& view, Records records, Instant time) {
     if (stored.key != kept.key) TRY(retire(view, found, stored, kept, "It repeats another record"));
     found.marks.push_back(mark_of(FindingKind::duplicate, stored.record.id, stored.record.content));
   }
-  found.finding.summary = fmt("{} records say the same.", found.records.size());
+  const bool is_certain = std::ranges::all_of(
+      found.records, [&](const Stored& one) { return same_words(one.record.content, kept.record.content); });
+  found.finding.summary =
+      fmt("{} records {}.", found.records.size(), is_certain ? "say the same" : "seem to say the same in other words");
   found.finding.remedy = "Keep the first, and archive the rest.";
   return std::move(found).named();
 }
@@ -117,25 +158,30 @@ Verdict as_contradiction(vault::View& view, Records pair, Instant time) {
   // What holds from a later day does not yet rule out what holds now.
   if (pair[0].record.starts() > time || pair[1].record.starts() > time) return std::nullopt;
   if (!seem_to_clash(pair[0], pair[1], time)) return std::nullopt;
-  const auto standing = [](const Stored& one) {
-    const Record& record = one.record;
-    const bool is_settled = record.status != Status::proposed && record.status != Status::unverified;
-    return std::tuple(record.pinned, is_settled, record.confidence != Confidence::inferred,
-                      record.starts().value_or(one.time), one.key);
+  const Statement one = TRY(statement_of(view, pair[0])), two = TRY(statement_of(view, pair[1]));
+  const auto since = [&](size_t at) {
+    const Statement& statement = at == 0 ? one : two;
+    const auto& effective = pair[at].record.effective_at;
+    return std::pair(effective ? effective->instant : statement.time, statement.order);
   };
-  const size_t first = standing(pair[0]) > standing(pair[1]) ? 0 : 1;
+  const auto standing = [&](size_t at) {
+    const Record& record = pair[at].record;
+    const bool is_settled = record.status != Status::proposed && record.status != Status::unverified;
+    return std::tuple(record.pinned, is_settled, record.confidence != Confidence::inferred, since(at));
+  };
+  const size_t first = standing(0) > standing(1) ? 0 : 1;
   const Stored &kept = pair[first], &other = pair[1 - first];
   if (other.record.pinned || !is_changeable(view, other)) return std::nullopt;
 
   Case found{{.kind = FindingKind::contradiction, .summary = "Two records seem to contradict each other."},
              {kept, other}};
   found.finding.remedy =
-      fmt("Keep the first, which is {}, and archive the other.", kept.record.pinned        ? "pinned"
-                                                                 : kept.time >= other.time ? "newer"
-                                                                                           : "better founded");
+      fmt("Keep the first, which is {}, and archive the other.", kept.record.pinned                ? "pinned"
+                                                                 : since(first) > since(1 - first) ? "newer"
+                                                                                                   : "better founded");
   TRY(retire(view, found, other, kept, "Another record contradicts it"));
-  const auto side_of = [](const Stored& one) {
-    return mark_of(FindingKind::contradiction, one.record.id, one.record.content);
+  const auto side_of = [](const Stored& side) {
+    return mark_of(FindingKind::contradiction, side.record.id, side.record.content);
   };
   found.marks = {side_of(kept) ^ side_of(other)};
   return std::move(found).named();

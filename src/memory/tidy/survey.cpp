@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "memory/present.hpp"
+#include "memory/same_fact.hpp"
 #include "record/wording_keys.hpp"
 
 namespace memoor::tidy {
@@ -38,6 +39,8 @@ struct Posting {
 struct Row {
   vault::Key key = 0;
   Instant time;
+  /// Equal for records that are compared with each other.
+  uint64_t group = 0;
 };
 
 /// For each record, those that it is often recalled with, the most often first.
@@ -64,8 +67,9 @@ std::map<Digest, Digests> companions_in(const std::vector<Digests>& recalls) {
 
 class Survey {
  public:
-  Survey(vault::Vault& vault, const TidyOptions& options, std::set<Digest> dismissed, std::stop_token stop)
-      : vault_(vault), inspector_(options), dismissed_(std::move(dismissed)), stop_(std::move(stop)) {}
+  Survey(vault::Vault& vault, search::Engine& engine, const TidyOptions& options, std::set<Digest> dismissed,
+         std::stop_token stop)
+      : vault_(vault), engine_(engine), inspector_(options), dismissed_(std::move(dismissed)), stop_(std::move(stop)) {}
 
   Result<std::vector<Entry>> run(const std::vector<Digests>& recalls) && {
     TRY(find_old_proposals());
@@ -77,6 +81,7 @@ class Survey {
     TRY(each_bucket(FindingKind::duplicate, &Survey::find_duplicates));
     TRY(each_bucket(FindingKind::contradiction, &Survey::find_contradictions));
     postings_ = {};
+    TRY(find_paraphrases());
     TRY(find_fragments(companions_in(recalls)));
 
     // A record that is to be archived needs no mending.
@@ -147,14 +152,15 @@ class Survey {
 
   void post(const Stored& stored) {
     const Record& record = stored.record;
-    for (const WordingKey& key :
-         wording_keys(record.content, std::hash<std::string>{}(record.user_id + '\n' + record.scope))) {
+    const uint64_t group =
+        std::hash<std::string>{}(record.user_id + '\n' + std::ranges::min(scopes_compared_with(record.scope)));
+    for (const WordingKey& key : wording_keys(record.content, group)) {
       Posting& posting = postings_.emplace_back();
       posting.hash = key.hash >> 28;
       posting.row = rows_.size();
       posting.use = static_cast<uint64_t>(key.use);
     }
-    rows_.push_back({stored.key, stored.time});
+    rows_.push_back({stored.key, stored.time, group});
   }
 
   /// Visits the records that share a key, the newest first, unless they are already to be archived.
@@ -182,7 +188,8 @@ class Survey {
     for (const Posting posting : bucket) {
       auto stored = TRY(view.at(rows_[posting.row].key));
       if (!stored) continue;
-      const auto group = std::ranges::find_if(groups, [&](const auto& one) { return repeats(*stored, one.front()); });
+      const auto group =
+          std::ranges::find_if(groups, [&](const auto& one) { return seem_to_repeat(*stored, one.front()); });
       if (group != groups.end()) {
         misses = 0;
         if (group->size() == kMaxCopies) break;
@@ -214,6 +221,28 @@ class Survey {
       if (misses > kPatience || is_full(FindingKind::contradiction)) break;
       if (!posting.is(Use::clash_if_older) && !leaving_.contains(stored->key)) rivals.push_back(*std::move(stored));
       if (rivals.size() > kRivals) rivals.pop_front();
+    }
+    return {};
+  }
+
+  /// Repeats in other words, the closest first. It comes after the surer findings, and none of them gives way to it.
+  Result<> find_paraphrases() {
+    std::map<uint64_t, std::vector<vault::Key>> groups;
+    for (const Row& row : rows_) {
+      if (!leaving_.contains(row.key)) groups[row.group].push_back(row.key);
+    }
+    auto pairs =
+        engine_.close_pairs(std::ranges::to<std::vector>(groups | std::views::values), kLeastSimilarity, stop_);
+    std::ranges::stable_sort(pairs, std::greater(), &search::ClosePair::similarity);
+    for (const search::ClosePair& pair : pairs) {
+      if (is_full(FindingKind::duplicate)) break;
+      if (leaving_.contains(pair.newer) || leaving_.contains(pair.older)) continue;
+      const auto view = TRY(read());
+      const auto newer = TRY(view->at(pair.newer)), older = TRY(view->at(pair.older));
+      if (!newer || !older || !seem_to_repeat(*older, *newer, pair.similarity)) continue;
+      const auto verdict = TRY(inspector_.inspect(*view, FindingKind::duplicate, std::array{*newer, *older}));
+      // A record that stands in for another must stay, or a chain of guesses would leave a text that says neither.
+      if (verdict && !staying_.contains(verdict->records.back().key)) keep_merge(verdict);
     }
     return {};
   }
@@ -256,6 +285,7 @@ class Survey {
   }
 
   vault::Vault& vault_;
+  search::Engine& engine_;
   Inspector inspector_;
   std::set<Digest> dismissed_;
   std::stop_token stop_;
@@ -270,10 +300,10 @@ class Survey {
 
 }  // namespace
 
-Result<std::vector<Entry>> survey(vault::Vault& vault, const TidyOptions& options, Ledger& ledger,
-                                  const std::stop_token& stop) {
+Result<std::vector<Entry>> survey(vault::Vault& vault, search::Engine& engine, const TidyOptions& options,
+                                  Ledger& ledger, const std::stop_token& stop) {
   const auto recalls = TRY(ledger.recalls());
-  return Survey(vault, options, TRY(ledger.dismissed()), stop).run(recalls);
+  return Survey(vault, engine, options, TRY(ledger.dismissed()), stop).run(recalls);
 }
 
 }  // namespace memoor::tidy

@@ -97,7 +97,7 @@ Result<> Tidier::look(const std::stop_token& stop) {
   const std::scoped_lock lock(looking_);
   TRY(await_vault());
   TRY(save_recalls());
-  return ledger_.replace_findings(TRY(tidy::survey(*core_.vault, core_.options.tidy, ledger_, stop)));
+  return ledger_.replace_findings(TRY(tidy::survey(*core_.vault, *core_.engine, core_.options.tidy, ledger_, stop)));
 }
 
 Result<> Tidier::sort_talks(std::chrono::seconds quiet, Deadline deadline, Findings::Drafts& drafts,

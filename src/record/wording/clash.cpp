@@ -8,19 +8,6 @@
 namespace memoor::wording {
 namespace {
 
-/// Two statements as what they share at each end and what each has in between.
-struct Difference {
-  Phrase before, older, newer, after;
-};
-
-Difference difference(Phrase older, Phrase newer) {
-  const size_t start = std::ranges::mismatch(older, newer, same_key).in1 - older.begin();
-  const Phrase one = older.subspan(start), other = newer.subspan(start);
-  const size_t end =
-      std::mismatch(one.rbegin(), one.rend(), other.rbegin(), other.rend(), same_key).first - one.rbegin();
-  return {older.first(start), one.first(one.size() - end), other.first(other.size() - end), one.last(end)};
-}
-
 bool is_denial(const Difference& d) {
   const Phrase extra = d.older.empty() ? d.newer : d.older;
   if (d.older.size() + d.newer.size() == 1) return extra[0].role == Role::negation && !d.after.empty();
@@ -107,6 +94,16 @@ bool announces_other_value(Phrase older, Phrase newer) {
 
 }  // namespace
 
+Difference difference(Phrase older, Phrase newer) {
+  const size_t start = std::ranges::mismatch(older, newer, same_key).in1 - older.begin();
+  const Phrase one = older.subspan(start), other = newer.subspan(start);
+  const size_t end =
+      std::mismatch(one.rbegin(), one.rend(), other.rbegin(), other.rend(), same_key).first - one.rbegin();
+  return {older.first(start), one.first(one.size() - end), other.first(other.size() - end), one.last(end)};
+}
+
+bool is_question(Phrase terms) { return has(terms, "?") || has(terms, "吗"); }
+
 bool tells_of_event(Phrase terms) {
   return std::ranges::any_of(terms, [](const Term& term) {
     return (term.form == Form::past && term.link != Link::be && term.role != Role::negation) || term.key == "was" ||
@@ -131,8 +128,7 @@ bool differ_little(Phrase one, Phrase other) {
 }
 
 bool contradict(Phrase older, Phrase newer) {
-  const auto is_question = [](const Term& term) { return term.key == "?" || term.key == "吗"; };
-  if (std::ranges::any_of(older, is_question) || std::ranges::any_of(newer, is_question)) return false;
+  if (is_question(older) || is_question(newer)) return false;
   if (announces_other_value(older, newer)) return true;
   const Terms one = claim_of(older), other = claim_of(newer);
   if (!differ_little(one, other)) return false;

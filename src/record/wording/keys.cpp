@@ -1,7 +1,8 @@
-// Each key leaves out what one rule of sameness.cpp or clash.cpp lets differ.
+// Each key leaves out what one rule of paraphrase.cpp or clash.cpp lets differ.
 
 #include <algorithm>
 
+#include "record/wording.hpp"
 #include "record/wording/lexicon.hpp"
 #include "record/wording_keys.hpp"
 #include "support/text.hpp"
@@ -19,7 +20,7 @@ constexpr size_t kMaxValues = 6;
 /// How many terms at the end of a statement an attribute's value, and the word after it, can take.
 constexpr size_t kLongestEnding = 5;
 
-enum class KeyRule : uint8_t { words, denial, value, ending };
+enum class KeyRule : uint8_t { words, denial, value, ending, terms };
 
 uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>{}(text); }
 
@@ -33,12 +34,9 @@ uint64_t joined(uint64_t hash, Phrase terms) {
   return hash;
 }
 
-/// Whatever their order, and with or without the speaker and `must`.
-uint64_t words_of(Phrase terms) {
+uint64_t in_any_order(Phrase terms) {
   uint64_t sum = 0;
-  for (const Term& term : terms) {
-    if (term.role != Role::speaker && term.key != "must" && term.key != "should") sum += hash_of(term.key);
-  }
+  for (const Term& term : terms) sum += hash_of(term.key);
   return sum;
 }
 
@@ -65,16 +63,10 @@ bool opens_value(Phrase claim, size_t at) {
 std::vector<WordingKey> wording_keys(std::string_view text, uint64_t seed) {
   const auto under = [&](KeyRule rule) { return joined(seed, static_cast<uint64_t>(rule) + 1); };
   text = trim(text);
-  if (text.size() > wording::kLongestStatement) return {{joined(under(KeyRule::words), hash_of(text))}};
-
-  const wording::Terms terms = wording::read_terms(text);
-  const uint64_t words = terms.empty() ? hash_of(text) : words_of(terms);
-  std::vector<WordingKey> keys = {{joined(under(KeyRule::words), words)}};
+  std::vector<WordingKey> keys = {{joined(under(KeyRule::words), hash_of(folded_words(text)))}};
+  const wording::Terms terms = text.size() <= wording::kLongestStatement ? wording::read_terms(text) : wording::Terms();
   if (terms.empty()) return keys;
-  if (text.size() <= wording::kLongestClause) {
-    const uint64_t plainly = words_of(wording::read_plainly(text));
-    if (plainly != words) keys.push_back({joined(under(KeyRule::words), plainly)});
-  }
+  keys.push_back({joined(under(KeyRule::terms), in_any_order(terms))});
 
   const wording::Terms held = wording::claim_of(terms);
   const Phrase claim = held;

@@ -21,37 +21,23 @@ struct Words {
 
 constexpr Words kWords[] = {
     {Role::article, "a|an,the,this|这个"},
-    {Role::filler,
-     "please|kindly|请你|麻烦你,now|currently|at present|these days|nowadays|现在|目前|当前|如今,also|as well|也,"
-     "actually|其实,make sure to|be sure to|remember to|记得要,呢|啊|呀|哦|啦"},
-    {Role::emphasis, "always|总是|始终|一律|一直|统一|永远,really|very|very much|很|非常|特别|挺|十分|真的,都|都会"},
-    {Role::link,
-     "is|am|are|be|is what|is called|are called|is named|are named|named|name is|goes by|go by|work as|works as|"
-     "job is|takes place|take place|happens|is held|are held|is scheduled for|falls on|is set to|is located|"
-     "是|为|就是|叫|叫做|叫作|名叫|名为|名字是|名字叫|名称是|是个|是一个|是一名|是一位|职业是|设为|设置为|定为",
+    {Role::filler, "please,now|currently|现在|目前,also|也,呢|啊|呀|哦|啦"},
+    {Role::emphasis, "always|总是|一律|一直|统一,really|very|很|非常,都"},
+    {Role::link, "is|am|are|be|is called|are called|is named|name is|是|为|就是|叫|名字是|名字叫|设为|设置为|定为",
      Scale::none, Link::be},
-    {Role::link, "have|has|have got|has got|own|owns|有|拥有|养了|养着", Scale::none, Link::have},
+    {Role::link, "have|has|有", Scale::none, Link::have},
     {Role::link, "'s|的", Scale::none, Link::of},
-    {Role::link, "在|正在|位于|定在|定于|安排在", Scale::none, Link::at},
-    {Role::link, "对", Scale::none, Link::toward},
-    {Role::speaker, "i|I|me|我|本人,we|us|我们|咱们"},
-    {Role::negation,
-     "not|no|never|do not|does not|don't|doesn't|not ever|do not ever|don't "
-     "ever|不|不要|从不|从来不|绝不|请勿|切勿|请不要|勿"},
+    {Role::link, "在|位于|定在|定于", Scale::none, Link::at},
+    {Role::speaker, "i|I|me|我,we|us|我们"},
+    {Role::negation, "not|no|never|do not|does not|don't|doesn't|不|不要|从不|请勿|请不要|勿"},
     {Role::qualifier,
-     "only|solely|exclusively|只|仅|仅仅,must|have to|has to|need to|needs to|必须|必须要|一定要|务必|需要|须|要,"
-     "should|ought to|应该|应当,can|able to|allowed "
-     "to|能|能够|可以|允许,may,might|可能|也许|或许,will|将会,would,could,"
-     "every|each|all|per|每|每个|所有|全部,some|有些|一些,usually|normally|generally|typically|通常|一般|平时|平常,"
-     "often|frequently|经常|常常,sometimes|occasionally|有时|有时候|偶尔,almost|nearly|几乎,even|甚至,just,"
-     "roughly|approximately|大约|大概,at least|no less than|至少|最少|不少于,"
-     "at most|no more than|up to|最多|至多|不超过|不能超过|不得超过,a few,a little,used to|曾经"},
-    {Role::preposition, "in|inside,at,on,for,with,to,from|从,of,by,as,about|regarding|关于,via|through,into"},
-    {Role::conjunction, "and|&|和|与|以及|、,or|或|或者"},
-    {Role::ordering,
-     "than|比,over,before|prior to|前|之前|以前,after|后|之后|以后,then|再|然后,先,rather than|instead of|而不是|而非"},
+     "only|只|仅,must|必须,should|应该,can|能|可以|允许,may,might|可能,will,would,could,every|each|per|每|每个,"
+     "at least|至少|最少,at most|最多|不超过,used to|曾经"},
+    {Role::preposition, "in,at,on,for,with,to,from|从,of,by,as,about,into"},
+    {Role::conjunction, "and|和|与|、,or|或|或者"},
+    {Role::ordering, "than|比,over,before|前|之前,after|后|之后,then|再|然后,先,rather than|instead of|而不是"},
     {Role::attribute,
-     "live*|reside*|住|居住|家住,based,hosted|部署,default|默认,favourite|favorite|最喜欢|最爱,owner|负责人,manager|"
+     "live*|住|居住,based,hosted|部署,default|默认,favourite|favorite|最喜欢|最爱,owner|负责人,manager|"
      "经理,"
      "boss|老板,address|地址,birthday|生日,version|版本,email|e-mail|email address|邮箱|邮箱地址,surname|last name|姓,"
      "phone number|电话|电话号码,手机号|手机号码,timezone|time zone|时区,due|deadline|due date|截止|截止日期|截止时间"},
@@ -60,22 +46,13 @@ constexpr Words kWords[] = {
      "rescheduled to|has been moved to|has been changed to|has been postponed to|has been rescheduled to|"
      "改到|改为|改成|换成|换到|变成|变为|推迟到|提前到|延长到|调整为|调整到"},
     {Role::word,
-     "like*|prefer*|enjoy*|fond of|a fan of|喜欢|喜爱|偏好|偏爱|更喜欢|比较喜欢,hate*|detest*|讨厌,"
-     "use*|用|请用|请使用|使用|采用|用的是|使用的是,start*|begin*|开始,end*|finish*|结束,buy*|purchase*|买|购买,"
-     "keep*|retain*|保留,answer*|answer me|reply to "
-     "me|reply*|respond*|response*|回答|回复|答复,short|brief|concise|简短|简洁,"
-     "big|large,quick|fast,directly|straight|直接,want*|would like|想|想要,choose*|选择|选用,allow*|permit*,"
-     "need*|require*,enable*|开启|启用|打开,disable*|关闭|禁用|停用,delete*|删除|删掉,run*|运行|执行,"
-     "limit*|cap*|上限,maximum|max,minimum|min,repository*|repo*,configuration*|config*,documentation|docs,"
-     "application*|app*,child|kid,children|kids,孩子|小孩,坐|乘|乘坐,怕|害怕,afraid|scared|frightened,学|学习,里|里面|"
-     "里边,come from|comes from|来自,mother|mom|mum|妈妈|母亲|妈,father|dad|爸爸|父亲|爸,wife|妻子|老婆,"
-     "husband|丈夫|老公,film*|movie*,bicycle*|bike*,colour*|color*,remotely|远程,work*|工作|上班,"
-     "home|家|家里|家中,写|编写|书写|撰写,放|存放,交|缴|缴纳,到期|过期,中文|汉语,英文|英语,因为|由于,如果|假如,但是|但,"
-     "已经|已,时|的时候,without,was|were,did,"
+     "like*|prefer*|喜欢|偏好|爱,hate*|讨厌,use*|用|使用|用的是,work*|工作,enable*|开启|启用,disable*|关闭|禁用,已经|"
+     "已,"
+     "without,was|were,did,"
      // Words in which a character from above means something else.
-     "目的,的确,存在,在线,实在,成都,首都,都市,华为,行为,认为,作为,为了,为什么,有机,有效,有限,有关,只有,"
-     "反对,对手,对象,对方,绝对,对外,对内,申请,邀请,请求,请假,请客,一起,一样,一定,唯一,万一,前端,后端,前台,后台,"
-     "主要,重要,摘要,纪要,只要,要求,功能,性能,智能,技能,比较,比赛,比例,先生,优先,费用,作用,应用,用户,信用"},
+     "目的,的确,存在,在线,实在,成都,首都,都市,华为,行为,认为,作为,因为,为了,为什么,有机,有效,有限,有关,只有,所有,"
+     "申请,邀请,请求,请假,请客,一起,一样,一定,一般,唯一,万一,前端,后端,前台,后台,功能,性能,智能,技能,比较,比赛,比例,"
+     "先生,优先,费用,作用,应用,用户,信用"},
     {Role::unit,
      "second*|sec*|秒|秒钟,minute*|mins|分钟,hour*|hr*|小时|个小时,day*|天,week*|周|星期|个星期|礼拜,month*|个月,year*|"
      "年,"
@@ -114,21 +91,23 @@ constexpr std::string_view kContractions =
     "not=mustn't,"
     "should not=shouldn't,will not=won't,would not=wouldn't,could not=couldn't,did not=didn't,is not=isn't|aren't,"
     "was not=wasn't|weren't,have not=haven't|hasn't|do not have|does not have|don't have|doesn't have,"
-    "not anymore=no longer|不再,without=with no,not like=dislike|dislikes,i is=I'm|i'm,i have=I've|i've,i "
+    "not anymore=no longer|不再,not like=dislike|dislikes,i is=I'm|i'm,i have=I've|i've,i "
     "will=I'll|i'll,"
     "we is=we're,we have=we've,we will=we'll,it is=it's,he is=he's,she is=she's,that is=that's,there is=there's,"
-    "they is=they're,you is=you're,i 's=my,we 's=our,i like=user prefers|user likes|用户偏好|用户喜欢,"
+    "they is=they're,you is=you're,i 's=my,we 's=our,"
     "every day=daily|每日,every week=weekly,every month=monthly|每月|每个月,every year=yearly|annually,"
     "every hour=hourly,every day night=nightly|every night|each night,every day morning=every morning|each morning,"
-    "every day evening=every evening|each evening|每晚,like 吃=爱吃,like 喝=爱喝,like 看=爱看,"
-    "like 听=爱听,like 用=爱用|习惯用,not like=不爱,not 用=别用,改为 用=改用|换用,改为 live=搬到|搬到了,1 time=once,2 "
+    "every day evening=every evening|each evening|每晚,not 用=别用,改为 用=改用|换用,改为 live=搬到|搬到了,1 "
+    "time=once,2 "
     "times=twice";
 
 /// A verb, then its irregular past forms.
 constexpr std::string_view kIrregular =
     "begin|began|begun,break|broke|broken,bring|brought,build|built,buy|bought,choose|chose|chosen,come|came,"
-    "drink|drank,drive|drove|driven,eat|ate|eaten,fly|flew|flown,get|got,give|gave|given,go|went,hold|held,keep|kept,"
-    "know|knew|known,lead|led,lose|lost,make|made,meet|met,pay|paid,run|ran,see|seen,sell|sold,send|sent,sleep|slept,"
+    "drink|drank,feed|fed,feel|felt,wake|woke,drive|drove|driven,eat|ate|eaten,fly|flew|flown,get|got,give|gave|given,"
+    "go|went,hold|held,keep|kept,"
+    "know|knew|known,lead|led,lose|lost,make|made,meet|met,pay|paid,run|ran,see|saw|seen,sell|sold,send|sent,sleep|"
+    "slept,"
     "speak|spoke|spoken,spend|spent,swim|swam,take|took|taken,teach|taught,tell|told,win|won,write|wrote|written";
 
 /// Keys of which at most one holds in the same place.

@@ -4,7 +4,7 @@
 
 namespace memoor::wording {
 
-/// What a function word, a common synonym or a set phrase stands for. Empty for other text.
+/// What a word or phrase that the rules for clashes turn on stands for. Empty for other text.
 Phrase look_up(std::string_view text);
 
 /// Whether a longer entry starts with these whole words or characters.

@@ -240,14 +240,6 @@ Terms fold_light_words(Terms all) {
       link = Link::none;
     } else if (term.role == Role::link && (!ends_clause || term.link == Link::of)) {
       if (link == Link::none || term.link != Link::of) link = term.link;
-    } else if (term.role == Role::speaker && !term.chinese && !ends_clause && after->link == Link::of &&
-               before != nullptr && kept[0].key == term.key) {
-      continue;  // `my`, once the speaker is the subject.
-    } else if (term.key == "your" && kept.size() == 1 && link == Link::none && kept[0].form == Form::plain) {
-      link = Link::of;  // After the verb of a request.
-    } else if (term.key == "to" && before != nullptr && before->key == "like" && !ends_clause) {
-      all[i + 1].form = Form::ing;
-      all[i + 1].written.clear();
     } else if (!is_idle(term, before, after)) {
       term.link = std::exchange(link, Link::none);
       term.after_pause = std::exchange(paused, false);

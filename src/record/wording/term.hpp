@@ -3,6 +3,7 @@
 // A statement as a list of terms, and the steps that make and compare such lists.
 
 #include <algorithm>
+#include <cctype>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,7 +13,7 @@ namespace memoor::wording {
 
 /// Longer texts are documents, of which only the start is read.
 inline constexpr size_t kLongestStatement = 2000;
-/// Constructions are recognised in statements up to this many bytes.
+/// A statement of up to this many bytes is taken to have one subject.
 inline constexpr size_t kLongestClause = 160;
 
 enum class Role {
@@ -45,17 +46,17 @@ enum class Role {
 };
 
 /// The light word that ties a term to the one before.
-enum class Link { none, be, have, of, at, toward };
+enum class Link { none, be, have, of, at };
 
-/// An English ending. `verb` is a present tense that was put some other way, as in `is running`.
-enum class Form { plain, s, ing, past, verb };
+/// An English ending.
+enum class Form { plain, s, ing, past };
 
 /// What a value measures. Times are listed from the widest to the narrowest.
 enum class Scale { none, period, year, month, day, weekday, day_part, clock, duration, ordinal, amount };
 
 struct Term {
   Role role = Role::word;
-  /// Shared by every inflection, synonym and notation.
+  /// Shared by every inflection and notation.
   std::string key;
   /// As it was written. Empty for terms from the lexicon and for values.
   std::string written;
@@ -64,11 +65,9 @@ struct Term {
   Scale scale = Scale::none;
   bool chinese = false;
   bool after_pause = false;
-  /// Whether it came after `a`.
-  bool indefinite = false;
 
   bool is_value() const { return role == Role::number || role == Role::time; }
-  bool is_character() const { return chinese && role == Role::word && key.size() == 3; }
+  bool is_character() const { return chinese && role == Role::word && key.size() == 3 && !std::isalpha(key[0] & 0xFF); }
   bool is_capitalised() const { return !written.empty() && written[0] >= 'A' && written[0] <= 'Z'; }
   /// Whether it picks out one thing.
   bool is_specific() const { return is_value() || role == Role::literal || is_capitalised(); }
@@ -89,11 +88,16 @@ Terms read_terms(std::string_view text);
 /// Gives each number, quantity, date and time one spelling. A step of `read_terms`.
 Terms join_values(Terms terms);
 
-/// The terms of a short statement once constructions such as the passive are put the plain way.
-Terms read_plainly(std::string_view text);
+/// The keys that say what a text is about, sorted. A word is there twice, to count as much as two Chinese characters.
+std::vector<std::string_view> topic_of(Phrase terms);
 
-/// Whether the two differ only in ways that grammar allows without a change of meaning.
-bool say_the_same(Phrase older, Phrase newer);
+/// Two statements as what they share at each end and what each has in between.
+struct Difference {
+  Phrase before, older, newer, after;
+};
+Difference difference(Phrase older, Phrase newer);
+
+bool is_question(Phrase terms);
 
 /// Things that happened, such as two runs of different lengths, can both be true.
 bool tells_of_event(Phrase terms);

@@ -125,9 +125,8 @@ void resolve_articles(Terms& terms) {
     } else if (term.key == "a" && terms[i + 1].role == Role::unit && terms[i + 1].key != "second") {
       const bool is_rate = counted && terms[i - 1].role != Role::preposition;
       term = is_rate ? Term{.role = Role::qualifier, .key = "every"} : Term{.role = Role::number, .key = "1"};
-    } else if (term.key == "a") {
-      terms[i + 1].indefinite = true;
-      if (i > 0 && terms[i - 1].link == Link::of) terms[i - 1].link = Link::be;  // Tom's a doctor.
+    } else if (term.key == "a" && i > 0 && terms[i - 1].link == Link::of) {
+      terms[i - 1].link = Link::be;  // Tom's a doctor.
     }
   }
   std::erase_if(terms, [](const Term& term) { return term.role == Role::article; });

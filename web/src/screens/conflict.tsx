@@ -1,4 +1,4 @@
-import { send } from "../lib/api.ts";
+import { Refusal, refusalOf, send } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
 import { memoryLink } from "../lib/route.ts";
@@ -8,12 +8,20 @@ import { Difference } from "../parts/difference.tsx";
 import { When } from "../parts/layout.tsx";
 import { announce } from "../parts/toast.tsx";
 
+/** The card reloads by itself, so the server's advice on how to look again does not apply. */
+function explain(error: unknown): never {
+  const { code } = refusalOf(error);
+  if (code !== "revision_conflict") throw error;
+  throw new Refusal(code, "One of them has just changed. Read both again.");
+}
+
 export function ConflictCard({ conflict: { ids, memories } }: { conflict: Conflict }) {
   const [newer, older] = memories;
   const action = useAction();
   const keep = (which: string) => () =>
     action.run(async () => {
-      const { transaction_id } = await send("POST", "/v1/conflicts/resolve", { ids, keep: which });
+      const request = { ids, keep: which, expected_revisions: memories.map(({ revision }) => revision) };
+      const { transaction_id } = await send("POST", "/v1/conflicts/resolve", request).catch(explain);
       const outcome = which === "both" ? t("Kept both", "两条都已保留") : t("The other was archived", "另一条已归档");
       announce(outcome, transaction_id);
     });
@@ -25,6 +33,12 @@ export function ConflictCard({ conflict: { ids, memories } }: { conflict: Confli
             <div class="meta">
               <a href={memoryLink(memory.id)}>{memory === older ? t("Older", "较早") : t("Newer", "较新")}</a>
               <When time={memory.recorded_at} />
+              {memory.updated_at && (
+                <span>
+                  {t("Edited: ", "修改：")}
+                  <When time={memory.updated_at} />
+                </span>
+              )}
             </div>
             <Difference before={older.content} after={newer.content} only={memory === older ? "before" : "after"} />
             <small>{memory.source}</small>

@@ -58,6 +58,7 @@ function Subject({ finding: { kind, memories }, at }: { finding: Finding; at: nu
         <Marks record={memory} />
         <a href={memoryLink(memory.id)}>{t("Open", "查看")}</a>
       </div>
+      {isMerge && memory.title && <strong>{memory.title}</strong>}
       {kind === "contradiction" && rival ? (
         <Difference before={memory.content} after={rival.content} only="before" />
       ) : (
@@ -117,7 +118,11 @@ function Evidence({ finding }: { finding: Finding }) {
 function alternatives({ kind, memories, transactions }: Finding): [string, Parameters<typeof send>][] {
   const [first, second] = memories;
   if (kind === "contradiction" && second) {
-    const request = { ids: memories.map(({ id }) => id), keep: second.id };
+    const request = {
+      ids: memories.map(({ id }) => id),
+      keep: second.id,
+      expected_revisions: memories.map(({ revision }) => revision),
+    };
     return [[t("Keep the second", "保留第二条"), ["POST", "/v1/conflicts/resolve", request]]];
   }
   if (!first || transactions[0]?.status !== "unverified") return [];

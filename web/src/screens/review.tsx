@@ -117,7 +117,7 @@ export function Review() {
             {!!conflicts.data?.length && (
               <Section title={t("These seem to disagree", "这些记忆似乎互相矛盾")}>
                 {conflicts.data.map((conflict) => (
-                  <ConflictCard key={conflict.ids.join()} conflict={conflict} />
+                  <ConflictCard key={conflict.ids.toSorted().join()} conflict={conflict} />
                 ))}
                 <More pages={conflicts} />
               </Section>

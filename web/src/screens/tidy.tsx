@@ -69,7 +69,9 @@ export function Tidy() {
       <Trouble error={action.error} />
       {run?.notes?.map((note) => (
         <Notice key={note}>
-          {t("The chat model could not draft.", "对话模型未能起草。")}
+          {note.startsWith("Repeats")
+            ? t("Some repeats in other words may have been missed.", "换了说法的重复记忆可能没有查全。")
+            : t("The chat model could not draft.", "对话模型未能起草。")}
           <small lang="en">{note}</small>
         </Notice>
       ))}

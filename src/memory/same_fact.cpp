@@ -1,0 +1,88 @@
+#include "memory/same_fact.hpp"
+
+#include <algorithm>
+
+#include "record/wording.hpp"
+#include "support/text.hpp"
+
+namespace memoor {
+namespace {
+
+/// `Took my pills` is one occasion if it is said twice within this time.
+constexpr std::chrono::seconds kOneOccasion = std::chrono::hours(1);
+
+bool coincide(Timestamp one, Timestamp other, std::chrono::seconds slack = {}) {
+  if (one.date_only || other.date_only) slack = {};
+  return one.instant <= other.end() + slack && other.instant <= one.end() + slack;
+}
+
+Timestamp moment_of(const Record& record, Instant fallback) {
+  return record.effective_at.value_or(record.session_at.value_or(record.recorded_at.value_or(Timestamp{fallback})));
+}
+
+bool title_adds_nothing(const Record& record) {
+  return record.title.empty() || (' ' + folded_words(record.content)).contains(' ' + folded_words(record.title));
+}
+
+}  // namespace
+
+std::vector<std::string> scopes_compared_with(const std::string& scope) {
+  if (scope == kGlobalScope) return {scope, std::string(kUserScope)};
+  if (scope == kUserScope) return {scope, std::string(kGlobalScope)};
+  return {scope};
+}
+
+bool are_comparable(const Record& one, const Record& other) {
+  return one.user_id == other.user_id && std::ranges::contains(scopes_compared_with(one.scope), other.scope) &&
+         (one.domain == kSessionsDomain) == (other.domain == kSessionsDomain);
+}
+
+bool differ_in_title(const Record& one, const Record& other) {
+  return !one.title.empty() && !other.title.empty() && !same_words(one.title, other.title);
+}
+
+bool same_subject(const Record& one, const Record& other) {
+  if (!one.title.empty() && !other.title.empty()) return same_words(one.title, other.title);
+  return title_adds_nothing(one) && title_adds_nothing(other);
+}
+
+bool may_share_time(const vault::Stored& old, const Record& fresh) {
+  const Record& known = old.record;
+  if (known.effective_at && fresh.effective_at) return coincide(*known.effective_at, *fresh.effective_at);
+  const Instant time = now();
+  if ((known.effective_at && known.starts() > time) || (fresh.effective_at && fresh.starts() > time)) return false;
+  return coincide(moment_of(known, old.time), moment_of(fresh, time), kOneOccasion) ||
+         (!tells_of_occasion(known.content) && !tells_of_occasion(fresh.content));
+}
+
+bool same_time(const vault::Stored& old, const Record& fresh, bool is_dated) {
+  if (fresh.effective_at) return old.record.effective_at && coincide(*old.record.effective_at, *fresh.effective_at);
+  const Timestamp recorded = old.record.recorded_at.value_or(Timestamp{old.time});
+  return (!is_dated || !fresh.recorded_at || coincide(recorded, *fresh.recorded_at)) && may_share_time(old, fresh);
+}
+
+Record with_repeat(Record old, const Record& fresh, const FieldChanges& named) {
+  const Record usual;
+  if (old.title.empty()) old.title = fresh.title;
+  if (fresh.kind != usual.kind) old.kind = fresh.kind;
+  if (named.privacy || fresh.privacy != usual.privacy) old.privacy = std::max(old.privacy, fresh.privacy);
+  if (named.importance || fresh.importance != usual.importance) {
+    old.importance = std::max(old.importance, fresh.importance);
+  }
+  if (fresh.confidence > old.confidence) {
+    old.confidence = fresh.confidence;
+    old.source = fresh.source;
+    old.client = fresh.client;
+  }
+  old.pinned = old.pinned || fresh.pinned;
+  if (old.expires() && fresh.expires().value_or(Instant::max()) > *old.expires()) old.expire_at = fresh.expire_at;
+  for (const auto list : {&Record::tags, &Record::aliases, &Record::depends_on, &Record::distinct_from}) {
+    const bool holds_ids = list == &Record::depends_on || list == &Record::distinct_from;
+    for (const std::string& item : fresh.*list) {
+      if (!std::ranges::contains(old.*list, item) && (!holds_ids || item != old.id)) (old.*list).push_back(item);
+    }
+  }
+  return old;
+}
+
+}  // namespace memoor
