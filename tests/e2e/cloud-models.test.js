@@ -77,3 +77,12 @@ test("an embedding model in the cloud gets nothing by a ceiling that was meant f
   await home.owner.fresh();
   assert.deepEqual(levelsIn(service.requests.map(({ text }) => text).join()), ["internal"]);
 });
+
+test("tidy's chat model cannot have `no-upload` if it is in the cloud", async (t) => {
+  const home = new Home(t, {
+    env: { MEMOOR_CHAT_URL: (await MockUpstream.start(t)).url, MEMOOR_CHAT_PRIVACY: "no-upload" },
+  });
+  const status = (model) => home.run(["status"], { env: { MEMOOR_CHAT_MODEL: model } });
+  assert.match((await status("gpt-oss:120b-cloud")).stderr, /cannot be `no-upload`/);
+  assert.equal((await status("gpt-oss:20b")).code, 0);
+});

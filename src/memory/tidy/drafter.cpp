@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "embedding/hosting.hpp"
 #include "http/address.hpp"
 #include "http/client.hpp"
 #include "record/secrets.hpp"
@@ -149,8 +150,9 @@ Result<> check_options(const ChatOptions& options) {
     return fail(Code::invalid_request, "[chat] needs both `url` and `model`.",
                 R"(For example: url = "http://127.0.0.1:11434/v1" and model = "qwen3".)");
   }
-  if (options.privacy == Privacy::no_upload && !http::is_loopback(TRY(http::origin_of(options.url)).host)) {
-    return fail(Code::invalid_request, "[chat] is not on this machine, so its `privacy` cannot be `no-upload`.",
+  if (embedding::ceiling_for(options.url, options.model, options.privacy) != options.privacy) {
+    return fail(Code::invalid_request,
+                "The model under [chat] does not run on this machine, so its `privacy` cannot be `no-upload`.",
                 "The highest ceiling for a hosted model is `sensitive`.");
   }
   return {};
@@ -179,7 +181,7 @@ Result<std::string> draft_note(Core& core, const Case& fragments, const std::sto
 
 Result<std::vector<std::string>> sort_talk(Core& core, const Talk& talk, const std::stop_token& stop) {
   std::vector<std::string> proposals, said;
-  if (const auto client = core.registry->named(talk.reader.name); client && client->revoked_at) return proposals;
+  if (core.registry->is_revoked(talk.reader)) return proposals;
   for (const Talk::Turn& turn : talk.turns) {
     if (!turn.text.empty() && !find_secret(turn.text)) said.push_back(turn.text);
   }
