@@ -108,7 +108,7 @@ Answer export_memories(const Reads& reads, const Asked& asked) {
   }
 }
 
-void add_reads(Table& table, Reads reads, Graph graph, Syncing syncing, bool trust_local) {
+void add_reads(Table& table, Reads reads, Graph graph, Syncing syncing, Purge purge, bool trust_local) {
   table.add(
       "POST", "/v1/remember",
       {.name = "recall", .summary = "Find the memories that answer a question", .body = "Question", .reply = "Recall"},
@@ -135,7 +135,9 @@ void add_reads(Table& table, Reads reads, Graph graph, Syncing syncing, bool tru
   table.add("GET", "/v1/status",
             {.name = "get_status", .summary = "Report on the vault and its index", .reply = "Status"},
             [=](const Asked& asked) -> Answer {
-              Json status = to_json(TRY(reads.status(asked.caller)));
+              VaultStatus found = TRY(reads.status(asked.caller));
+              found.problems.append_range(purge.problems(asked.caller));
+              Json status = to_json(found);
               if (const auto sync = syncing.status(asked.caller)) status["sync"] = to_json(*sync);
               if (asked.caller.is_owner()) status["trust_local"] = trust_local;
               return http::json_response(status);
@@ -302,13 +304,20 @@ void add_purge(Table& table, Purge purge) {
              .body = "Purge",
              .reply = "PurgeReport"},
             [=](const Asked& asked) { return respond(purge.run(asked.caller, asked.id, asked.fields)); });
+  table.add("POST", "/v1/history/purge",
+            {.name = "purge_history",
+             .summary = "Take private files and secrets out of Git history, and keep them on the disk",
+             .role = Role::owner,
+             .body = "HistoryPurge",
+             .reply = "PurgeReport"},
+            [=](const Asked& asked) { return respond(purge.run_on_files(asked.caller, asked.fields)); });
 }
 
 }  // namespace
 
 Routes rest_routes(const Service& service, bool trust_local) {
   Table table;
-  add_reads(table, service.reads(), service.graph(), service.sync(), trust_local);
+  add_reads(table, service.reads(), service.graph(), service.sync(), service.purge(), trust_local);
   add_writes(table, service.writes());
   add_purge(table, service.purge());
   add_review(table, service.review());

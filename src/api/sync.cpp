@@ -21,13 +21,26 @@ Route sync_route(const Service& service) {
 
 void add_sync_schemas(Json& all) {
   using namespace schema;
-  all["SyncRequest"] = request({{"allow_public", flag(), "Push, now and later, even if anyone can read the remote."},
-                                {"replace_remote", flag(), "After a purge here: replace the remote's history."},
-                                {"accept_purge", flag(), "After a purge on another device: purge here too."}});
+  all["SyncRequest"] =
+      request({{"allow_public", flag(), "Push, now and later, even if anyone can read the remote."},
+               {"allow_secret", text(), "A file, folder or commit message whose secrets are false alarms."},
+               {"replace_remote", flag(), "After a purge here: replace the remote's history."},
+               {"accept_purge", flag(), "After a purge on another device: purge here too."}});
+  // What a purge that cleans only Git adds to any other.
+  const Json asked = request({{"history", flag(), "Clean only the vault's Git, and keep what is private."}});
+  const Json told = reply({{"kept", list(text()), "The files that stay on the disk, out of Git."}});
+  all["Purge"]["properties"].update(asked["properties"]);
+  all["PurgeReport"]["properties"].update(told["properties"]);
+  all["HistoryPurge"] = request({{"dry_run", flag(), "Lists the files and changes nothing."}});
+  const Json flagged = reply({{"path", text(), "For a commit's message, `commit:` and the start of its id."},
+                              {"line", count()},
+                              {"reason", choice(std::array<std::string_view, 2>{"private", "secret"})}});
   const Properties status = {{"state", choice(kSyncStateNames)},
                              {"remote", or_null(text())},
                              {"synced_at", or_null(text()), "When a sync last succeeded."},
                              {"needs", or_null(choice(kSyncNeedNames)), "What a halted sync waits for."},
+                             {"files", list(flagged), "With `purge_history`: the first 20 that must stay out of Git."},
+                             {"more_files", count(), "How many others there are."},
                              {"detail", or_null(text()), "Why it failed or halted, and what to do."},
                              {"pull_requests", count(), "Those that this device follows."},
                              {"forge_detail", or_null(text()), "Why pull requests are behind."}};

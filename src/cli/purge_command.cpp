@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <iostream>
+#include <set>
 
 #include "cli/views.hpp"
 #include "support/format.hpp"
@@ -20,13 +21,37 @@ std::string extent_of(const Json& report) {
              counted(count_of(report, "commits"), "commit"), counted(count_of(report, "proposals"), "proposal"));
 }
 
-void print_preview(const Json& report) {
-  print(paint(Style::bold, "This removes for good:"));
+bool is_empty_purge(const Json& report) { return member(report, "ids").empty() && member(report, "files").empty(); }
+
+void print_kept(const Json& report) {
+  if (const std::string kept = listed(report, "kept"); !kept.empty())
+    print(fmt("Kept on the disk, out of Git: {}.", kept));
+}
+
+void print_files_preview(const Json& report) {
+  print(paint(Style::bold, "This takes out of Git's history, in each version that is private or holds a secret:"));
+  const auto kept = member(report, "kept").get<std::set<std::string>>();
+  for (const Json& path : member(report, "files")) {
+    const auto name = path.get<std::string>();
+    print(
+        fmt("  {}  {}", harmless_line(name),
+            kept.contains(name) ? "stays on the disk" : paint(Style::yellow, "is not on the disk, and goes for good")));
+  }
+  print(fmt("It changes {} and {}, and empties Git's reflogs.", counted(count_of(report, "commits"), "commit"),
+            counted(count_of(report, "proposals"), "proposal")));
+}
+
+void print_preview(const Json& report, bool keeps_private) {
+  if (is_empty_purge(report)) return print("Git's history holds no private file and no secret.");
+  if (member(report, "ids").empty()) return print_files_preview(report);
+  print(paint(Style::bold, keeps_private ? "This takes out of Git's history, and keeps only your private copy of:"
+                                         : "This removes for good:"));
   for (const Json& version : member(report, "versions")) {
     print(fmt("  {}  {}", paint(Style::cyan, cell(version, "id")), shorten(cell(version, "content"), kVersionColumns)));
   }
   print(fmt("It changes {}, and empties Git's reflogs.", extent_of(report)));
   for (const Json& path : member(report, "files")) print("  " + harmless_line(path.get<std::string>()));
+  print_kept(report);
   if (const std::string others = listed(report, "also_in"); !others.empty()) {
     print(fmt("{} {}. Add --quotes to cut it out of them too.",
               paint(Style::yellow, "The text stays in other records:"), others));
@@ -34,7 +59,10 @@ void print_preview(const Json& report) {
 }
 
 void print_purged(const Json& report) {
-  print(fmt("{} from {}.", paint(Style::green, "Purged"), extent_of(report)));
+  const bool is_of_files = member(report, "ids").empty();
+  print(fmt("{} from {}.", paint(Style::green, "Purged"),
+            is_of_files ? counted(count_of(report, "commits"), "commit") : extent_of(report)));
+  if (!is_of_files) print_kept(report);
   print(paint(Style::bold, "Left for you:"));
   if (const std::string others = listed(report, "also_in"); !others.empty()) {
     print(fmt("  - The text is still in other records: {}.", others));
@@ -55,12 +83,22 @@ Result<> confirm() {
 
 Result<> purge(const Context& context) {
   const Arguments& arguments = context.arguments;
-  const std::string route = fmt("/v1/memory/{}/purge", percent_encode(arguments.text("ID")));
+  const bool history = arguments.has("--history"), quotes = arguments.has("--quotes");
+  if (!arguments.has("ID") && (!history || quotes)) {
+    return fail(Code::invalid_request, "`memoor purge` needs ID.",
+                "Only `memoor purge --history` goes without: it takes private files and secrets out of Git.");
+  }
   const auto ask = [&](bool dry_run) {
-    return context.connection.call("POST", route, {{"dry_run", dry_run}, {"quotes", arguments.has("--quotes")}});
+    if (!arguments.has("ID")) return context.connection.call("POST", "/v1/history/purge", {{"dry_run", dry_run}});
+    return context.connection.call("POST", fmt("/v1/memory/{}/purge", percent_encode(arguments.text("ID"))),
+                                   {{"dry_run", dry_run}, {"quotes", quotes}, {"history", history}});
   };
   const bool is_sure = arguments.has("--yes") && !arguments.has("--dry-run");
-  if (!is_sure || !arguments.has("--json")) TRY(present(context, TRY(ask(true)), print_preview));
+  if (!is_sure || !arguments.has("--json")) {
+    const Json preview = TRY(ask(true));
+    TRY(present(context, preview, [&](const Json& report) { print_preview(report, history); }));
+    if (is_empty_purge(preview)) return {};
+  }
   if (arguments.has("--dry-run")) return {};
   if (!is_sure) TRY(confirm());
   return present(context, TRY(ask(false)), print_purged);
@@ -69,16 +107,21 @@ Result<> purge(const Context& context) {
 }  // namespace
 
 Command purge_command() {
-  return {.name = "purge",
-          .group = "Write",
-          .summary = "Delete a memory for good, from the files, Git history and the index",
-          .operands = {"ID"},
-          .options = {{"--quotes", "", "Also cut its text out of other memories that hold it"},
-                      {"--yes", "", "Do not ask first"},
-                      kDryRunOption,
-                      kJsonOption},
-          .examples = "memoor purge m-4kq7w2xh9d3e --dry-run\nmemoor purge m-4kq7w2xh9d3e",
-          .run = purge};
+  return {
+      .name = "purge",
+      .group = "Write",
+      .summary = "Delete a memory for good, from the files, Git history and the index",
+      .operands = {"[ID]"},
+      .options = {{"--history", "",
+                   "Clean only Git, and keep what is private. With no ID: all private files and secrets"},
+                  {"--quotes", "", "Also cut its text out of other memories that hold it"},
+                  {"--yes", "", "Do not ask first"},
+                  kDryRunOption,
+                  kJsonOption},
+      .examples =
+          "memoor purge m-4kq7w2xh9d3e --dry-run\nmemoor purge m-4kq7w2xh9d3e\nmemoor purge m-4kq7w2xh9d3e --history\n"
+          "memoor purge --history",
+      .run = purge};
 }
 
 }  // namespace memoor::cli

@@ -5,6 +5,7 @@ namespace memoor::cli {
 namespace {
 
 void print_round(const Json& report) {
+  if (cell(report, "state") == "off") return print("Those lines no longer count as secrets. No remote is set.");
   const size_t received = count_of(report, "received"), sent = count_of(report, "sent");
   // The server syncs by itself too, and may have just done so.
   const std::string moved = received + sent == 0
@@ -34,6 +35,7 @@ std::vector<Command> sync_commands() {
        .group = "Upkeep",
        .summary = "Take in what other devices have pushed to the remote, and push this one's work",
        .options = {{"--allow-public", "", "Push, now and later, even if anyone can read the remote", "allow_public"},
+                   {"--allow-secret", "NAME", "Push this file's lines that only look like secrets", "allow_secret"},
                    {"--replace-remote", "", "After a purge here, replace the remote's history", "replace_remote"},
                    {"--accept-purge", "", "After a purge on another device, purge here too", "accept_purge"},
                    kJsonOption},

@@ -40,6 +40,7 @@ Result<> erase_traces(Core& core) {
     TRY(vault.settle());
     TRY(core.writer->catch_up_engine());
     for (const vault::Side side : vault::kSides) {
+      TRY(vault::release_replaced(vault.store(side).work_tree()));
       TRY(git::erase_unreachable(*vault.store(side).repository(), vault.store(side).folder()));
     }
     TRY(clean_audit(state / "audit.db", vault.view()));

@@ -52,22 +52,34 @@ Result<Lineages> read_lineages(std::span<const PurgeSite> sites) {
 }
 
 std::set<std::string> family_of(const Lineages& lineages, const std::string& id, Quotes quotes) {
+  if (!lineages.contains(id)) return {};
+  std::unordered_map<std::string, std::vector<std::string>> earlier;
+  std::unordered_map<size_t, std::vector<std::string>> holders;
+  for (const auto& [other, lineage] : lineages) {
+    for (const std::string& next : lineage.successors) earlier[next].push_back(other);
+    for (const size_t text : lineage.texts) holders[text].push_back(other);
+  }
   std::set<std::string> family, successors;
   std::set<size_t> texts;
-  const auto belongs = [&](const std::string& other, const Lineage& lineage) {
-    const auto is_shared = [&](size_t text) { return texts.contains(text); };
-    const bool is_earlier = std::ranges::any_of(lineage.successors, [&](auto& next) { return family.contains(next); });
-    // SUPERSEDE leaves the old text in the history of the id that lives on.
-    const bool is_later = successors.contains(other) && std::ranges::any_of(lineage.texts, is_shared);
-    const bool is_copy = is_shared(lineage.last_text) && (!lineage.exists || quotes == Quotes::cut);
-    return other == id || is_earlier || is_later || is_copy;
-  };
-  for (size_t known = SIZE_MAX; std::exchange(known, family.size()) != family.size();) {
-    for (const auto& [other, lineage] : lineages) {
-      if (family.contains(other) || !belongs(other, lineage)) continue;
-      family.insert(other);
-      texts.insert_range(lineage.texts);
-      successors.insert_range(lineage.successors);
+  std::vector<std::string> waiting = {id};
+  const auto is_shared = [&](size_t text) { return texts.contains(text); };
+  while (!waiting.empty()) {
+    const std::string member = std::move(waiting.back());
+    waiting.pop_back();
+    if (!family.insert(member).second) continue;
+    waiting.append_range(earlier[member]);
+    // SUPERSEDE leaves the old text in the history of the id that lives on, so a successor belongs if it shares one.
+    for (const std::string& next : lineages.at(member).successors) {
+      const bool is_new = successors.insert(next).second && lineages.contains(next);
+      if (is_new && std::ranges::any_of(lineages.at(next).texts, is_shared)) waiting.push_back(next);
+    }
+    for (const size_t text : lineages.at(member).texts) {
+      if (!texts.insert(text).second) continue;
+      for (const std::string& other : holders[text]) {
+        const Lineage& lineage = lineages.at(other);
+        const bool is_copy = lineage.last_text == text && (!lineage.exists || quotes == Quotes::cut);
+        if (is_copy || successors.contains(other)) waiting.push_back(other);
+      }
     }
   }
   return family;
@@ -84,13 +96,13 @@ bool is_named_after(const std::string& path, const Record& record) {
          (made_from(record.id) || made_from(record.title) || made_from(record.content));
 }
 
-void read_versions(PurgeTargets& targets, const std::string& path, const std::string& bytes) {
+void read_versions(PurgeTargets& targets, std::set<std::string>& texts, const std::string& path,
+                   const std::string& bytes) {
   const auto versions = vault::versions_in(path, bytes);
   for (const vault::Version& version : versions) {
     const Record& record = version.record;
     if (!targets.ids.contains(record.id)) continue;
-    const auto texts = targets.versions | std::views::values;
-    if (!std::ranges::contains(texts, record.content)) targets.versions.emplace_back(record.id, record.content);
+    if (texts.insert(record.content).second) targets.versions.emplace_back(record.id, record.content);
     if (!record.title.empty()) targets.names.insert(record.title);
     if (is_named_after(path, record)) targets.named_paths.insert(path);
     if (version.plain || targets.named_paths.contains(path)) targets.own_paths.insert(path);
@@ -98,36 +110,40 @@ void read_versions(PurgeTargets& targets, const std::string& path, const std::st
 }
 
 /// Notes who else holds a text, and gives up the names that other files have too.
-void read_bystanders(PurgeTargets& targets, const std::string& path, const std::string& bytes, Quotes quotes) {
-  if (!is_record_path(path)) return;
-  if (!targets.own_paths.contains(path)) targets.names.erase(stem_of(path));
-  if (quotes == Quotes::cut) return;
-  for (const vault::Version& version : vault::versions_in(path, bytes)) {
-    const Record& record = version.record;
-    const auto is_held = [&](const std::string& text) {
-      return text.size() < kShortestQuote ? record.content == text : record.content.contains(text);
-    };
-    if (!targets.ids.contains(record.id) && std::ranges::any_of(targets.versions | std::views::values, is_held)) {
-      targets.spared.insert(record.id);
+Result<> read_bystanders(PurgeTargets& targets, const Path& folder, Quotes quotes) {
+  const auto texts = std::ranges::to<std::set>(targets.versions | std::views::values);
+  const Phrases quotable = quotable_texts(targets);
+  return each_file_in(folder, [&](const std::string& path, const std::string& bytes) -> Result<> {
+    if (!is_record_path(path)) return {};
+    if (!targets.own_paths.contains(path)) targets.names.erase(stem_of(path));
+    if (quotes == Quotes::cut) return {};
+    for (const vault::Version& version : vault::versions_in(path, bytes)) {
+      const Record& record = version.record;
+      if (!targets.ids.contains(record.id) && (texts.contains(record.content) || quotable.occur_in(record.content))) {
+        targets.spared.insert(record.id);
+      }
     }
-  }
+    return {};
+  });
 }
 
 /// Another record's file may have got a part of its name from its link to a target.
-void read_linkers(PurgeTargets& targets, const std::string& path, const std::string& bytes) {
+Result<> read_linkers(PurgeTargets& targets, const git::History& history) {
+  std::set<std::string> starts;
   for (const auto* names : {&targets.ids, &targets.names}) {
-    for (const std::string& name : *names) {
-      const std::string link = "[[" + name;
-      if (!bytes.contains(link)) continue;
-      for (const vault::Version& version : vault::versions_in(path, bytes)) {
-        const std::string& text = version.record.content;
-        if (!version.plain && is_named_after(path, version.record) &&
-            file_stem(text.substr(0, text.find(link))) != file_stem(text)) {
-          targets.named_paths.insert(path);
-        }
+    for (const std::string& name : *names) starts.insert("[[" + name);
+  }
+  const Phrases links(starts);
+  return history.each_file(is_markdown, [&](const std::string& path, const std::string& bytes) {
+    if (!links.occur_in(bytes)) return;
+    for (const vault::Version& version : vault::versions_in(path, bytes)) {
+      const std::string& text = version.record.content;
+      if (!version.plain && is_named_after(path, version.record) &&
+          file_stem(text.substr(0, links.first_in(text))) != file_stem(text)) {
+        targets.named_paths.insert(path);
       }
     }
-  }
+  });
 }
 
 void read_transaction(PurgeTargets& targets, const std::string& message) {
@@ -140,6 +156,14 @@ void read_transaction(PurgeTargets& targets, const std::string& message) {
 }
 
 }  // namespace
+
+Phrases quotable_texts(const PurgeTargets& targets) {
+  std::set<std::string> texts;
+  for (const std::string& text : targets.versions | std::views::values) {
+    if (text.size() >= kShortestQuote) texts.insert(text);
+  }
+  return Phrases(texts);
+}
 
 Result<> each_file_in(const Path& folder,
                       const std::function<Result<>(const std::string&, const std::string&)>& visit) {
@@ -170,25 +194,22 @@ Result<PurgeTargets> find_purge_targets(std::span<const PurgeSite> sites, const 
     for (const std::string& member : targets.ids) paths.insert_range(lineages.at(member).paths);
   }
   if (targets.ids.empty()) return targets;
+  std::set<std::string> texts;
   for (const PurgeSite& site : sites) {
-    TRY(site.history.each_file([&](const std::string& path) { return paths.contains(path); },
-                               [&](const auto& path, const auto& bytes) { read_versions(targets, path, bytes); }));
+    TRY(site.history.each_file(
+        [&](const std::string& path) { return paths.contains(path); },
+        [&](const auto& path, const auto& bytes) { read_versions(targets, texts, path, bytes); }));
     TRY(site.history.each_message([&](const std::string& message) { read_transaction(targets, message); }));
     for (const std::string& path : paths) {
-      if (const auto bytes = read_file(site.folder / path); bytes && *bytes) read_versions(targets, path, **bytes);
+      if (const auto bytes = read_file(site.folder / path); bytes && *bytes)
+        read_versions(targets, texts, path, **bytes);
     }
   }
   for (const std::string& path : targets.own_paths) {
     targets.names.insert({stem_of(path), Path(path).replace_extension().string()});
   }
-  for (const PurgeSite& site : sites) {
-    TRY(each_file_in(site.folder, [&](const std::string& path, const std::string& bytes) {
-      read_bystanders(targets, path, bytes, quotes);
-      return Result<>();
-    }));
-  }
-  for (const PurgeSite& site : sites)
-    TRY(site.history.each_file(is_markdown, std::bind_front(read_linkers, std::ref(targets))));
+  for (const PurgeSite& site : sites) TRY(read_bystanders(targets, site.folder, quotes));
+  for (const PurgeSite& site : sites) TRY(read_linkers(targets, site.history));
   return targets;
 }
 

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "memory/phrases.hpp"
 #include "vault/history.hpp"
 
 namespace memoor {
@@ -25,6 +26,9 @@ struct PurgeTargets {
 
 /// A shorter text could stand anywhere by chance, so it is removed only with its record.
 inline constexpr size_t kShortestQuote = 12;
+
+/// Those of the texts that are long enough.
+Phrases quotable_texts(const PurgeTargets& targets);
 
 enum class Quotes { spare, cut };
 

@@ -18,79 +18,62 @@ namespace {
 constexpr std::string_view kGap = "[purged]";
 constexpr size_t kShortestName = 4;
 
-enum class Match { anywhere, whole_words };
-
-void replace_all(std::string& text, std::string_view from, std::string_view to, Match match = Match::anywhere) {
-  const auto is_letter = [&](size_t at) { return at < text.size() && std::isalnum(static_cast<uint8_t>(text[at])); };
-  for (size_t at = 0; (at = text.find(from, at)) != text.npos;) {
-    if (match == Match::whole_words && (is_letter(at - 1) || is_letter(at + from.size()))) {
-      ++at;
-      continue;
-    }
-    text.replace(at, from.size(), to);
-    at += to.size();
-  }
-}
-
 std::string as_json(const std::string& text) { return dump(Json(text)); }
 
-std::vector<std::string> longest_first(const std::set<std::string>& texts) {
-  std::vector<std::string> sorted(texts.begin(), texts.end());
-  std::ranges::stable_sort(sorted, std::greater(), &std::string::size);
-  return sorted;
+std::string with_crlf(const std::string& text) { return join(split(text, '\n'), "\r\n"); }
+
+bool is_whole_words(std::string_view text, size_t begin, size_t end) {
+  const auto is_letter = [&](size_t at) { return at < text.size() && std::isalnum(static_cast<uint8_t>(text[at])); };
+  return !is_letter(begin - 1) && !is_letter(end);
 }
 
 }  // namespace
 
-Scrubber::Scrubber(const PurgeTargets& targets) : targets_(targets) {
-  std::set<std::string> quotes, names = targets.names;
+Scrubber::Scrubber(const PurgeTargets& targets) : targets_(targets), own_paths_(targets.own_paths) {
+  std::set<std::string> quotes, names = targets.names, links, values, audit_targets, audit_ids;
   for (const std::string& text : targets.versions | std::views::values) {
-    if (text.size() < kShortestQuote) continue;
-    std::string windows = text, json = as_json(text);
-    replace_all(windows, "\n", "\r\n");
-    quotes.insert({text, std::move(windows), json.substr(1, json.size() - 2)});
+    const std::string json = as_json(text);
+    values.insert(json);
+    if (text.size() >= kShortestQuote) quotes.insert({text, with_crlf(text), json.substr(1, json.size() - 2)});
   }
   names.insert_range(targets.ids);
   names.insert_range(targets.own_paths);
-  quotes_ = longest_first(quotes);
-  names_ = longest_first(names);
+  for (const std::string& name : names) {
+    for (const char* next : {"]]", "|", "#"}) links.insert(fmt("[[{}{}", name, next));
+  }
+  for (const std::string& id : targets.ids) {
+    values.insert(as_json(id));
+    audit_targets.insert("\"target\":" + as_json(id));
+  }
+  for (const std::string& id : targets.transactions) audit_ids.insert("\"id\":" + as_json(id));
+  quotes_ = Phrases(quotes);
+  names_ = Phrases(names);
+  links_ = Phrases(links);
+  values_ = Phrases(values);
+  audit_targets_ = Phrases(audit_targets);
+  audit_ids_ = Phrases(audit_ids);
   for (const std::string& path : targets.named_paths) {
     new_paths_[path] = Path(path).replace_filename(fmt("page-{}.md", random_name(6)));
   }
-}
-
-bool Scrubber::is_mentioned_in(std::string_view bytes) const {
-  const auto is_there = [&](const std::string& text) { return bytes.contains(text); };
-  return std::ranges::any_of(names_, is_there) || std::ranges::any_of(quotes_, is_there);
 }
 
 std::string Scrubber::path_after(const std::string& path) const {
   return new_paths_.contains(path) ? new_paths_.at(path) : path;
 }
 
-std::string Scrubber::without_quotes(std::string text) const {
-  for (const std::string& quote : quotes_) replace_all(text, quote, kGap);
-  return text;
+std::string Scrubber::without_quotes(std::string_view text) const { return quotes_.replace(text, kGap); }
+
+std::string Scrubber::without_names(std::string_view text) const {
+  return names_.replace(text, kGap, [&](size_t begin, size_t end) {
+    return end - begin >= kShortestName && is_whole_words(text, begin, end) ? end : 0;
+  });
 }
 
-std::string Scrubber::without_names(std::string text) const {
-  for (const std::string& name : names_) {
-    if (name.size() >= kShortestName) replace_all(text, name, kGap, Match::whole_words);
-  }
-  return text;
-}
-
-std::string Scrubber::without_links(std::string text) const {
-  for (const std::string& name : names_) {
-    for (const char* next : {"]]", "|", "#"}) {
-      const std::string start = fmt("[[{}{}", name, next);
-      for (size_t at = 0; (at = text.find(start, at)) != text.npos; ++at) {
-        const size_t end = text.find("]]", at + 2 + name.size());
-        if (end < text.find('\n', at)) text.replace(at, end + 2 - at, kGap);
-      }
-    }
-  }
-  return text;
+std::string Scrubber::without_links(std::string_view text) const {
+  return links_.replace(text, kGap, [&](size_t begin, size_t end) {
+    const size_t close = text.find("]]", end - 2);
+    return close < text.find('\n', begin) ? close + 2 : 0;
+  });
 }
 
 std::string Scrubber::page(const std::string& path, std::string text) const {
@@ -122,35 +105,30 @@ std::string Scrubber::page(const std::string& path, std::string text) const {
   return without_links(result + without_quotes(text.substr(done)));
 }
 
-std::string Scrubber::audit_lines(std::string text) const {
-  for (const auto& [member, values] : {std::pair("target", &targets_.ids), {"id", &targets_.transactions}}) {
-    for (const std::string& value : *values) {
-      replace_all(text, fmt("\"{}\":{}", member, as_json(value)), fmt(R"("{}":"purged")", member));
-    }
-  }
-  return text;
+std::string Scrubber::audit_lines(std::string_view text) const {
+  return audit_ids_.replace(audit_targets_.replace(text, R"("target":"purged")"), R"("id":"purged")");
 }
 
 bool Scrubber::is_request_for_target(const std::string& bytes) const {
   // Written again, since a request may spell any character as an escape.
   const std::string text = parse_json(bytes).transform([](const Json& json) { return dump(json); }).value_or(bytes);
-  const auto is_there = [&](const std::string& value) { return text.contains(as_json(value)); };
-  return without_quotes(text) != text || std::ranges::any_of(targets_.ids, is_there) ||
-         std::ranges::any_of(targets_.versions | std::views::values, is_there);
+  return quotes_.occur_in(text) || values_.occur_in(text);
 }
 
 std::optional<git::File> Scrubber::file(const std::string& path, const std::string& bytes) const {
   git::File after{path_after(path)};
   if (path.starts_with("transactions/")) return is_request_for_target(bytes) ? std::optional(after) : std::nullopt;
   const bool is_log = path.starts_with("audit/");
-  if (!is_log && !is_mentioned_in(bytes) && !targets_.ids.contains(path) && after.path == path) return std::nullopt;
+  const bool is_involved = is_log || targets_.ids.contains(path) || after.path != path;
+  if (!is_involved && !names_.occur_in(bytes) && !quotes_.occur_in(bytes)) return std::nullopt;
   if (is_log) {
     after.bytes = audit_lines(bytes);
   } else if (is_markdown(path)) {
     if (std::string text = page(path, bytes); !text.empty()) after.bytes = std::move(text);
   } else if (is_utf8(bytes)) {
-    after.bytes = without_quotes(bytes);
-    for (const std::string& own : targets_.own_paths) replace_all(*after.bytes, own, kGap, Match::whole_words);
+    const std::string text = without_quotes(bytes);
+    after.bytes = own_paths_.replace(
+        text, kGap, [&](size_t begin, size_t end) { return is_whole_words(text, begin, end) ? end : 0; });
   } else {
     return std::nullopt;
   }
@@ -183,9 +161,12 @@ std::string Scrubber::message(const std::string& before) const {
 }
 
 bool Scrubber::drops(const std::string& reference) const {
-  const std::string transaction = Path(reference).filename();
-  return targets_.transactions.contains(transaction) &&
-         (reference.contains("/memoor/tx/") || reference.starts_with(vault::kRejectedPrefix));
+  return targets_.transactions.contains(transaction_proposed_by(reference));
+}
+
+std::string transaction_proposed_by(const std::string& reference) {
+  const bool is_proposal = reference.contains("/memoor/tx/") || reference.starts_with(vault::kRejectedPrefix);
+  return is_proposal ? Path(reference).filename() : "";
 }
 
 }  // namespace memoor

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "memory/phrases.hpp"
 #include "memory/purge_targets.hpp"
 
 namespace memoor {
@@ -16,19 +17,25 @@ class Scrubber {
   bool drops(const std::string& reference) const;
 
  private:
-  bool is_mentioned_in(std::string_view bytes) const;
-  std::string without_quotes(std::string text) const;
-  std::string without_names(std::string text) const;
-  std::string without_links(std::string text) const;
+  std::string without_quotes(std::string_view text) const;
+  std::string without_names(std::string_view text) const;
+  std::string without_links(std::string_view text) const;
   std::string page(const std::string& path, std::string text) const;
-  std::string audit_lines(std::string text) const;
+  std::string audit_lines(std::string_view text) const;
   bool is_request_for_target(const std::string& bytes) const;
   std::string path_after(const std::string& path) const;
 
   const PurgeTargets& targets_;
-  /// The texts in each spelling that files give them, and the names. Both have the longest first.
-  std::vector<std::string> quotes_, names_;
+  /// The texts in each spelling that files give them, what the records are called, and the files that they had.
+  Phrases quotes_, names_, own_paths_;
+  /// How a link to one of them starts.
+  Phrases links_;
+  /// As JSON: their ids and texts, and the members of an audit line that name them or their transactions.
+  Phrases values_, audit_targets_, audit_ids_;
   std::map<std::string, std::string> new_paths_;
 };
+
+/// The transaction whose proposal a reference holds, here or as fetched from a remote; empty for any other reference.
+std::string transaction_proposed_by(const std::string& reference);
 
 }  // namespace memoor

@@ -8,6 +8,14 @@
 
 namespace memoor {
 
+Json to_json(const FlaggedFiles& flagged) {
+  Json json = Json::array();
+  for (const FlaggedFile& file : flagged.files) {
+    json.push_back({{"path", file.path}, {"line", file.line}, {"reason", file.is_private ? "private" : "secret"}});
+  }
+  return json;
+}
+
 Json to_json(const SyncStatus& status) {
   const auto or_null = [](std::string_view text) { return text.empty() ? Json() : Json(text); };
   Json json;
@@ -15,6 +23,8 @@ Json to_json(const SyncStatus& status) {
   json["remote"] = or_null(status.remote);
   json["synced_at"] = or_null(status.synced_at.transform(format_instant).value_or(""));
   json["needs"] = or_null(status.needs.transform(name_of<SyncNeed>).value_or(""));
+  json["files"] = to_json(status.flagged);
+  json["more_files"] = status.flagged.more;
   json["detail"] = or_null(status.detail);
   json["pull_requests"] = status.pull_requests;
   json["forge_detail"] = or_null(status.forge_detail);
@@ -39,7 +49,13 @@ Result<SyncReport> Syncing::run(const access::Client& caller, const Json& reques
                               .allow_public = fields.flag("allow_public").value_or(false),
                               .replace_remote = fields.flag("replace_remote").value_or(false),
                               .accept_purge = fields.flag("accept_purge").value_or(false)};
+    const auto false_alarm = fields.text("allow_secret");
     TRY(fields.finish());
+    if (false_alarm) {
+      const auto turn = core_.syncer->hold();
+      TRY(sync::allow_secrets(core_, *false_alarm));
+      if (core_.options.sync.remote.empty()) return SyncReport{TRY(core_.syncer->status())};
+    }
     if (core_.options.sync.remote.empty()) {
       return fail(Code::invalid_request, "No remote is set, so there is nothing to sync with.",
                   "Set `remote` under [sync] in config.toml, to the address of a private Git repository, and restart a "

@@ -8,11 +8,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "support/format.hpp"
+#include "support/text.hpp"
 #include "vault/git_program.hpp"
 #include "vault/index_lock.hpp"
 #include "vault/libgit2.hpp"
 #include "vault/litter.hpp"
+#include "vault/rewritable.hpp"
 
 namespace memoor::git {
 namespace {
@@ -27,25 +28,6 @@ Result<Owned<git_repository>> open_handle(const Path& folder) {
 Result<Owned<git_commit>> look_up(git_repository* handle, const Id& id) {
   const git_oid oid = to_oid(id);
   return make("read a commit", git_commit_free, git_commit_lookup, handle, &oid);
-}
-
-Result<> check_rewritable(const Repository& repository, git_repository* handle) {
-  const auto refuse = [](std::string_view cause, std::string hint) {
-    return fail(Code::unavailable, fmt("The history cannot be rewritten now: {}.", cause), std::move(hint));
-  };
-  std::error_code ignored;
-  if (repository.is_busy() || TRY(repository.head()).branch.empty()) {
-    return refuse("a merge or rebase is under way, or no branch is checked out", "Finish it with Git, and try again.");
-  }
-  if (!TRY(repository.references("refs/stash")).empty()) {
-    return refuse("the vault has stashed changes, which would be lost", "Run `git stash pop` until none is left.");
-  }
-  if (std::filesystem::directory_iterator(repository.common_folder() / "worktrees", ignored) !=
-      std::filesystem::directory_iterator()) {
-    return refuse("the repository has linked work trees", "Remove them with `git worktree remove`.");
-  }
-  if (git_repository_is_shallow(handle) == 1) return refuse("it is a shallow clone", "Run `git fetch --unshallow`.");
-  return {};
 }
 
 /// Makes the commits and tags that take the place of changed ones.
@@ -65,15 +47,24 @@ class Rewriter {
     if (after.bytes && stores_) {
       TRY(check(git_blob_create_from_buffer(&oid, handle_, after.bytes->data(), after.bytes->size()), "store a file"));
     }
-    files_[path][blob] = {after.path, after.bytes ? to_id(&oid) : Id()};
+    replace_blob(path, blob, after.path, after.bytes ? to_id(&oid) : Id());
     return {};
+  }
+
+  void replace_blob(const std::string& path, const Id& blob, const std::string& new_path, const Id& new_blob) {
+    Folder* folder = &top_;
+    const auto names = split(path, '/');
+    for (const std::string_view name : std::span(names).first(names.size() - 1)) {
+      folder = &folder->folders[std::string(name)];
+    }
+    folder->files[std::string(names.back())] = &files_[path];
+    files_[path][blob] = {new_path, new_blob};
   }
 
   Result<> rewrite_commit(const Id& id) {
     const auto commit = TRY(look_up(handle_, id));
-    const auto tree = TRY(read_tree(handle_, to_id(git_commit_tree_id(commit.get()))));
-    const auto updates = updates_for(tree.get());
-    const std::string message = filter_.message(git_commit_message(commit.get()));
+    const Id old_tree = to_id(git_commit_tree_id(commit.get())), tree = TRY(rewrite_tree(top_, old_tree));
+    const std::string message = filter_.message(id, git_commit_message(commit.get()));
     std::vector<git_oid> parents;
     bool inherits = false;
     for (unsigned at = 0; at < git_commit_parentcount(commit.get()); ++at) {
@@ -81,15 +72,12 @@ class Rewriter {
       inherits = inherits || successors_.contains(parent);
       parents.push_back(to_oid(successor(parent)));
     }
-    if (!inherits && updates.empty() && message == git_commit_message(commit.get())) return {};
+    if (!inherits && tree == old_tree && message == git_commit_message(commit.get())) return {};
     if (!inherits) result_.oldest.push_back(id);
 
-    git_oid oid{}, new_tree = *git_tree_id(tree.get());
+    git_oid oid{};
     if (stores_) {
-      if (!updates.empty()) {
-        TRY(check(git_tree_create_updated(&new_tree, handle_, tree.get(), updates.size(), updates.data()),
-                  "build a tree"));
-      }
+      const git_oid new_tree = to_oid(tree);
       std::vector<const git_oid*> pointers(parents.size());
       std::ranges::transform(parents, pointers.begin(), [](const git_oid& parent) { return &parent; });
       TRY(check(
@@ -124,6 +112,13 @@ class Rewriter {
     std::string path;
     Id blob;
   };
+  /// One with replaced files in or under it.
+  struct Folder {
+    std::map<std::string, const std::map<Id, Replacement>*, std::less<>> files;
+    std::map<std::string, Folder, std::less<>> folders;
+    /// What its trees have become. Most commits leave most folders alone, so each tree is read only once.
+    std::unordered_map<Id, Id> rewritten;
+  };
 
   const Replacement* replacement(const std::string& path, const Id& blob) const {
     const auto versions = files_.find(path);
@@ -132,22 +127,40 @@ class Rewriter {
 
   Id successor(const Id& id) const { return successors_.contains(id) ? successors_.at(id) : id; }
 
-  std::vector<git_tree_update> updates_for(const git_tree* tree) const {
-    std::vector<git_tree_update> updates;
-    for (const auto& [path, versions] : files_) {
-      git_tree_entry* found = nullptr;
-      if (git_tree_entry_bypath(&found, tree, path.c_str()) != 0) continue;
-      const Owned<git_tree_entry> entry(found, git_tree_entry_free);
-      const Replacement* after = replacement(path, to_id(git_tree_entry_id(found)));
-      if (after == nullptr) continue;
-      if (after->blob.empty() || after->path != path) {
-        updates.push_back({.action = GIT_TREE_UPDATE_REMOVE, .path = path.c_str()});
+  /// Empty for a folder with nothing left in it. In a preview, a tree that changes is given as zeros.
+  Result<Id> rewrite_tree(Folder& folder, const Id& id) {
+    if (const auto known = folder.rewritten.find(id); known != folder.rewritten.end()) return known->second;
+    const auto tree = TRY(read_tree(handle_, id));
+    std::vector<std::pair<const git_tree_entry*, Replacement>> updates;
+    for (size_t at = 0; at < git_tree_entrycount(tree.get()); ++at) {
+      const git_tree_entry* entry = git_tree_entry_byindex(tree.get(), at);
+      const std::string_view name = git_tree_entry_name(entry);
+      if (git_tree_entry_type(entry) == GIT_OBJECT_TREE) {
+        const auto inner = folder.folders.find(name);
+        if (inner == folder.folders.end()) continue;
+        const Id before = to_id(git_tree_entry_id(entry)), after = TRY(rewrite_tree(inner->second, before));
+        if (after != before) updates.emplace_back(entry, Replacement{std::string(name), after});
+      } else if (const auto file = folder.files.find(name); file != folder.files.end()) {
+        const auto after = file->second->find(to_id(git_tree_entry_id(entry)));
+        if (after != file->second->end()) updates.emplace_back(entry, after->second);
       }
-      if (after->blob.empty()) continue;
-      updates.push_back(
-          {GIT_TREE_UPDATE_UPSERT, to_oid(after->blob), git_tree_entry_filemode(found), after->path.c_str()});
     }
-    return updates;
+    Id& result = folder.rewritten[id];
+    git_oid oid{};
+    if (updates.empty() || !stores_) return result = updates.empty() ? id : to_id(&oid);
+
+    const auto builder = TRY(make("build a tree", git_treebuilder_free, git_treebuilder_new, handle_, tree.get()));
+    for (const auto& [entry, after] : updates) {
+      TRY(check(git_treebuilder_remove(builder.get(), git_tree_entry_name(entry)), "build a tree"));
+      if (after.blob.empty()) continue;
+      oid = to_oid(after.blob);
+      const std::string name = Path(after.path).filename();
+      TRY(check(git_treebuilder_insert(nullptr, builder.get(), name.c_str(), &oid, git_tree_entry_filemode(entry)),
+                "build a tree"));
+    }
+    if (&folder != &top_ && git_treebuilder_entrycount(builder.get()) == 0) return Id();
+    TRY(check(git_treebuilder_write(&oid, builder.get()), "store a tree"));
+    return result = to_id(&oid);
   }
 
   /// The successor of a commit, or of a tag object with its message.
@@ -157,7 +170,7 @@ class Rewriter {
     if (!tag) return successor(id);
     const Id before = to_id(git_tag_target_id(tag->get())), after = TRY(retarget(before));
     const char* written = git_tag_message(tag->get());
-    const std::string old_message = written != nullptr ? written : "", message = filter_.message(old_message);
+    const std::string old_message = written != nullptr ? written : "", message = filter_.message(id, old_message);
     if (after == before && message == old_message) return id;
     oid = to_oid(after);
     if (!stores_) return to_id(&oid);
@@ -182,6 +195,7 @@ class Rewriter {
   /// Owned by the repository.
   git_odb_backend* staging_ = nullptr;
   std::map<std::string, std::map<Id, Replacement>> files_;
+  Folder top_;
   std::unordered_map<Id, Id> successors_;
   History::Rewrite result_;
 };
@@ -194,35 +208,45 @@ Result<History> History::read(const Path& folder) {
   history.repository_ = TRY(Repository::open(folder));
   const Repository& repository = history.repository_;
   const auto handle = TRY(open_handle(folder));
-  TRY(check_rewritable(repository, handle.get()));
+  TRY(check_connected(folder));
+  TRY(check_rewritable(repository));
   history.references_ = TRY(repository.references(""));
 
   const auto walk = TRY(make("read the history", git_revwalk_free, git_revwalk_new, handle.get()));
   git_revwalk_sorting(walk.get(), GIT_SORT_TOPOLOGICAL | GIT_SORT_TIME | GIT_SORT_REVERSE);
-  TRY(check(git_revwalk_push_glob(walk.get(), "refs/*"), "read the history"));
+  for (const auto& [name, target] : history.references_) {
+    const git_oid oid = to_oid(target);
+    TRY(check(git_revwalk_push(walk.get(), &oid), "read the history"));
+  }
   std::unordered_set<std::string> seen;
-  const auto note = [&](const std::string& path, const Id& blob) {
-    if (!blob.empty() && seen.insert(blob + path).second) history.files_.emplace_back(path, blob);
+  const auto note = [&](const Change& change, std::span<const Id> other_parents) -> Result<> {
+    if (change.after.empty() || !seen.insert(change.after + change.path).second) return {};
+    std::vector<Id> before = {change.before};
+    for (const Id& parent : other_parents) before.push_back(TRY(repository.blob_at(parent, change.path)));
+    history.files_.emplace_back(change.path, change.after, std::move(before));
+    return {};
   };
   git_oid next;
   for (int status = 0; (status = git_revwalk_next(&next, walk.get())) != GIT_ITEROVER;) {
     TRY(check(status, "read the history"));
     const Commit commit = TRY(repository.commit(history.commits_.emplace_back(to_id(&next))));
-    for (const Change& change : TRY(repository.changes(commit.parent, commit.id))) note(change.path, change.after);
+    for (const Change& change : TRY(repository.changes(commit.parent, commit.id))) TRY(note(change, commit.merged));
   }
   const auto index = TRY(make("read its index", git_index_free, git_repository_index, handle.get()));
+  const Id head = TRY(repository.head()).commit;
   for (size_t at = 0; at < git_index_entrycount(index.get()); ++at) {
     const git_index_entry* entry = git_index_get_byindex(index.get(), at);
     if (entry->mode != GIT_FILEMODE_BLOB && entry->mode != GIT_FILEMODE_BLOB_EXECUTABLE) continue;
-    note(entry->path, history.index_[entry->path] = to_id(&entry->id));
+    const Id& blob = history.index_[entry->path] = to_id(&entry->id);
+    TRY(note({entry->path, {}, blob}, {&head, 1}));
   }
   return history;
 }
 
 Result<> History::each_file(const std::function<bool(const std::string&)>& wanted,
                             const std::function<void(const std::string&, const std::string&)>& visit) const {
-  for (const auto& [path, blob] : files_) {
-    if (wanted(path)) visit(path, TRY(repository_.blob(blob)));
+  for (const Version& file : files_) {
+    if (wanted(file.path)) visit(file.path, TRY(repository_.blob(file.blob)));
   }
   return {};
 }
@@ -236,9 +260,19 @@ Result<History::Rewrite> History::rewrite(const Filter& filter, bool stores) con
   const auto handle = TRY(open_handle(folder_));
   Rewriter rewriter(handle.get(), filter, stores);
   TRY(rewriter.start());
-  for (const auto& [path, blob] : files_) {
-    if (const auto after = filter.file(path, TRY(repository_.blob(blob))))
-      TRY(rewriter.replace_file(path, blob, *after));
+  // For each version, the number of the newest that stays among it and those that it came from; 0 if none does.
+  std::unordered_map<std::string, size_t> newest_kept;
+  for (size_t number = 0; const auto& [path, blob, before] : files_) {
+    size_t kept = ++number;
+    if (filter.unmade.contains({path, blob})) {
+      kept = 0;
+      for (const Id& earlier : before) kept = std::max(kept, newest_kept[earlier + path]);
+      rewriter.replace_blob(path, blob, path, kept == 0 ? Id() : files_[kept - 1].blob);
+    } else if (filter.file) {
+      const auto after = filter.file(path, TRY(repository_.blob(blob)));
+      if (after) TRY(rewriter.replace_file(path, blob, *after));
+    }
+    if (!filter.unmade.empty()) newest_kept[blob + path] = kept;
   }
   for (const Id& id : commits_) TRY(rewriter.rewrite_commit(id));
   for (const auto& [name, target] : references_) TRY(rewriter.rewrite_reference(name, target));
@@ -256,25 +290,46 @@ Result<> exclusively(const Repository& repository, const std::function<Result<>(
   return changed;
 }
 
+Result<> move_references(Repository& repository, const History::Rewrite& rewrite) {
+  if (rewrite.references.empty()) return {};
+  const std::string branch = TRY(repository.head()).branch;
+  std::map<std::string, Id> targets;
+  for (const auto& [name, move] : rewrite.references) targets[name] = move.second;
+  TRY(vault::note_moves(repository.common_folder(), targets));
+  Result<> moved;
+  for (const bool is_last : {false, true}) {
+    for (const auto& [name, move] : rewrite.references) {
+      if (moved && (name == branch) == is_last) moved = repository.move_reference(name, move.first, move.second);
+    }
+  }
+  // After a failure of the disk, as after a crash, the store's recovery needs the note.
+  if (moved || moved.error().code != Code::storage_failed) {
+    vault::end_moves(repository.common_folder(), moved.has_value());
+  }
+  return moved;
+}
+
 Result<> erase_unreachable(const Repository& repository, const Path& folder) {
-  TRY(check_rewritable(repository, TRY(open_handle(folder)).get()));
+  TRY(check_rewritable(repository));
+  // A fetch that holds a lock has brought objects that no reference names yet.
+  TRY(await_locks(repository));
   return exclusively(repository, [&]() -> Result<> {
     // Git's index remembers the sides of conflicts that were resolved, and keeps their objects alive.
     const Path own = repository.own_folder();
     TRY(edit_index(own / "index",
                    [](git_index* index) { return check(git_index_reuc_clear(index), "update its index"); }));
-    for (const char* name : {"ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "REBASE_HEAD", "COMMIT_EDITMSG", "TAG_EDITMSG",
-                             "SQUASH_MSG", "rr-cache", "lost-found"}) {
+    for (const char* name :
+         {"ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "REBASE_HEAD", "COMMIT_EDITMSG", "TAG_EDITMSG", "SQUASH_MSG",
+          "rr-cache", "lost-found", "logs", "objects/info/commit-graph", "objects/info/commit-graphs"}) {
       std::error_code error;
       if (remove_all(own / name, error); error) return file_error("remove", own / name, error);
     }
-    TRY(run_cleaning(folder, own, {.arguments = {"reflog", "expire", "--expire=all", "--all"}}));
-    TRY(run_cleaning(folder, own,
-                     {.arguments = {"-c", "gc.bigPackThreshold=0", "gc", "--quiet", "--force", "--prune=now"},
-                      .limit = std::chrono::hours(1)}));
-    // Git reports success even if it could not remove a lock of its own.
-    vault::remove_other_locks(repository.common_folder());
-    return sync_path(own / "index");
+    TRY(sync_path(own / "index"));
+    TRY(sync_path(own));
+    // The two steps of `git gc` that drop objects. Its others lock references.
+    constexpr auto kLimit = std::chrono::hours(1);
+    TRY(run_cleaning(folder, own, {.arguments = {"repack", "-a", "-d", "-l", "-q"}, .limit = kLimit}));
+    return run_cleaning(folder, own, {.arguments = {"prune", "--expire=now"}, .limit = kLimit});
   });
 }
 

@@ -115,6 +115,33 @@ for (const [number, [name, [prepare, done]]] of Object.entries(writes).entries()
   });
 }
 
+test("a purge of files: whichever step is killed or fails, they stay on the disk, and it can be finished", async (t) => {
+  const home = new Home(t);
+  const faults = new Faults(t, home);
+  await home.start();
+  const stride = soak ? 1 : long ? 11 : 43;
+  let serial = 0;
+  for (const [offset, mode] of modes.entries()) {
+    for (let step = 1 + ((offset * 11) % stride); ; step += stride) {
+      const [file, text] = [`case-${++serial}-x.md`, `---\nprivacy: no-upload\n---\nDream ${serial}.\n`];
+      await until(() => isSettled(home));
+      await home.commit({ [file]: text });
+      faults.arm(mode, step);
+      await home.owner.send("POST", "/v1/history/purge", {}).catch(() => {});
+      if (!faults.disarm()) break;
+      const where = `${mode} at ${step}: ${JSON.stringify(faults.steps()[step - 1])}`;
+      if (mode === "kill") await home.stop("SIGKILL").then(() => home.start());
+      await assert.doesNotReject(home.owner.post("/v1/history/purge"), where);
+      assert.equal(home.read(file), text, where);
+      assert.deepEqual(traces(path.join(home.vault, ".git"), [file, "Dream"]), [], where);
+      fs.rmSync(path.join(home.vault, file));
+      assert.doesNotThrow(() => home.assertClean(), where);
+    }
+    fs.rmSync(path.join(home.vault, `case-${serial}-x.md`));
+  }
+  assert.ok(serial > modes.length);
+});
+
 test("a purge that the search index fails to follow still leaves no text there", async (t) => {
   const home = new Home(t);
   const faults = new Faults(t, home, "index/passages.db");
@@ -135,6 +162,8 @@ test("a purge leaves no lock on the branch, even if Git fails to remove its own"
   for (let step = 1; ; step++) {
     const { id } = await add(home.owner, `case-${step}-x`);
     await until(() => isSettled(home));
+    // A branch with no file of its own is written by linking its lock and then removing that.
+    home.git("pack-refs", "--all");
     faults.arm("fail once", step);
     await home.owner.send("POST", `/v1/memory/${id}/purge`, {});
     if (!faults.disarm()) break;
@@ -148,7 +177,7 @@ test("a start waits for the Git clean-up of a killed purge, which would drop new
   const bin = path.join(home.folder, "bin");
   const held = path.join(bin, "git.held");
   const git = `
-case " $* " in *" gc "*) mkdir "$0.once" && touch "$0.held" && while [ -e "$0.held" ]; do sleep 0.05; done ;; esac
+case " $* " in *" prune "*) mkdir "$0.once" && touch "$0.held" && while [ -e "$0.held" ]; do sleep 0.05; done ;; esac
 PATH=\${PATH#*:}
 exec git "$@"`;
   home.env = withPrograms(home, bin, { git });

@@ -4,8 +4,10 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { Home, until } from "./helpers/home.js";
+import { withPrograms } from "./helpers/program.js";
 import { traces } from "./helpers/traces.js";
 import { Chat, gateway } from "./helpers/upstream.js";
 
@@ -128,7 +130,7 @@ test("a purge takes only its own record from what the user keeps by hand", async
   await t.test("other records keep the text, unless quotes are to go too", async () => {
     const text = "Grault takes insulin daily.";
     const open = await owner.add(text);
-    const hidden = await owner.add(text, { privacy: "no-upload", scope: "user" });
+    const hidden = await owner.add(text, { privacy: "no-upload", scope: "project:trip" });
     const quoting = await owner.add(`Pack a cool bag. ${text}`, { on_similar: "keep" });
     assert.deepEqual((await purge(home, open.id)).also_in, [hidden.id, quoting.id].sort());
     assert.equal((await owner.memory(hidden.id)).content, text);
@@ -147,6 +149,12 @@ test("a purge takes only its own record from what the user keeps by hand", async
     assert.deepEqual(traces(home.folder, ["xyzzy", id]), []);
   });
 
+  await t.test("a private note is forgotten by the privacy ledger too", async () => {
+    await home.commit({ "Waldo.md": "---\nprivacy: no-upload\n---\nWaldo hides in the attic.\n" });
+    await purge(home, "Waldo.md");
+    assert.deepEqual(traces(home.folder, ["waldo"]), []);
+  });
+
   await t.test("stashed work stops it before anything changes", async () => {
     const { id } = await owner.add("Plugh stays for now.");
     await until(() => !fs.existsSync(path.join(home.vault, ".git/index.lock")));
@@ -156,18 +164,104 @@ test("a purge takes only its own record from what the user keeps by hand", async
   });
 });
 
-test("a purge that is cut short is finished at the next start", async (t) => {
+test("a stray reference or another program's lock stops a purge before anything changes", async (t) => {
   const home = await Home.serving(t);
   const { id } = await home.owner.add("Garply has a second phone.");
+  const head = home.git("rev-parse", "HEAD");
+  const strays = {
+    "refs/heads/main (conflicted copy 2026-12-29)": `${head}\n`,
+    "refs/heads/desktop.ini": "[.ShellClassInfo]\n",
+    "refs/heads/empty": "",
+    "refs/tags/lost": `${"1".repeat(40)}\n`,
+    "refs/snapshots/tree": `${home.git("rev-parse", "HEAD^{tree}")}\n`,
+    "refs/remotes/origin/main.lock": `${head}\n`,
+  };
+  for (const [name, text] of Object.entries(strays)) {
+    home.write(`.git/${name}`, text);
+    const { message } = await home.owner.refused("unavailable", "POST", `/v1/memory/${id}/purge`);
+    assert.ok(message.includes(name), message);
+    assert.equal(home.read(`.git/${name}`), text);
+    assert.equal(home.git("rev-parse", "HEAD"), head);
+    assert.equal((await home.owner.memory(id)).content, "Garply has a second phone.");
+    assert.deepEqual((await home.owner.get("/v1/status")).problems, []);
+    fs.rmSync(path.join(home.vault, ".git", name));
+  }
+
+  // Git itself passes over these.
+  home.write(".git/refs/.DS_Store", "junk");
+  home.write(".git/refs/remotes/origin/HEAD", "ref: refs/remotes/origin/gone\n");
+  home.write(".git/logs/refs/heads/main (conflicted copy)", "garply");
+  home.git("commit-graph", "write", "--reachable");
+  await purge(home, id);
+  assert.deepEqual(traces(home.folder, ["garply", id]), []);
+  for (const name of [".DS_Store", "remotes/origin/HEAD"]) fs.rmSync(path.join(home.vault, ".git/refs", name));
+  home.assertClean();
+});
+
+/** A server whose Git first runs `script` in the vault, whenever it is asked for `command`. */
+async function withGitHook(t, command, script) {
+  const home = new Home(t);
+  const git = `case "$*" in *"${home.vault} "*" ${command} "*) (cd "${home.vault}" && { ${script}; }) || exit 1 ;; esac
+PATH=\${PATH#*:}
+exec git "$@"`;
+  home.env = withPrograms(home, path.join(home.folder, "bin"), { git });
+  return home.start();
+}
+
+test("the lock of a fetch that starts during a purge stays, also after a crash", async (t) => {
+  const lock = ".git/refs/remotes/origin/main.lock";
+  const home = await withGitHook(t, "repack", `mkdir -p ${path.dirname(lock)} && : > ${lock}`);
+  await purge(home, (await home.owner.add("Garply has a second phone.")).id);
+  assert.equal(home.read(lock), "");
+
+  await home.stop();
+  home.write(".git/index.lock", `memoor ${home.git("rev-parse", "HEAD")}\n`);
+  home.write(".git/refs/heads/main.lock", "");
+  await home.start();
   await home.owner.add("Sieve is 80 mesh.");
-  const lock = path.join(home.vault, ".git/refs/heads/main.lock");
-  fs.writeFileSync(lock, "");
-  await home.owner.refused("unavailable", "POST", `/v1/memory/${id}/purge`);
+  assert.equal(home.read(lock), "");
+});
+
+test("saves by hand while a purge runs are all kept", async (t) => {
+  const home = await Home.serving(t, { env: { MEMOOR_SYNC_COMMIT_EDITS: "false" } });
+  await home.commit({
+    "studio.md": [block("first", "Kilns are hot."), block("quux", "Quuxly owes money.")].join("\n"),
+  });
+  const saved = [];
+  let isOver = false;
+  const purged = purge(home, "quux").finally(() => (isOver = true));
+  while (!isOver) {
+    saved.push(`typed-${saved.length}`);
+    fs.appendFileSync(path.join(home.vault, "studio.md"), `\n${block(saved.at(-1), "Typed.")}`);
+    await sleep(10);
+  }
+  await purged;
+  // A save that crosses the very replacement is kept beside the page.
+  const pages = fs.readdirSync(home.vault).filter((name) => name.startsWith("studio"));
+  const text = pages.map((name) => home.read(name)).join();
+  assert.deepEqual(
+    saved.filter((id) => !text.includes(`id: ${id}\n`)),
+    [],
+  );
+  assert.doesNotMatch(home.read("studio.md"), /quux/i);
+});
+
+test("a purge that is cut short shows in the status, and is finished at the next start", async (t) => {
+  const home = await withGitHook(t, "prune", "[ ! -e ../broken ] || { echo 'no way' >&2; false; }");
+  const { id } = await home.owner.add("Garply has a second phone.");
+  await home.owner.add("Sieve is 80 mesh.");
+  home.write("../broken", "");
+  await home.owner.refused("storage_failed", "POST", `/v1/memory/${id}/purge`);
   await home.stop("SIGKILL");
-  fs.rmSync(lock);
+  await home.start();
+  assert.match(await home.ok("status"), /A purge has not finished.*no way/);
+  assert.deepEqual((await (await home.client("agent", "write")).get("/v1/status")).problems, []);
+  await home.stop();
+  fs.rmSync(path.join(home.folder, "broken"));
   await home.start();
   await until(() => !fs.existsSync(path.join(home.folder, "state/purging.json")));
   assert.deepEqual(traces(home.folder, ["garply", id]), []);
   assert.deepEqual(await home.owner.found("sieve"), ["Sieve is 80 mesh."]);
+  assert.deepEqual((await home.owner.get("/v1/status")).problems, []);
   home.assertClean();
 });

@@ -162,6 +162,7 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
     const { id } = await owner.add("The spare key is under the third pot.", { privacy: "sensitive" });
     assert.equal((await owner.post(`${at(id)}/purge`, { dry_run: true })).versions.length, 1);
     assert.deepEqual((await owner.post(`${at(id)}/purge`)).ids, [id]);
+    assert.deepEqual((await owner.post("/v1/history/purge", { dry_run: true })).kept, []);
   });
 
   await t.test("tidying and the graph", async () => {

@@ -13,14 +13,13 @@ namespace memoor::sync {
 namespace {
 
 /// A record that quotes a text may have given a part of it to its file's name.
-void note_quoting_name(PurgeTargets& targets, const std::string& path, const std::string& bytes) {
-  for (const std::string& text : targets.versions | std::views::values) {
-    if (text.size() < kShortestQuote || !bytes.contains(text)) continue;
-    for (const vault::Version& version : vault::versions_in(path, bytes)) {
-      const std::string &content = version.record.content, stem = file_stem(content);
-      const bool is_named_after = !version.plain && Path(path).filename().string().starts_with(stem);
-      if (is_named_after && file_stem(content.substr(0, content.find(text))) != stem) targets.named_paths.insert(path);
-    }
+void note_quoting_name(PurgeTargets& targets, const Phrases& texts, const std::string& path, const std::string& bytes) {
+  if (!texts.occur_in(bytes)) return;
+  for (const vault::Version& version : vault::versions_in(path, bytes)) {
+    const std::string &content = version.record.content, stem = file_stem(content);
+    const bool is_named_after = !version.plain && Path(path).filename().string().starts_with(stem);
+    if (is_named_after && file_stem(content.substr(0, texts.first_in(content))) != stem)
+      targets.named_paths.insert(path);
   }
 }
 
@@ -38,7 +37,7 @@ Result<PurgeTargets> traces_of(const Path& folder, const std::set<std::string>& 
     }
     all.versions.append_range(one.versions);
   }
-  TRY(site.history.each_file(is_record_path, std::bind_front(note_quoting_name, std::ref(all))));
+  TRY(site.history.each_file(is_record_path, std::bind_front(note_quoting_name, std::ref(all), quotable_texts(all))));
   return all;
 }
 
@@ -58,6 +57,13 @@ Result<git::Id> Graft::copy(const git::Commit& commit) {
   git::Id onto = twins_[commit.parent];
   const git::Id other = commit.merged.empty() ? "" : twins_[commit.merged.front()];
   auto files = TRY(vault::merge_trees(repository_, {commit.parent, onto, commit.id}, policy_, sieve)).files;
+  if (withholds_) {
+    std::vector<git::File> passed;
+    for (git::File& file : files) {
+      if (!file.bytes || !TRY(withholds_(file.path, *file.bytes))) passed.push_back(std::move(file));
+    }
+    files = std::move(passed);
+  }
   for (git::File& file : files) {
     if (!file.bytes || !targets_.named_paths.contains(file.path)) continue;
     if (!TRY(repository_.blob_at(onto, file.path)).empty()) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "memory/keep_out.hpp"
 #include "memory/scrubber.hpp"
 #include "memory/sync/twins.hpp"
 #include "record/policy.hpp"
@@ -11,9 +12,13 @@ inline constexpr std::string_view kPurgesFolder = "audit/purges";
 /// Makes the commits that a purged history lacks again on top of it, one for one, without what was purged.
 class Graft {
  public:
-  /// The new commits are staged in `repository`.
-  Graft(git::Repository& repository, Twins twins, PurgeTargets targets, const Policy& policy)
-      : repository_(repository), twins_(std::move(twins)), targets_(std::move(targets)), policy_(policy) {}
+  /// The new commits are staged in `repository`. If `withholds` is set, they leave out the files that it objects to.
+  Graft(git::Repository& repository, Twins twins, PurgeTargets targets, const Policy& policy, Judge withholds = {})
+      : repository_(repository),
+        twins_(std::move(twins)),
+        targets_(std::move(targets)),
+        policy_(policy),
+        withholds_(std::move(withholds)) {}
   Graft(const Graft&) = delete;
 
   /// What stands for an old commit in the new history.
@@ -28,6 +33,7 @@ class Graft {
   PurgeTargets targets_;
   Scrubber scrubber_{targets_};
   const Policy& policy_;
+  Judge withholds_;
 };
 
 /// All that stands for these records in a repository. No record that quotes them is spared.

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "memory/summaries.hpp"
+#include "memory/sync/screening.hpp"
 #include "support/json.hpp"
 #include "vault/ancestry.hpp"
 
@@ -182,6 +183,8 @@ Result<std::optional<Pulls::Proposal>> Pulls::fit_to_show(const std::string& tra
   if (std::ranges::any_of(body.edits, is_hidden)) return std::nullopt;
   // Its branch must bring along no commit that the user has since taken out of the history.
   if (!TRY(git::leads_to(branch_.repository(), body.commit.parent, remote_.tip()))) return std::nullopt;
+  const Judge judge = judge_with(*view, TRY(owners_terms(core_)));
+  if (!TRY(screen(branch_.repository(), entry->commit, judge)).empty()) return std::nullopt;
   return Proposal{transaction, entry->commit, describe(TRY(summary_for(*view, access::local_owner(), *entry)))};
 }
 

@@ -4,8 +4,9 @@
 
 #include "memory/erasure.hpp"
 #include "memory/hand_edits.hpp"
-#include "memory/purge.hpp"
+#include "memory/purge_plan.hpp"
 #include "memory/sync/graft.hpp"
+#include "record/layout.hpp"
 #include "support/format.hpp"
 #include "support/members.hpp"
 #include "support/text.hpp"
@@ -18,16 +19,46 @@ bool is_commit_id(std::string_view text) {
   return text.size() == 40 && text.find_first_not_of("0123456789abcdef") == text.npos;
 }
 
-/// Gives the other records that hold the text.
-Result<std::set<std::string>> purge_each(Core& core, std::set<std::string> ids) {
-  std::set<std::string> holders;
-  while (!ids.empty()) {
-    auto report = Purge(core).run(access::local_owner(), ids.extract(ids.begin()).value(), Json::object());
-    if (!report && report.error().code == Code::not_found) continue;
-    for (const std::string& id : TRY(report).ids) ids.erase(id);
-    holders.insert_range(report->also_in);
+/// What still holds purged text on this device.
+struct Leftovers {
+  std::set<std::string> records, files;
+};
+
+Result<Leftovers> purge_each(Core& core, Dropped dropped, const std::string& policy) {
+  Leftovers left;
+  const auto purge = [&](PurgeOrder order) -> Result<> {
+    order.keeps_private = true;
+    order.incoming_policy = policy;
+    const PurgeReport report = TRY(Purge(core).carry_out(order)).value_or(PurgeReport());
+    for (const std::string& id : report.ids) dropped.records.erase(id);
+    left.records.insert_range(report.also_in);
+    left.files.insert_range(report.kept);
+    return {};
+  };
+  while (!dropped.records.empty()) TRY(purge({.id = dropped.records.extract(dropped.records.begin()).value()}));
+  if (!dropped.files.empty()) TRY(purge({.files = dropped.files}));
+  return left;
+}
+
+Result<std::vector<std::string>> notes_on(Core& core, const PurgeTargets& targets, const Leftovers& left) {
+  std::vector<std::string> notes;
+  const auto view = TRY(core.vault->read());
+  for (const std::string& id : left.records) {
+    const auto stored = TRY(view->find(id));
+    const auto is_held = [&](const std::string& text) { return stored && stored->record.content.contains(text); };
+    if (std::ranges::any_of(targets.versions | std::views::values, is_held)) {
+      notes.push_back(fmt("The purged text is still in the record {}.", quote(id)));
+    }
   }
-  return holders;
+  for (const std::string& id : targets.ids) {
+    if (const auto stored = TRY(view->find(id)); stored && stored->side == vault::Side::state) {
+      notes.push_back(fmt("The private record {} stays on this device. `memoor purge` deletes it.", quote(id)));
+    }
+  }
+  for (const std::string& path : left.files) {
+    notes.push_back(fmt("The file {} stays on this device, out of Git.", quote(path)));
+  }
+  return notes;
 }
 
 Result<> carry_proposals(git::Repository& git, Graft& graft) {
@@ -54,12 +85,14 @@ Result<Purges> Purges::compare(Core& core, Branch& branch, const git::Id& theirs
   Purges purges(core, branch, theirs);
   const git::Repository& git = branch.repository();
   const git::Id ours = TRY(branch.tip());
-  std::set<git::Id> marks;
+  std::set<git::Id> marks, unshared_of_files;
   for (const git::Id& tip : {ours, theirs}) {
     for (const auto& [name, blob] : TRY(git::files_in(git, tip, std::string(kPurgesFolder)))) {
+      unshared_of_files.erase(blob);
       if (!marks.insert(blob).second) continue;
       purges.have_news_ = purges.have_news_ || tip != ours;
       const Json mark = parse_json(TRY(git.blob(blob))).value_or(Json());
+      if (member(mark, "files") == true) unshared_of_files.insert(blob);
       for (const Json& commit : member(mark, "commits")) {
         if (commit.is_string() && is_commit_id(commit.get<std::string>())) {
           purges.replaced_.insert(commit.get<std::string>());
@@ -67,6 +100,7 @@ Result<Purges> Purges::compare(Core& core, Branch& branch, const git::Id& theirs
       }
     }
   }
+  purges.concern_files_ = !unshared_of_files.empty();
   purges.linger_here_ = TRY(purges.linger_in(ours));
   purges.linger_there_ = TRY(purges.linger_in(theirs));
   return purges;
@@ -79,33 +113,71 @@ Result<bool> Purges::linger_in(const git::Id& tip) const {
   return false;
 }
 
-Result<std::set<std::string>> Purges::purged_from(const git::Id& old_tip, const git::Id& new_tip) const {
+Result<std::string> Purges::their_policy() const {
+  return branch_.repository().blob(TRY(branch_.repository().blob_at(theirs_, std::string(kPolicyPath))));
+}
+
+Result<Judge> Purges::judge_of_files() const {
+  if (!concern_files_) return Judge();
+  const std::string policy = TRY(their_policy());
+  return judge_with(*core_.vault, TRY(terms_of(core_, {.incoming_policy = policy})));
+}
+
+/// A file that was kept for its secret, is as the old history had it, and has since lost the secret on another device,
+/// follows that as in any sync.
+Result<> Purges::follow_mended(const std::map<std::string, git::Id>& old_blobs) {
+  const std::string policy = TRY(their_policy());
+  const Terms terms = TRY(terms_of(core_, {.incoming_policy = policy}));
+  return core_.writer->run([&](vault::Vault& vault) -> Result<> {
+    vault::Store& store = vault.store(vault::Side::vault);
+    const git::Repository& git = *store.repository();
+    for (const auto& [path, old_blob] : old_blobs) {
+      const git::Id mended = TRY(git.blob_at(theirs_, path));
+      if (mended.empty() || mended == TRY(git.blob_at(store.tip(), path))) continue;
+      TRY(vault::check_route(store.folder(), path));
+      const vault::Bytes found = TRY(vault::read_at_rest(store.folder() / path));
+      if (!found || git::blob_id(TRY(git.as_stored(path, *found))) != old_blob) continue;
+      const auto objection = TRY(objection_to(vault.view(), path, *found, terms));
+      const std::string bytes = TRY(git.blob(mended));
+      if ((objection && objection->ground == Ground::privacy) || TRY(objection_to(vault.view(), path, bytes, terms)))
+        continue;
+      TRY(vault::replace_file(store.work_tree(), path, found, bytes, Sync::yes));
+    }
+    return {};
+  });
+}
+
+Result<Dropped> Purges::purged_from(const git::Id& old_tip, const git::Id& new_tip) const {
   const git::Repository& git = branch_.repository();
   const Twins twins = TRY(find_twins(git, old_tip, new_tip));
-  std::set<std::string> ids = TRY(records_dropped(git, twins));
+  Dropped dropped = TRY(dropped_between(git, twins, TRY(judge_of_files())));
   // A proposal that was purged, and yet merged on the forge, has no twin to compare with.
   for (const git::Id& commit : replaced_) {
     if (twins.contains(commit) || !TRY(git::leads_to(git, commit, old_tip))) continue;
     for (const vault::Edit& edit : TRY(vault::edits_of(git, TRY(git.commit(commit))))) {
       const bool still_waits = !TRY(TRY(core_.vault->read())->proposals_for(edit.id)).empty();
-      if (!edit.before && !still_waits) ids.insert(edit.id);
+      if (!edit.before && !still_waits) dropped.records.insert(edit.id);
     }
   }
-  return ids;
+  return dropped;
 }
 
 Result<std::vector<std::string>> Purges::accept(Remote& remote) {
   TRY(save_edits(core_));
   const git::Id ours = TRY(branch_.tip());
-  const auto ids = TRY(purged_from(ours, theirs_));
+  const Dropped dropped = TRY(purged_from(ours, theirs_));
   // The remote's history still holds what this device has purged meanwhile.
-  const auto own = awaits_replacement(core_) ? TRY(purged_from(theirs_, ours)) : std::set<std::string>();
-  const PurgeTargets targets = TRY(traces_of(core_.vault->folder(), ids));
+  const Dropped own = awaits_replacement(core_) || linger_there_ ? TRY(purged_from(theirs_, ours)) : Dropped();
+  const PurgeTargets targets = TRY(traces_of(core_.vault->folder(), dropped.records));
+  const std::string incoming = TRY(their_policy());
+  std::map<std::string, git::Id> old_blobs;
+  for (const std::string& path : dropped.files) old_blobs[path] = TRY(branch_.repository().blob_at(ours, path));
 
   // A purge of our own reaches what no branch holds. If the rest is cut short, accepting again completes it.
-  const auto holders = TRY(purge_each(core_, ids));
+  Leftovers left = TRY(purge_each(core_, dropped, incoming));
   TRY(branch_.reopen());
   theirs_ = TRY(remote.fetch());
+  TRY(follow_mended(old_blobs));
   const auto carry = [&](git::Repository& git, const git::Id& tip) -> Result<git::Id> {
     const auto policy = core_.vault->policy();
     Graft graft(git, TRY(find_twins(git, tip, theirs_)), targets, *policy);
@@ -113,32 +185,24 @@ Result<std::vector<std::string>> Purges::accept(Remote& remote) {
     return graft.carry(tip);
   };
   TRY(branch_.join_as(carry, theirs_));
-  if (own.empty()) {
-    TRY(vault::put_file(replacement_flag(core_), std::nullopt, {}));
-  } else {
-    TRY(purge_each(core_, own));
-  }
+  if (own.empty()) TRY(vault::put_file(replacement_flag(core_), std::nullopt, {}));
+  TRY(purge_each(core_, own, incoming));
   TRY(erase_traces(core_));
   TRY(branch_.reopen());
-
-  std::vector<std::string> notes;
-  for (const std::string& id : holders) {
-    const auto stored = TRY(TRY(core_.vault->read())->find(id));
-    const auto is_held = [&](const std::string& text) { return stored && stored->record.content.contains(text); };
-    if (std::ranges::any_of(targets.versions | std::views::values, is_held)) {
-      notes.push_back(fmt("The purged text is still in the record {}.", quote(id)));
-    }
-  }
-  return notes;
+  std::erase_if(left.files, [&](const std::string& path) {
+    const auto bytes = read_file(core_.vault->folder() / path).value_or(std::nullopt);
+    return !bytes || branch_.repository().blob_at(theirs_, path) == git::blob_id(*bytes);
+  });
+  return notes_on(core_, targets, left);
 }
 
 Result<> Purges::salvage() {
   TRY(save_edits(core_));
   git::Repository& git = branch_.repository();
   const git::Id ours = TRY(branch_.tip());
-  const PurgeTargets targets = TRY(traces_of(core_.vault->folder(), TRY(purged_from(theirs_, ours))));
+  const PurgeTargets targets = TRY(traces_of(core_.vault->folder(), TRY(purged_from(theirs_, ours)).records));
   const auto policy = core_.vault->policy();
-  Graft graft(git, TRY(find_twins(git, theirs_, ours)), targets, *policy);
+  Graft graft(git, TRY(find_twins(git, theirs_, ours)), targets, *policy, TRY(judge_of_files()));
   const git::Id carried = TRY(graft.carry(theirs_));
   TRY(git.store_staged());
   return branch_.join(carried);

@@ -2,6 +2,7 @@
 
 #include "memory/sync/branch.hpp"
 #include "memory/sync/remote.hpp"
+#include "memory/sync/twins.hpp"
 
 namespace memoor::sync {
 
@@ -20,8 +21,8 @@ class Purges {
   /// Whether the remote knows of a purge that the branch does not.
   bool have_news() const { return have_news_; }
 
-  /// Purges here what the remote's history has lost, and puts this device's own work on top of that history. Gives what
-  /// is left for the owner to do.
+  /// Purges here what the remote's history has lost, and puts this device's own work on top of that history. The
+  /// private store and private files on the disk stay. Gives what is left for the owner to do.
   Result<std::vector<std::string>> accept(Remote& remote);
   /// Takes in the work that the remote's old history has gained, without what was purged.
   Result<> salvage();
@@ -32,13 +33,17 @@ class Purges {
   Purges(Core& core, Branch& branch, git::Id theirs) : core_(core), branch_(branch), theirs_(std::move(theirs)) {}
 
   Result<bool> linger_in(const git::Id& tip) const;
-  Result<std::set<std::string>> purged_from(const git::Id& old_tip, const git::Id& new_tip) const;
+  Result<std::string> their_policy() const;
+  /// Unset unless one side has purged files.
+  Result<Judge> judge_of_files() const;
+  Result<Dropped> purged_from(const git::Id& old_tip, const git::Id& new_tip) const;
+  Result<> follow_mended(const std::map<std::string, git::Id>& old_blobs);
 
   Core& core_;
   Branch& branch_;
   git::Id theirs_;
   std::set<git::Id> replaced_;
-  bool linger_here_ = false, linger_there_ = false, have_news_ = false;
+  bool linger_here_ = false, linger_there_ = false, have_news_ = false, concern_files_ = false;
 };
 
 }  // namespace memoor::sync

@@ -7,7 +7,9 @@
 #include "record/layout.hpp"
 #include "record/vault_format.hpp"
 #include "support/crypto.hpp"
+#include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 #include "vault/ancestry.hpp"
 
 namespace memoor::sync {
@@ -18,9 +20,11 @@ constexpr int kTries = 8;
 
 class Round {
  public:
-  Round(Core& core, Logbook& logbook, Forge* forge, const Wishes& wishes, const std::stop_token& stop, Branch& branch)
+  Round(Core& core, Logbook& logbook, HistoryWatch& watch, Forge* forge, const Wishes& wishes,
+        const std::stop_token& stop, Branch& branch)
       : core_(core),
         logbook_(logbook),
+        watch_(watch),
         wishes_(wishes),
         stop_(stop),
         branch_(branch),
@@ -53,9 +57,9 @@ class Round {
   }
 
  private:
-  std::unexpected<Error> halt(SyncNeed need) {
+  std::unexpected<Error> halt(SyncNeed need, const FlaggedFiles& flagged = {}) {
     logbook_.needs = need;
-    return std::unexpected(error_for(need));
+    return std::unexpected(error_for(need, flagged));
   }
 
   Result<> refuse_if_halted() {
@@ -87,7 +91,11 @@ class Round {
     } else if (purges.linger_here()) {
       return refuse_old_history();
     } else if (!theirs.empty()) {
-      report_.received += TRY(git::count_commits(branch_.repository(), theirs, TRY(branch_.tip())));
+      const git::Id ours = TRY(branch_.tip());
+      const size_t news = TRY(git::count_commits(branch_.repository(), theirs, ours));
+      // Before the merge too, so that the other devices' work is not built on what a purge must take away.
+      if (news > 0) TRY(refuse_withheld(ours));
+      report_.received += news;
       TRY(pulls_.take_decisions(theirs));
     }
     logbook_.remote_tip = remote_.tip();
@@ -114,6 +122,15 @@ class Round {
     return {};
   }
 
+  /// Looks at every commit that a push of `ours` would send.
+  Result<> refuse_withheld(const git::Id& ours) {
+    const FlaggedFiles flagged = TRY(watch_.outgoing(branch_.repository(), remote_.tip(), ours, stop_));
+    if (flagged.files.empty()) return {};
+    if (!core_.vault->policy()->is_closed) return halt(SyncNeed::purge_history, flagged);
+    return fail(Code::unavailable, "POLICY.md cannot be read, so it is not known what may be pushed.",
+                "Mend it. `memoor status` says what is wrong.");
+  }
+
   Result<> send() {
     // The remote may have brought another policy.
     TRY(refuse_if_halted());
@@ -123,6 +140,7 @@ class Round {
     if (ours != remote_.tip() || logbook_.cleared.empty()) TRY(refuse_if_public());
     if (ours == remote_.tip() && !replaces) return {};
     if (TRY(Purges::compare(core_, branch_, {})).linger_here()) return refuse_old_history();
+    TRY(refuse_withheld(ours));
     const size_t count = TRY(git::count_commits(branch_.repository(), ours, remote_.tip()));
     TRY(replaces ? replace(ours) : remote_.push({{branch_.name(), ours}}));
     report_.sent = count;
@@ -140,6 +158,7 @@ class Round {
 
   Core& core_;
   Logbook& logbook_;
+  HistoryWatch& watch_;
   const Wishes& wishes_;
   const std::stop_token& stop_;
   Branch& branch_;
@@ -162,15 +181,35 @@ std::pair<const char*, const char*> words_for(SyncNeed need) {
     case SyncNeed::accept_purge:
       return {"Sync is halted, since another device has purged a record that this one still holds.",
               "Run `memoor sync --accept-purge`, which purges it here too and keeps this device's other work."};
+    case SyncNeed::purge_history:
+      return {"Sync is halted, since it would push what must stay out of Git:",
+              "Run `memoor purge --history`, which takes that out of Git's history and keeps your files on the disk."};
   }
   std::unreachable();
 }
 
 }  // namespace
 
-Error error_for(SyncNeed need) {
+Error error_for(SyncNeed need, const FlaggedFiles& flagged) {
   const auto [message, hint] = words_for(need);
-  return {Code::unavailable, message, hint, std::make_shared<const Json>(Json{{"needs", name_of(need)}})};
+  Error error{Code::unavailable, message, hint};
+  Json details = {{"needs", name_of(need)}};
+  if (need == SyncNeed::purge_history) {
+    std::vector<std::string> names;
+    names.reserve(flagged.files.size() + 1);
+    for (const FlaggedFile& file : flagged.files) {
+      names.push_back(
+          fmt("{} ({})", quote(file.path), file.is_private ? "private" : fmt("a secret in line {}", file.line)));
+    }
+    if (flagged.more > 0) names.push_back(fmt("and {} more", flagged.more));
+    error.message += fmt(" {}.", join(names, ", "));
+    if (!std::ranges::all_of(flagged.files, &FlaggedFile::is_private)) {
+      error.hint += " If a secret is a false alarm, `memoor sync --allow-secret NAME` lets it through.";
+    }
+    details["files"] = to_json(flagged);
+  }
+  error.details = std::make_shared<const Json>(std::move(details));
+  return error;
 }
 
 std::optional<SyncNeed> standing_need(const Core& core) {
@@ -178,11 +217,12 @@ std::optional<SyncNeed> standing_need(const Core& core) {
   return awaits_replacement(core) ? std::optional(SyncNeed::replace_remote) : std::nullopt;
 }
 
-Result<Done> run_round(Core& core, Logbook& logbook, Forge* forge, const Wishes& wishes, const std::stop_token& stop) {
+Result<Done> run_round(Core& core, Logbook& logbook, HistoryWatch& watch, Forge* forge, const Wishes& wishes,
+                       const std::stop_token& stop) {
   // Brings the catalog and the policy up to date with the files.
   TRY(core.writer->run([](vault::Vault&) { return Result<>(); }));
   Branch branch = TRY(Branch::open(core));
-  return Round(core, logbook, forge, wishes, stop, branch).run();
+  return Round(core, logbook, watch, forge, wishes, stop, branch).run();
 }
 
 }  // namespace memoor::sync

@@ -4,6 +4,7 @@
 
 #include "memory/core.hpp"
 #include "memory/sync/forge.hpp"
+#include "memory/sync/history_watch.hpp"
 #include "memory/sync/logbook.hpp"
 
 namespace memoor::sync {
@@ -21,12 +22,13 @@ struct Done {
 };
 
 /// `forge` may be null. A halt also sets `logbook.needs`.
-Result<Done> run_round(Core& core, Logbook& logbook, Forge* forge, const Wishes& wishes, const std::stop_token& stop);
+Result<Done> run_round(Core& core, Logbook& logbook, HistoryWatch& watch, Forge* forge, const Wishes& wishes,
+                       const std::stop_token& stop);
 
 /// What halts sync before anything is fetched.
 std::optional<SyncNeed> standing_need(const Core& core);
 
 /// Says why sync is halted, and what to run.
-Error error_for(SyncNeed need);
+Error error_for(SyncNeed need, const FlaggedFiles& flagged = {});
 
 }  // namespace memoor::sync

@@ -67,8 +67,8 @@ Result<SyncReport> Syncer::run(const sync::Wishes& wishes, const std::stop_token
   logbook.needs.reset();
   // Taken first, so that a proposal made in the middle of the sync counts as new.
   const std::string proposals = TRY(proposals_digest());
-  auto done =
-      guarded("Sync", [&] { return sync::run_round(core_, logbook, forge_ ? &*forge_ : nullptr, wishes, stop); });
+  auto done = guarded(
+      "Sync", [&] { return sync::run_round(core_, logbook, watch_, forge_ ? &*forge_ : nullptr, wishes, stop); });
   if (done || !stop.stop_requested()) {
     logbook.proposals = proposals;
     logbook.tried_at = now();
@@ -110,9 +110,13 @@ Result<SyncStatus> Syncer::status() {
   if (logbook.needs == SyncNeed::accept_purge || (logbook.needs == SyncNeed::allow_public && !status.needs)) {
     status.needs = logbook.needs;
   }
+  if (logbook.needs == SyncNeed::purge_history && status.needs != SyncNeed::release) {
+    status.flagged = watch_.unsent().value_or(FlaggedFiles());
+    if (!status.flagged.files.empty()) status.needs = logbook.needs;
+  }
   if (status.needs) {
     status.state = SyncState::halted;
-    status.detail = sentences_of(sync::error_for(*status.needs));
+    status.detail = sentences_of(sync::error_for(*status.needs, status.flagged));
   } else if (logbook.failed && !logbook.needs) {
     status.state = SyncState::failed;
     status.detail = problem.empty() ? "The last sync failed. `memoor sync` tries again, and says why." : problem;
@@ -120,6 +124,13 @@ Result<SyncStatus> Syncer::status() {
     status.state = SyncState::synced;
   }
   return status;
+}
+
+void Syncer::try_again_soon() {
+  const std::scoped_lock lock(mutex_);
+  if (last_.logbook.needs != SyncNeed::purge_history) return;
+  last_.logbook.needs.reset();
+  last_.logbook.failed = false;
 }
 
 void Syncer::tick() {

@@ -17,6 +17,10 @@ class Syncer {
   Result<SyncReport> run(const sync::Wishes& wishes, const std::stop_token& stop);
   Result<SyncStatus> status();
 
+  sync::HistoryWatch& watch() { return watch_; }
+  /// After a purge: a sync that halted for what the history held need not wait for its interval.
+  void try_again_soon();
+
   /// Waits for a sync or packing to end, and keeps the next from starting.
   [[nodiscard]] std::unique_lock<std::recursive_mutex> hold() { return std::unique_lock(turn_); }
 
@@ -36,6 +40,7 @@ class Syncer {
   void work(const std::stop_token& stop);
 
   Core& core_;
+  sync::HistoryWatch watch_{core_};
   std::recursive_mutex turn_;
   /// Guarded by `turn_`.
   std::optional<sync::Forge> forge_;

@@ -5,6 +5,7 @@
 
 #include "record/layout.hpp"
 #include "vault/ancestry.hpp"
+#include "vault/commit_range.hpp"
 #include "vault/edit.hpp"
 #include "vault/note.hpp"
 
@@ -86,26 +87,37 @@ Result<Twins> find_twins(const git::Repository& repository, const git::Id& old_t
   return twins;
 }
 
-Result<std::set<std::string>> records_dropped(const git::Repository& repository, const Twins& twins) {
-  std::set<std::string> dropped, compared;
+Result<Dropped> dropped_between(const git::Repository& repository, const Twins& twins, const Judge& judge) {
+  Dropped dropped;
+  std::set<std::string> held, kept;
+  const auto keep = [&](const std::string& path, const git::Id& blob) -> Result<> {
+    if (!is_record_path(path)) return {};
+    for (const vault::Version& version : vault::versions_in(path, TRY(repository.blob(blob)))) {
+      kept.insert(version.record.id);
+    }
+    return {};
+  };
   for (const auto& [commit, twin] : twins) {
     if (commit == twin) continue;
-    auto changes = TRY(repository.changes(commit, twin));
-    std::erase_if(changes, [](const git::Change& change) { return !is_record_path(change.path); });
-    std::string difference;
-    for (const git::Change& change : changes) difference += change.before + change.after;
-    if (!compared.insert(git::blob_id(difference)).second) continue;
-    std::set<std::string> held, kept;
-    for (const git::Change& change : changes) {
-      for (const vault::Version& version : vault::versions_in(change.path, TRY(repository.blob(change.before)))) {
-        if (!version.plain || (change.after.empty() && !is_renamed(change.path))) held.insert(version.record.id);
-      }
-      for (const vault::Version& version : vault::versions_in(change.path, TRY(repository.blob(change.after)))) {
-        kept.insert(version.record.id);
+    for (const git::Change& change : TRY(git::versions_added(repository, TRY(repository.commit(twin))))) {
+      TRY(keep(change.path, change.after));
+    }
+    for (const git::Change& change : TRY(git::versions_added(repository, TRY(repository.commit(commit))))) {
+      const std::string& path = change.path;
+      const git::Id stand_in = TRY(repository.blob_at(twin, path));
+      if (stand_in == change.after) continue;
+      TRY(keep(path, stand_in));
+      const std::string bytes = TRY(repository.blob(change.after));
+      if (judge && TRY(judge(path, bytes))) {
+        dropped.files.insert(path);
+      } else if (is_record_path(path)) {
+        for (const vault::Version& version : vault::versions_in(path, bytes)) {
+          if (!version.plain || (stand_in.empty() && !is_renamed(path))) held.insert(version.record.id);
+        }
       }
     }
-    std::ranges::set_difference(held, kept, std::inserter(dropped, dropped.end()));
   }
+  std::ranges::set_difference(held, kept, std::inserter(dropped.records, dropped.records.end()));
   return dropped;
 }
 

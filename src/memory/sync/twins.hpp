@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "memory/keep_out.hpp"
 #include "vault/git.hpp"
 
 namespace memoor::sync {
@@ -12,8 +13,16 @@ namespace memoor::sync {
 using Twins = std::map<git::Id, git::Id>;
 Result<Twins> find_twins(const git::Repository& repository, const git::Id& old_tip, const git::Id& new_tip);
 
-/// The records that a commit holds and its twin does not.
-Result<std::set<std::string>> records_dropped(const git::Repository& repository, const Twins& twins);
+struct Dropped {
+  /// The records that the old commits hold and their twins do not.
+  std::set<std::string> records;
+  /// The files of which the twins lack a version that must stay out of Git. Their records were not what was purged.
+  std::set<std::string> files;
+
+  bool empty() const { return records.empty() && files.empty(); }
+};
+/// Without a judge, it finds only records.
+Result<Dropped> dropped_between(const git::Repository& repository, const Twins& twins, const Judge& judge);
 
 /// The name that a purge gives to a page that was named after what it removed starts with this.
 inline constexpr std::string_view kRenamedPage = "page-";

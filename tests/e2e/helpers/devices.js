@@ -6,7 +6,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 
-import { Home } from "./home.js";
+import { Home, until } from "./home.js";
 
 /** An empty bare repository that refuses to lose commits, until test `t` ends. */
 export function bareRemote(t) {
@@ -63,3 +63,13 @@ export const revise = async (api, operation, id, fields) =>
     reason: "It changed",
     ...fields,
   });
+
+/** What a backup plugin does. */
+export async function commitAll(home, message = "vault backup") {
+  await until(() => !fs.existsSync(path.join(home.vault, ".git/index.lock")));
+  home.git("add", "--all");
+  home.git("commit", "--quiet", "--allow-empty", "--message", message);
+}
+
+export const addRule = (home, rule) =>
+  home.write("POLICY.md", home.read("POLICY.md").replace("\nfolders:\n", `\nfolders:\n  ${rule}\n`));

@@ -75,6 +75,8 @@ export interface SyncStatus {
   state: "off" | "synced" | "pending" | "failed" | "halted";
   remote: string | null;
   synced_at: string | null;
+  files: { path: string; line: number; reason: "private" | "secret" }[];
+  more_files: number;
   detail: string | null;
   pull_requests: number;
   forge_detail: string | null;

@@ -6,6 +6,42 @@ import { Button, Footer } from "../parts/controls.tsx";
 import { Facts, Section, Tag, When } from "../parts/layout.tsx";
 import { announce } from "../parts/toast.tsx";
 
+/** What halts sync because it must stay out of Git, and the way on. */
+function Flagged({ files, more_files }: SyncStatus) {
+  return (
+    <>
+      <p>
+        {t(
+          "Sync is halted, since it would push what must stay out of Git:",
+          "同步已暂停，因为推送会带上不应进入 Git 的内容：",
+        )}
+      </p>
+      <ul class="list">
+        {files.map(({ path, line, reason }) => (
+          <li key={path} class="row">
+            <code class="grow">{reason === "secret" ? `${path}:${line}` : path}</code>
+            <Tag tone="bad">{reason === "secret" ? t("Secret", "密钥或密码") : t("Private", "私密")}</Tag>
+          </li>
+        ))}
+        {more_files > 0 && <li class="row">{t(`And ${more_files} more`, `另有 ${more_files} 个`)}</li>}
+      </ul>
+      <p>
+        {t(
+          "To take that out of Git's history and keep your files on the disk, run ",
+          "要从 Git 历史中清除这些内容并保留磁盘上的文件，请运行 ",
+        )}
+        <code>memoor purge --history</code>
+      </p>
+      {files.some(({ reason }) => reason === "secret") && (
+        <p>
+          {t("If a secret is a false alarm, run ", "如果是误报的密钥或密码，请运行 ")}
+          <code>memoor sync --allow-secret {t("FILE", "文件名")}</code>
+        </p>
+      )}
+    </>
+  );
+}
+
 export function Sync({ sync }: { sync: SyncStatus }) {
   const action = useAction();
   const run = async () => {
@@ -32,7 +68,7 @@ export function Sync({ sync }: { sync: SyncStatus }) {
             )}
           </p>
         )}
-        {sync.detail && <p lang="en">{sync.detail}</p>}
+        {sync.files.length > 0 ? <Flagged {...sync} /> : sync.detail && <p lang="en">{sync.detail}</p>}
         {sync.forge_detail && <p lang="en">{sync.forge_detail}</p>}
         <Facts
           facts={[

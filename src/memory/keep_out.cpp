@@ -1,0 +1,202 @@
+#include "memory/keep_out.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "record/layout.hpp"
+#include "record/markdown.hpp"
+#include "record/request_file.hpp"
+#include "record/sync_copies.hpp"
+#include "record/withholding.hpp"
+#include "support/crypto.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+#include "vault/privacy.hpp"
+
+namespace memoor {
+namespace {
+
+Path allowed_secrets_file(const Path& home) { return home / "state" / "allowed-secrets"; }
+
+std::string digest_of_line(const std::string& path, std::string_view line) {
+  return sha256(fmt("{}\n{}", path, trim(line)));
+}
+
+/// What people wrote in a commit's message. The hashes and numbers that Memoor adds could pass for secrets.
+std::string prose_of_message(const std::string& message) {
+  const auto note = vault::read_note(message);
+  if (!note) return message;
+  std::string prose;
+  for (const std::string_view line : split_at_line_ends(message)) {
+    if (!line.starts_with(vault::kTrailerPrefix)) prose.append(line).push_back('\n');
+  }
+  for (const vault::Step& step : note->steps) prose += fmt("\n{}\n{}", step.source, step.reason);
+  return prose + "\n" + note->rejection;
+}
+
+/// Empty for what Git takes for binary. UTF-16 gives its ASCII letters, which is what keys are made of.
+std::string text_in_blob(const std::string& path, const std::string& bytes) {
+  if (path.empty()) return prose_of_message(bytes);
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    return std::ranges::to<std::string>(bytes | std::views::filter([](uint8_t one) { return one > 0 && one < 0x80; }));
+  }
+  return is_markdown(path) || !std::string_view(bytes).substr(0, 8'000).contains('\0') ? bytes : "";
+}
+
+std::string with_lines_replaced(std::span<const std::string_view> lines, const std::function<bool(size_t)>& is_chosen,
+                                std::string_view by = {}) {
+  std::string text;
+  for (size_t at = 0; at < lines.size(); ++at) text.append(is_chosen(at) ? by : lines[at]).push_back('\n');
+  return text;
+}
+
+std::set<size_t> lines_with_secrets(std::span<const std::string_view> lines) {
+  std::set<size_t> found;
+  for (size_t at = 0; at < lines.size(); ++at) {
+    if (secret_in("", lines[at])) found.insert(at);
+  }
+  // Those that only the lines around them give away.
+  for (;;) {
+    const auto more = secret_in("", with_lines_replaced(lines, [&](size_t at) { return found.contains(at); }));
+    if (!more || std::cmp_greater(more->line, lines.size()) || !found.insert(more->line - 1).second) return found;
+  }
+}
+
+/// What a new vault starts with, and its logs, hold nobody's text, whatever rule comes to cover them.
+bool is_scaffolding(const std::string& path, const std::string& bytes) {
+  static const auto starters = std::ranges::to<std::map<std::string, std::string>>(starter_files());
+  if (path.starts_with("audit/")) return path.ends_with(".jsonl") || path.ends_with(".json") || bytes.empty();
+  const auto starter = starters.find(path);
+  return starter != starters.end() && starter->second == bytes;
+}
+
+/// By where it lies alone. The settings of Git and of editors are private only under a rule that names them.
+bool lies_in_private_place(const std::string& path, const Policy& policy) {
+  if (path == kIndexPath || path == kPolicyPath || path.starts_with("transactions/")) return false;
+  const auto names_it = [&](const FolderRule& rule) { return !rule.path.empty() && lies_in(path, rule.path); };
+  const bool is_setting = path.starts_with('.') && !path.starts_with(".trash/") && !is_markdown(path);
+  if (is_setting && std::ranges::none_of(policy.folders, names_it)) return false;
+  const auto is_closed = [&](const std::string& one) {
+    return policy.keeps_out_of_git(place({.domain = "attachments"}, one, policy).privacy);
+  };
+  return is_closed(path) || (is_sync_copy(path) && is_closed(original_of(path).value_or(path)));
+}
+
+/// Whether a folder above it has only private notes, one of which is so because it once was. The ledger follows the
+/// notes of a private folder that is renamed, and this takes their attachments along.
+Result<bool> lies_among_closed_notes(vault::View& view, const std::string& path) {
+  const Policy& policy = view.policy();
+  const int64_t lowest_kept_out = vault::number_of(policy.commit_sensitive ? Privacy::no_upload : Privacy::sensitive);
+  for (std::string_view folder = vault::folder_of(path); !folder.empty(); folder = vault::folder_of(folder)) {
+    const auto key_of_one = [&](const char* comparison) {
+      return view.database().integer(
+          fmt("SELECT key FROM records WHERE side = ?1 AND path BETWEEN ?2 || '/' AND ?2 || '0' AND +proposal = '' "
+              "AND privacy {} ?3 LIMIT 1",
+              comparison),
+          {vault::number_of(vault::Side::vault), folder, lowest_kept_out});
+    };
+    if (TRY(key_of_one("<")) != 0) return false;
+    const auto note = TRY(view.at(TRY(key_of_one(">="))));
+    if (note) return !policy.keeps_out_of_git(vault::level_as_written(note->version, policy));
+  }
+  return false;
+}
+
+Result<std::optional<int>> first_private_line(vault::View& view, const std::string& path, const std::string& bytes) {
+  const Policy& policy = view.policy();
+  if (lies_in_private_place(path, policy)) return 1;
+  if (path.starts_with("transactions/")) {
+    const auto request = read_request_file(path, bytes);
+    const Privacy level = request ? privacy_of(*request, bytes, policy) : privacy_asked_in(bytes);
+    return policy.keeps_out_of_git(level) ? std::optional(1) : std::nullopt;
+  }
+  const std::string text = text_in_blob(path, bytes);
+  if (!is_record_path(path) && path != kIndexPath && path != kPolicyPath) {
+    if (policy.keeps_out_of_git(privacy_asked_in(text)) || TRY(lies_among_closed_notes(view, path))) return 1;
+    // It may be a private note under another ending, such as an editor's backup. No rule covers a hidden page.
+    const auto copied = TRY(vault::private_text_in(view, is_markdown(path) ? path : fmt(".{}.md", path), text));
+    return copied.transform([](const Problem& problem) { return problem.line; });
+  }
+  if (const auto problem = TRY(vault::private_text_in(view, path, text))) return problem->line;
+  // A record's level covers all its versions.
+  for (const vault::Version& version : vault::versions_in(path, text)) {
+    const auto present = TRY(view.find(version.record.id));
+    if (present && policy.keeps_out_of_git(present->record.privacy)) return version.line;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<AllowedSecrets> AllowedSecrets::load(const Path& home) {
+  AllowedSecrets allowed;
+  const std::string text = TRY(read_file(allowed_secrets_file(home))).value_or("");
+  for (const std::string_view digest : split(text, '\n')) {
+    if (!digest.empty()) allowed.digests_.emplace(digest);
+  }
+  return allowed;
+}
+
+Result<> AllowedSecrets::save(const Path& home) const {
+  return write_file(allowed_secrets_file(home), join(std::ranges::to<std::vector>(digests_), "\n"));
+}
+
+void AllowedSecrets::allow(const std::string& path, const std::string& bytes) {
+  const std::string text = text_in_blob(path, bytes);
+  const auto lines = split_at_line_ends(text);
+  for (const size_t at : lines_with_secrets(lines)) digests_.insert(digest_of_line(path, lines[at]));
+  if (secret_in(path, "")) digests_.insert(sha256(path));
+}
+
+std::optional<int> AllowedSecrets::first_other(const std::string& path, const std::string& bytes) const {
+  const std::string text = text_in_blob(path, bytes);
+  auto problem = secret_in(path, text);
+  if (problem && !digests_.empty()) {
+    const auto lines = split_at_line_ends(text);
+    const auto is_allowed = [&](size_t at) { return digests_.contains(digest_of_line(path, lines[at])); };
+    problem = secret_in(digests_.contains(sha256(path)) ? "" : path, with_lines_replaced(lines, is_allowed));
+  }
+  return problem.transform([](const Problem& found) { return found.line; });
+}
+
+Result<std::optional<Objection>> objection_to(vault::View& view, const std::string& path, const std::string& bytes,
+                                              const Terms& terms) {
+  if (!path.empty()) {
+    if (is_scaffolding(path, bytes)) return std::nullopt;
+    if (terms.incoming && lies_in_private_place(path, *terms.incoming)) return Objection{Ground::privacy};
+    if (const auto line = TRY(first_private_line(view, path, bytes))) return Objection{Ground::privacy, *line};
+  }
+  return terms.allowed.first_other(path, bytes).transform([](int line) { return Objection{Ground::secret, line}; });
+}
+
+Judge judge_with(vault::View& view, Terms terms) {
+  return [&view, terms = std::move(terms)](const std::string& path, const std::string& bytes) {
+    return objection_to(view, path, bytes, terms);
+  };
+}
+
+Judge judge_with(vault::Vault& vault, Terms terms) {
+  return [&vault, terms = std::move(terms)](const std::string& path, const std::string& bytes) {
+    return vault.read().and_then([&](const auto& view) { return objection_to(*view, path, bytes, terms); });
+  };
+}
+
+std::string message_without_secrets(const std::string& message) {
+  constexpr std::string_view kPurged = "[purged]";
+  if (auto note = vault::read_note(message)) {
+    const auto clear = [&](std::string& field) {
+      if (secret_in("", field)) field = kPurged;
+    };
+    clear(note->rejection);
+    for (vault::Step& step : note->steps) {
+      clear(step.source);
+      clear(step.reason);
+    }
+    return vault::write_note(*note);
+  }
+  const auto lines = split_at_line_ends(message);
+  const auto secret = lines_with_secrets(lines);
+  return with_lines_replaced(lines, [&](size_t at) { return secret.contains(at); }, kPurged);
+}
+
+}  // namespace memoor
