@@ -240,7 +240,15 @@ void add_review(Table& table, Review review) {
   };
   decision("approve", "Apply a pending transaction, as it was shown or reworded", "Approval", &Review::approve);
   decision("reject", "Turn a pending transaction down", "Decision", &Review::reject);
-  decision("undo", "Reverse an applied transaction with a new commit", "Undo", &Review::undo);
+  Manual undoing{.name = "undo_transaction",
+                 .summary = "Reverse an applied transaction with a new commit",
+                 .role = Role::owner,
+                 .body = "Undo",
+                 .reply = "Result"};
+  undoing.takes_key = true;
+  table.add("POST", "/v1/transactions/{id}/undo", std::move(undoing), [=](const Asked& asked) {
+    return respond(review.undo_once(asked.caller, asked.id, asked.fields, asked.key));
+  });
 }
 
 void add_clients(Table& table, Admin admin) {

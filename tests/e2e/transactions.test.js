@@ -50,6 +50,22 @@ test("a deadline is superseded, cannot be changed from its old revision, and is 
   home.assertClean();
 });
 
+test("an undo that is sent again with its key gets the first receipt", async (t) => {
+  const home = await Home.serving(t);
+  const { owner } = home;
+  const [first, second] = [await owner.add("The gate is blue."), await owner.add("Tea is at four.")];
+  const route = ({ transaction_id }) => `/v1/transactions/${transaction_id}/undo`;
+  const key = { "idempotency-key": "take-back" };
+  const undone = await owner.post(route(first), {}, key);
+  assert.equal(undone.transaction_id, "take-back");
+  await home.restart();
+  assert.deepEqual(await owner.post(route(first), {}, key), undone);
+  await owner.refused("revision_conflict", "POST", route(first), {}, { "idempotency-key": "another" });
+  await owner.refused("idempotency_conflict", "POST", route(second), {}, key);
+  await owner.refused("idempotency_conflict", "POST", "/v1/memory", { content: "The van is red." }, key);
+  assert.deepEqual(await owner.found("tea"), ["Tea is at four."]);
+});
+
 test("versions that follow each other are linked both ways, and undone in turn", async (t) => {
   const { owner } = await Home.serving(t);
   const receipts = [await owner.add("The batch size is 12.", { id: "batch" })];
