@@ -31,7 +31,7 @@ Result<std::optional<vault::Stored>> present_form(vault::View& view, const acces
                                                   vault::Stored stored);
 
 /// Whether a record that holds now rests on something that is no longer as it was when the record last changed. If so,
-/// gives what the reason said then. A mere rewording is no change.
+/// gives what the reason said then. The same words are no change.
 Result<std::optional<std::string>> former_text(vault::View& view, const vault::Stored& stored, const Tie& reason);
 
 /// A sentence for a receipt that names the records resting on this one, if there are any.

@@ -76,7 +76,7 @@ Result<std::vector<Stored>> View::proposals_for(std::string_view id) {
 }
 
 Result<std::vector<Stored>> View::repeats_of(const Record& record) {
-  return records("repeat_key = ? AND user_id = ? AND scope = ? AND NOT copy ORDER BY proposal, key LIMIT 50",
+  return records("repeat_key = ? AND user_id = ? AND scope = ? AND NOT copy ORDER BY key DESC LIMIT 50",
                  {repeat_key(record.content), record.user_id, record.scope});
 }
 

@@ -283,3 +283,14 @@ test("with the real model, a preference said in other words is kept and named", 
   assert.deepEqual([second.outcome, second.related[0].id], ["added", first.id]);
   assert.deepEqual((await owner.add("The ferry leaves at noon.")).related, []);
 });
+
+test("a line that is saved every day still knows its latest repeat", async (t) => {
+  const { owner } = await Home.serving(t);
+  const memories = Array.from({ length: 60 }, (_, at) => ({ content: "Took my pills", recorded_at: daysAgo(60 - at) }));
+  const { results } = await owner.post("/v1/memory/batch", { memories });
+  assert.equal((await owner.get("/v1/status")).records, 60);
+  assert.partialDeepStrictEqual(await owner.post("/v1/memory", memories.at(-1)), {
+    outcome: "duplicate",
+    id: results.at(-1).id,
+  });
+});
