@@ -7,14 +7,20 @@ namespace {
 
 /// Anyone may ask, so it names no record, count or folder.
 Result<http::Response> health(const Reads& reads) {
-  const auto status = reads.status(access::local_owner());
+  // It sees every record's place in the index, but none of the owner's slower checks are run for it.
+  access::Client anyone = access::local_owner();
+  anyone.role = access::Role::read;
+  const auto status = reads.status(anyone);
+  if (!status && status.error().code == Code::unavailable) return std::unexpected(status.error());
   if (!status) return fail(Code::unavailable, "The vault cannot be read.", "`memoor status` gives the cause.");
   Json body = {{"status", "ok"}, {"index", name_of(status->index.state)}};
-  const auto lock =
-      std::ranges::find_if(status->problems, [](const Problem& problem) { return problem.path.starts_with(".git/"); });
-  if (lock != status->problems.end()) {
+  const auto fault = std::ranges::find_if(status->problems, [](const Problem& problem) {
+    return problem.path.starts_with(".git/") || problem.path.contains("/.git/");
+  });
+  if (fault != status->problems.end()) {
     body["status"] = "degraded";
-    body["cause"] = fmt("Writes are held up by {} in the vault.", lock->path);
+    body["cause"] =
+        fault->path.ends_with(".lock") ? fmt("Writes are held up by {} in the vault.", fault->path) : fault->message;
   }
   return http::json_response(body);
 }

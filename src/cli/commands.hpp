@@ -44,7 +44,9 @@ std::vector<Command> upkeep_commands();
 std::vector<Command> file_commands();
 std::vector<Command> sync_commands();
 std::vector<Command> transfer_commands();
+Command init_command();
 Command purge_command();
+Command repair_command();
 Command tidy_command();
 
 }  // namespace memoor::cli

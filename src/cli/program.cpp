@@ -36,6 +36,7 @@ Result<> execute(const Arguments& arguments) {
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   for (const auto& group : {
+           std::vector{init_command()},
            serve_commands(),
            service_commands(),
            mcp_commands(),
@@ -47,7 +48,7 @@ std::vector<Command> all_commands() {
            access_commands(),
            upkeep_commands(),
            sync_commands(),
-           std::vector{doctor_command()},
+           std::vector{doctor_command(), repair_command()},
            completion_commands(),
            file_commands(),
            std::vector{tidy_command()},

@@ -19,55 +19,6 @@ using namespace std::chrono_literals;
 
 constexpr auto kIdleTime = 1s;
 
-ServiceOptions without_model(ServiceOptions options) {
-  options.embedding = {.model = "none"};
-  options.rerank.clear();
-  return options;
-}
-
-void print_layout(const Path& vault, const std::vector<std::string>& created) {
-  print(created.empty() ? fmt("The vault at {} is already set up.", vault.string())
-                        : fmt("Set up the vault at {}, adding {}.", vault.string(), counted(created.size(), "file")));
-}
-
-void print_adoption(const Path& vault) {
-  print(fmt(
-      "\nThis vault has notes or a history of its own, and Memoor has changed none of them. You can search the notes.\n"
-      "AI clients see only the folders that you open, and nothing of yours is committed or pushed until you release\n"
-      "it. Both are settings in the header of {}:\n"
-      "  folders:\n"
-      "    Projects: internal    # opens that folder; `/: internal` opens them all\n"
-      "  adopted: released       # commits the opened notes, and lets sync push the whole history\n",
-      (vault / "POLICY.md").string()));
-}
-
-Result<> init(const Context& context) {
-  TRY(require_local(context));
-  const Path& vault = context.settings.service.vault;
-  Ownership ownership = TRY(Ownership::begin(context.settings.service.home));
-  std::vector<std::string> created;
-  bool is_held = false;
-  if (const auto& owner = ownership.predecessor(); !owner || !owner->is_server() || owner->vault != vault) {
-    TRY(ownership.take_over());
-    TRY(ownership.open(without_model(context.settings.service)));
-    created = ownership.service().created_files();
-    is_held = ownership.service().is_held();
-  }
-  return present(context, {{"vault", vault.string()}, {"created", created}, {"held", is_held}}, [&](const Json&) {
-    print_layout(vault, created);
-    if (is_held) print_adoption(vault);
-    if (context.arguments.has("--vault")) {
-      print(fmt("\nTo use it without --vault, put this line at the top of {}:\n  vault = {}",
-                context.settings.config_file().string(), dump(vault.string())));
-    }
-    print(
-        "\nNext:\n"
-        "  memoor add \"I prefer short answers\"   save a memory\n"
-        "  memoor search \"how should I reply?\"   find it again\n"
-        "  memoor serve                          let AI clients in");
-  });
-}
-
 void greet(const Context& context, const Ownership& ownership) {
   const Path& vault = context.settings.service.vault;
   const auto& created = ownership.service().created_files();
@@ -150,6 +101,28 @@ Result<> own_vault(const Context& context) {
 
 }  // namespace
 
+ServiceOptions without_model(ServiceOptions options) {
+  options.embedding = {.model = "none"};
+  options.rerank.clear();
+  return options;
+}
+
+void print_layout(const Path& vault, const std::vector<std::string>& created) {
+  print(created.empty() ? fmt("The vault at {} is already set up.", vault.string())
+                        : fmt("Set up the vault at {}, adding {}.", vault.string(), counted(created.size(), "file")));
+}
+
+void print_adoption(const Path& vault) {
+  print(fmt(
+      "\nThis vault has notes or a history of its own, and Memoor has changed none of them. You can search the notes.\n"
+      "AI clients see only the folders that you open, and nothing of yours is committed or pushed until you release\n"
+      "it. Both are settings in the header of {}:\n"
+      "  folders:\n"
+      "    Projects: internal    # opens that folder; `/: internal` opens them all\n"
+      "  adopted: released       # commits the opened notes, and lets sync push the whole history\n",
+      (vault / "POLICY.md").string()));
+}
+
 Result<> require_local(const Context& context) {
   if (!context.arguments.has("--url")) return {};
   return fail(Code::invalid_request,
@@ -158,12 +131,6 @@ Result<> require_local(const Context& context) {
 
 std::vector<Command> serve_commands() {
   return {
-      {.name = "init",
-       .group = "Start",
-       .summary = "Lay out a vault, new or in a folder of notes, overwriting nothing",
-       .options = {kJsonOption},
-       .examples = "memoor init\nmemoor init --vault ~/notes",
-       .run = init},
       {.name = "serve",
        .group = "Start",
        .summary = "Serve the vault to AI clients, creating it and fetching the model if need be",

@@ -8,7 +8,7 @@
 #include "support/format.hpp"
 #include "support/sqlite.hpp"
 #include "support/text.hpp"
-#include "vault/git.hpp"
+#include "vault/damage.hpp"
 #include "vault/git_program.hpp"
 #include "vault/index_lock.hpp"
 
@@ -95,8 +95,16 @@ Result<std::string> check_repository(const Path& vault) {
     return fail(Code::unavailable, fmt("{} keeps all writes out.", (repository.own_folder() / "index.lock").string()),
                 std::string(vault::kStuckLockAdvice));
   }
-  if (!head.commit.empty()) TRY(repository.commit(head.commit));
   return fmt("On {}.", head.branch.substr(head.branch.find("heads/") + 6));
+}
+
+Result<std::string> check_history(const Path& vault, const Path& state) {
+  for (const Path& folder : {vault, state / "private"}) {
+    if (!is_there(folder / ".git") || !TRY(git::is_damaged(folder, git::Scrutiny::content))) continue;
+    return fail(Code::storage_failed, fmt("The history in {} is damaged: Git has lost objects.", folder.string()),
+                std::string(git::kRepairAdvice));
+  }
+  return "No commit or version is lost.";
 }
 
 Result<std::string> check_files(const Path& vault) {

@@ -20,6 +20,9 @@ Result<std::string> check_state(const Path& state);
 /// That the vault's repository would take a write.
 Result<std::string> check_repository(const Path& vault);
 
+/// That neither repository has lost an object.
+Result<std::string> check_history(const Path& vault, const Path& state);
+
 /// That the vault's files have no faults.
 Result<std::string> check_files(const Path& vault);
 

@@ -10,6 +10,7 @@ namespace memoor {
 namespace access {
 class SignInStore;
 }
+class HistoryWatch;
 class Inbox;
 class Notifier;
 struct OAuthState;
@@ -28,6 +29,7 @@ struct Core {
   std::unique_ptr<search::Engine> engine;
   std::unique_ptr<ClashFinder> clashes;
   std::unique_ptr<Writer> writer;
+  std::shared_ptr<HistoryWatch> history;
   std::unique_ptr<Notifier> notifier;
   std::shared_ptr<Inbox> inbox;
   std::shared_ptr<Syncer> syncer;

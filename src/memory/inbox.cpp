@@ -136,7 +136,9 @@ void Inbox::look() {
     const auto before = proposed_;
     auto done = go_through(paths);
     if (proposed_ != before) done = write_file(record_, join(std::ranges::to<std::vector>(proposed_), "\n"));
-    if (!done) log(LogLevel::warning, fmt("The inbox could not be gone through ({}).", name_of(done.error().code)));
+    // A vault that is away is reported once, by the writer.
+    if (!done && done.error().code != Code::unavailable)
+      log(LogLevel::warning, fmt("The inbox could not be gone through ({}).", name_of(done.error().code)));
   }
   const std::scoped_lock lock(mutex_);
   problems_.clear();

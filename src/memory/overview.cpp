@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "memory/closed_notes.hpp"
+#include "memory/history_watch.hpp"
 #include "memory/inbox.hpp"
 #include "memory/present.hpp"
 #include "record/adoption.hpp"
@@ -139,6 +140,7 @@ Result<std::string> Reads::guide(const access::Client& caller, std::string_view 
 
 Result<VaultStatus> Reads::status(const access::Client& caller) const {
   if (caller.is_owner()) core_.inbox->look();
+  const std::vector<Problem> damage = core_.history->problems(caller.is_owner());
   const auto view = TRY(core_.read());
   const auto counts = [&](auto... facts) { return caller.sees(facts...); };
   VaultStatus status{.revision = TRY(view->head(vault::Side::vault)),
@@ -148,6 +150,7 @@ Result<VaultStatus> Reads::status(const access::Client& caller) const {
                      .vault = caller.is_owner() ? core_.vault->folder().string() : "",
                      .problems = core_.vault->obstacles(),
                      .client = caller.name};
+  status.problems.append_range(damage);
   for (const vault::Tally& tally : TRY(tallies_for(*view, caller))) status.records += tally.live;
   for (Problem& problem : status.problems) {
     if (problem.path == kPolicyPath && !caller.is_owner()) {

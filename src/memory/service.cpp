@@ -1,28 +1,19 @@
-#include <algorithm>
-
 #include "access/sign_in_store.hpp"
 #include "memory/core.hpp"
 #include "memory/formats.hpp"
 #include "memory/hand_edits.hpp"
+#include "memory/history_watch.hpp"
 #include "memory/inbox.hpp"
 #include "memory/notifier.hpp"
 #include "memory/oauth_limits.hpp"
 #include "memory/oauth_state.hpp"
+#include "memory/places.hpp"
 #include "memory/sync/syncer.hpp"
 #include "memory/tidy.hpp"
 #include "support/format.hpp"
 
 namespace memoor {
 namespace {
-
-Result<Path> resolved(const Path& folder) {
-  std::error_code error;
-  Path path = weakly_canonical(absolute(folder, error), error);
-  if (error) return file_error("find", folder, error);
-  return path.has_filename() ? path : path.parent_path();
-}
-
-bool is_within(const Path& path, const Path& folder) { return std::ranges::mismatch(path, folder).in2 == folder.end(); }
 
 /// A folder that was restored from a backup can have any permissions. Some file systems have none to set.
 Result<> make_private(const Path& folder) {
@@ -37,19 +28,14 @@ Result<> make_private(const Path& folder) {
 Result<std::unique_ptr<Service>> Service::open(const ServiceOptions& options) {
   auto core = std::make_unique<Core>();
   core->options = options;
-  const Path home = TRY(resolved(options.home));
-  const vault::Vault::Places places{TRY(resolved(options.vault)), home / "state", home / "index"};
-  if (is_within(home, places.vault) || is_within(places.vault, places.state) || is_within(places.vault, places.index)) {
-    return fail(Code::invalid_request,
-                fmt("The vault {} overlaps the private folders of the home {}.", places.vault.string(), home.string()),
-                "Choose a `--home` outside the vault, so that tokens and private records cannot be synced with it.");
-  }
+  const vault::Vault::Places places = TRY(find_places(options));
+  TRY(check_vault_is_there(places.vault, places.state));
   TRY(check_formats(places.vault, places.state));
   TRY(make_private(places.state));
   TRY(make_private(places.index));
   auto lock = TRY(try_lock_file(places.state / "service.lock"));
   if (!lock) {
-    return fail(Code::already_exists, fmt("Another Memoor process is using {}.", home.string()),
+    return fail(Code::already_exists, fmt("Another Memoor process is using {}.", places.state.parent_path().string()),
                 "Stop it, or choose another `--home`.");
   }
   core->home_lock = *std::move(lock);
@@ -67,6 +53,7 @@ Result<std::unique_ptr<Service>> Service::open(const ServiceOptions& options) {
                                           embedding::make_reranker(options.rerank, options.embedding.progress)));
   core->clashes = TRY(ClashFinder::open(places.index / "clashes.db", *core->vault, *core->engine));
   core->writer = std::make_unique<Writer>(*core->vault, *core->engine);
+  core->history = std::make_shared<HistoryWatch>(*core->writer, places.vault, places.state / "private");
   core->notifier = std::make_unique<Notifier>(options.notify, *core->vault);
   core->inbox = std::make_shared<Inbox>(*core);
   core->syncer = std::make_shared<Syncer>(*core);

@@ -6,6 +6,7 @@
 
 #include "vault/ancestry.hpp"
 #include "vault/cataloguer.hpp"
+#include "vault/damage.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -86,6 +87,8 @@ Result<> Cataloguer::follow_history(Side side, const git::Id& head) {
   const git::Id known_head = TRY(view_.head(side));
   if (head == known_head) return {};
   const git::Repository* git = TRY(view_.repository(side));
+  // Damage must not keep the files from being read, so what is lost counts as a commit that changed nothing.
+  if (!head.empty() && TRY(git::empty_if_damaged(git->commit(head))).id.empty()) return {};
   bool extends = known_head.empty();
   const auto is_known = [&](const git::Id& id) -> Result<bool> {
     extends = extends || id == known_head;
@@ -99,8 +102,8 @@ Result<> Cataloguer::follow_history(Side side, const git::Id& head) {
   for (const git::Id& id : missing.commits) {
     git::Commit commit = TRY(git->commit(id));
     if (missing.absent.contains(commit.parent)) commit.parent.clear();
-    auto edits = TRY(missing.has_merges ? news_in(database_, side, *git, commit) : edits_of(*git, commit));
-    TRY(add_commit(side, commit, edits));
+    auto edits = missing.has_merges ? news_in(database_, side, *git, commit) : edits_of(*git, commit);
+    TRY(add_commit(side, commit, TRY(git::empty_if_damaged(std::move(edits)))));
   }
   if (!missing.has_merges) return {};
   return set("last merge", std::to_string(TRY(database_.integer("SELECT max(sequence) FROM commits"))));
@@ -150,7 +153,8 @@ Result<> Cataloguer::follow_proposals(Side side) {
     // Someone's own branch may have such a name.
     const auto commit = git->commit(reference.second);
     const auto note = commit ? read_note(commit->message) : std::nullopt;
-    if (note && note->transaction == id) TRY(put_proposal(side, reference.first, reference.second));
+    if (!note || note->transaction != id) continue;
+    TRY(git::empty_if_damaged(put_proposal(side, reference.first, reference.second)));
   }
   return {};
 }

@@ -11,6 +11,7 @@
 #include "record/withholding.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "vault/damage.hpp"
 #include "vault/git_lookup.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"
@@ -73,8 +74,11 @@ Result<bool> note_edit(View& view, const std::string& path, const std::optional<
                        Signature signature) {
   const git::Repository* git = TRY(view.repository(Side::vault));
   const git::Id head = TRY(view.head(Side::vault));
-  const git::Id committed = TRY(git->blob_at(head, path));
+  // What cannot be compared with a damaged history waits for the repair.
+  const auto in_head = git->blob_at(head, path);
+  const git::Id committed = TRY(git::empty_if_damaged(in_head));
   const auto differs = [&] {
+    if (!in_head || (!text && !git->blob(committed))) return false;
     if (text.transform(git::blob_id).value_or("") == committed) return false;
     if (git->ignores(path) && committed.empty()) return false;
     if (is_skipped(path, view.policy(), git, head) || !check_route(view.folder(Side::vault), path)) return false;
@@ -105,7 +109,7 @@ Result<> follow_edits(View& view, const git::Id& old_head, bool in_full) {
     // After a rewrite of the history, the old commit may be gone.
     const git::Repository* git = TRY(view.repository(Side::vault));
     const git::Id from = git->commit(old_head) ? old_head : "";
-    for (git::Change& change : TRY(git->changes(from, head))) {
+    for (git::Change& change : TRY(git::empty_if_damaged(git->changes(from, head)))) {
       // A new catalog reads every file that is there anyway.
       const bool is_seen = old_head.empty() && state_of(top / change.path).signature != 0;
       if (is_record_path(change.path) && !is_seen) paths.push_back(std::move(change.path));

@@ -51,8 +51,9 @@ struct File {
 /// For one thread at a time.
 class Repository {
  public:
-  /// Opens the repository whose work tree is this very folder, and makes one if there is none.
+  /// Opens the repository whose work tree is this very folder.
   static Result<Repository> open(const Path& folder);
+  static Result<Repository> open_or_create(const Path& folder);
 
   /// The `.git` folder, and the one that holds objects and branches. They differ in a linked work tree.
   Path own_folder() const;
@@ -110,6 +111,9 @@ std::optional<Path> find_repository(const Path& folder);
 
 /// Where Memoor keeps its locks, markers and half-written files, within a `.git` folder.
 inline Path scratch_in(const Path& git_folder) { return git_folder / "memoor"; }
+
+/// Where a repair keeps its copy of the remote.
+inline Path spare_in(const Path& git_folder) { return scratch_in(git_folder) / "spare"; }
 
 Id blob_id(std::string_view bytes);
 

@@ -5,6 +5,7 @@
 
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "vault/damage.hpp"
 #include "vault/libgit2.hpp"
 
 namespace memoor::git {
@@ -75,6 +76,14 @@ Result<> check(int status, std::string_view action) {
                 "Run `git config core.splitIndex false; git update-index --no-split-index` there, or "
                 "`git sparse-checkout disable`.");
   }
+  const int kind = git_error_last()->klass;
+  const bool is_lost = status == GIT_EMISMATCH || (kind == GIT_ERROR_ODB && status == GIT_ENOTFOUND);
+  const bool is_garbled = action.starts_with("read") && status != GIT_ENOTFOUND && status != GIT_EAMBIGUOUS &&
+                          (kind == GIT_ERROR_ODB || kind == GIT_ERROR_ZLIB || kind == GIT_ERROR_OBJECT);
+  if (is_lost || is_garbled) {
+    return fail(Code::storage_failed, fmt("The history is damaged, so Git could not {}: {}.", action, cause),
+                std::string(kRepairAdvice));
+  }
   return fail(Code::storage_failed, fmt("Git could not {}: {}.", action, cause),
               "Check that the disk has space and that this user may write to the vault, and run `git fsck` there.");
 }
@@ -119,10 +128,15 @@ std::optional<Path> find_repository(const Path& folder) {
   return error ? std::nullopt : std::optional(common);
 }
 
-Result<Repository> Repository::open(const Path& folder) {
+Result<Repository> Repository::open_or_create(const Path& folder) {
   start_library();
   std::error_code ignored;
   if (!exists(folder / ".git/HEAD", ignored) && !is_regular_file(folder / ".git", ignored)) TRY(create(folder));
+  return open(folder);
+}
+
+Result<Repository> Repository::open(const Path& folder) {
+  start_library();
   auto opened = make(fmt("open {}", folder.string()), git_repository_free, git_repository_open_ext, folder.c_str(),
                      GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr);
   if (!opened) opened.error().hint = "The repository must belong to this user, and use SHA-1 and references in files.";

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "record/links.hpp"
+#include "vault/damage.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -114,7 +115,8 @@ Result<std::optional<Version>> version_known_to(View& view, const Stored& reader
       }));
   if (!place || (place->hash == stored.version.hash() && place->path == stored.version.path)) return std::nullopt;
   const git::Repository* git = TRY(view.repository(place->side));
-  return find_version(place->path, TRY(git->blob(TRY(git->blob_at(place->commit, place->path)))), stored.record.id);
+  const git::Id blob = TRY(git::empty_if_damaged(git->blob_at(place->commit, place->path)));
+  return find_version(place->path, TRY(git::empty_if_damaged(git->blob(blob))), stored.record.id);
 }
 
 }  // namespace memoor::vault

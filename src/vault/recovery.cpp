@@ -3,6 +3,7 @@
 #include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "vault/damage.hpp"
 #include "vault/litter.hpp"
 #include "vault/store.hpp"
 
@@ -54,10 +55,14 @@ Result<> Store::recover() {
   const Path index = repository_->own_folder() / "index";
   if (may_index && file_size(index, ignored) == 0) {
     fs::remove(index, ignored);
-    for (git::Change& file : TRY(repository_->changes({}, head.commit))) unindexed_[file.path] = {file.after};
+    for (git::Change& file : TRY(git::empty_if_damaged(repository_->changes({}, head.commit))))
+      unindexed_[file.path] = {file.after};
   }
-  for (const auto& [path, older] : TRY(replaced_since(*repository_, *settled, head.commit))) {
+  // A file that a damaged history cannot give stays as it is.
+  for (const auto& [path, older] : TRY(git::empty_if_damaged(replaced_since(*repository_, *settled, head.commit)))) {
     if (!check_route(folder_, path)) continue;
+    const auto text = repository_->blob_at(head.commit, path).and_then([&](auto id) { return repository_->blob(id); });
+    if (!text && git::is_damage(text.error())) continue;
     const git::Id wanted = TRY(repository_->blob_at(head.commit, path));
     const auto found = TRY(read_file(folder_ / path));
     // Anything else is either right already or an edit that the user has made since.
@@ -66,7 +71,7 @@ Result<> Store::recover() {
                       older.contains(git::blob_id(repository_->as_stored(path, *found).value_or("")));
     if (lags) {
       std::optional<std::string> bytes;
-      if (!wanted.empty()) bytes = TRY(repository_->blob(wanted));
+      if (!wanted.empty()) bytes = TRY(text);
       // A save that comes now is such an edit too.
       const auto put = replace_file(work_tree(), path, found, bytes);
       if (!put && !is_refusal(put.error())) TRY(put);

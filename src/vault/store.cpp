@@ -1,6 +1,7 @@
 #include "vault/store.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,6 +23,13 @@ bool is_worth_indexing_now(const Path& index, size_t changes, bool in_burst) {
   std::error_code missing;
   const auto size = file_size(index, missing);
   return missing || size < (in_burst ? 100'000 : 3'000'000) + 20'000 * changes;
+}
+
+/// Tells a file from a copy of it, and from one on another disk. 0 if there is none.
+size_t identity_of(const Path& file) {
+  struct stat status{};
+  return ::stat(file.c_str(), &status) == 0 ? std::hash<std::string>{}(fmt("{} {}", status.st_dev, status.st_ino)) | 1
+                                            : 0;
 }
 
 /// 0 if the file does not hold these bytes.
@@ -69,24 +77,43 @@ Result<Store> Store::open(const Path& folder) {
   Store store;
   store.folder_ = folder;
   TRY(make_folders(folder));
-  store.repository_ = std::make_shared<git::Repository>(TRY(git::Repository::open(folder)));
-  store.scratch_ = git::scratch_in(store.repository_->own_folder());
-  TRY(make_folders(store.scratch_));
-  auto ownership = TRY(try_lock_file(store.scratch_ / "owner"));
-  if (!ownership) {
-    return fail(Code::already_exists, fmt("Another Memoor process owns the vault {}.", folder.string()),
-                "Stop it, or use it with `--url`.");
-  }
-  store.ownership_ = *std::move(ownership);
-  TRY(git::await_cleaning(store.repository_->own_folder()));
-  TRY(store.clear_scratch());
-  store.lock_ = IndexLock(store.repository_->own_folder());
-  TRY(store.begin());
+  store.scratch_ = git::scratch_in(TRY(git::Repository::open_or_create(folder)).own_folder());
+  TRY(store.reopen());
   return store;
 }
 
+Result<> Store::reopen() {
+  // Until it is locked again, the folder counts as another's.
+  if (!is_attached()) {
+    shared_->identity = 0;
+    ownership_ = Descriptor();
+  }
+  repository_ = std::make_shared<git::Repository>(TRY(git::Repository::open(folder_)));
+  TRY(make_folders(scratch_));
+  if (!ownership_) ownership_ = TRY(try_lock_file(scratch_ / "owner")).value_or(Descriptor());
+  if (!ownership_) {
+    return fail(Code::already_exists, fmt("Another Memoor process owns the vault {}.", folder_.string()),
+                "Stop it, or use it with `--url`.");
+  }
+  TRY(git::await_cleaning(repository_->own_folder()));
+  TRY(clear_scratch());
+  std::error_code ignored;
+  remove_all(git::spare_in(repository_->own_folder()), ignored);
+  // What was unsettled, `begin` finds by the marker.
+  lock_ = IndexLock(repository_->own_folder());
+  unindexed_.clear();
+  unsynced_.clear();
+  shared_->identity = identity_of(scratch_ / "owner");
+  return begin();
+}
+
+bool Store::is_attached() const {
+  const size_t identity = shared_->identity;
+  return identity != 0 && identity == identity_of(scratch_ / "owner");
+}
+
 Result<git::Head> Store::saved_head(const git::Repository& handle) const {
-  const std::scoped_lock lock(*moving_);
+  const std::scoped_lock lock(shared_->moving);
   return handle.head();
 }
 
@@ -198,7 +225,7 @@ Result<> Store::take_back(const std::string& path) {
 
 Result<std::map<std::string, Signature>> Store::move_branch_and_files() {
   if (tip_ == head_.commit) return {};
-  const std::scoped_lock lock(*moving_);
+  const std::scoped_lock lock(shared_->moving);
   TRY(repository_->move_reference(head_.branch, head_.commit, tip_));
   const auto unindexed_before = unindexed_;
   std::vector<std::string> replaced;
@@ -254,6 +281,8 @@ Result<> Store::write_index() {
 }
 
 Result<> Store::settle() {
+  // Whatever has the folder's name now is not ours to change.
+  if (!is_attached()) return {};
   TRY(release_replaced(work_tree()));
   if (is_settled()) return {};
   TRY(write_index());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -20,6 +21,10 @@ class Store {
  public:
   /// Creates what is missing, takes the OS lock and finishes an interrupted write.
   static Result<Store> open(const Path& folder);
+  /// The same again, without creating anything: for a folder that has been away, or after a repair.
+  Result<> reopen();
+  /// For any thread: whether the folder is still the one that was opened, and not moved, unmounted or replaced.
+  bool is_attached() const;
 
   const Path& folder() const { return folder_; }
   const Path& scratch() const { return scratch_; }
@@ -82,8 +87,14 @@ class Store {
   std::shared_ptr<git::Repository> repository_;
   Descriptor ownership_;
   IndexLock lock_;
-  /// Held from the move of the branch until the files have followed it, or it has gone back.
-  std::unique_ptr<std::mutex> moving_ = std::make_unique<std::mutex>();
+  /// What other threads use.
+  struct Shared {
+    /// Held from the move of the branch until the files have followed it, or it has gone back.
+    std::mutex moving;
+    /// Of the file that `ownership_` locks.
+    std::atomic<size_t> identity = 0;
+  };
+  std::unique_ptr<Shared> shared_ = std::make_unique<Shared>();
 
   git::Head head_;
   git::Id tip_;

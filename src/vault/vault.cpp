@@ -11,6 +11,7 @@
 #include "vault/edited.hpp"
 #include "vault/links.hpp"
 #include "vault/pages.hpp"
+#include "vault/presence.hpp"
 #include "vault/scan.hpp"
 
 namespace memoor::vault {
@@ -104,7 +105,23 @@ Result<> Vault::lay_out() {
   return {};
 }
 
+Result<> Vault::reopen(Side side) {
+  Store& store = stores_[side];
+  std::error_code ignored;
+  const Path git_folder = store.folder() / ".git";
+  if (!exists(git_folder / "HEAD", ignored) && !is_regular_file(git_folder, ignored)) return gone_missing(side);
+  if (side == Side::vault && !holds_vault(store.folder())) return gone_missing(side);
+  needs_survey_ = true;
+  watchers_[side] = Watcher(store.folder());
+  const Result<> opened = store.reopen();
+  view_.use(side, store.repository());
+  const std::scoped_lock lock(mutex_);
+  idle_views_.clear();
+  return opened;
+}
+
 Result<Vault::Lease> Vault::read() {
+  if (!stores_[Side::vault].is_attached()) return gone_missing(Side::vault);
   std::unique_lock lock(mutex_);
   returned_.wait(lock, [&] { return leased_ < kMaxViews; });
   if (idle_views_.empty()) {
@@ -211,6 +228,9 @@ Result<> Vault::refresh(Depth depth, const std::stop_token& stop) {
   ledger_->roll_back();
   cataloguer_.take_delta();
   cataloguer_.begin();
+  for (const Side side : kSides) {
+    if (!stores_[side].is_attached()) TRY(reopen(side));
+  }
   if (!std::exchange(group_, {}) || needs_survey_) depth = std::max(depth, Depth::survey);
   needs_survey_ = true;
   TRY(view_.database().run("BEGIN"));

@@ -34,6 +34,7 @@ class Vault {
   // For any thread.
 
   /// A view of the catalog as it was at one moment. There are only a few, so hold one briefly, and never two.
+  /// `unavailable` while the vault's folder is missing.
   using Lease = std::unique_ptr<View, std::function<void(View*)>>;
   Result<Lease> read();
 
@@ -58,6 +59,9 @@ class Vault {
   enum class Depth { news, survey, reread };
   /// Catches the catalog up with what other programs have done, and starts a new group of writes.
   Result<> refresh(Depth depth, const std::stop_token& stop = {});
+
+  /// Opens a repository anew, between groups. `refresh` does so for one that has been away, or fails while it still is.
+  Result<> reopen(Side side);
 
   /// Sees what the group has staged.
   View& view() { return view_; }

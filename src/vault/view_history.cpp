@@ -4,6 +4,7 @@
 #include <set>
 
 #include "support/format.hpp"
+#include "vault/damage.hpp"
 #include "vault/view.hpp"
 
 namespace memoor::vault {
@@ -95,7 +96,8 @@ Result<std::vector<PastVersion>> View::past_versions(std::string_view id, size_t
   std::vector<PastVersion> versions;
   for (const auto& [side, commit, path] : places) {
     const git::Repository* git = TRY(repository(side));
-    const std::string page = TRY(git->blob(TRY(git->blob_at(commit, path))));
+    const git::Id blob = TRY(git::empty_if_damaged(git->blob_at(commit, path)));
+    const std::string page = TRY(git::empty_if_damaged(git->blob(blob)));
     if (auto version = find_version(path, page, id)) versions.push_back({commit, *std::move(version)});
   }
   return versions;

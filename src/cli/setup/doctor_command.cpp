@@ -4,6 +4,7 @@
 #include "http/sockets.hpp"
 #include "memory/checkup.hpp"
 #include "memory/formats.hpp"
+#include "memory/places.hpp"
 #include "memory/trial.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
@@ -94,14 +95,19 @@ Result<> doctor(const Context& context) {
   Report report(context);
   report.add("home", Fault::failure, check_room(options.home));
   report.add("privacy", Fault::warning, check_privacy(options.home));
-  report.add("vault", Fault::failure, check_room(options.vault));
+  const auto is_there = check_vault_is_there(options.vault, state);
+  report.add("vault", Fault::failure, is_there.and_then([&] { return check_room(options.vault); }));
+  const Verdict git = check_git_program();
   const auto readable = [] { return fmt("Memoor {} reads this vault and this home.", version()); };
   if (report.add("formats", Fault::failure, check_formats(options.vault, state).transform(readable))) {
     report.add("state", Fault::failure, check_state(state));
-    report.add("repository", Fault::failure, check_repository(options.vault));
-    report.add("files", Fault::warning, check_files(options.vault));
+    if (is_there) {
+      report.add("repository", Fault::failure, check_repository(options.vault));
+      if (git) report.add("history", Fault::failure, check_history(options.vault, state));
+      report.add("files", Fault::warning, check_files(options.vault));
+    }
   }
-  report.add("git", Fault::warning, check_git_program());
+  report.add("git", Fault::warning, git);
   const Fault without_model = model_is_missing(options.embedding) ? Fault::warning : Fault::failure;
   const bool has_model = report.add("model", without_model, check_model(options.embedding));
   report.add("trial", Fault::failure,

@@ -8,6 +8,7 @@
 #include "memory/pipeline.hpp"
 #include "memory/tidy/survey.hpp"
 #include "support/format.hpp"
+#include "support/guarded.hpp"
 #include "support/log.hpp"
 #include "support/pause.hpp"
 #include "support/sentences.hpp"
@@ -166,7 +167,7 @@ Result<> Tidier::tick(const std::stop_token& stop) {
 void Tidier::work(const std::stop_token& stop) {
   const std::chrono::seconds period = std::min(kTick, core_.options.tidy.every.value_or(kTick));
   while (pause_for(period, stop)) {
-    const auto done = tick(stop);
+    const auto done = guarded("Tidying", [&] { return tick(stop); });
     if (!done && !stop.stop_requested()) {
       log(LogLevel::warning, fmt("Tidying was put off ({}).", name_of(done.error().code)));
     }

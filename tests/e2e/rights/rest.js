@@ -122,6 +122,7 @@ export const rows = [
   { route: "POST /v1/pause", role: "owner", ask: post("/v1/pause") },
   { route: "POST /v1/resume", role: "owner", ask: post("/v1/resume") },
   { route: "POST /v1/reindex", role: "owner", ask: post("/v1/reindex") },
+  { route: "POST /v1/repair", role: "owner", ask: post("/v1/repair") },
   { route: "GET /v1/audit", role: "owner", ask: get("/v1/audit") },
   { route: "GET /metrics", role: "owner", ask: get("/metrics") },
 ];

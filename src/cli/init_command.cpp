@@ -1,0 +1,108 @@
+#include "cli/config_file.hpp"
+#include "cli/connect/syntax.hpp"
+#include "cli/ownership.hpp"
+#include "cli/setting.hpp"
+#include "cli/setup/commands.hpp"
+#include "cli/views.hpp"
+#include "memory/relocation.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace memoor::cli {
+namespace {
+
+/// The vault that config.toml names, or else the home's own.
+Result<Path> vault_in_settings(const Settings& settings) {
+  std::string name = "vault";
+  for (const ConfigEntry& entry : TRY(read_config_file(settings.config_file()))) {
+    if (entry.table.empty() && entry.key == "vault") name = entry.value.get<std::string>();
+  }
+  return resolve_path(name, settings.service.home);
+}
+
+/// The text of config.toml with `vault` set, and every other byte as it was.
+Result<std::string> settings_with_vault(const Settings& settings) {
+  const std::string text = TRY(read_file(settings.config_file())).value_or("");
+  const size_t mark = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  const auto changed = kTomlSyntax.set(text.substr(mark), {"vault"}, settings.service.vault.string());
+  if (changed) return text.substr(0, mark) + *changed;
+  return fail(Code::invalid_request,
+              fmt("{} cannot be changed: {}.", settings.config_file().string(), changed.error().message));
+}
+
+Json names_of_folders(std::span<const Path> folders) {
+  Json names = Json::array();
+  for (const Path& folder : folders) names.push_back(folder.string());
+  return names;
+}
+
+Result<> init(const Context& context) {
+  TRY(require_local(context));
+  const Settings& settings = context.settings;
+  const Path &vault = settings.service.vault, &home = settings.service.home;
+  const bool is_named = context.arguments.has("--vault"), is_new = context.arguments.has("--new");
+  const Path set_before = TRY(vault_in_settings(settings));
+  std::optional<std::string> new_settings;
+  if (is_named && set_before != vault) new_settings = TRY(settings_with_vault(settings));
+
+  Ownership ownership = TRY(Ownership::begin(home));
+  std::vector<Path> sources;
+  if (is_named && !is_new) {
+    const Path used =
+        variable("MEMOOR_VAULT").transform([](auto name) { return resolve_path(name, "."); }).value_or(set_before);
+    sources = other_vaults(vault, {used, resolve_path("vault", home)});
+  }
+  const auto& owner = ownership.predecessor();
+  const bool opens = !owner || !owner->is_server() || owner->vault != vault || is_new || !sources.empty();
+  Relocation done;
+  bool is_held = false;
+  if (opens) {
+    TRY(ownership.take_over());
+    if (is_new || !sources.empty()) done = TRY(relocate(settings.service, sources));
+    // A sync could only delay the setting, and push before the owner has seen the result.
+    ServiceOptions options = without_model(settings.service);
+    if (!sources.empty()) options.sync.remote.clear();
+    TRY(ownership.open(options));
+    done.created.append_range(ownership.service().created_files());
+    is_held = ownership.service().is_held();
+  }
+  // Through a link, if the file is one.
+  if (new_settings) TRY(write_file(resolve_path(settings.config_file(), "."), *new_settings));
+
+  const Json reply = {{"vault", vault.string()},
+                      {"created", done.created},
+                      {"held", is_held},
+                      {"brought_from", names_of_folders(done.sources)},
+                      {"copies", names_of_folders(done.copies)}};
+  return present(context, reply, [&](const Json&) {
+    if (done.sources.empty() || !done.created.empty()) print_layout(vault, done.created);
+    for (const Path& source : done.sources) {
+      print(fmt("Brought the memories of {} to {}, with their history.", source.string(), vault.string()));
+    }
+    for (const Path& copy : done.copies) {
+      print(fmt("{} is no longer used, and a purge will not reach it. Delete it when you are done with it.",
+                copy.string()));
+    }
+    if (new_settings) print(fmt("{} now names this vault.", settings.config_file().string()));
+    if (is_named && variable("MEMOOR_VAULT")) print("MEMOOR_VAULT is set, and wins over that file. Unset it.");
+    if (is_held) print_adoption(vault);
+    print(
+        "\nNext:\n"
+        "  memoor add \"I prefer short answers\"   save a memory\n"
+        "  memoor search \"how should I reply?\"   find it again\n"
+        "  memoor serve                          let AI clients in");
+  });
+}
+
+}  // namespace
+
+Command init_command() {
+  return {.name = "init",
+          .group = "Start",
+          .summary = "Lay out a vault, new or in a folder of notes, and bring this home's memories along",
+          .options = {{"--new", "", "Start without the memories of the vault that this home has had"}, kJsonOption},
+          .examples = "memoor init\nmemoor init --vault ~/notes",
+          .run = init};
+}
+
+}  // namespace memoor::cli
