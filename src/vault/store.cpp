@@ -9,6 +9,7 @@
 #include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "vault/crossed_save.hpp"
 #include "vault/git_program.hpp"
 #include "vault/merge.hpp"
 
@@ -17,6 +18,7 @@ namespace {
 
 /// From this many files on, one sync of the whole file system is quicker than one for each.
 constexpr size_t kSyncAllFrom = 64;
+constexpr int kTriesAtAFile = 3;
 
 /// Git rewrites its whole index for any change. In a burst of writes a large one waits for a pause, under the lock.
 bool is_worth_indexing_now(const Path& index, size_t changes, bool in_burst) {
@@ -177,21 +179,44 @@ Result<> Store::check_unchanged() {
   const git::Head head = TRY(repository_->head());
   if (head.branch != head_.branch || head.commit != head_.commit) return changed_meanwhile();
   for (const auto& [path, staged] : staged_) {
-    if (staged.bytes != seen_[path]) TRY(check_holds(folder_ / path, seen_[path]));
+    if (staged.bytes != seen_[path]) TRY(take_in_save(path));
     if (staged.bytes == seen_[path] && TRY(read_file(folder_ / path)) != staged.bytes) return changed_meanwhile();
   }
   return {};
+}
+
+/// Starting again would never end beside an editor that saves more often than the disk syncs.
+Result<> Store::take_in_save(const std::string& path) {
+  Bytes found = TRY(read_at_rest(folder_ / path));
+  if (found == seen_[path]) return {};
+  Staged& staged = staged_[path];
+  Bytes joined = join_with_save(path, seen_[path], staged.bytes, found);
+  if (!joined) return changed_meanwhile();
+  seen_[path] = std::move(found);
+  staged.bytes = std::move(joined);
+  staged.has_save = true;
+  return {};
+}
+
+Result<> Store::write_file_of(const std::string& path) {
+  const Staged& staged = staged_[path];
+  for (int tries = 1;; ++tries) {
+    // After a power cut, `recover` could bring back only what the commit has.
+    auto done = replace_file(work_tree(), path, seen_[path], staged.bytes, staged.has_save ? Sync::yes : Sync::no);
+    if (done || done.error().code != Code::revision_conflict || tries == kTriesAtAFile) return done;
+    TRY(take_in_save(path));
+  }
 }
 
 Result<> Store::write_files(std::vector<std::string>& replaced) {
   for (const auto& [path, staged] : staged_) {
     unsynced_.insert(path);
     if (staged.bytes != seen_[path]) {
-      const auto done = replace_file(work_tree(), path, seen_[path], staged.bytes);
+      const auto done = write_file_of(path);
       if (done || !is_refusal(done.error())) replaced.push_back(path);
       TRY(done);
     }
-    unindexed_[path] = {staged.blob, signature_if_holds(folder_ / path, staged.bytes)};
+    unindexed_[path] = {staged.blob, staged.has_save ? 0 : signature_if_holds(folder_ / path, staged.bytes)};
   }
   const auto time = std::chrono::steady_clock::now();
   const bool in_burst = time - std::exchange(last_written_, time) < std::chrono::milliseconds(500);
@@ -203,8 +228,9 @@ Result<> Store::write_files(std::vector<std::string>& replaced) {
 Result<std::map<std::string, Signature>> Store::read_back() {
   std::map<std::string, Signature> written;
   for (const auto& [path, staged] : staged_) {
-    written[path] = signature_if_holds(folder_ / path, staged.bytes);
-    if (written[path] != 0 || staged.bytes == seen_[path]) continue;
+    const Signature signature = signature_if_holds(folder_ / path, staged.bytes);
+    written[path] = staged.has_save ? 0 : signature;
+    if (signature != 0 || staged.bytes == seen_[path]) continue;
     if (!builds_on(TRY(read_at_rest(folder_ / path)), staged.bytes, seen_[path])) return changed_meanwhile();
   }
   return written;

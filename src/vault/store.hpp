@@ -67,6 +67,8 @@ class Store {
   struct Staged {
     std::optional<std::string> bytes;
     git::Id blob;
+    /// Whether `bytes` also hold a save by hand that the commit lacks.
+    bool has_save = false;
   };
   struct Unindexed {
     git::Id blob;
@@ -75,6 +77,8 @@ class Store {
 
   Result<std::vector<git::File>> as_stored(std::span<const git::File> files) const;
   Result<> check_unchanged();
+  Result<> take_in_save(const std::string& path);
+  Result<> write_file_of(const std::string& path);
   Result<std::map<std::string, Signature>> move_branch_and_files();
   Result<> write_files(std::vector<std::string>& replaced);
   Result<std::map<std::string, Signature>> read_back();

@@ -150,7 +150,8 @@ test("an editor that opened the page before the write, and writes after it, lose
     page,
     async () => {
       const file = fs.openSync(path.join(home.vault, page), "a");
-      faults.arm("pause", 1, "refs/heads/main");
+      // The next step that names the page puts it back.
+      faults.arm("pause", 1, page);
       await faults.paused();
       fs.writeSync(file, "\nBy hand.\n");
       fs.closeSync(file);
@@ -172,14 +173,41 @@ test("a save in a page that the write has already changed outlives the write's g
   const { results } = await during(
     () => home.owner.post("/v1/transactions", list),
     pages[1],
-    () => pages.forEach((page) => home.write(page, `By hand.\n\n${home.read(page)}`)),
+    () => {
+      home.write(pages[0], `By hand.\n\n${home.read(pages[0])}`);
+      fs.rmSync(path.join(home.vault, pages[1]));
+    },
   );
-  for (const [at, page] of pages.entries()) {
-    assert.equal(results[at].outcome, "added");
-    assert.deepEqual(home.read(page).match(/^(By hand|Old|New)/gm), ["By hand", "Old", "New"]);
-  }
+  assert.deepEqual(
+    results.map(({ outcome }) => outcome),
+    ["added", "added"],
+  );
+  assert.deepEqual(
+    pages.map((page) => home.read(page).match(/^(By hand|Old|New)/gm)),
+    [["By hand", "Old", "New"], ["New"]],
+  );
   await until(() => isAtRest(home));
   home.assertClean();
+});
+
+test("a save that changes the same record, or makes the page private, is not merged with the write", async (t) => {
+  const { home, during } = await watched(t);
+  const page = "domains/page.md";
+  const record = await add(home, page, "The kiln is cold.");
+  const update = change("UPDATE", record, { confidence: "verified" });
+  await during(
+    () => home.owner.refused("revision_conflict", "POST", "/v1/transactions", update),
+    page,
+    () => home.write(page, home.read(page).replace("is cold.", "is hot.")),
+  );
+  assert.doesNotMatch(home.read(page), /verified/);
+
+  await during(
+    () => home.owner.send("POST", "/v1/memory", { content: "The wheel is new.", target: page }),
+    page,
+    () => home.write(page, `---\nprivacy: no-upload\n---\n\n# Mine\n\n${home.read(page)}`),
+  );
+  assert.doesNotMatch(home.git("log", "--patch"), /wheel/);
 });
 
 test("a save while a sync brings a new version of that page is kept, and merged by the next", async (t) => {
