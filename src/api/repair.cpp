@@ -2,12 +2,11 @@
 
 #include "api/schema.hpp"
 #include "memory/repair.hpp"
-#include "memory/transfer.hpp"
 
 namespace memoor::api {
 
 Route repair_route(const Service& service) {
-  const auto run = [repair = service.transfer().repair()](Call& call) -> Result<http::Response> {
+  const auto run = [repair = service.repair()](Call& call) -> Result<http::Response> {
     return http::json_response(to_json(TRY(repair.run(call.caller, call.exchange.stop_token()))));
   };
   return {"POST",

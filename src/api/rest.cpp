@@ -246,9 +246,8 @@ void add_review(Table& table, Review review) {
                  .body = "Undo",
                  .reply = "Result"};
   undoing.takes_key = true;
-  table.add("POST", "/v1/transactions/{id}/undo", std::move(undoing), [=](const Asked& asked) {
-    return respond(review.undo_once(asked.caller, asked.id, asked.fields, asked.key));
-  });
+  table.add("POST", "/v1/transactions/{id}/undo", std::move(undoing),
+            [=](const Asked& asked) { return respond(review.undo(asked.caller, asked.id, asked.fields, asked.key)); });
 }
 
 void add_clients(Table& table, Admin admin) {

@@ -1,7 +1,9 @@
 // The shapes of requests and replies. tests/e2e/rest.test.js holds real ones against them.
 
+#include "api/closed_notes.hpp"
 #include "api/oauth.hpp"
 #include "api/openapi.hpp"
+#include "api/repair.hpp"
 #include "api/schema.hpp"
 #include "api/sign_in.hpp"
 #include "api/sync.hpp"
@@ -111,7 +113,9 @@ void add_write_requests(Json& all) {
   all["Approval"] =
       request(reason() + Properties{{"edits", list(wording), "Texts to save in place of those proposed."}});
   all["Undo"] = request(reason() + dry_run());
-  all["Purge"] = request(dry_run() + Properties{{"quotes", flag(), "Also cut the text out of other records."}});
+  all["Purge"] =
+      request(dry_run() + Properties{{"quotes", flag(), "Also cut the text out of other records."},
+                                     {"history", flag(), "Clean only the vault's Git, and keep what is private."}});
 }
 
 void add_tidying_requests(Json& all) {
@@ -127,8 +131,11 @@ void add_tidying_requests(Json& all) {
   all["BulkArchive"] = request(filter + reason() + dry_run());
   all["BulkArchive"]["description"] = "Needs at least one filter.";
   all["ScopeMerge"] = request(Properties{{"from", text()}, {"into", text()}} + reason() + dry_run(), {"from", "into"});
-  const Properties keeping = {{"ids", texts(), "The two records."},
-                              {"keep", text(), "One of `ids`, which archives the other, or `both`."}};
+  const Properties keeping = {
+      {"ids", texts(), "The two records."},
+      {"keep", text(), "One of `ids`, which archives the other, or `both`."},
+      {"expected_revisions", texts(),
+       "The revision of each of `ids`. By default, what the list of conflicts last showed the caller."}};
   all["Resolution"] = request(keeping + reason() + dry_run(), {"ids", "keep"});
 }
 
@@ -249,7 +256,9 @@ void add_receipts(Json& all) {
   const Properties change = {
       {"before", side, "For an owner, in a dry run or a listed transaction: the record as it was."},
       {"after", side, "With `before`: the record as the change leaves it."}};
-  all["Receipt"] = reply(receipt, change);
+  all["Receipt"] =
+      reply(receipt, change + Properties{{"left_in_history", flag(),
+                                          "It has been made private, and Git history still holds its text."}});
   all["Receipts"] = reply(verdict + changed + Properties{{"results", list(named("Receipt")), "In the order sent."}});
   all["Result"] = any_of({named("Receipt"), named("Receipts")});
   all["TransactionSummary"] = reply(verdict + changed + step +
@@ -274,6 +283,7 @@ void add_receipts(Json& all) {
        {"files", texts(), "The present files that change or go."},
        {"commits", count(), "How many get a new id."},
        {"proposals", count(), "How many pending or rejected ones go."},
+       {"kept", texts(), "The files that stay on the disk, out of Git."},
        {"also_in", texts(), "Other records that keep the text."},
        {"remains", texts(), "What is left for the owner to do."}});
   all["Transactions"] = page_of("transactions", named("TransactionSummary"));
@@ -352,6 +362,8 @@ Json schemas() {
   add_client_schemas(all);
   add_sign_in_schemas(all);
   add_consent_schemas(all);
+  add_closed_notes_schemas(all);
+  add_repair_schemas(all);
   add_sync_schemas(all);
   add_reports(all);
   return all;

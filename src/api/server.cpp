@@ -1,8 +1,10 @@
 #include "api/server.hpp"
 
+#include "api/closed_notes.hpp"
 #include "api/gate.hpp"
 #include "api/oauth.hpp"
 #include "api/openapi.hpp"
+#include "api/repair.hpp"
 #include "api/rest.hpp"
 #include "api/router.hpp"
 #include "api/sign_in.hpp"
@@ -72,7 +74,9 @@ class ApiServer final : public Server {
     routes_.append_range(transfer_routes(service));
     routes_.append_range(sign_in_routes(service.sign_ins(), site_));
     routes_.append_range(tidy_routes(service));
+    routes_.append_range(closed_notes_routes(service));
     routes_.push_back(sync_route(service));
+    routes_.push_back(repair_route(service));
     routes_.append_range(oauth_routes(service.oauth(), site_));
     routes_.append_range(consent_routes(service.oauth(), site_));
     routes_.append_range(monitoring_routes(service, metrics_));

@@ -26,11 +26,6 @@ void add_sync_schemas(Json& all) {
                {"allow_secret", text(), "A file, folder or commit message whose secrets are false alarms."},
                {"replace_remote", flag(), "After a purge here: replace the remote's history."},
                {"accept_purge", flag(), "After a purge on another device: purge here too."}});
-  // What a purge that cleans only Git adds to any other.
-  const Json asked = request({{"history", flag(), "Clean only the vault's Git, and keep what is private."}});
-  const Json told = reply({{"kept", list(text()), "The files that stay on the disk, out of Git."}});
-  all["Purge"]["properties"].update(asked["properties"]);
-  all["PurgeReport"]["properties"].update(told["properties"]);
   all["HistoryPurge"] = request({{"dry_run", flag(), "Lists the files and changes nothing."}});
   const Json flagged = reply({{"path", text(), "For a commit's message, `commit:` and the start of its id."},
                               {"line", count()},

@@ -1,6 +1,5 @@
 #include "api/transfer.hpp"
 
-#include "api/repair.hpp"
 #include "api/schema.hpp"
 #include "memory/transfer.hpp"
 
@@ -27,8 +26,7 @@ Result<http::Response> export_pages(const Transfer& transfer, const Call& call) 
 
 Routes transfer_routes(const Service& service) {
   const Transfer transfer = service.transfer();
-  return {repair_route(service),
-          {.method = "POST",
+  return {{.method = "POST",
            .path = "/v1/import",
            .handle = [transfer](Call& call) { return import_records(transfer, call); },
            .manual = {.name = "import_memories",
@@ -49,7 +47,6 @@ Routes transfer_routes(const Service& service) {
 }
 
 void add_transfer_schemas(Json& all) {
-  add_repair_schemas(all);
   using namespace schema;
   const Properties options = {{"scope", text(), "Replaces each item's."},
                               {"domain", text(), "Replaces each item's, except `sessions`."},

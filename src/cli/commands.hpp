@@ -38,6 +38,7 @@ std::vector<Command> serve_commands();
 std::vector<Command> mcp_commands();
 std::vector<Command> read_commands();
 std::vector<Command> write_commands();
+std::vector<Command> privacy_commands();
 std::vector<Command> review_commands();
 std::vector<Command> access_commands();
 std::vector<Command> upkeep_commands();

@@ -42,6 +42,7 @@ std::vector<Command> all_commands() {
            mcp_commands(),
            read_commands(),
            write_commands(),
+           privacy_commands(),
            std::vector{purge_command()},
            review_commands(),
            transfer_commands(),

@@ -83,12 +83,13 @@ Result<std::optional<std::string>> preserve_prose(Draft& draft, const std::strin
   return copy.id;
 }
 
-Result<std::string> choose_id(Draft& draft, const std::string& wanted) {
+Result<std::string> choose_id(Draft& draft, const std::string& wanted, Privacy level) {
   if (wanted.empty()) return "m-" + random_name(12);
   const auto taken = TRY(draft.find(wanted));
-  if (!taken) return wanted;
+  // The id of a private record that has gone would close the new one.
+  if (!taken && TRY(draft.view().ledger().level_of(wanted)) <= level) return wanted;
   // A refusal would tell the caller of a record that it may not see.
-  if (!may_see(draft.caller(), *taken)) return wanted + "-" + random_name(4);
+  if (!taken || !may_see(draft.caller(), *taken)) return wanted + "-" + random_name(4);
   return fail(Code::already_exists, fmt("There is already a record with the id {}.", quote(wanted)),
               "Change that record (UPDATE or SUPERSEDE it), or leave out the id.");
 }
@@ -102,7 +103,7 @@ Result<std::string> domain_like(Draft& draft, const std::string& domain) {
 }
 
 Result<> create(Draft& draft, Record record, const std::string& page, const Transaction& transaction) {
-  record.id = TRY(choose_id(draft, transaction.record_id));
+  record.id = TRY(choose_id(draft, transaction.record_id, record.privacy));
   const bool is_first_in_scope =
       draft.edits().empty() || !draft.edits().back().after || draft.edits().back().after->record.scope != record.scope;
   const auto other_scopes =

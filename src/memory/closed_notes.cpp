@@ -103,6 +103,8 @@ Problem question_about(const ClosedPlace& place) {
               name_of(place.privacy), name_of(place.opens_to))};
 }
 
+ClosedNotes Service::closed_notes() const { return ClosedNotes(*core_); }
+
 Result<std::vector<ClosedPlace>> ClosedNotes::list(const access::Client& caller) const {
   TRY(require_role(caller, access::Role::owner, kOpenAction));
   const auto view = TRY(core_.read());

@@ -224,8 +224,8 @@ Result<Receipts> Review::reject(const access::Client& caller, std::string_view i
   return audited(core_, caller, {"REJECT", std::string(id)}, decide(core_, caller, id, request, reject_now));
 }
 
-Result<Receipts> Review::undo_once(const access::Client& caller, std::string_view id, const Json& request,
-                                   std::string_view key) const {
+Result<Receipts> Review::undo(const access::Client& caller, std::string_view id, const Json& request,
+                              std::string_view key) const {
   return audited(core_, caller, {"UNDO", std::string(id)}, decide(core_, caller, id, request, undo_now, key));
 }
 

@@ -12,7 +12,7 @@ namespace memoor {
 namespace {
 
 /// Raise it with any change to a file or table in `state/` that an older Memoor would misread.
-constexpr int kStateFormat = 1;
+constexpr int kStateFormat = 2;
 
 Path format_file(const Path& state) { return state / "format"; }
 
@@ -40,8 +40,8 @@ Result<> check_formats(const Path& vault, const Path& state) {
 }
 
 Result<> mark_format(const Path& state) {
-  if (std::error_code ignored; exists(format_file(state), ignored)) return {};
-  return write_file(format_file(state), fmt("{}\n", kStateFormat));
+  const std::string mark = fmt("{}\n", kStateFormat);
+  return TRY(read_file(format_file(state))) == mark ? Result<>() : write_file(format_file(state), mark);
 }
 
 }  // namespace memoor

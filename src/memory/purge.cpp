@@ -173,7 +173,7 @@ Result<std::optional<PurgeReport>> rewrite_all(Core& core, vault::Vault& vault, 
   TRY(write_file(journal_of(core), dump(journal_entry(plan.order))));
   TRY(access::erase_from_audit(state / "audit.db", plan.forgotten));
   for (const std::string& path : plan.requests) {
-    TRY(vault::put_file(state / path, std::nullopt, {}));
+    TRY(vault::remove_own_file(state / path));
     TRY(sync_path((state / path).parent_path()));
   }
   PurgeReport report = TRY(go_through_plan(core, plan, &vault));

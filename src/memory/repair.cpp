@@ -6,7 +6,6 @@
 #include "memory/pipeline.hpp"
 #include "memory/sync/remote.hpp"
 #include "memory/sync/syncer.hpp"
-#include "memory/transfer.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/sentences.hpp"
@@ -116,7 +115,7 @@ Json to_json(const RepairReport& report) {
       {"restored", report.restored}, {"lost", report.lost}, {"rewritten", report.rewritten}, {"notes", report.notes}};
 }
 
-Repair Transfer::repair() const { return Repair(core_); }
+Repair Service::repair() const { return Repair(*core_); }
 
 Result<RepairReport> Repair::run(const access::Client& caller, const std::stop_token& stop) const {
   return as_owner(core_, caller, "REPAIR", "", "repair the history", [&]() -> Result<RepairReport> {

@@ -16,9 +16,11 @@
 namespace memoor {
 
 struct Core;
+class ClosedNotes;
 class Graph;
 class OAuth;
 class Purge;
+class Repair;
 class SignIns;
 class Syncing;
 class Tidy;
@@ -190,11 +192,8 @@ class Review {
   Result<Receipts> approve(const access::Client& caller, std::string_view id, const Json& request) const;
   Result<Receipts> reject(const access::Client& caller, std::string_view id, const Json& request) const;
   /// Also takes `dry_run`, and a key for retries.
-  Result<Receipts> undo(const access::Client& caller, std::string_view id, const Json& request) const {
-    return undo_once(caller, id, request, "");
-  }
-  Result<Receipts> undo_once(const access::Client& caller, std::string_view id, const Json& request,
-                             std::string_view key) const;
+  Result<Receipts> undo(const access::Client& caller, std::string_view id, const Json& request,
+                        std::string_view key) const;
 
  private:
   Core& core_;
@@ -254,8 +253,10 @@ class Service {
   Syncing sync() const;
   Transfer transfer() const;
   Purge purge() const;
+  Repair repair() const;
   Tidy tidy() const;
   Graph graph() const;
+  ClosedNotes closed_notes() const;
 
   /// The files that `open` added to lay the vault out. Empty if it was complete.
   const std::vector<std::string>& created_files() const;

@@ -41,8 +41,6 @@ inline constexpr const char* kShadowedFields = "shadowed_fields";
 /// A memory's JSON, with all that `import_records` needs to make the record again.
 Json exported(const Memory& memory);
 
-class Repair;
-
 class Transfer {
  public:
   explicit Transfer(Core& core) : core_(core) {}
@@ -57,8 +55,6 @@ class Transfer {
   /// but stops at `internal`, keeps to one user and leaves out `sessions` unless asked otherwise.
   using Write = std::function<Result<>(std::string_view piece)>;
   Result<> export_pages(const access::Client& caller, const Json& request, const Write& write) const;
-
-  Repair repair() const;
 
  private:
   Core& core_;

@@ -4,6 +4,7 @@
 
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -12,12 +13,6 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view kOwnership = "memoor ";
 constexpr auto kPatience = 3s;
-
-Result<> remove_file(const Path& file) {
-  std::error_code error;
-  std::filesystem::remove(file, error);
-  return error ? file_error("remove", file, error) : Result<>();
-}
 
 }  // namespace
 
@@ -55,13 +50,13 @@ Result<> IndexLock::take(const git::Id& settled_commit) {
 }
 
 Result<> IndexLock::release() {
-  if (held_) TRY(remove_file(lock_));
+  if (held_) TRY(remove_own_file(lock_));
   held_ = false;
   return {};
 }
 
 Result<> IndexLock::remove_marker() {
-  if (marked_) TRY(remove_file(marker_));
+  if (marked_) TRY(remove_own_file(marker_));
   marked_ = false;
   return {};
 }

@@ -44,15 +44,10 @@ Result<> check_route(const Path& top, const std::string& path) {
   return {};
 }
 
-Result<> put_file(const Path& file, const std::optional<std::string>& bytes, const Path& scratch) {
-  if (bytes) {
-    TRY(make_folders(file.parent_path()));
-    TRY(write_file(file, *bytes, Sync::no, scratch));
-  } else if (std::error_code error; !std::filesystem::remove(file, error) && error) {
-    return file_error("remove", file, error);
-  }
-  if (TRY(read_file(file)) == bytes) return {};
-  return fail(Code::storage_failed, fmt("{} did not read back as it was written.", file.string()), "Try again.");
+Result<> remove_own_file(const Path& file) {
+  std::error_code error;
+  std::filesystem::remove(file, error);
+  return error ? file_error("remove", file, error) : Result<>();
 }
 
 }  // namespace memoor::vault

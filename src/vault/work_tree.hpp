@@ -62,7 +62,7 @@ Result<> replace_file(const WorkTree& tree, const std::string& path, const Bytes
 /// Deletes the old files that `replace_file` or a crash in it has left, and keeps any save that is among them.
 Result<> release_replaced(const WorkTree& tree);
 
-/// Writes or removes a file that only Memoor changes, and reads it back. It does not wait for the disk.
-Result<> put_file(const Path& file, const std::optional<std::string>& bytes, const Path& scratch);
+/// Removes a file that only Memoor changes, if it is there. It does not wait for the disk.
+Result<> remove_own_file(const Path& file);
 
 }  // namespace memoor::vault

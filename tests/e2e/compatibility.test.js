@@ -42,6 +42,7 @@ for (const release of releases) {
     assert.equal((await home.owner.memory(id)).content, oldText);
     await home.stop();
     home.assertClean();
+    assert.equal(fs.readFileSync(path.join(home.folder, "state/format"), "utf8"), "2\n");
   });
 }
 
@@ -51,7 +52,7 @@ for (const file of ["vault/POLICY.md", "state/format"]) {
     await home.stop();
     const place = path.join(home.folder, file);
     const ours = fs.readFileSync(place, "utf8");
-    fs.writeFileSync(place, ours.replace("format: 1\n", "format: 2\nnew_key: {\n").replace(/^1\n$/, "2\n"));
+    fs.writeFileSync(place, ours.replace("format: 1\n", "format: 9\nnew_key: {\n").replace(/^\d\n$/, "9\n"));
     const files = () =>
       fs
         .globSync(["vault/**", "vault/.git/**", "state/*.db", "index/*"], { cwd: home.folder })
@@ -60,7 +61,7 @@ for (const file of ["vault/POLICY.md", "state/format"]) {
     for (const command of [["serve", "--port", "0"], ["add", "More."], ["init"]]) {
       const { code, stderr } = await home.run(command);
       assert.equal(code, 1);
-      assert.match(stderr, /newer Memoor.*format 2.*up to 1.*\n.*Upgrade Memoor/);
+      assert.match(stderr, /newer Memoor.*format 9.*up to \d.*\n.*Upgrade Memoor/);
     }
     assert.equal((await doctor(home)).formats.result, "failed");
     assert.deepEqual(files(), before);

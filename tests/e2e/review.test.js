@@ -127,6 +127,8 @@ test("a policy that cannot be read fails closed, across a restart too", async (t
   home.write("POLICY.md", "---\nreview: []\n---\n");
   await until(async () => (await home.owner.get("/v1/status")).problems[0].path === "domains/health");
   assert.deepEqual(await writer.found("walnuts"), []);
+  await home.ok("open", "--yes");
+  assert.equal((await writer.found("walnuts")).length, 1);
 });
 
 test("the add role adds at once, even beside a rewording, and its changes wait", async (t) => {

@@ -185,7 +185,7 @@ Result<std::vector<std::string>> Purges::accept(Remote& remote) {
     return graft.carry(tip);
   };
   TRY(branch_.join_as(carry, theirs_));
-  if (own.empty()) TRY(vault::put_file(replacement_flag(core_), std::nullopt, {}));
+  if (own.empty()) TRY(vault::remove_own_file(replacement_flag(core_)));
   TRY(purge_each(core_, own, incoming));
   TRY(erase_traces(core_));
   TRY(branch_.reopen());

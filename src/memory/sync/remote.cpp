@@ -69,7 +69,7 @@ Result<> Remote::look() {
   const std::string source = TRY(fetch_address());
   const std::string listing = TRY(run("read", {"ls-remote", "--heads", "--", name_}, kToAnswer, source));
   // Only a sync moves this reference, so a lock on it is that of one that was killed.
-  TRY(vault::put_file(repository_.common_folder() / (tracking_ + ".lock"), std::nullopt, {}));
+  TRY(vault::remove_own_file(repository_.common_folder() / (tracking_ + ".lock")));
   heads_.clear();
   for (const std::string_view line : split(listing, '\n')) {
     if (const auto words = split(line, '\t'); words.size() == 2) heads_.emplace(words[1], words[0]);

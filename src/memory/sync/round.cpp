@@ -153,7 +153,7 @@ class Round {
     TRY(remote_.push({{branch_.name(), ours}}, Remote::Push::replace));
     logbook_.remote_tip = ours;
     TRY(pulls_.replace());
-    return vault::put_file(replacement_flag(core_), std::nullopt, {});
+    return vault::remove_own_file(replacement_flag(core_));
   }
 
   Core& core_;

@@ -42,6 +42,7 @@ export interface Receipt {
   diff: string;
   related: { id: string; content: string; similarity: number; conflict: boolean }[];
   notes: string[];
+  left_in_history?: boolean;
   before?: MemoryRecord | null;
   after?: MemoryRecord | null;
 }

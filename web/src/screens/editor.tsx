@@ -11,6 +11,7 @@ import { useDomains } from "../parts/domains.ts";
 import { Sheet } from "../parts/layout.tsx";
 import { Notice } from "../parts/notices.tsx";
 import { announce } from "../parts/toast.tsx";
+import { MadePrivate } from "./made-private.tsx";
 
 function draftOf(memory?: Memory) {
   return {
@@ -49,6 +50,7 @@ export function Editor({ memory, onClose }: { memory?: Memory; onClose: () => vo
   const [base, setBase] = useState(memory);
   const [touched, setTouched] = useState<Partial<Draft>>({});
   const [supersedes, setSupersedes] = useState(false);
+  const [isWithdrawn, setWithdrawn] = useState(false);
   const action = useAction();
   const domains = useDomains();
   const draft = { ...draftOf(base), ...touched };
@@ -74,9 +76,19 @@ export function Editor({ memory, onClose }: { memory?: Memory; onClose: () => vo
     });
   };
   const save = async () => {
-    if (Object.keys(touched).length > 0) announceSaved(await submit());
+    if (Object.keys(touched).length === 0) return onClose();
+    const result = await submit();
+    if (receiptsOf(result)[0]?.left_in_history) return setWithdrawn(true);
+    announceSaved(result);
     onClose();
   };
+  if (base && isWithdrawn) {
+    return (
+      <Sheet title={t("Now private", "已设为私密")} onClose={onClose}>
+        <MadePrivate id={base.id} onClose={onClose} />
+      </Sheet>
+    );
+  }
   return (
     <Sheet title={memory ? t("Edit memory", "编辑记忆") : t("New memory", "新的记忆")} onClose={onClose}>
       <Form action={action} submit={save}>

@@ -8,6 +8,7 @@ import type { Status } from "../lib/types.ts";
 import { Button, Footer, Select } from "../parts/controls.tsx";
 import { Facts, LinkRow, Page, Section, Tag } from "../parts/layout.tsx";
 import { announce } from "../parts/toast.tsx";
+import { Closed } from "./closed.tsx";
 import { Sync } from "./sync.tsx";
 
 function Index({ index: { state, pending, detail } }: Pick<Status, "index">) {
@@ -110,6 +111,7 @@ export function StatusPage() {
               ]}
             />
           </div>
+          <Closed />
           {now.sync && <Sync sync={now.sync} />}
           <div class="list">
             <LinkRow

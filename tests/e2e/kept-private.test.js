@@ -1,0 +1,255 @@
+// What has been private stays closed until the owner opens it.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { describe, test } from "node:test";
+
+import { bareRemote, converge, revise, sync, twoDevices } from "./helpers/devices.js";
+import {
+  closedPaths,
+  everythingInGit,
+  everythingShown,
+  inVault,
+  look,
+  move,
+  setRules,
+  withReader,
+} from "./helpers/exposure.js";
+import { Home } from "./helpers/home.js";
+
+const entry = "I told the therapist about the violet dream. It helped a little.\n";
+
+async function journal(t, rules = ["Journal: no-upload"], files = { "Journal/2026/monday.md": entry }) {
+  const remote = bareRemote(t);
+  const { home, owner, reader } = await withReader(t, remote);
+  home.git("branch", "older");
+  setRules(home, rules);
+  for (const [file, text] of Object.entries(files)) home.write(file, text);
+  await sync(home);
+  const assertClosed = async () => {
+    await sync(home);
+    assert.doesNotMatch(await everythingShown(reader, "violet"), /violet/);
+    assert.doesNotMatch(everythingInGit(home) + remote.history(), /violet/);
+  };
+  return { home, owner, reader, remote, assertClosed };
+}
+
+const messages = async (api) =>
+  (await api.get("/v1/status")).problems.map((one) => `${one.path}: ${one.message}`).join("\n");
+
+describe("what was private", { concurrency: 2 }, () => {
+  test("a renamed folder stays closed, new notes in it too, until one command opens it", async (t) => {
+    const { home, owner, reader, remote, assertClosed } = await journal(t);
+    move(home, "Journal", "Diary");
+    await assertClosed();
+    home.write("Diary/tuesday.md", "Another violet night.\n");
+    await assertClosed();
+    assert.equal((await owner.found("violet")).length, 2);
+    assert.match(await messages(owner), /^Diary: .*`no-upload`.*`memoor open`/m);
+    assert.doesNotMatch(await messages(reader), /Diary/);
+
+    await home.stop();
+    fs.rmSync(path.join(home.folder, "index"), { recursive: true });
+    await home.start();
+    await assertClosed();
+    const unasked = await home.run(["open"]);
+    assert.deepEqual([unasked.code, await closedPaths(home)], [1, ["Diary"]]);
+    assert.match(unasked.stdout, /Diary +2 notes, from no-upload to internal/);
+
+    await home.ok("open", "--yes");
+    assert.equal((await reader.found("violet")).length, 2);
+    assert.match(await home.ok("open", "--yes"), /Nothing waits/);
+    await sync(home);
+    assert.match(remote.history(), /violet dream/);
+    assert.equal(await messages(owner), "");
+  });
+
+  test("a rule for the new name ends the question, and what was opened can be closed for good again", async (t) => {
+    const { home, reader } = await journal(t);
+    move(home, "Journal", "Diary");
+    await look(home);
+    setRules(home, ["Diary: no-upload"]);
+    assert.deepEqual(await closedPaths(home), []);
+    setRules(home, []);
+    await home.ok("open", "Diary", "--yes");
+    assert.equal((await reader.found("violet")).length, 1);
+    setRules(home, ["Days: private"]);
+    move(home, "Diary", "Days");
+    await look(home);
+    move(home, "Days/2026/monday.md", "loose.md");
+    assert.deepEqual(await closedPaths(home), ["loose.md"]);
+    assert.deepEqual(await reader.found("violet"), []);
+  });
+
+  test("a rename, a copy or a paste while the server is down opens nothing, and closes nothing else", async (t) => {
+    const { home, reader, assertClosed } = await journal(t);
+    home.write("Work/plan.md", "The launch is on Monday.\n");
+    await look(home);
+    await home.stop();
+    home.write(
+      "Work/scraps.md",
+      `Order more clay and call the supplier about the late invoice from March.\n\n${entry}`,
+    );
+    home.write("A copy.md", `\uFEFF${entry.replace("\n", "\r\n")}And a violet afterthought.`);
+    move(home, "Journal/2026/monday.md", "Work/renamed.md");
+    await home.start();
+    await assertClosed();
+    assert.deepEqual(await closedPaths(home), ["A copy.md", "Work/renamed.md", "Work/scraps.md"]);
+    assert.deepEqual(await reader.found("launch"), ["The launch is on Monday."]);
+  });
+
+  test("a checkout of a branch older than the rule serves and commits nothing", async (t) => {
+    const { home, owner, reader } = await journal(t);
+    home.git("checkout", "--quiet", "older");
+    home.write("Journal/later.md", "Written in violet ink meanwhile.\n");
+    assert.deepEqual(await closedPaths(home), ["Journal"]);
+    await owner.send("POST", "/v1/sync");
+    assert.doesNotMatch((await everythingShown(reader, "violet")) + everythingInGit(home), /violet/);
+    home.git("checkout", "--quiet", "main");
+    assert.equal(home.read("Journal/2026/monday.md"), entry);
+    assert.deepEqual(await closedPaths(home), []);
+  });
+
+  test("a mark taken off a note, a rule with an exception and commit_sensitive all wait for the owner", async (t) => {
+    const files = {
+      "a.md": "---\nprivate: true\n---\nA violet debt.\n",
+      "b.md": "privacy:: sensitive\n\n- A violet pill\n",
+      "Work/Team/c.md": entry,
+    };
+    const { home, reader, remote, assertClosed } = await journal(t, ["Work: sensitive"], files);
+    await assertClosed();
+    home.write("a.md", "A violet debt, paid.\n");
+    setRules(home, ["Work: sensitive", "Work/Team: internal"], "commit_sensitive: true\n");
+    await assertClosed();
+    assert.deepEqual(await closedPaths(home), ["POLICY.md", "Work/Team", "a.md"]);
+    await home.ok("open", "Work/Team", "--yes");
+    assert.deepEqual(await reader.found("violet"), [entry.trim()]);
+    await home.ok("open", "POLICY.md", "--yes");
+    await sync(home);
+    assert.match(remote.history(), /violet pill/);
+    assert.deepEqual(await closedPaths(home), ["a.md"]);
+  });
+
+  test("a rule that another device drops still holds here", async (t) => {
+    const { laptop, desk, remote } = await twoDevices(t, (home) => setRules(home, ["Journal: no-upload"]));
+    desk.write("Journal/monday.md", entry);
+    setRules(laptop, []);
+    await converge(laptop, desk);
+    await sync(desk);
+    assert.deepEqual(await closedPaths(desk), ["Journal"]);
+    assert.doesNotMatch(remote.history(), /violet/);
+  });
+
+  test("an adopted folder opens at the first yes, and after that waits like any other", async (t) => {
+    const home = new Home(t);
+    const template = "What went well today, and what did not?\n";
+    home.write("Projects/kiln.md", `${template}The kiln.\n`);
+    home.write("Sources/book.md", "A book on kiln design.\n");
+    home.write("Inbox/dream.md", template + entry);
+    await home.start();
+    const reader = await home.client("reader", "read");
+    const adopted = home.read("POLICY.md");
+    const opened = adopted
+      .replace("folders:\n", "folders:\n  Projects: internal\n")
+      .replace("Sources: sensitive", "Sources: internal");
+    await look(home);
+    home.write("POLICY.md", opened);
+    home.write("Projects/new.md", template);
+    await look(home);
+    assert.deepEqual(await closedPaths(home), []);
+    assert.equal((await reader.found("kiln")).length, 2);
+
+    move(home, "Inbox/dream.md", "Projects/dream.md");
+    assert.deepEqual(await closedPaths(home), ["Projects/dream.md"]);
+    home.write("POLICY.md", adopted);
+    await look(home);
+    home.write("POLICY.md", opened);
+    await look(home);
+    assert.deepEqual(await reader.found("kiln violet"), []);
+  });
+
+  test("sync tools' copies are reported, and never count as current or open", async (t) => {
+    const { home, owner, reader, assertClosed } = await journal(t, ["Health.md: no-upload"], { "Health.md": entry });
+    const rent = await owner.add("The rent is 900 euros.", { id: "rent" });
+    const copies = [
+      "Health (conflicted copy 2026-12-29).md",
+      rent.path.replace(".md", ".sync-conflict-20261229-101500-ABCDEF1.md"),
+    ];
+    home.write(copies[0], "Other violet words.\n");
+    home.write("Health 2.md", "Yet more violet words.\n");
+    for (const copy of [copies[1], rent.path.replace(".md", " 2.md")]) home.write(copy, home.read(rent.path));
+    await home.ok("forget", "rent");
+    await assertClosed();
+    assert.deepEqual(await owner.found("rent"), []);
+    const reported = (await messages(owner)) + (await home.run(["check"])).stdout;
+    for (const copy of copies) assert.equal(reported.split(`${copy}:`).length, 3, reported);
+    assert.doesNotMatch(home.git("ls-files") + (await messages(reader)), /conflict/);
+
+    move(home, copies[0], "From the laptop.md");
+    await assertClosed();
+  });
+
+  test("a fence left open gives nobody another user's record, and is reported", async (t) => {
+    const home = await Home.serving(t);
+    const [bob, ann] = [
+      await home.client("bob", "read", { user: "bob" }),
+      await home.client("ann", "read", { user: "ann" }),
+    ];
+    const page = (closer) =>
+      `---\nid: bob-1\nuser_id: bob\n---\nRun:\n\`\`\`sh\nmake\n${closer}\n---\nid: ann-1\nuser_id: ann\n---\nAnn's violet.\n\n\`\`\`js\nx()\n\`\`\`\n`;
+    await home.commit({ "domains/notes.md": page("") });
+    assert.doesNotMatch(await everythingShown(bob, "violet", ["bob-1"]), /violet/);
+    assert.match((await home.run(["check"])).stdout, /domains\/notes.md:6: This code fence/);
+    await home.commit({ "domains/notes.md": page("```\n") });
+    assert.match((await bob.memory("bob-1")).content, /make/);
+    assert.match((await ann.memory("ann-1")).content, /violet/);
+  });
+
+  test("a private record's id reaches neither Git nor a client, and the link still works", async (t) => {
+    const { home, owner, reader, assertClosed } = await journal(t, [], {});
+    await owner.add("Diagnosed in May.", { id: "violet-diagnosis", privacy: "sensitive" });
+    await owner.add("No meetings on Fridays.", {
+      id: "fridays",
+      depends_on: ["violet-diagnosis"],
+      source: "violet-diagnosis",
+    });
+    await owner.add("In good health.", { id: "health" });
+    await revise(owner, "ARCHIVE", "health", { superseded_by: "violet-diagnosis" });
+    home.write("by-hand.md", "---\ndepends_on: [violet-diagnosis]\n---\nWalks at noon.\n");
+    const request = {
+      operation: "ADD",
+      domain: "notes",
+      content: "Naps.",
+      depends_on: ["violet-diagnosis"],
+      source: "me",
+      reason: "New",
+    };
+    home.write("transactions/inbox/naps.json", JSON.stringify(request));
+    const [waiting] = (await owner.get("/v1/transactions?status=pending")).transactions;
+    await owner.post(`/v1/transactions/${waiting.id}/approve`);
+    await revise(reader, "UPDATE", "fridays", { depends_on: ["health"] });
+    await assertClosed();
+    assert.deepEqual((await owner.memory("fridays")).depends_on, ["health", "violet-diagnosis"]);
+    assert.equal((await owner.memory("health")).superseded_by, "violet-diagnosis");
+    assert.ok((await owner.get("/v1/memory/violet-diagnosis/graph")).nodes.some((node) => node.id === "fridays"));
+    assert.match(await messages(owner), /by-hand.md: This header names a private record/);
+    assert.ok(fs.existsSync(inVault(home, "by-hand.md")));
+  });
+
+  test("a level set by hand covers the record's older versions and diffs", async (t) => {
+    const { home, reader } = await journal(t, [], {});
+    await reader.add("Owes violet 100.", { id: "debt" });
+    for (const new_value of [200, 300]) await revise(reader, "SUPERSEDE", "debt", { new_value });
+    const { path: file } = await reader.memory("debt");
+    assert.match(await everythingShown(reader, "violet"), /violet 100/);
+    home.write(file, home.read(file).replace("id: debt\n", "id: debt\nprivacy: sensitive\n"));
+    await look(home);
+    assert.doesNotMatch(await everythingShown(reader, "violet", ["debt"]), /violet/);
+    home.git("checkout", "--", file);
+    await look(home);
+    assert.doesNotMatch(await everythingShown(reader, "violet", ["debt"]), /violet/);
+    await home.ok("open", file, "--yes");
+    assert.match(await everythingShown(reader, "violet"), /violet 100/);
+  });
+});

@@ -1,0 +1,159 @@
+// Raising a saved record's privacy.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { describe, test } from "node:test";
+
+import { bareRemote, converge, revise, sync, twoDevices } from "./helpers/devices.js";
+import { closedPaths, everythingInGit, everythingShown, inVault, look, withReader } from "./helpers/exposure.js";
+import { Faults } from "./helpers/faults.js";
+import { Home, until } from "./helpers/home.js";
+
+/** A record with a corrected and two superseded versions, on a page that it shares. */
+async function saveDose(api) {
+  await api.add("The kiln is blue.", { id: "kiln", target: "domains/notes.md" });
+  await api.add("Takes 5 mg of violet.", { id: "dose", target: "domains/notes.md" });
+  await revise(api, "UPDATE", "dose", { new_value: 6 });
+  for (const new_value of [7, 8]) await revise(api, "SUPERSEDE", "dose", { new_value });
+}
+
+const doses = async (api) =>
+  (await api.get("/v1/memory/dose/history")).versions.map((one) => /\d+/.exec(one.content)[0]);
+const assertHidden = async (api) => assert.doesNotMatch(await everythingShown(api, "violet", ["dose"]), /violet/);
+const inFiles = (home) =>
+  home
+    .git("ls-files")
+    .split("\n")
+    .filter((file) => /violet/.test(home.read(file)));
+
+describe("making a record private", { concurrency: 2 }, () => {
+  for (const [way, raise] of Object.entries({
+    "the command": (home) => home.ok("private", "dose"),
+    "a PATCH": async ({ owner }) =>
+      (
+        await owner.call("PATCH", "/v1/memory/dose", {
+          privacy: "private",
+          expected_revision: (await owner.memory("dose")).revision,
+        })
+      ).notes.join(),
+    "an approved proposal": async ({ owner }, client) => {
+      const proposal = await revise(client, "UPDATE", "dose", { privacy: "sensitive" });
+      assert.match(proposal.diff, /\+privacy: sensitive/);
+      assert.deepEqual(
+        [proposal.status, (await owner.get(`/v1/transactions/${proposal.transaction_id}`)).stale],
+        ["pending", false],
+      );
+      return (await owner.post(`/v1/transactions/${proposal.transaction_id}/approve`)).notes.join();
+    },
+  })) {
+    test(`${way} moves it with its versions, and hides it at once`, async (t) => {
+      const { home, owner, reader } = await withReader(t, bareRemote(t));
+      await saveDose(reader);
+      const said = await raise(home, reader);
+      assert.match(said, /this device alone[^]*memoor purge dose --history/);
+      await assertHidden(reader);
+      assert.deepEqual(inFiles(home), []);
+      assert.deepEqual([...new Set(await doses(owner))], ["8", "7", "6", "5"]);
+      assert.equal((await owner.memory("dose")).privacy, "sensitive");
+      assert.deepEqual(await reader.found("kiln"), ["The kiln is blue."]);
+      assert.deepEqual(
+        (await owner.get("/v1/status")).problems.filter((one) => !/history/.test(one.message)),
+        [],
+      );
+      assert.match(await home.ok("private", "dose"), /already/);
+      home.assertClean();
+    });
+  }
+
+  test("new text and a higher level in one change never put that text into Git", async (t) => {
+    const { home, owner, reader } = await withReader(t, bareRemote(t));
+    await saveDose(reader);
+    const { transaction_id } = await revise(owner, "SUPERSEDE", "dose", {
+      content: "Takes 9 mg of indigo.",
+      privacy: "no-upload",
+    });
+    await assertHidden(reader);
+    assert.doesNotMatch(everythingInGit(home), /indigo/);
+    await owner.post(`/v1/transactions/${transaction_id}/undo`);
+    assert.deepEqual(await reader.found("violet"), ["Takes 8 mg of violet."]);
+    assert.deepEqual(inFiles(home), []);
+  });
+
+  test("a note that was never committed leaves no trace in Git", async (t) => {
+    const home = await Home.serving(t);
+    home.write("violet.md", "A violet thought.\n");
+    await look(home);
+    assert.doesNotMatch(await home.ok("private", "violet.md", "--no-upload"), /purge/);
+    assert.deepEqual(
+      [(await home.owner.memory("violet.md")).privacy, fs.existsSync(inVault(home, "violet.md"))],
+      ["no-upload", false],
+    );
+    assert.doesNotMatch(everythingInGit(home), /violet/);
+  });
+
+  test("an older branch does not bring it back", async (t) => {
+    const { home, owner, reader } = await withReader(t, bareRemote(t));
+    await saveDose(reader);
+    home.git("branch", "older", "HEAD~2");
+    await home.ok("private", "dose");
+    await home.stop();
+    home.git("checkout", "--quiet", "older");
+    await home.start();
+    await assertHidden(reader);
+    assert.equal((await owner.memory("dose")).content, "Takes 8 mg of violet.");
+  });
+
+  test("another device learns only the id, and stops serving every version, its own later one too", async (t) => {
+    const { laptop, desk, remote } = await twoDevices(t);
+    const client = await desk.client("phone", "write");
+    await saveDose(client);
+    await converge(desk, laptop);
+    const waiting = await revise(await desk.client("guest", "propose"), "UPDATE", "dose", { tags: ["pills"] });
+    await laptop.owner.call("PATCH", "/v1/memory/dose", {
+      privacy: "no-upload",
+      reason: "It is about indigo",
+      expected_revision: (await laptop.owner.memory("dose")).revision,
+    });
+    await sync(laptop);
+    assert.doesNotMatch(remote.history(), /indigo|privacy: no-upload\n\+/);
+    await revise(client, "UPDATE", "dose", { new_value: 9 });
+    await desk.owner.send("POST", "/v1/sync");
+    await assertHidden(client);
+    assert.ok((await closedPaths(desk)).includes("domains/notes.md"));
+    assert.ok((await desk.owner.send("POST", `/v1/transactions/${waiting.transaction_id}/approve`)).status >= 400);
+  });
+
+  test("a kill between the two repositories loses nothing, and the next start finishes", async (t) => {
+    const home = new Home(t);
+    const faults = new Faults(t, home, "vault");
+    await home.start();
+    const reader = await home.client("reader", "write");
+    await saveDose(reader);
+    await home.restart();
+    const { revision } = await home.owner.memory("dose");
+    faults.arm("kill", 1, "objects");
+    await assert.rejects(
+      home.owner.send("PATCH", "/v1/memory/dose", { privacy: "sensitive", expected_revision: revision }),
+    );
+    await home.stop("SIGKILL");
+    faults.disarm();
+    await home.start();
+    await assertHidden(reader);
+    await until(() => /^WITHDRAW/.test(home.git("log", "-1", "--format=%s")));
+    assert.deepEqual([...new Set(await doses(home.owner))], ["8", "7", "6", "5"]);
+  });
+
+  test("only the owner lowers a level, whatever the policy lists for review", async (t) => {
+    const home = await Home.serving(t);
+    await home.commit({ "POLICY.md": "---\nreview: []\ncommit_sensitive: true\n---\n" });
+    const [nurse, reader] = [
+      await home.client("nurse", "write", { privacy: "sensitive" }),
+      await home.client("reader", "read"),
+    ];
+    await nurse.add("Takes 5 mg of violet.", { id: "dose", privacy: "sensitive" });
+    const lowering = await revise(nurse, "UPDATE", "dose", { privacy: "internal" });
+    assert.deepEqual([lowering.status, await reader.found("violet")], ["pending", []]);
+    await home.owner.post(`/v1/transactions/${lowering.transaction_id}/approve`);
+    assert.deepEqual([await closedPaths(home), await reader.found("violet")], [[], ["Takes 5 mg of violet."]]);
+  });
+});
