@@ -102,8 +102,9 @@ Result<> Cataloguer::follow_history(Side side, const git::Id& head) {
   for (const git::Id& id : missing.commits) {
     git::Commit commit = TRY(git->commit(id));
     if (missing.absent.contains(commit.parent)) commit.parent.clear();
-    auto edits = missing.has_merges ? news_in(database_, side, *git, commit) : edits_of(*git, commit);
-    TRY(add_commit(side, commit, TRY(git::empty_if_damaged(std::move(edits)))));
+    const auto edits = missing.has_merges ? news_in(database_, side, *git, commit) : edits_of(*git, commit);
+    if (!edits && !git::is_damage(edits.error())) return std::unexpected(edits.error());
+    TRY(add_commit(side, commit, edits ? std::span<const Edit>(*edits) : std::span<const Edit>()));
   }
   if (!missing.has_merges) return {};
   return set("last merge", std::to_string(TRY(database_.integer("SELECT max(sequence) FROM commits"))));
