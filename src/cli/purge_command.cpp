@@ -33,9 +33,10 @@ void print_files_preview(const Json& report) {
   const auto kept = member(report, "kept").get<std::set<std::string>>();
   for (const Json& path : member(report, "files")) {
     const auto name = path.get<std::string>();
-    print(
-        fmt("  {}  {}", harmless_line(name),
-            kept.contains(name) ? "stays on the disk" : paint(Style::yellow, "is not on the disk, and goes for good")));
+    print(fmt("  {}  {}", harmless_line(name),
+              kept.contains(name)
+                  ? "stays on the disk"
+                  : paint(Style::yellow, "is not on the disk, and goes for good unless the private store has it")));
   }
   print(fmt("It changes {} and {}, and empties Git's reflogs.", counted(count_of(report, "commits"), "commit"),
             counted(count_of(report, "proposals"), "proposal")));

@@ -16,19 +16,28 @@ constexpr size_t kMaxHeadingBytes = 80;
 struct Line {
   std::string_view text;
   bool has_bullet = false;
+  int count = 0;
   /// Whether a date, or `[unknown]`, stands before it.
   bool is_stamped = false;
   std::string date;
 };
 
-Line read_line(std::string_view typed) {
+/// `count` is the number of the list's last entry. A number far from it, such as a year, is part of the text.
+Line read_line(std::string_view typed, int count) {
+  constexpr int kLargestStep = 20;
+  static const RE2 number(R"([\s\pZ]*(\d{1,6}))");
   static const RE2 bullet(
       R"([\s\pZ]*(?:[-*+](?:[\s\pZ]+|$)|[•·●]|\d{1,6}(?:[.)][\s\pZ]+|[、）])|[(（]\d\d?[)）])[\s\pZ]*)");
   static const RE2 stamp(R"([\[【]([^\[\]【】]{1,60})[\]】][\s\pZ]*(?:[-–—.:：](?:[\s\pZ]+|$)|[—：])?)");
   static const RE2 undated(R"((?i)\s*(?:unknown(?: date)?|date unknown|no date|undated|未知|日期未知)\s*)");
   static const RE2 either_way(R"(\s*\d\d?[-/.]\d\d?[-/.]\d{2,4}\b.*)");
   absl::string_view rest = trim(typed);
-  Line line{.has_bullet = RE2::Consume(&rest, bullet)};
+  Line line{.has_bullet = RE2::Consume(&rest, bullet), .count = count};
+  if (absl::string_view start = trim(typed);
+      line.has_bullet && RE2::Consume(&start, number, &line.count) && line.count > count + kLargestStep) {
+    line.count = count;
+    rest = trim(typed);
+  }
   line.text = rest;
   if (std::string label; RE2::Consume(&rest, stamp, &label) && !rest.starts_with('(')) {
     if (parse_timestamp(label) || RE2::FullMatch(label, either_way)) line.date = label;
@@ -62,6 +71,7 @@ size_t indent_of(std::string_view line) { return line.find_first_not_of(" \t"); 
 Result<> each_entry(std::string_view text, const Json& model, const TakeEntry& take) {
   static const RE2 decoration(R"(\s*(?:(?:```|~~~)\w*|[-*_=]{3,})?\s*)");
   static const RE2 preferences(R"((?i)\b(?:preferences?|instructions?)\b|偏好|指令)");
+  static const RE2 privacy(R"((?i)(?:private|sensitive|confidential)(?: \w+)?|(?:私密|隐私|保密|敏感)(?:信息|内容)?)");
   if (text.empty()) return {};
   const auto lines = split_lines(text);
   const auto next_filled = [&](size_t from) {
@@ -69,10 +79,12 @@ Result<> each_entry(std::string_view text, const Json& model, const TakeEntry& t
     return from;
   };
   std::string section;
+  int count = 0;
   for (size_t at = next_filled(0); at < lines.size(); at = next_filled(at + 1)) {
     const size_t first = at, next = next_filled(at + 1);
-    const Line line = read_line(lines[at]);
-    if (const auto heading = heading_of(line, next < lines.size() ? read_line(lines[next]) : Line())) {
+    const Line line = read_line(lines[at], count);
+    count = line.count;
+    if (const auto heading = heading_of(line, next < lines.size() ? read_line(lines[next], count) : Line())) {
       section = title_of(*heading);
       if (is_utf8(section)) continue;
       section.clear();
@@ -99,6 +111,7 @@ Result<> each_entry(std::string_view text, const Json& model, const TakeEntry& t
     put(memory, "title", section);
     put(memory, "recorded_at", line.date);
     if (RE2::PartialMatch(section, preferences)) memory["kind"] = "preference";
+    if (RE2::FullMatch(section, privacy)) memory["privacy"] = "sensitive";
     TRY(take(first + 1, std::move(memory)));
   }
   return {};

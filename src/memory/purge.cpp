@@ -64,11 +64,13 @@ bool was_synced(const Core& core, const Rewrite& rewrite) {
 }
 
 /// Adds a commit that names the replaced history, by which every device knows not to bring that back.
-Result<git::File> mark_purge(git::Repository& repository, Rewrite& rewrite, bool is_of_files) {
+Result<git::File> mark_purge(git::Repository& repository, Rewrite& rewrite, const PurgeOrder& order) {
+  const bool is_of_files = order.id.empty();
   const git::Head head = TRY(repository.head());
   auto& tip = rewrite.references.try_emplace(head.branch, head.commit, head.commit).first->second.second;
   Json mark = {{"time", format_instant(now())}, {"commits", rewrite.oldest}};
   if (is_of_files) mark["files"] = true;
+  if (!is_of_files && order.keeps_private) mark["history"] = true;
   git::File file{fmt("audit/purges/{}.json", sha256(dump(mark["commits"])).substr(0, 12)), dump(mark) + "\n"};
   tip = TRY(repository.stage_commit(tip, {&file, 1}, "owner",
                                     vault::plain_message(is_of_files ? "Purge files" : "Purge a record")));
@@ -156,7 +158,7 @@ Result<PurgeReport> go_through_plan(const Core& core, const PurgePlan& plan, vau
     vault::Store& store = vault->store(side);
     std::optional<git::File> mark;
     if (is_marked && is_shared) TRY(write_file(sync::replacement_flag(core), ""));
-    if (is_marked) mark = TRY(mark_purge(*store.repository(), rewrite, plan.order.id.empty()));
+    if (is_marked) mark = TRY(mark_purge(*store.repository(), rewrite, plan.order));
     TRY(git::exclusively(*store.repository(), [&] { return replace_history(store, side, plan, rewrite, mark); }));
   }
   report.remains = what_remains(plan, is_shared);

@@ -118,10 +118,13 @@ bool pierces_fences(std::string_view line) {
 }
 
 Privacy privacy_of_line(std::string_view line) {
-  static const RE2 property(
-      R"re((?i)[\s*-]*["']?([a-z]+|[私密有隐保可见性]+)["']?\s*(?:::?|：)\s*["'\[]*([\w-]+|[私密有隐保是]+)["'\]]*\s*)re");
+  static const RE2 logseq(R"re([\s*-]*([^\s:]+):: *["'\[]*([^\s"'\[\]]+)["'\]]*\s*)re");
+  // With one colon it may be ordinary prose, such as `- Private: yes` in a list of a room's features.
+  static const RE2 yaml(
+      R"re((?i)\s*["']?(private|privacy|私密|隐私)["']?\s*[:：]\s*["']?(true|yes|private|是|私密)["']?\s*(?:#.*)?)re");
   std::string_view key, value;
-  const bool is_property = line.size() < 100 && RE2::FullMatch(line, property, &key, &value) && !asks_for_privacy(line);
+  const bool is_property =
+      line.size() < 200 && (RE2::FullMatch(line, logseq, &key, &value) || RE2::FullMatch(line, yaml, &key, &value));
   return is_property ? privacy_of_property(key, value) : Privacy::open;
 }
 
@@ -253,12 +256,17 @@ bool asks_for_privacy(std::string_view line) {
 }
 
 Privacy privacy_of_property(std::string_view key, std::string_view value) {
-  static const RE2 flag("(?i)private|sensitive|confidential|私密|私有|隐私|保密"),
-      level("(?i)privacy|visibility|隐私|可见性");
-  if (RE2::FullMatch(key, flag) && (parse_flag(value) == true || value == "是")) return Privacy::sensitive;
-  if (!RE2::FullMatch(key, level) && !RE2::FullMatch(key, flag)) return Privacy::open;
-  const auto named = RE2::FullMatch(value, flag) ? Privacy::sensitive : parse_privacy(value);
-  return named >= Privacy::sensitive ? *named : Privacy::open;
+  static const RE2 mark("(?i)private|privacy|私密|私有|隐私|保密"), flag("(?i)sensitive|confidential"),
+      level("(?i)visibility|可见性");
+  static const RE2 denial("(?i)|false|no?|off|0|none|null|~|public|internal|否|不|公开|[{<][{%].*");
+  constexpr std::array<std::string_view, 1> kName = {"private"};
+  const Privacy named = RE2::FullMatch(value, mark) ? Privacy::sensitive : parse_privacy(value).value_or(Privacy::open);
+  // Whatever is not a clear no may be a mistyped yes.
+  if (RE2::FullMatch(key, mark))
+    return RE2::FullMatch(value, denial) ? Privacy::open : std::max(named, Privacy::sensitive);
+  if (RE2::FullMatch(key, level)) return named >= Privacy::sensitive ? named : Privacy::open;
+  const bool is_mark = parse_flag(value) == true && (RE2::FullMatch(key, flag) || closest_name(kName, key));
+  return is_mark ? Privacy::sensitive : Privacy::open;
 }
 
 Privacy privacy_of_properties(Lines lines) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <utility>
 
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -84,9 +85,9 @@ bool is_stated_password(const Candidate& found) {
          (is_assigned_password(found) || RE2::FullMatch(found.value, mixed_case));
 }
 
-/// With nothing but a space after the label, only a word that ends in several digits, or a number, is a password.
+/// With no colon before it on its line, only a number, a word with several digits, or a mix of all kinds is a password.
 bool is_adjacent_password(const Candidate& found) {
-  static const RE2 shape(R"([A-Za-z]{4,}\S*\d\d\S*|\d{6,}[A-Za-z]*)");
+  static const RE2 shape(R"([A-Za-z]{4,}\S*\d\d\S*|[A-Za-z]*\d{6,}[A-Za-z]*|\S*\d\S*[a-z]\S*\d\S*)");
   return is_literal(found) && RE2::FullMatch(found.value, shape);
 }
 
@@ -151,10 +152,10 @@ struct Rule {
 };
 
 const auto& rules() {
-  constexpr std::string_view kPassword = R"((?i)(?:pass(?:word|wd|phrase)|(?:_|\b)pwd|_pass|passcode|密码|密碼|口令))";
+  constexpr std::string_view kPassword = R"((?i)(?:pass(?:word|wd|phrase)|(?:_|\b)pwd?|_pass|passcode|密码|密碼|口令))";
   constexpr std::string_view kKey =
       R"((?i)(?:(?:api|access|secret|account|app|private)[ _-]?key|secret|token|密钥|令牌))";
-  constexpr std::string_view kAssigned = R"(["'*`]* *(?::=|=>|[:=])(?:\*\* )? *["'`]?)";
+  constexpr std::string_view kAssigned = R"(["'*`]*(?: ?\([^()\n]{1,24}\))? *(?::=|=>|::|[:=])(?:\*\* )? *["'`]?)";
   constexpr std::string_view kSaid = R"( *(?:is|是|为):? *["'`]?)";
   // Also `password for the router is`, `password has been changed to` and `密码改成了`.
   constexpr std::string_view kStated =
@@ -162,7 +163,7 @@ const auto& rules() {
       R"(| *(?:(?:现在|还|就|都)?[是为為]|(?:已经?)?(?:改|换|设|设置|重置)[成为]了?)):? *["'`“「]?)";
   // Printable ASCII without quotes and separators, not ending in a sentence's punctuation.
   constexpr std::string_view kValue = R"(([!#-&(-+\--:<-_a-~]{5,}[!#-&*+\-/-9=-Z^_a-z~]))";
-  static const std::array<Rule, 22> all = {
+  static const std::array<Rule, 23> all = {
       Rule{"a private key",
            R"((-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d:|AGE-SECRET-KEY-1[0-9A-Z]{58}))",
            Extent::key_block},
@@ -183,7 +184,9 @@ const auto& rules() {
       Rule{"a password in a URL", R"(://[\w.%+-]*:([^\s/@?#,"[:^ascii:]]+)@[\w\[])", Extent::match, is_url_password},
       Rule{"a password", fmt("{}{}{}", kPassword, kAssigned, kValue), Extent::password, is_assigned_password},
       Rule{"a password", fmt("{}{}{}", kPassword, kStated, kValue), Extent::password, is_stated_password},
-      Rule{"a password", fmt("{} *{}", kPassword, kValue), Extent::password, is_adjacent_password},
+      Rule{"a password", fmt("{}(?: -)? *{}", kPassword, kValue), Extent::password, is_adjacent_password},
+      Rule{"a password", fmt(R"({}[*:]+ *\r?\n[ >*-]*{} *(?:\r?\n|$))", kPassword, kValue), Extent::password,
+           is_adjacent_password},
       Rule{
           "a password",
           fmt(R"((?:\bPIN(?: code| number| ?码)?|(?i:\bpin (?:code|number)|passcode)|密码|密碼)(?:{}|{})(\d{{4,8}})(?:$|[^\w/:年-]))",
@@ -259,6 +262,28 @@ void add_matches(const Rule& rule, std::string_view text, size_t most, std::vect
   }
 }
 
+/// Adds the cells of Markdown tables that stand under a heading such as `Password`.
+void add_table_cells(std::string_view text, std::vector<SecretFinding>& findings) {
+  static const RE2 heading(
+      R"((?i)[\w *]*(?:pass(?:word|code|phrase)s?|\bpwd?|\bpin|密码|密碼|口令)[ *]*|[^ -~]{0,6}密码)");
+  static const RE2 value(R"([ `]*([!-_a-~]{4,})[ `]*)"), rule("[-:]+");
+  if (!text.contains('|')) return;
+  std::vector<size_t> columns;
+  bool is_in_table = false;
+  for (const std::string_view line : split(text, '\n')) {
+    const auto cells = split(line, '|');
+    const bool is_header = !std::exchange(is_in_table, cells.size() > 1);
+    if (is_header) columns.clear();
+    for (size_t at = 0; is_in_table && at < cells.size(); ++at) {
+      std::string_view cell = trim(cells[at]);
+      if (is_header && RE2::FullMatch(cell, heading)) columns.push_back(at);
+      if (is_header || !std::ranges::binary_search(columns, at) || !RE2::FullMatch(cell, value, &cell)) continue;
+      if (RE2::FullMatch(cell, rule) || !is_stated_password({.value = cell})) continue;
+      findings.push_back({"a password", static_cast<size_t>(cell.data() - text.data()), cell.size()});
+    }
+  }
+}
+
 /// Sorts findings, and joins those that overlap.
 std::vector<SecretFinding> disjoint(std::vector<SecretFinding> findings) {
   std::ranges::stable_sort(findings, {}, &SecretFinding::offset);
@@ -275,6 +300,7 @@ std::vector<SecretFinding> find_secrets(std::string_view text, size_t most = SIZ
   const std::string plain = narrow(text);
   std::vector<SecretFinding> findings;
   for (const Rule& rule : rules()) add_matches(rule, plain, most, findings);
+  add_table_cells(plain, findings);
   findings = disjoint(std::move(findings));
 
   size_t in_plain = 0, in_text = 0;

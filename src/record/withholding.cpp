@@ -70,16 +70,13 @@ Privacy privacy_asked_in(std::string_view text) {
 std::optional<Problem> private_text_in(const std::string& path, std::string_view text, const Policy& policy) {
   const auto verdict = [&](Privacy level, int line) -> std::optional<Problem> {
     if (!policy.keeps_out_of_git(level)) return std::nullopt;
-    return Problem{path, line,
-                   fmt("This text counts as `{}`, so the file must stay out of Git. What was committed before stays "
-                       "there until you run `memoor purge`.",
-                       name_of(level))};
+    return Problem{path, line, fmt("This text counts as `{}`, so the file must stay out of Git.", name_of(level))};
   };
-  if (!is_record_path(path)) return verdict(privacy_of_guide(path, policy), 1);
-  if (auto problem = private_place(path, policy)) return problem;
-  if (is_sync_copy(path)) {
+  if (auto problem = is_record_path(path) ? private_place(path, policy) : std::nullopt) return problem;
+  if (is_sync_copy(path) || is_editor_backup(path)) {
     if (auto problem = verdict(place({}, original_of(path).value_or(path), policy).privacy, 1)) return problem;
   }
+  if (!is_record_path(path)) return verdict(privacy_of_guide(path, policy), 1);
   for (const Entry& entry : parse_page(path, text).entries) {
     if (auto problem = verdict(place(entry.record, path, policy).privacy, entry.line)) return problem;
   }

@@ -16,7 +16,7 @@ namespace memoor::vault {
 namespace {
 
 /// Raise it when the schema changes, or when a file would be read differently.
-constexpr int kVersion = 4;
+constexpr int kVersion = 5;
 
 constexpr const char* kSchema = R"(
   CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -44,6 +44,7 @@ constexpr const char* kSchema = R"(
   CREATE INDEX records_by_proposal ON records (proposal) WHERE proposal != '';
   CREATE INDEX records_pinned ON records (time) WHERE pinned;
   CREATE INDEX records_kept ON records (path) WHERE kept;
+  CREATE INDEX records_marked ON records (side) WHERE written_privacy > 1;
   CREATE INDEX records_copies ON records (path) WHERE copy;
 
   CREATE TABLE names (name INT, use INT, key INT, PRIMARY KEY (key, name, use)) WITHOUT ROWID;

@@ -51,6 +51,8 @@ class Cataloguer {
   Result<> remember_under_new_rules();
   /// The rules that private folders would need under the new names that this pass has found for them.
   std::vector<FolderRule> take_renamed_folders() { return std::exchange(renamed_, {}); }
+  /// Closes a record that another device has made private. False if it has a private level of its own here.
+  Result<bool> close(const std::string& id);
   /// Has `judge_again` read the pages at and under a path. An empty one is the whole vault.
   Result<> doubt(const std::string& path);
   /// Reads again the pages and proposals whose level may have changed since they were read. False if there were none.

@@ -53,12 +53,18 @@ Result<> Cataloguer::remember_under_new_rules() {
   return {};
 }
 
+Result<bool> Cataloguer::close(const std::string& id) {
+  const auto held = TRY(view_.find(id));
+  if (held && (held->side == Side::state || is_marked_private(*held, view_.policy()))) return false;
+  TRY(view_.ledger().close(id));
+  TRY(doubt_where("id = ?", {id}));
+  return true;
+}
+
 Result<> Cataloguer::follow_withdrawal(const Note& note, std::span<const Edit> edits) {
   for (const Step& step : note.steps) {
-    if (step.operation != kWithdrawal) continue;
-    const auto held = TRY(view_.find(step.id));
-    if ((held && held->side == Side::state) || !TRY(view_.ledger().withdraw(note.transaction, step.id))) continue;
-    TRY(doubt_where("id = ?", {step.id}));
+    if (step.operation != kWithdrawal || !TRY(view_.ledger().is_new_withdrawal(note.transaction, step.id))) continue;
+    if (!TRY(close(step.id))) continue;
     const auto edit = std::ranges::find(edits, step.id, &Edit::id);
     if (edit != edits.end() && edit->before) TRY(remember(Side::vault, *edit->before));
   }

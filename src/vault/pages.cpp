@@ -4,6 +4,7 @@
 
 #include "record/layout.hpp"
 #include "record/request_file.hpp"
+#include "record/sync_copies.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/work_tree.hpp"
@@ -54,7 +55,8 @@ Result<std::optional<std::string>> read_page(const Path& top, const std::string&
 }
 
 bool is_skipped(const std::string& path, const Policy& policy, const git::Repository* git, const git::Id& head) {
-  if (path.ends_with(".excalidraw.md") || path.starts_with("node_modules/") || path.contains("/node_modules/") ||
+  if (path.ends_with(".excalidraw.md") || is_editor_backup(path) || path.starts_with("node_modules/") ||
+      path.contains("/node_modules/") ||
       std::ranges::any_of(policy.ignore, [&](const std::string& folder) { return lies_in(path, folder); })) {
     return true;
   }

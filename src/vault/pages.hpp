@@ -14,8 +14,8 @@ std::vector<std::string> list_inbox(const Path& top);
 /// A file's text, or nothing if it is gone. The error's message is fit to be listed as the file's problem.
 Result<std::optional<std::string>> read_page(const Path& top, const std::string& path);
 
-/// Whether a page is left alone: a drawing, or ignored by the policy or by Git. What Git ignores is read all the same
-/// if `head` has it, or a folder rule names something ignored that holds it. `git` may be null.
+/// Whether a page is left alone: a drawing, an editor's backup, or ignored by the policy or by Git. What Git ignores is
+/// read all the same if `head` has it, or a folder rule names something ignored that holds it. `git` may be null.
 bool is_skipped(const std::string& path, const Policy& policy, const git::Repository* git, const git::Id& head);
 
 /// Changes whenever `is_skipped` or the choice of what to commit may, but for a .gitignore below the top.

@@ -21,6 +21,11 @@ Result<Record> with_kept_level(View& view, const Version& version, Privacy kept)
 /// The level that a version would have if nothing were remembered.
 Privacy level_as_written(const Version& version, const Policy& policy);
 
+/// Whether the record's own text keeps it out of Git, and no mere fault in it.
+inline bool is_marked_private(const Stored& stored, const Policy& policy) {
+  return !stored.version.fault && policy.keeps_out_of_git(stored.version.record.privacy);
+}
+
 /// What the ledger is shown of a page: its records, or the page as one note if none can be read.
 std::vector<Version> versions_to_judge(const std::string& path, std::string_view text);
 

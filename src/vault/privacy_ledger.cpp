@@ -151,7 +151,9 @@ Result<> PrivacyLedger::match_text(const Version& version, Verdict& verdict) {
       shared.try_emplace({holder.name, holder.strength}, holder, 0).first->second.second += length;
   }
   for (const auto& [holder, bytes] : shared | std::views::values) {
-    const bool is_pasted = holder.strength != kByAdoption && (2 * bytes >= holder.size || bytes >= kTellingBytes);
+    // A note that only adoption has closed may share a line with any other, unless it has been moved.
+    const bool is_pasted = (2 * bytes >= holder.size || bytes >= kTellingBytes) &&
+                           (holder.strength != kByAdoption || !is_in_vault(holder.path));
     if (2 * bytes >= size || is_pasted) accept(holder);
   }
   return {};
@@ -201,7 +203,9 @@ Result<PrivacyLedger::Lesson> PrivacyLedger::remember(const Version& version, Ev
   const Record& record = version.record;
   const Verdict verdict = TRY(judge(version, evidence));
   const Digest name = digest_of(record.id);
-  const Strength strength = std::max(verdict.own, verdict.kept);
+  // Text that has turned up in an open place must not pass for a folder that is opened for the first time.
+  const Strength strength =
+      verdict.own == 0 ? strength_of(level_at(verdict.kept)) : std::max(verdict.own, verdict.kept);
   Lesson lesson{.kept = level_at(verdict.kept)};
   if (strength == 0) {
     if (verdict.is_first_opening) TRY(lower(version, Privacy::open));
@@ -236,16 +240,21 @@ Result<PrivacyLedger::Lesson> PrivacyLedger::remember(const Version& version, Ev
   return lesson;
 }
 
-Result<bool> PrivacyLedger::withdraw(const std::string& transaction, const std::string& id) {
+Result<bool> PrivacyLedger::is_new_withdrawal(const std::string& transaction, const std::string& id) {
   const std::scoped_lock lock(mutex_);
-  const Digest digest = digest_of(transaction + "\n" + id), name = digest_of(id);
+  const Digest digest = digest_of(transaction + "\n" + id);
   if (TRY(database_.integer("SELECT count(*) FROM withdrawals WHERE digest = ?", {digest})) > 0) return false;
   TRY(change("INSERT INTO withdrawals VALUES (?)", {digest}));
+  return true;
+}
+
+Result<> PrivacyLedger::close(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  const Digest name = digest_of(id);
   TRY(change("INSERT OR IGNORE INTO notes VALUES (?, '', 0, 0, 0)", {name}));
   TRY(change("DELETE FROM released WHERE name = ?", {name}));
   // The level is not told to other devices, so it may be the highest.
-  TRY(set_strength(name, strength_of(Privacy::no_upload)));
-  return true;
+  return set_strength(name, strength_of(Privacy::no_upload));
 }
 
 Result<> PrivacyLedger::lower(const Version& version, Privacy level) {

@@ -49,8 +49,10 @@ class PrivacyLedger {
   };
   /// Judges a version, and remembers it if it is private.
   Result<Lesson> remember(const Version& version, Evidence evidence);
-  /// Closes a record that another device has made private. False if this withdrawal has been met before.
-  Result<bool> withdraw(const std::string& transaction, const std::string& id);
+  /// True only the first time, so that reading the history again does not undo what the owner has opened since.
+  Result<bool> is_new_withdrawal(const std::string& transaction, const std::string& id);
+  /// For a record that another device has made private.
+  Result<> close(const std::string& id);
   /// On the owner's word, lets a record have this level, whatever was remembered of it and its text.
   Result<> release(const Version& version, Privacy level);
   /// Whether a note in the vault was made `sensitive` on purpose.

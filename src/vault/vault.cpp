@@ -251,6 +251,11 @@ Result<> Vault::refresh(Depth depth, const std::stop_token& stop) {
   return {};
 }
 
+Result<> Vault::close(const std::set<std::string>& ids) {
+  for (const std::string& id : ids) TRY(cataloguer_.close(id));
+  return {};
+}
+
 Result<> Vault::release(std::span<const std::string> paths, std::span<const Stored> records) {
   TRY(staging([&]() -> Result<git::Id> {
     for (const std::string& path : paths) TRY(standing_.release(path));

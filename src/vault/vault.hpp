@@ -80,6 +80,8 @@ class Vault {
   /// Stages a commit on the vault's branch that is no transaction.
   Result<> commit_files(std::span<const git::File> files, const std::string& author, std::string_view subject,
                         Side side = Side::vault);
+  /// Closes records that another device has made private.
+  Result<> close(const std::set<std::string>& ids);
   /// Stages the removal of records that a withdrawal has left in the vault.
   Result<> finish_withdrawals();
   /// On the owner's word, gives these records and all at and under these paths the level that is written for them.

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "record/withholding.hpp"
+#include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/privacy.hpp"
@@ -81,6 +82,26 @@ Result<Withdrawal> plan_unfinished_withdrawal(View& view, Store& vault) {
   Withdrawal withdrawal{.records = TRY(left_behind(view))};
   TRY(plan_departures(view, vault, withdrawal));
   return withdrawal;
+}
+
+Result<std::vector<Note>> plan_announcements(View& view, const git::Id& published) {
+  std::vector<Note> notes;
+  const git::Repository* git = TRY(view.repository(Side::vault));
+  if (published.empty() || !git->commit(published)) return notes;
+  const auto marked = TRY(view.database().all(
+      R"(SELECT DISTINCT key, versions.path FROM records INDEXED BY records_marked CROSS JOIN versions USING (id)
+         WHERE written_privacy > 1 AND side = ? AND proposal = '')",
+      {number_of(Side::vault)}, [](const sql::Row& row) { return std::pair(row.integer(0), row.text(1)); }));
+  for (const auto& [key, path] : marked) {
+    const auto stored = TRY(view.at(key));
+    if (!stored || !is_marked_private(*stored, view.policy())) continue;
+    const auto theirs = find_version(path, TRY(git->blob(TRY(git->blob_at(published, path)))), stored->record.id);
+    if (!theirs || place(theirs->record, path, view.policy()).privacy >= Privacy::sensitive) continue;
+    Note note{"tx-" + sha256(stored->record.id + theirs->hash()).substr(0, 14), "owner"};
+    note.steps.push_back({std::string(kWithdrawal), stored->record.id, "archived"});
+    if (!TRY(view.transaction(note.transaction))) notes.push_back(std::move(note));
+  }
+  return notes;
 }
 
 Result<bool> has_unfinished_withdrawal(View& view) { return !TRY(left_behind(view)).empty(); }

@@ -23,6 +23,10 @@ Result<Withdrawal> plan_withdrawal(View& view, Store& vault, Store& state, std::
 /// The same for committed records that the private store has already, as when a crash came between the two commits.
 Result<Withdrawal> plan_unfinished_withdrawal(View& view, Store& vault);
 
+/// A mark made by hand is never committed, so other devices would go on serving the note. These are the commits that
+/// tell them, for the records that the remote has open at the commit `published` and that have not been announced yet.
+Result<std::vector<Note>> plan_announcements(View& view, const git::Id& published);
+
 /// Whether `plan_unfinished_withdrawal` would find any.
 Result<bool> has_unfinished_withdrawal(View& view);
 

@@ -93,10 +93,10 @@ TEST_F(SettingsTest, AWrongValueIsTracedToItsPlace) {
               HasSubstr("config.toml, line 3: `threshold` must be a number from 0 to 1."));
   EXPECT_THAT(refusal(load("[embedding]\nmodel = none")).message, HasSubstr("config.toml, line 2"));
   EXPECT_THAT(refusal(load("", {{"--port", "http"}})).message, testing::StartsWith("--port: "));
-  ::setenv("MEMOOR_REPEATS_MERGE", "rewording", 1);
+  ::setenv("MEMOOR_REPEATS_MERGE", "similer", 1);
   const Error error = refusal(load(""));
   EXPECT_THAT(error.message, testing::StartsWith("MEMOOR_REPEATS_MERGE: "));
-  EXPECT_EQ(error.hint, "Did you mean `rewordings`?");
+  EXPECT_EQ(error.hint, "Did you mean `similar`?");
 }
 
 TEST_F(SettingsTest, AnUnknownKeyGetsASuggestion) {

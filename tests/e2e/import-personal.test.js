@@ -100,3 +100,16 @@ test("the web app's preview lists them, and keeps them private unless that is sw
   await sees(page, "设为敏感");
   assert.deepEqual(await levels(home), ["internal", ...keptPrivate]);
 });
+
+test("a list keeps numbers that are no count, and what stands under a private heading is private", async (t) => {
+  const home = await Home.serving(t);
+  const input = "Ann:\n1. Likes tea\n2019. Moved to Berlin\n2025. Moved to Berlin\n\n私密：\n- 和妹妹吵架了\n";
+  assert.equal((await home.run(["import", "-"], { input })).code, 0);
+  const { memories } = await home.owner.get("/v1/memory");
+  assert.deepEqual(memories.map(({ content, privacy }) => `${content} ${privacy}`).sort(), [
+    "2019. Moved to Berlin internal",
+    "2025. Moved to Berlin internal",
+    "Likes tea internal",
+    "和妹妹吵架了 sensitive",
+  ]);
+});

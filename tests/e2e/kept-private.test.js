@@ -147,6 +147,7 @@ describe("what was private", { concurrency: 2 }, () => {
     home.write("Projects/kiln.md", `${template}The kiln.\n`);
     home.write("Sources/book.md", "A book on kiln design.\n");
     home.write("Inbox/dream.md", template + entry);
+    home.write("Inbox/debt.md", "I owe Sam 40k\n");
     await home.start();
     const reader = await home.client("reader", "read");
     const adopted = home.read("POLICY.md");
@@ -162,6 +163,13 @@ describe("what was private", { concurrency: 2 }, () => {
 
     move(home, "Inbox/dream.md", "Projects/dream.md");
     assert.deepEqual(await closedPaths(home), ["Projects/dream.md"]);
+    await home.owner.post("/v1/reindex");
+    assert.deepEqual(await closedPaths(home), ["Projects/dream.md"]);
+    await home.stop();
+    home.write("Projects/debt.md", `${home.read("Inbox/debt.md")}Pay it back by June, at the very latest.\n`);
+    fs.rmSync(inVault(home, "Inbox/debt.md"));
+    await home.start();
+    assert.deepEqual(await closedPaths(home), ["Projects/debt.md", "Projects/dream.md"]);
     home.write("POLICY.md", adopted);
     await look(home);
     home.write("POLICY.md", opened);
@@ -188,6 +196,22 @@ describe("what was private", { concurrency: 2 }, () => {
 
     move(home, copies[0], "From the laptop.md");
     await assertClosed();
+  });
+
+  test("Logseq's drafts of private pages are neither served nor pushed", async (t) => {
+    const files = { "journals/2026_12_01.md": entry, "pages/health.md": "private:: true\n\n- Pills at noon\n" };
+    const drafts = [
+      "bak/journals/2026_12_01/1.Desktop.md",
+      "bak/pages/health/1.Desktop.md",
+      ".recycle/journals_2026_11_02.md",
+    ];
+    for (const [at, draft] of drafts.entries()) files[`logseq/${draft}`] = `- A violet draft, number ${at}\n`;
+    const { home, owner, remote, assertClosed } = await journal(t, ["journals: no-upload"], files);
+    await assertClosed();
+    home.git("add", "logseq");
+    home.git("commit", "--quiet", "--message", "Backup");
+    assert.equal((await owner.refused("unavailable", "POST", "/v1/sync", {})).files.length, drafts.length);
+    assert.doesNotMatch(remote.history(), /violet/);
   });
 
   test("a fence left open gives nobody another user's record, and is reported", async (t) => {

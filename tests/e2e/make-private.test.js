@@ -123,6 +123,41 @@ describe("making a record private", { concurrency: 2 }, () => {
     assert.ok((await desk.owner.send("POST", `/v1/transactions/${waiting.transaction_id}/approve`)).status >= 400);
   });
 
+  test("a mark made by hand closes the note on other devices too", async (t) => {
+    const { laptop, desk, remote } = await twoDevices(t, (home) => home.write("pay.md", "Earns violet money.\n"));
+    laptop.write("pay.md", "---\nprivate: true\n---\nEarns violet money.\n");
+    await converge(laptop, desk);
+    desk.write("pay.md", "Earns violet money.\nAn indigo offer came.\n");
+    await converge(desk, laptop);
+    await assertHidden(await desk.client("phone", "read"));
+    assert.deepEqual([await closedPaths(laptop), await closedPaths(desk)], [[], ["pay.md"]]);
+    assert.doesNotMatch(remote.history(), /indigo/);
+  });
+
+  for (const [way, clean] of Object.entries({
+    "a file": async (home) => {
+      home.write("pay.md", "---\nprivate: true\n---\nEarns violet money.\n");
+      await home.ok("purge", "--history", "--yes");
+    },
+    "a record": async (home) => {
+      await home.ok("private", "pay.md");
+      await home.ok("purge", "pay.md", "--history", "--yes");
+    },
+  })) {
+    test(`cleaning ${way} out of Git costs another device none of its own text`, async (t) => {
+      const { laptop, desk, remote } = await twoDevices(t, (home) => home.write("pay.md", "Earns violet money.\n"));
+      remote.git("config", "receive.denyNonFastForwards", "false");
+      await clean(laptop);
+      await sync(laptop, { replace_remote: true });
+      desk.write("pay.md", "Earns violet money.\nAn indigo offer came.\n");
+      assert.match((await sync(desk, { accept_purge: true })).notes.join(), /pay.md.* stays on this device/);
+      assert.match(desk.read("pay.md"), /indigo/);
+      await assertHidden(await desk.client("phone", "read"));
+      await converge(desk, laptop);
+      assert.doesNotMatch(remote.history(), /violet|indigo/);
+    });
+  }
+
   test("a kill between the two repositories loses nothing, and the next start finishes", async (t) => {
     const home = new Home(t);
     const faults = new Faults(t, home, "vault");

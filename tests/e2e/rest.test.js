@@ -108,6 +108,21 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
     assert.equal((await owner.memory(id)).content, "Slip dries in 3 hours.");
   });
 
+  await t.test("closed notes and repair", async () => {
+    for (const header of ["---\nprivate: true\n---\n", ""]) {
+      home.write("diary.md", `${header}A quiet day.\n`);
+      await owner.post("/v1/reindex");
+    }
+    const closed = await owner.get("/v1/closed");
+    assert.deepEqual(
+      closed.places.map((place) => place.path),
+      ["diary.md"],
+    );
+    assert.deepEqual(await owner.post("/v1/closed/open", { paths: ["diary.md"] }), closed);
+    fs.rmSync(`${home.vault}/diary.md`);
+    assert.equal((await owner.post("/v1/repair")).restored, 0);
+  });
+
   await t.test("conflicts and bulk work", async () => {
     const shared = { domain: "decisions", scope: "project:fair" };
     const first = await owner.add("The fair opens on 2031-03-04.", shared);

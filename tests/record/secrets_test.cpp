@@ -47,6 +47,13 @@ TEST(Secrets, AreFoundAndNamed) {
       {"The pass|word for the guest network is maple2tree", "password"},
       {"邮箱密|码改成了lantern88，别忘了", "password"},
       {"wifi pass|word harbour2019", "password"},
+      {"pass|word:: Lg5eq!pass9", "password"},
+      {"api_key:: @24@", "API key"},
+      {"Pass|word (work): Wk9!aabb22", "password"},
+      {"Pass|word:\n  Xk9mPq2vL7\nUser: ann", "password"},
+      {"wifi密|码 abc12345678", "password"},
+      {"p|w: Xk9mPq2vL7", "password"},
+      {"pass|word - Xk9mPq2vL1", "password"},
       {"My bank P|IN is 4829.", "password"},
       {"https://api.example/v1/me?access_|token=@32@", "API key"},
       {"身份证号码是 110105|19491231|0021", "resident"},
@@ -125,6 +132,12 @@ TEST(Secrets, AreMaskedWhole) {
     EXPECT_FALSE(find_secret(masked)) << masked;
     EXPECT_EQ(restore_secrets(masked, assemble(pieces)), assemble(pieces));
   }
+}
+
+TEST(Secrets, AreFoundInATablesColumn) {
+  const std::string head = "| Site | Password | Since |\n| --- | :------ | --- |\n";
+  EXPECT_EQ(mask_secrets(head + "| bank | `Xk9#mPq2vL` | 2019 |\n| shop | required | 2020 |\n\n| a | b2b-shop1 |"),
+            head + "| bank | `[hidden secret 1]` | 2019 |\n| shop | required | 2020 |\n\n| a | b2b-shop1 |");
 }
 
 TEST(Secrets, AreRestoredOnlyWhereTheyAreMaskedAgain) {

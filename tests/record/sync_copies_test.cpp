@@ -9,6 +9,7 @@ TEST(SyncCopies, AreKnownByTheirNames) {
   for (const char* path :
        {"Me/Health (conflicted copy 2026-12-29).md", "Me/Health (Ann's conflicted copy 2026-12-29 (1)).md",
         "Me/Health（小王的冲突副本 2026-12-29）.md", "Me/Health.sync-conflict-20261229-101500-ABCDEF1.md",
+        "Me/Health (conflict 2026-12-30 10-11-12).md", "Me/Health-冲突-电脑A_Win10.md",
         "Me/Health_conflict-20261229-101500.md", "Me/Health-DESKTOP-4F7K2QA.md",
         "Me (conflicted copy 2026-12-29)/Health.md"}) {
     EXPECT_TRUE(is_sync_copy(path)) << path;
@@ -21,7 +22,8 @@ TEST(SyncCopies, AreOnlySuspectedWherePeopleUseTheSameNames) {
     EXPECT_FALSE(is_sync_copy(path)) << path;
     EXPECT_EQ(original_of(path), "Health.md") << path;
   }
-  for (const char* path : {"Conflict resolution.md", "Notes (on conflict).md", "巴以冲突.md", "Plans 2026.md"}) {
+  for (const char* path :
+       {"Conflict resolution.md", "Notes (on conflict).md", "巴以冲突.md", "会议-冲突-处理.md", "Plans 2026.md"}) {
     EXPECT_EQ(original_of(path), std::nullopt) << path;
   }
 }

@@ -85,14 +85,16 @@ Result<Purges> Purges::compare(Core& core, Branch& branch, const git::Id& theirs
   Purges purges(core, branch, theirs);
   const git::Repository& git = branch.repository();
   const git::Id ours = TRY(branch.tip());
-  std::set<git::Id> marks, unshared_of_files;
+  std::set<git::Id> marks, unshared_of_files, unshared_of_history;
   for (const git::Id& tip : {ours, theirs}) {
     for (const auto& [name, blob] : TRY(git::files_in(git, tip, std::string(kPurgesFolder)))) {
       unshared_of_files.erase(blob);
+      unshared_of_history.erase(blob);
       if (!marks.insert(blob).second) continue;
       purges.have_news_ = purges.have_news_ || tip != ours;
       const Json mark = parse_json(TRY(git.blob(blob))).value_or(Json());
       if (member(mark, "files") == true) unshared_of_files.insert(blob);
+      if (member(mark, "history") == true) unshared_of_history.insert(blob);
       for (const Json& commit : member(mark, "commits")) {
         if (commit.is_string() && is_commit_id(commit.get<std::string>())) {
           purges.replaced_.insert(commit.get<std::string>());
@@ -101,6 +103,7 @@ Result<Purges> Purges::compare(Core& core, Branch& branch, const git::Id& theirs
     }
   }
   purges.concern_files_ = !unshared_of_files.empty();
+  purges.concern_history_ = !unshared_of_history.empty();
   purges.linger_here_ = TRY(purges.linger_in(ours));
   purges.linger_there_ = TRY(purges.linger_in(theirs));
   return purges;
@@ -162,9 +165,26 @@ Result<Dropped> Purges::purged_from(const git::Id& old_tip, const git::Id& new_t
   return dropped;
 }
 
+/// A device that cleans only Git keeps its own text, and so must this one. Closing a record keeps its file on the disk:
+/// every note after a purge of files, and after that of a record, a version that the other device never had.
+Result<> Purges::close_what_stays(const git::Id& ours) {
+  if (!concern_files_ && !concern_history_) return {};
+  const Twins twins = TRY(find_twins(branch_.repository(), ours, theirs_));
+  const Dropped dropped = TRY(purged_from(ours, theirs_));
+  return core_.writer->run([&](vault::Vault& vault) -> Result<> {
+    std::set<std::string> staying;
+    for (const std::string& id : dropped.records) {
+      const auto held = TRY(vault.current(id));
+      if (held && (concern_files_ || !twins.contains(TRY(vault.view().provenance(*held)).revision))) staying.insert(id);
+    }
+    return vault.close(staying);
+  });
+}
+
 Result<std::vector<std::string>> Purges::accept(Remote& remote) {
   TRY(save_edits(core_));
   const git::Id ours = TRY(branch_.tip());
+  TRY(close_what_stays(ours));
   const Dropped dropped = TRY(purged_from(ours, theirs_));
   // The remote's history still holds what this device has purged meanwhile.
   const Dropped own = awaits_replacement(core_) || linger_there_ ? TRY(purged_from(theirs_, ours)) : Dropped();

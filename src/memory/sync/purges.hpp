@@ -37,13 +37,15 @@ class Purges {
   /// Unset unless one side has purged files.
   Result<Judge> judge_of_files() const;
   Result<Dropped> purged_from(const git::Id& old_tip, const git::Id& new_tip) const;
+  Result<> close_what_stays(const git::Id& ours);
   Result<> follow_mended(const std::map<std::string, git::Id>& old_blobs);
 
   Core& core_;
   Branch& branch_;
   git::Id theirs_;
   std::set<git::Id> replaced_;
-  bool linger_here_ = false, linger_there_ = false, have_news_ = false, concern_files_ = false;
+  bool linger_here_ = false, linger_there_ = false, have_news_ = false, concern_files_ = false,
+       concern_history_ = false;
 };
 
 }  // namespace memoor::sync

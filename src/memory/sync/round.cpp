@@ -34,6 +34,7 @@ class Round {
   Result<Done> run() {
     TRY(refuse_if_halted());
     if (wishes_.is_asked_for) TRY(save_edits(core_));
+    TRY(announce_private_marks());
     pulls_.look(stop_);
     TRY(remote_.look());
     const bool was_empty = remote_.tip().empty();
@@ -60,6 +61,15 @@ class Round {
   std::unexpected<Error> halt(SyncNeed need, const FlaggedFiles& flagged = {}) {
     logbook_.needs = need;
     return std::unexpected(error_for(need, flagged));
+  }
+
+  Result<> announce_private_marks() {
+    return core_.writer->run([&](vault::Vault& vault) -> Result<> {
+      for (vault::Note& note : TRY(plan_announcements(vault.view(), logbook_.remote_tip))) {
+        TRY(vault.commit({vault::Side::vault, std::move(note)}));
+      }
+      return {};
+    });
   }
 
   Result<> refuse_if_halted() {
