@@ -48,8 +48,9 @@ Result<> init(const Context& context) {
   Ownership ownership = TRY(Ownership::begin(home));
   std::vector<Path> sources;
   if (is_named && !is_new) {
-    const Path used =
-        variable("MEMOOR_VAULT").transform([](auto name) { return resolve_path(name, "."); }).value_or(set_before);
+    const Path used = variable("MEMOOR_VAULT")
+                          .transform([](const auto& name) { return resolve_path(name, "."); })
+                          .value_or(set_before);
     sources = other_vaults(vault, {used, resolve_path("vault", home)});
   }
   const auto& owner = ownership.predecessor();

@@ -27,7 +27,7 @@ std::string closed_path_of(const Stored& stored, const Policy& policy) {
 }
 
 /// A record's earlier versions are opened with it, wherever they lie.
-std::vector<std::pair<std::string, Stored>> by_closed_path(std::vector<Stored> records, const Policy& policy) {
+std::vector<std::pair<std::string, Stored>> by_closed_path(const std::vector<Stored>& records, const Policy& policy) {
   std::map<std::string, const Stored*> successors;
   for (const Stored& stored : records) successors[stored.record.supersedes] = &stored;
   std::vector<std::pair<std::string, Stored>> placed;

@@ -81,8 +81,8 @@ Result<> mend_side(Core& core, Side side, const Path& folder, RepairReport& repo
   std::optional<git::Repository> spare;
   if (side == Side::vault && !core.options.sync.remote.empty()) {
     auto fetched = fetch_spare(core, place, stop);
-    if (fetched) spare = *std::move(fetched);
     if (!fetched) report.notes.push_back("Nothing was restored from the remote. " + sentences_of(fetched.error()));
+    if (fetched) spare = *std::move(fetched);
   }
   const auto mended = core.writer->run([&](vault::Vault& vault) -> Result<> {
     // Earlier jobs of the group must learn if this fails, and a refresh would forget it.

@@ -159,6 +159,7 @@ Result<git::Id> Vault::propose(const Landing& landing) {
     if (!landing.withdrawal.records.empty()) {
       // Nothing moves before the approval, but the proposal's diff needs the records as they are.
       std::vector<git::File> pages;
+      pages.reserve(landing.withdrawal.pages.size());
       for (const auto& [path, text] : landing.withdrawal.pages) pages.push_back({path, text});
       id = TRY(store.stage_aside(branch, id, pages, note.client, plain_message("Copy records from the vault")));
     }

@@ -61,7 +61,8 @@ Result<> Store::recover() {
   // A file that a damaged history cannot give stays as it is.
   for (const auto& [path, older] : TRY(git::empty_if_damaged(replaced_since(*repository_, *settled, head.commit)))) {
     if (!check_route(folder_, path)) continue;
-    const auto text = repository_->blob_at(head.commit, path).and_then([&](auto id) { return repository_->blob(id); });
+    const auto text =
+        repository_->blob_at(head.commit, path).and_then([&](const auto& id) { return repository_->blob(id); });
     if (!text && git::is_damage(text.error())) continue;
     const git::Id wanted = TRY(repository_->blob_at(head.commit, path));
     const auto found = TRY(read_file(folder_ / path));

@@ -300,7 +300,7 @@ TEST(Privacy, FailsClosedOnAFenceThatSwallowsARecord) {
   const std::string bob = "---\nid: bob\nuser_id: bob\n---\n", ann = "\n\n---\nid: ann\nuser_id: ann\n---\nAnn's.\n\n";
   for (const auto& [open, later] :
        {std::pair("```sh\nls", "```js\nx\n```"), {"```\nls", "```\nx\n```"}, {"```", "```"}}) {
-    const Entry entry = only_entry(bob + open + ann + later);
+    const Entry entry = only_entry(std::string(bob).append(open).append(ann).append(later));
     EXPECT_EQ(entry.record.privacy, Privacy::no_upload) << open;
     EXPECT_EQ(entry.fault.value_or(Problem()).line, 5) << open;
   }
