@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <ranges>
 #include <utility>
 
@@ -88,7 +89,10 @@ bool is_stated_password(const Candidate& found) {
 /// With no colon before it on its line, only a number, a word with several digits, or a mix of all kinds is a password.
 bool is_adjacent_password(const Candidate& found) {
   static const RE2 shape(R"([A-Za-z]{4,}\S*\d\d\S*|[A-Za-z]*\d{6,}[A-Za-z]*|\S*\d\S*[a-z]\S*\d\S*)");
-  return is_literal(found) && RE2::FullMatch(found.value, shape);
+  // Otherwise the label is only the start of a longer word, an id or a file's name.
+  const bool is_set_off = std::isalpha(static_cast<uint8_t>(found.before.back())) == 0 && !found.value.contains('-') &&
+                          !found.value.contains(".md");
+  return is_set_off && is_literal(found) && RE2::FullMatch(found.value, shape);
 }
 
 /// Whether digits are a number of their own, and not labelled as something harmless.

@@ -58,6 +58,7 @@ describe("a missing vault", { concurrency: 2 }, () => {
       assert.ok(!text.includes(home.folder));
       assert.match((await home.run(["list"])).stderr, /vault is missing/);
       assert.deepEqual(left(home), []);
+      await until(() => /error: The vault is missing/.test(home.log));
 
       await bringBack();
       await until(async () => (await health(home)).body.status === "ok");
@@ -68,7 +69,6 @@ describe("a missing vault", { concurrency: 2 }, () => {
     }
     assert.equal((await contents(home)).length, 5);
     assert.match((await new Home(t).run(["list", "--vault", home.vault])).stderr, /already_exists/);
-    assert.match(home.log, /error: The vault is missing/);
   });
 
   test("is not made anew between runs, unless the owner asks for that", async (t) => {

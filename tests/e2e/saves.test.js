@@ -263,7 +263,7 @@ test("no save of many is lost while a client writes to the page without pause", 
     for (let at = 0; saved.length < count; at++) {
       const reply = await home.owner.send("POST", "/v1/memory", { content: `Write ${at}.`, target: page });
       if (reply.status < 300) acknowledged.push(`Write ${at}.`);
-      else assert.equal(reply.body.error.code, "revision_conflict");
+      else assert.equal(reply.body.error.code, "revision_conflict", reply.text);
     }
   })();
   for (; saved.length < count; await sleep(100)) {
