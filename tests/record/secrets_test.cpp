@@ -101,7 +101,7 @@ TEST(Secrets, OrdinaryTextPasses) {
            "The password is base64-encoded, the password was changed on Monday, the password is **never** logged",
            "密码是 12 位以上，密码学 2024 年的课，password hashing uses bcrypt, PIN is required",
            "order id number 990105|19491331|0021",
-           "id: m-pw3a4b5c6d7e, tx-pwd9x8y7z6w5v, passwordless2024x1, domains/notes/记得改密码-a3b4.md, "
+           "id: m-pw3a4b5c6d7e, tx-pwd9x8y7z6w5v, passwordless2024x1, domains/notes/记得改密码-a3b4.md",
            "改密码2026x1.md",
            "max_tokens: 4096, pwd: /srv/app",
            "\xff\xfe",
