@@ -1,9 +1,5 @@
 // Making a memory private, and opening what once was.
 
-#include <unistd.h>
-
-#include <iostream>
-
 #include "cli/views.hpp"
 #include "record/policy.hpp"
 #include "support/format.hpp"
@@ -23,8 +19,7 @@ Result<> make_private(const Context& context) {
   Json request = {
       {"privacy", name_of(level)}, {"expected_revision", member(held, "revision")}, {"reason", "Made private"}};
   request.update(context.arguments.request());
-  const auto print_receipt = [](const Json& reply) { print_receipts(reply, Diffs::hidden); };
-  return present(context, TRY(context.connection.write("PATCH", route, request)), print_receipt);
+  return present_receipts(context, TRY(context.connection.write("PATCH", route, request)), Diffs::hidden);
 }
 
 void print_places(std::string_view heading, const Json& reply) {
@@ -45,13 +40,8 @@ void print_places(std::string_view heading, const Json& reply) {
 }
 
 Result<> confirm_opening() {
-  if (::isatty(STDIN_FILENO) == 0) {
-    return fail(Code::invalid_request, "Nothing was opened, since there is no terminal to confirm on.", "Add --yes.");
-  }
-  TRY(flush_output());
-  say("AI clients may then read them, and they may be committed and pushed. Open them? [y/N]");
-  std::string answer;
-  if (std::getline(std::cin, answer) && ascii_lower(trim(answer)).starts_with('y')) return {};
+  constexpr std::string_view kQuestion = "AI clients may then read them, and they may be committed and pushed. Open them? [y/N]";
+  if (ascii_lower(TRY(ask_to_confirm(kQuestion, "Nothing was opened"))).starts_with('y')) return {};
   return fail(Code::invalid_request, "Nothing was opened.");
 }
 

@@ -1,6 +1,3 @@
-#include <unistd.h>
-
-#include <iostream>
 #include <set>
 
 #include "cli/views.hpp"
@@ -72,13 +69,7 @@ void print_purged(const Json& report) {
 }
 
 Result<> confirm() {
-  if (::isatty(STDIN_FILENO) == 0) {
-    return fail(Code::invalid_request, "Nothing was purged, since there is no terminal to confirm on.", "Add --yes.");
-  }
-  TRY(flush_output());
-  say("This cannot be undone. Type `purge` to go on:");
-  std::string answer;
-  if (std::getline(std::cin, answer) && trim(answer) == "purge") return {};
+  if (TRY(ask_to_confirm("This cannot be undone. Type `purge` to go on:", "Nothing was purged")) == "purge") return {};
   return fail(Code::invalid_request, "Nothing was purged.");
 }
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <iostream>
 
 #include "support/files.hpp"
 #include "support/format.hpp"
@@ -81,6 +82,17 @@ void say(std::string_view line) {
   // Keeps the two streams in order when they share a file.
   std::fflush(stdout);
   put(stderr, fmt("{}\n", line));
+}
+
+Result<std::string> ask_to_confirm(std::string_view question, std::string_view refusal) {
+  if (::isatty(STDIN_FILENO) == 0) {
+    return fail(Code::invalid_request, fmt("{}, since there is no terminal to confirm on.", refusal), "Add --yes.");
+  }
+  TRY(flush_output());
+  say(question);
+  std::string answer;
+  std::getline(std::cin, answer);
+  return std::string(trim(answer));
 }
 
 Result<> flush_output() {

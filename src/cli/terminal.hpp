@@ -17,6 +17,9 @@ void say(std::string_view line);
 /// Fails if any output could not be written.
 Result<> flush_output();
 
+/// Asks on the terminal, and gives the answer trimmed. With no terminal it fails, starting its message with `refusal`.
+Result<std::string> ask_to_confirm(std::string_view question, std::string_view refusal);
+
 void warn(std::string_view message);
 void report(const Error& error);
 

@@ -149,4 +149,8 @@ void print_receipts(const Json& reply, Diffs diffs) {
   print(conclusion(reply, receipts));
 }
 
+Result<> present_receipts(const Context& context, const Json& reply, Diffs diffs) {
+  return present(context, reply, [&](const Json&) { print_receipts(reply, diffs); });
+}
+
 }  // namespace memoor::cli

@@ -53,5 +53,6 @@ enum class Diffs { hidden, shown };
 
 /// A receipt, or a list of them, and what can be done next.
 void print_receipts(const Json& reply, Diffs diffs);
+Result<> present_receipts(const Context& context, const Json& reply, Diffs diffs);
 
 }  // namespace memoor::cli

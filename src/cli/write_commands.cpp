@@ -38,10 +38,6 @@ Result<> prepare_comparison(Connection& connection) {
   return {};
 }
 
-Result<> present_receipts(const Context& context, const Json& reply, Diffs diffs) {
-  return present(context, reply, [&](const Json&) { print_receipts(reply, diffs); });
-}
-
 Diffs diffs_if_dry_run(const Context& context) {
   return context.arguments.has("--dry-run") ? Diffs::shown : Diffs::hidden;
 }

@@ -20,12 +20,6 @@ namespace {
 
 using vault::Stored;
 
-void add_missing(std::vector<std::string>& items, const std::vector<std::string>& more) {
-  for (const std::string& item : more) {
-    if (!std::ranges::contains(items, item)) items.push_back(item);
-  }
-}
-
 /// The old record with what the new one adds. It never becomes less private, less trusted or less important.
 Record merged(const Record& old, const Record& fresh, const Transaction& transaction, Instant time) {
   Record record = old;
@@ -43,8 +37,8 @@ Record merged(const Record& old, const Record& fresh, const Transaction& transac
     record.expire_at = std::ranges::max(*old.expire_at, *fresh.expire_at, {}, &Timestamp::end);
   for (const auto list : {&Record::tags, &Record::aliases, &Record::depends_on, &Record::distinct_from}) {
     record.*list = old.*list;
-    add_missing(record.*list, fresh.*list);
   }
+  add_list_items(record, fresh);
   return record;
 }
 

@@ -8,6 +8,7 @@
 #include "memory/present.hpp"
 #include "memory/requests.hpp"
 #include "memory/statement.hpp"
+#include "record/request.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
@@ -174,10 +175,6 @@ Result<> check_seen(Draft& draft, const Stored& held, const Sight& sight, bool a
       draft.view(), draft.caller(), held,
       fmt("The record {} has changed, or has not been shown to you as it is now.", quote(held.record.id)),
       "List the conflicts again (`memoor review`), or read both records and send their revisions.");
-}
-
-bool is_revision(const std::string& text) {
-  return text.size() >= 7 && text.size() <= 64 && text.find_first_not_of("0123456789abcdef") == text.npos;
 }
 
 Result<Receipts> resolve_pair(Core& core, const access::Client& caller, const Json& request, std::string_view key) {

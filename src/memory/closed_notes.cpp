@@ -69,13 +69,6 @@ Result<std::vector<ClosedPlace>> gather_closed(vault::View& view, const Chosen& 
   return std::ranges::to<std::vector>(places | std::views::values);
 }
 
-/// As a rule spells it: with no slash at either end, and empty for the whole vault.
-std::string as_rule_path(std::string_view typed) {
-  std::vector<std::string_view> parts = split(typed, '/');
-  std::erase_if(parts, [](std::string_view part) { return part.empty() || part == "."; });
-  return join(parts, "/");
-}
-
 }  // namespace
 
 Json to_json(const ClosedPlace& place) {
@@ -98,8 +91,7 @@ Problem question_about(const ClosedPlace& place) {
   }
   return {place.path, 1,
           fmt("This has text that was `{}`, so it stays closed. Should it be `{}`? Confirm that with `memoor open`, or "
-              "keep "
-              "it closed with a rule in POLICY.md.",
+              "keep it closed with a rule in POLICY.md.",
               name_of(place.privacy), name_of(place.opens_to))};
 }
 

@@ -10,7 +10,7 @@ namespace memoor {
 namespace access {
 class SignInStore;
 }
-class HistoryWatch;
+class DamageMonitor;
 class Inbox;
 class Notifier;
 struct OAuthState;
@@ -29,7 +29,7 @@ struct Core {
   std::unique_ptr<search::Engine> engine;
   std::unique_ptr<ClashFinder> clashes;
   std::unique_ptr<Writer> writer;
-  std::shared_ptr<HistoryWatch> history;
+  std::shared_ptr<DamageMonitor> damage;
   std::unique_ptr<Notifier> notifier;
   std::shared_ptr<Inbox> inbox;
   std::shared_ptr<Syncer> syncer;

@@ -86,17 +86,10 @@ bool lies_in_private_place(const std::string& path, const Policy& policy) {
 /// notes of a private folder that is renamed, and this takes their attachments along.
 Result<bool> lies_among_closed_notes(vault::View& view, const std::string& path) {
   const Policy& policy = view.policy();
-  const int64_t lowest_kept_out = vault::number_of(policy.commit_sensitive ? Privacy::no_upload : Privacy::sensitive);
+  const Privacy highest_in_git = policy.commit_sensitive ? Privacy::sensitive : Privacy::internal;
   for (std::string_view folder = vault::folder_of(path); !folder.empty(); folder = vault::folder_of(folder)) {
-    const auto key_of_one = [&](const char* comparison) {
-      return view.database().integer(
-          fmt("SELECT key FROM records WHERE side = ?1 AND path BETWEEN ?2 || '/' AND ?2 || '0' AND +proposal = '' "
-              "AND privacy {} ?3 LIMIT 1",
-              comparison),
-          {vault::number_of(vault::Side::vault), folder, lowest_kept_out});
-    };
-    if (TRY(key_of_one("<")) != 0) return false;
-    const auto note = TRY(view.at(TRY(key_of_one(">="))));
+    if (TRY(view.any_under(folder, Privacy::open, highest_in_git))) return false;
+    const auto note = TRY(view.any_under(folder, highest_in_git, Privacy::no_upload));
     if (note) return !policy.keeps_out_of_git(vault::level_as_written(note->version, policy));
   }
   return false;

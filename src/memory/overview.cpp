@@ -8,7 +8,7 @@
 #include <ranges>
 
 #include "memory/closed_notes.hpp"
-#include "memory/history_watch.hpp"
+#include "memory/damage_monitor.hpp"
 #include "memory/inbox.hpp"
 #include "memory/present.hpp"
 #include "record/adoption.hpp"
@@ -140,7 +140,7 @@ Result<std::string> Reads::guide(const access::Client& caller, std::string_view 
 
 Result<VaultStatus> Reads::status(const access::Client& caller) const {
   if (caller.is_owner()) core_.inbox->look();
-  const std::vector<Problem> damage = core_.history->problems(caller.is_owner());
+  const std::vector<Problem> damage = core_.damage->problems(caller.is_owner());
   const auto view = TRY(core_.read());
   const auto counts = [&](auto... facts) { return caller.sees(facts...); };
   VaultStatus status{.revision = TRY(view->head(vault::Side::vault)),

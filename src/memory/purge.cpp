@@ -296,7 +296,7 @@ std::vector<Problem> Purge::problems(const access::Client& caller) const {
   if (!caller.is_owner()) return {};
   const auto journal = read_journal(core_);
   // Until it ends, the history is in the middle of a change.
-  if (journal && !*journal) return core_.syncer->watch().problems();
+  if (journal && !*journal) return core_.syncer->scanner().problems();
   const std::string cause = journal ? text_of(**journal, "stopped") : sentences_of(journal.error());
   return {{".git", 0,
            fmt("A purge has not finished, so its text may still be on this machine. {}",

@@ -1,8 +1,5 @@
 #include "memory/relocation.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "memory/formats.hpp"
@@ -34,11 +31,6 @@ bool is_vacant(const Path& folder) {
   return !error || error == std::errc::no_such_file_or_directory;
 }
 
-Result<> sync_disk_of(const Path& folder) {
-  const Descriptor open(::open(folder.c_str(), O_RDONLY | O_CLOEXEC));
-  return open && ::syncfs(open.get()) == 0 ? Result<>() : file_error("sync", folder);
-}
-
 /// With the files' times, which date the notes that were never committed. The repository gets its name last, so that
 /// half of one is never opened.
 Result<> copy_vault(const Path& from, const Path& to) {
@@ -57,15 +49,9 @@ Result<> copy_vault(const Path& from, const Path& to) {
     if (error) return file_error("copy", at->path(), error);
   }
   if (error) return file_error("copy", from, error);
-  TRY(sync_disk_of(to));
+  TRY(sync_file_system(to));
   if (rename(unfinished, to / ".git", error); error) return file_error("write", to / ".git", error);
   return sync_path(to);
-}
-
-/// A name beside a file of ours for another text that had its path.
-std::string rival_path(const Path& path, const std::string& text) {
-  return path.parent_path() / fmt("{}{}{}{}", truncate(path.stem().string(), 220), vault::kRivalMark,
-                                  git::blob_id(text).substr(0, 6), path.extension().string());
 }
 
 /// Brings an old vault into one that has files or a history of its own.
@@ -85,7 +71,7 @@ class Joiner {
     paths.erase(std::string(kPolicyPath));
     for (const std::string& path : paths) TRY(bring_edit(path));
     TRY(store_.settle());
-    return sync_disk_of(store_.folder());
+    return sync_file_system(store_.folder());
   }
 
  private:
@@ -136,7 +122,7 @@ class Joiner {
       const Bytes found = TRY(read_file(store_.folder() / file.path));
       if (found != file.bytes && found.transform(git::blob_id).value_or("") != TRY(git.blob_at(ours, file.path))) {
         if (!file.bytes) continue;
-        file.path = rival_path(file.path, *file.bytes);
+        file.path = vault::rival_path(file.path, *file.bytes);
       }
       files.push_back(std::move(file));
     }
@@ -196,7 +182,7 @@ Result<> bring_along(const vault::Vault::Places& places, const Path& source, Rel
   if (is_whole_copy) {
     TRY(make_folders(places.vault.parent_path()));
     if (is_homes_own && !exists(places.vault, ignored)) {
-      if (rename(source, places.vault, error); !error) return sync_disk_of(places.vault);
+      if (rename(source, places.vault, error); !error) return sync_file_system(places.vault);
     }
     TRY(copy_vault(source, places.vault));
   } else {

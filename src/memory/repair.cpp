@@ -2,7 +2,7 @@
 
 #include "memory/as_owner.hpp"
 #include "memory/hand_edits.hpp"
-#include "memory/history_watch.hpp"
+#include "memory/damage_monitor.hpp"
 #include "memory/pipeline.hpp"
 #include "memory/sync/remote.hpp"
 #include "memory/sync/syncer.hpp"
@@ -125,7 +125,7 @@ Result<RepairReport> Repair::run(const access::Client& caller, const std::stop_t
     RepairReport report;
     TRY(mend_side(core_, Side::vault, core_.vault->folder(), report, stop));
     TRY(mend_side(core_, Side::state, core_.options.home / "state" / "private", report, stop));
-    core_.history->note_whole();
+    core_.damage->note_whole();
     return report;
   });
 }

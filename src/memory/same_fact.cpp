@@ -61,6 +61,15 @@ bool same_time(const vault::Stored& old, const Record& fresh, bool is_dated) {
   return (!is_dated || !fresh.recorded_at || coincide(recorded, *fresh.recorded_at)) && may_share_time(old, fresh);
 }
 
+void add_list_items(Record& record, const Record& fresh) {
+  for (const auto list : {&Record::tags, &Record::aliases, &Record::depends_on, &Record::distinct_from}) {
+    const bool holds_ids = list == &Record::depends_on || list == &Record::distinct_from;
+    for (const std::string& item : fresh.*list) {
+      if (!std::ranges::contains(record.*list, item) && (!holds_ids || item != record.id)) (record.*list).push_back(item);
+    }
+  }
+}
+
 Record with_repeat(Record old, const Record& fresh, const FieldChanges& named) {
   const Record usual;
   if (old.title.empty()) old.title = fresh.title;
@@ -76,12 +85,7 @@ Record with_repeat(Record old, const Record& fresh, const FieldChanges& named) {
   }
   old.pinned = old.pinned || fresh.pinned;
   if (old.expires() && fresh.expires().value_or(Instant::max()) > *old.expires()) old.expire_at = fresh.expire_at;
-  for (const auto list : {&Record::tags, &Record::aliases, &Record::depends_on, &Record::distinct_from}) {
-    const bool holds_ids = list == &Record::depends_on || list == &Record::distinct_from;
-    for (const std::string& item : fresh.*list) {
-      if (!std::ranges::contains(old.*list, item) && (!holds_ids || item != old.id)) (old.*list).push_back(item);
-    }
-  }
+  add_list_items(old, fresh);
   return old;
 }
 

@@ -26,6 +26,9 @@ bool same_time(const vault::Stored& old, const Record& fresh, bool is_dated);
 /// were written down do not set them apart.
 bool may_share_time(const vault::Stored& old, const Record& fresh);
 
+/// Adds the tags, aliases and links that only `fresh` has, but no link from the record to itself.
+void add_list_items(Record& record, const Record& fresh);
+
 /// The old record with all that a repeat of it adds. Nothing in it is lowered, shortened or dated anew. A field that
 /// has its default value adds nothing, unless it is `named`.
 Record with_repeat(Record old, const Record& fresh, const FieldChanges& named);

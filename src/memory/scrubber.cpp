@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "record/layout.hpp"
+#include "record/markdown.hpp"
 #include "record/page.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
@@ -20,8 +21,6 @@ constexpr size_t kShortestName = 4;
 
 std::string as_json(const std::string& text) { return dump(Json(text)); }
 
-std::string with_crlf(const std::string& text) { return join(split(text, '\n'), "\r\n"); }
-
 bool is_whole_words(std::string_view text, size_t begin, size_t end) {
   const auto is_letter = [&](size_t at) { return at < text.size() && std::isalnum(static_cast<uint8_t>(text[at])); };
   return !is_letter(begin - 1) && !is_letter(end);
@@ -34,7 +33,7 @@ Scrubber::Scrubber(const PurgeTargets& targets) : targets_(targets), own_paths_(
   for (const std::string& text : targets.versions | std::views::values) {
     const std::string json = as_json(text);
     values.insert(json);
-    if (text.size() >= kShortestQuote) quotes.insert({text, with_crlf(text), json.substr(1, json.size() - 2)});
+    if (text.size() >= kShortestQuote) quotes.insert({text, with_line_ends(text, "\r\n"), json.substr(1, json.size() - 2)});
   }
   names.insert_range(targets.ids);
   names.insert_range(targets.own_paths);

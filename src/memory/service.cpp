@@ -2,7 +2,7 @@
 #include "memory/core.hpp"
 #include "memory/formats.hpp"
 #include "memory/hand_edits.hpp"
-#include "memory/history_watch.hpp"
+#include "memory/damage_monitor.hpp"
 #include "memory/inbox.hpp"
 #include "memory/notifier.hpp"
 #include "memory/oauth_limits.hpp"
@@ -53,7 +53,7 @@ Result<std::unique_ptr<Service>> Service::open(const ServiceOptions& options) {
                                           embedding::make_reranker(options.rerank, options.embedding.progress)));
   core->clashes = TRY(ClashFinder::open(places.index / "clashes.db", *core->vault, *core->engine));
   core->writer = std::make_unique<Writer>(*core->vault, *core->engine);
-  core->history = std::make_shared<HistoryWatch>(*core->writer, places.vault, places.state / "private");
+  core->damage = std::make_shared<DamageMonitor>(*core->writer, places.vault, places.state / "private");
   core->notifier = std::make_unique<Notifier>(options.notify, *core->vault);
   core->inbox = std::make_shared<Inbox>(*core);
   core->syncer = std::make_shared<Syncer>(*core);

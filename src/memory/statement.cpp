@@ -24,9 +24,7 @@ Result<Statement> statement_of(vault::View& view, const vault::Stored& stored) {
   std::pair<Instant, int64_t> commit(now(), INT64_MAX);
   if (former != versions.begin()) {
     first = &former[-1].version.record;
-    const auto read = [](const sql::Row& row) { return std::pair(*row.instant(0), row.integer(1)); };
-    commit = TRY(view.database().one("SELECT time, sequence FROM commits WHERE id = ?", {former[-1].commit}, read))
-                 .value_or(commit);
+    commit = TRY(view.time_of(former[-1].commit)).value_or(commit);
   }
 
   Statement statement{stored.time, {commit.second, stored.key}};

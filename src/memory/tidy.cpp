@@ -125,13 +125,10 @@ Result<Findings> Tidy::run(const access::Client& caller, const Json& request) co
   TRY(fields.finish());
   TRY(core_.tidier->look());
   auto drafts = may_draft ? core_.tidier->draft(std::chrono::seconds(0)) : Findings::Drafts();
-  if (core_.engine->health([](auto...) { return true; }).state != search::IndexState::fresh) {
-    drafts.notes.emplace_back(
-        "Repeats in other words are found by the embedding model, which is off or has not read every record yet. "
-        "`memoor status` says which.");
-  }
+  const search::IndexState index = core_.engine->health([](auto...) { return true; }).state;
   Findings findings = TRY(list_page(core_, caller, page));
   findings.drafts = std::move(drafts);
+  findings.compared_by_meaning = index == search::IndexState::fresh;
   return findings;
 }
 
@@ -184,6 +181,7 @@ Json to_json(const Findings& findings) {
   if (findings.drafts) {
     json["proposals"] = findings.drafts->proposals;
     json["notes"] = findings.drafts->notes;
+    json["compared_by_meaning"] = findings.compared_by_meaning;
   }
   return json;
 }

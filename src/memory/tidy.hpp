@@ -62,6 +62,8 @@ struct Findings {
     std::vector<std::string> proposals, notes;
   };
   std::optional<Drafts> drafts;
+  /// After a run: whether the embedding model had read every record, so that all were compared by meaning.
+  bool compared_by_meaning = false;
 };
 
 /// The user's side of a conversation through the gateway, so far.

@@ -16,6 +16,8 @@ struct Problem {
   std::string path;
   int line = 1;
   std::string message;
+  /// The text is private only because it once was, and the owner is asked about that elsewhere.
+  bool awaits_opening = false;
 
   bool operator==(const Problem&) const = default;
 };

@@ -96,6 +96,12 @@ std::string_view reason_under(ReviewRule rule, const Record* before, const Recor
 
 }  // namespace
 
+std::string as_rule_path(std::string_view typed) {
+  std::vector<std::string_view> parts = split(typed, '/');
+  std::erase_if(parts, [](std::string_view part) { return part.empty() || part == "."; });
+  return join(parts, "/");
+}
+
 bool lies_in(std::string_view path, std::string_view folder) { return within(fold(path), fold(folder)); }
 
 bool lies_in_own_folder(std::string_view path) {

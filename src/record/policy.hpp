@@ -65,6 +65,9 @@ Result<Policy> parse_policy(std::string_view text);
 /// good folder rules stay, and notes outside Memoor's own folders count as sensitive.
 Policy closed_policy(const Policy& last_good);
 
+/// A typed path as a rule spells it: with no slash at either end, and empty for the whole vault.
+std::string as_rule_path(std::string_view typed);
+
 /// Whether a path is the folder or lies under it, in any letter case. An empty folder is the whole vault.
 bool lies_in(std::string_view path, std::string_view folder);
 

@@ -84,14 +84,13 @@ class SettingReader {
 
   /// A path that could never match would leave its folder unguarded, unnoticed.
   Result<std::string> folder(std::string_view typed) const {
-    std::vector<std::string_view> parts = split(trim(typed), '/');
-    std::erase_if(parts, [](std::string_view part) { return part.empty() || part == "."; });
+    std::string path = as_rule_path(trim(typed));
     if (is_blank(typed) || typed.find_first_of("*?\\") != std::string_view::npos ||
-        std::ranges::contains(parts, "..")) {
+        std::ranges::contains(split(path, '/'), "..")) {
       return refuse(typed, fmt("{} is not a folder of the vault", quote(typed)),
                     "Write its path from the top of the vault, with `/` and without wildcards.");
     }
-    return join(parts, "/");
+    return path;
   }
 
   Result<> read_review(const Json& value) {

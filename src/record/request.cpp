@@ -201,7 +201,7 @@ Result<> settle_record(const Members& sent, Transaction& transaction) {
     if (adds || sent.form == Form::removal) return {};
     return fail(Code::revision_required, fmt("{} needs `expected_revision`.", name_of(transaction.operation)), kHint);
   }
-  if (revision.size() < 7 || revision.size() > 64 || revision.find_first_not_of("0123456789abcdef") != revision.npos) {
+  if (!is_revision(revision)) {
     return invalid("`expected_revision` must be 7 to 64 hex digits.", kHint);
   }
   transaction.expected_revision = revision;
@@ -265,6 +265,10 @@ Result<> settle_change(const Members& sent, Transaction& transaction) {
 }
 
 }  // namespace
+
+bool is_revision(std::string_view text) {
+  return text.size() >= 7 && text.size() <= 64 && text.find_first_not_of("0123456789abcdef") == text.npos;
+}
 
 Result<RequestItem> read_item(const Envelope& envelope, const Json& object, OnSimilar on_similar) {
   const Members sent = TRY(read_members(envelope, object));

@@ -13,6 +13,9 @@ struct RequestItem {
   bool dry_run = false;
 };
 
+/// Whether the text has the form of a revision: 7 to 64 hex digits.
+bool is_revision(std::string_view text);
+
 /// Reads one object in any form but `batch`. `on_similar` holds unless the object says otherwise.
 Result<RequestItem> read_item(const Envelope& envelope, const Json& object, OnSimilar on_similar);
 

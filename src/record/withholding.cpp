@@ -27,13 +27,19 @@ std::optional<Problem> private_place(const std::string& path, const Policy& poli
   }
   if (const FolderRule* kept = kept_rule_for(path, domain_of_path(path), policy);
       kept && policy.keeps_out_of_git(*kept->privacy)) {
-    return Problem{kept->path.empty() ? "/" : kept->path, 1,
-                   fmt("This was `{}`, {}", name_of(*kept->privacy), kUntilOpened)};
+    return closed_until_opened(kept->path.empty() ? "/" : kept->path, 1, *kept->privacy);
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+Problem closed_until_opened(std::string path, int line, Privacy level) {
+  return {.path = std::move(path),
+          .line = line,
+          .message = fmt("This was `{}`, so it stays out of Git until the owner opens it.", name_of(level)),
+          .awaits_opening = true};
+}
 
 int line_at(std::string_view text, size_t offset) {
   return std::max(1, static_cast<int>(split_at_line_ends(text.substr(0, offset + 1)).size()));

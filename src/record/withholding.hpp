@@ -15,8 +15,8 @@ std::optional<Problem> conflict_in(const std::string& path, std::string_view tex
 /// names the rule's folder.
 std::optional<Problem> private_text_in(const std::string& path, std::string_view text, const Policy& policy);
 
-/// How the message ends if a file is private only because it once was.
-inline constexpr std::string_view kUntilOpened = "so it stays out of Git until the owner opens it.";
+/// For text that is private only because it once had this level.
+Problem closed_until_opened(std::string path, int line, Privacy level);
 
 /// The highest level that any line asks for, in a header or not.
 Privacy privacy_asked_in(std::string_view text);

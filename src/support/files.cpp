@@ -91,6 +91,11 @@ Result<> sync_path(const Path& path) {
   return {};
 }
 
+Result<> sync_file_system(const Path& folder) {
+  const Descriptor open(::open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  return open && ::syncfs(open.get()) == 0 ? Result<>() : file_error("sync", folder);
+}
+
 Result<> make_folders(const Path& path) {
   std::error_code error;
   if (path.empty() || std::filesystem::is_directory(path, error)) return {};

@@ -49,6 +49,8 @@ Result<> write_file(const Path& path, std::string_view bytes, Sync sync = Sync::
 
 /// Waits until a file's contents, or a folder's names, are on the disk.
 Result<> sync_path(const Path& path);
+/// The same for every file on the file system that holds the folder, which is quicker than many of them one by one.
+Result<> sync_file_system(const Path& folder);
 
 /// Makes a folder and its missing parents, private to the user.
 Result<> make_folders(const Path& path);

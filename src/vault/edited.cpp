@@ -37,7 +37,7 @@ Result<std::optional<Problem>> reason_to_withhold(View& view, const std::string&
   if (first_unreadable_line(text) || is_sync_copy(path)) return Problem();
   if (auto conflict = conflict_in(path, text)) return is_page ? Problem() : *std::move(conflict);
   auto problem = TRY(private_text_in(view, path, text));
-  if (problem && problem->message.ends_with(kUntilOpened)) return Problem();
+  if (problem && problem->awaits_opening) return Problem();
   return problem.or_else([&] { return secret_in(path, text); });
 }
 

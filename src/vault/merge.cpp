@@ -128,10 +128,7 @@ Text merge_file(const std::string& path, const Texts& texts) {
 
 /// Their version, under a name of its own beside ours, and no less private there.
 git::File rival_of(const std::string& path, std::string text, const Policy& policy) {
-  const Path file(path);
-  const std::string name = fmt("{}{}{}{}", truncate(file.stem().string(), 220), kRivalMark,
-                               git::blob_id(text).substr(0, 6), file.extension().string());
-  const std::string beside = (file.parent_path() / name).string();
+  const std::string beside = rival_path(path, text);
   const Page page = is_record_path(path) ? parse_page(beside, text) : Page();
   for (const Entry& entry : page.entries | std::views::reverse) {
     Record guarded = entry.record;
@@ -213,6 +210,11 @@ Result<Merged> merge_trees(const git::Repository& repository, const Sides& sides
     }
   }
   return merged;
+}
+
+std::string rival_path(const Path& path, const std::string& text) {
+  return path.parent_path() / fmt("{}{}{}{}", truncate(path.stem().string(), 220), kRivalMark,
+                                  git::blob_id(text).substr(0, 6), path.extension().string());
 }
 
 }  // namespace memoor::vault

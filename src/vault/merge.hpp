@@ -29,6 +29,9 @@ Result<Merged> merge_trees(const git::Repository& repository, const Sides& sides
 /// The second of two versions that could not be joined has this in its id or path, and then six hex digits.
 inline constexpr std::string_view kRivalMark = "-conflict-";
 
+/// Where the second version of a file goes: beside the first.
+std::string rival_path(const Path& path, const std::string& text);
+
 /// The id of the record that a rival was split from; any other id as it is.
 std::string contested_id(std::string id);
 

@@ -82,9 +82,7 @@ Result<std::optional<Problem>> private_text_in(View& view, const std::string& pa
   if (!is_markdown(path) || path == kIndexPath || path == kPolicyPath) return std::nullopt;
   for (const Version& version : versions_to_judge(path, text)) {
     const Privacy kept = TRY(view.ledger().kept_level(version, TRY(evidence_for(view, Side::vault, version))));
-    if (view.policy().keeps_out_of_git(kept)) {
-      return Problem{path, version.line, fmt("This was `{}`, {}", name_of(kept), kUntilOpened)};
-    }
+    if (view.policy().keeps_out_of_git(kept)) return closed_until_opened(path, version.line, kept);
     if (TRY(names_private_record(view, version.record))) {
       return Problem{path, version.line,
                      "This header names a private record, so the file must stay out of Git. Remove that id."};

@@ -59,10 +59,7 @@ bool builds_on(const Bytes& saved, const Bytes& written, const Bytes& before) {
 }
 
 Result<> sync_files(const Path& top, const std::set<std::string>& paths) {
-  if (paths.size() >= kSyncAllFrom) {
-    const Descriptor folder(::open(top.c_str(), O_RDONLY | O_CLOEXEC));
-    return folder && ::syncfs(folder.get()) == 0 ? Result<>() : file_error("sync", top);
-  }
+  if (paths.size() >= kSyncAllFrom) return sync_file_system(top);
   std::set<std::string_view> all = {""};
   for (std::string_view path : paths) {
     for (; !path.empty(); path = folder_of(path)) all.insert(path);

@@ -117,6 +117,13 @@ Result<std::vector<std::pair<Key, int64_t>>> View::stamps() {
                        [](const sql::Row& row) { return std::pair(row.integer(0), row.integer(1)); });
 }
 
+Result<std::optional<Stored>> View::any_under(std::string_view folder, Privacy lowest, Privacy highest) {
+  return at(TRY(database_.integer(
+      R"(SELECT key FROM records WHERE side = ?1 AND path BETWEEN ?2 || '/' AND ?2 || '0' AND +proposal = ''
+           AND privacy BETWEEN ?3 AND ?4 LIMIT 1)",
+      {number_of(Side::vault), folder, number_of(lowest), number_of(highest)})));
+}
+
 Result<std::vector<Tally>> View::tallies() {
   return database_.all("SELECT user_id, scope, domain, privacy, live FROM tallies WHERE total > 0", {},
                        [](const sql::Row& row) {

@@ -134,6 +134,8 @@ class View {
   Result<std::vector<Stored>> expired(Instant now, size_t limit);
   /// The records that are more private than their header and POLICY.md say, because they once were.
   Result<std::vector<Stored>> kept_closed();
+  /// Any one of the vault's records under a folder whose level lies in this range.
+  Result<std::optional<Stored>> any_under(std::string_view folder, Privacy lowest, Privacy highest);
   /// The nearest keys above or below one, nearest first.
   Result<std::vector<Key>> keys_after(Key key, size_t limit);
   Result<std::vector<Key>> keys_before(Key key, size_t limit);
@@ -163,6 +165,8 @@ class View {
   Result<bool> is_from_transaction(const Version& version);
   /// Whether the vault's Git has a version of this record.
   Result<bool> is_in_history(std::string_view id);
+  /// A commit's time and its number in the catalog, which orders those of one second.
+  Result<std::optional<std::pair<Instant, int64_t>>> time_of(const git::Id& commit);
   /// Every committed version, newest first. Of a record that has moved to the private store, those that it has there.
   Result<std::vector<PastVersion>> past_versions(std::string_view id, size_t limit);
 

@@ -85,6 +85,11 @@ Result<bool> View::is_in_history(std::string_view id) {
              {id, number_of(Side::vault)})) != 0;
 }
 
+Result<std::optional<std::pair<Instant, int64_t>>> View::time_of(const git::Id& commit) {
+  return database_.one("SELECT time, sequence FROM commits WHERE id = ?", {commit},
+                       [](const sql::Row& row) { return std::pair(*row.instant(0), row.integer(1)); });
+}
+
 Result<std::vector<PastVersion>> View::past_versions(std::string_view id, size_t limit) {
   const auto places = TRY(database_.all(
       R"(SELECT side, commits.id, path FROM versions JOIN commits USING (sequence)

@@ -59,7 +59,7 @@ test("without a model it finds what the words show, and says what it left out", 
   await seed(owner, memories);
   const found = await look(owner);
   assert.deepEqual(brief(found), ["duplicate rent-word rent-sign"]);
-  assert.match(found.notes.join(), /Repeats in other words/);
+  assert.equal(found.compared_by_meaning, false);
 });
 
 test("one record without a title does not stand in for two people's", async (t) => {

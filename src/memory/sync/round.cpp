@@ -20,11 +20,11 @@ constexpr int kTries = 8;
 
 class Round {
  public:
-  Round(Core& core, Logbook& logbook, HistoryWatch& watch, Forge* forge, const Wishes& wishes,
+  Round(Core& core, Logbook& logbook, HistoryScanner& scanner, Forge* forge, const Wishes& wishes,
         const std::stop_token& stop, Branch& branch)
       : core_(core),
         logbook_(logbook),
-        watch_(watch),
+        scanner_(scanner),
         wishes_(wishes),
         stop_(stop),
         branch_(branch),
@@ -134,7 +134,7 @@ class Round {
 
   /// Looks at every commit that a push of `ours` would send.
   Result<> refuse_withheld(const git::Id& ours) {
-    const FlaggedFiles flagged = TRY(watch_.outgoing(branch_.repository(), remote_.tip(), ours, stop_));
+    const FlaggedFiles flagged = TRY(scanner_.outgoing(branch_.repository(), remote_.tip(), ours, stop_));
     if (flagged.files.empty()) return {};
     if (!core_.vault->policy()->is_closed) return halt(SyncNeed::purge_history, flagged);
     return fail(Code::unavailable, "POLICY.md cannot be read, so it is not known what may be pushed.",
@@ -168,7 +168,7 @@ class Round {
 
   Core& core_;
   Logbook& logbook_;
-  HistoryWatch& watch_;
+  HistoryScanner& scanner_;
   const Wishes& wishes_;
   const std::stop_token& stop_;
   Branch& branch_;
@@ -227,12 +227,12 @@ std::optional<SyncNeed> standing_need(const Core& core) {
   return awaits_replacement(core) ? std::optional(SyncNeed::replace_remote) : std::nullopt;
 }
 
-Result<Done> run_round(Core& core, Logbook& logbook, HistoryWatch& watch, Forge* forge, const Wishes& wishes,
+Result<Done> run_round(Core& core, Logbook& logbook, HistoryScanner& scanner, Forge* forge, const Wishes& wishes,
                        const std::stop_token& stop) {
   // Brings the catalog and the policy up to date with the files.
   TRY(core.writer->run([](vault::Vault&) { return Result<>(); }));
   Branch branch = TRY(Branch::open(core));
-  return Round(core, logbook, watch, forge, wishes, stop, branch).run();
+  return Round(core, logbook, scanner, forge, wishes, stop, branch).run();
 }
 
 }  // namespace memoor::sync

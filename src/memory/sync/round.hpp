@@ -4,7 +4,7 @@
 
 #include "memory/core.hpp"
 #include "memory/sync/forge.hpp"
-#include "memory/sync/history_watch.hpp"
+#include "memory/sync/history_scanner.hpp"
 #include "memory/sync/logbook.hpp"
 
 namespace memoor::sync {
@@ -22,7 +22,7 @@ struct Done {
 };
 
 /// `forge` may be null. A halt also sets `logbook.needs`.
-Result<Done> run_round(Core& core, Logbook& logbook, HistoryWatch& watch, Forge* forge, const Wishes& wishes,
+Result<Done> run_round(Core& core, Logbook& logbook, HistoryScanner& scanner, Forge* forge, const Wishes& wishes,
                        const std::stop_token& stop);
 
 /// What halts sync before anything is fetched.

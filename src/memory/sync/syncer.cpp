@@ -68,7 +68,7 @@ Result<SyncReport> Syncer::run(const sync::Wishes& wishes, const std::stop_token
   // Taken first, so that a proposal made in the middle of the sync counts as new.
   const std::string proposals = TRY(proposals_digest());
   auto done = guarded(
-      "Sync", [&] { return sync::run_round(core_, logbook, watch_, forge_ ? &*forge_ : nullptr, wishes, stop); });
+      "Sync", [&] { return sync::run_round(core_, logbook, scanner_, forge_ ? &*forge_ : nullptr, wishes, stop); });
   if (done || !stop.stop_requested()) {
     logbook.proposals = proposals;
     logbook.tried_at = now();
@@ -111,7 +111,7 @@ Result<SyncStatus> Syncer::status() {
     status.needs = logbook.needs;
   }
   if (logbook.needs == SyncNeed::purge_history && status.needs != SyncNeed::release) {
-    status.flagged = watch_.unsent().value_or(FlaggedFiles());
+    status.flagged = scanner_.unsent().value_or(FlaggedFiles());
     if (!status.flagged.files.empty()) status.needs = logbook.needs;
   }
   if (status.needs) {

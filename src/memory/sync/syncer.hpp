@@ -17,7 +17,7 @@ class Syncer {
   Result<SyncReport> run(const sync::Wishes& wishes, const std::stop_token& stop);
   Result<SyncStatus> status();
 
-  sync::HistoryWatch& watch() { return watch_; }
+  sync::HistoryScanner& scanner() { return scanner_; }
   /// After a purge: a sync that halted for what the history held need not wait for its interval.
   void try_again_soon();
 
@@ -40,7 +40,7 @@ class Syncer {
   void work(const std::stop_token& stop);
 
   Core& core_;
-  sync::HistoryWatch watch_{core_};
+  sync::HistoryScanner scanner_{core_};
   std::recursive_mutex turn_;
   /// Guarded by `turn_`.
   std::optional<sync::Forge> forge_;

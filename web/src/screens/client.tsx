@@ -9,9 +9,8 @@ import { Sheet } from "../parts/layout.tsx";
 import { LimitsChoice, limitsToSend, usualLimits } from "../parts/limits.tsx";
 import { announce } from "../parts/toast.tsx";
 
-/** A client that connects by OAuth cannot have the last of either. */
-const roles: Role[] = ["read", "propose", "add", "write", "owner"];
-const ceilings: Privacy[] = ["public", "internal", "sensitive", "no-upload"];
+const oauthRoles: Role[] = ["read", "propose", "add", "write"];
+const oauthCeilings: Privacy[] = ["public", "internal", "sensitive"];
 
 interface Grant {
   token: string;
@@ -52,8 +51,8 @@ function LimitsForm({ client, onGrant, onClose }: Props) {
         limits={limits}
         // An owner's ceiling is not one to carry over to a lesser role.
         onChange={(next) => setLimits(limits.role === "owner" ? { ...next, privacy: usualLimits.privacy } : next)}
-        roles={client?.oauth ? roles.slice(0, -1) : roles}
-        ceilings={client?.oauth ? ceilings.slice(0, -1) : ceilings}
+        roles={client?.oauth ? oauthRoles : [...oauthRoles, "owner"]}
+        ceilings={client?.oauth ? oauthCeilings : [...oauthCeilings, "no-upload"]}
       />
       <Input
         label={t("Expires (never, if empty)", "到期日（留空即永久）")}

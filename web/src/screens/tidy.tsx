@@ -14,6 +14,7 @@ interface Report {
   counts: Record<Kind, number>;
   proposals?: string[];
   notes?: string[];
+  compared_by_meaning?: boolean;
 }
 
 const useReport = () => useGet<Report>("/v1/tidy?limit=1").data;
@@ -67,11 +68,17 @@ export function Tidy() {
             )}
       </p>
       <Trouble error={action.error} />
+      {run?.compared_by_meaning === false && (
+        <Notice>
+          {t(
+            "Repeats in other words may have been missed: the search model is off, or still reading.",
+            "换了说法的重复记忆可能没有查全：搜索模型未启用，或仍在读取。",
+          )}
+        </Notice>
+      )}
       {run?.notes?.map((note) => (
         <Notice key={note}>
-          {note.startsWith("Repeats")
-            ? t("Some repeats in other words may have been missed.", "换了说法的重复记忆可能没有查全。")
-            : t("The chat model could not draft.", "对话模型未能起草。")}
+          {t("The chat model could not draft.", "对话模型未能起草。")}
           <small lang="en">{note}</small>
         </Notice>
       ))}

@@ -1,4 +1,4 @@
-#include "memory/history_watch.hpp"
+#include "memory/damage_monitor.hpp"
 
 #include "support/format.hpp"
 #include "support/guarded.hpp"
@@ -14,12 +14,12 @@ constexpr int kRestsToACheck = 100;
 
 }  // namespace
 
-HistoryWatch::HistoryWatch(Writer& writer, const Path& vault, const Path& private_folder)
+DamageMonitor::DamageMonitor(Writer& writer, const Path& vault, const Path& private_folder)
     : writer_(writer),
       watched_{{Watched{vault}, Watched{private_folder}}},
       thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
-std::vector<Problem> HistoryWatch::problems(bool waits) const {
+std::vector<Problem> DamageMonitor::problems(bool waits) const {
   std::unique_lock lock(mutex_);
   if (waits) checked_.wait_until(lock, started_ + std::chrono::seconds(1), [&] { return has_checked_; });
   std::vector<Problem> found;
@@ -31,13 +31,13 @@ std::vector<Problem> HistoryWatch::problems(bool waits) const {
   return found;
 }
 
-void HistoryWatch::note_whole() {
+void DamageMonitor::note_whole() {
   const std::scoped_lock lock(mutex_);
   for (Watched& watched : watched_) watched.is_damaged = false;
   ++repairs_;
 }
 
-Result<> HistoryWatch::look_at(Watched& watched, const std::stop_token& stop) {
+Result<> DamageMonitor::look_at(Watched& watched, const std::stop_token& stop) {
   std::error_code ignored;
   const auto git_folder =
       exists(watched.folder / ".git", ignored) ? git::find_repository(watched.folder) : std::nullopt;
@@ -66,7 +66,7 @@ Result<> HistoryWatch::look_at(Watched& watched, const std::stop_token& stop) {
   return writer_.run([](vault::Vault&) { return Result<>(); }, vault::Vault::Depth::reread);
 }
 
-void HistoryWatch::work(const std::stop_token& stop) {
+void DamageMonitor::work(const std::stop_token& stop) {
   for (std::chrono::milliseconds rest(0); pause_for(rest, stop);) {
     const auto began = Clock::now();
     for (Watched& watched : watched_) {

@@ -10,9 +10,9 @@ namespace memoor {
 
 /// Checks both repositories for lost objects, at the start and after their objects change. Nothing else would notice
 /// while the catalog has all that reads need.
-class HistoryWatch {
+class DamageMonitor {
  public:
-  HistoryWatch(Writer& writer, const Path& vault, const Path& private_folder);
+  DamageMonitor(Writer& writer, const Path& vault, const Path& private_folder);
 
   /// Right after a start, `waits` gives the first check a moment to end.
   std::vector<Problem> problems(bool waits) const;

@@ -10,9 +10,9 @@ namespace memoor::sync {
 
 /// Knows what the branch's commits hold that must stay out of Git, and reads each commit for that about once. Any
 /// thread but the writer's may call it, while it holds no view.
-class HistoryWatch {
+class HistoryScanner {
  public:
-  explicit HistoryWatch(Core& core) : core_(core) {}
+  explicit HistoryScanner(Core& core) : core_(core) {}
 
   /// For the owner's status: in all of the history, and in what the remote lacks. They wait a moment for new commits to
   /// be read, and a long history is read on in the background.

@@ -1,4 +1,4 @@
-#include "memory/sync/history_watch.hpp"
+#include "memory/sync/history_scanner.hpp"
 
 #include <ranges>
 #include <utility>
@@ -36,7 +36,7 @@ Problem problem_of(const FlaggedFile& file) {
 }  // namespace
 
 /// Judges the first few again, and forgets those that the owner has since opened or allowed.
-Result<FlaggedFiles> HistoryWatch::standing(const git::Repository& git, Sightings& sightings,
+Result<FlaggedFiles> HistoryScanner::standing(const git::Repository& git, Sightings& sightings,
                                             const std::set<git::Id>* among) {
   const Judge judge = judge_with(*core_.vault, TRY(owners_terms(core_)));
   std::map<std::string, Objection> named;
@@ -63,7 +63,7 @@ Result<FlaggedFiles> HistoryWatch::standing(const git::Repository& git, Sighting
   return flagged;
 }
 
-Result<FlaggedFiles> HistoryWatch::outgoing(const git::Repository& git, const git::Id& theirs, const git::Id& ours,
+Result<FlaggedFiles> HistoryScanner::outgoing(const git::Repository& git, const git::Id& theirs, const git::Id& ours,
                                             const std::stop_token& stop) {
   const auto unsent = std::ranges::to<std::set>(TRY(git::commits_between(git, theirs, ours)));
   // While a cause stands, nothing is sent, and only new commits need reading.
@@ -89,7 +89,7 @@ Result<FlaggedFiles> HistoryWatch::outgoing(const git::Repository& git, const gi
   return flagged;
 }
 
-Result<> HistoryWatch::load(const git::Repository& git) {
+Result<> HistoryScanner::load(const git::Repository& git) {
   const Json json = parse_json(TRY(read_file(progress_file(core_))).value_or("")).value_or(Json());
   const Judge judge = judge_with(*core_.vault, TRY(owners_terms(core_)));
   Sightings kept;
@@ -105,7 +105,7 @@ Result<> HistoryWatch::load(const git::Repository& git) {
 }
 
 /// Without the file, the history is only read again.
-void HistoryWatch::save() {
+void HistoryScanner::save() {
   Json json = {{"rules", progress_.rules}, {"tip", progress_.tip}, {"reads_all", progress_.reads_all}};
   for (const auto& [commit, sightings] : flagged_) {
     if (!sightings.empty()) json["flagged"].push_back(commit);
@@ -113,7 +113,7 @@ void HistoryWatch::save() {
   (void)write_file(progress_file(core_), dump(json), Sync::no);
 }
 
-Result<> HistoryWatch::read_commits(const git::Repository& git, std::span<const git::Id> commits,
+Result<> HistoryScanner::read_commits(const git::Repository& git, std::span<const git::Id> commits,
                                     const std::stop_token& stop) {
   const Judge judge = judge_with(*core_.vault, TRY(owners_terms(core_)));
   for (const git::Id& commit : commits) {
@@ -130,7 +130,7 @@ Result<> HistoryWatch::read_commits(const git::Repository& git, std::span<const 
 }
 
 /// On the reader's thread, the only one that changes `progress_`.
-Result<> HistoryWatch::read_on(const std::stop_token& stop) {
+Result<> HistoryScanner::read_on(const std::stop_token& stop) {
   const git::Repository git = TRY(git::Repository::open(core_.vault->folder()));
   if (!is_loaded_) TRY(load(git));
   const std::string rules = digest_of_rules(*core_.vault->policy());
@@ -154,7 +154,7 @@ Result<> HistoryWatch::read_on(const std::stop_token& stop) {
   return read_commits(git, commits, stop);
 }
 
-void HistoryWatch::await_reading() {
+void HistoryScanner::await_reading() {
   const auto policy = core_.vault->policy();
   // What a policy that cannot be read keeps closed is only a guess.
   if (policy->is_closed || !core_.writer->await_first_scan()) return;
@@ -179,7 +179,7 @@ void HistoryWatch::await_reading() {
   has_read_.wait_for(lock, kStatusPatience, [&] { return !is_reading_; });
 }
 
-std::vector<Problem> HistoryWatch::problems() {
+std::vector<Problem> HistoryScanner::problems() {
   await_reading();
   const std::scoped_lock lock(mutex_);
   if (flagged_.empty()) return {};
@@ -195,7 +195,7 @@ std::vector<Problem> HistoryWatch::problems() {
   return problems;
 }
 
-Result<FlaggedFiles> HistoryWatch::unsent() {
+Result<FlaggedFiles> HistoryScanner::unsent() {
   await_reading();
   const git::Repository git = TRY(git::Repository::open(core_.vault->folder()));
   const auto commits = std::ranges::to<std::set>(TRY(unsent_commits(core_, git)));
