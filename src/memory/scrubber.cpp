@@ -33,7 +33,8 @@ Scrubber::Scrubber(const PurgeTargets& targets) : targets_(targets), own_paths_(
   for (const std::string& text : targets.versions | std::views::values) {
     const std::string json = as_json(text);
     values.insert(json);
-    if (text.size() >= kShortestQuote) quotes.insert({text, with_line_ends(text, "\r\n"), json.substr(1, json.size() - 2)});
+    if (text.size() >= kShortestQuote)
+      quotes.insert({text, with_line_ends(text, "\r\n"), json.substr(1, json.size() - 2)});
   }
   names.insert_range(targets.ids);
   names.insert_range(targets.own_paths);
@@ -140,7 +141,7 @@ std::string Scrubber::message(const std::string& before) const {
     const size_t trailers = std::min(before.find(fmt("\n{}", vault::kTrailerPrefix)), before.size());
     return without_names(without_quotes(before.substr(0, trailers))) + before.substr(trailers);
   }
-  if (targets_.transactions.contains(note->transaction)) return vault::plain_message("Change a record, since purged");
+  if (targets_.transactions.contains(note->transaction)) return vault::plain_message(vault::kPurgedSubject);
   const std::string unchanged = vault::write_note(*note);
   const auto is_target = [&](const std::string& id) { return targets_.ids.contains(id); };
   // A request's fingerprint would confirm a guess at its text.

@@ -43,6 +43,9 @@ std::string write_note(const Note& note);
 /// Nothing if the commit is not a transaction.
 std::optional<Note> read_note(std::string_view message);
 
+/// All that a purge leaves of the message of a transaction whose records are gone.
+inline constexpr std::string_view kPurgedSubject = "Change a record, since purged";
+
 /// The message of a commit by Memoor that is not a transaction.
 std::string plain_message(std::string_view subject);
 

@@ -1,6 +1,7 @@
 // Raising a saved record's privacy.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { describe, test } from "node:test";
 
@@ -157,6 +158,24 @@ describe("making a record private", { concurrency: 2 }, () => {
       assert.doesNotMatch(remote.history(), /violet|indigo/);
     });
   }
+
+  test("another device's own commit is not taken for a purged one of the same second", async (t) => {
+    const { laptop, desk, remote } = await twoDevices(t, (home) => home.write("pay.md", "Earns violet money.\n"));
+    remote.git("config", "receive.denyNonFastForwards", "false");
+    await laptop.ok("private", "pay.md");
+    const date = laptop.git("log", "-1", "--format=%cI");
+    await laptop.ok("purge", "pay.md", "--history", "--yes");
+    await sync(laptop, { replace_remote: true });
+    await desk.stop();
+    desk.write("pay.md", "Earns violet money.\nAn indigo offer came.\n");
+    execFileSync("git", ["-c", "user.name=Tester", "-c", "user.email=tester@example.com", "commit", "-qam", "Edit"], {
+      cwd: desk.vault,
+      env: { ...process.env, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date },
+    });
+    await desk.start();
+    await sync(desk, { accept_purge: true });
+    assert.match(desk.read("pay.md"), /indigo/);
+  });
 
   test("a kill between the two repositories loses nothing, and the next start finishes", async (t) => {
     const home = new Home(t);

@@ -44,7 +44,7 @@ Result<PurgeTargets> traces_of(const Path& folder, const std::set<std::string>& 
 std::string Graft::message_for(const git::Commit& commit) const {
   const auto note = vault::read_note(commit.message);
   const auto is_purged = [&](const vault::Step& step) { return targets_.ids.contains(step.id); };
-  if (note && std::ranges::all_of(note->steps, is_purged)) return vault::plain_message("Change a record, since purged");
+  if (note && std::ranges::all_of(note->steps, is_purged)) return vault::plain_message(vault::kPurgedSubject);
   return scrubber_.message(commit.message);
 }
 

@@ -40,6 +40,9 @@ Result<Deeds> deeds_of(const git::Repository& git, const git::Commit& commit) {
 Result<bool> are_twins(const git::Repository& git, const git::Commit& one, const git::Commit& other) {
   const auto note = vault::read_note(one.message), other_note = vault::read_note(other.message);
   if (note && other_note) return note->transaction == other_note->transaction;
+  const bool was_transaction = note || one.message.starts_with(vault::kPurgedSubject);
+  const bool other_was_transaction = other_note || other.message.starts_with(vault::kPurgedSubject);
+  if (was_transaction != other_was_transaction) return false;
   if (one.message != other.message && !is_scrubbed(one.message) && !is_scrubbed(other.message)) return false;
   const Deeds first = TRY(deeds_of(git, one)), second = TRY(deeds_of(git, other));
   const auto agrees = [&](const auto& text) {
