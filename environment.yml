@@ -22,6 +22,7 @@ dependencies:
   - cli11=2.7
   - re2=2025.11.05
   - libzip=1.11
+  - zlib=1.3
   - libpq=18
   - gtest=1.17
   - rapidcheck=2023.4.13

@@ -6,7 +6,8 @@ namespace {
 
 void print_repair(const Json& report) {
   const size_t restored = count_of(report, "restored"), lost = count_of(report, "lost");
-  print(fmt("{} No file was changed.", paint(Style::green, "The history is whole.")));
+  print(fmt("{} No file was changed.",
+            paint(Style::green, lost > 0 ? "The history is mended." : "The history is whole.")));
   if (restored > 0) print(fmt("Put back {}.", counted(restored, "lost object")));
   if (lost > 0) print(fmt("Found no copy of {}, so part of the history is gone.", counted(lost, "object")));
   if (const size_t rewritten = count_of(report, "rewritten"); rewritten > 0) {

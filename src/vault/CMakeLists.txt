@@ -1,1 +1,1 @@
-memoor_part(vault memoor_record ${git2})
+memoor_part(vault memoor_record ${git2} ${z})

@@ -2,7 +2,9 @@
 
 #include "support/crypto.hpp"
 #include "support/format.hpp"
+#include "support/log.hpp"
 #include "vault/git_program.hpp"
+#include "vault/libgit2.hpp"
 
 namespace memoor::git {
 
@@ -31,6 +33,24 @@ Result<bool> is_damaged(const Path& folder, Scrutiny scrutiny, const std::stop_t
   // A walk also fails if Git refuses the repository, or while the objects are being packed.
   TRY(run_program(folder, {.arguments = {"count-objects"}, .stop = stop}));
   return !TRY(can_walk(folder, scrutiny, stop));
+}
+
+Result<> restore_emptied_branch(const Repository& repository) {
+  if (repository.head()) return {};
+  const auto head = make("read HEAD", git_reference_free, git_reference_lookup, repository.handle(), "HEAD");
+  const char* branch = head ? git_reference_symbolic_target(head->get()) : nullptr;
+  if (branch == nullptr) return {};
+  const Path file = repository.common_folder() / branch;
+  const auto bytes = TRY(read_file(file));
+  if (!bytes || bytes->find_first_not_of('\0') != std::string::npos) return {};
+  const auto reflog = TRY(make("read a reflog", git_reflog_free, git_reflog_read, repository.handle(), branch));
+  const git_reflog_entry* newest = git_reflog_entry_byindex(reflog.get(), 0);
+  if (newest == nullptr) {
+    return fail(Code::storage_failed, fmt("The file {} is empty, and no reflog says what it held.", file.string()),
+                "Write the id of the branch's last commit into it. Another clone or `git fsck` can tell it.");
+  }
+  log(LogLevel::warning, "The file of the checked-out branch was empty, and has been restored from the reflog.");
+  return write_file(file, to_id(git_reflog_entry_id_new(newest)) + "\n");
 }
 
 std::string objects_signature(const Path& git_folder) {

@@ -26,6 +26,10 @@ enum class Scrutiny { presence, content };
 /// Whether any reference leads to an object that is lost. It runs the `git` program, and changes nothing.
 Result<bool> is_damaged(const Path& folder, Scrutiny scrutiny, const std::stop_token& stop = {});
 
+/// A power failure can empty the file of the checked-out branch. This writes it again from the reflog, which Git
+/// writes first.
+Result<> restore_emptied_branch(const Repository& repository);
+
 /// Changes whenever an object is added or removed. It takes a fraction of a millisecond.
 std::string objects_signature(const Path& git_folder);
 

@@ -18,7 +18,7 @@ Result<std::map<std::string, Id>> indexed_blobs(const Repository& repository, st
 Id find_commit(const Repository& repository, const std::string& digits) {
   if (digits.size() > GIT_OID_SHA1_HEXSIZE) return {};
   const Path folder = repository.own_folder();
-  const auto opened = make("open the repository", git_repository_free, git_repository_open, folder.c_str());
+  const auto opened = open_handle(folder);
   if (!opened) return {};
   const git_oid start = to_oid(digits);
   const auto commit =

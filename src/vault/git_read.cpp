@@ -136,9 +136,7 @@ Result<Repository> Repository::open_or_create(const Path& folder) {
 }
 
 Result<Repository> Repository::open(const Path& folder) {
-  start_library();
-  auto opened = make(fmt("open {}", folder.string()), git_repository_free, git_repository_open_ext, folder.c_str(),
-                     GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr);
+  auto opened = open_handle(folder);
   if (!opened) opened.error().hint = "The repository must belong to this user, and use SHA-1 and references in files.";
   Repository repository;
   repository.handle_ = TRY(std::move(opened));
@@ -156,7 +154,10 @@ Path Repository::own_folder() const { return git_repository_path(handle_.get());
 Path Repository::common_folder() const { return git_repository_commondir(handle_.get()); }
 
 Result<Head> Repository::head() const {
-  const auto reference = TRY(make("read HEAD", git_reference_free, git_reference_lookup, handle_.get(), "HEAD"));
+  auto read = make("read HEAD", git_reference_free, git_reference_lookup, handle_.get(), "HEAD");
+  if (!read)
+    read.error().hint = "The file .git/HEAD should name your branch, in a line such as `ref: refs/heads/main`.";
+  const auto reference = TRY(std::move(read));
   const char* branch = git_reference_symbolic_target(reference.get());
   if (branch == nullptr) return Head{.commit = to_id(git_reference_target(reference.get()))};
   git_oid oid;

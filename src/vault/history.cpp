@@ -21,10 +21,6 @@ namespace {
 /// New objects wait in memory, and are packed after this many commits.
 constexpr size_t kCommitsToAPack = 1'000;
 
-Result<Owned<git_repository>> open_handle(const Path& folder) {
-  return make("open the repository", git_repository_free, git_repository_open, folder.c_str());
-}
-
 Result<Owned<git_commit>> look_up(git_repository* handle, const Id& id) {
   const git_oid oid = to_oid(id);
   return make("read a commit", git_commit_free, git_commit_lookup, handle, &oid);

@@ -29,6 +29,9 @@ Result<Owned<T>> make(std::string_view action, void (*release)(T*), int (*create
   return Owned<T>(made, release);
 }
 
+/// A handle that writes straight to the disk. It does not look in the folders above.
+Result<Owned<git_repository>> open_handle(const Path& folder);
+
 /// Replaces Git's index with an edited copy. The caller holds its lock.
 Result<> edit_index(const Path& index, const std::function<Result<>(git_index*)>& edit);
 

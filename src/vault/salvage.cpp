@@ -50,11 +50,22 @@ class Restorer {
     return object.has_value();
   }
 
+  /// A file that cannot be read would keep its object from ever being written again.
+  Result<> remove_garbled() const {
+    std::vector<Path> garbled;
+    std::error_code error;
+    const Path top = repository_.common_folder() / "objects";
+    for (std::filesystem::recursive_directory_iterator at(top, error), end; !error && at != end; at.increment(error)) {
+      const Id id = at->path().parent_path().filename().string() + at->path().filename().string();
+      const bool is_object = id.size() == GIT_OID_SHA1_HEXSIZE && id.find_first_not_of("0123456789abcdef") == id.npos;
+      if (is_object && !TRY(is_readable(id))) garbled.push_back(at->path());
+    }
+    for (const Path& file : garbled) remove(file, error);
+    return {};
+  }
+
  private:
   Result<bool> restore(const Id& id, const std::string& path) {
-    // A file that is garbled would keep the object from ever being written again.
-    std::error_code ignored;
-    std::filesystem::remove(repository_.common_folder() / "objects" / id.substr(0, 2) / id.substr(2), ignored);
     for (const std::string& place : {path, paths_.contains(id) ? paths_.at(id) : ""}) {
       if (place.empty() || vault::state_of(folder_ / place).signature == 0) continue;
       const std::string bytes = TRY(read_file(folder_ / place)).value_or("");
@@ -388,14 +399,14 @@ Result<Salvage> salvage(const Path& folder, const Repository* spare) {
   for (const char* name : {"commit-graph", "commit-graphs"}) {
     remove_all(repository.common_folder() / "objects/info" / name, ignored);
   }
-  // This handle writes straight to the disk.
-  const auto handle = TRY(make("open the repository", git_repository_free, git_repository_open, folder.c_str()));
+  const auto handle = TRY(open_handle(folder));
   const auto objects = TRY(make("open its objects", git_odb_free, git_repository_odb, handle.get()));
   Owned<git_odb> spare_objects(nullptr, git_odb_free);
   if (spare != nullptr)
     spare_objects = TRY(make("open its objects", git_odb_free, git_repository_odb, spare->handle()));
   Restorer restorer(folder, repository, objects.get(), spare_objects.get());
   const Path index = repository.own_folder() / "index";
+  TRY(restorer.remove_garbled());
   TRY(restore_from_index(handle.get(), index, restorer));
 
   Mender mender(handle.get(), restorer);

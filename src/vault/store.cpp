@@ -10,6 +10,7 @@
 #include "support/log.hpp"
 #include "support/text.hpp"
 #include "vault/crossed_save.hpp"
+#include "vault/damage.hpp"
 #include "vault/git_program.hpp"
 #include "vault/merge.hpp"
 
@@ -95,6 +96,7 @@ Result<> Store::reopen() {
                 "Stop it, or use it with `--url`.");
   }
   TRY(git::await_cleaning(repository_->own_folder()));
+  TRY(git::restore_emptied_branch(*repository_));
   TRY(clear_scratch());
   std::error_code ignored;
   remove_all(git::spare_in(repository_->own_folder()), ignored);

@@ -167,6 +167,24 @@ describe("a damaged history", { concurrency: 2 }, () => {
     await assertWhole(home);
   });
 
+  test("with files that a power failure has cut short or emptied is served and repaired", async (t) => {
+    const home = await Home.serving(t, { env });
+    await shelves(home);
+    await home.stop();
+    const head = home.git("rev-parse", "HEAD");
+    const files = [`HEAD:${page}`, "HEAD:domains"].map((name) => objectFile(home, name));
+    files.forEach((file) => fs.chmodSync(file, 0o600));
+    fs.truncateSync(files[0], Math.floor(fs.statSync(files[0]).size * 0.8));
+    fs.writeFileSync(files[1], "junk");
+    fs.truncateSync(path.join(home.vault, ".git/refs/heads/main"));
+    await home.start();
+    await withoutIndex(home);
+    assert.deepEqual(await contents(home), texts);
+    assert.partialDeepStrictEqual(await repair(home), { lost: 0, rewritten: 0 });
+    assert.equal(home.git("rev-parse", "HEAD"), head);
+    await assertWhole(home);
+  });
+
   test("with no reflog keeps the commits before the gap", async (t) => {
     const home = await Home.serving(t, { env });
     await shelves(home);
@@ -182,9 +200,14 @@ describe("a damaged history", { concurrency: 2 }, () => {
   });
 
   test("gets back from the remote what was pushed, so that no commit changes", async (t) => {
-    const { laptop, desk } = await twoDevices(t, shelves);
+    // Devices that start in different seconds get a merge on top of the last write.
+    let written;
+    const { laptop, desk } = await twoDevices(t, async (home) => {
+      await shelves(home);
+      written = home.git("rev-parse", "HEAD");
+    });
     const head = laptop.git("rev-parse", "HEAD");
-    lose(laptop, ["HEAD~1", `HEAD~2:${page}`]);
+    lose(laptop, [`${written}~1`, `${written}~2:${page}`]);
     assert.deepEqual(await repair(laptop), { restored: 2, lost: 0, rewritten: 0, notes: [] });
     assert.equal(laptop.git("rev-parse", "HEAD"), head);
     assert.ok(!fs.existsSync(path.join(laptop.vault, ".git/memoor/spare")));
