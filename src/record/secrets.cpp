@@ -86,13 +86,25 @@ bool is_stated_password(const Candidate& found) {
          (is_assigned_password(found) || RE2::FullMatch(found.value, mixed_case));
 }
 
-/// With no colon before it on its line, only a number, a word with several digits, or a mix of all kinds is a password.
-bool is_adjacent_password(const Candidate& found) {
+/// In quotes after `password is`, several words with a number among them.
+bool is_passphrase(const Candidate& found) {
+  static const RE2 shape(R"([\w!?-]+(?: [\w!?-]+)+)"),
+      description(R"((?i).*\b(?:1password|char\w*|digits?|days?)\b.*)");
+  return RE2::FullMatch(found.value, shape) && !RE2::FullMatch(found.value, description) &&
+         std::ranges::any_of(found.value, is_digit);
+}
+
+/// Where the wording alone does not settle it, only a number, a word with several digits, or a mix of all kinds is a
+/// password. An id, an address or a file's name is none.
+bool is_likely_password(const Candidate& found) {
   static const RE2 shape(R"([A-Za-z]{4,}\S*\d\d\S*|[A-Za-z]*\d{6,}[A-Za-z]*|\S*\d\S*[a-z]\S*\d\S*)");
-  // Otherwise the label is only the start of a longer word, an id or a file's name.
-  const bool is_set_off = std::isalpha(static_cast<uint8_t>(found.before.back())) == 0 && !found.value.contains('-') &&
-                          !found.value.contains(".md");
-  return is_set_off && is_literal(found) && RE2::FullMatch(found.value, shape);
+  static const RE2 name(R"(-|\.md|@\w+\.[a-z]{2})");
+  return is_literal(found) && RE2::FullMatch(found.value, shape) && !RE2::PartialMatch(found.value, name);
+}
+
+/// The label must not be just the start of a longer word.
+bool is_adjacent_password(const Candidate& found) {
+  return std::isalpha(static_cast<uint8_t>(found.before.back())) == 0 && is_likely_password(found);
 }
 
 /// Whether digits are a number of their own, and not labelled as something harmless.
@@ -156,18 +168,22 @@ struct Rule {
 };
 
 const auto& rules() {
-  constexpr std::string_view kPassword = R"((?i)(?:pass(?:word|wd|phrase)|(?:_|\b)pwd?|_pass|passcode|密码|密碼|口令))";
+  constexpr std::string_view kPassword =
+      R"((?i)(?:pas+(?:word|wrod|wd|phrase)|(?:_|\b)pwd?|_pass|passcode|密码|密碼|口令))";
   constexpr std::string_view kKey =
       R"((?i)(?:(?:api|access|secret|account|app|private)[ _-]?key|secret|token|密钥|令牌))";
   constexpr std::string_view kAssigned = R"(["'*`]*(?: ?\([^()\n]{1,24}\))? *(?::=|=>|::|[:=])(?:\*\* )? *["'`]?)";
   constexpr std::string_view kSaid = R"( *(?:is|是|为):? *["'`]?)";
-  // Also `password for the router is`, `password has been changed to` and `密码改成了`.
-  constexpr std::string_view kStated =
-      R"((?:(?: (?:for|to|of|on|at)(?: [\w'.@-]+){1,4}?)? (?:is(?: now| still)?|was|(?:\w+ ){0,2}(?:changed|set|reset) to)\b)"
-      R"(| *(?:(?:现在|还|就|都)?[是为為]|(?:已经?)?(?:改|换|设|设置|重置)[成为]了?)):? *["'`“「]?)";
+  // As in `password for the router`.
+  constexpr std::string_view kWhose = R"((?: (?:for|to|of|on|at)(?: [\w'.@-]+){1,4}?))";
+  // Also `password has been changed to` and `密码改成了`.
+  static const std::string stated =
+      fmt(R"((?:(?:'|’)s|{}? (?:is(?: now| still)?|was|(?:\w+ ){{0,2}}(?:changed|set|reset) to)\b)"
+          R"(| *我?(?:(?:现在|还|就|都)?[是为為]|(?:已经?)?(?:改|换|设|设置|重置)[成为]了?)):? *["'`“「]?)",
+          kWhose);
   // Printable ASCII without quotes and separators, not ending in a sentence's punctuation.
   constexpr std::string_view kValue = R"(([!#-&(-+\--:<-_a-~]{5,}[!#-&*+\-/-9=-Z^_a-z~]))";
-  static const std::array<Rule, 23> all = {
+  static const std::array<Rule, 29> all = {
       Rule{"a private key",
            R"((-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d:|AGE-SECRET-KEY-1[0-9A-Z]{58}))",
            Extent::key_block},
@@ -187,14 +203,30 @@ const auto& rules() {
            is_labelled_key},
       Rule{"a password in a URL", R"(://[\w.%+-]*:([^\s/@?#,"[:^ascii:]]+)@[\w\[])", Extent::match, is_url_password},
       Rule{"a password", fmt("{}{}{}", kPassword, kAssigned, kValue), Extent::password, is_assigned_password},
-      Rule{"a password", fmt("{}{}{}", kPassword, kStated, kValue), Extent::password, is_stated_password},
-      Rule{"a password", fmt("{}(?: -)? *{}", kPassword, kValue), Extent::password, is_adjacent_password},
-      Rule{"a password", fmt(R"({}[*:]+ *\r?\n[ >*-]*{} *(?:\r?\n|$))", kPassword, kValue), Extent::password,
+      Rule{"a password", fmt("{}{}{}", kPassword, stated, kValue), Extent::password, is_stated_password},
+      Rule{"a password", fmt(R"({}{}["“「]([^"”」\n]{{6,60}})["”」])", kPassword, stated), Extent::match,
+           is_passphrase},
+      Rule{"a password", fmt(R"({}(?: -|[* ]*\|)? *`?{})", kPassword, kValue), Extent::password, is_adjacent_password},
+      Rule{"a password", fmt(R"((?i)(?:{}{}|\bpass){}{})", kPassword, kWhose, kAssigned, kValue), Extent::password,
            is_adjacent_password},
+      Rule{"a password",
+           fmt(R"((?i)\b(?:changed?|(?:re)?set|updated) (?:[\w']+ ){{0,3}}{}{}? to ["'`]?{})", kPassword, kWhose,
+               kValue),
+           Extent::password, is_adjacent_password},
+      Rule{
+          "a password",
+          fmt(R"((?:^|\s){}(?i: is (?:the|my|our) (?:\w+ ){{0,2}}| ?是(?:[\w ]|\p{{Han}}){{0,10}}?){}(?:\s*(?:$|[.,!。])| for\b))",
+              kValue, kPassword),
+          Extent::match, is_likely_password},
+      // On the next line, as a list item or in a code block.
+      Rule{"a password", fmt(R"({}[*:]* *(?:\r?\n[ >]*(?:```\w*)?){{1,3}}[ *-]*{} *(?:\r?\n|$))", kPassword, kValue),
+           Extent::password, is_adjacent_password},
+      Rule{"a password", R"((?im)^[ >*-]*pin::? *["']?(\d{4,8})["']? *\r?$)", Extent::match},
+      Rule{"a password", R"((?im)\| *pin *\| *(\d{4,8}) *\|)", Extent::match},
       Rule{
           "a password",
           fmt(R"((?:\bPIN(?: code| number| ?码)?|(?i:\bpin (?:code|number)|passcode)|密码|密碼)(?:{}|{})(\d{{4,8}})(?:$|[^\w/:年-]))",
-              kAssigned, kStated),
+              kAssigned, stated),
           Extent::match},
       Rule{"a Chinese resident id number",
            R"(\b([1-8][1-7]\d{4}[ -]?(?:19|20)\d\d ?(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])[ -]?\d{3}[\dXx])\b)",

@@ -103,6 +103,10 @@ TEST(Secrets, OrdinaryTextPasses) {
            "order id number 990105|19491331|0021",
            "id: m-pw3a4b5c6d7e, tx-pwd9x8y7z6w5v, passwordless2024x1, domains/notes/记得改密码-a3b4.md",
            "改密码2026x1.md",
+           "Password for Gmail: Bitwarden. Password for the shop: ann1990@example.com knows it",
+           "Sent the password to annie1990, and reset the password to something longer",
+           "argon2id is the best password hash. The password is \"at least 12 characters\"",
+           "Change the password\n- JIRA-1234\n- boarding pass: printed, pin 2024 to the board",
            "max_tokens: 4096, pwd: /srv/app",
            "\xff\xfe",
        }) {
@@ -134,6 +138,18 @@ TEST(Secrets, AreMaskedWhole) {
     EXPECT_FALSE(find_secret(masked)) << masked;
     EXPECT_EQ(restore_secrets(masked, assemble(pieces)), assemble(pieces));
   }
+}
+
+TEST(Secrets, APasswordIsFoundWhereverPeoplePutItsLabel) {
+  for (const char* pieces : {"Pass|word for Gmail: ~", "- 密|码\n  - ~\n", "Pass|word:\n```\n~\n```",
+                             "I reset the pass|word to ~.", "my pass|word's ~", "~ is the wifi pass|word",
+                             "~ 是家里的 wifi 密|码", "pas|word is ~", "user: ann pa|ss: ~", "支付密|码我设成了~"}) {
+    const auto with = [&](const char* value) { return assemble(pieces).replace(assemble(pieces).find('~'), 1, value); };
+    EXPECT_EQ(mask_secrets(with("Heron!9921q")), with("[hidden secret 1]"));
+  }
+  EXPECT_EQ(mask_secrets("| wifi password | Tulip#4471x |"), "| wifi password | [hidden secret 1] |");
+  EXPECT_EQ(mask_secrets("bank: HSBC\npin: 4821\n"), "bank: HSBC\npin: [hidden secret 1]\n");
+  EXPECT_EQ(mask_secrets("The password is \"blue heron 42\""), "The password is \"[hidden secret 1]\"");
 }
 
 TEST(Secrets, AreFoundInATablesColumn) {
