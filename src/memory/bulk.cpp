@@ -174,7 +174,7 @@ Result<> check_seen(Draft& draft, const Stored& held, const Sight& sight, bool a
   return conflict_with(
       draft.view(), draft.caller(), held,
       fmt("The record {} has changed, or has not been shown to you as it is now.", quote(held.record.id)),
-      "List the conflicts again (`memoor review`), or read both records and send their revisions.");
+      "List the conflicts again (`memoor review`), or read both records and send their revisions (`--revisions`).");
 }
 
 Result<Receipts> resolve_pair(Core& core, const access::Client& caller, const Json& request, std::string_view key) {

@@ -106,9 +106,9 @@ Result<Receipts> approve_now(const Decision& decision) {
   }
   if (entry.stage == Stage::pending) {
     TRY(refuse_if_paused(decision.core));
+    TRY(settle_repeats(decision.core, decision.vault, entry, body));
     TRY(decision.check(body.edits, "this was proposed",
                        "Reject the proposal, and make the change afresh if it still holds."));
-    TRY(settle_repeats(decision.core, decision.vault, entry, body));
     body.note.approved_by = decision.caller.name;
     TRY(decision.vault.commit(TRY(landing_of(decision.vault, entry.side, body.note, body.edits))));
   }

@@ -52,10 +52,9 @@ Result<> settle_repeats(Core& core, vault::Vault& vault, const vault::Transactio
     // A private repeat takes a committed record along to the private store, but one commit cannot go the other way.
     if (std::max(twin->side, draft.side_for(record)) != proposal.side) continue;
     // One that the proposal lists as related was there already, and was to stay.
-    if (std::ranges::contains(step.related | std::views::keys, twin->record.id) ||
-        std::ranges::contains(body.edits, twin->record.id, &vault::Edit::id) || !stands_alone(body, record.id)) {
-      continue;
-    }
+    if (std::ranges::contains(step.related | std::views::keys, twin->record.id)) continue;
+    const bool is_changed_too = std::ranges::contains(body.edits, twin->record.id, &vault::Edit::id);
+    if (twin->record.id != record.id && (is_changed_too || !stands_alone(body, record.id))) continue;
     TRY(draft_repeat(draft, *twin, record, {.source = step.source, .reason = step.reason}));
     body.edits.erase(edit);
     const vault::Step settled = step = draft.lines().back().step;

@@ -65,7 +65,8 @@ void add_list_items(Record& record, const Record& fresh) {
   for (const auto list : {&Record::tags, &Record::aliases, &Record::depends_on, &Record::distinct_from}) {
     const bool holds_ids = list == &Record::depends_on || list == &Record::distinct_from;
     for (const std::string& item : fresh.*list) {
-      if (!std::ranges::contains(record.*list, item) && (!holds_ids || item != record.id)) (record.*list).push_back(item);
+      if (!std::ranges::contains(record.*list, item) && (!holds_ids || item != record.id))
+        (record.*list).push_back(item);
     }
   }
 }
@@ -83,6 +84,7 @@ Record with_repeat(Record old, const Record& fresh, const FieldChanges& named) {
     old.source = fresh.source;
     old.client = fresh.client;
   }
+  if (fresh.status == Status::executed) old.status = fresh.status;
   old.pinned = old.pinned || fresh.pinned;
   if (old.expires() && fresh.expires().value_or(Instant::max()) > *old.expires()) old.expire_at = fresh.expire_at;
   add_list_items(old, fresh);

@@ -89,6 +89,7 @@ std::string_view reason_under(ReviewRule rule, const Record* before, const Recor
     case ReviewRule::verified:
       if (!is_verified(after)) return "";
       if (!is_verified(before)) return "it marks a record as verified";
+      if (after->effective_at != before->effective_at) return "it changes when a verified record holds";
       return after->content != before->content || after->title != before->title ? "it changes verified text" : "";
   }
   return {};

@@ -228,6 +228,20 @@ test("one fact that several clients propose is one record once all are approved"
   home.assertClean();
 });
 
+test("two proposals of one fact under one id both land, and a repeat can report it done", async (t) => {
+  const home = await Home.serving(t);
+  const proposals = [];
+  for (const name of ["ann", "ben"]) {
+    proposals.push(await (await home.client(name, "propose")).add("Renew the passport", { id: "passport" }));
+  }
+  for (const { transaction_id } of proposals) await home.owner.post(`/v1/transactions/${transaction_id}/approve`);
+  assert.equal((await home.owner.add("Renew the passport", { status: "executed" })).outcome, "updated");
+  assert.partialDeepStrictEqual((await home.owner.get("/v1/memory")).memories, [
+    { id: "passport", status: "executed" },
+  ]);
+  assert.equal((await home.owner.get("/v1/memory")).memories.length, 1);
+});
+
 test("approval merges no proposals that differ in subject, time, wording or id", async (t) => {
   const home = await Home.serving(t);
   const clients = [await home.client("ann", "propose"), await home.client("ben", "propose")];

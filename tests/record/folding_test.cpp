@@ -28,6 +28,8 @@ TEST(SameWords, FoldsCaseWidthSpacingPunctuationAndNumbers) {
            {"共一百零五页", "共105页"},
            {"二〇二七年三月三日开业", "2027 年 3 月 3 日开业"},
            {"有两只猫", "有 2 只猫"},
+           {"对花生过敏~", "对花生过敏"},
+           {"买牛奶、鸡蛋", "买牛奶 鸡蛋"},
            {"去吗？", "去吗?"},
        }) {
     EXPECT_TRUE(same_words(one, other) && same_words(other, one)) << one << " | " << other;
@@ -69,6 +71,9 @@ TEST(SameWords, NeverFoldsAwayAFact) {
            {"Call readAll", "Call readall"},
            {"Run it with -v", "Run it with -V"},
            {"Run git add .", "Run git add"},
+           {"Run cd ..", "Run cd ."},
+           {"利润—5万", "利润5万"},
+           {"买苹果、手机", "买苹果手机"},
            {"Ignore .env", "Ignore env"},
            {"Clear /tmp/cache", "Clear / tmp/cache"},
            {"It is in /Data", "It is in /data"},

@@ -129,6 +129,8 @@ TEST(Review, HoldsBackWhatThePolicyNames) {
   };
   EXPECT_EQ(reason(nullptr, &plain), "");
   EXPECT_EQ(reason(&verified, &verified), "");
+  const Record redated{.confidence = Confidence::verified, .effective_at = parse_timestamp("2030-01-01")};
+  EXPECT_EQ(reason(&verified, &redated), "it changes when a verified record holds");
   EXPECT_EQ(reason(&plain, &verified), "it marks a record as verified");
   EXPECT_EQ(reason(&plain, &pinned), "it pins a record");
   EXPECT_EQ(reason(&pinned, nullptr), "it changes a pinned record");

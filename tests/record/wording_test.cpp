@@ -109,10 +109,13 @@ TEST(Wording, FactsThatCanBothHoldAreOnlyRelated) {
 }
 
 TEST(Wording, EventsAndRelativeDaysAreTiedToWhenTheyAreSaid) {
-  for (const char* text : {"Took my pills", "My son walked to school", "I am off tomorrow", "吃了药", "明天休假"}) {
+  for (const char* text :
+       {"Took my pills", "My son walked to school", "I am off tomorrow", "吃了药", "明天休假", "dentist tmrw",
+        "Dentist on Friday", "Back in 2 weeks", "三天后复查", "月底交报告", "血压 120/80", "下午三点开会"}) {
     EXPECT_TRUE(tells_of_occasion(text)) << text;
   }
-  for (const char* text : {"I like fried rice", "Rent is paid monthly", "Moved here in May 2019", "我不吃香菜"}) {
+  for (const char* text : {"I like fried rice", "Rent is paid monthly", "Moved here in May 2019", "我不吃香菜",
+                           "Gym on Fridays", "The shop opens at 9:00", "每天七点起床", "Standup is at 9:30"}) {
     EXPECT_FALSE(tells_of_occasion(text)) << text;
   }
 }

@@ -26,6 +26,8 @@ struct Token {
   char32_t character = 0;
   bool is_number = false;
   bool ends_clause = false;
+  /// Whether `、` follows, or a space.
+  bool ends_item = false, ends_chunk = false;
 };
 
 char32_t half_width(char32_t c) {
@@ -84,6 +86,7 @@ class Folder {
     while (at_ < plain_.size()) {
       const char32_t first = plain_[at_];
       if (first == ' ') {
+        if (!tokens_.empty()) tokens_.back().ends_chunk = true;
         ++at_;
       } else if (first == '\n') {
         read_line_break();
@@ -122,19 +125,22 @@ class Folder {
 
   bool is_chinese_pause(size_t at) const {
     const bool in_clock = written_[at] == U'：' && is_figure(peek(at - 1)) && is_figure(peek(at + 1));
-    return Characters(U"，。、；：！…—").contains(written_[at]) && !in_clock;
+    const bool is_sign = written_[at] == U'—' && is_figure(peek(at + 1)) && peek(at - 1) != U'—';
+    const bool is_flourish = plain_[at] == '~' && at + 1 == plain_.size() && is_cjk(peek(at - 1));
+    return (Characters(U"，。、；：！…—").contains(written_[at]) && !in_clock && !is_sign) || is_flourish;
   }
 
-  /// Not the marks in `1,5`, `3:30`, `!=`, `a.out` or `git add .`.
+  /// Not the marks in `1,5`, `3:30`, `!=`, `a.out`, `git add .` or `cd ..`.
   bool read_pause() {
     const char32_t before = peek(at_ - 1);
     size_t end = at_ + 1;
     if (!is_chinese_pause(at_) && (plain_[at_] != ',' || (is_figure(before) && is_figure(peek(end))))) {
       end = skip(at_, [](char32_t c) { return Characters(U".;:!").contains(c); });
       const bool closes = peek(end) <= ' ' || is_cjk(peek(end));
-      if (end == at_ || before <= ' ' || !closes) return false;
+      if (end == at_ || before <= ' ' || before == '.' || !closes) return false;
     }
     end_clause();
+    if (written_[at_] == U'、' && !tokens_.empty()) tokens_.back().ends_item = true;
     at_ = end;
     return true;
   }
@@ -250,11 +256,13 @@ bool is_denial(const Token& token) {
          Characters(U"不没别勿非否").contains(token.character);
 }
 
-/// A pause may be left out, but not moved, and not where it cuts a denial off: `No, deploy` and `No deploy`.
+/// A pause may be left out, but not moved, and not where it cuts a denial off (`No, deploy`) or parts two items of a
+/// list that would run together (`苹果、手机`).
 bool pause_alike(std::span<const Token> one, std::span<const Token> other) {
   bool one_has_more = false, other_has_more = false;
   for (size_t at = 0; at + 1 < one.size(); ++at) {
     if (one[at].ends_clause == other[at].ends_clause) continue;
+    if ((one[at].ends_item && !other[at].ends_chunk) || (other[at].ends_item && !one[at].ends_chunk)) return false;
     if (is_denial(one[at]) || (at > 0 && one[at].character != 0 && is_denial(one[at - 1]))) return false;
     (one[at].ends_clause ? one_has_more : other_has_more) = true;
   }

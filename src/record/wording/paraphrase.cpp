@@ -22,17 +22,22 @@ bool is_chinese(Phrase terms) { return std::ranges::any_of(terms, &Term::chinese
 
 /// What two texts must have in common, in either language, to state one fact.
 std::set<std::string> particulars_of(std::string_view text, Phrase terms) {
-  static const std::array relatives = {RE2(R"((?i)\b(?:mother|mom|mum)\b|妈|母亲)"),
-                                       RE2(R"((?i)\b(?:father|dad)\b|爸|父亲)"),
-                                       RE2(R"((?i)\bwife\b|妻|老婆|太太)"),
-                                       RE2(R"((?i)\bhusband\b|丈夫|老公)"),
-                                       RE2(R"((?i)\bsons?\b|儿子)"),
-                                       RE2(R"((?i)\bdaughters?\b|女儿)"),
-                                       RE2(R"((?i)\bsisters?\b|姐|妹)"),
-                                       RE2(R"((?i)\bbrothers?\b|哥|弟)")};
+  static const std::array distinctions = {
+      RE2(R"((?i)\b(?:mother|mom|mum)\b|妈|母亲)"),
+      RE2(R"((?i)\b(?:father|dad)\b|爸|父亲)"),
+      RE2(R"((?i)\bwife\b|妻|老婆|太太)"),
+      RE2(R"((?i)\bhusband\b|丈夫|老公)"),
+      RE2(R"((?i)\bsons?\b|儿子)"),
+      RE2(R"((?i)\bdaughters?\b|女儿)"),
+      RE2(R"((?i)\bsisters?\b|姐|妹)"),
+      RE2(R"((?i)\bbrothers?\b|哥|弟)"),
+      RE2(R"((?i)\bcousins?\b|[表堂][哥弟姐妹])"),
+      RE2(R"((?i)\bleft (?:hand|arm|leg|knee|foot|eye|ear|side|shoulder|hip|ankle|wrist)|左(?:$|[^右]))"),
+      RE2(R"((?i)\bright (?:hand|arm|leg|knee|foot|eye|ear|side|shoulder|hip|ankle|wrist)|(?:^|[^左])右)"),
+      RE2(R"((?i)\b(?:rarely|seldom|hardly|occasionally|sometimes)\b|很少|偶尔|有时|难得)")};
   std::set<std::string> particulars;
-  for (const RE2& relative : relatives) {
-    if (RE2::PartialMatch(text, relative)) particulars.insert(relative.pattern());
+  for (const RE2& distinction : distinctions) {
+    if (RE2::PartialMatch(text, distinction)) particulars.insert(distinction.pattern());
   }
   if (is_question(terms)) particulars.insert("?");
   for (const Term& term : terms) {
@@ -123,7 +128,10 @@ Paraphrase judge_in_one_language(Phrase one, Phrase other) {
 Paraphrase judge_paraphrase(std::string_view one, std::string_view other) {
   using namespace wording;
   if (same_words(one, other)) return Paraphrase::same_terms;
-  if (std::max(one.size(), other.size()) > kLongestStatement) return Paraphrase::ruled_out;
+  // With the same words, it is a pause that sets them apart: `No, deploy` and `No deploy`.
+  if (std::max(one.size(), other.size()) > kLongestStatement || folded_words(one) == folded_words(other)) {
+    return Paraphrase::ruled_out;
+  }
   const Terms first = read_terms(trim(one)), second = read_terms(trim(other));
   if (first.empty() || second.empty() || particulars_of(one, first) != particulars_of(other, second) ||
       contradict(first, second) || contradict(second, first)) {
