@@ -86,7 +86,9 @@ class Arrivals {
     if (standing == Standing::proposed) return ImportReceipt::Item{Arrival::pending, record.id};
     const bool is_earlier_item = std::ranges::contains(added_[folded_words(record.content)], record.id);
     if (!incoming.named && (standing == Standing::vacant || is_earlier_item)) {
-      if (const auto twin = TRY(twin_of(incoming))) return repeat(*twin, record);
+      if (const auto twin = TRY(twin_of(incoming))) {
+        return is_level_guessed ? repeat_at_its_level(*twin, record) : repeat(*twin, record);
+      }
     }
     // An item that was imported before is left as the user has kept it, unless it is now asked to be private.
     if (standing == Standing::known && !incoming.named && !is_level_guessed && record.privacy > Privacy::internal) {
@@ -180,6 +182,17 @@ class Arrivals {
     return item;
   }
 
+  /// A guess from an item's wording does not change the level at which the user has saved that text.
+  Result<ImportReceipt::Item> repeat_at_its_level(const Stored& old, Record record) {
+    record.privacy = old.record.privacy;
+    ImportReceipt::Item item = TRY(repeat(old, record));
+    if (old.record.privacy < Privacy::sensitive) {
+      item.note = fmt("This health or money detail is saved already, and open to clients. `memoor private` closes {}.",
+                      quote(old.record.id));
+    }
+    return item;
+  }
+
   /// The page that the record came from, if it can lie there unchanged and disturb nothing. Otherwise empty.
   Result<std::string> page_for(const Record& record, const std::string& path) {
     if (path.empty()) return "";
@@ -253,7 +266,7 @@ struct Import {
 /// An item that names its level, as each line of an export does, has been decided on already.
 std::optional<PersonalDetail> undecided_detail(const Json& item, const Record& record) {
   if (record.privacy >= Privacy::sensitive || !text_of(item, "privacy").empty()) return std::nullopt;
-  return find_personal_detail(record);
+  return find_personal_detail(record, text_of(item, "source_path"));
 }
 
 /// A note's date may only say when its file was copied, and its name tells it from other notes.

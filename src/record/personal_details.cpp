@@ -110,13 +110,13 @@ constexpr std::string_view kMoneyWithAmount =
 
 /// These have other uses, and count only beside an amount that names its currency or is in thousands.
 constexpr std::string_view kMoneyWithCurrency =
-    R"(\b(?:saved|saves|balance|bonus|raise|portfolio|shares|equity|accounts?|isa|ira|(?:hourly|day|freelance) rate|credit cards?|bought (?:\w+ )?(?:house|flat|home|apartment))\b)";
+    R"(\b(?:saved|saves|mak(?:es?|ing) (?:about |around )?\W\d+(?:,?\d{3}|k)|balance|bonus|raise|portfolio|shares|equity|accounts?|isa|ira|(?:hourly|day|freelance) rate|credit cards?|bought (?:\w+ )?(?:house|flat|home|apartment))\b)";
 
 constexpr std::string_view kAmountWithCurrency =
     R"([$€£¥₹] ?\d|\b(?:usd|eur|gbp|rmb|cny) ?\d|\d ?(?:usd|eur|gbp|rmb|cny|grand)\b|\d\dk\b|\b(?:dollars|euros|pounds|yuan|bucks)\b)";
 
 constexpr std::string_view kOtherAmount =
-    R"(\d ?(?:[kw]|thousand|million)\b|\d,\d{3}\b|six figures|\d{3} ?(?:a|per|/) ?(?:year|month|week)|)"
+    R"(\d ?(?:[kw]\d?|thousand|million)\b|\d,\d{3}\b|six figures|\d{3} ?(?:a|per|/) ?(?:year|month|week)|)"
     R"((?:\b(?:salary|income|pay|rent|savings|earns?|owes?)\b[a-z :]{0,12}|(?:薪|工资|收入|存款|房租|余额|到手|欠|呗|金|费)[^\d,]{0,6})\d{4}|)"
     R"([\d一二两三四五六七八九十百几] ?多?(?:[万千元块]|美[元金]|欧元|英镑))";
 
@@ -184,7 +184,7 @@ std::string excerpt_from(std::string_view text) {
 
 }  // namespace
 
-std::optional<PersonalDetail> find_personal_detail(const Record& record) {
+std::optional<PersonalDetail> find_personal_detail(const Record& record, std::string_view path) {
   // A full stop ends a sentence only before a space, so that `2.5 mg` stays whole.
   static const RE2 next_sentence(R"(((?:[^\n.。！？]|\.\S)+))");
   absl::string_view rest = record.content;
@@ -193,6 +193,7 @@ std::optional<PersonalDetail> find_personal_detail(const Record& record) {
   }
   std::vector<std::string> labels = record.tags;
   labels.insert(labels.end(), {record.title, record.domain});
+  for (const std::string_view folder : split(path.substr(0, path.rfind('/') + 1), '/')) labels.emplace_back(folder);
   // As in `Health: …`
   const size_t colon = std::min(record.content.find(':'), record.content.find("："));
   if (colon < kExcerptBytes) labels.push_back(record.content.substr(0, colon));

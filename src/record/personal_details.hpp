@@ -20,7 +20,7 @@ struct PersonalDetail {
 };
 
 /// A detail of someone's health or finances in the record, in English or Chinese. It goes by wording, in the text and
-/// in labels such as the heading `Medication`.
-std::optional<PersonalDetail> find_personal_detail(const Record& record);
+/// in labels such as the heading `Medication` or a folder on the path of the file that it came from.
+std::optional<PersonalDetail> find_personal_detail(const Record& record, std::string_view path = {});
 
 }  // namespace memoor

@@ -55,6 +55,15 @@ test("the owner can open them, and an export comes back with the levels that it 
   for (const one of [home, other]) assert.deepEqual(await levels(one), Array(6).fill("internal"));
 });
 
+test("one that the user has saved openly keeps its level, and is pointed out", async (t) => {
+  const home = await Home.serving(t);
+  const content = "Was diagnosed with epilepsy in 2019";
+  await home.owner.add(content);
+  const { results } = await home.owner.post("/v1/import", { memories: [{ content }] });
+  assert.match(results[0].note, /saved already, and open to clients/);
+  assert.deepEqual(await levels(home), ["internal"]);
+});
+
 test("over REST each is named, and a client's waits for the owner outside Git", async (t) => {
   const home = await Home.serving(t);
   const events = jsonLines((await home.owner.send("POST", "/v1/import/file?dry_run=true&privacy=internal", list)).text);

@@ -51,13 +51,14 @@ TEST(PersonalDetails, MoneyIsFoundInEnglish) {
   expect_topic("money", {"Earns $145,000 a year", "Salary is 85000", "Owes her brother £3k", "Has about 40k in savings",
                          "Is still paying off student loans", "Credit score is 640", "Pays €1,200 in rent",
                          "Filed for bankruptcy in 2021", "Makes about 90k a year", "The mortgage has 22 years to run",
-                         "Is behind on rent", "Has $12,000 on credit cards", "Inherited 200,000 euros"});
+                         "Is behind on rent", "Makes $120,000 at Acme", "Has $12,000 on credit cards",
+                         "Inherited 200,000 euros"});
 }
 
 TEST(PersonalDetails, MoneyIsFoundInChinese) {
-  expect_topic("money",
-               {"月薪两万五", "税后到手 18000", "房贷还剩 80 万", "存款大概 30w", "欠朋友五千块", "去年炒股亏了十几万",
-                "年终奖发了 6 万", "信用卡逾期过两次", "每月房租 4500", "花呗还有 8000 没还", "基金里有２０万"});
+  expect_topic("money", {"月薪两万五", "工资到手1w2", "税后到手 18000", "房贷还剩 80 万", "存款大概 30w",
+                         "欠朋友五千块", "去年炒股亏了十几万", "年终奖发了 6 万", "信用卡逾期过两次", "每月房租 4500",
+                         "花呗还有 8000 没还", "基金里有２０万"});
 }
 
 TEST(PersonalDetails, OrdinaryNotesInEnglishAreLeftAlone) {
@@ -101,6 +102,8 @@ TEST(PersonalDetails, ALabelTellsWhenTheTextDoesNot) {
   EXPECT_EQ(topic_in({.title = "Medications", .content = "The blue one, at night"}), "health");
   EXPECT_EQ(topic_in({.title = "健康状况", .content = "左膝不太好"}), "health");
   EXPECT_EQ(topic_in({.content = "About 12 left", .tags = {"home", "finance"}}), "money");
+  EXPECT_TRUE(find_personal_detail({.content = "招行 32000"}, "生活/财务/三月.md"));
+  EXPECT_FALSE(find_personal_detail({.content = "招行 32000"}, "三月.md"));
   EXPECT_EQ(topic_in({.title = "Health checks", .content = "Polled each minute"}), "none");
 }
 
