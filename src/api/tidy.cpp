@@ -126,7 +126,9 @@ void add_tidy_schemas(Json& all) {
                            {"next_cursor", or_null(text()), "Null on the last page."}},
                           {{"proposals", list(text()), "After a run: the transactions that the chat model drafted."},
                            {"notes", list(text()), "After a run: what it had to leave undone, and why."},
- {"compared_by_meaning", flag(), "After a run: false if the embedding model is off or has not read every record, so that repeats in other words may be missing."}});
+                           {"compared_by_meaning", flag(),
+                            "After a run: false if the embedding model is off or has not read every record, so that "
+                            "repeats in other words may be missing."}});
 }
 
 }  // namespace memoor::api

@@ -40,7 +40,8 @@ void print_places(std::string_view heading, const Json& reply) {
 }
 
 Result<> confirm_opening() {
-  constexpr std::string_view kQuestion = "AI clients may then read them, and they may be committed and pushed. Open them? [y/N]";
+  constexpr std::string_view kQuestion =
+      "AI clients may then read them, and they may be committed and pushed. Open them? [y/N]";
   if (ascii_lower(TRY(ask_to_confirm(kQuestion, "Nothing was opened"))).starts_with('y')) return {};
   return fail(Code::invalid_request, "Nothing was opened.");
 }

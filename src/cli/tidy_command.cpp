@@ -38,8 +38,9 @@ void print_findings(const Json& reply) {
   const Json &findings = member(reply, "findings"), &counts = member(reply, "counts");
   for (const Json& finding : findings) print_finding(finding);
   if (member(reply, "compared_by_meaning") == false) {
-    warn("Repeats in other words are found by the embedding model, which is off or has not read every record yet. "
-         "`memoor status` says which.");
+    warn(
+        "Repeats in other words are found by the embedding model, which is off or has not read every record yet. "
+        "`memoor status` says which.");
   }
   for (const Json& note : member(reply, "notes")) warn(harmless_line(note.is_string() ? note.get<std::string>() : ""));
   if (const size_t drafts = member(reply, "proposals").size(); drafts > 0) {

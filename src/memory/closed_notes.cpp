@@ -90,8 +90,8 @@ Problem question_about(const ClosedPlace& place) {
             "it with `memoor open`."};
   }
   return {place.path, 1,
-          fmt("This has text that was `{}`, so it stays closed. Should it be `{}`? Confirm that with `memoor open`, or "
-              "keep it closed with a rule in POLICY.md.",
+          fmt("This stays closed: it was `{}`, or its text or name is like something that is. Should it be `{}`? "
+              "Confirm that with `memoor open`, or keep it closed with a rule in POLICY.md.",
               name_of(place.privacy), name_of(place.opens_to))};
 }
 

@@ -13,9 +13,11 @@
 #include "memory/present.hpp"
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
+#include "record/lookalikes.hpp"
 #include "record/secrets.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "vault/pages.hpp"
 
 namespace memoor {
 namespace {
@@ -59,25 +61,18 @@ bool may_know_domain(const access::Client& caller, const Policy& policy, const s
          place(probe, folder_of_domain(domain) + "/new.md", policy).privacy <= caller.privacy;
 }
 
-/// A rule that matches nothing may be for a folder that another device has. Beside a like name with no rule, it is more
-/// likely a slip that leaves private notes open.
+/// A rule that matches nothing may be for a folder that another device has. If a place has been closed for its like
+/// name, it is more likely a slip.
 std::optional<Problem> slip_in(const FolderRule& rule, const vault::View& view) {
-  const Path wanted = view.folder(vault::Side::vault) / rule.path;
-  std::error_code error;
-  if (exists(wanted, error)) return std::nullopt;
-  std::vector<std::string> others;
-  for (std::filesystem::directory_iterator at(wanted.parent_path(), error), end; !error && at != end;
-       at.increment(error)) {
-    std::string path = Path(rule.path).replace_filename(at->path().filename());
-    if (lies_in(path, rule.path)) return std::nullopt;
-    const auto is_named = [&](const FolderRule& other) { return fold(other.path) == fold(path); };
-    if (std::ranges::none_of(view.policy().folders, is_named)) others.push_back(at->path().filename());
-  }
-  const std::vector<std::string_view> names(others.begin(), others.end());
-  return closest_name(names, wanted.filename().string()).transform([&](std::string_view name) {
+  const Policy& policy = view.policy();
+  if (vault::has_place(view.folder(vault::Side::vault), rule.path)) return std::nullopt;
+  for (const FolderRule& kept : policy.kept_rules) {
+    const bool is_guessed = kept.privacy > place_as_written({}, kept.path, policy).privacy;
+    if (!is_guessed || likely_meant(kept.path, rule.path) != kept.path) continue;
     return Problem{std::string(kPolicyPath), 1,
-                   fmt("The rule for {} matches nothing. Did you mean {}?", quote(rule.path), quote(name))};
-  });
+                   fmt("The rule for {} matches nothing. Did you mean {}?", quote(rule.path), quote(kept.path))};
+  }
+  return std::nullopt;
 }
 
 bool is_unlimited(const access::Client& caller) {

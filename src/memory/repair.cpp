@@ -1,8 +1,8 @@
 #include "memory/repair.hpp"
 
 #include "memory/as_owner.hpp"
-#include "memory/hand_edits.hpp"
 #include "memory/damage_monitor.hpp"
+#include "memory/hand_edits.hpp"
 #include "memory/pipeline.hpp"
 #include "memory/sync/remote.hpp"
 #include "memory/sync/syncer.hpp"

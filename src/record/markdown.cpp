@@ -9,6 +9,7 @@
 #include "record/record.hpp"
 #include "record/yaml.hpp"
 #include "support/fields.hpp"
+#include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -117,15 +118,22 @@ bool pierces_fences(std::string_view line) {
   return opens_conflict(line) || closes_conflict(line) || asks_for_privacy(line);
 }
 
+/// Whether a word is one of these, or nearly.
+bool is_typed_as(std::string_view typed, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](auto word) { return ascii_lower(typed) == word || is_mistyped(typed, word); });
+}
+
 Privacy privacy_of_line(std::string_view line) {
   static const RE2 logseq(R"re([\s*-]*([^\s:]+):: *["'\[]*([^\s"'\[\]]+)["'\]]*\s*)re");
-  // With one colon it may be ordinary prose, such as `- Private: yes` in a list of a room's features.
-  static const RE2 yaml(
-      R"re((?i)\s*["']?(private|privacy|私密|隐私)["']?\s*[:：]\s*["']?(true|yes|private|是|私密)["']?\s*(?:#.*)?)re");
+  static const RE2 yaml(R"re(\s*["']?(\pL+)["']?\s*[:：]\s*["']?(\pL+)["']?\s*(?:#.*)?)re");
   std::string_view key, value;
-  const bool is_property =
-      line.size() < 200 && (RE2::FullMatch(line, logseq, &key, &value) || RE2::FullMatch(line, yaml, &key, &value));
-  return is_property ? privacy_of_property(key, value) : Privacy::open;
+  if (line.size() >= 200) return Privacy::open;
+  if (RE2::FullMatch(line, logseq, &key, &value)) return privacy_of_property(key, value);
+  // With one colon it may be ordinary prose, such as `- Private: yes` in a list of a room's features.
+  const bool is_mark = RE2::FullMatch(line, yaml, &key, &value) &&
+                       is_typed_as(key, {"private", "privacy", "sensitive", "confidential", "私密", "隐私", "保密"}) &&
+                       is_typed_as(value, {"true", "yes", "private", "是", "私密"});
+  return is_mark ? Privacy::sensitive : Privacy::open;
 }
 
 bool is_structure(std::string_view line) {
@@ -256,16 +264,17 @@ bool asks_for_privacy(std::string_view line) {
 }
 
 Privacy privacy_of_property(std::string_view key, std::string_view value) {
-  static const RE2 mark("(?i)private|privacy|私密|私有|隐私|保密"), flag("(?i)sensitive|confidential"),
-      level("(?i)visibility|可见性");
+  static const RE2 mark("(?i)private|privacy|私密|私有|隐私|保密");
   static const RE2 denial("(?i)|false|no?|off|0|none|null|~|public|internal|否|不|公开|[{<][{%].*");
   constexpr std::array<std::string_view, 1> kName = {"private"};
-  const Privacy named = RE2::FullMatch(value, mark) ? Privacy::sensitive : parse_privacy(value).value_or(Privacy::open);
+  const bool says_private = RE2::FullMatch(value, mark) || is_mistyped(value, "private");
+  const Privacy named = says_private ? Privacy::sensitive : parse_privacy(value).value_or(Privacy::open);
   // Whatever is not a clear no may be a mistyped yes.
   if (RE2::FullMatch(key, mark))
     return RE2::FullMatch(value, denial) ? Privacy::open : std::max(named, Privacy::sensitive);
-  if (RE2::FullMatch(key, level)) return named >= Privacy::sensitive ? named : Privacy::open;
-  const bool is_mark = parse_flag(value) == true && (RE2::FullMatch(key, flag) || closest_name(kName, key));
+  if (is_typed_as(key, {"visibility", "可见性"})) return named >= Privacy::sensitive ? named : Privacy::open;
+  const bool is_mark = (parse_flag(value) == true || is_mistyped(value, "true")) &&
+                       (is_typed_as(key, {"sensitive", "confidential"}) || closest_name(kName, key));
   return is_mark ? Privacy::sensitive : Privacy::open;
 }
 

@@ -38,6 +38,16 @@ std::optional<size_t> find_name(std::span<const std::string_view> names, std::st
   return found - names.begin();
 }
 
+bool is_mistyped(std::string_view typed, std::string_view word) {
+  const std::string one = ascii_lower(typed), other = ascii_lower(word);
+  const auto is_word = [](const std::string& text) {
+    return text.size() >= 4 && text.find_first_not_of("abcdefghijklmnopqrstuvwxyz ") == text.npos;
+  };
+  if (!is_word(one) || !is_word(other) || one.front() != other.front()) return false;
+  const size_t distance = edit_distance(one, other);
+  return distance == 1 || (distance == 2 && std::ranges::is_permutation(one, other));
+}
+
 std::optional<std::string_view> closest_name(std::span<const std::string_view> names, std::string_view text) {
   const std::string typed = canonical(truncate(text, 200));
   std::optional<std::string_view> best;

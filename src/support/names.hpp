@@ -23,6 +23,9 @@ std::optional<E> parse_name(std::string_view text) {
   return find_name(names_of(E{}), text).transform([](size_t position) { return static_cast<E>(position); });
 }
 
+/// Whether two words of four or more ASCII letters start alike, and differ by one letter or by the order of two.
+bool is_mistyped(std::string_view typed, std::string_view word);
+
 /// The name that `text` is most likely a misspelling or a variant of, if any is close.
 std::optional<std::string_view> closest_name(std::span<const std::string_view> names, std::string_view text);
 

@@ -16,7 +16,7 @@ namespace memoor::vault {
 namespace {
 
 /// Raise it when the schema changes, or when a file would be read differently.
-constexpr int kVersion = 5;
+constexpr int kVersion = 6;
 
 constexpr const char* kSchema = R"(
   CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -50,6 +50,10 @@ constexpr const char* kSchema = R"(
   CREATE TABLE names (name INT, use INT, key INT, PRIMARY KEY (key, name, use)) WITHOUT ROWID;
   CREATE INDEX names_by_name ON names (name, use);
   CREATE TRIGGER drop_names AFTER DELETE ON records BEGIN DELETE FROM names WHERE key = old.key; END;
+
+  CREATE TABLE open_sentences (key INT, digest INT, PRIMARY KEY (key, digest)) WITHOUT ROWID;
+  CREATE INDEX open_sentences_by_digest ON open_sentences (digest);
+  CREATE TRIGGER drop_sentences AFTER DELETE ON records BEGIN DELETE FROM open_sentences WHERE key = old.key; END;
 
   CREATE TABLE tallies (user_id TEXT, scope TEXT, domain TEXT, privacy INT, live INT, total INT,
     PRIMARY KEY (user_id, scope, domain, privacy)) WITHOUT ROWID;
@@ -147,6 +151,7 @@ Result<> Cataloguer::insert(Stored stored) {
   stored.key = database_.last_rowid();
   first_new_key_ = std::min(first_new_key_, stored.key);
   TRY(enter_names(database_, stored));
+  TRY(enter_sentences(stored));
   const auto added = delta_.added.emplace(stored.key, std::move(stored)).first;
   return mark_copies(std::string(added->second.record.id));
 }

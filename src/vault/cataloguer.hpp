@@ -51,6 +51,8 @@ class Cataloguer {
   Result<> remember_under_new_rules();
   /// The rules that private folders would need under the new names that this pass has found for them.
   std::vector<FolderRule> take_renamed_folders() { return std::exchange(renamed_, {}); }
+  /// The rules that this pass has found wanting for places that are named like a private one.
+  std::vector<FolderRule> take_lookalikes() { return std::exchange(lookalikes_, {}); }
   /// Closes a record that another device has made private. False if it has a private level of its own here.
   Result<bool> close(const std::string& id);
   /// Has `judge_again` read the pages at and under a path. An empty one is the whole vault.
@@ -72,13 +74,17 @@ class Cataloguer {
   Result<> follow_withdrawal(const Note& note, std::span<const Edit> edits);
   Result<> doubt_where(std::string_view condition, const sql::Values& values);
   Result<> follow_rename(const std::string& from, const std::string& to);
+  void find_lookalikes(const Version& version);
+  Result<> enter_sentences(const Stored& stored);
+  Result<> compare_with_open_notes(const Record& record, std::span<const Digest> sentences);
+  Result<bool> was_open_before(Key key);
 
   View& view_;
   sql::Database& database_;
   Delta delta_;
   /// The first key that this pass has given out.
   Key first_new_key_ = INT64_MAX;
-  std::vector<FolderRule> renamed_;
+  std::vector<FolderRule> renamed_, lookalikes_;
   std::set<std::pair<Side, std::string>> doubted_pages_, doubted_proposals_;
 };
 

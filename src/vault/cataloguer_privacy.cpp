@@ -3,16 +3,27 @@
 #include <algorithm>
 
 #include "record/layout.hpp"
+#include "record/lookalikes.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/cataloguer.hpp"
+#include "vault/pages.hpp"
 #include "vault/privacy.hpp"
 
 namespace memoor::vault {
+namespace {
+
+/// Templates, and the notes that are little more than one, are shorter than this.
+constexpr size_t kLongestComparedNote = 8'000;
+/// How many open notes are noted for a sentence, so that it stays open if one of them is renamed.
+constexpr size_t kMostWitnesses = 4;
+
+}  // namespace
 
 void Cataloguer::begin() {
   first_new_key_ = INT64_MAX;
   renamed_.clear();
+  lookalikes_.clear();
   doubted_pages_.clear();
   doubted_proposals_.clear();
 }
@@ -20,6 +31,7 @@ void Cataloguer::begin() {
 Result<Privacy> Cataloguer::remember(Side side, const Version& version) {
   const auto lesson = TRY(view_.ledger().remember(version, TRY(evidence_for(view_, side, version))));
   if (!lesson.origin.empty()) TRY(follow_rename(lesson.origin, version.path));
+  if (side == Side::vault) find_lookalikes(version);
   if (lesson.learned == Privacy::open) return lesson.kept;
 
   // Its copies and earlier versions may have been read before it.
@@ -30,7 +42,71 @@ Result<Privacy> Cataloguer::remember(Side side, const Version& version) {
   const std::string stem = Path(version.path).replace_extension();
   TRY(doubt_where("side = ?1 AND path BETWEEN ?2 || ' ' AND ?2 || '/' AND +privacy < ?3 AND +proposal = ''",
                   {number_of(side), stem, level}));
+  TRY(compare_with_open_notes(record, lesson.sentences));
   return lesson.kept;
+}
+
+Result<> Cataloguer::enter_sentences(const Stored& stored) {
+  const Record& record = stored.record;
+  const bool is_open_note = stored.version.plain && stored.proposal.empty() && record.privacy < Privacy::sensitive;
+  if (!is_open_note || record.content.size() > kLongestComparedNote) return {};
+  for (const auto& [digest, size] : fingerprint_of(record).sentences) {
+    TRY(database_.run("INSERT INTO open_sentences VALUES (?, ?)", {stored.key, digest}));
+  }
+  return {};
+}
+
+/// Whether Memoor had judged a note open before this pass: it was in the catalog, or Memoor has committed it.
+Result<bool> Cataloguer::was_open_before(Key key) {
+  if (key < first_new_key_) return true;
+  const auto stored = TRY(view_.at(key));
+  const Provenance provenance = stored ? TRY(view_.provenance(*stored)) : Provenance();
+  if (!provenance.committed) return false;
+  const auto commit = TRY(view_.repository(Side::vault))->commit(provenance.revision);
+  return commit && commit->message.contains(kTrailerPrefix);
+}
+
+/// A private record's sentence that open notes had first, such as a template's, is no secret. Any other open note that
+/// has it may be a copy, and is judged again.
+Result<> Cataloguer::compare_with_open_notes(const Record& record, std::span<const Digest> sentences) {
+  // A record that was open itself may have been copied then, so one note that agrees with it proves nothing.
+  const auto held = TRY(view_.find(record.id));
+  const bool was_open = (held && held->record.privacy < Privacy::sensitive) || TRY(view_.is_in_history(record.id));
+  const std::string same_text = repeat_key(record.content);
+  for (const Digest sentence : sentences) {
+    auto notes = TRY(database_.all(
+        R"(SELECT key, path FROM open_sentences CROSS JOIN records USING (key)
+           WHERE digest = ? AND id != ? AND repeat_key != ? ORDER BY key LIMIT ?)",
+        {sentence, record.id, same_text, kMostWitnesses},
+        [](const sql::Row& row) { return std::pair(row.integer(0), row.text(1)); }));
+    if (notes.empty()) continue;
+    std::vector<std::string> witnesses;
+    for (auto& [key, path] : notes) {
+      if (TRY(was_open_before(key))) witnesses.push_back(std::move(path));
+    }
+    if (witnesses.size() < (was_open ? 2U : 1U)) {
+      TRY(doubt_where("key IN (SELECT key FROM open_sentences WHERE digest = ?)", {sentence}));
+      continue;
+    }
+    for (const std::string& path : witnesses) TRY(view_.ledger().note_open_first(sentence, path));
+  }
+  return {};
+}
+
+/// A slip in a rule's path, or a number that a sync tool adds to a folder's name, must not leave private notes open.
+void Cataloguer::find_lookalikes(const Version& version) {
+  const Policy& policy = view_.policy();
+  if (policy.is_closed || lies_in_own_folder(version.path)) return;
+  for (const FolderRule& rule : policy.folders) {
+    if (rule.privacy < Privacy::sensitive || rule.path.empty() || lies_in_own_folder(rule.path + "/")) continue;
+    const auto twin = numbered_twin(version.path, rule.path);
+    const auto like = twin ? twin : likely_meant(version.path, rule.path);
+    if (!like || std::ranges::contains(lookalikes_, *like, &FolderRule::path)) continue;
+    const FolderRule* own = closest_rule(version.path, policy.folders);
+    if ((own != nullptr && lies_in(own->path, *like)) || place({}, version.path, policy).privacy >= Privacy::sensitive)
+      continue;
+    if (twin || !has_place(view_.folder(Side::vault), rule.path)) lookalikes_.push_back({*like, "", rule.privacy});
+  }
 }
 
 Result<> Cataloguer::remember_unread(const std::string& path, std::string_view text) {
@@ -76,17 +152,20 @@ Result<> Cataloguer::follow_withdrawal(const Note& note, std::span<const Edit> e
 Result<> Cataloguer::follow_rename(const std::string& from, const std::string& to) {
   const FolderRule* rule = kept_rule_for(from, "", view_.policy());
   if (rule == nullptr) return {};
+  const Path& top = view_.folder(Side::vault);
+  const bool is_copy = state_of(top / from).signature != 0;
   Path old_place = from, new_place = to;
+  // A folder that keeps other pages has not been renamed.
   while (old_place.filename() == new_place.filename() && old_place.has_parent_path() && new_place.has_parent_path() &&
-         lies_in(old_place.parent_path().string(), rule->path)) {
+         lies_in(old_place.parent_path().string(), rule->path) &&
+         (is_copy || !has_pages(top / old_place.parent_path()))) {
     old_place = old_place.parent_path();
     new_place = new_place.parent_path();
   }
   const std::string folder = new_place;
   // Memoor's own folders are there for new records even while they are empty.
-  const bool is_own =
-      (lies_in_own_folder(folder + "/") && !folder.contains('/')) ||
-      (lies_in_own_folder(folder) && state_of(view_.folder(Side::vault) / (folder + ".md")).signature != 0);
+  const bool is_own = (lies_in_own_folder(folder + "/") && !folder.contains('/')) ||
+                      (lies_in_own_folder(folder) && state_of(top / (folder + ".md")).signature != 0);
   if (folder == to || is_own || std::ranges::contains(renamed_, folder, &FolderRule::path)) return {};
   const bool had_notes =
       TRY(database_.integer("SELECT 1 FROM records WHERE side = ?1 AND path BETWEEN ?2 || '/' AND ?2 || '0' AND +key < "

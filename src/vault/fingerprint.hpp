@@ -17,7 +17,7 @@ Digest digest_of(std::string_view text);
 struct Fingerprint {
   /// Of the whole text. 0 if there is none.
   Digest whole = 0;
-  /// The length of each sentence, by its digest. Headings and very short sentences are left out.
+  /// The length of each sentence, by its digest. Headings and a very short sentence between longer ones are left out.
   std::map<Digest, size_t> sentences;
 };
 

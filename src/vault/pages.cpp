@@ -41,6 +41,31 @@ bool is_for_inbox(std::string_view path) {
 
 std::vector<std::string> list_pages(const Path& top) { return list_files(top, "", is_record_folder, is_record_path); }
 
+bool has_pages(const Path& folder) {
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
+    if (is_markdown(at->path().filename().string())) return true;
+  }
+  return false;
+}
+
+bool has_place(const Path& top, const Path& path) {
+  Path here = top;
+  for (const Path& name : path) {
+    std::error_code error;
+    const std::string wanted = fold(name.string());
+    Path found = here / name;
+    if (!exists(found, error)) {
+      std::filesystem::directory_iterator at(here, error), end;
+      while (!error && at != end && fold(at->path().filename().string()) != wanted) at.increment(error);
+      if (error || at == end) return false;
+      found = at->path();
+    }
+    here = std::move(found);
+  }
+  return true;
+}
+
 std::vector<std::string> list_inbox(const Path& top) {
   return list_files(top, kInboxFolder, is_for_inbox, is_for_inbox);
 }

@@ -14,7 +14,8 @@ namespace memoor::vault {
 namespace {
 
 // A `name` is the digest of a record's id. A `mark` is a digest by which a private record is known again: of its text,
-// a sentence, its page, or the id of its earlier version. `released` has the marks that the owner has opened.
+// a sentence, its page, or the id of its earlier version. `released` has the marks that an open note holds:
+// one that the owner has opened, or that had them first.
 constexpr const char* kLedgerSchema = R"(
   PRAGMA secure_delete = ON;
   BEGIN;
@@ -42,6 +43,8 @@ Digest page_mark(std::string_view path) { return digest_of("page\n" + fold(path)
 Digest earlier_mark(std::string_view id) { return digest_of(fmt("earlier\n{}", id)); }
 /// What the owner opens for a record that only its file's name or its successor has closed.
 Digest own_mark(std::string_view id) { return digest_of(fmt("own\n{}", id)); }
+/// The name under which the texts of a plain note are remembered once it has left this path.
+Digest moved_name(std::string_view path) { return digest_of(fmt("moved\n{}", path)); }
 
 }  // namespace
 
@@ -236,8 +239,29 @@ Result<PrivacyLedger::Lesson> PrivacyLedger::remember(const Version& version, Ev
   for (const Digest mark : marks) {
     if (mark != 0) TRY(change("INSERT OR IGNORE INTO marks VALUES (?, ?, ?)", {mark, strength, name}));
   }
-  if (strength != kByAdoption) lesson.learned = level_at(strength);
+  if (version.plain && !path.empty() && !verdict.known) TRY(vacate_old_paths(text.whole, name, strength));
+  if (strength == kByAdoption) return lesson;
+  lesson.learned = level_at(strength);
+  lesson.sentences.append_range(text.sentences | std::views::keys);
   return lesson;
+}
+
+/// A plain note's id is its path. Once the note has moved on, the next file there, such as `Untitled.md`, is judged by
+/// its text alone.
+Result<> PrivacyLedger::vacate_old_paths(Digest whole, Digest new_name, Strength strength) {
+  for (const Holder& old : TRY(holders_of(whole, whole, new_name))) {
+    if (old.name != digest_of(old.path) || old.strength > strength || is_in_vault(old.path)) continue;
+    TRY(change("DELETE FROM marks WHERE name = ? AND mark = ?", {old.name, page_mark(old.path)}));
+    for (const char* table : {"notes", "marks"}) {
+      TRY(change(fmt("UPDATE OR REPLACE {} SET name = ? WHERE name = ?", table), {moved_name(old.path), old.name}));
+    }
+  }
+  return {};
+}
+
+Result<> PrivacyLedger::note_open_first(Digest sentence, const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  return change("INSERT OR IGNORE INTO released VALUES (?, ?, ?, 0)", {sentence, digest_of(path), path});
 }
 
 Result<bool> PrivacyLedger::is_new_withdrawal(const std::string& transaction, const std::string& id) {
@@ -298,7 +322,7 @@ Result<std::string> PrivacyLedger::resolve(const std::string& name) {
 Result<> PrivacyLedger::forget(const std::set<std::string>& ids) {
   const std::scoped_lock lock(mutex_);
   for (const std::string& id : ids) {
-    TRY(set_strength(digest_of(id), 0));
+    for (const Digest name : {digest_of(id), moved_name(id)}) TRY(set_strength(name, 0));
     TRY(change("DELETE FROM released WHERE name = ?", {digest_of(id)}));
     TRY(change("DELETE FROM aliases WHERE id = ?", {id}));
   }

@@ -46,9 +46,14 @@ class PrivacyLedger {
     Privacy learned = Privacy::open;
     /// Where a file of this name and text was before, if this is the first sight of it here.
     std::string origin;
+    /// The digests of its sentences, if something was learned.
+    std::vector<Digest> sentences;
   };
   /// Judges a version, and remembers it if it is private.
   Result<Lesson> remember(const Version& version, Evidence evidence);
+  /// An open plain note had this sentence before a private one did. While that note stays, the sentence closes no
+  /// other.
+  Result<> note_open_first(Digest sentence, const std::string& path);
   /// True only the first time, so that reading the history again does not undo what the owner has opened since.
   Result<bool> is_new_withdrawal(const std::string& transaction, const std::string& id);
   /// For a record that another device has made private.
@@ -93,6 +98,7 @@ class PrivacyLedger {
   struct Holder;
   Result<std::vector<Holder>> holders_of(Digest mark, Digest released_as, Digest asker);
   Result<std::optional<Known>> known(Digest name);
+  Result<> vacate_old_paths(Digest whole, Digest new_name, Strength strength);
   Result<> set_strength(Digest name, Strength strength);
   Result<> lower(const Version& version, Privacy level);
   Result<> change(std::string_view statement, const sql::Values& values);

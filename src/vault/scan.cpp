@@ -44,8 +44,8 @@ Result<std::vector<std::string>> changed_pages(View& view, Side side, const std:
 Result<> sort_by_history(View& view, std::vector<std::string>& paths) {
   std::ranges::sort(paths);
   paths.erase(std::ranges::unique(paths).begin(), paths.end());
-  // For a few, the order is not worth a pass over the whole history.
-  if (paths.size() < 50) return {};
+  // For a few more, the order is not worth a pass over the whole history.
+  if (paths.size() < 50 && TRY(view.database().integer("SELECT EXISTS (SELECT 1 FROM files)")) != 0) return {};
   std::vector<std::pair<int64_t, size_t>> order;
   order.reserve(paths.size());
   for (size_t at = 0; at < paths.size(); ++at) order.emplace_back(INT64_MAX, at);

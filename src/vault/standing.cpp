@@ -38,6 +38,7 @@ Result<> StandingPolicy::load() {
         {text_of(rule, "path"), "", parse_privacy(text_of(rule, "privacy")).value_or(Privacy::no_upload)});
   }
   for (const Json& rule : member(*json, "adopted")) kept_.adopted.push_back(text_of(rule, "path"));
+  for (const Json& rule : member(*json, "opened")) kept_.opened.insert(text_of(rule, "path"));
   kept_.may_commit_sensitive = member(*json, "may_commit_sensitive") == true;
   saved_ = kept_;
   if (text) return {};
@@ -54,6 +55,7 @@ Result<> StandingPolicy::save() {
   for (const FolderRule& rule : kept_.rules)
     json["rules"].push_back({{"path", rule.path}, {"privacy", name_of(*rule.privacy)}});
   for (const std::string& path : kept_.adopted) json["adopted"].emplace_back()["path"] = path;
+  for (const std::string& path : kept_.opened) json["opened"].emplace_back()["path"] = path;
   TRY(write_file(kept_file_, dump(json) + "\n"));
   saved_ = kept_;
   return {};
@@ -120,6 +122,9 @@ Result<> StandingPolicy::keep(const FolderRule& rule) {
 }
 
 Result<> StandingPolicy::release(const std::string& path) {
+  for (const FolderRule& rule : kept_.rules) {
+    if (lies_in(rule.path, path)) kept_.opened.insert(rule.path);
+  }
   std::erase_if(kept_.rules, [&](const FolderRule& rule) { return lies_in(rule.path, path); });
   // The rule of a folder above must no longer reach down here.
   const FolderRule* above = closest_rule(path, kept_.rules);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "record/page.hpp"
 #include "record/policy.hpp"
@@ -27,6 +28,8 @@ class StandingPolicy {
   Result<> note_adoption(std::string_view policy);
   /// Keeps a rule that the file does not have, for a private folder under its new name.
   Result<> keep(const FolderRule& rule);
+  /// Whether the owner has ever opened a kept rule for this path.
+  bool was_opened(const std::string& path) const { return kept_.opened.contains(path); }
   /// Lets the file alone decide for a path and all under it. For POLICY.md or the top, `commit_sensitive` too.
   Result<> release(const std::string& path);
 
@@ -36,6 +39,7 @@ class StandingPolicy {
     std::vector<FolderRule> rules;
     /// The paths of the rules that are still as adoption wrote them.
     std::vector<std::string> adopted;
+    std::set<std::string> opened;
     bool may_commit_sensitive = false;
 
     bool operator==(const Kept&) const = default;

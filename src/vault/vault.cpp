@@ -173,7 +173,10 @@ void Vault::await_listener() { const std::unique_lock lock(handing_over_, std::c
 Result<> Vault::flush_catalog() {
   // No reader may see a record before all that was learned in this pass has been held against it.
   do {
-    for (const FolderRule& rule : cataloguer_.take_renamed_folders()) {
+    std::vector<FolderRule> rules = cataloguer_.take_lookalikes();
+    std::erase_if(rules, [&](const FolderRule& rule) { return standing_.was_opened(rule.path); });
+    rules.append_range(cataloguer_.take_renamed_folders());
+    for (const FolderRule& rule : rules) {
       TRY(standing_.keep(rule));
       note_obstacles();
       TRY(cataloguer_.doubt(rule.path));

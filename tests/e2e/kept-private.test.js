@@ -99,6 +99,71 @@ describe("what was private", { concurrency: 2 }, () => {
     assert.deepEqual(await reader.found("launch"), ["The launch is on Monday."]);
   });
 
+  test("a paste is closed though it is first seen with its source, and a copy though its lines are short", async (t) => {
+    const list = "- violet\n- 离婚\n- 欠债\n- told mum\n- cried\n";
+    const { home, assertClosed } = await journal(t, undefined, { "Journal/list.md": list });
+    await home.stop();
+    home.write("Journal/monday.md", `${entry}Then it rained.\n`);
+    home.write("A paste.md", entry);
+    home.write("Copy.md", `${list}- tired\n`);
+    await home.start();
+    await assertClosed();
+    assert.deepEqual(await closedPaths(home), ["A paste.md", "Copy.md"]);
+  });
+
+  test("a place that a rule was surely meant for waits for the owner, who is told of the slip", async (t) => {
+    const pages = ["Dairy farm/a.md", "Diary/a.md", "Health.md", "Journal (1)/a.md", "Life/Taxes/a.md"];
+    const files = Object.fromEntries(pages.map((page, at) => [page, at > 0 ? `violet ${at}\n` : "Cows.\n"]));
+    const rules = ["Journal", "Dairy", "Health", "Taxes"].map((name) => `${name}: no-upload`);
+    const { home, owner, reader, assertClosed } = await journal(t, rules, files);
+    await assertClosed();
+    assert.deepEqual(await closedPaths(home), ["Diary", "Health.md", "Journal (1)", "Life/Taxes"]);
+    assert.match(await messages(owner), /"Taxes" matches nothing. Did you mean "Life\/Taxes"/);
+
+    await home.ok("open", "--yes");
+    await home.restart();
+    home.write("Diary/b.md", "violet 5\n");
+    assert.deepEqual([await closedPaths(home), await messages(owner)], [[], ""]);
+    assert.equal((await reader.found("violet")).length, 5);
+  });
+
+  test("a template's lines, a mark's own line, a reused name and a slipped drag close nothing else", async (t) => {
+    const template = "What am I grateful for today?\n- [ ] Review the inbox and calendar\n- [ ] Walk for an hour\n";
+    const { home, owner, assertClosed } = await journal(t, undefined, {
+      "Templates/day.md": template,
+      "Daily/1.md": `${template}Bought bread.\n`,
+      "Daily/2.md": template,
+      "Journal/a.md": entry,
+      "Journal/b.md": "A violet quarrel.\n",
+      "Untitled.md": "- private:: true\n- saw violet\n",
+    });
+    home.write("Daily/2.md", `---\nprivate: true\n---\n${template}Felt violet.\n`);
+    for (const [from, to] of [
+      ["Untitled.md", "Lawyer.md"],
+      ["Journal/a.md", "Work/a.md"],
+      ["Work/a.md", "Journal/a.md"],
+    ]) {
+      move(home, from, to);
+      await look(home);
+    }
+    home.write("Daily/3.md", `${template}Rain.\n`);
+    home.write("Untitled.md", 'In package.json:\n```json\n"private": true\n```\n');
+    home.write("Work/standup.md", "Standup is at ten.\n");
+    assert.deepEqual(await closedPaths(home), []);
+    await home.stop();
+    fs.rmSync(path.join(home.folder, "index"), { recursive: true });
+    await home.start();
+    await assertClosed();
+    assert.deepEqual(await closedPaths(home), []);
+    assert.doesNotMatch(await messages(owner), /Templates|Daily\/[13]/);
+  });
+
+  test("a near copy closes as soon as its original is made private", async (t) => {
+    const { home, reader } = await journal(t, [], { "a.md": entry, "b.md": `${entry}And more.\n` });
+    await home.ok("private", "a.md");
+    assert.deepEqual(await reader.found("violet"), []);
+  });
+
   test("a checkout of a branch older than the rule serves and commits nothing", async (t) => {
     const { home, owner, reader } = await journal(t);
     home.git("checkout", "--quiet", "older");

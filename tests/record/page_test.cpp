@@ -281,15 +281,18 @@ TEST(Privacy, FailsClosedOnAHeaderThatIsNotSeenAsOne) {
 
 TEST(Privacy, IsReadAsOtherProgramsWriteIt) {
   for (const char* text :
-       {"---\nprivate: ture\n---\nA.", "---\npirvate: true\n---\nA.", "private:: y\nA.", "A.\nprivate: true # mine",
-        "---\nprivate: true\n---\nA.", "---\nPrivate: [Yes]\n---\nA.", "---\nprivacy: private\n---\nA.",
-        "---\nvisibility: private\n---\nA.", "---\n私密: 是\n---\nA.", "privacy:: sensitive\n\n- A.",
-        "- A.\n  private:: true", "private: true\nA.", "private:: true\n\n---\nid: a\n---\nA."}) {
+       {"---\nprivate: ture\n---\nA.", "---\npirvate: true\n---\nA.", "private:: y\nA.", "private: ture\n\nA.",
+        "sensitive: true\nA.", "---\nconfidental: true\n---\nA.", "---\nvisibility: privat\n---\nA.",
+        "A.\nprivate: true # mine", "---\nprivate: true\n---\nA.", "---\nPrivate: [Yes]\n---\nA.",
+        "---\nprivacy: private\n---\nA.", "---\nvisibility: private\n---\nA.", "---\n私密: 是\n---\nA.",
+        "privacy:: sensitive\n\n- A.", "- A.\n  private:: true", "private: true\nA.",
+        "private:: true\n\n---\nid: a\n---\nA."}) {
     EXPECT_EQ(clean_record(text).privacy, Privacy::sensitive) << text;
   }
   EXPECT_EQ(clean_record("privacy:: no-upload\n- A.").privacy, Privacy::no_upload);
-  for (const char* text : {"- Private: yes\nSensitive: yes\nVisibility: private", "---\nprivate: false\n---\nA.",
-                           "```yaml\nprivate: true\n```", "Private: lessons start in May"}) {
+  for (const char* text :
+       {"- Private: yes\n- Sensitive: yes\nVisibility: private\nInsensitive: true", "---\nprivate: false\n---\nA.",
+        "```yaml\nprivate: true\n```", "Private: lessons start in May"}) {
     EXPECT_EQ(clean_record(text).privacy, Privacy::internal) << text;
   }
   const Record quoting{.id = "a", .content = "Set this:\nprivate: true"};

@@ -37,7 +37,7 @@ Problem problem_of(const FlaggedFile& file) {
 
 /// Judges the first few again, and forgets those that the owner has since opened or allowed.
 Result<FlaggedFiles> HistoryScanner::standing(const git::Repository& git, Sightings& sightings,
-                                            const std::set<git::Id>* among) {
+                                              const std::set<git::Id>* among) {
   const Judge judge = judge_with(*core_.vault, TRY(owners_terms(core_)));
   std::map<std::string, Objection> named;
   std::set<std::string> others;
@@ -64,7 +64,7 @@ Result<FlaggedFiles> HistoryScanner::standing(const git::Repository& git, Sighti
 }
 
 Result<FlaggedFiles> HistoryScanner::outgoing(const git::Repository& git, const git::Id& theirs, const git::Id& ours,
-                                            const std::stop_token& stop) {
+                                              const std::stop_token& stop) {
   const auto unsent = std::ranges::to<std::set>(TRY(git::commits_between(git, theirs, ours)));
   // While a cause stands, nothing is sent, and only new commits need reading.
   if (TRY(standing(git, halting_, &unsent)).files.empty()) halting_.clear();
@@ -114,7 +114,7 @@ void HistoryScanner::save() {
 }
 
 Result<> HistoryScanner::read_commits(const git::Repository& git, std::span<const git::Id> commits,
-                                    const std::stop_token& stop) {
+                                      const std::stop_token& stop) {
   const Judge judge = judge_with(*core_.vault, TRY(owners_terms(core_)));
   for (const git::Id& commit : commits) {
     if (stop.stop_requested()) return {};
