@@ -183,7 +183,7 @@ const auto& rules() {
           kWhose);
   // Printable ASCII without quotes and separators, not ending in a sentence's punctuation.
   constexpr std::string_view kValue = R"(([!#-&(-+\--:<-_a-~]{5,}[!#-&*+\-/-9=-Z^_a-z~]))";
-  static const std::array<Rule, 29> all = {
+  static const std::array<Rule, 30> all = {
       Rule{"a private key",
            R"((-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d:|AGE-SECRET-KEY-1[0-9A-Z]{58}))",
            Extent::key_block},
@@ -206,7 +206,8 @@ const auto& rules() {
       Rule{"a password", fmt("{}{}{}", kPassword, stated, kValue), Extent::password, is_stated_password},
       Rule{"a password", fmt(R"({}{}["“「]([^"”」\n]{{6,60}})["”」])", kPassword, stated), Extent::match,
            is_passphrase},
-      Rule{"a password", fmt(R"({}(?: -|[* ]*\|)? *`?{})", kPassword, kValue), Extent::password, is_adjacent_password},
+      Rule{"a password", fmt(R"({}(?: ?(?:->?|→|—+)|[* ]*\|)? *`?{})", kPassword, kValue), Extent::password,
+           is_adjacent_password},
       Rule{"a password", fmt(R"((?i)(?:{}{}|\bpass){}{})", kPassword, kWhose, kAssigned, kValue), Extent::password,
            is_adjacent_password},
       Rule{"a password",
@@ -218,6 +219,8 @@ const auto& rules() {
           fmt(R"((?:^|\s){}(?i: is (?:the|my|our) (?:\w+ ){{0,2}}| ?是(?:[\w ]|\p{{Han}}){{0,10}}?){}(?:\s*(?:$|[.,!。])| for\b))",
               kValue, kPassword),
           Extent::match, is_likely_password},
+      Rule{"a password", fmt(R"(\b(?:(?:mysql\w*|mariadb) [^\n]*?-p|sshpass -p ?)["']?{})", kValue), Extent::password,
+           is_likely_password},
       // On the next line, as a list item or in a code block.
       Rule{"a password", fmt(R"({}[*:]* *(?:\r?\n[ >]*(?:```\w*)?){{1,3}}[ *-]*{} *(?:\r?\n|$))", kPassword, kValue),
            Extent::password, is_adjacent_password},

@@ -141,9 +141,10 @@ TEST(Secrets, AreMaskedWhole) {
 }
 
 TEST(Secrets, APasswordIsFoundWhereverPeoplePutItsLabel) {
-  for (const char* pieces : {"Pass|word for Gmail: ~", "- 密|码\n  - ~\n", "Pass|word:\n```\n~\n```",
-                             "I reset the pass|word to ~.", "my pass|word's ~", "~ is the wifi pass|word",
-                             "~ 是家里的 wifi 密|码", "pas|word is ~", "user: ann pa|ss: ~", "支付密|码我设成了~"}) {
+  for (const char* pieces :
+       {"Pass|word for Gmail: ~", "- 密|码\n  - ~\n", "Pass|word:\n```\n~\n```", "I reset the pass|word to ~.",
+        "my pass|word's ~", "~ is the wifi pass|word", "~ 是家里的 wifi 密|码", "pas|word is ~", "Wifi pass|word → ~",
+        "mysql -u root -|p~", "user: ann pa|ss: ~", "支付密|码我设成了~"}) {
     const auto with = [&](const char* value) { return assemble(pieces).replace(assemble(pieces).find('~'), 1, value); };
     EXPECT_EQ(mask_secrets(with("Heron!9921q")), with("[hidden secret 1]"));
   }
