@@ -151,7 +151,7 @@ Result<> note_withdrawal(vault::View& view, Receipt& receipt) {
   static const RE2 needs_no_quotes(R"([\w/][\w./-]*)");
   receipt.notes.emplace_back(
       "The record and its versions now live on this device alone, in `state/private/` in the home folder, which is "
-      "never synced.");
+      "never synced. Undo opens it to clients again, but does not move it back.");
   receipt.left_in_history = TRY(view.is_in_history(receipt.id));
   if (!receipt.left_in_history) return {};
   receipt.notes.push_back(

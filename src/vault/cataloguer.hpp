@@ -71,7 +71,7 @@ class Cataloguer {
   /// Shows a version to the ledger, and gives the level that it keeps from the past.
   Result<Privacy> remember(Side side, const Version& version);
   Result<> remember_unread(const std::string& path, std::string_view text);
-  Result<> follow_withdrawal(const Note& note, std::span<const Edit> edits);
+  Result<> follow_withdrawal(const Note& note);
   Result<> doubt_where(std::string_view condition, const sql::Values& values);
   Result<> follow_rename(const std::string& from, const std::string& to);
   void find_lookalikes(const Version& version);

@@ -77,7 +77,7 @@ Result<> Cataloguer::add_commit(Side side, const git::Commit& commit, std::span<
     if (edit->after) TRY(database_.run(kInsert, {edit->id, sequence, edit->after->path, edit->after->hash()}));
   }
   if (!note) return {};
-  TRY(follow_withdrawal(*note, edits));
+  TRY(follow_withdrawal(*note));
   // A forge's merge brings the proposal's own commit, which says less than the approval does.
   const auto known = note->approved_by.empty() ? TRY(view_.transaction(note->transaction)) : std::nullopt;
   return known && known->stage == Stage::applied ? Result<>() : put_transaction(side, Stage::applied, commit, *note);

@@ -7,6 +7,7 @@
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/cataloguer.hpp"
+#include "vault/damage.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"
 
@@ -17,6 +18,8 @@ namespace {
 constexpr size_t kLongestComparedNote = 8'000;
 /// How many open notes are noted for a sentence, so that it stays open if one of them is renamed.
 constexpr size_t kMostWitnesses = 4;
+/// A sentence in so many open notes is a template's, though it is not known which came first.
+constexpr size_t kCommonFrom = 3;
 
 }  // namespace
 
@@ -31,6 +34,10 @@ void Cataloguer::begin() {
 Result<Privacy> Cataloguer::remember(Side side, const Version& version) {
   const auto lesson = TRY(view_.ledger().remember(version, TRY(evidence_for(view_, side, version))));
   if (!lesson.origin.empty()) TRY(follow_rename(lesson.origin, version.path));
+  for (const std::string& path : lesson.left_paths) {
+    // A path is also the id by which the versions that Git has there stay closed.
+    if (!TRY(view_.is_in_history(path))) TRY(view_.ledger().vacate(path));
+  }
   if (side == Side::vault) find_lookalikes(version);
   if (lesson.learned == Privacy::open) return lesson.kept;
 
@@ -82,7 +89,7 @@ Result<> Cataloguer::compare_with_open_notes(const Record& record, std::span<con
     if (notes.empty()) continue;
     std::vector<std::string> witnesses;
     for (auto& [key, path] : notes) {
-      if (TRY(was_open_before(key))) witnesses.push_back(std::move(path));
+      if (notes.size() >= kCommonFrom || TRY(was_open_before(key))) witnesses.push_back(std::move(path));
     }
     if (witnesses.size() < (was_open ? 2U : 1U)) {
       TRY(doubt_where("key IN (SELECT key FROM open_sentences WHERE digest = ?)", {sentence}));
@@ -137,12 +144,14 @@ Result<bool> Cataloguer::close(const std::string& id) {
   return true;
 }
 
-Result<> Cataloguer::follow_withdrawal(const Note& note, std::span<const Edit> edits) {
+Result<> Cataloguer::follow_withdrawal(const Note& note) {
   for (const Step& step : note.steps) {
     if (step.operation != kWithdrawal || !TRY(view_.ledger().is_new_withdrawal(note.transaction, step.id))) continue;
     if (!TRY(close(step.id))) continue;
-    const auto edit = std::ranges::find(edits, step.id, &Edit::id);
-    if (edit != edits.end() && edit->before) TRY(remember(Side::vault, *edit->before));
+    // By its text, it is known also where this device has renamed or copied it.
+    for (const PastVersion& last : TRY(git::empty_if_damaged(view_.past_versions(step.id, 1)))) {
+      TRY(remember(Side::vault, last.version));
+    }
   }
   return {};
 }

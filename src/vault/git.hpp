@@ -13,7 +13,7 @@
 #include "support/time.hpp"
 
 struct git_repository;
-struct git_odb_backend;
+struct git_odb_backend;  // NOLINT(readability-identifier-naming)
 
 namespace memoor::git {
 

@@ -83,7 +83,8 @@ Result<std::optional<Problem>> private_text_in(View& view, const std::string& pa
   for (const Version& version : versions_to_judge(path, text)) {
     const Privacy kept = TRY(view.ledger().kept_level(version, TRY(evidence_for(view, Side::vault, version))));
     if (view.policy().keeps_out_of_git(kept)) return closed_until_opened(path, version.line, kept);
-    if (TRY(names_private_record(view, version.record))) {
+    // A transaction writes an alias for any id that is private by then.
+    if (TRY(names_private_record(view, version.record)) && !TRY(view.is_from_transaction(version))) {
       return Problem{path, version.line,
                      "This header names a private record, so the file must stay out of Git. Remove that id."};
     }

@@ -113,7 +113,8 @@ PrivacyLedger::Strength PrivacyLedger::own_strength(const Version& version) cons
                      closest_rule(version.path, policy_->kept_rules) != nullptr && !lies_in_own_folder(version.path));
 }
 
-Result<std::vector<PrivacyLedger::Holder>> PrivacyLedger::holders_of(Digest mark, Digest released_as, Digest asker) {
+Result<std::vector<PrivacyLedger::Holder>> PrivacyLedger::holders_of(Digest mark, Digest released_as, Digest asker,
+                                                                     MarkOf kind) {
   // A template's line may stand in thousands of notes, and the strongest few decide.
   auto holders = TRY(database_.all(
       R"(SELECT name, notes.strength, size, path FROM marks CROSS JOIN notes USING (name)
@@ -122,13 +123,24 @@ Result<std::vector<PrivacyLedger::Holder>> PrivacyLedger::holders_of(Digest mark
         return Holder{row.integer(0), row.integer(1), static_cast<size_t>(row.integer(2)), row.text(3)};
       }));
   if (holders.empty()) return holders;
-  // An opened text stays open only while the note that was opened stays where it is.
+  // An opened text stays open only while its note stays where it is. A sentence that two open notes have had is a
+  // template's, and stays open for good.
+  size_t notes = 0;
   TRY(database_.each("SELECT path, strength FROM released WHERE mark = ? ORDER BY strength LIMIT 16", {released_as},
                      [&](const sql::Row& row) {
-                       if (row.integer(1) >= holders.front().strength || !is_in_vault(row.text(0))) return;
+                       const bool is_common = ++notes > 1 && kind == MarkOf::sentence;
+                       if (row.integer(1) >= holders.front().strength || (!is_common && !is_in_vault(row.text(0))))
+                         return;
                        for (Holder& holder : holders) holder.strength = std::min(holder.strength, row.integer(1));
                      }));
   return holders;
+}
+
+/// In an adopted vault no note is open at first, so a template's sentence is known by standing in several.
+Result<bool> PrivacyLedger::is_common_in_adopted_notes(Digest sentence, Digest asker) {
+  return TRY(database_.integer(
+             "SELECT count(*) FROM (SELECT 1 FROM marks WHERE mark = ? AND strength = ? AND name != ? LIMIT 2)",
+             {sentence, kByAdoption, asker})) == 2;
 }
 
 Result<> PrivacyLedger::match_text(const Version& version, Verdict& verdict) {
@@ -144,11 +156,14 @@ Result<> PrivacyLedger::match_text(const Version& version, Verdict& verdict) {
   }
   const Fingerprint text = fingerprint_of(version.record);
   std::ranges::for_each(TRY(holders_of(text.whole, text.whole, name)), accept);
+  verdict.certain = verdict.kept;
 
+  const bool is_adopted = verdict.is_first_opening || verdict.own == kByAdoption;
   std::map<std::pair<Digest, Strength>, std::pair<Holder, size_t>> shared;
   size_t size = 0;
   for (const auto& [mark, length] : text.sentences) {
-    const auto holders = TRY(holders_of(mark, mark, name));
+    const auto holders = TRY(holders_of(mark, mark, name, MarkOf::sentence));
+    if (is_adopted && !holders.empty() && TRY(is_common_in_adopted_notes(mark, name))) continue;
     if (holders.empty() || holders.front().strength > 0) size += length;
     for (const Holder& holder : holders)
       shared.try_emplace({holder.name, holder.strength}, holder, 0).first->second.second += length;
@@ -172,12 +187,14 @@ Result<PrivacyLedger::Verdict> PrivacyLedger::judge(const Version& version, Evid
     if (!verdict.is_first_opening) verdict.kept = verdict.known->strength;
     if (verdict.known->path != version.path) verdict.origin = verdict.known->path;
   }
+  verdict.certain = verdict.kept;
   if (std::max(verdict.own, verdict.kept) >= strongest_) return verdict;
   if (is_retired(place(Record{.status = record.status}, version.path, {}).status)) {
     for (const Holder& holder : TRY(holders_of(earlier_mark(record.id), own_mark(record.id), name))) {
       verdict.kept = std::max(verdict.kept, holder.strength);
     }
   }
+  verdict.certain = verdict.kept;
   if (evidence == Evidence::text) TRY(match_text(version, verdict));
   return verdict;
 }
@@ -206,9 +223,10 @@ Result<PrivacyLedger::Lesson> PrivacyLedger::remember(const Version& version, Ev
   const Record& record = version.record;
   const Verdict verdict = TRY(judge(version, evidence));
   const Digest name = digest_of(record.id);
+  // A note that adoption has closed is compared again when it is opened, once its neighbours are known too.
+  const Strength kept = verdict.own == kByAdoption ? verdict.certain : verdict.kept;
   // Text that has turned up in an open place must not pass for a folder that is opened for the first time.
-  const Strength strength =
-      verdict.own == 0 ? strength_of(level_at(verdict.kept)) : std::max(verdict.own, verdict.kept);
+  const Strength strength = verdict.own == 0 ? strength_of(level_at(kept)) : std::max(verdict.own, kept);
   Lesson lesson{.kept = level_at(verdict.kept)};
   if (strength == 0) {
     if (verdict.is_first_opening) TRY(lower(version, Privacy::open));
@@ -239,22 +257,23 @@ Result<PrivacyLedger::Lesson> PrivacyLedger::remember(const Version& version, Ev
   for (const Digest mark : marks) {
     if (mark != 0) TRY(change("INSERT OR IGNORE INTO marks VALUES (?, ?, ?)", {mark, strength, name}));
   }
-  if (version.plain && !path.empty() && !verdict.known) TRY(vacate_old_paths(text.whole, name, strength));
+  if (version.plain && !path.empty() && !verdict.known) {
+    for (const Holder& old : TRY(holders_of(text.whole, text.whole, name))) {
+      const bool has_left = old.name == digest_of(old.path) && !is_in_vault(old.path);
+      if (has_left && old.strength <= strength) lesson.left_paths.push_back(old.path);
+    }
+  }
   if (strength == kByAdoption) return lesson;
   lesson.learned = level_at(strength);
   lesson.sentences.append_range(text.sentences | std::views::keys);
   return lesson;
 }
 
-/// A plain note's id is its path. Once the note has moved on, the next file there, such as `Untitled.md`, is judged by
-/// its text alone.
-Result<> PrivacyLedger::vacate_old_paths(Digest whole, Digest new_name, Strength strength) {
-  for (const Holder& old : TRY(holders_of(whole, whole, new_name))) {
-    if (old.name != digest_of(old.path) || old.strength > strength || is_in_vault(old.path)) continue;
-    TRY(change("DELETE FROM marks WHERE name = ? AND mark = ?", {old.name, page_mark(old.path)}));
-    for (const char* table : {"notes", "marks"}) {
-      TRY(change(fmt("UPDATE OR REPLACE {} SET name = ? WHERE name = ?", table), {moved_name(old.path), old.name}));
-    }
+Result<> PrivacyLedger::vacate(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  TRY(change("DELETE FROM marks WHERE name = ? AND mark = ?", {digest_of(path), page_mark(path)}));
+  for (const char* table : {"notes", "marks"}) {
+    TRY(change(fmt("UPDATE OR REPLACE {} SET name = ? WHERE name = ?", table), {moved_name(path), digest_of(path)}));
   }
   return {};
 }

@@ -46,13 +46,16 @@ class PrivacyLedger {
     Privacy learned = Privacy::open;
     /// Where a file of this name and text was before, if this is the first sight of it here.
     std::string origin;
+    /// Where a plain note with this text was, and no longer is.
+    std::vector<std::string> left_paths;
     /// The digests of its sentences, if something was learned.
     std::vector<Digest> sentences;
   };
   /// Judges a version, and remembers it if it is private.
   Result<Lesson> remember(const Version& version, Evidence evidence);
-  /// An open plain note had this sentence before a private one did. While that note stays, the sentence closes no
-  /// other.
+  /// Has the next file at a path that a private note has left, such as `Untitled.md`, judged by its text alone.
+  Result<> vacate(const std::string& path);
+  /// An open plain note had this sentence before a private one did. Such a sentence closes no other.
   Result<> note_open_first(Digest sentence, const std::string& path);
   /// True only the first time, so that reading the history again does not undo what the owner has opened since.
   Result<bool> is_new_withdrawal(const std::string& transaction, const std::string& id);
@@ -85,6 +88,8 @@ class PrivacyLedger {
   struct Verdict {
     /// From the record's header and the policy, and from the past.
     Strength own = 0, kept = 0;
+    /// The part of `kept` that does not rest on shared sentences.
+    Strength certain = 0;
     /// Whether a rule has opened, for the first time, a note that was closed only by adoption.
     bool is_first_opening = false;
     std::optional<Known> known;
@@ -96,9 +101,10 @@ class PrivacyLedger {
   Result<Verdict> judge(const Version& version, Evidence evidence);
   Result<> match_text(const Version& version, Verdict& verdict);
   struct Holder;
-  Result<std::vector<Holder>> holders_of(Digest mark, Digest released_as, Digest asker);
+  enum class MarkOf { note, sentence };
+  Result<std::vector<Holder>> holders_of(Digest mark, Digest released_as, Digest asker, MarkOf kind = MarkOf::note);
+  Result<bool> is_common_in_adopted_notes(Digest sentence, Digest asker);
   Result<std::optional<Known>> known(Digest name);
-  Result<> vacate_old_paths(Digest whole, Digest new_name, Strength strength);
   Result<> set_strength(Digest name, Strength strength);
   Result<> lower(const Version& version, Privacy level);
   Result<> change(std::string_view statement, const sql::Values& values);

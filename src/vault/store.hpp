@@ -50,9 +50,11 @@ class Store {
   /// Stages a commit that only a new reference names. No file changes.
   Result<git::Id> stage_aside(const std::string& reference, const git::Id& parent, std::span<const git::File> files,
                               const std::string& author, const std::string& message);
+  using PrivacyTest = std::function<Result<bool>(const std::string& path, const std::string& text)>;
   /// Stages a move of the branch and the files to a commit that exists or is staged, as the only change of a settled
   /// store's group. It refuses to replace a file that has edits by hand.
-  Result<> stage_move(const git::Id& commit);
+  /// A file whose edits are private keeps them, and gets the changes too.
+  Result<> stage_move(const git::Id& commit, const PrivacyTest& is_private = {});
   void stage_removal(const std::string& reference) { references_[reference] = {}; }
 
   /// All of the group or none of it. Gives the files that changed. `revision_conflict` if another program got in first.

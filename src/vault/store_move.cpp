@@ -4,6 +4,7 @@
 
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "vault/merge.hpp"
 #include "vault/store.hpp"
 
 namespace memoor::vault {
@@ -23,7 +24,7 @@ Result<> check_names(const std::string& path) {
 
 }  // namespace
 
-Result<> Store::stage_move(const git::Id& commit) {
+Result<> Store::stage_move(const git::Id& commit, const PrivacyTest& is_private) {
   for (const git::Change& change : TRY(repository_->changes(tip_, commit))) {
     const std::string& path = change.path;
     TRY(check_names(path));
@@ -34,13 +35,21 @@ Result<> Store::stage_move(const git::Id& commit) {
     const auto& found = seen_[path] = TRY(read_file(folder_ / path));
     const git::Id stored = git::blob_id(TRY(repository_->as_stored(path, found.value_or(""))));
     const git::Id raw = found.transform(git::blob_id).value_or("");
-    if (raw != change.before && raw != change.after && (!found || stored != change.before)) {
+    const bool is_edited = raw != change.before && raw != change.after && (!found || stored != change.before);
+    if (is_edited && (!found || change.before.empty() || !is_private || !TRY(is_private(path, *found)))) {
       return fail(Code::revision_conflict,
                   fmt("The file {} has changed on the remote, and has edits here that are not committed.", quote(path)),
                   "Commit or discard them. `memoor status` says if something in the file keeps it out of Git.");
     }
-    staged_[path].blob = change.after;
-    if (!change.after.empty()) staged_[path].bytes = TRY(repository_->blob(change.after));
+    Staged& staged = staged_[path];
+    staged.blob = change.after;
+    if (!change.after.empty()) staged.bytes = TRY(repository_->blob(change.after));
+    if (!is_edited) continue;
+    // Private edits can never be committed, so the other side's changes join them in the file.
+    const Bytes joined =
+        staged.bytes ? merge_text(TRY(repository_->blob(change.before)), *found, *staged.bytes, true) : std::nullopt;
+    staged.bytes = joined ? joined : found;
+    staged.has_save = true;
   }
   // For `recover`, which cannot tell such a move from the commits alone.
   TRY(write_file(scratch_ / "moved", fmt("{} {}", tip_, commit)));

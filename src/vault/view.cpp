@@ -102,7 +102,9 @@ Result<std::vector<Stored>> View::expired(Instant now, size_t limit) {
                  {now, limit});
 }
 
-Result<std::vector<Stored>> View::kept_closed() { return records("kept AND proposal = '' ORDER BY path", {}); }
+Result<std::vector<Stored>> View::kept_closed() {
+  return records("kept AND NOT copy AND proposal = '' ORDER BY path", {});
+}
 
 Result<std::vector<Key>> View::keys_after(Key key, size_t limit) {
   return database_.all("SELECT key FROM records WHERE key > ? ORDER BY key LIMIT ?", {key, limit}, kNumber);
@@ -176,7 +178,8 @@ Result<std::vector<FileProblem>> View::problems(size_t limit) {
                 EXISTS (SELECT 1 FROM records WHERE side = problems.side AND path = problems.path) AS is_searched
          FROM problems UNION ALL
          SELECT DISTINCT place, line, message, ?2, 0 FROM edited WHERE message != '' UNION ALL
-         SELECT path, line, 'This record has the same `id` as one in another file, so it is left out.',
+         SELECT path, line, iif(id = path, 'A note of this name has been made private, so this one is left out. Rename it.',
+                                'This record has the same `id` as one in another file, so it is left out.'),
                 (SELECT max(privacy) FROM records twin WHERE twin.id = records.id), 0
          FROM records WHERE copy ORDER BY is_searched, 1, 2 LIMIT ?1) ORDER BY 1, 2)",
       {limit, number_of(Privacy::no_upload)}, [](const sql::Row& row) {

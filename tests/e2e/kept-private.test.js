@@ -158,6 +158,17 @@ describe("what was private", { concurrency: 2 }, () => {
     assert.doesNotMatch(await messages(owner), /Templates|Daily\/[13]/);
   });
 
+  test("a template is known also when its notes are first seen with a private one", async (t) => {
+    const template = "What am I grateful for today?\n- [ ] Review the inbox and calendar\n";
+    const { home, assertClosed } = await journal(t, undefined, {});
+    await home.stop();
+    for (const day of [1, 2, 3]) home.write(`Daily/${day}.md`, `${template}Fired kiln ${day}.\n`);
+    home.write("Journal/a.md", `${template}Felt violet.\n`);
+    await home.start();
+    await assertClosed();
+    assert.deepEqual(await closedPaths(home), []);
+  });
+
   test("a near copy closes as soon as its original is made private", async (t) => {
     const { home, reader } = await journal(t, [], { "a.md": entry, "b.md": `${entry}And more.\n` });
     await home.ok("private", "a.md");
@@ -240,6 +251,24 @@ describe("what was private", { concurrency: 2 }, () => {
     home.write("POLICY.md", opened);
     await look(home);
     assert.deepEqual(await reader.found("kiln violet"), []);
+  });
+
+  test("an adopted vault's daily notes open beside a private one of their template, and can be moved", async (t) => {
+    const home = new Home(t);
+    const template = "What am I grateful for today?\n- [ ] Review the inbox and calendar\n- [ ] Walk for an hour\n";
+    home.write("Daily/0.md", `---\nprivate: true\n---\n${template}Felt violet.\n`);
+    for (const day of [1, 2, 3, 4]) home.write(`Daily/${day}.md`, `${template}Fired kiln ${day}.\n`);
+    await home.start();
+    const reader = await home.client("reader", "read");
+    await look(home);
+    home.write(
+      "POLICY.md",
+      home.read("POLICY.md").replace("folders:\n", "folders:\n  Daily: internal\n  Archive: internal\n"),
+    );
+    assert.deepEqual(await closedPaths(home), []);
+    move(home, "Daily", "Archive/2026");
+    assert.deepEqual(await closedPaths(home), []);
+    assert.deepEqual([(await reader.found("kiln")).length, await reader.found("violet")], [4, []]);
   });
 
   test("sync tools' copies are reported, and never count as current or open", async (t) => {

@@ -6,7 +6,7 @@ import fs from "node:fs";
 import { describe, test } from "node:test";
 
 import { bareRemote, converge, revise, sync, twoDevices } from "./helpers/devices.js";
-import { closedPaths, everythingInGit, everythingShown, inVault, look, withReader } from "./helpers/exposure.js";
+import { closedPaths, everythingInGit, everythingShown, inVault, look, move, withReader } from "./helpers/exposure.js";
 import { Faults } from "./helpers/faults.js";
 import { Home, until } from "./helpers/home.js";
 
@@ -175,6 +175,56 @@ describe("making a record private", { concurrency: 2 }, () => {
     await desk.start();
     await sync(desk, { accept_purge: true });
     assert.match(desk.read("pay.md"), /indigo/);
+  });
+
+  for (const [way, close] of Object.entries({
+    command: (home) => home.ok("private", "pay.md"),
+    mark: (home) => home.write("pay.md", "---\nprivate: true\n---\nEarns violet money.\n"),
+  })) {
+    test(`a note that another device has renamed meanwhile is closed there too, by a ${way}`, async (t) => {
+      const { laptop, desk, remote } = await twoDevices(t, (home) => home.write("pay.md", "Earns violet money.\n"));
+      move(desk, "pay.md", "salary.md");
+      await close(laptop);
+      await sync(laptop);
+      await desk.owner.send("POST", "/v1/sync", {});
+      await assertHidden(await desk.client("phone", "read"));
+      assert.doesNotMatch(remote.history(), /salary/);
+    });
+  }
+
+  test("a note that is marked after another device has edited it gets that edit, and closes there", async (t) => {
+    const { laptop, desk, remote } = await twoDevices(t, (home) => home.write("pay.md", "Earns violet money.\n"));
+    desk.write("pay.md", "Earns violet money.\nPaid monthly.\n");
+    await sync(desk);
+    laptop.write("pay.md", "---\nprivate: true\n---\nEarns violet money.\nAn indigo offer came.\n");
+    await sync(laptop);
+    await converge(laptop, desk);
+    assert.match(laptop.read("pay.md"), /^---\nprivate: true\n.*indigo.*Paid monthly/s);
+    await assertHidden(await desk.client("phone", "read"));
+    assert.doesNotMatch(remote.history(), /indigo/);
+  });
+
+  test("an open record that depends on one made private outlasts the cleaning of Git", async (t) => {
+    const { laptop, remote } = await twoDevices(t, async (home) => {
+      await home.owner.add("Sees a violet therapist.", { id: "therapy" });
+      await home.owner.add("Keeps Fridays free.", { id: "fridays", depends_on: ["therapy"] });
+    });
+    remote.git("config", "receive.denyNonFastForwards", "false");
+    await laptop.ok("private", "therapy");
+    await laptop.ok("purge", "--history", "--yes");
+    await sync(laptop, { replace_remote: true });
+    assert.equal(remote.git("grep", "--count", "Keeps Fridays", "main").split("\n").length, 1);
+    assert.doesNotMatch(remote.history(), /violet/);
+    laptop.assertClean();
+  });
+
+  test("a new note under the name of one made private is reported, with what to do", async (t) => {
+    const home = await Home.serving(t);
+    await home.commit({ "pay.md": "Earns violet money.\n" });
+    await home.ok("private", "pay.md");
+    home.write("pay.md", "Pay the plumber.\n");
+    assert.deepEqual(await closedPaths(home), []);
+    assert.match(await home.ok("status"), /pay.md.*left out. Rename it/);
   });
 
   test("a kill between the two repositories loses nothing, and the next start finishes", async (t) => {

@@ -6,6 +6,7 @@
 #include "support/text.hpp"
 #include "vault/ancestry.hpp"
 #include "vault/merge.hpp"
+#include "vault/privacy.hpp"
 
 namespace memoor::sync {
 namespace {
@@ -59,7 +60,9 @@ Result<> Branch::move(const Rewrite& plan) {
       if (TRY(store.repository()->head()).branch != name_) return git_is_busy();
       const git::Id commit = TRY(plan(*store.repository(), store.tip()));
       if (commit == store.tip()) return {};
-      TRY(store.stage_move(commit));
+      TRY(store.stage_move(commit, [&](const std::string& path, const std::string& text) {
+        return private_text_in(vault.view(), path, text).transform([](const auto& found) { return found.has_value(); });
+      }));
       // Past the catalog, which reads the new files as it does another program's.
       TRY(store.publish(vault.rewrites()));
       return store.settle();

@@ -60,7 +60,13 @@ Result<git::Id> Graft::copy(const git::Commit& commit) {
   if (withholds_) {
     std::vector<git::File> passed;
     for (git::File& file : files) {
-      if (!file.bytes || !TRY(withholds_(file.path, *file.bytes))) passed.push_back(std::move(file));
+      if (file.bytes && TRY(withholds_(file.path, *file.bytes))) {
+        // A merge that lacked its other parent's file would delete it.
+        const git::Id theirs = TRY(repository_.blob_at(other, file.path));
+        if (theirs.empty()) continue;
+        file.bytes = TRY(repository_.blob(theirs));
+      }
+      passed.push_back(std::move(file));
     }
     files = std::move(passed);
   }

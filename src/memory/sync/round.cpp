@@ -213,6 +213,9 @@ Error error_for(SyncNeed need, const FlaggedFiles& flagged) {
     }
     if (flagged.more > 0) names.push_back(fmt("and {} more", flagged.more));
     error.message += fmt(" {}.", join(names, ", "));
+    if (std::ranges::any_of(flagged.files, &FlaggedFile::is_private)) {
+      error.hint += " If a file need not be private, open it instead: with `memoor open`, or a rule in POLICY.md.";
+    }
     if (!std::ranges::all_of(flagged.files, &FlaggedFile::is_private)) {
       error.hint += " If a secret is a false alarm, `memoor sync --allow-secret NAME` lets it through.";
     }
