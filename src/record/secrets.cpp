@@ -219,8 +219,8 @@ const auto& rules() {
           fmt(R"((?:^|\s){}(?i: is (?:the|my|our) (?:\w+ ){{0,2}}| ?是(?:[\w ]|\p{{Han}}){{0,10}}?){}(?:\s*(?:$|[.,!。])| for\b))",
               kValue, kPassword),
           Extent::match, is_likely_password},
-      Rule{"a password", fmt(R"(\b(?:(?:mysql\w*|mariadb) [^\n]*?-p|sshpass -p ?)["']?{})", kValue), Extent::password,
-           is_likely_password},
+      Rule{"a password", fmt(R"(\b(?:(?:mysql\w*|mariadb)(?: [^\n]*?)? -p|sshpass -p ?)["']?{})", kValue),
+           Extent::password, is_likely_password},
       // On the next line, as a list item or in a code block.
       Rule{"a password", fmt(R"({}[*:]* *(?:\r?\n[ >]*(?:```\w*)?){{1,3}}[ *-]*{} *(?:\r?\n|$))", kPassword, kValue),
            Extent::password, is_adjacent_password},
@@ -248,7 +248,7 @@ const auto& rules() {
   return all;
 }
 
-/// The text with full-width letters, digits and signs, and unusual spaces and hyphens, as ASCII. One character for one.
+/// The text with full-width forms, and unusual spaces, hyphens and line ends, as plain ASCII. One character for one.
 std::string narrow(std::string_view text) {
   std::string plain;
   plain.reserve(text.size());
@@ -257,6 +257,7 @@ std::string narrow(std::string_view text) {
     if (character >= U'！' && character <= U'～') character -= U'！' - U'!';
     if (std::u32string_view(U"\t\u00a0\u2009\u202f\u3000").contains(character)) character = ' ';
     if (character >= U'\u2010' && character <= U'\u2013') character = '-';
+    if (character == '\r' && !text.substr(offset).starts_with('\n')) character = '\n';
     append_char(plain, character);
   }
   return plain;

@@ -107,6 +107,7 @@ TEST(Secrets, OrdinaryTextPasses) {
            "Sent the password to annie1990, and reset the password to something longer",
            "argon2id is the best password hash. The password is \"at least 12 characters\"",
            "Change the password\n- JIRA-1234\n- boarding pass: printed, pin 2024 to the board",
+           "mysql runs on db-prod2024x1",
            "max_tokens: 4096, pwd: /srv/app",
            "\xff\xfe",
        }) {
@@ -142,9 +143,9 @@ TEST(Secrets, AreMaskedWhole) {
 
 TEST(Secrets, APasswordIsFoundWhereverPeoplePutItsLabel) {
   for (const char* pieces :
-       {"Pass|word for Gmail: ~", "- 密|码\n  - ~\n", "Pass|word:\n```\n~\n```", "I reset the pass|word to ~.",
-        "my pass|word's ~", "~ is the wifi pass|word", "~ 是家里的 wifi 密|码", "pas|word is ~", "Wifi pass|word → ~",
-        "mysql -u root -|p~", "user: ann pa|ss: ~", "支付密|码我设成了~"}) {
+       {"Pass|word for Gmail: ~", "- 密|码\n  - ~\n", "- 密|码\r  - ~\r", "Pass|word:\n```\n~\n```",
+        "I reset the pass|word to ~.", "my pass|word's ~", "~ is the wifi pass|word", "~ 是家里的 wifi 密|码",
+        "pas|word is ~", "Wifi pass|word → ~", "mysql -u root -|p~", "user: ann pa|ss: ~", "支付密|码我设成了~"}) {
     const auto with = [&](const char* value) { return assemble(pieces).replace(assemble(pieces).find('~'), 1, value); };
     EXPECT_EQ(mask_secrets(with("Heron!9921q")), with("[hidden secret 1]"));
   }

@@ -65,8 +65,8 @@ export function Closed() {
     <Section title={t("Still private", "仍为私密")} tools={<Tag tone="warn">{places.length}</Tag>}>
       <p class="aside">
         {t(
-          "These were private, and have since been renamed, copied or lost their rule. They stay closed until you open them, or give them a rule in POLICY.md.",
-          "这些内容原本是私密的，后来被改名、复制或失去了规则。在你开放它们或在 POLICY.md 里为它们写上规则之前，它们会保持关闭。",
+          "These were private before a rename, a copy or a change of rules, or are named like a private folder. They stay closed until you open them, or give them a rule in POLICY.md.",
+          "这些内容在改名、复制或规则变动之前是私密的，或者名字与某个私密文件夹相近。在你开放它们或在 POLICY.md 里为它们写上规则之前，它们会保持关闭。",
         )}
       </p>
       <ul class="list">
