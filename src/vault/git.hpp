@@ -26,6 +26,9 @@ struct Head {
   Id commit;
 };
 
+/// Whether the text has the form of a whole id.
+bool is_id(std::string_view text);
+
 struct Commit {
   Id id;
   /// The first.

@@ -12,9 +12,6 @@
 namespace memoor::git {
 namespace {
 
-/// Packs are asked first, as Git does. The guard stands between them and the loose objects.
-constexpr int kPackedPriority = 3, kGuardPriority = 2;
-
 /// Whether a zlib stream is sound as far as it goes, but lacks its end.
 bool is_cut_short(std::string bytes) {
   z_stream stream{.next_in = reinterpret_cast<Bytef*>(bytes.data()), .avail_in = static_cast<uInt>(bytes.size())};
@@ -48,7 +45,6 @@ struct TruncationGuard : git_odb_backend {
 
 Result<Owned<git_repository>> open_handle(const Path& folder) {
   start_library();
-  [[maybe_unused]] static const int ordered = git_libgit2_opts(GIT_OPT_SET_ODB_PACKED_PRIORITY, kPackedPriority);
   auto handle = TRY(make(fmt("open {}", folder.string()), git_repository_free, git_repository_open_ext, folder.c_str(),
                          GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr));
   const auto objects = TRY(make("open its objects", git_odb_free, git_repository_odb, handle.get()));

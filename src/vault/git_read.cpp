@@ -64,6 +64,7 @@ void start_library() {
     git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, size_t{1} << 20);
     git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, size_t{4} << 20);
     git_libgit2_opts(GIT_OPT_SET_MWINDOW_FILE_LIMIT, size_t{64});
+    git_libgit2_opts(GIT_OPT_SET_ODB_PACKED_PRIORITY, kPackedPriority);
     return true;
   }();
 }
@@ -86,6 +87,10 @@ Result<> check(int status, std::string_view action) {
   }
   return fail(Code::storage_failed, fmt("Git could not {}: {}.", action, cause),
               "Check that the disk has space and that this user may write to the vault, and run `git fsck` there.");
+}
+
+bool is_id(std::string_view text) {
+  return text.size() == GIT_OID_SHA1_HEXSIZE && text.find_first_not_of("0123456789abcdef") == text.npos;
 }
 
 git_oid to_oid(const Id& id) {

@@ -11,6 +11,9 @@
 
 namespace memoor::git {
 
+/// Packs are asked for an object first, as Git does, then the guard of `open_handle`, and last the loose objects.
+inline constexpr int kPackedPriority = 3, kGuardPriority = 2;
+
 /// Sets the library up, once.
 void start_library();
 

@@ -9,13 +9,13 @@ namespace memoor::vault {
 
 /// Every page, those that are skipped included, and every file in the inbox. Sorted, and without links.
 std::vector<std::string> list_pages(const Path& top);
+std::vector<std::string> list_inbox(const Path& top);
 
 /// Whether any Markdown file lies under a folder.
 bool has_pages(const Path& folder);
 
 /// Whether a rule's path names a file or folder under `top`, in any letter case.
 bool has_place(const Path& top, const Path& path);
-std::vector<std::string> list_inbox(const Path& top);
 
 /// A file's text, or nothing if it is gone. The error's message is fit to be listed as the file's problem.
 Result<std::optional<std::string>> read_page(const Path& top, const std::string& path);

@@ -145,18 +145,18 @@ Result<bool> PrivacyLedger::is_common_in_adopted_notes(Digest sentence, Digest a
 
 Result<> PrivacyLedger::match_text(const Version& version, Verdict& verdict) {
   const Digest name = digest_of(version.record.id);
-  const auto accept = [&](const Holder& holder) {
+  const auto accept = [&](Strength& strength, const Holder& holder) {
     if (holder.strength == 0 || (verdict.is_first_opening && holder.strength == kByAdoption)) return;
-    verdict.kept = std::max(verdict.kept, holder.strength);
+    strength = std::max(strength, holder.strength);
     const bool is_namesake = Path(holder.path).filename() == Path(version.path).filename();
     if (is_namesake && (verdict.origin.empty() || is_in_vault(verdict.origin))) verdict.origin = holder.path;
   };
   if (const auto original = original_of(version.path)) {
-    std::ranges::for_each(TRY(holders_of(page_mark(*original), own_mark(version.record.id), name)), accept);
+    for (const Holder& holder : TRY(holders_of(page_mark(*original), own_mark(version.record.id), name)))
+      accept(verdict.kept, holder);
   }
   const Fingerprint text = fingerprint_of(version.record);
-  std::ranges::for_each(TRY(holders_of(text.whole, text.whole, name)), accept);
-  verdict.certain = verdict.kept;
+  for (const Holder& holder : TRY(holders_of(text.whole, text.whole, name))) accept(verdict.kept, holder);
 
   const bool is_adopted = verdict.is_first_opening || verdict.own == kByAdoption;
   std::map<std::pair<Digest, Strength>, std::pair<Holder, size_t>> shared;
@@ -172,7 +172,7 @@ Result<> PrivacyLedger::match_text(const Version& version, Verdict& verdict) {
     // A note that only adoption has closed may share a line with any other, unless it has been moved.
     const bool is_pasted = (2 * bytes >= holder.size || bytes >= kTellingBytes) &&
                            (holder.strength != kByAdoption || !is_in_vault(holder.path));
-    if (2 * bytes >= size || is_pasted) accept(holder);
+    if (2 * bytes >= size || is_pasted) accept(verdict.shared, holder);
   }
   return {};
 }
@@ -187,21 +187,19 @@ Result<PrivacyLedger::Verdict> PrivacyLedger::judge(const Version& version, Evid
     if (!verdict.is_first_opening) verdict.kept = verdict.known->strength;
     if (verdict.known->path != version.path) verdict.origin = verdict.known->path;
   }
-  verdict.certain = verdict.kept;
   if (std::max(verdict.own, verdict.kept) >= strongest_) return verdict;
   if (is_retired(place(Record{.status = record.status}, version.path, {}).status)) {
     for (const Holder& holder : TRY(holders_of(earlier_mark(record.id), own_mark(record.id), name))) {
       verdict.kept = std::max(verdict.kept, holder.strength);
     }
   }
-  verdict.certain = verdict.kept;
   if (evidence == Evidence::text) TRY(match_text(version, verdict));
   return verdict;
 }
 
 Result<Privacy> PrivacyLedger::kept_level(const Version& version, Evidence evidence) {
   const std::scoped_lock lock(mutex_);
-  return strongest_ == 0 ? Privacy::open : level_at(TRY(judge(version, evidence)).kept);
+  return strongest_ == 0 ? Privacy::open : level_at(TRY(judge(version, evidence)).from_past());
 }
 
 Result<Privacy> PrivacyLedger::level_of(std::string_view id) {
@@ -224,10 +222,10 @@ Result<PrivacyLedger::Lesson> PrivacyLedger::remember(const Version& version, Ev
   const Verdict verdict = TRY(judge(version, evidence));
   const Digest name = digest_of(record.id);
   // A note that adoption has closed is compared again when it is opened, once its neighbours are known too.
-  const Strength kept = verdict.own == kByAdoption ? verdict.certain : verdict.kept;
+  const Strength kept = verdict.own == kByAdoption ? verdict.kept : verdict.from_past();
   // Text that has turned up in an open place must not pass for a folder that is opened for the first time.
   const Strength strength = verdict.own == 0 ? strength_of(level_at(kept)) : std::max(verdict.own, kept);
-  Lesson lesson{.kept = level_at(verdict.kept)};
+  Lesson lesson{.kept = level_at(verdict.from_past())};
   if (strength == 0) {
     if (verdict.is_first_opening) TRY(lower(version, Privacy::open));
     if (verdict.known) TRY(set_strength(name, 0));
@@ -238,7 +236,7 @@ Result<PrivacyLedger::Lesson> PrivacyLedger::remember(const Version& version, Ev
   const Known before = verdict.known.value_or(Known());
   const std::string path = evidence == Evidence::successor ? "" : is_in_vault(before.path) ? before.path : version.path;
   const Digest stamp = digest_of(version.path + "\n" + version.block);
-  if (verdict.kept > verdict.own && before.path != version.path) lesson.origin = verdict.origin;
+  if (verdict.from_past() > verdict.own && before.path != version.path) lesson.origin = verdict.origin;
   if (before.strength == strength && before.stamp == stamp && before.path == path) return lesson;
 
   const Fingerprint text = fingerprint_of(record);

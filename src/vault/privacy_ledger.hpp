@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -86,14 +87,14 @@ class PrivacyLedger {
     Digest stamp = 0;
   };
   struct Verdict {
-    /// From the record's header and the policy, and from the past.
-    Strength own = 0, kept = 0;
-    /// The part of `kept` that does not rest on shared sentences.
-    Strength certain = 0;
+    /// From the record's header and the policy; from its id, name or whole text; and from sentences that it shares.
+    Strength own = 0, kept = 0, shared = 0;
     /// Whether a rule has opened, for the first time, a note that was closed only by adoption.
     bool is_first_opening = false;
     std::optional<Known> known;
     std::string origin;
+
+    Strength from_past() const { return std::max(kept, shared); }
   };
 
   PrivacyLedger(sql::Database database, Path vault) : database_(std::move(database)), vault_(std::move(vault)) {}

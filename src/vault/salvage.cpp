@@ -57,8 +57,7 @@ class Restorer {
     const Path top = repository_.common_folder() / "objects";
     for (std::filesystem::recursive_directory_iterator at(top, error), end; !error && at != end; at.increment(error)) {
       const Id id = at->path().parent_path().filename().string() + at->path().filename().string();
-      const bool is_object = id.size() == GIT_OID_SHA1_HEXSIZE && id.find_first_not_of("0123456789abcdef") == id.npos;
-      if (is_object && !TRY(is_readable(id))) garbled.push_back(at->path());
+      if (is_id(id) && !TRY(is_readable(id))) garbled.push_back(at->path());
     }
     for (const Path& file : garbled) remove(file, error);
     return {};

@@ -15,10 +15,6 @@
 namespace memoor::sync {
 namespace {
 
-bool is_commit_id(std::string_view text) {
-  return text.size() == 40 && text.find_first_not_of("0123456789abcdef") == text.npos;
-}
-
 /// What still holds purged text on this device.
 struct Leftovers {
   std::set<std::string> records, files;
@@ -96,7 +92,7 @@ Result<Purges> Purges::compare(Core& core, Branch& branch, const git::Id& theirs
       if (member(mark, "files") == true) unshared_of_files.insert(blob);
       if (member(mark, "history") == true) unshared_of_history.insert(blob);
       for (const Json& commit : member(mark, "commits")) {
-        if (commit.is_string() && is_commit_id(commit.get<std::string>())) {
+        if (commit.is_string() && git::is_id(commit.get<std::string>())) {
           purges.replaced_.insert(commit.get<std::string>());
         }
       }
