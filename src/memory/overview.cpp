@@ -61,18 +61,38 @@ bool may_know_domain(const access::Client& caller, const Policy& policy, const s
          place(probe, folder_of_domain(domain) + "/new.md", policy).privacy <= caller.privacy;
 }
 
-/// A rule that matches nothing may be for a folder that another device has. If a place has been closed for its like
-/// name, it is more likely a slip.
-std::optional<Problem> slip_in(const FolderRule& rule, const vault::View& view) {
-  const Policy& policy = view.policy();
-  if (vault::has_place(view.folder(vault::Side::vault), rule.path)) return std::nullopt;
+/// The place that a rule which matches nothing may be meant for: one that has been closed for its like name, or else
+/// one of a like name beside it that has no rule.
+std::optional<std::string> place_meant_by(const FolderRule& rule, const Path& top, const Policy& policy) {
   for (const FolderRule& kept : policy.kept_rules) {
     const bool is_guessed = kept.privacy > place_as_written({}, kept.path, policy).privacy;
-    if (!is_guessed || likely_meant(kept.path, rule.path) != kept.path) continue;
-    return Problem{std::string(kPolicyPath), 1,
-                   fmt("The rule for {} matches nothing. Did you mean {}?", quote(rule.path), quote(kept.path))};
+    if (is_guessed && likely_meant(kept.path, rule.path) == kept.path) return kept.path;
   }
-  return std::nullopt;
+  const Path wanted = top / rule.path;
+  std::vector<std::string> others;
+  std::error_code error;
+  for (std::filesystem::directory_iterator at(wanted.parent_path(), error), end; !error && at != end;
+       at.increment(error)) {
+    const std::string path = Path(rule.path).replace_filename(at->path().filename());
+    // Such a place would have been closed, so the owner has answered for it.
+    const bool is_lookalike = likely_meant(path, rule.path) == path || numbered_twin(path, rule.path) == path;
+    if (is_lookalike && rule.privacy >= Privacy::sensitive) return std::nullopt;
+    const auto is_named = [&](const FolderRule& other) { return fold(other.path) == fold(path); };
+    if (std::ranges::none_of(policy.folders, is_named)) others.push_back(at->path().filename());
+  }
+  const std::vector<std::string_view> names(others.begin(), others.end());
+  return closest_name(names, wanted.filename().string()).transform([](auto name) { return std::string(name); });
+}
+
+/// A rule that matches nothing may be for a folder that another device has. Beside a like name, it is more likely a
+/// slip.
+std::optional<Problem> slip_in(const FolderRule& rule, const vault::View& view) {
+  const Path& top = view.folder(vault::Side::vault);
+  if (vault::has_place(top, rule.path)) return std::nullopt;
+  return place_meant_by(rule, top, view.policy()).transform([&](const std::string& place) {
+    return Problem{std::string(kPolicyPath), 1,
+                   fmt("The rule for {} matches nothing. Did you mean {}?", quote(rule.path), quote(place))};
+  });
 }
 
 bool is_unlimited(const access::Client& caller) {

@@ -95,16 +95,22 @@ bool is_passphrase(const Candidate& found) {
 }
 
 /// Where the wording alone does not settle it, only a number, a word with several digits, or a mix of all kinds is a
-/// password. An id, an address or a file's name is none.
-bool is_likely_password(const Candidate& found) {
+/// password. An id or a file's name is none.
+bool has_password_shape(const Candidate& found) {
   static const RE2 shape(R"([A-Za-z]{4,}\S*\d\d\S*|[A-Za-z]*\d{6,}[A-Za-z]*|\S*\d\S*[a-z]\S*\d\S*)");
-  static const RE2 name(R"(-|\.md|@\w+\.[a-z]{2})");
-  return is_literal(found) && RE2::FullMatch(found.value, shape) && !RE2::PartialMatch(found.value, name);
+  return is_literal(found) && RE2::FullMatch(found.value, shape) && !found.value.contains('-') &&
+         !found.value.contains(".md");
 }
 
 /// The label must not be just the start of a longer word.
 bool is_adjacent_password(const Candidate& found) {
-  return std::isalpha(static_cast<uint8_t>(found.before.back())) == 0 && is_likely_password(found);
+  return std::isalpha(static_cast<uint8_t>(found.before.back())) == 0 && has_password_shape(found);
+}
+
+/// Further from the label, an e-mail address is more likely the account's name.
+bool is_likely_password(const Candidate& found) {
+  static const RE2 address(R"(@\w+\.[a-z]{2})");
+  return has_password_shape(found) && !RE2::PartialMatch(found.value, address);
 }
 
 /// Whether digits are a number of their own, and not labelled as something harmless.
@@ -209,11 +215,11 @@ const auto& rules() {
       Rule{"a password", fmt(R"({}(?: ?(?:->?|→|—+)|[* ]*\|)? *`?{})", kPassword, kValue), Extent::password,
            is_adjacent_password},
       Rule{"a password", fmt(R"((?i)(?:{}{}|\bpass){}{})", kPassword, kWhose, kAssigned, kValue), Extent::password,
-           is_adjacent_password},
+           is_likely_password},
       Rule{"a password",
            fmt(R"((?i)\b(?:changed?|(?:re)?set|updated) (?:[\w']+ ){{0,3}}{}{}? to ["'`]?{})", kPassword, kWhose,
                kValue),
-           Extent::password, is_adjacent_password},
+           Extent::password, is_likely_password},
       Rule{
           "a password",
           fmt(R"((?:^|\s){}(?i: is (?:the|my|our) (?:\w+ ){{0,2}}| ?是(?:[\w ]|\p{{Han}}){{0,10}}?){}(?:\s*(?:$|[.,!。])| for\b))",

@@ -69,6 +69,16 @@ describe("edits by hand", { concurrency: true }, () => {
     assert.doesNotMatch(JSON.stringify(await problems(home.owner)), /matches nothing/);
   });
 
+  test("a slip is reported too where it closes nothing", async (t) => {
+    const home = await Home.serving(t);
+    home.write("Journal/monday.md", "Slept badly.\n");
+    home.write("Projects/kiln.md", "The kiln is hot.\n");
+    await home.commit({ "POLICY.md": "---\nfolders:\n  My Journal: no-upload\n  Projcts: internal\n---\n" });
+    const messages = (await problems(home.owner)).map(({ message }) => message).join("\n");
+    assert.match(messages, /"My Journal" matches nothing\. Did you mean "Journal"/);
+    assert.match(messages, /"Projcts" matches nothing\. Did you mean "Projects"/);
+  });
+
   test("Git still sees an edit of the same size and second as the last write, after the next write", async (t) => {
     const home = await Home.serving(t);
     home.git("config", "core.trustCtime", "false");

@@ -149,6 +149,7 @@ TEST(Secrets, APasswordIsFoundWhereverPeoplePutItsLabel) {
     const auto with = [&](const char* value) { return assemble(pieces).replace(assemble(pieces).find('~'), 1, value); };
     EXPECT_EQ(mask_secrets(with("Heron!9921q")), with("[hidden secret 1]"));
   }
+  EXPECT_EQ(mask_secrets("密码 Heron@2021.cn"), "密码 [hidden secret 1]");
   EXPECT_EQ(mask_secrets("| wifi password | Tulip#4471x |"), "| wifi password | [hidden secret 1] |");
   EXPECT_EQ(mask_secrets("bank: HSBC\npin: 4821\n"), "bank: HSBC\npin: [hidden secret 1]\n");
   EXPECT_EQ(mask_secrets("The password is \"blue heron 42\""), "The password is \"[hidden secret 1]\"");
