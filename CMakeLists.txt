@@ -9,7 +9,7 @@ foreach(library crypto curl git2 icui18n icuuc onnxruntime pq re2 sentencepiece 
 endforeach()
 
 # Each part depends only on parts above it. Its own CMakeLists.txt says on which.
-foreach(part support http record embedding search access vault memory api importers mcp gateway web cli)
+foreach(part support platform sqlite http text record git embedding search access vault memory api importers mcp gateway web cli)
   add_subdirectory(src/${part})
 endforeach()
 

@@ -14,6 +14,8 @@ dependencies:
   - onnxruntime-cpp=1.24.2=*cpu*
   - libsentencepiece=0.2.1
   - libboost-headers=1.91
+  - libboost=1.91
+  - libuv=1.52
   - openssl=3.6
   - libcurl=8.23
   - nlohmann_json=3.12

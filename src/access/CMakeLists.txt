@@ -1,1 +1,1 @@
-memoor_part(access memoor_record ${re2})
+memoor_part(access memoor_record memoor_sqlite ${re2})

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
+#include "sqlite/database.hpp"
 #include "support/json_fwd.hpp"
-#include "support/sqlite.hpp"
 #include "support/time.hpp"
 
 namespace memoor::access {

@@ -1,7 +1,7 @@
 #include "access/audit_erasure.hpp"
 
+#include "sqlite/erasure.hpp"
 #include "support/json.hpp"
-#include "support/sqlite_erasure.hpp"
 
 namespace memoor::access {
 

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "support/sqlite.hpp"
+#include "sqlite/database.hpp"
 
 namespace memoor::access {
 

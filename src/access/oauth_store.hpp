@@ -3,8 +3,8 @@
 #include <array>
 
 #include "access/lifetimes.hpp"
+#include "sqlite/database.hpp"
 #include "support/json_fwd.hpp"
-#include "support/sqlite.hpp"
 
 namespace memoor::access {
 

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "access/client.hpp"
-#include "support/sqlite.hpp"
+#include "sqlite/database.hpp"
 
 namespace memoor::access {
 

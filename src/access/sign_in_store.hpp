@@ -5,8 +5,8 @@
 #include "access/lifetimes.hpp"
 #include "access/registry.hpp"
 #include "access/tickets.hpp"
+#include "sqlite/database.hpp"
 #include "support/json_fwd.hpp"
-#include "support/sqlite.hpp"
 
 namespace memoor::access {
 

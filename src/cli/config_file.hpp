@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
+#include "platform/files.hpp"
 #include "support/json.hpp"
 
 namespace memoor::cli {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "git/repository.hpp"
 #include "record/record.hpp"
-#include "vault/git.hpp"
 
 namespace memoor::cli {
 

@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <iostream>
 
-#include "support/files.hpp"
+#include "platform/files.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 

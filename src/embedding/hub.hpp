@@ -5,7 +5,7 @@
 #include <string>
 
 #include "embedding/embedder.hpp"
-#include "support/files.hpp"
+#include "platform/files.hpp"
 
 namespace memoor::embedding {
 

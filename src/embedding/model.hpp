@@ -4,8 +4,8 @@
 
 #include <string_view>
 
+#include "platform/files.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 
 namespace memoor::embedding {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "platform/files.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 
 namespace memoor::embedding {
 

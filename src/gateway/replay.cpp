@@ -1,10 +1,10 @@
 #include "gateway/replay.hpp"
 
+#include "sqlite/erasure.hpp"
 #include "support/crypto.hpp"
 #include "support/json.hpp"
 #include "support/log.hpp"
 #include "support/pause.hpp"
-#include "support/sqlite_erasure.hpp"
 
 namespace memoor::gateway {
 namespace {

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "gateway/block.hpp"
-#include "support/sqlite.hpp"
+#include "sqlite/database.hpp"
 
 namespace memoor::gateway {
 

@@ -1,1 +1,1 @@
-memoor_part(http memoor_support ${curl} ${ssl})
+memoor_part(http memoor_platform ${curl} ${ssl})

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "http/message.hpp"
+#include "platform/files.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 
 namespace memoor::http {
 

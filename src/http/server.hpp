@@ -11,8 +11,8 @@
 #include <string>
 
 #include "http/message.hpp"
+#include "platform/files.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 #include "support/json_fwd.hpp"
 
 namespace memoor::http {

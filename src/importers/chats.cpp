@@ -7,9 +7,9 @@
 
 #include "importers/formats.hpp"
 #include "record/record.hpp"
-#include "record/text_key.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "text/text_key.hpp"
 
 namespace memoor::importers {
 namespace {

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "support/files.hpp"
+#include "platform/files.hpp"
 #include "support/time.hpp"
 
 struct zip;

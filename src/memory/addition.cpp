@@ -10,10 +10,10 @@
 #include "memory/repeats.hpp"
 #include "memory/same_fact.hpp"
 #include "record/layout.hpp"
-#include "record/text_key.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "text/text_key.hpp"
 
 namespace memoor {
 namespace {

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "git/lookup.hpp"
 #include "memory/requests.hpp"
 #include "record/layout.hpp"
 #include "record/request_file.hpp"
@@ -13,7 +14,6 @@
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/edit.hpp"
-#include "vault/git_lookup.hpp"
 #include "vault/pages.hpp"
 
 namespace memoor {

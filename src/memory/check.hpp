@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "platform/files.hpp"
 #include "record/page.hpp"
-#include "support/files.hpp"
 
 namespace memoor {
 

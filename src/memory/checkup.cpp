@@ -4,13 +4,13 @@
 
 #include <thread>
 
+#include "git/damage.hpp"
+#include "git/index_lock.hpp"
+#include "git/program.hpp"
 #include "memory/check.hpp"
+#include "sqlite/database.hpp"
 #include "support/format.hpp"
-#include "support/sqlite.hpp"
 #include "support/text.hpp"
-#include "vault/damage.hpp"
-#include "vault/git_program.hpp"
-#include "vault/index_lock.hpp"
 
 namespace memoor {
 namespace {

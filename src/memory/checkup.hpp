@@ -2,7 +2,7 @@
 
 // Looking a home over from outside, whether or not a server owns it. Nothing here changes it.
 
-#include "support/files.hpp"
+#include "platform/files.hpp"
 
 namespace memoor {
 

@@ -6,7 +6,7 @@
 #include "memory/present.hpp"
 #include "memory/relations.hpp"
 #include "memory/same_fact.hpp"
-#include "record/wording.hpp"
+#include "text/wording.hpp"
 #include "vault/links.hpp"
 #include "vault/merge.hpp"
 

@@ -1,10 +1,10 @@
 #include "memory/damage_monitor.hpp"
 
+#include "git/damage.hpp"
 #include "support/format.hpp"
 #include "support/guarded.hpp"
 #include "support/log.hpp"
 #include "support/pause.hpp"
-#include "vault/damage.hpp"
 
 namespace memoor {
 namespace {

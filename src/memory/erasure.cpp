@@ -1,9 +1,9 @@
 #include "memory/erasure.hpp"
 
 #include "access/audit_erasure.hpp"
+#include "git/history.hpp"
+#include "sqlite/erasure.hpp"
 #include "support/format.hpp"
-#include "support/sqlite_erasure.hpp"
-#include "vault/history.hpp"
 
 namespace memoor {
 namespace {

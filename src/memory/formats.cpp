@@ -2,11 +2,11 @@
 
 #include <charconv>
 
+#include "git/work_tree.hpp"
 #include "record/layout.hpp"
 #include "record/vault_format.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor {
 namespace {

@@ -2,7 +2,7 @@
 
 // The format versions of what cannot be rebuilt: the vault and `state/`.
 
-#include "support/files.hpp"
+#include "platform/files.hpp"
 
 namespace memoor {
 

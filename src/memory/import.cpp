@@ -10,12 +10,12 @@
 #include "memory/same_fact.hpp"
 #include "memory/transfer.hpp"
 #include "record/field_changes.hpp"
-#include "record/text_key.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/members.hpp"
 #include "support/text.hpp"
+#include "text/text_key.hpp"
 
 namespace memoor {
 namespace {

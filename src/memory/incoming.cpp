@@ -9,11 +9,11 @@
 #include "record/field_table.hpp"
 #include "record/layout.hpp"
 #include "record/request.hpp"
-#include "record/text_key.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/members.hpp"
 #include "support/text.hpp"
+#include "text/text_key.hpp"
 
 namespace memoor {
 namespace {

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "access/audit_erasure.hpp"
+#include "git/rewritable.hpp"
 #include "memory/as_owner.hpp"
 #include "memory/erasure.hpp"
 #include "memory/pipeline.hpp"
@@ -17,7 +18,6 @@
 #include "support/members.hpp"
 #include "support/sentences.hpp"
 #include "support/text.hpp"
-#include "vault/rewritable.hpp"
 
 namespace memoor {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "git/commit_range.hpp"
 #include "memory/purge_plan.hpp"
 #include "memory/scrubber.hpp"
 #include "memory/sync/screening.hpp"
 #include "record/withholding.hpp"
-#include "vault/commit_range.hpp"
 
 namespace memoor {
 namespace {

@@ -5,12 +5,12 @@
 #include <unordered_map>
 #include <utility>
 
+#include "git/work_tree.hpp"
 #include "record/layout.hpp"
-#include "record/text_key.hpp"
 #include "support/text.hpp"
+#include "text/text_key.hpp"
 #include "vault/edit.hpp"
 #include "vault/note.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor {
 namespace {

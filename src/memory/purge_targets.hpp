@@ -4,8 +4,8 @@
 
 #include <set>
 
+#include "git/history.hpp"
 #include "memory/phrases.hpp"
-#include "vault/history.hpp"
 
 namespace memoor {
 

@@ -9,10 +9,10 @@
 #include "memory/statement.hpp"
 #include "memory/tidy.hpp"
 #include "record/secrets.hpp"
-#include "record/wording.hpp"
 #include "search/heading_trail.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "text/wording.hpp"
 #include "vault/merge.hpp"
 
 namespace memoor {

@@ -5,9 +5,9 @@
 
 #include "memory/present.hpp"
 #include "record/layout.hpp"
-#include "record/wording.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "text/wording.hpp"
 #include "vault/links.hpp"
 
 namespace memoor {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "git/ancestry.hpp"
+#include "git/program.hpp"
 #include "memory/formats.hpp"
 #include "memory/places.hpp"
 #include "memory/policy_joining.hpp"
@@ -10,8 +12,6 @@
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/ancestry.hpp"
-#include "vault/git_program.hpp"
 #include "vault/merge.hpp"
 #include "vault/pages.hpp"
 #include "vault/presence.hpp"
@@ -106,7 +106,7 @@ class Joiner {
     TRY(git::run_program(
         store_.folder(),
         {.arguments = {"fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules", "--", old_.folder(),
-                       "HEAD", all_under(vault::kPendingPrefix), all_under(vault::kRejectedPrefix)}}));
+                       "HEAD", all_under(git::kPendingPrefix), all_under(git::kRejectedPrefix)}}));
     git::Repository& git = *store_.repository();
     const git::Id ours = store_.tip(), theirs = old_.tip(), base = TRY(git::merge_base(git, ours, theirs));
     if (base == theirs) return {};

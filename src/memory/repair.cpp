@@ -1,5 +1,8 @@
 #include "memory/repair.hpp"
 
+#include "git/damage.hpp"
+#include "git/history.hpp"
+#include "git/salvage.hpp"
 #include "memory/as_owner.hpp"
 #include "memory/damage_monitor.hpp"
 #include "memory/hand_edits.hpp"
@@ -9,10 +12,7 @@
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/sentences.hpp"
-#include "vault/damage.hpp"
-#include "vault/history.hpp"
 #include "vault/pages.hpp"
-#include "vault/salvage.hpp"
 
 namespace memoor {
 namespace {
@@ -62,8 +62,8 @@ void add_to(RepairReport& report, const git::Salvage& salvage) {
   report.lost += salvage.lost;
   report.rewritten += salvage.rewritten;
   for (const std::string& name : salvage.removed) {
-    if (name.starts_with(vault::kPendingPrefix)) {
-      report.notes.push_back(fmt("The proposal {} is lost.", name.substr(vault::kPendingPrefix.size())));
+    if (name.starts_with(git::kPendingPrefix)) {
+      report.notes.push_back(fmt("The proposal {} is lost.", name.substr(git::kPendingPrefix.size())));
     } else if (name.starts_with("refs/heads/") || name.starts_with("refs/tags/")) {
       report.notes.push_back(fmt("The commit that {} named is lost.", name));
     }

@@ -6,8 +6,8 @@
 #include "memory/operations.hpp"
 #include "memory/present.hpp"
 #include "memory/same_fact.hpp"
-#include "record/text_key.hpp"
 #include "search/analyzer.hpp"
+#include "text/text_key.hpp"
 
 namespace memoor {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "memory/core.hpp"
 #include "memory/draft.hpp"
-#include "record/wording.hpp"
+#include "text/wording.hpp"
 
 namespace memoor {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "record/wording.hpp"
 #include "support/text.hpp"
+#include "text/wording.hpp"
 
 namespace memoor {
 namespace {

@@ -165,7 +165,7 @@ bool Scrubber::drops(const std::string& reference) const {
 }
 
 std::string transaction_proposed_by(const std::string& reference) {
-  const bool is_proposal = reference.contains("/memoor/tx/") || reference.starts_with(vault::kRejectedPrefix);
+  const bool is_proposal = reference.contains("/memoor/tx/") || reference.starts_with(git::kRejectedPrefix);
   return is_proposal ? Path(reference).filename() : "";
 }
 

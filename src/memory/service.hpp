@@ -10,8 +10,8 @@
 #include "access/lifetimes.hpp"
 #include "embedding/embedder.hpp"
 #include "memory/results.hpp"
+#include "platform/files.hpp"
 #include "record/transaction.hpp"
-#include "support/files.hpp"
 
 namespace memoor {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "record/wording.hpp"
+#include "text/wording.hpp"
 
 namespace memoor {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "memory/disclosure.hpp"
 #include "memory/present.hpp"
-#include "record/wording.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "text/wording.hpp"
 #include "vault/privacy.hpp"
 
 namespace memoor {

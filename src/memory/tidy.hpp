@@ -4,7 +4,7 @@
 
 #include "access/client.hpp"
 #include "memory/results.hpp"
-#include "support/files.hpp"
+#include "platform/files.hpp"
 #include "support/json.hpp"
 
 namespace memoor {

@@ -2,9 +2,9 @@
 
 #include <thread>
 
+#include "git/repository.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
-#include "vault/git.hpp"
 
 namespace memoor {
 namespace {

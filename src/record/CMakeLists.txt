@@ -1,1 +1,1 @@
-memoor_part(record memoor_support ${yaml-cpp})
+memoor_part(record memoor_text ${yaml-cpp})

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "platform/files.hpp"
 #include "record/sync_copies.hpp"
-#include "support/files.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 

@@ -6,11 +6,11 @@
 
 #include "record/field_table.hpp"
 #include "record/markdown.hpp"
-#include "record/wording.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "text/wording.hpp"
 
 namespace memoor {
 namespace {

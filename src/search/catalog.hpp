@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "search/dates.hpp"
 #include "search/query.hpp"
+#include "text/dates.hpp"
 
 namespace memoor::search {
 

@@ -6,9 +6,9 @@
 #include <stop_token>
 
 #include "embedding/reranker.hpp"
+#include "platform/files.hpp"
 #include "search/postgres/options.hpp"
 #include "search/query.hpp"
-#include "support/files.hpp"
 
 namespace memoor::search {
 

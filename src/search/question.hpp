@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "search/analyzer.hpp"
-#include "search/dates.hpp"
+#include "text/dates.hpp"
 
 namespace memoor::search {
 

@@ -6,8 +6,8 @@
 
 #include "search/fts5.hpp"
 #include "search/question.hpp"
+#include "sqlite/erasure.hpp"
 #include "support/format.hpp"
-#include "support/sqlite_erasure.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {

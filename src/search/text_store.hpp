@@ -7,7 +7,7 @@
 
 #include "search/catalog.hpp"
 #include "search/passages.hpp"
-#include "support/sqlite.hpp"
+#include "sqlite/database.hpp"
 
 namespace memoor::search {
 

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <numbers>
 
+#include "sqlite/erasure.hpp"
 #include "support/log.hpp"
-#include "support/sqlite_erasure.hpp"
 
 // The compiler vectorises such a function once for each of these, and the loader picks what the processor has. On ARM,
 // NEON is always there. ThreadSanitizer would instrument the choice, which is made before it has started.

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "search/catalog.hpp"
-#include "support/sqlite.hpp"
+#include "sqlite/database.hpp"
 
 namespace memoor::search {
 

@@ -1,1 +1,1 @@
-memoor_part(vault memoor_record ${git2} ${z})
+memoor_part(vault memoor_git memoor_record memoor_sqlite)

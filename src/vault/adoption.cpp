@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "git/work_tree.hpp"
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "vault/pages.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
 namespace {

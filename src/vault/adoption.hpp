@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "support/files.hpp"
+#include "platform/files.hpp"
 
 namespace memoor::vault {
 

@@ -3,13 +3,10 @@
 #include <map>
 #include <set>
 
+#include "git/work_tree.hpp"
 #include "vault/view.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
-
-inline constexpr std::string_view kPendingPrefix = "refs/heads/memoor/tx/";
-inline constexpr std::string_view kRejectedPrefix = "refs/memoor/rejected/";
 
 /// Opens the catalog, making it anew if it is missing, damaged or of another version.
 Result<sql::Database> open_catalog(const Path& file);

@@ -4,9 +4,9 @@
 #include <ranges>
 #include <set>
 
-#include "vault/ancestry.hpp"
+#include "git/ancestry.hpp"
+#include "git/damage.hpp"
 #include "vault/cataloguer.hpp"
-#include "vault/damage.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -139,7 +139,8 @@ Result<> Cataloguer::put_proposal(Side side, Stage stage, const git::Id& commit)
 Result<> Cataloguer::follow_proposals(Side side) {
   const git::Repository* git = TRY(view_.repository(side));
   std::map<std::string, std::pair<Stage, git::Id>> named;
-  for (const auto& [stage, prefix] : {std::pair(Stage::pending, kPendingPrefix), {Stage::rejected, kRejectedPrefix}}) {
+  for (const auto& [stage, prefix] :
+       {std::pair(Stage::pending, git::kPendingPrefix), {Stage::rejected, git::kRejectedPrefix}}) {
     for (const auto& [id, commit] : TRY(git->references(std::string(prefix)))) named[id] = {stage, commit};
   }
   for (const Stage stage : {Stage::pending, Stage::rejected}) {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "git/damage.hpp"
 #include "record/layout.hpp"
 #include "record/lookalikes.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/cataloguer.hpp"
-#include "vault/damage.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vault/work_tree.hpp"
+#include "git/work_tree.hpp"
 
 namespace memoor::vault {
 

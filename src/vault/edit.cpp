@@ -4,11 +4,11 @@
 #include <ranges>
 #include <set>
 
+#include "git/work_tree.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
 namespace {

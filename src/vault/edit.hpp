@@ -4,8 +4,8 @@
 
 #include <functional>
 
+#include "git/repository.hpp"
 #include "record/page.hpp"
-#include "vault/git.hpp"
 
 namespace memoor::vault {
 

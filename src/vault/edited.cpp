@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "git/damage.hpp"
+#include "git/lookup.hpp"
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
@@ -11,8 +13,6 @@
 #include "record/withholding.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/damage.hpp"
-#include "vault/git_lookup.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"
 

@@ -93,7 +93,7 @@ Result<git::Id> Vault::stage(Landing landing) {
   const size_t pages = landing.files.size();
   TRY(add_audit_lines(landing));
   const Note& note = landing.note;
-  if (!note.approved_by.empty()) store.stage_removal(std::string(kPendingPrefix) + note.transaction);
+  if (!note.approved_by.empty()) store.stage_removal(std::string(git::kPendingPrefix) + note.transaction);
   git::Id id = TRY(store.stage(landing.files, note.client, write_note(note)));
 
   // Read from the staged commit, so the catalog holds what Git does.
@@ -154,7 +154,7 @@ Result<git::Id> Vault::propose(const Landing& landing) {
     Store& store = stores_[landing.side];
     TRY(commit_edits_by_hand(landing));
     const Note& note = landing.note;
-    const std::string branch = std::string(kPendingPrefix) + note.transaction;
+    const std::string branch = std::string(git::kPendingPrefix) + note.transaction;
     git::Id id = store.tip();
     if (!landing.withdrawal.records.empty()) {
       // Nothing moves before the approval, but the proposal's diff needs the records as they are.
@@ -172,9 +172,9 @@ Result<git::Id> Vault::propose(const Landing& landing) {
 Result<> Vault::reject(const TransactionEntry& pending, const Note& note) {
   TRY(staging([&]() -> Result<git::Id> {
     Store& store = stores_[pending.side];
-    git::Id id = TRY(
-        store.stage_aside(std::string(kRejectedPrefix) + pending.id, pending.commit, {}, "owner", write_note(note)));
-    store.stage_removal(std::string(kPendingPrefix) + pending.id);
+    git::Id id = TRY(store.stage_aside(std::string(git::kRejectedPrefix) + pending.id, pending.commit, {}, "owner",
+                                       write_note(note)));
+    store.stage_removal(std::string(git::kPendingPrefix) + pending.id);
     TRY(cataloguer_.put_proposal(pending.side, Stage::rejected, id));
     return id;
   }));
@@ -182,7 +182,7 @@ Result<> Vault::reject(const TransactionEntry& pending, const Note& note) {
 }
 
 Result<> Vault::forget_rejected(const TransactionEntry& rejected) {
-  for (const auto prefix : {kPendingPrefix, kRejectedPrefix}) {
+  for (const auto prefix : {git::kPendingPrefix, git::kRejectedPrefix}) {
     stores_[rejected.side].stage_removal(std::string(prefix) + rejected.id);
   }
   return cataloguer_.drop_proposal(rejected.id);

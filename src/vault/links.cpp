@@ -4,8 +4,8 @@
 #include <ranges>
 #include <set>
 
+#include "git/damage.hpp"
 #include "record/links.hpp"
-#include "vault/damage.hpp"
 
 namespace memoor::vault {
 namespace {

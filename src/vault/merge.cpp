@@ -6,12 +6,12 @@
 #include <ranges>
 #include <utility>
 
+#include "git/ancestry.hpp"
+#include "git/work_tree.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/ancestry.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "git/work_tree.hpp"
 #include "record/layout.hpp"
 #include "record/request_file.hpp"
 #include "record/sync_copies.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
 namespace {

@@ -2,8 +2,8 @@
 
 // Which files of a vault Memoor reads.
 
+#include "git/repository.hpp"
 #include "record/policy.hpp"
-#include "vault/git.hpp"
 
 namespace memoor::vault {
 

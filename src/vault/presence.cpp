@@ -1,7 +1,7 @@
 #include "vault/presence.hpp"
 
+#include "git/repository.hpp"
 #include "record/layout.hpp"
-#include "vault/git.hpp"
 
 namespace memoor::vault {
 

@@ -1,12 +1,12 @@
 #include "vault/privacy.hpp"
 
+#include "git/work_tree.hpp"
 #include "record/layout.hpp"
 #include "record/links.hpp"
 #include "record/secrets.hpp"
 #include "record/withholding.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
 namespace {

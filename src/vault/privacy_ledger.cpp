@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "git/work_tree.hpp"
 #include "record/sync_copies.hpp"
 #include "record/withholding.hpp"
+#include "sqlite/erasure.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
-#include "support/sqlite_erasure.hpp"
 #include "support/text.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
 namespace {

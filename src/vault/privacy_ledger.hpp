@@ -6,7 +6,7 @@
 #include <set>
 
 #include "record/policy.hpp"
-#include "support/sqlite.hpp"
+#include "sqlite/database.hpp"
 #include "vault/edit.hpp"
 #include "vault/fingerprint.hpp"
 

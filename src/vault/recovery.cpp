@@ -1,10 +1,10 @@
 // Finishing the write that a crash, a power cut or a failing disk interrupted.
 
+#include "git/damage.hpp"
+#include "git/litter.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
-#include "vault/damage.hpp"
-#include "vault/litter.hpp"
 #include "vault/store.hpp"
 
 namespace memoor::vault {

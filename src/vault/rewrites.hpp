@@ -3,7 +3,7 @@
 #include <deque>
 #include <mutex>
 
-#include "support/files.hpp"
+#include "platform/files.hpp"
 
 namespace memoor::vault {
 

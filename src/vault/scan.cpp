@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "git/work_tree.hpp"
 #include "record/layout.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
 

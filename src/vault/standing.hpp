@@ -3,10 +3,10 @@
 #include <memory>
 #include <set>
 
+#include "git/work_tree.hpp"
 #include "record/page.hpp"
 #include "record/policy.hpp"
 #include "vault/privacy_ledger.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
 

@@ -6,12 +6,12 @@
 
 #include <algorithm>
 
+#include "git/damage.hpp"
+#include "git/program.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 #include "vault/crossed_save.hpp"
-#include "vault/damage.hpp"
-#include "vault/git_program.hpp"
 #include "vault/merge.hpp"
 
 namespace memoor::vault {

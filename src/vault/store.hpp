@@ -6,10 +6,10 @@
 #include <mutex>
 #include <set>
 
-#include "vault/git.hpp"
-#include "vault/index_lock.hpp"
+#include "git/index_lock.hpp"
+#include "git/repository.hpp"
+#include "git/work_tree.hpp"
 #include "vault/rewrites.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
 

@@ -2,11 +2,11 @@
 
 #include "vault/view.hpp"
 
+#include "git/work_tree.hpp"
 #include "record/links.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/privacy.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::vault {
 namespace {

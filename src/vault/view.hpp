@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "record/policy.hpp"
-#include "support/sqlite.hpp"
+#include "sqlite/database.hpp"
 #include "vault/edit.hpp"
 #include "vault/note.hpp"
 #include "vault/privacy_ledger.hpp"

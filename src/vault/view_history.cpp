@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "git/damage.hpp"
 #include "support/format.hpp"
-#include "vault/damage.hpp"
 #include "vault/view.hpp"
 
 namespace memoor::vault {

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "support/files.hpp"
+#include "platform/files.hpp"
 
 namespace memoor::vault {
 

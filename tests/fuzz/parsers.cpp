@@ -13,11 +13,11 @@
 #include "record/policy.hpp"
 #include "record/request_file.hpp"
 #include "record/secrets.hpp"
-#include "record/wording.hpp"
 #include "search/analyzer.hpp"
-#include "search/dates.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "text/dates.hpp"
+#include "text/wording.hpp"
 
 namespace memoor {
 namespace {

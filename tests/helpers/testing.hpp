@@ -5,9 +5,9 @@
 
 #include <stdexcept>
 
+#include "platform/files.hpp"
 #include "support/crypto.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 
 namespace memoor {
 

@@ -1,4 +1,4 @@
-#include "search/dates.hpp"
+#include "text/dates.hpp"
 
 #include "search/analyzer.hpp"
 #include "search/fixture.hpp"

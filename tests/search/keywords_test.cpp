@@ -3,8 +3,8 @@
 #include <random>
 
 #include "search/fixture.hpp"
+#include "sqlite/database.hpp"
 #include "support/format.hpp"
-#include "support/sqlite.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {

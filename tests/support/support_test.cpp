@@ -2,7 +2,6 @@
 #include "support/fields.hpp"
 #include "support/json.hpp"
 #include "support/log.hpp"
-#include "support/sqlite.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -77,32 +76,6 @@ TEST(Fields, ReadsSpelledValuesAndChecksRanges) {
   EXPECT_THAT(fields.list("tags").value(), testing::ElementsAre("a", "b"));
   EXPECT_FALSE(fields.number("importance", 0, 1));
   EXPECT_THAT(refusal(fields.finish()).message, HasSubstr("`importance` must be a number from 0 to 1"));
-}
-
-TEST(Files, OneHolderHasTheLock) {
-  const TempFolder folder;
-  auto first = must(try_lock_file(folder / "lock"));
-  EXPECT_TRUE(first);
-  EXPECT_FALSE(must(try_lock_file(folder / "lock")));
-  first.reset();
-  EXPECT_TRUE(must(try_lock_file(folder / "lock")));
-}
-
-TEST(Sqlite, AFailedTransactionLeavesNothing) {
-  const TempFolder folder;
-  auto database = must(sql::Database::open_disposable(folder / "a.db", 1, "CREATE TABLE t(x UNIQUE)"));
-  EXPECT_FALSE(database.transact([&]() -> Result<> {
-    TRY(database.run("INSERT INTO t VALUES (?)", {"a"}));
-    return database.run("INSERT INTO t VALUES (?)", {"a"});
-  }));
-  EXPECT_EQ(must(database.integer("SELECT count(*) FROM t")), 0);
-}
-
-TEST(Sqlite, ADamagedDisposableDatabaseIsMadeAnew) {
-  const TempFolder folder;
-  must(write_file(folder / "a.db", std::string(8192, 'x')));
-  auto database = must(sql::Database::open_disposable(folder / "a.db", 1, "CREATE TABLE t(x)"));
-  EXPECT_EQ(must(database.integer("SELECT count(*) FROM t")), 0);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/connect/syntax.hpp"
-#include "support/files.hpp"
+#include "platform/files.hpp"
 
 namespace memoor::cli {
 

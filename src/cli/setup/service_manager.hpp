@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
+#include "platform/files.hpp"
 
 namespace memoor::cli {
 

@@ -1,10 +1,10 @@
 #include "memory/sync/branch.hpp"
 
+#include "git/ancestry.hpp"
 #include "memory/hand_edits.hpp"
 #include "memory/pipeline.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/ancestry.hpp"
 #include "vault/merge.hpp"
 #include "vault/privacy.hpp"
 

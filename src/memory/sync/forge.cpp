@@ -55,7 +55,7 @@ Result<Pull> read_pull(const Json& json) {
   const Json& source = member(member(head, "repo"), "id");
   if (!source.is_null() && source != member(member(member(json, "base"), "repo"), "id")) return pull;
   // Once the branch is deleted, Gitea has its name only in the label.
-  const std::string prefix = short_name(vault::kPendingPrefix);
+  const std::string prefix = short_name(git::kPendingPrefix);
   for (const std::string& name : {text_of(head, "label"), text_of(head, "ref")}) {
     if (name.starts_with(prefix)) pull.transaction = name.substr(prefix.size());
   }
@@ -141,7 +141,7 @@ Result<std::optional<Pull>> Forge::open(const std::string& transaction, const st
                                         const Description& text) {
   const Json request = {{"title", text.title},
                         {"body", text.body},
-                        {"head", short_name(vault::kPendingPrefix) + transaction},
+                        {"head", short_name(git::kPendingPrefix) + transaction},
                         {"base", base}};
   // Gitea learns of a new branch a moment after the push.
   for (int tries = 0; tries < 5; ++tries) {

@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "git/repository.hpp"
 #include "http/client.hpp"
 #include "memory/service.hpp"
 #include "memory/sync/description.hpp"
-#include "vault/git.hpp"
 
 namespace memoor::sync {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "git/ancestry.hpp"
 #include "record/layout.hpp"
 #include "support/format.hpp"
-#include "vault/ancestry.hpp"
 #include "vault/merge.hpp"
 #include "vault/note.hpp"
 

@@ -3,13 +3,13 @@
 #include <ranges>
 #include <utility>
 
+#include "git/ancestry.hpp"
+#include "git/commit_range.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/guarded.hpp"
 #include "support/members.hpp"
 #include "support/version.hpp"
-#include "vault/ancestry.hpp"
-#include "vault/commit_range.hpp"
 
 namespace memoor::sync {
 namespace {

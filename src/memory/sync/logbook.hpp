@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "git/repository.hpp"
 #include "memory/sync.hpp"
-#include "vault/git.hpp"
 
 namespace memoor::sync {
 

@@ -3,7 +3,7 @@
 // A user name and password in a remote's address. Every user of the machine can read the arguments of Git and of the
 // programs that it starts, such as `git-remote-http`, so the login goes to them in the environment.
 
-#include "vault/git_program.hpp"
+#include "git/program.hpp"
 
 namespace memoor::sync {
 

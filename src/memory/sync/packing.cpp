@@ -2,8 +2,8 @@
 
 #include <re2/re2.h>
 
-#include "vault/git.hpp"
-#include "vault/git_program.hpp"
+#include "git/program.hpp"
+#include "git/repository.hpp"
 
 namespace memoor::sync {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "support/files.hpp"
+#include "platform/files.hpp"
 
 namespace memoor::sync {
 

@@ -4,10 +4,10 @@
 #include <ranges>
 #include <thread>
 
+#include "git/ancestry.hpp"
 #include "memory/summaries.hpp"
 #include "memory/sync/screening.hpp"
 #include "support/json.hpp"
-#include "vault/ancestry.hpp"
 
 namespace memoor::sync {
 namespace {
@@ -26,7 +26,7 @@ access::Client forge_owner() {
 
 bool is_at(const std::optional<vault::TransactionEntry>& entry, Stage stage) { return entry && entry->stage == stage; }
 
-std::string branch_of(const std::string& transaction) { return std::string(vault::kPendingPrefix) + transaction; }
+std::string branch_of(const std::string& transaction) { return std::string(git::kPendingPrefix) + transaction; }
 
 Result<std::set<std::string>> paths_changed(const git::Repository& git, const git::Commit& commit) {
   std::set<std::string> paths;

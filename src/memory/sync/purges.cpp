@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "git/ancestry.hpp"
 #include "memory/erasure.hpp"
 #include "memory/hand_edits.hpp"
 #include "memory/purge_plan.hpp"
@@ -10,7 +11,6 @@
 #include "support/format.hpp"
 #include "support/members.hpp"
 #include "support/text.hpp"
-#include "vault/ancestry.hpp"
 
 namespace memoor::sync {
 namespace {
@@ -58,7 +58,7 @@ Result<std::vector<std::string>> notes_on(Core& core, const PurgeTargets& target
 }
 
 Result<> carry_proposals(git::Repository& git, Graft& graft) {
-  for (const std::string_view prefix : {vault::kPendingPrefix, vault::kRejectedPrefix}) {
+  for (const std::string_view prefix : {git::kPendingPrefix, git::kRejectedPrefix}) {
     for (const auto& [id, commit] : TRY(git.references(std::string(prefix)))) {
       const git::Id carried = TRY(graft.carry(commit));
       TRY(git.store_staged());

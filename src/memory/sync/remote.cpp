@@ -2,12 +2,12 @@
 
 #include <ranges>
 
+#include "git/work_tree.hpp"
 #include "memory/sync/exposure.hpp"
 #include "memory/sync/login.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/cataloguer.hpp"
-#include "vault/work_tree.hpp"
 
 namespace memoor::sync {
 namespace {
@@ -77,7 +77,7 @@ Result<> Remote::look() {
   if (heads_.contains(branch_)) return {};
   // Two devices that each pushed a branch of their own would never meet.
   for (const std::string& other : heads_ | std::views::keys) {
-    if (other.starts_with(vault::kPendingPrefix)) continue;
+    if (other.starts_with(git::kPendingPrefix)) continue;
     return fail(
         Code::unavailable,
         fmt("The vault is on the branch {}, which the remote lacks. It has {}.", quote(short_name(branch_)),
@@ -96,7 +96,7 @@ git::Id Remote::tip() const { return id_of(branch_); }
 std::map<std::string, git::Id> Remote::proposals() const {
   std::map<std::string, git::Id> found;
   for (const auto& [name, commit] : heads_) {
-    if (name.starts_with(vault::kPendingPrefix)) found[name.substr(vault::kPendingPrefix.size())] = commit;
+    if (name.starts_with(git::kPendingPrefix)) found[name.substr(git::kPendingPrefix.size())] = commit;
   }
   return found;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "vault/git.hpp"
-#include "vault/git_program.hpp"
+#include "git/program.hpp"
+#include "git/repository.hpp"
 
 namespace memoor::sync {
 

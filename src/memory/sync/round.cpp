@@ -1,5 +1,6 @@
 #include "memory/sync/round.hpp"
 
+#include "git/ancestry.hpp"
 #include "memory/hand_edits.hpp"
 #include "memory/sync/exposure.hpp"
 #include "memory/sync/pulls.hpp"
@@ -10,7 +11,6 @@
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
-#include "vault/ancestry.hpp"
 
 namespace memoor::sync {
 namespace {

@@ -1,9 +1,9 @@
 #include "memory/sync/screening.hpp"
 
+#include "git/commit_range.hpp"
 #include "memory/sync/purges.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/commit_range.hpp"
 
 namespace memoor::sync {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "git/ancestry.hpp"
+#include "git/commit_range.hpp"
 #include "record/layout.hpp"
-#include "vault/ancestry.hpp"
-#include "vault/commit_range.hpp"
 #include "vault/edit.hpp"
 #include "vault/note.hpp"
 

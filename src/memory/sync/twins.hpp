@@ -4,8 +4,8 @@
 
 #include <set>
 
+#include "git/repository.hpp"
 #include "memory/keep_out.hpp"
-#include "vault/git.hpp"
 
 namespace memoor::sync {
 

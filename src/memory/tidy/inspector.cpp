@@ -7,11 +7,11 @@
 #include "memory/relations.hpp"
 #include "memory/summaries.hpp"
 #include "record/field_changes.hpp"
-#include "record/text_key.hpp"
-#include "record/wording.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "text/text_key.hpp"
+#include "text/wording.hpp"
 
 namespace memoor::tidy {
 namespace {

@@ -10,10 +10,10 @@
 #include "memory/statement.hpp"
 #include "memory/tidy/case.hpp"
 #include "record/field_changes.hpp"
-#include "record/paraphrase.hpp"
-#include "record/wording.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "text/paraphrase.hpp"
+#include "text/wording.hpp"
 
 namespace memoor::tidy {
 namespace {

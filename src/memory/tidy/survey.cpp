@@ -7,7 +7,7 @@
 
 #include "memory/present.hpp"
 #include "memory/same_fact.hpp"
-#include "record/wording_keys.hpp"
+#include "text/wording_keys.hpp"
 
 namespace memoor::tidy {
 namespace {

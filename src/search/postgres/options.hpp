@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "platform/files.hpp"
 #include "record/record.hpp"
-#include "support/files.hpp"
 
 namespace memoor::search::postgres {
 

@@ -1,0 +1,1 @@
+memoor_part(git memoor_platform ${git2} ${z})

@@ -1,0 +1,1 @@
+memoor_part(platform memoor_support)

@@ -1,0 +1,1 @@
+memoor_part(sqlite memoor_platform ${sqlite3})

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "platform/files.hpp"
+#include "support/error.hpp"
+#include "support/time.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace memoor::sql {
+
+struct Blob {
+  std::string_view bytes;
+};
+
+/// A value for a `?`. It borrows text, so it lives only as long as the call that it is passed to.
+struct Value {
+  Value() = default;
+  Value(std::integral auto number) : held(static_cast<int64_t>(number)) {}
+  Value(double number) : held(number) {}
+  Value(Instant instant) : held(int64_t{instant.time_since_epoch().count()}) {}
+  Value(std::string_view text) : held(text) {}
+  Value(const std::string& text) : held(std::string_view(text)) {}
+  Value(const char* text) : held(std::string_view(text)) {}
+  Value(Blob blob) : held(blob) {}
+  template <class T>
+  Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
+
+  std::variant<std::monostate, int64_t, double, std::string_view, Blob> held;
+};
+using Values = std::vector<Value>;
+
+/// The current row of a query. Columns count from 0.
+class Row {
+ public:
+  explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+
+  bool is_null(int column) const;
+  int64_t integer(int column) const;
+  double real(int column) const;
+  std::optional<Instant> instant(int column) const;
+  /// Text or a blob, valid until the next row.
+  std::string_view view(int column) const;
+  std::string text(int column) const { return std::string(view(column)); }
+
+ private:
+  sqlite3_stmt* statement_;
+};
+
+/// Whether the last commits must survive a power cut, or can be rebuilt from elsewhere.
+enum class Durability { rebuildable, full };
+
+/// One connection in WAL mode, for one thread at a time. Statements are compiled once and kept.
+class Database {
+ public:
+  static Result<Database> open(const Path& path, Durability durability);
+
+  /// Opens a database that holds nothing of its own. If it is damaged or its `version` differs, it is made anew from
+  /// `schema`.
+  static Result<Database> open_disposable(const Path& path, int version, const char* schema);
+
+  /// Runs statements that take no values.
+  Result<> script(const char* statements);
+  Result<> run(std::string_view statement, const Values& values = {});
+  Result<> each(std::string_view query, const Values& values, const std::function<void(const Row&)>& visit);
+
+  template <class Read>
+  auto all(std::string_view query, const Values& values, Read read) {
+    using Rows = std::vector<std::invoke_result_t<Read, const Row&>>;
+    Rows rows;
+    return each(query, values, [&](const Row& row) { rows.push_back(read(row)); }).transform([&]() -> Rows {
+      return std::move(rows);
+    });
+  }
+
+  /// The first row of a query that gives one at most.
+  template <class Read>
+  auto one(std::string_view query, const Values& values, Read read) {
+    std::optional<std::invoke_result_t<Read, const Row&>> found;
+    return each(query, values, [&](const Row& row) { found = read(row); }).transform([&] { return std::move(found); });
+  }
+
+  /// The single number that a query gives; 0 if it gives no row.
+  Result<int64_t> integer(std::string_view query, const Values& values = {});
+
+  /// Keeps all that `work` did, or none of it if it fails.
+  Result<> transact(const std::function<Result<>()>& work);
+
+  int64_t last_rowid() const;
+  int64_t changes() const;
+  sqlite3* handle() const { return connection_.get(); }
+
+ private:
+  struct Close {
+    void operator()(sqlite3* connection) const;
+    void operator()(sqlite3_stmt* statement) const;
+  };
+
+  std::unexpected<Error> error() const;
+
+  std::unique_ptr<sqlite3, Close> connection_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, Close>, std::less<>> statements_;
+};
+
+}  // namespace memoor::sql

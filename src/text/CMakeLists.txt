@@ -1,0 +1,1 @@
+memoor_part(text memoor_support)
