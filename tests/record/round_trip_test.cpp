@@ -1,7 +1,12 @@
 // Properties of the Markdown form, on text made of the pieces most likely to be taken for structure.
 
+// RapidCheck uses `std::aligned_storage`, which C++23 deprecates.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <rapidcheck.h>
 #include <rapidcheck/detail/TestListenerAdapter.h>
+#pragma GCC diagnostic pop
+
 #include <yaml-cpp/yaml.h>
 
 #include <cstdlib>

@@ -133,6 +133,34 @@ TEST(Transaction, KeysAndFingerprints) {
   EXPECT_EQ(must(read(Json::array({keyed, json(kAdd)}))).key, "");
 }
 
+// Commits store fingerprints, so a request that is retried after an upgrade must give the same value.
+TEST(Transaction, FingerprintsNeverChange) {
+  constexpr const char* kAllSet = R"({"title": "Kiln", "scope": "project:kiln", "user_id": "ann", "supersedes": "a",
+      "superseded_by": "b", "source_client": "cli", "model": "m1", "status": "executed", "confidence": "verified",
+      "privacy": "private", "kind": "preference", "importance": 0.25, "pinned": true, "recorded_at": "2026-01-02T00:00Z",
+      "updated_at": "2026-02-03T04:05:06Z", "effective_at": "2026-03-04T00:00Z", "expire_at": "2031-04-05T00:00Z",
+      "session_at": "2026-05-06T07:08:09Z", "depends_on": ["c"], "distinct_from": ["d", "e"], "tags": ["陶艺"],
+      "aliases": ["f"]})";
+  constexpr const char* kAllCleared = R"({"expected_revision": "8f21c4a", "title": null, "domain": null, "scope": null,
+      "user_id": null, "supersedes": null, "superseded_by": null, "source_client": null, "model": null, "status": null,
+      "confidence": null, "privacy": null, "kind": null, "importance": null, "pinned": null, "recorded_at": null,
+      "updated_at": null, "effective_at": null, "expire_at": null, "session_at": null, "ttl": null, "depends_on": null,
+      "distinct_from": null, "tags": null, "aliases": null, "client": null})";
+  EXPECT_EQ(must(read(json(kAdd))).fingerprint, "4726baddee02fff7132ed0450127a66c");
+  EXPECT_EQ(must(read(with(kAdd, kAllSet))).fingerprint, "3ab8a999a1d21ef24587c05b99c1f0ed");
+  EXPECT_EQ(must(read(json(kAllCleared), Form::patch)).fingerprint, "2c50edc31c39a806f17eadd72544323f");
+  const Json list = {json(kSupersede), with(kAdd, R"({"ttl": "30d", "client": "cli", "id": "k1"})")};
+  EXPECT_EQ(must(read(list)).fingerprint, "deedb1d7268e127df72f97cb254a6ad7");
+  EXPECT_EQ(must(read(Json::array({list[1]}))).key, "list-1f23e76c4a0436f730c7a2aa081f2e04");
+}
+
+TEST(Transaction, AnUnknownFieldIsAnsweredWithTheKnownOnes) {
+  EXPECT_THAT(refusal(read(with(kAdd, R"({"zzz": 1})"))).hint,
+              HasSubstr("on_similar, title, domain, scope, user_id, supersedes, superseded_by, source_client, model, "
+                        "status, confidence, privacy, kind, importance, pinned, recorded_at, updated_at, effective_at, "
+                        "expire_at, session_at, ttl, depends_on, distinct_from, tags, aliases"));
+}
+
 TEST(Transaction, MemoriesAndBatches) {
   const Transaction memory =
       one(json(R"({"content": "\r\na\r\nb \n", "id": "007", "client": "cli", "tags": "a, b,a"})"), Form::memory);
