@@ -11,18 +11,19 @@ namespace {
 
 Json content(const std::string& type, const std::string& name) { return {{type, {{"schema", schema::named(name)}}}}; }
 
-Json parameter(std::string_view name, std::string_view place, Json schema) {
-  Json entry = {{"name", name}, {"in", place}, {"required", place == "path"}, {"description", schema["description"]}};
+Json parameter(std::string_view name, std::string_view location, Json schema) {
+  Json result = {
+      {"name", name}, {"in", location}, {"required", location == "path"}, {"description", schema["description"]}};
   schema.erase("description");
-  entry["schema"] = std::move(schema);
-  return entry;
+  result["schema"] = std::move(schema);
+  return result;
 }
 
-Json text_parameter(std::string_view name, std::string_view place, const char* description) {
-  return parameter(name, place, {{"type", "string"}, {"description", description}});
+Json text_parameter(std::string_view name, std::string_view location, const char* description) {
+  return parameter(name, location, {{"type", "string"}, {"description", description}});
 }
 
-Json parameters(const Route& route, const Json& known) {
+Json parameters(const Route& route, const Json& named_schemas) {
   Json list = Json::array();
   const std::string path = plain_path(route);
   for (const std::string_view segment : split(path, '/')) {
@@ -30,7 +31,7 @@ Json parameters(const Route& route, const Json& known) {
     list.push_back(text_parameter(segment.substr(1, segment.size() - 2), "path", "Percent-encoded."));
   }
   if (!route.manual.query.empty()) {
-    const Json& fields = known.at(route.manual.query).at("properties");
+    const Json& fields = named_schemas.at(route.manual.query).at("properties");
     for (auto field = fields.begin(); field != fields.end(); ++field) {
       list.push_back(parameter(field.key(), "query", *field));
     }
@@ -56,38 +57,39 @@ Json responses(const Manual& manual) {
 }
 
 Json security(Credential credential) {
-  Json ways = Json::array();
-  if (credential != Credential::none) ways.push_back({{"token", Json::array()}});
-  if (credential == Credential::bearer_or_api_key) ways.push_back({{"api_key", Json::array()}});
-  return ways;
+  Json schemes = Json::array();
+  if (credential != Credential::none) schemes.push_back({{"token", Json::array()}});
+  if (credential == Credential::bearer_or_api_key) schemes.push_back({{"api_key", Json::array()}});
+  return schemes;
 }
 
-Json operation(const Route& route, const Json& known) {
+Json operation(const Route& route, const Json& named_schemas) {
   const Manual& manual = route.manual;
   const bool open = route.credential == Credential::none;
-  Json entry = {{"operationId", manual.name},
-                {"summary", manual.summary},
-                {"description", open ? "Needs no token." : fmt("Needs at least the `{}` role.", name_of(manual.role))},
-                {"security", security(route.credential)},
-                {"parameters", parameters(route, known)}};
-  if (!open) entry["x-role"] = name_of(manual.role);
+  Json result = {{"operationId", manual.name},
+                 {"summary", manual.summary},
+                 {"description", open ? "Needs no token." : fmt("Needs at least the `{}` role.", name_of(manual.role))},
+                 {"security", security(route.credential)},
+                 {"parameters", parameters(route, named_schemas)}};
+  if (!open) result["x-role"] = name_of(manual.role);
   if (!manual.body.empty()) {
-    const Json& body = known.at(manual.body);
-    entry["requestBody"] = {{"description", fmt("At most {} bytes.", route.body_limit)},
-                            {"required", body.contains("required") || body.contains("anyOf")},
-                            {"content", content(body.value("contentMediaType", "application/json"), manual.body)}};
+    const Json& body = named_schemas.at(manual.body);
+    result["requestBody"] = {{"description", fmt("At most {} bytes.", route.body_limit)},
+                             {"required", body.contains("required") || body.contains("anyOf")},
+                             {"content", content(body.value("contentMediaType", "application/json"), manual.body)}};
   }
-  entry["responses"] = responses(manual);
-  return entry;
+  result["responses"] = responses(manual);
+  return result;
 }
 
 Json document(const Routes& routes, const std::string& server) {
-  Json known = schemas();
+  Json named_schemas = schemas();
   Json paths = Json::object();
   for (const Route& route : routes) {
-    if (!route.manual.name.empty()) paths[plain_path(route)][ascii_lower(route.method)] = operation(route, known);
+    if (!route.manual.name.empty())
+      paths[plain_path(route)][ascii_lower(route.method)] = operation(route, named_schemas);
   }
-  Json components = {{"schemas", std::move(known)}};
+  Json components = {{"schemas", std::move(named_schemas)}};
   components["responses"]["Refusal"] = {{"description", "Refused or failed. The error's `code` says why."},
                                         {"content", content("application/json", "Error")}};
   components["securitySchemes"]["token"] = {{"type", "http"}, {"scheme", "bearer"}};

@@ -31,13 +31,14 @@ Json list(Json item);
 Json any_of(const std::vector<Json>& choices);
 Json or_null(Json schema);
 
-/// Stands for one of the document's named schemas.
+/// A `$ref` to one of the document's named schemas.
 Json named(std::string_view name);
 
 /// An object that a caller sends: other members are refused.
 Json request(const Properties& properties, const std::vector<std::string>& required = {});
 
-/// An object that we send. It always has `always`, and later versions may add members.
+/// An object that Memoor sends. Later versions may add members. A name in both lists is required, and has the schema
+/// that `sometimes` gives it.
 Json reply(const Properties& always, const Properties& sometimes = {});
 
 }  // namespace memoor::api::schema

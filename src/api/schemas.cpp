@@ -1,4 +1,5 @@
-// The shapes of requests and replies. tests/e2e/rest.test.js holds real ones against them.
+// The shapes of requests and replies. tests/e2e/rest.test.js validates real traffic against them.
+// After a change here, run `npm run web-types`.
 
 #include "api/closed_notes.hpp"
 #include "api/oauth.hpp"
@@ -10,6 +11,7 @@
 #include "api/tidy.hpp"
 #include "api/transfer.hpp"
 #include "memory/results.hpp"
+#include "record/field_table.hpp"
 #include "record/transaction.hpp"
 
 namespace memoor::api {
@@ -17,9 +19,9 @@ namespace {
 
 using namespace schema;
 
-Json maybe_text() { return or_null(text()); }
+Json nullable_text() { return or_null(text()); }
 Json texts() { return list(text()); }
-Json span_of_time() { return any_of({text(), number()}); }
+Json duration_schema() { return any_of({text(), number()}); }
 
 Json record_status_or(std::initializer_list<std::string_view> more) {
   std::vector<std::string_view> names(kStatusNames.begin(), kStatusNames.end());
@@ -27,33 +29,25 @@ Json record_status_or(std::initializer_list<std::string_view> more) {
   return choice(names);
 }
 
-Properties record_fields() {
-  return {
-      {"title", maybe_text()},
-      {"domain", text(), "By default `preferences` for that kind, `projects` for a project scope, else `notes`."},
-      {"scope", text(), "`global`, `user` or `project:<name>`."},
-      {"user_id", text(), "Whose memory it is; by default `local-user`."},
-      {"status", choice(kStatusNames)},
-      {"confidence", choice(kConfidenceNames)},
-      {"privacy", choice(kPrivacyNames)},
-      {"kind", choice(kKindNames)},
-      {"importance", between(0, 1), "Weights its rank; by default 0.5."},
-      {"pinned", flag(), "Nothing automatic expires, merges or replaces a pinned record."},
-      {"recorded_at", maybe_text(), "A date such as 2026-09-11, or a time such as 2026-09-11T08:30:00Z."},
-      {"updated_at", maybe_text()},
-      {"effective_at", maybe_text(), "When the fact began to hold, if not when it was recorded."},
-      {"expire_at", maybe_text(), "When it stops being recalled."},
-      {"supersedes", maybe_text()},
-      {"superseded_by", maybe_text()},
-      {"depends_on", texts()},
-      {"distinct_from", texts(), "Records that look like a clash with it, but are true beside it."},
-      {"tags", texts()},
-      {"aliases", texts()},
-      {"client", maybe_text(), "Set from the token. In a request it counts as `source_client`."},
-      {"source_client", maybe_text(), "The caller's claim, as `model` and `session_at` are."},
-      {"model", maybe_text()},
-      {"session_at", maybe_text()},
-  };
+template <class T>
+Json field_schema(const RecordField& field, T Record::*) {
+  if constexpr (Named<T>) return choice(names_of(T{}));
+  if (std::same_as<T, bool>) return flag();
+  if (std::same_as<T, double>) return between(0, 1);
+  if (std::same_as<T, FieldChanges::List>) return texts();
+  return field.parse != nullptr || field.name == "id" ? text() : nullable_text();
+}
+
+enum class Direction { request, reply };
+
+Properties record_fields(Direction direction) {
+  Properties properties;
+  for (const RecordField& field : kRecordFields) {
+    if (direction == Direction::request && !field.change && field.name != "client") continue;
+    Json type = std::visit([&](auto member) { return field_schema(field, member); }, field.member);
+    properties.push_back({std::string(field.name), std::move(type), std::string(field.description)});
+  }
+  return properties;
 }
 
 Properties reason() { return {{"reason", text(), "Why this is done."}}; }
@@ -70,39 +64,42 @@ Properties expected_revision() {
   return {{"expected_revision", text(), "The `revision` that came with the record: 7 or more hex digits."}};
 }
 
-Properties whole_record() {
+Properties record_body() {
   return Properties{{"content", text(), "The whole text."},
-                    {"ttl", span_of_time(), "Sets `expire_at`: seconds, or a span such as `30d`."}} +
-         evidence() + record_fields();
+                    {"ttl", duration_schema(), "Sets `expire_at`: seconds, or a span such as `30d`."}} +
+         evidence() + record_fields(Direction::request);
 }
 
-Properties placing() {
+Properties placement_fields() {
   return Properties{{"target", text(), "A page such as `domains/projects.md`, or a domain."},
                     {"disposition", choice(kDispositionNames), "How a conversation's result is sorted."}} +
          on_similar();
 }
 
-Properties changing() {
+Properties edit_fields() {
   return Properties{{"new_value", text(), "A whole statement, a bare date or number, or what replaces `old_value`."},
                     {"old_value", text(), "The part of the text to replace."}} +
          expected_revision();
 }
 
-Json bounded_list(const char* item) {
-  Json items = list(named(item));
-  items["minItems"] = 1;
-  items["maxItems"] = kMaxTransactions;
+Json list_between(size_t least, size_t most, Json item) {
+  Json items = list(std::move(item));
+  items["minItems"] = least;
+  items["maxItems"] = most;
   return items;
 }
+
+Json bounded_list(const char* item) { return list_between(1, kMaxTransactions, named(item)); }
 
 void add_write_requests(Json& all) {
   const Properties operation = {{"operation", choice(kOperationNames), "Required unless `disposition` implies it."},
                                 {"record_id", text(), "The record to change; for `ADD`, the id wanted."}};
-  all["NewMemory"] = request(whole_record() + placing() + Properties{{"id", text(), "The id wanted."}}, {"content"});
+  all["NewMemory"] =
+      request(record_body() + placement_fields() + Properties{{"id", text(), "The id wanted."}}, {"content"});
   all["Batch"] = request(Properties{{"memories", bounded_list("NewMemory")}} + on_similar() + dry_run(), {"memories"});
-  all["Patch"] = request(changing() + whole_record(), {"expected_revision"});
+  all["Patch"] = request(edit_fields() + record_body(), {"expected_revision"});
   all["Removal"] = request(expected_revision() + evidence());
-  all["Transaction"] = request(operation + retry_id() + placing() + changing() + whole_record(), {"reason"});
+  all["Transaction"] = request(operation + retry_id() + placement_fields() + edit_fields() + record_body(), {"reason"});
   all["Transaction"]["description"] =
       "Also needs `source`, `target` or `domain`, and but for `ADD`, `expected_revision`.";
   all["TransactionList"] =
@@ -131,12 +128,12 @@ void add_tidying_requests(Json& all) {
   all["BulkArchive"] = request(filter + reason() + dry_run());
   all["BulkArchive"]["description"] = "Needs at least one filter.";
   all["ScopeMerge"] = request(Properties{{"from", text()}, {"into", text()}} + reason() + dry_run(), {"from", "into"});
-  const Properties keeping = {
+  const Properties resolution = {
       {"ids", texts(), "The two records."},
       {"keep", text(), "One of `ids`, which archives the other, or `both`."},
       {"expected_revisions", texts(),
        "The revision of each of `ids`. By default, what the list of conflicts last showed the caller."}};
-  all["Resolution"] = request(keeping + reason() + dry_run(), {"ids", "keep"});
+  all["Resolution"] = request(resolution + reason() + dry_run(), {"ids", "keep"});
 }
 
 void add_read_requests(Json& all) {
@@ -185,31 +182,26 @@ void add_read_requests(Json& all) {
 }
 
 Json page_of(const char* name, Json item) {
-  return reply({{name, list(std::move(item))}, {"next_cursor", maybe_text(), "Null on the last page."}});
+  return reply({{name, list(std::move(item))}, {"next_cursor", nullable_text(), "Null on the last page."}});
 }
 
 void add_memories(Json& all) {
-  const Properties held = {{"id", text()},
-                           {"content", text()},
-                           {"source", maybe_text()},
-                           {"path", text(), "Its file, from the top of the vault."},
-                           {"revision", text(), "What a change to it sends as `expected_revision`."},
-                           {"created_at", maybe_text(), "When it reached the vault."},
-                           {"superseded_at", maybe_text()}};
+  const Properties record = Properties{{"content", text()}} + record_fields(Direction::reply);
+  const Properties stored = {{"path", text(), "Its file, from the top of the vault."},
+                             {"revision", text(), "What a change to it sends as `expected_revision`."},
+                             {"created_at", nullable_text(), "When it reached the vault."}};
   const Json explanation = reply({{"words", between(0, 1), "The share of the question's words in it, by rarity."},
                                   {"time", between(0, 1), "How near it is to a time that the question names."},
                                   {"other_scope", flag(), "Whether it ranks lower for its scope."}});
-  all["Record"] =
-      reply(Properties{{"id", text()}, {"content", text()}, {"source", maybe_text()}, {"superseded_at", maybe_text()}} +
-            record_fields());
+  all["Record"] = reply(record);
   all["Memory"] =
-      reply(held + record_fields(),
+      reply(record + stored,
             {{"status", record_status_or({"pending"})},
              {"pending", flag(), "Set on the caller's own proposal."},
              {"transaction_id", text(), "The transaction that proposes it."},
-             {"replaced", reply({{"id", text()}, {"recorded_at", maybe_text()}}), "The version that it superseded."},
+             {"replaced", reply({{"id", text()}, {"recorded_at", nullable_text()}}), "The version that it superseded."},
              {"source_record", reply({{"id", text()}, {"content", text()}, {"path", text()}}), "What `source` names."},
-             {"score", or_null(between(0, 1)), "In recall: relevance weighted by importance."},
+             {"score", between(0, 1), "In recall: relevance weighted by importance."},
              {"similarity", or_null(number()), "In recall: the cosine, if there are vectors."},
              {"explain", explanation, "In recall, if asked for."},
              {"truncated", flag(), "Whether `content` is only a part of the text."}});
@@ -221,37 +213,37 @@ void add_memories(Json& all) {
                          {"memories", list(named("Memory"))},
                          {"conflicts", list(reply({{"ids", texts(), "Newest first."}}))},
                          {"scope_hints", texts(), "Permitted scopes close to an unknown one."}},
-                        {{"index_detail", maybe_text(), "Unless the index is fresh, why not."}});
+                        {{"index_detail", nullable_text(), "Unless the index is fresh, why not."}});
   all["ContextPack"] = reply({{"revision", text()},
-                              {"scope", maybe_text()},
+                              {"scope", nullable_text()},
                               {"text", text(), "Pinned preferences and the notes asked for, fenced as past notes."},
                               {"tokens", count(), "An estimate for `text`."},
                               {"memories", list(named("Memory")), "Those in `text`, in its order."},
                               {"omitted", count(), "How many more were considered and did not fit."},
                               {"scope_hints", texts(), "Permitted scopes close to an unknown one."}});
-  all["Conflicts"] = page_of("conflicts", reply({{"ids", texts()}, {"memories", list(named("Memory"))}}));
+  all["Conflicts"] = page_of("conflicts", reply({{"ids", texts()}, {"memories", list_between(2, 2, named("Memory"))}}));
   all["Scopes"] = reply({{"scopes", list(reply({{"name", text()}, {"records", count()}}))}});
   all["Domains"] =
-      reply({{"domains", list(reply({{"name", text()}, {"description", maybe_text()}, {"records", count()}}))}});
+      reply({{"domains", list(reply({{"name", text()}, {"description", nullable_text()}, {"records", count()}}))}});
 }
 
 void add_receipts(Json& all) {
-  const Properties verdict = {{"transaction_id", maybe_text(), "What approve, reject and undo take."},
-                              {"status", choice(kTransactionStatusNames)},
-                              {"revision", maybe_text()}};
+  const Properties transaction_state = {{"transaction_id", text(), "What approve, reject and undo take."},
+                                        {"status", choice(kTransactionStatusNames)},
+                                        {"revision", nullable_text()}};
   const Json related = reply({{"id", text()},
                               {"content", text()},
                               {"similarity", number()},
                               {"revision", text()},
                               {"conflict", flag(), "Whether it seems to contradict the new record."}});
-  const Properties receipt = verdict + Properties{{"id", maybe_text(), "The record's id."},
-                                                  {"outcome", choice(kOutcomeNames)},
-                                                  {"path", maybe_text()},
-                                                  {"diff", text(), "A unified diff of this record alone."},
-                                                  {"related", list(related), "Close records that were kept."},
-                                                  {"notes", texts(), "Things worth telling the user."}};
+  const Properties receipt = transaction_state + Properties{{"id", nullable_text(), "The record's id."},
+                                                            {"outcome", choice(kOutcomeNames)},
+                                                            {"path", nullable_text()},
+                                                            {"diff", text(), "A unified diff of this record alone."},
+                                                            {"related", list(related), "Close records that were kept."},
+                                                            {"notes", texts(), "Things worth telling the user."}};
   const Properties changed = {{"count", count(), "How many records it changes."}};
-  const Properties step = {{"operation", text()}, {"source", maybe_text()}, {"reason", maybe_text()}};
+  const Properties step = {{"operation", text()}, {"source", nullable_text()}, {"reason", nullable_text()}};
   const Json side = any_of({named("Record"), {{"type", "null"}}});
   const Properties change = {
       {"before", side, "For an owner, in a dry run or a listed transaction: the record as it was."},
@@ -259,17 +251,18 @@ void add_receipts(Json& all) {
   all["Receipt"] =
       reply(receipt, change + Properties{{"left_in_history", flag(),
                                           "It has been made private, and Git history still holds its text."}});
-  all["Receipts"] = reply(verdict + changed + Properties{{"results", list(named("Receipt")), "In the order sent."}});
+  all["Receipts"] =
+      reply(transaction_state + changed + Properties{{"results", list(named("Receipt")), "In the order sent."}});
   all["Result"] = any_of({named("Receipt"), named("Receipts")});
-  all["TransactionSummary"] = reply(verdict + changed + step +
+  all["TransactionSummary"] = reply(transaction_state + changed + step +
                                         Properties{{"id", text()},
-                                                   {"record_id", maybe_text()},
+                                                   {"record_id", nullable_text()},
                                                    {"client", text()},
                                                    {"created_at", text()},
-                                                   {"approved_by", maybe_text()},
-                                                   {"decision_reason", maybe_text()},
-                                                   {"undoes", maybe_text()},
-                                                   {"undone_by", maybe_text()},
+                                                   {"approved_by", nullable_text()},
+                                                   {"decision_reason", nullable_text()},
+                                                   {"undoes", nullable_text()},
+                                                   {"undone_by", nullable_text()},
                                                    {"stale", flag(), "Pending, but its records have changed since."},
                                                    {"diff", text()},
                                                    {"results", list(reply(receipt + step, change))}},
@@ -292,32 +285,34 @@ void add_receipts(Json& all) {
 void add_client_schemas(Json& all) {
   const Properties name = {{"name", text()}};
   const Properties limits = {{"role", choice(access::kRoleNames), "By default `propose`."},
-                             {"user", maybe_text(), "The one user whose records it may use."},
+                             {"user", nullable_text(), "The one user whose records it may use."},
                              {"domains", or_null(texts()), "None means any."},
                              {"scopes", or_null(texts()), "None means any."},
-                             {"default_scope", maybe_text(), "The scope of a request that names none."},
+                             {"default_scope", nullable_text(), "The scope of a request that names none."},
                              {"privacy", or_null(choice(kPrivacyNames)), "Its ceiling; by default `internal`."}};
   const Properties expires = {{"expires", or_null(text()), "A span such as `30d`, or a date or time."}};
   const Properties client =
       name + limits +
       Properties{{"author", text(), "The name on what it writes: numbered, if a revoked client had its `name`."},
                  {"oauth", flag(), "Whether it connects by OAuth, and so cannot have `owner` or `no-upload`."},
-                 {"expires_at", maybe_text()},
-                 {"created_at", maybe_text()},
-                 {"last_used_at", maybe_text()},
-                 {"revoked_at", maybe_text()}};
+                 {"expires_at", nullable_text()},
+                 {"created_at", nullable_text()},
+                 {"last_used_at", nullable_text()},
+                 {"revoked_at", nullable_text()}};
   all["NewClient"] = request(name + limits + expires, {"name"});
   all["ClientLimits"] = request(limits + expires);
   all["ClientLimits"]["description"] = "Null lifts a limit.";
-  all["Client"] = reply(client);
+  // Only a request can have null for `privacy`.
+  const Properties ceiling = {{"privacy", choice(kPrivacyNames), "Its ceiling."}};
+  all["Client"] = reply(client, ceiling);
   all["Clients"] = reply({{"clients", list(named("Client"))}});
-  all["Grant"] = reply(client + Properties{{"token", text(), "Shown only this once."}});
+  all["Grant"] = reply(client + Properties{{"token", text(), "Shown only this once."}}, ceiling);
 }
 
 void add_reports(Json& all) {
   const Json index = reply(
       {{"state", choice(search::kIndexStateNames)}, {"pending", count(), "Records that are not yet fully searchable."}},
-      {{"detail", maybe_text()}});
+      {{"detail", nullable_text()}});
   all["Status"] =
       reply({{"version", text()},
              {"revision", text()},
@@ -327,17 +322,17 @@ void add_reports(Json& all) {
              {"pending_transactions", count()},
              {"writes_paused", flag()},
              {"problems", list(reply({{"path", text()}, {"line", or_null(count())}, {"message", text()}}))}},
-            {{"vault", maybe_text(), "Its folder; for an owner only."},
+            {{"vault", nullable_text(), "Its folder; for an owner only."},
              {"trust_local", flag(), "Whether programs on this machine need no token; for an owner only."},
              {"sync", named("SyncStatus"), "For an owner only."},
              {"adopted", text(), "`held` or `released`, as POLICY.md says; for the owner of an adopted vault only."}});
   all["Audit"] = page_of("entries", reply({{"time", text()},
-                                           {"caller", maybe_text()},
+                                           {"caller", nullable_text()},
                                            {"operation", text()},
-                                           {"target", maybe_text()},
+                                           {"target", nullable_text()},
                                            {"result", text(), "What became of it, or the code of its refusal."},
-                                           {"transaction_id", maybe_text()},
-                                           {"revision", maybe_text()}}));
+                                           {"transaction_id", nullable_text()},
+                                           {"revision", nullable_text()}}));
   all["Pause"] = reply({{"writes_paused", flag()}});
   all["Health"] = reply({{"status", choice(std::array<std::string_view, 2>{"ok", "degraded"})},
                          {"index", choice(search::kIndexStateNames)}},

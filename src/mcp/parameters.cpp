@@ -9,14 +9,14 @@ namespace {
 
 constexpr std::array<std::string_view, 5> kTypeNames = {"string", "integer", "number", "boolean", "array"};
 
-/// The value that a string spells in JSON, if it is of this type; otherwise the value as it came.
+/// Models often send JSON inside a string. Returns that JSON if it has this type, and otherwise the value unchanged.
 Json unquoted(const Json& value, Json::value_t type) {
   if (!value.is_string()) return value;
   auto parsed = parse_json(value.get_ref<const std::string&>());
   return parsed && parsed->type() == type ? *std::move(parsed) : value;
 }
 
-/// Only a whole number: `1.10` has lost a digit by the time that it is read.
+/// Converts only integers, because the JSON parser has already turned `1.10` into `1.1`.
 Json as_text(const Json& value) { return value.is_number_integer() ? Json(dump(value)) : value; }
 
 Json converted(const Json& value, Type type) {
@@ -60,7 +60,7 @@ Result<Json> read_arguments(std::span<const Parameter> parameters, const Json& a
   for (auto argument = sent.begin(); argument != sent.end(); ++argument) {
     const auto declared = std::ranges::find(parameters, argument.key(), &Parameter::name);
     Json value = declared == parameters.end() ? *argument : converted(*argument, declared->type);
-    // Replacing a part with nothing is how it is removed.
+    // An empty `new_value` deletes the text that `old_value` matches, so it must be kept.
     const bool removes = argument.key() == "new_value" && value.is_string() && !is_blank(member(sent, "old_value"));
     if (removes || !is_blank(value)) request[argument.key()] = std::move(value);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// A tool's parameters give both its schema and the reading of its arguments.
+// One list of a tool's parameters is used both to build its schema and to read its arguments.
 
 #include <span>
 #include <string_view>
@@ -9,7 +9,7 @@
 
 namespace memoor::mcp {
 
-/// `list` is of strings.
+/// `list` means a list of strings.
 enum class Type { string, integer, number, boolean, list };
 enum class Need { optional, required };
 
@@ -21,11 +21,11 @@ struct Parameter {
   std::span<const std::string_view> choices;
 };
 
-/// A flat object in the part of JSON Schema that OpenAI, Gemini and Claude all accept.
+/// A flat object, in the subset of JSON Schema that OpenAI, Gemini and Claude all accept.
 Json input_schema(std::span<const Parameter> parameters);
 
-/// The arguments as a request for the service, which checks them and reads numbers, booleans and lists from text.
-/// Null and blank ones count as left out, and others take their declared type where that can mean only one thing.
+/// Turns a model's arguments into a request, without validating them. It drops null and blank arguments, and converts
+/// the others to their declared type if that is unambiguous.
 Result<Json> read_arguments(std::span<const Parameter> parameters, const Json& arguments);
 
 }  // namespace memoor::mcp

@@ -2,6 +2,7 @@
 
 #include "mcp/calls.hpp"
 #include "mcp/parameters.hpp"
+#include "record/field_table.hpp"
 #include "support/format.hpp"
 
 namespace memoor::mcp {
@@ -22,31 +23,41 @@ constexpr auto kFetch = std::to_array<Parameter>({
     {"offset", Type::integer, "Only to go on with a long text: the `next_offset` of the last call."},
 });
 
-constexpr std::array<std::string_view, 4> kNewStatuses = {"current", "proposed", "unverified", "executed"};
 constexpr std::string_view kSourceHelp = "How you know, such as `user said in chat`, a document or a meeting.";
 
-constexpr auto kRemember = std::to_array<Parameter>({
-    {"content", Type::string, "One matter, in the user's language, in sentences that stand alone.", Need::required},
-    {"domain", Type::string, "Where it belongs, from `list_domains`, such as `projects`, `people` or `preferences`."},
-    {"scope", Type::string, "`project:<name>` for one project, `user` or `global` for what holds everywhere."},
-    {"kind", Type::string, "`preference` for how the user likes things done.", Need::optional, kKindNames},
-    {"source", Type::string, kSourceHelp},
-    {"reason", Type::string, "Why it is worth keeping. It goes into the log, so put all that matters in `content`."},
-    {"confidence", Type::string, "`stated` by default. `verified` needs the user's approval.", Need::optional,
-     kConfidenceNames},
-    {"status", Type::string, "`current` by default; `proposed` for a plan, `executed` for what was carried out.",
-     Need::optional, kNewStatuses},
-    {"privacy", Type::string, "`internal` by default. The two above it hide the record from most clients.",
-     Need::optional, kPrivacyNames},
-    {"importance", Type::number, "From 0 to 1. The default is 0.5."},
-    {"pinned", Type::boolean, "Only if the user wants it in every conversation. Needs their approval."},
-    {"tags", Type::list, "A few words to find it by."},
-    {"ttl", Type::string, "For what is short-lived: how long to keep recalling it, such as `12h` or `30d`."},
-    {"disposition", Type::string,
-     "`fact` by default. `session` files a note of this conversation, `supersede` replaces the closest record, and "
-     "`discard` saves nothing.",
-     Need::optional, kDispositionNames},
-});
+template <class T>
+Parameter field_parameter(const RecordField& field, T Record::*) {
+  Parameter parameter{.name = field.name, .description = field.mcp_description};
+  if (std::same_as<T, bool>) parameter.type = Type::boolean;
+  if (std::same_as<T, double>) parameter.type = Type::number;
+  if (std::same_as<T, FieldChanges::List>) parameter.type = Type::list;
+  if constexpr (Named<T>) parameter.choices = names_of(T{});
+  // A new record cannot have the last statuses, which mean that it is retired.
+  if (std::same_as<T, Status>) parameter.choices = parameter.choices.first(static_cast<size_t>(Status::superseded));
+  return parameter;
+}
+
+std::vector<Parameter> remember_parameters() {
+  std::vector<Parameter> parameters = {
+      {"content", Type::string, "One matter, in the user's language, in sentences that stand alone.", Need::required},
+      {"source", Type::string, kSourceHelp},
+      {"reason", Type::string, "Why it is worth keeping. It goes into the log, so put all that matters in `content`."},
+  };
+  for (const RecordField& field : kRecordFields) {
+    if (field.mcp_description.empty()) continue;
+    parameters.push_back(std::visit([&](auto part) { return field_parameter(field, part); }, field.member));
+  }
+  parameters.push_back(
+      {"ttl", Type::string, "For what is short-lived: how long to keep recalling it, such as `12h` or `30d`."});
+  parameters.push_back(
+      {"disposition", Type::string,
+       "`fact` by default. `session` files a note of this conversation, `supersede` replaces the closest record, and "
+       "`discard` saves nothing.",
+       Need::optional, kDispositionNames});
+  return parameters;
+}
+
+const std::vector<Parameter> kRemember = remember_parameters();
 
 constexpr auto kChange = std::to_array<Parameter>({
     {"operation", Type::string,
@@ -61,7 +72,7 @@ constexpr auto kChange = std::to_array<Parameter>({
     {"old_value", Type::string, "The exact part of the text that `new_value` replaces."},
 });
 
-/// The members that ChatGPT needs. Results have more.
+/// The output schemas list only the members that ChatGPT requires. Results have more.
 constexpr std::string_view kSearchOutput = R"({"type": "object", "required": ["results"], "properties": {
   "results": {"type": "array", "items": {"type": "object", "required": ["id", "title", "url"], "properties": {
     "id": {"type": "string"}, "title": {"type": "string"}, "url": {"type": "string"}, "text": {"type": "string"},
@@ -86,7 +97,7 @@ struct Tool {
   std::string_view output_schema;
 };
 
-constexpr auto kTools = std::to_array<Tool>({
+const auto kTools = std::to_array<Tool>({
     {"search", "Search memory",
      "Search the user's long-term memory by meaning and keyword. Call it before answering anything that may depend on "
      "their preferences, projects, people or past decisions, and before saving. Gives past notes, best first, each "

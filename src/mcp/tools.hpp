@@ -5,10 +5,10 @@
 
 namespace memoor::mcp {
 
-/// Only those that the caller's role can use. The service refuses a call to another.
+/// Lists only the tools that the caller's role can use. The service refuses calls to the others.
 Answer list_tools(const Context& context, const Json& params);
 
-/// A tool that fails gives a result with `isError`, which says what to call next.
+/// If the tool fails, the result has `isError` set, and its text tells the model what to call next.
 Answer call_tool(const Context& context, const Json& params);
 
 }  // namespace memoor::mcp

@@ -5,6 +5,7 @@
 
 #include "record/layout.hpp"
 #include "record/page.hpp"
+#include "record/starter.hpp"
 #include "record/yaml.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -29,19 +30,20 @@ bool is_same_path(std::string_view one, std::string_view other) { return fold(on
 }  // namespace
 
 bool is_users_note(std::string_view path, std::string_view text) {
-  if (!lies_in_own_folder(path)) return true;
+  if (!is_in_memoor_folder(path)) return true;
   const Page page = parse_page(path, text);
   if (page.entries.empty()) return !page.problems.empty();
   // Other programs give their notes an `id` too.
   const bool needs_domain = !path.starts_with("domains/");
-  return std::ranges::any_of(
-      page.entries, [&](const Entry& entry) { return entry.plain || (needs_domain && entry.record.domain.empty()); });
+  return std::ranges::any_of(page.entries, [&](const PageEntry& entry) {
+    return entry.plain || (needs_domain && entry.record.domain.empty());
+  });
 }
 
-bool can_be_named(std::string_view path) {
-  const auto is_odd = [](std::string_view part) { return trim(part) != part || part == "." || part == ".."; };
+bool is_valid_rule_path(std::string_view path) {
+  const auto is_invalid = [](std::string_view part) { return trim(part) != part || part == "." || part == ".."; };
   return !path.empty() && is_utf8(path) && path.find_first_of("*?\\\r\n") == std::string_view::npos &&
-         std::ranges::none_of(split(path, '/'), is_odd);
+         std::ranges::none_of(split(path, '/'), is_invalid);
 }
 
 std::string adoption_policy(std::span<const std::string> closed, std::span<const std::string> ignored) {
@@ -54,24 +56,24 @@ std::string adoption_policy(std::span<const std::string> closed, std::span<const
   }
   settings += kSettings;
   for (const std::string& path : ignored) {
-    if (can_be_named(path)) settings += fmt("  - {}\n", yaml_text(path));
+    if (is_valid_rule_path(path)) settings += fmt("  - {}\n", yaml_text(path));
   }
   constexpr std::string_view kAnchor = "\nfolders:\n";
-  std::string text = starter_guide(kPolicyPath);
+  std::string text = starter_text(kPolicyPath);
   return text.insert(text.find(kAnchor) + kAnchor.size(), settings);
 }
 
-Policy with_underlay(Policy policy, const Policy& underlay) {
-  if (!policy.adopted) policy.adopted = underlay.adopted;
-  if (policy.ignore.empty()) policy.ignore = underlay.ignore;
-  for (const FolderRule& rule : underlay.folders) {
+Policy with_fallback_policy(Policy policy, const Policy& fallback) {
+  if (!policy.adopted) policy.adopted = fallback.adopted;
+  if (policy.ignore.empty()) policy.ignore = fallback.ignore;
+  for (const FolderRule& rule : fallback.folders) {
     const auto overrules = [&](const FolderRule& one) { return one.privacy && is_same_path(one.path, rule.path); };
     if (std::ranges::none_of(policy.folders, overrules)) policy.folders.push_back(rule);
   }
   return policy;
 }
 
-Privacy privacy_of_guide(std::string_view path, const Policy& policy) {
+Privacy privacy_of_root_page(std::string_view path, const Policy& policy) {
   Privacy level = Privacy::open;
   for (const auto* rules : {&policy.folders, &policy.kept_rules}) {
     for (const FolderRule& rule : *rules) {
@@ -79,13 +81,6 @@ Privacy privacy_of_guide(std::string_view path, const Policy& policy) {
     }
   }
   return level;
-}
-
-std::string starter_guide(std::string_view path) {
-  for (auto& [name, text] : starter_files()) {
-    if (name == path) return std::move(text);
-  }
-  return {};
 }
 
 }  // namespace memoor

@@ -1,4 +1,4 @@
-// Writing a record's block, afresh or by changing as little as possible of the one it has.
+// Writes a new block for a record, or edits its existing block with as few changed lines as possible.
 
 #include <algorithm>
 
@@ -14,13 +14,13 @@ namespace {
 
 using List = std::vector<std::string>;
 
-bool differs(const HeaderField& field, const Record& one, const Record& other) {
+bool differs(const RecordField& field, const Record& one, const Record& other) {
   return std::visit([&](auto member) { return one.*member != other.*member; }, field.member);
 }
 
-bool is_written(const HeaderField& field, const Record& record) {
+bool is_written(const RecordField& field, const Record& record) {
   static const Record defaults;
-  return field.is_always_written() || differs(field, record, defaults);
+  return field.has(field_flag::kAlwaysWritten) || differs(field, record, defaults);
 }
 
 std::string member_line(std::string_view key, std::string_view yaml) {
@@ -28,22 +28,22 @@ std::string member_line(std::string_view key, std::string_view yaml) {
 }
 
 /// One top-level key that must change.
-struct Change {
+struct KeyChange {
   std::string key;
   /// Null for a key that is not one of Memoor's.
-  const HeaderField* field = nullptr;
+  const RecordField* field = nullptr;
   std::string yaml;
   /// Whether the key needs a line at all.
   bool needed = true;
 
-  bool concerns(const Member& member) const {
-    return field != nullptr ? find_header_field(member.key) == field : member.key == key;
+  bool matches(const YamlMember& member) const {
+    return field != nullptr ? find_record_field(member.key) == field : member.key == key;
   }
 };
 
-std::vector<Change> changes_between(const Record& before, const Record& after) {
-  std::vector<Change> changes;
-  for (const HeaderField& field : kHeaderFields) {
+std::vector<KeyChange> changes_between(const Record& before, const Record& after) {
+  std::vector<KeyChange> changes;
+  for (const RecordField& field : kRecordFields) {
     if (!differs(field, before, after)) continue;
     changes.push_back({std::string(field.name), &field, field_yaml(after, field), is_written(field, after)});
   }
@@ -60,8 +60,8 @@ std::vector<Change> changes_between(const Record& before, const Record& after) {
   return changes;
 }
 
-/// Edits a list that has a line for each item, keeping the lines of those that stay. Nothing if it has another form.
-std::optional<List> edit_item_lines(Lines lines, const HeaderField& field, const List& before, const List& after) {
+/// Edits a list with one line for each item, and keeps the lines of unchanged items. Nothing if it has another form.
+std::optional<List> edit_item_lines(Lines lines, const RecordField& field, const List& before, const List& after) {
   const auto is_item = [](std::string_view line) { return trim(line).starts_with("- "); };
   const auto is_other = [&](std::string_view line) {
     return kind_of_line(line) == YamlLine::continuation && !is_item(line);
@@ -70,13 +70,13 @@ std::optional<List> edit_item_lines(Lines lines, const HeaderField& field, const
       std::ranges::any_of(lines, is_other)) {
     return std::nullopt;
   }
-  const std::string_view model = *std::ranges::find_if(lines, is_item);
+  const std::string_view first_item = *std::ranges::find_if(lines, is_item);
   List edited;
   auto old_item = before.begin();
   auto new_item = after.begin();
   const auto add_items_before = [&](List::const_iterator stop) {
     for (; new_item != stop; ++new_item) {
-      edited.push_back(fmt("{}- {}", model.substr(0, model.find('-')), list_item_yaml(field, *new_item)));
+      edited.push_back(fmt("{}- {}", first_item.substr(0, first_item.find('-')), list_item_yaml(field, *new_item)));
     }
   };
   for (const std::string_view line : lines) {
@@ -92,9 +92,10 @@ std::optional<List> edit_item_lines(Lines lines, const HeaderField& field, const
   return edited;
 }
 
-/// The lines that take the place of a member's: its key as it was spelt, the new value, and its comment.
-List edit_member(Lines lines, const Member& member, const Change& change, const Record& before, const Record& after) {
-  const auto* const list = change.field != nullptr ? std::get_if<List Record::*>(&change.field->member) : nullptr;
+/// The new lines for a member. They keep the spelling of its key, and its comment.
+List edit_member(Lines lines, const YamlMember& member, const KeyChange& change, const Record& before,
+                 const Record& after) {
+  const auto* const list = change.field != nullptr ? std::get_if<ListMember>(&change.field->member) : nullptr;
   if (list != nullptr) {
     if (auto edited = edit_item_lines(lines, *change.field, before.**list, after.**list)) return *std::move(edited);
   }
@@ -106,7 +107,7 @@ List edit_member(Lines lines, const Member& member, const Change& change, const 
   return {fmt("{}{}{}{}", key, change.yaml.empty() ? "" : " ", change.yaml, comment)};
 }
 
-/// A block under edit. Each line is held with its own line end, so that those which stay keep theirs.
+/// Edits one block. Each line is stored with its own line end, so that unchanged lines keep their bytes.
 class BlockEditor {
  public:
   explicit BlockEditor(std::string_view block) : lines_(split_at_line_ends(block)), line_end_(line_end_of(block)) {
@@ -119,9 +120,9 @@ class BlockEditor {
   }
 
   void change_fields(const Record& before, const Record& after) {
-    const auto members = header_ ? split_members(lines_, header_->yaml) : std::vector<Member>();
-    for (const Change& change : changes_between(before, after)) {
-      const auto member = std::ranges::find_if(members, [&](const Member& one) { return change.concerns(one); });
+    const auto members = header_ ? split_members(lines_, header_->yaml) : std::vector<YamlMember>();
+    for (const KeyChange& change : changes_between(before, after)) {
+      const auto member = std::ranges::find_if(members, [&](const YamlMember& one) { return change.matches(one); });
       if (member != members.end()) {
         replace(member->lines, edit_member(member->lines.of(lines_), *member, change, before, after));
       } else if (change.needed) {
@@ -135,15 +136,15 @@ class BlockEditor {
     const Lines old = without_outer_blanks(Lines(lines_).subspan(body));
     const size_t first = old.empty() || content.empty() ? body : static_cast<size_t>(old.data() - lines_.data());
     const std::string escaped = escape_content(content);
-    const auto fresh = split(escaped, '\n');
+    const auto new_lines = split(escaped, '\n');
 
     parts_.resize(first);
-    if (header_ && first == body && !fresh.empty() && (old.empty() || is_id_line(fresh[0]))) {
+    if (header_ && first == body && !new_lines.empty() && (old.empty() || is_id_line(new_lines[0]))) {
       parts_.emplace_back(line_end_);
     }
-    for (const std::string_view line : fresh) parts_.emplace_back(line).append(line_end_);
-    // Without a header, such a note would be no record at all, or lose its first character.
-    needs_header_ = !has_prose(fresh) || content.starts_with("\uFEFF");
+    for (const std::string_view line : new_lines) parts_.emplace_back(line).append(line_end_);
+    // Without a header, a note of only headings would be no record, and a leading U+FEFF would be read as a BOM.
+    needs_header_ = !has_prose(new_lines) || content.starts_with("\uFEFF");
   }
 
   std::string finish() && {
@@ -176,7 +177,7 @@ class BlockEditor {
 
 std::string render_block(const Record& record) {
   std::string block = "---\n";
-  for (const HeaderField& field : kHeaderFields) {
+  for (const RecordField& field : kRecordFields) {
     if (is_written(field, record)) block += member_line(field.name, field_yaml(record, field)) + '\n';
   }
   const Json others = other_fields_of(record);
@@ -184,14 +185,14 @@ std::string render_block(const Record& record) {
     block += member_line(yaml_key(other.key()), yaml_value(*other)) + '\n';
   }
   block += "---";
-  const std::string content = tidy_content(record.content);
+  const std::string content = normalize_content(record.content);
   return content.empty() ? block : block + "\n\n" + escape_content(content);
 }
 
 std::string rewrite_block(std::string_view block, const Record& before, const Record& after) {
   BlockEditor editor(block);
   editor.change_fields(before, after);
-  if (after.content != before.content) editor.change_content(tidy_content(after.content));
+  if (after.content != before.content) editor.change_content(normalize_content(after.content));
   return std::move(editor).finish();
 }
 

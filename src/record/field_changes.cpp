@@ -19,67 +19,75 @@ bool has_control(std::string_view text) {
   return false;
 }
 
-/// Reads the fields that can be cleared, and keeps the first fault in their text.
-class ClearableFields {
+/// Reads one field of a request at a time. `Fields` keeps the first type error, and this keeps the first text error.
+class ChangeReader {
  public:
-  ClearableFields(Fields& fields, const Json& object, Nulls nulls) : fields_(fields), object_(object), nulls_(nulls) {}
+  ChangeReader(Fields& fields, const Json& object, Nulls nulls) : fields_(fields), object_(object), nulls_(nulls) {}
 
-  std::optional<std::string> line(std::string_view name, size_t limit) {
-    const auto text = fields_.text(name);
-    if (!text) return cleared<std::string>(name);
-    if (state_) state_ = check_line(name, trim(*text), limit);
-    return std::string(trim(*text));
+  void read(const RecordField& field, std::optional<std::string>& change) {
+    change = fields_.text(field.name);
+    if (field.parse != nullptr) return;
+    if (!change) return clear_if_null(field, change);
+    change = std::string(trim(*change));
+    check(field, *change);
   }
 
-  std::optional<FieldChanges::List> list(std::string_view name, size_t item_limit) {
-    const auto items = fields_.list(name);
-    if (!items) return cleared<FieldChanges::List>(name);
-    if (items->size() > kMaxListItems) {
-      fields_.reject(name, fmt("a list of at most {} items", kMaxListItems));
-      return std::nullopt;
-    }
-    FieldChanges::List distinct;
+  void read(const RecordField& field, std::optional<FieldChanges::List>& change) {
+    const auto items = fields_.list(field.name);
+    if (!items) return clear_if_null(field, change);
+    if (items->size() > kMaxListItems)
+      return fields_.reject(field.name, fmt("a list of at most {} items", kMaxListItems));
+    change.emplace();
     for (const auto& item : *items) {
-      if (state_) state_ = check_line(name, item, item_limit);
-      if (!std::ranges::contains(distinct, item)) distinct.push_back(item);
+      check(field, item);
+      if (!std::ranges::contains(*change, item)) change->push_back(item);
     }
-    return distinct;
   }
 
-  std::optional<FieldChanges::Time> time(std::string_view name) {
-    const auto time = fields_.timestamp(name);
-    return time ? std::make_optional(time) : cleared<FieldChanges::Time>(name);
+  void read(const RecordField& field, std::optional<FieldChanges::Time>& change) {
+    if (const auto time = fields_.timestamp(field.name)) change.emplace(time);
+    if (!change) clear_if_null(field, change);
   }
 
-  const Result<>& state() const { return state_; }
+  void read(const RecordField& field, std::optional<Timestamp>& change) { change = fields_.timestamp(field.name); }
+  void read(const RecordField& field, std::optional<std::chrono::seconds>& change) {
+    change = fields_.duration(field.name);
+  }
+  void read(const RecordField& field, std::optional<double>& change) { change = fields_.number(field.name, 0, 1); }
+  void read(const RecordField& field, std::optional<bool>& change) { change = fields_.flag(field.name); }
+
+  template <Named E>
+  void read(const RecordField& field, std::optional<E>& change) {
+    if constexpr (std::same_as<E, Privacy>) change = parse_privacy(fields_.text(field.name).value_or(""));
+    if (!change) change = fields_.choice<E>(field.name);
+  }
+
+  const Result<>& status() const { return status_; }
 
  private:
+  void check(const RecordField& field, std::string_view text) {
+    if (status_) status_ = check_line(field.name, text, field.max_bytes);
+  }
+
   template <class T>
-  std::optional<T> cleared(std::string_view name) const {
-    return nulls_ == Nulls::clear && object_.contains(name) ? std::make_optional(T()) : std::nullopt;
+  void clear_if_null(const RecordField& field, std::optional<T>& change) const {
+    if (nulls_ == Nulls::clear && object_.contains(field.name)) change.emplace();
   }
 
   Fields& fields_;
   const Json& object_;
   Nulls nulls_;
-  Result<> state_;
+  Result<> status_;
 };
 
-/// Checks the fields that every record has, and gives them their one spelling.
-Result<> settle_names(FieldChanges& changes) {
-  if (changes.domain) changes.domain = TRY(parse_domain(*changes.domain));
-  if (changes.scope) changes.scope = TRY(parse_scope(*changes.scope));
-  if (!changes.user_id) return {};
-  changes.user_id = std::string(trim(*changes.user_id));
-  if (changes.user_id->empty()) {
-    return fail(Code::invalid_request, "`user_id` is blank.", "Name a user, or leave the field out.");
+template <class T>
+void set_member(Record& record, const RecordField& field, const T& value, Instant time) {
+  if constexpr (std::same_as<T, std::chrono::seconds>) {
+    set_member(record, field, Timestamp{time + value}, time);
+  } else {
+    using Stored = std::conditional_t<std::same_as<T, Timestamp>, FieldChanges::Time, T>;
+    record.*std::get<Stored Record::*>(field.member) = value;
   }
-  return check_line("user_id", *changes.user_id, kMaxNameBytes);
-}
-
-template <class T, class Field>
-void assign(const std::optional<T>& change, Field& field) {
-  if (change) field = *change;
 }
 
 }  // namespace
@@ -110,7 +118,7 @@ Result<> check_text(std::string_view name, std::string_view text) {
 
 Result<std::string> read_content(std::string_view name, std::string_view text) {
   TRY(check_text(name, text));
-  std::string content = tidy_content(text);
+  std::string content = normalize_content(text);
   // Folding turns wide and no-break spaces into plain ones, and drops invisible characters.
   if (trim(fold(content)).empty()) {
     return fail(Code::invalid_request, fmt("`{}` is blank.", name), "To retire a record, archive it.");
@@ -118,42 +126,36 @@ Result<std::string> read_content(std::string_view name, std::string_view text) {
   return content;
 }
 
+const std::vector<RecordField>& request_fields() {
+  static const std::vector<RecordField> all = [] {
+    std::vector<RecordField> rows = {{.name = "ttl", .member = &Record::expire_at, .change = &FieldChanges::ttl}};
+    std::ranges::copy_if(kRecordFields, std::back_inserter(rows),
+                         [](const RecordField& row) { return row.change.has_value(); });
+    std::ranges::stable_sort(
+        rows, {}, [](const RecordField& row) { return std::ranges::find(kOriginalRequestFields, row.name); });
+    return rows;
+  }();
+  return all;
+}
+
 Result<FieldChanges> read_field_changes(Fields& fields, const Json& object, Nulls nulls) {
-  ClearableFields clearable(fields, object, nulls);
-  FieldChanges changes{
-      .title = clearable.line("title", kMaxLineBytes),
-      .domain = fields.text("domain"),
-      .scope = fields.text("scope"),
-      .user_id = fields.text("user_id"),
-      .supersedes = clearable.line("supersedes", kMaxLineBytes),
-      .superseded_by = clearable.line("superseded_by", kMaxLineBytes),
-      .source_client = clearable.line("source_client", kMaxNameBytes),
-      .model = clearable.line("model", kMaxNameBytes),
-      .status = fields.choice<Status>("status"),
-      .confidence = fields.choice<Confidence>("confidence"),
-      .privacy =
-          parse_privacy(fields.text("privacy").value_or("")).or_else([&] { return fields.choice<Privacy>("privacy"); }),
-      .kind = fields.choice<Kind>("kind"),
-      .importance = fields.number("importance", 0, 1),
-      .pinned = fields.flag("pinned"),
-      .recorded_at = fields.timestamp("recorded_at"),
-      .updated_at = fields.timestamp("updated_at"),
-      .effective_at = clearable.time("effective_at"),
-      .expire_at = clearable.time("expire_at"),
-      .session_at = clearable.time("session_at"),
-      .ttl = fields.duration("ttl"),
-      .depends_on = clearable.list("depends_on", kMaxLineBytes),
-      .distinct_from = clearable.list("distinct_from", kMaxLineBytes),
-      .tags = clearable.list("tags", kMaxNameBytes),
-      .aliases = clearable.list("aliases", kMaxNameBytes),
-  };
-  // The server sets `client` from the token, so the caller's is only a claim.
-  const auto client = clearable.line("client", kMaxNameBytes);
+  ChangeReader reader(fields, object, nulls);
+  FieldChanges changes;
+  for (const RecordField& field : request_fields()) {
+    std::visit([&](auto change) { reader.read(field, changes.*change); }, *field.change);
+  }
+  // The server sets `client` from the token, so a caller's value counts only as `source_client`.
+  std::optional<std::string> client;
+  reader.read({.name = "client", .max_bytes = kMaxNameBytes}, client);
   if (client && !client->empty() && changes.source_client.value_or("").empty()) changes.source_client = client;
 
   TRY(fields.finish());
-  TRY(clearable.state());
-  TRY(settle_names(changes));
+  TRY(reader.status());
+  for (const RecordField& field : request_fields()) {
+    if (field.parse == nullptr) continue;
+    auto& text = changes.*std::get<std::optional<std::string> FieldChanges::*>(*field.change);
+    if (text) text = TRY(field.parse(*text));
+  }
   if (changes.ttl && changes.expire_at.value_or(std::nullopt)) {
     return fail(Code::invalid_request, "`ttl` and `expire_at` both say when the record expires.", "Give only one.");
   }
@@ -161,30 +163,12 @@ Result<FieldChanges> read_field_changes(Fields& fields, const Json& object, Null
 }
 
 void apply_fields(const FieldChanges& changes, Record& record, Instant time) {
-  assign(changes.title, record.title);
-  assign(changes.domain, record.domain);
-  assign(changes.scope, record.scope);
-  assign(changes.user_id, record.user_id);
-  assign(changes.supersedes, record.supersedes);
-  assign(changes.superseded_by, record.superseded_by);
-  assign(changes.source_client, record.source_client);
-  assign(changes.model, record.model);
-  assign(changes.status, record.status);
-  assign(changes.confidence, record.confidence);
-  assign(changes.privacy, record.privacy);
-  assign(changes.kind, record.kind);
-  assign(changes.importance, record.importance);
-  assign(changes.pinned, record.pinned);
-  assign(changes.recorded_at, record.recorded_at);
-  assign(changes.updated_at, record.updated_at);
-  assign(changes.effective_at, record.effective_at);
-  assign(changes.expire_at, record.expire_at);
-  assign(changes.session_at, record.session_at);
-  assign(changes.depends_on, record.depends_on);
-  assign(changes.distinct_from, record.distinct_from);
-  assign(changes.tags, record.tags);
-  assign(changes.aliases, record.aliases);
-  if (changes.ttl) record.expire_at = Timestamp{time + *changes.ttl};
+  for (const RecordField& field : request_fields()) {
+    const auto apply = [&](auto change) {
+      if (const auto& value = changes.*change) set_member(record, field, *value, time);
+    };
+    std::visit(apply, *field.change);
+  }
 }
 
 }  // namespace memoor

@@ -20,16 +20,16 @@ using List = std::vector<std::string>;
 
 constexpr size_t kMaxMembers = 1'000;
 
-/// People write `#tag` as they do in a note's text, where YAML would see a comment.
-const RE2& tag_sign() {
+/// Matches the `#` of `#tag`. People write tags that way in a header too, but YAML would read a comment.
+const RE2& tag_prefix() {
   static const RE2 pattern(R"re((^|[\s\[,"'，、])#([^\s#]))re");
   return pattern;
 }
 
-/// Whether text that could not be read seems to say who may see the record.
-bool mentions_guard(std::string_view text) {
-  static const RE2 guard(R"re((?i)\b(?:privacy|scope|user[-_ ]id)["']?\s*[:：=]|\bprivacy\b)re");
-  return RE2::PartialMatch(text, guard);
+/// Whether unreadable text mentions a field that controls access to the record.
+bool mentions_access_field(std::string_view text) {
+  static const RE2 pattern(R"re((?i)\b(?:privacy|scope|user[-_ ]id)["']?\s*[:：=]|\bprivacy\b)re");
+  return RE2::PartialMatch(text, pattern);
 }
 
 /// Whether a key that names no field was meant to be `privacy`.
@@ -39,25 +39,25 @@ bool is_misspelt_privacy(std::string_view key, const Json& value) {
          closest_name(kName, key);
 }
 
-/// A single value, also where an editor has saved it as a list. Empty if it is anything else.
-std::string text_in(const Json& value) {
+/// The text of a string, or of a list of one string, which some editors write in its place. Otherwise empty.
+std::string single_text(const Json& value) {
   const Json& single = value.is_array() && value.size() == 1 ? value[0] : value;
   return single.is_string() ? single.get<std::string>() : "";
 }
 
-/// Whether a `status` is another program's, such as `draft`, and not one of ours or a slip for one.
+/// Whether a `status` belongs to another program, as `draft` does, and is not a typo for one of Memoor's.
 bool is_foreign_status(const Json& value) {
-  const std::string text = text_in(value);
+  const std::string text = single_text(value);
   return !text.empty() && !closest_name(kStatusNames, text);
 }
 
-/// What a template of Obsidian or Templater leaves unfilled.
+/// Whether the value is an unfilled placeholder from an Obsidian or Templater template.
 bool is_placeholder(std::string_view typed) {
   return (typed.starts_with("{{") && typed.contains("}}")) || (typed.starts_with("<%") && typed.contains("%>"));
 }
 
-/// The items of a list that was typed as one string. Tags may also be parted by spaces alone.
-List split_list(const std::string& text, const HeaderField& field) {
+/// The items of a list that was typed as one string. Tags may also be separated by spaces alone.
+List split_list(const std::string& text, const RecordField& field) {
   static const RE2 wide_comma("[，、]");
   std::string plain = text;
   RE2::GlobalReplace(&plain, wide_comma, ",");
@@ -68,16 +68,16 @@ List split_list(const std::string& text, const HeaderField& field) {
   return items;
 }
 
-// Each `assign` sets a field from its text. If it cannot, it gives what completes "The value must be …".
+// Each `assign` sets a field from its text. On failure it returns the end of the sentence "The value must be …".
 
-std::string assign(std::string& target, const std::string& text, const HeaderField& field) {
+std::string assign(std::string& target, const std::string& text, const RecordField& field) {
   if (field.name == "id" && !check_line("id", text, kMaxLineBytes)) return "one line of at most 1,000 bytes";
   if (field.name != "scope" && field.name != "domain") {
     target = text;
     return {};
   }
   const bool is_scope = field.name == "scope";
-  // Folding is slow on a long run of accents, and no name or date comes near this length.
+  // Folding is slow on a long run of accents, and no valid name is this long.
   const std::string_view start = truncate(text, kMaxLineBytes);
   auto name = is_scope ? parse_scope(start) : parse_domain(start);
   if (!name) return is_scope ? "`global`, `user` or `project:<name>`" : "a name of letters, digits, `-` and `_`";
@@ -85,17 +85,17 @@ std::string assign(std::string& target, const std::string& text, const HeaderFie
   return {};
 }
 
-std::string assign(List& target, const std::string& text, const HeaderField& field) {
+std::string assign(List& target, const std::string& text, const RecordField& field) {
   target = split_list(text, field);
   return {};
 }
 
-std::string assign(std::optional<Timestamp>& target, const std::string& text, const HeaderField&) {
+std::string assign(std::optional<Timestamp>& target, const std::string& text, const RecordField&) {
   target = parse_timestamp(truncate(text, kMaxLineBytes));
   return target ? "" : "a date such as 2026-09-11, with or without a time";
 }
 
-std::string assign(double& target, const std::string& text, const HeaderField&) {
+std::string assign(double& target, const std::string& text, const RecordField&) {
   double number = -1;
   const char* const end = text.data() + text.size();
   const bool fits = std::from_chars(text.data(), end, number).ptr == end && number >= 0 && number <= 1;
@@ -104,14 +104,14 @@ std::string assign(double& target, const std::string& text, const HeaderField&) 
   return {};
 }
 
-std::string assign(bool& target, const std::string& text, const HeaderField&) {
+std::string assign(bool& target, const std::string& text, const RecordField&) {
   const auto flag = parse_flag(text);
   target = flag.value_or(false);
   return flag ? "" : "`true` or `false`";
 }
 
 template <Named E>
-std::string assign(E& target, const std::string& text, const HeaderField&) {
+std::string assign(E& target, const std::string& text, const RecordField&) {
   auto value = parse_name<E>(text);
   if constexpr (std::same_as<E, Privacy>) value = parse_privacy(text);
   if (!value) return fmt("one of {}", join(names_of(target), ", "));
@@ -119,7 +119,7 @@ std::string assign(E& target, const std::string& text, const HeaderField&) {
   return {};
 }
 
-/// Takes an item that is an unquoted wiki link, which YAML reads as a list in a list.
+/// Returns false if an item is not text. An unquoted wiki link, which YAML reads as a nested list, counts as text.
 bool add_items(List& list, const Json& items) {
   const auto is_single = [](const Json& value) { return value.is_array() && value.size() == 1; };
   for (const Json& item : items) {
@@ -134,8 +134,8 @@ bool add_items(List& list, const Json& items) {
   return true;
 }
 
-std::string set_field(Record& record, const HeaderField& field, const Json& value) {
-  const auto* const list = std::get_if<List Record::*>(&field.member);
+std::string set_field(Record& record, const RecordField& field, const Json& value) {
+  const auto* const list = std::get_if<ListMember>(&field.member);
   if (list != nullptr && value.is_structured()) {
     return value.is_array() && add_items(record.**list, value) ? "" : "a list of names";
   }
@@ -148,11 +148,11 @@ std::string set_field(Record& record, const HeaderField& field, const Json& valu
   return std::visit([&](auto member) { return assign(record.*member, text, field); }, field.member);
 }
 
-/// The best reading of a value that is not YAML: the text as typed, or for a list, its words.
-Json lenient_value(std::string_view typed, const HeaderField* field) {
+/// The fallback for a value that is not valid YAML: its first line, or for a list field, its items.
+Json lenient_value(std::string_view typed, const RecordField* field) {
   static const RE2 punctuation(R"re([\[\]"']|(?m:^\s*- ))re");
   std::string text = with_line_ends(truncate(trim(typed), kMaxLineBytes), "\n");
-  if (field != nullptr && std::holds_alternative<List Record::*>(field->member)) {
+  if (field != nullptr && std::holds_alternative<ListMember>(field->member)) {
     RE2::GlobalReplace(&text, punctuation, ",");
     return text;
   }
@@ -163,75 +163,77 @@ class HeaderReader {
  public:
   HeaderReader(std::string_view path, const Header& header) : path_(path), has_id_(header.has_id) {}
 
-  void read(const Member& member) {
+  void read(const YamlMember& member) {
     const size_t at = member.lines.first;
     if (member.key.empty()) {
-      return fault(at, "This line of the header is not of the form `key: value`.", mentions_guard(member.typed));
+      return fault(at, "This line of the header is not of the form `key: value`.", mentions_access_field(member.typed));
     }
-    const HeaderField* const field = find_header_field(member.key);
-    // Other keys are the user's own words, which a problem does not repeat.
-    const auto complain = [&](std::string_view flaw) {
-      const bool doubt = (field != nullptr && field->guards()) || mentions_guard(member.typed);
-      doubts_status_ = doubts_status_ || (field != nullptr && field->name == "status");
-      fault(at, fmt("The value of {} {}.", field != nullptr ? fmt("`{}`", field->name) : "this key", flaw), doubt);
+    const RecordField* const field = find_record_field(member.key);
+    // An unknown key may be private text, so the message does not quote it.
+    const auto report_value = [&](std::string_view flaw) {
+      const bool affects_access =
+          (field != nullptr && field->has(field_flag::kControlsAccess)) || mentions_access_field(member.typed);
+      has_status_fault_ = has_status_fault_ || (field != nullptr && field->name == "status");
+      fault(at, fmt("The value of {} {}.", field != nullptr ? fmt("`{}`", field->name) : "this key", flaw),
+            affects_access);
     };
-    if (field != nullptr ? was_given(*field) : others_.contains(member.key)) return complain("is given twice");
-    if (member.loose) complain("must follow an ASCII colon and a space");
+    if (field != nullptr ? mark_given(*field) : others_.contains(member.key)) return report_value("is given twice");
+    if (member.loose) report_value("must follow an ASCII colon and a space");
 
-    if (const auto typed = trim(member.typed); is_placeholder(typed) && !mentions_guard(typed)) {
-      if (field != nullptr) return complain("is a template's placeholder, which was not filled in");
+    if (const auto typed = trim(member.typed); is_placeholder(typed) && !mentions_access_field(typed)) {
+      if (field != nullptr) return report_value("is a template's placeholder, which was not filled in");
       others_[member.key] = typed;
       return;
     }
 
     auto value = field != nullptr && field->name == "tags" ? read_tags(member.typed) : read_yaml(member.typed);
     if (!value) {
-      complain(value.error());
+      report_value(value.error());
       value = lenient_value(member.typed, field);
     }
     if (field == nullptr) {
-      const Privacy asked = privacy_of_property(member.key, text_in(*value));
-      least_privacy_ = std::max(least_privacy_, asked);
+      const Privacy asked = privacy_of_property(member.key, single_text(*value));
+      minimum_privacy_ = std::max(minimum_privacy_, asked);
       if (asked == Privacy::open && is_misspelt_privacy(member.key, *value))
         fault(at, "This key seems to be a misspelt `privacy`.", true);
       others_[member.key] = *std::move(value);
     } else if (!has_id_ && field->name == "status" && is_foreign_status(*value)) {
       others_["note_status"] = *std::move(value);
-    } else if (const auto needs = set_field(reading_.record, *field, *value); !needs.empty()) {
-      complain("must be " + needs);
-    } else if (field->name == "title" && reading_.record.title.empty()) {
-      reading_.record.title = title_of_path(path_);
+    } else if (const auto expected = set_field(result_.record, *field, *value); !expected.empty()) {
+      report_value("must be " + expected);
+    } else if (field->name == "title" && result_.record.title.empty()) {
+      result_.record.title = title_of_path(path_);
     }
   }
 
-  /// Notes a fault, once for a line. `doubt` means that it touches who may see the record.
-  void fault(size_t at, std::string message, bool doubt) {
-    doubts_reader_ = doubts_reader_ || doubt;
+  /// Reports at most one fault for each line. A fault that `affects_access` makes the record `no-upload`.
+  void fault(size_t at, std::string message, bool affects_access) {
+    has_access_fault_ = has_access_fault_ || affects_access;
     const int line = static_cast<int>(at + 1);
-    if (!reading_.faults.empty() && reading_.faults.back().line == line) return;
-    if (doubt) message += " Until that is mended, the record counts as `no-upload`.";
-    reading_.faults.push_back({std::string(path_), line, std::move(message)});
+    if (!result_.faults.empty() && result_.faults.back().line == line) return;
+    if (affects_access) message += " Until that is mended, the record counts as `no-upload`.";
+    result_.faults.push_back({std::string(path_), line, std::move(message)});
   }
 
-  HeaderReading finish() && {
-    Record& record = reading_.record;
+  ParsedHeader finish() && {
+    Record& record = result_.record;
     if (!others_.empty()) record.other_fields = dump(others_);
-    record.privacy = doubts_reader_ ? Privacy::no_upload : std::max(record.privacy, least_privacy_);
-    // A record's `status` may be a misspelt `archived`.
-    if (doubts_status_ && !record.id.empty() && !is_retired(record.status)) record.status = Status::unverified;
-    return std::move(reading_);
+    record.privacy = has_access_fault_ ? Privacy::no_upload : std::max(record.privacy, minimum_privacy_);
+    // An unreadable `status` may be a misspelt `archived`, so the record must not count as current.
+    if (has_status_fault_ && !record.id.empty() && !is_retired(record.status)) record.status = Status::unverified;
+    return std::move(result_);
   }
 
  private:
   static std::expected<Json, std::string_view> read_tags(std::string_view typed) {
     std::string text(typed);
-    if (text.contains('#')) RE2::GlobalReplace(&text, tag_sign(), R"(\1\2)");
+    if (text.contains('#')) RE2::GlobalReplace(&text, tag_prefix(), R"(\1\2)");
     return read_yaml(text);
   }
 
-  /// Whether the field came before. From now on it has.
-  bool was_given(const HeaderField& field) {
-    const auto position = static_cast<size_t>(&field - kHeaderFields.data());
+  /// Marks the field as given, and returns whether it had been given before.
+  bool mark_given(const RecordField& field) {
+    const auto position = static_cast<size_t>(&field - kRecordFields.data());
     const bool before = given_[position];
     given_[position] = true;
     return before;
@@ -239,19 +241,19 @@ class HeaderReader {
 
   std::string_view path_;
   bool has_id_;
-  HeaderReading reading_;
+  ParsedHeader result_;
   Json others_;
-  std::bitset<kHeaderFields.size()> given_;
-  Privacy least_privacy_ = Privacy::open;
-  bool doubts_reader_ = false;
-  bool doubts_status_ = false;
+  std::bitset<kRecordFields.size()> given_;
+  Privacy minimum_privacy_ = Privacy::open;
+  bool has_access_fault_ = false;
+  bool has_status_fault_ = false;
 };
 
-/// A tag's own `#` is written as an escape, which reading does not take for the sign before a tag.
-std::string protect_tags(std::string yaml, const HeaderField& field) {
-  // One match can end on the character that the next starts with.
+/// Escapes each `#` that is part of a tag, because `read_tags` would remove it as the prefix of `#tag`.
+std::string escape_tag_hashes(std::string yaml, const RecordField& field) {
+  // Matches can overlap by one character, so one pass is not enough.
   for (bool more = field.name == "tags" && yaml.contains('#'); more;) {
-    more = RE2::GlobalReplace(&yaml, tag_sign(), R"(\1\\x23\2)") > 0;
+    more = RE2::GlobalReplace(&yaml, tag_prefix(), R"(\1\\x23\2)") > 0;
   }
   return yaml;
 }
@@ -271,25 +273,26 @@ std::string yaml_of(const T& value) {
 
 }  // namespace
 
-HeaderReading read_header(std::string_view path, Lines lines, const Header& header, Lines body) {
+ParsedHeader read_header(std::string_view path, Lines lines, const Header& header, Lines body) {
   HeaderReader reader(path, header);
   if (!header.closed) {
-    reader.fault(header.opener, "The header is not closed by a line of three dashes.", mentions_guard(text_of(body)));
+    reader.fault(header.opener, "The header is not closed by a line of three dashes.",
+                 mentions_access_field(text_of(body)));
   }
   const auto members = split_members(lines, header.yaml);
-  for (const Member& member : std::span(members).first(std::min(members.size(), kMaxMembers))) reader.read(member);
+  for (const YamlMember& member : std::span(members).first(std::min(members.size(), kMaxMembers))) reader.read(member);
   if (members.size() > kMaxMembers) {
     reader.fault(members[kMaxMembers].lines.first, "The header has more than 1,000 keys.", true);
   }
   return std::move(reader).finish();
 }
 
-std::string field_yaml(const Record& record, const HeaderField& field) {
-  return protect_tags(std::visit([&](auto member) { return yaml_of(record.*member); }, field.member), field);
+std::string field_yaml(const Record& record, const RecordField& field) {
+  return escape_tag_hashes(std::visit([&](auto member) { return yaml_of(record.*member); }, field.member), field);
 }
 
-std::string list_item_yaml(const HeaderField& field, std::string_view item) {
-  return protect_tags(yaml_text(item), field);
+std::string list_item_yaml(const RecordField& field, std::string_view item) {
+  return escape_tag_hashes(yaml_text(item), field);
 }
 
 std::string title_of_path(std::string_view path) {

@@ -1,10 +1,6 @@
 #pragma once
 
-// Between a header's YAML and a record's fields.
-
-#include <string>
-#include <string_view>
-#include <vector>
+// Converts a header's YAML to a record's fields, and those fields back to YAML.
 
 #include "record/field_table.hpp"
 #include "record/markdown.hpp"
@@ -12,22 +8,22 @@
 
 namespace memoor {
 
-struct HeaderReading {
+struct ParsedHeader {
   /// Without content.
   Record record;
   std::vector<Problem> faults;
 };
 
-/// Reads all that it can. `body` is the text under the header, where fields may have strayed if it is not closed.
-HeaderReading read_header(std::string_view path, Lines lines, const Header& header, Lines body);
+/// Reads every valid field and reports the rest. If the header is not closed, `body` is searched for privacy settings.
+ParsedHeader read_header(std::string_view path, Lines lines, const Header& header, Lines body);
 
 /// A field's value as one line of YAML; empty if it is not set.
-std::string field_yaml(const Record& record, const HeaderField& field);
+std::string field_yaml(const Record& record, const RecordField& field);
 
 /// One item of a list field as YAML, for a list that has a line for each.
-std::string list_item_yaml(const HeaderField& field, std::string_view item);
+std::string list_item_yaml(const RecordField& field, std::string_view item);
 
-/// The title of a note that gives none: its file's name.
+/// The default title of a note: its file name without the extension.
 std::string title_of_path(std::string_view path);
 
 }  // namespace memoor

@@ -23,14 +23,8 @@ bool has_own_folder(std::string_view domain) {
   return domain == "decisions" || domain == "sources" || domain == kSessionsDomain;
 }
 
-/// Windows takes these for devices, whatever their extension.
-bool is_device_name(std::string_view folded) {
-  static const RE2 device(R"((?:con|prn|aux|nul|conin\$|conout\$|com\d|lpt\d) *(?:\..*)?)");
-  return RE2::FullMatch(folded, device);
-}
-
 /// Why one name in a path is not safe everywhere; empty if it is.
-std::string_view flaw_of_part(std::string_view part) {
+std::string_view path_segment_error(std::string_view part) {
   static const RE2 forbidden(R"([\p{Cc}\x{2028}-\x{202E}\x{2066}-\x{2069}\\<>:"|?*])");
   static const RE2 short_name(R"([^.]{1,6}~\d+(?:\.md)?)");
   // Folding also drops the invisible characters that macOS ignores in names.
@@ -46,11 +40,11 @@ std::string_view flaw_of_part(std::string_view part) {
   return {};
 }
 
-std::string_view flaw_of_target(std::string_view path) {
+std::string_view target_error(std::string_view path) {
   if (path.empty()) return "it is empty";
   const auto parts = split(path, '/');
   for (const auto part : parts) {
-    if (const auto flaw = flaw_of_part(part); !flaw.empty()) return flaw;
+    if (const auto cause = path_segment_error(part); !cause.empty()) return cause;
   }
   const std::string top = fold(parts.front());
   if (top == "~") return "it starts in the home folder";
@@ -60,6 +54,11 @@ std::string_view flaw_of_target(std::string_view path) {
 }
 
 }  // namespace
+
+bool is_device_name(std::string_view folded) {
+  static const RE2 device(R"((?:con|prn|aux|nul|conin\$|conout\$|com\d|lpt\d) *(?:\..*)?)");
+  return RE2::FullMatch(folded, device);
+}
 
 bool is_markdown(std::string_view path) {
   return path.size() > kExtension.size() && ascii_lower(path.substr(path.size() - kExtension.size())) == kExtension;
@@ -75,30 +74,15 @@ bool is_record_path(std::string_view path) {
 }
 
 Result<std::string> parse_target(std::string_view text) {
-  const auto refuse = [&](std::string_view flaw) {
-    return fail(Code::path_outside_vault, fmt("The target {} is not a page for records: {}.", quote(text), flaw),
+  const auto refuse = [&](std::string_view cause) {
+    return fail(Code::path_outside_vault, fmt("The target {} is not a page for records: {}.", quote(text), cause),
                 "Name a Markdown page from the top of the vault, such as `domains/projects.md`, or give a `domain`.");
   };
   if (text.size() > kMaxTargetBytes) return refuse("it is longer than 800 bytes");
   if (!is_utf8(text)) return refuse("it is not UTF-8");
   std::string path = compose(text);
-  if (const auto flaw = flaw_of_target(path); !flaw.empty()) return refuse(flaw);
+  if (const auto cause = target_error(path); !cause.empty()) return refuse(cause);
   return path;
-}
-
-Result<std::string> parse_domain(std::string_view text) {
-  static const RE2 name(R"([\pL\pN][\pL\pM\pN_-]*)");
-  constexpr size_t kMaxDomainBytes = 64;
-  std::string folded(trim(fold(text)));
-  if (folded.size() > kMaxDomainBytes || !RE2::FullMatch(folded, name)) {
-    return fail(Code::invalid_request, fmt("{} is not a domain's name.", quote(text)),
-                "Use up to 64 bytes of letters, digits, `-` and `_`, such as `projects` or `读书`.");
-  }
-  if (folded == kRetiredFolder || is_device_name(folded)) {
-    return fail(Code::invalid_request, fmt("The name {} is reserved, so no domain can have it.", quote(text)),
-                "Choose another name.");
-  }
-  return folded;
 }
 
 std::string domain_of_path(std::string_view path) {
@@ -122,7 +106,7 @@ std::string file_stem(std::string_view text) {
   std::string stem;
   absl::string_view rest = folded;
   for (std::string next; stem.size() < kMaxStemBytes && RE2::FindAndConsume(&rest, word, &next);) {
-    // A word is cut only if the name would otherwise say too little, as with Chinese, which has no spaces.
+    // Cut inside a word only if the name would otherwise be very short. Chinese needs this, as it has no spaces.
     if (stem.size() + 1 + next.size() > kMaxStemBytes && stem.size() >= kMaxStemBytes / 2) break;
     stem += stem.empty() ? next : '-' + next;
   }

@@ -4,8 +4,6 @@
 
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 #include "support/error.hpp"
 
@@ -20,11 +18,14 @@ bool is_record_folder(std::string_view path);
 
 bool is_markdown(std::string_view path);
 
+/// Whether Windows reserves this case-folded file name for a device, as it does `con` and `nul.md`.
+bool is_device_name(std::string_view folded);
+
 /// True for a Markdown file in a record folder, other than a hidden one, `INDEX.md` and `POLICY.md`.
 bool is_record_path(std::string_view path);
 
-/// Checks a page that a transaction names, and gives it in composed form. Anything that could reach past the record
-/// files, on any system, is `path_outside_vault`.
+/// Checks a page that a transaction names, and returns its path in Unicode NFC. A path that could reach
+/// anything but a record file, on any operating system, fails with `path_outside_vault`.
 Result<std::string> parse_target(std::string_view text);
 
 /// `projects` for `domains/projects.md` and all under `domains/projects/`; `decisions`, `sources` and `sessions` for
@@ -37,8 +38,5 @@ std::string folder_of_domain(std::string_view domain);
 /// A readable file name, without extension, made from the start of the text: folded, never empty, at most 80 bytes,
 /// and valid on Windows and macOS.
 std::string file_stem(std::string_view text);
-
-/// The path and text of each file that a new vault starts with. None of them holds a record.
-std::vector<std::pair<std::string, std::string>> starter_files();
 
 }  // namespace memoor

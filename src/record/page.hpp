@@ -16,14 +16,15 @@ struct Problem {
   std::string path;
   int line = 1;
   std::string message;
-  /// The text is private only because it once was, and the owner is asked about that elsewhere.
+  /// The text is private only because it was private before. The owner is asked to open it in a separate list.
   bool awaits_opening = false;
 
   bool operator==(const Problem&) const = default;
 };
 
-struct Entry {
-  /// As written: `domain` is empty if the header gives none (see `place`). A plain note's id is its path.
+/// One record on a page, and the position of its block.
+struct PageEntry {
+  /// As written: `domain` is empty if the header gives none (see `apply_policy`). A plain note's id is its path.
   Record record;
   /// The block's bytes in the page: from its first line to the end of its last line that is not blank, without that
   /// line's end and without a byte order mark. So adding a record after it does not change it.
@@ -40,16 +41,16 @@ struct Entry {
 
 struct Page {
   /// No two have the same id.
-  std::vector<Entry> entries;
+  std::vector<PageEntry> entries;
   /// Every fault, including those of the entries.
   std::vector<Problem> problems;
 };
 
-/// Never fails: what cannot be read is a problem. Doubt about who may see a record makes it more private, never less.
+/// Never fails: unreadable parts are reported as problems. An unclear privacy setting makes a record more private.
 /// A file with nothing but headings and comments has no entries.
 Page parse_page(std::string_view path, std::string_view text);
 
-/// Names a block's text, whichever line ends it has: 40 hex digits.
+/// A hash of the block's text that ignores the kind of line ends: 40 hex digits.
 std::string block_hash(std::string_view block);
 
 /// The block of a new record. `parse_page` gives the same record back, alone or among others.
@@ -59,11 +60,11 @@ std::string render_block(const Record& record);
 /// Order, comments, quoting, unknown keys and line ends survive. A block with no header gains one only if needed.
 std::string rewrite_block(std::string_view block, const Record& before, const Record& after);
 
-/// These keep every other byte of the page, and give the block the page's line ends. Appending to a plain note makes
-/// its text the page's own prose, which is no record.
+/// These keep every other byte of the page, and give the block the page's line ends. After a block is appended to a
+/// plain note, the note's text is no longer a record.
 std::string append_block(std::string_view page, std::string_view block);
-std::string replace_block(std::string_view page, const Entry& entry, std::string_view block);
+std::string replace_block(std::string_view page, const PageEntry& entry, std::string_view block);
 /// Gives an empty string if nothing but white space is left.
-std::string remove_block(std::string_view page, const Entry& entry);
+std::string remove_block(std::string_view page, const PageEntry& entry);
 
 }  // namespace memoor

@@ -28,7 +28,7 @@ constexpr std::string_view kHealthInEnglish =
     R"(ha[sd] (?:covid|the flu)|chlamydia|syphilis|(?:an?|has) st[di]|immunocompromised|autoimmune|deaf|hearing loss|)"
     R"(colou?r-?blind\w*|(?:legally|is|am) blind|visually impaired|(?:iron|b12|vitamin \w+) deficien\w+|cramps|)"
     R"((?:medical|health) (?:condition|problem|issue|history)s?|)"
-    // A part of the body, and what ails it
+    // A part of the body with a complaint
     R"((?:bad|sore|broken?|fractured|sprained|torn|tore|injured|slipped|dislocated) (?:(?:my|his|her|a|an|left|right) )*)"
     R"((?:back|knees?|hip|ankle|wrist|shoulder|leg|neck|rib|disc|acl|meniscus|ligament|tendon)|)"
     R"((?:back|knee|hip|neck|shoulder|joint|chest|stomach|heart|kidney|liver|lung|skin|ear|sinus|nerve|brain) )"
@@ -70,7 +70,7 @@ constexpr std::string_view kHealthInChinese =
     R"((?:糖尿|心脏|冠心|白血|慢性|精神|遗传|传染|皮肤|银屑|颈椎|胃|肾|肝|肺)病|(?:肺|肝|肾|胃|肠|鼻|咽|皮|腺|关节|气管|心肌)炎|)"
     R"(综合[征症]|后遗症|并发症|症状|多囊|肌瘤|息肉|(?:乳腺|骨质|前列腺)增生|血栓|痔疮|疱疹|荨麻疹|白内障|青光眼|近视|色盲|耳鸣|耳聋|痛经|便秘|三高|腰突|风湿|)"
     R"(幽门螺|心衰|心律不齐|尿毒|[感得]染?了?新冠|生病|病假|)"
-    // A part of the body, and what ails it
+    // A part of the body with a complaint
     R"((?:腰|膝盖?|颈椎|肩膀?|胃|心脏|肝|肾|肺|关节|半月板|韧带)(?:一直|经常|有点|功能)?(?:不太?好|[疼痛]|受伤|损伤|撕裂|有问题|不全)|)"
     // Mental health
     R"(抑郁|躁郁|双相|精神分裂|(?:焦虑|强迫|自闭|孤独|多动|厌食|暴食|恐惧)症|(?:焦虑|睡眠|进食|应激|人格)障碍|惊恐发作|自杀|自残|)"
@@ -100,7 +100,7 @@ constexpr std::string_view kMoneyInChinese =
     R"([房车网还]贷|助学贷款|消费贷|负债|欠[债款钱]|外债|破产|征信|净资产|月供|赡养费|抚养费|低保|失业|积蓄|信用卡(?:逾期|欠)|(?:银行|证券|股票)账户|)"
     R"([我他她]的?(?:工资|收入|存款|积蓄|年薪|月薪))";
 
-/// These count beside an amount.
+/// These words count only in a sentence that also has an amount.
 constexpr std::string_view kMoneyWithAmount =
     R"(\b(?:salary|wages?|income|earn(?:s|ed|ing|ings)?|take[- ]home|(?:gets?|am|is) paid|paycheck|compensation|savings?|(?:put|puts|set|sets) aside|after tax|)"
     R"(debts?|owe[sd]?|loans?|borrowed|lent|rent|pension|inherit\w+|invest(?:ed|ments?)|stocks|rsus?|down payment|emergency fund|)"
@@ -124,7 +124,7 @@ constexpr std::string_view kMoneyLabels =
     R"((?:my |personal )?(?:financ(?:es?|ials?)|money)(?:(?: and| &|,) \w+| (?:situation|info\w*|details))?|)"
     R"(income|salary|debts|savings|investments|(?:我的|个人|家庭)?(?:财务|收入|资产|理财|经济)(?:状况|情况|信息)?)";
 
-/// Phrases that hold one of those words and mean something else.
+/// Phrases that contain a keyword but are not about health or money.
 constexpr std::string_view kFiguresOfSpeech =
     R"(great depression|tropic of cancer|(?:sign is|am a|['’]m a|is a) cancer\b|cancer (?:sign|zodiac)|retail therapy|)"
     R"((?:impost[eo]r|nih|second[- ]system|shiny object) syndrome|tone[- ]deaf|deaf ears|(?:plant|crop) disease|)"

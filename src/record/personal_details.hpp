@@ -2,9 +2,6 @@
 
 // Health and money details, which an import keeps private.
 
-#include <optional>
-#include <string>
-
 #include "record/record.hpp"
 
 namespace memoor {
@@ -15,12 +12,12 @@ constexpr const auto& names_of(PersonalTopic) { return kPersonalTopicNames; }
 
 struct PersonalDetail {
   PersonalTopic topic;
-  /// The start of its sentence; or of the text, if it was a label that told.
+  /// The start of the matching sentence, or the start of the record's text if a label matched.
   std::string excerpt;
 };
 
-/// A detail of someone's health or finances in the record, in English or Chinese. It goes by wording, in the text and
-/// in labels such as the heading `Medication` or a folder on the path of the file that it came from.
+/// Finds a detail of someone's health or finances, by English and Chinese keywords. It searches the record's text and
+/// its labels: the tags, the title, the domain, and the folders in `path`, the file that it was imported from.
 std::optional<PersonalDetail> find_personal_detail(const Record& record, std::string_view path = {});
 
 }  // namespace memoor

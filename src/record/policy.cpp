@@ -41,19 +41,19 @@ FolderRule rule_for(std::string_view path, const Policy& policy) {
 }
 
 /// Whether a rule is for a domain's own folder or page.
-bool is_home_of(const std::string& domain, const FolderRule& rule) {
-  const std::string home = folder_of_domain(domain), path = fold(rule.path);
-  return path == home || path == home + ".md";
+bool is_rule_of_domain(const std::string& domain, const FolderRule& rule) {
+  const std::string domain_folder = folder_of_domain(domain), path = fold(rule.path);
+  return path == domain_folder || path == domain_folder + ".md";
 }
 
-/// The level that a domain's records have wherever they lie: that of its own folder or page. A domain that Memoor does
-/// not start with may instead be made by rules that name it, and then has the lowest of theirs.
+/// The minimum level of a domain's records in any folder. It is the level of the domain's own folder or page. If that
+/// has none, and the domain is not a starter domain, it is the lowest level of the rules that assign the domain.
 Privacy privacy_of_domain(const std::string& domain, const Policy& policy) {
   constexpr auto kStarterDomains = std::to_array<std::string_view>(
       {"projects", "people", "preferences", "operations", "notes", "decisions", "sources", kSessionsDomain});
   std::optional<Privacy> own, named;
   for (const FolderRule& rule : policy.folders) {
-    if (is_home_of(domain, rule)) own = std::max(own, rule.privacy);
+    if (is_rule_of_domain(domain, rule)) own = std::max(own, rule.privacy);
     if (rule.domain == domain)
       named = std::min(named.value_or(Privacy::no_upload), rule.privacy.value_or(Privacy::open));
   }
@@ -69,14 +69,14 @@ std::string_view default_domain(const Record& record) {
 bool touches(const ReviewSubject& subject, std::string_view folder) {
   const auto in_domain = [&](const Record* record) {
     if (record == nullptr || record->domain.empty()) return false;
-    const std::string home = folder_of_domain(record->domain);
-    return within(home, folder) || folder == home + ".md";
+    const std::string domain_folder = folder_of_domain(record->domain);
+    return within(domain_folder, folder) || folder == domain_folder + ".md";
   };
   return within(fold(subject.path), folder) || in_domain(subject.before) || in_domain(subject.after);
 }
 
-/// Why a rule holds a write back; empty if it does not.
-std::string_view reason_under(ReviewRule rule, const Record* before, const Record* after) {
+/// Why the rule makes a write wait for approval; empty if it does not.
+std::string_view review_rule_reason(ReviewRule rule, const Record* before, const Record* after) {
   const auto is_sensitive = [](const Record* record) { return record && record->privacy >= Privacy::sensitive; };
   const auto is_pinned = [](const Record* record) { return record && record->pinned; };
   const auto is_verified = [](const Record* record) { return record && record->confidence == Confidence::verified; };
@@ -103,14 +103,14 @@ std::string as_rule_path(std::string_view typed) {
   return join(parts, "/");
 }
 
-bool lies_in(std::string_view path, std::string_view folder) { return within(fold(path), fold(folder)); }
+bool is_path_under(std::string_view path, std::string_view folder) { return within(fold(path), fold(folder)); }
 
-bool lies_in_own_folder(std::string_view path) {
+bool is_in_memoor_folder(std::string_view path) {
   const size_t slash = path.find('/');
   return slash != std::string_view::npos && std::ranges::contains(kOwnFolders, fold(path.substr(0, slash)));
 }
 
-Policy closed_policy(const Policy& last_good) {
+Policy fail_closed_policy(const Policy& last_good) {
   Policy closed = last_good;
   closed.is_closed = true;
   closed.review.insert(ReviewRule::all);
@@ -140,7 +140,7 @@ const FolderRule* closest_rule(std::string_view path, std::span<const FolderRule
   const FolderRule* closest = nullptr;
   for (const FolderRule& rule : rules) {
     const bool is_closer = closest == nullptr || rule.path.size() >= closest->path.size();
-    if (rule.privacy && is_closer && lies_in(path, rule.path)) closest = &rule;
+    if (rule.privacy && is_closer && is_path_under(path, rule.path)) closest = &rule;
   }
   return closest;
 }
@@ -148,7 +148,8 @@ const FolderRule* closest_rule(std::string_view path, std::span<const FolderRule
 const FolderRule* kept_rule_for(std::string_view path, const std::string& domain, const Policy& policy) {
   const FolderRule* strictest = closest_rule(path, policy.kept_rules);
   for (const FolderRule& rule : policy.kept_rules) {
-    if (is_home_of(domain, rule) && (strictest == nullptr || rule.privacy > strictest->privacy)) strictest = &rule;
+    if (is_rule_of_domain(domain, rule) && (strictest == nullptr || rule.privacy > strictest->privacy))
+      strictest = &rule;
   }
   return strictest != nullptr && strictest->privacy >= Privacy::sensitive ? strictest : nullptr;
 }
@@ -171,18 +172,18 @@ std::vector<FolderRule> strictest_rules(const Policy& policy) {
   return std::ranges::to<std::vector>(merged | std::views::values);
 }
 
-Record place(Record record, std::string_view path, const Policy& policy) {
-  record = place_as_written(std::move(record), path, policy);
+Record apply_policy(Record record, std::string_view path, const Policy& policy) {
+  record = apply_written_policy(std::move(record), path, policy);
   if (const FolderRule* kept = kept_rule_for(path, record.domain, policy)) {
     record.privacy = std::max(record.privacy, *kept->privacy);
   }
   return record;
 }
 
-Record place_as_written(Record record, std::string_view path, const Policy& policy) {
+Record apply_written_policy(Record record, std::string_view path, const Policy& policy) {
   const std::string folded = fold(path);
   FolderRule rule = rule_for(folded, policy);
-  if (policy.adopted && !rule.privacy && !lies_in_own_folder(path)) rule.privacy = Privacy::sensitive;
+  if (policy.adopted && !rule.privacy && !is_in_memoor_folder(path)) rule.privacy = Privacy::sensitive;
   if (within(folded, kSessionsDomain)) record.domain = kSessionsDomain;
   if (record.domain.empty()) record.domain = rule.domain;
   if (record.domain.empty()) record.domain = domain_of_path(path);
@@ -195,7 +196,7 @@ Record place_as_written(Record record, std::string_view path, const Policy& poli
   return record;
 }
 
-std::string placement_key(const Policy& policy) {
+std::string folder_rules_key(const Policy& policy) {
   std::vector<std::string> rules;
   rules.reserve(policy.folders.size());
   for (const FolderRule& rule : policy.folders) {
@@ -214,7 +215,7 @@ std::optional<std::string> review_reason(const Policy& policy, const ReviewSubje
     return "it lowers a record's privacy";
   }
   for (const ReviewRule rule : policy.review) {
-    if (const auto reason = reason_under(rule, subject.before, subject.after); !reason.empty()) {
+    if (const auto reason = review_rule_reason(rule, subject.before, subject.after); !reason.empty()) {
       return std::string(reason);
     }
   }

@@ -17,7 +17,7 @@ inline constexpr std::array<std::string_view, 5> kReviewRuleNames = {"all", "sen
                                                                      "verified"};
 constexpr const auto& names_of(ReviewRule) { return kReviewRuleNames; }
 
-/// Whether the notes and the history that a vault had before Memoor came may be committed and pushed.
+/// Whether the notes and the history that a vault had before its adoption may be committed and pushed.
 enum class Adoption : uint8_t { held, released };
 inline constexpr std::array<std::string_view, 2> kAdoptionNames = {"held", "released"};
 constexpr const auto& names_of(Adoption) { return kAdoptionNames; }
@@ -43,11 +43,11 @@ struct Policy {
   bool commit_sensitive = false;
   /// Set in an adopted vault. There a note outside Memoor's own folders is sensitive unless a rule gives it a level.
   std::optional<Adoption> adopted;
-  /// Folders and pages that are left alone. With no slash at either end.
+  /// Folders and pages that are neither searched nor committed. With no slash at either end.
   std::vector<std::string> ignore;
-  /// Whether this stands in for a policy that cannot be read.
+  /// Whether this is the fail-closed substitute for a POLICY.md that cannot be read.
   bool is_closed = false;
-  /// The strictest level that each folder has had since the owner last opened it. They hold whatever `folders` says.
+  /// The strictest level that each folder has had since the owner last opened it. `folders` cannot lower these.
   std::vector<FolderRule> kept_rules;
   /// Whether the file has `commit_sensitive: true`, which does not count until the owner confirms it.
   bool asks_to_commit_sensitive = false;
@@ -58,40 +58,37 @@ struct Policy {
   }
 };
 
-/// A key that is left out keeps its default. Anything not understood is an error that names the line.
-Result<Policy> parse_policy(std::string_view text);
-
-/// What holds while POLICY.md cannot be read: every write waits for approval, nothing sensitive is committed, the last
+/// The policy while POLICY.md cannot be read: every write waits for approval, nothing sensitive is committed, the last
 /// good folder rules stay, and notes outside Memoor's own folders count as sensitive.
-Policy closed_policy(const Policy& last_good);
+Policy fail_closed_policy(const Policy& last_good);
 
-/// A typed path as a rule spells it: with no slash at either end, and empty for the whole vault.
+/// Normalises a path for use in a rule: no slash at either end, and empty for the whole vault.
 std::string as_rule_path(std::string_view typed);
 
 /// Whether a path is the folder or lies under it, in any letter case. An empty folder is the whole vault.
-bool lies_in(std::string_view path, std::string_view folder);
+bool is_path_under(std::string_view path, std::string_view folder);
 
-/// Whether it lies in one of the folders that Memoor writes records to.
-bool lies_in_own_folder(std::string_view path);
+/// Whether the path is in one of the folders that Memoor writes records to.
+bool is_in_memoor_folder(std::string_view path);
 
-/// The record as it counts at this path: its domain filled in, its privacy raised to its folder's, and retired if it
-/// lies in `superseded/`. All under `sessions/` is in that domain.
-Record place(Record record, std::string_view path, const Policy& policy);
+/// The record's effective values at this path. A missing domain is filled in, and privacy is raised to the folder's.
+/// A record under `superseded/` is retired, and a record under `sessions/` gets that domain.
+Record apply_policy(Record record, std::string_view path, const Policy& policy);
 
 /// The same without the policy's `kept_rules`.
-Record place_as_written(Record record, std::string_view path, const Policy& policy);
+Record apply_written_policy(Record record, std::string_view path, const Policy& policy);
 
 /// The most specific of the rules that give this path a level. Null if there is none.
 const FolderRule* closest_rule(std::string_view path, std::span<const FolderRule> rules);
 
-/// The one of the `kept_rules` that gives a record at this path, in this domain, its highest level. Null if none does.
+/// The strictest of the `kept_rules` for this path and domain. Null if none makes the record at least `sensitive`.
 const FolderRule* kept_rule_for(std::string_view path, const std::string& domain, const Policy& policy);
 
 /// The policy's `kept_rules`, raised wherever its `folders` are stricter.
 std::vector<FolderRule> strictest_rules(const Policy& policy);
 
-/// Names all that `place` depends on, so that a change can be noticed.
-std::string placement_key(const Policy& policy);
+/// A hash of every setting that `apply_policy` reads, for detecting a change.
+std::string folder_rules_key(const Policy& policy);
 
 /// One record's part in a write. `before` is null for a new record, and `after` for a removed one.
 struct ReviewSubject {

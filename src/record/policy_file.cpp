@@ -1,4 +1,4 @@
-// Reading the front matter of POLICY.md. Unlike a note's header it is read strictly, since a guess could open a door.
+#include "record/policy_file.hpp"
 
 #include <re2/re2.h>
 
@@ -6,8 +6,6 @@
 
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
-#include "record/policy.hpp"
-#include "record/vault_format.hpp"
 #include "record/yaml.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
@@ -34,7 +32,8 @@ std::unexpected<Error> refuse_line(size_t at, std::string_view cause, std::strin
 /// Reads one top-level key into the policy.
 class SettingReader {
  public:
-  SettingReader(Lines lines, const Member& member, Policy& policy) : lines_(lines), member_(member), policy_(policy) {}
+  SettingReader(Lines lines, const YamlMember& member, Policy& policy)
+      : lines_(lines), member_(member), policy_(policy) {}
 
   Result<PolicyKey> read() {
     if (member_.key.empty() || member_.loose) {
@@ -43,7 +42,7 @@ class SettingReader {
     const PolicyKey key = TRY(choice<PolicyKey>(member_.key));
     const auto value = read_yaml(member_.typed);
     if (!value) return refuse("", fmt("the value of `{}` {}", name_of(key), value.error()));
-    // An `adopted` with no value must not pass for a vault that has nothing to keep closed.
+    // An empty `adopted` is an error: treating it as "not adopted" would expose the user's notes.
     if (value->is_null() && key != PolicyKey::adopted) return key;
     switch (key) {
       case PolicyKey::review: TRY(read_review(*value)); break;
@@ -57,7 +56,7 @@ class SettingReader {
   }
 
  private:
-  /// Names the first of the member's lines that holds `word`.
+  /// The error gives the number of the member's first line that contains `word`.
   std::unexpected<Error> refuse(std::string_view word, std::string_view cause, std::string hint = {}) const {
     const Lines own = member_.lines.of(lines_);
     const auto found = std::ranges::find_if(own, [&](std::string_view line) { return line.contains(word); });
@@ -82,7 +81,7 @@ class SettingReader {
     return refuse(word, fmt("{} is not one of {}", quote(word), join(names_of(E{}), ", ")), std::move(hint));
   }
 
-  /// A path that could never match would leave its folder unguarded, unnoticed.
+  /// Refuses a path that can never match, because its folder would silently stay unprotected.
   Result<std::string> folder(std::string_view typed) const {
     std::string path = as_rule_path(trim(typed));
     if (is_blank(typed) || typed.find_first_of("*?\\") != std::string_view::npos ||
@@ -164,12 +163,12 @@ class SettingReader {
   }
 
   Lines lines_;
-  const Member& member_;
+  const YamlMember& member_;
   Policy& policy_;
 };
 
-/// A setting that the header lacks and the prose seems to give has fallen out of the header, and must not be ignored.
-Result<> check_prose(Lines lines, size_t first, const std::set<PolicyKey>& given) {
+/// Refuses a setting that appears below the header and not in it. Ignoring it could expose private notes.
+Result<> check_misplaced_settings(Lines lines, size_t first, const std::set<PolicyKey>& given) {
   static const RE2 setting(R"re(\s*["']?([\w-]+)["']?\s*[:：=].*)re");
   for (size_t at = first; at < lines.size(); ++at) {
     std::string word;
@@ -184,6 +183,17 @@ Result<> check_prose(Lines lines, size_t first, const std::set<PolicyKey>& given
 }
 
 }  // namespace
+
+Result<> check_vault_format(std::string_view policy) {
+  // A pattern is used because this version may be unable to parse the rest of a newer header.
+  static const RE2 setting(R"re((?m)^["']?memoor_format["']?\s*:\s*["']?(\d{1,9}))re");
+  int format = 1;
+  if (!RE2::PartialMatch(policy, setting, &format) || format <= kVaultFormat) return {};
+  return fail(Code::unreadable_file,
+              fmt("The vault was written by a newer Memoor: POLICY.md gives format {}, and this one reads up to {}.",
+                  format, kVaultFormat),
+              "Upgrade Memoor on this machine.");
+}
 
 Result<Policy> parse_policy(std::string_view text) {
   if (const auto line = first_unreadable_line(text)) {
@@ -202,13 +212,13 @@ Result<Policy> parse_policy(std::string_view text) {
 
   Policy policy;
   std::set<PolicyKey> given;
-  for (const Member& member : split_members(lines, header.yaml)) {
+  for (const YamlMember& member : split_members(lines, header.yaml)) {
     const PolicyKey key = TRY(SettingReader(lines, member, policy).read());
     if (!given.insert(key).second) {
       return refuse_line(member.lines.first, fmt("`{}` is given twice", name_of(key)), "Keep one of the two.");
     }
   }
-  TRY(check_prose(lines, header.body(), given));
+  TRY(check_misplaced_settings(lines, header.body(), given));
   return policy;
 }
 

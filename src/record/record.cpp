@@ -2,9 +2,9 @@
 
 #include <re2/re2.h>
 
-#include <algorithm>
-
+#include "record/field_changes.hpp"
 #include "record/field_table.hpp"
+#include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
@@ -29,21 +29,12 @@ Json json_of(const T& value) {
 
 }  // namespace
 
-const HeaderField* find_header_field(std::string_view key) {
-  const auto same = [](char typed, char known) {
-    return known == '_' ? typed == '_' || typed == '-' || typed == ' ' : typed == known || typed == known - 'a' + 'A';
-  };
-  const auto* found = std::ranges::find_if(
-      kHeaderFields, [&](const HeaderField& field) { return std::ranges::equal(key, field.name, same); });
-  return found == kHeaderFields.end() ? nullptr : found;
-}
-
 Json other_fields_of(const Record& record) {
   if (record.other_fields.empty()) return Json::object();
   auto others = parse_json(record.other_fields);
   if (!others || !others->is_object()) return Json::object();
   for (auto member = others->begin(); member != others->end();) {
-    member = find_header_field(member.key()) != nullptr ? others->erase(member) : std::next(member);
+    member = find_record_field(member.key()) != nullptr ? others->erase(member) : std::next(member);
   }
   return *std::move(others);
 }
@@ -60,7 +51,29 @@ Result<std::string> parse_scope(std::string_view text) {
               "Use `global`, `user` or `project:<name>`, with a name of up to 200 characters and no commas.");
 }
 
-std::string tidy_content(std::string_view text) {
+Result<std::string> parse_domain(std::string_view text) {
+  static const RE2 name(R"([\pL\pN][\pL\pM\pN_-]*)");
+  constexpr size_t kMaxDomainBytes = 64;
+  std::string folded(trim(fold(text)));
+  if (folded.size() > kMaxDomainBytes || !RE2::FullMatch(folded, name)) {
+    return fail(Code::invalid_request, fmt("{} is not a domain's name.", quote(text)),
+                "Use up to 64 bytes of letters, digits, `-` and `_`, such as `projects` or `读书`.");
+  }
+  if (folded == kRetiredFolder || is_device_name(folded)) {
+    return fail(Code::invalid_request, fmt("The name {} is reserved, so no domain can have it.", quote(text)),
+                "Choose another name.");
+  }
+  return folded;
+}
+
+Result<std::string> parse_user_id(std::string_view text) {
+  text = trim(text);
+  if (text.empty()) return fail(Code::invalid_request, "`user_id` is blank.", "Name a user, or leave the field out.");
+  TRY(check_line("user_id", text, kMaxNameBytes));
+  return std::string(text);
+}
+
+std::string normalize_content(std::string_view text) {
   const std::string_view core = trim(text);
   if (core.empty()) return {};
   // The first line keeps its indentation, which means something in Markdown.
@@ -74,12 +87,12 @@ std::string repeat_key(std::string_view content) { return sha256(folded_words(co
 
 Json to_json(const Record& record) {
   Json json = {{"id", record.id}, {"content", record.content}};
-  for (const HeaderField& field : kHeaderFields) {
+  for (const RecordField& field : kRecordFields) {
     json[field.name] = std::visit([&](auto member) { return json_of(record.*member); }, field.member);
   }
   Json others = other_fields_of(record);
   for (auto member = others.begin(); member != others.end(); ++member) {
-    if (!find_name(kMemoryMembers, member.key())) json[member.key()] = std::move(*member);
+    if (!find_name(kReservedReplyKeys, member.key())) json[member.key()] = std::move(*member);
   }
   return json;
 }

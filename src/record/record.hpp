@@ -40,7 +40,8 @@ inline constexpr std::string_view kUserScope = "user";
 inline constexpr std::string_view kProjectPrefix = "project:";
 inline constexpr std::string_view kSessionsDomain = "sessions";
 
-/// One memory. Empty text means that a field is not set. docs/vault.md explains each.
+/// One memory. Empty text means that a field is not set. Each field has a row in field_table.hpp, and docs/vault.md
+/// explains them.
 struct Record {
   std::string id;
   std::string title;
@@ -67,7 +68,7 @@ struct Record {
   std::string supersedes;
   std::string superseded_by;
   std::vector<std::string> depends_on;
-  /// Records that look like a clash with this one, but are true beside it.
+  /// Records that seem to contradict this one, although both are true.
   std::vector<std::string> distinct_from;
   std::vector<std::string> tags;
   std::vector<std::string> aliases;
@@ -77,17 +78,39 @@ struct Record {
   std::string model;
   std::optional<Timestamp> session_at;
 
-  /// The header's other keys, as the text of a JSON object whose scalars are the strings typed. Empty if none.
+  /// The header's unknown keys, as the text of a JSON object in which every scalar is a string. Empty if none.
   std::string other_fields;
 
   bool operator==(const Record&) const = default;
 
-  /// When the fact began to hold, if known.
+  /// When the fact became true, if known.
   std::optional<Instant> starts() const {
     return (effective_at ? effective_at : recorded_at).transform([](Timestamp time) { return time.instant; });
   }
-  /// When it stops being recalled. A pinned record never does, and a date holds through that whole day.
+  /// When recall stops returning it. A pinned record never expires, and a date means the end of that day.
   std::optional<Instant> expires() const { return pinned ? std::nullopt : expire_at.transform(&Timestamp::end); }
+};
+
+/// The fields that a request sets. An empty optional leaves a field as it is, and an empty value clears the field.
+struct FieldChanges {
+  using Time = std::optional<Timestamp>;
+  using List = std::vector<std::string>;
+
+  std::optional<std::string> title, domain, scope, user_id, supersedes, superseded_by, source_client, model;
+  std::optional<Status> status;
+  std::optional<Confidence> confidence;
+  std::optional<Privacy> privacy;
+  std::optional<Kind> kind;
+  std::optional<double> importance;
+  std::optional<bool> pinned;
+  /// A request cannot clear these two.
+  std::optional<Timestamp> recorded_at, updated_at;
+  std::optional<Time> effective_at, expire_at, session_at;
+  /// Sets `expire_at`, counted from the time of the write.
+  std::optional<std::chrono::seconds> ttl;
+  std::optional<List> depends_on, distinct_from, tags, aliases;
+
+  bool operator==(const FieldChanges&) const = default;
 };
 
 /// `global`, `user` or `project:<name>`, with case folded.
@@ -96,14 +119,20 @@ Result<std::string> parse_scope(std::string_view text);
 /// A domain's name with case folded. It is always safe as a file name.
 Result<std::string> parse_domain(std::string_view text);
 
-/// Text as a record holds it: `\n` line ends, and no blank lines or spaces at the end, nor blank lines at the start.
-std::string tidy_content(std::string_view text);
+/// A user's id without outer spaces. It must be one short line.
+Result<std::string> parse_user_id(std::string_view text);
 
-/// Equal for texts that may have the same words, which `same_words` decides. `text_key` is for the very same text.
+/// Gives the text `\n` line ends, and removes blank lines at its start and white space at its end.
+std::string normalize_content(std::string_view text);
+
+/// A lookup key for possible duplicates: texts for which `same_words` is true have the same key.
 std::string repeat_key(std::string_view content);
 
-/// Every known field, with defaults spelled out, unset text and times as null and lists always present; then the
-/// header's other keys, except any that a memory's own members could be mistaken for.
+/// The record's `other_fields` as an object, without any key that names a known field.
+Json other_fields_of(const Record& record);
+
+/// Every known field, with unset texts and times as null. The header's unknown keys follow, except those in
+/// `kReservedReplyKeys`.
 Json to_json(const Record& record);
 
 }  // namespace memoor

@@ -13,8 +13,8 @@ namespace {
 
 constexpr size_t kMaxReasonBytes = 2'000;
 
-/// A request's members as they were sent. Text that is empty was left out.
-struct Members {
+/// A request's members, before they are checked against each other. An empty string means a missing member.
+struct RawItem {
   Form form = Form::transaction;
   std::string operation, target, record_id, source, reason, expected_revision, key;
   std::optional<std::string> content, new_value, old_value;
@@ -23,7 +23,7 @@ struct Members {
   FieldChanges fields;
   bool dry_run = false;
 
-  /// Whether it is a form that names its operation, source and reason.
+  /// Whether the form requires an operation, a source and a reason.
   bool is_explicit() const { return form == Form::transaction || form == Form::change; }
 };
 
@@ -31,7 +31,7 @@ std::unexpected<Error> invalid(std::string message, std::string hint = {}) {
   return fail(Code::invalid_request, std::move(message), std::move(hint));
 }
 
-/// Parsed JSON always is, but an object made from a query string or a command line need not be.
+/// Parsed JSON is always UTF-8, but an object built from a query string or a command line may not be.
 bool is_all_utf8(const Json& object) {
   const auto is_good = [](const Json& value) {
     return !value.is_string() || is_utf8(value.get_ref<const std::string&>());
@@ -44,83 +44,83 @@ bool is_all_utf8(const Json& object) {
 
 std::string trimmed(const std::optional<std::string>& text) { return text ? std::string(trim(*text)) : ""; }
 
-/// A model that means the text `200` often sends the number.
+/// Models often send the number 200 when they mean the text `200`.
 std::optional<std::string> text_or_number(Fields& fields, std::string_view name) {
   const Json* value = fields.json(name);
   return value != nullptr && value->is_number() ? dump(*value) : fields.text(name);
 }
 
-Result<Members> read_members(const Envelope& envelope, const Json& object) {
+Result<RawItem> read_raw_item(const Envelope& envelope, const Json& object) {
   if (object.is_object() && !is_all_utf8(object)) return invalid("The request holds text that is not valid UTF-8.");
   Fields fields(object);
-  Members sent{.form = envelope.form};
-  if (sent.is_explicit()) {
-    sent.operation = trimmed(fields.text("operation"));
-    sent.record_id = fields.text("record_id").value_or("");
-    sent.key = trimmed(text_or_number(fields, "id"));
+  RawItem raw{.form = envelope.form};
+  if (raw.is_explicit()) {
+    raw.operation = trimmed(fields.text("operation"));
+    raw.record_id = fields.text("record_id").value_or("");
+    raw.key = trimmed(text_or_number(fields, "id"));
   } else {
-    sent.record_id = sent.form == Form::memory ? text_or_number(fields, "id").value_or("") : envelope.record_id;
+    raw.record_id = raw.form == Form::memory ? text_or_number(fields, "id").value_or("") : envelope.record_id;
   }
-  sent.source = trimmed(fields.text("source"));
-  sent.reason = trimmed(fields.text("reason"));
-  sent.dry_run = fields.flag("dry_run").value_or(false);
-  if (sent.form != Form::memory) sent.expected_revision = ascii_lower(trimmed(fields.text("expected_revision")));
-  if (sent.form == Form::removal) return fields.finish().transform([&] { return sent; });
+  raw.source = trimmed(fields.text("source"));
+  raw.reason = trimmed(fields.text("reason"));
+  raw.dry_run = fields.flag("dry_run").value_or(false);
+  if (raw.form != Form::memory) raw.expected_revision = ascii_lower(trimmed(fields.text("expected_revision")));
+  if (raw.form == Form::removal) return fields.finish().transform([&] { return raw; });
 
-  sent.content = fields.text("content");
-  if (sent.form != Form::memory) {
-    sent.new_value = text_or_number(fields, "new_value");
-    sent.old_value = text_or_number(fields, "old_value");
+  raw.content = fields.text("content");
+  if (raw.form != Form::memory) {
+    raw.new_value = text_or_number(fields, "new_value");
+    raw.old_value = text_or_number(fields, "old_value");
   }
-  if (sent.form != Form::patch) {
-    sent.target = trimmed(fields.text("target"));
-    sent.disposition = fields.choice<Disposition>("disposition");
-    sent.on_similar = fields.choice<OnSimilar>("on_similar");
+  if (raw.form != Form::patch) {
+    raw.target = trimmed(fields.text("target"));
+    raw.disposition = fields.choice<Disposition>("disposition");
+    raw.on_similar = fields.choice<OnSimilar>("on_similar");
   }
-  const auto named = parse_name<Operation>(sent.operation);
-  const bool changes = sent.form == Form::patch || named == Operation::update || named == Operation::supersede;
-  sent.fields = TRY(read_field_changes(fields, object, changes ? Nulls::clear : Nulls::ignore));
-  return sent;
+  const auto named = parse_name<Operation>(raw.operation);
+  const bool changes = raw.form == Form::patch || named == Operation::update || named == Operation::supersede;
+  raw.fields = TRY(read_field_changes(fields, object, changes ? Nulls::clear : Nulls::ignore));
+  return raw;
 }
 
-Result<Operation> choose_operation(const Members& sent) {
-  if (sent.form == Form::memory) return Operation::add;
-  if (sent.form == Form::patch) return Operation::update;
-  if (sent.form == Form::removal) return Operation::archive;
+Result<Operation> choose_operation(const RawItem& raw) {
+  if (raw.form == Form::memory) return Operation::add;
+  if (raw.form == Form::patch) return Operation::update;
+  if (raw.form == Form::removal) return Operation::archive;
 
   const std::string choices = fmt("Use one of {}.", join(kOperationNames, ", "));
-  const bool supersedes = sent.disposition == Disposition::supersede;
-  const Operation implied = supersedes && !sent.record_id.empty() ? Operation::supersede : Operation::add;
-  if (sent.operation.empty()) {
-    if (!sent.disposition) return invalid("`operation` is missing.", choices);
+  const bool supersedes = raw.disposition == Disposition::supersede;
+  const Operation implied = supersedes && !raw.record_id.empty() ? Operation::supersede : Operation::add;
+  if (raw.operation.empty()) {
+    if (!raw.disposition) return invalid("`operation` is missing.", choices);
     return implied;
   }
-  const auto named = parse_name<Operation>(sent.operation);
-  if (!named) return fail(Code::unknown_operation, fmt("There is no operation {}.", quote(sent.operation)), choices);
+  const auto named = parse_name<Operation>(raw.operation);
+  if (!named) return fail(Code::unknown_operation, fmt("There is no operation {}.", quote(raw.operation)), choices);
   if (supersedes && named == Operation::supersede) return *named;
-  if ((supersedes || sent.disposition == Disposition::discard) && named != implied) {
+  if ((supersedes || raw.disposition == Disposition::discard) && named != implied) {
     return invalid(
-        fmt("The disposition `{}` contradicts the operation {}.", name_of(*sent.disposition), name_of(*named)),
+        fmt("The disposition `{}` contradicts the operation {}.", name_of(*raw.disposition), name_of(*named)),
         "Leave one of them out.");
   }
   return *named;
 }
 
-Result<OnSimilar> choose_on_similar(const Members& sent, Operation operation, OnSimilar usual) {
-  const bool chosen = sent.on_similar.value_or(OnSimilar::automatic) != OnSimilar::automatic;
+Result<OnSimilar> choose_on_similar(const RawItem& raw, Operation operation, OnSimilar fallback) {
+  const bool chosen = raw.on_similar.value_or(OnSimilar::automatic) != OnSimilar::automatic;
   if (operation != Operation::add) {
     if (chosen) return invalid(fmt("`on_similar` is for ADD, and this is {}.", name_of(operation)), "Leave it out.");
     return OnSimilar::automatic;
   }
-  if (sent.disposition != Disposition::supersede) return sent.on_similar.value_or(usual);
-  if (chosen && sent.on_similar != OnSimilar::supersede) {
-    return invalid(fmt("The disposition `supersede` contradicts `on_similar: {}`.", name_of(*sent.on_similar)),
+  if (raw.disposition != Disposition::supersede) return raw.on_similar.value_or(fallback);
+  if (chosen && raw.on_similar != OnSimilar::supersede) {
+    return invalid(fmt("The disposition `supersede` contradicts `on_similar: {}`.", name_of(*raw.on_similar)),
                    "Leave one of them out.");
   }
   return OnSimilar::supersede;
 }
 
-/// The domain that a target such as `projects` or `domains/projects/` stands for, or empty if it should be a page.
+/// The domain named by a target such as `projects` or `domains/projects/`. Empty if the target must be a page.
 std::string domain_named_by(std::string_view target) {
   if (target.contains('.')) return "";
   if (target.ends_with('/')) target.remove_suffix(1);
@@ -128,77 +128,79 @@ std::string domain_named_by(std::string_view target) {
   return parse_domain(target).value_or("");
 }
 
-/// Sorts `target` and `domain` into the page, the domain where the record is, and the domain that it is to have.
-Result<> settle_place(const Members& sent, Transaction& transaction) {
-  std::string place = domain_named_by(sent.target);
-  if (place.empty() && !sent.target.empty()) transaction.target = TRY(parse_target(sent.target));
+/// From the request's `target` and `domain`, sets the page, the record's present domain, and its new domain.
+Result<> resolve_target(const RawItem& raw, Transaction& transaction) {
+  std::string target_domain = domain_named_by(raw.target);
+  if (target_domain.empty() && !raw.target.empty()) transaction.target = TRY(parse_target(raw.target));
   auto& domain = transaction.fields.domain;
 
-  if (sent.disposition == Disposition::session) {
-    const std::string home = transaction.target.empty() ? place : domain_of_path(transaction.target);
+  if (raw.disposition == Disposition::session) {
+    const std::string named = transaction.target.empty() ? target_domain : domain_of_path(transaction.target);
     if (domain.value_or(std::string(kSessionsDomain)) != kSessionsDomain ||
-        (!sent.target.empty() && home != kSessionsDomain)) {
+        (!raw.target.empty() && named != kSessionsDomain)) {
       return invalid("The disposition `session` keeps a note in `sessions`, but the request names another place.",
                      "Leave out `target` and `domain`, or choose another disposition.");
     }
     domain = kSessionsDomain;
   }
-  if (sent.form == Form::transaction && sent.target.empty() && !domain) {
+  if (raw.form == Form::transaction && raw.target.empty() && !domain) {
     return invalid("`target` or `domain` is required.",
                    "Name a page such as `domains/projects.md`, or a domain such as `projects`.");
   }
 
   if (transaction.operation == Operation::add) {
-    if (place.empty()) return {};
-    if (domain.value_or(place) != place) return invalid("`target` and `domain` name different domains.");
-    domain = place;
+    if (target_domain.empty()) return {};
+    if (domain.value_or(target_domain) != target_domain)
+      return invalid("`target` and `domain` name different domains.");
+    domain = target_domain;
     return {};
   }
   const bool archives = transaction.operation == Operation::archive;
-  // An UPDATE that names nothing else can only mean the domain as the change.
-  const bool moves = transaction.operation == Operation::update && !sent.content && !sent.new_value &&
+  // If `domain` is the only change in an UPDATE, the caller wants to move the record there.
+  const bool moves = transaction.operation == Operation::update && !raw.content && !raw.new_value &&
                      transaction.fields == FieldChanges{.domain = domain};
-  if (sent.target.empty() && domain && !moves && (sent.form == Form::transaction || archives)) {
-    place = *std::exchange(domain, std::nullopt);
+  if (raw.target.empty() && domain && !moves && (raw.form == Form::transaction || archives)) {
+    target_domain = *std::exchange(domain, std::nullopt);
   }
-  // An ARCHIVE moves nothing, so there a domain can only repeat what the target says.
-  if (archives && domain == (place.empty() ? domain_of_path(transaction.target) : place)) domain.reset();
-  transaction.target_domain = place;
+  // An ARCHIVE cannot move a record, so a `domain` that agrees with the target is not a change.
+  if (archives && domain == (target_domain.empty() ? domain_of_path(transaction.target) : target_domain))
+    domain.reset();
+  transaction.target_domain = target_domain;
   return {};
 }
 
-Result<> settle_source(const Members& sent, Transaction& transaction) {
-  if (sent.is_explicit() && sent.source.empty() && sent.disposition != Disposition::discard) {
+Result<> read_source_and_reason(const RawItem& raw, Transaction& transaction) {
+  if (raw.is_explicit() && raw.source.empty() && raw.disposition != Disposition::discard) {
     return fail(Code::source_required, "`source` is required.",
                 "Say what the evidence is, such as `user-confirmed-in-session`, or name a record in `sources/`.");
   }
-  if (sent.is_explicit() && sent.reason.empty()) {
+  if (raw.is_explicit() && raw.reason.empty()) {
     return invalid("`reason` is required.", "Say in a few words why this should be done.");
   }
-  transaction.source = sent.source;
-  // A reason is prose, and may come in lines, but it goes into a commit message as one.
-  transaction.reason = sent.reason;
+  transaction.source = raw.source;
+  // A reason may have several lines, but the commit message stores it as one line.
+  transaction.reason = raw.reason;
   std::erase(transaction.reason, '\r');
   std::ranges::replace_if(transaction.reason, [](char letter) { return letter == '\n' || letter == '\t'; }, ' ');
   TRY(check_line("source", transaction.source, kMaxLineBytes));
   return check_line("reason", transaction.reason, kMaxReasonBytes);
 }
 
-Result<> settle_record(const Members& sent, Transaction& transaction) {
+Result<> read_id_and_revision(const RawItem& raw, Transaction& transaction) {
   const bool adds = transaction.operation == Operation::add;
-  const std::string_view name = sent.is_explicit() ? "record_id" : "id";
-  if (!adds && sent.record_id.empty()) {
+  const std::string_view name = raw.is_explicit() ? "record_id" : "id";
+  if (!adds && raw.record_id.empty()) {
     return invalid(fmt("{} needs `{}`.", name_of(transaction.operation), name), "Search for the record to get its id.");
   }
-  // A plain note is named by its path, which may be longer than a new id may.
-  TRY(check_line(name, sent.record_id, adds ? kMaxLineBytes : 4 * kMaxLineBytes));
-  if (adds && trim(sent.record_id) != sent.record_id) return invalid(fmt("`{}` starts or ends with a space.", name));
-  transaction.record_id = sent.record_id;
+  // The id of a plain note is its path, which can exceed the limit for new ids.
+  TRY(check_line(name, raw.record_id, adds ? kMaxLineBytes : 4 * kMaxLineBytes));
+  if (adds && trim(raw.record_id) != raw.record_id) return invalid(fmt("`{}` starts or ends with a space.", name));
+  transaction.record_id = raw.record_id;
 
-  const std::string& revision = sent.expected_revision;
+  const std::string& revision = raw.expected_revision;
   constexpr const char* kHint = "Read the record, and send the `revision` that comes with it.";
   if (revision.empty()) {
-    if (adds || sent.form == Form::removal) return {};
+    if (adds || raw.form == Form::removal) return {};
     return fail(Code::revision_required, fmt("{} needs `expected_revision`.", name_of(transaction.operation)), kHint);
   }
   if (!is_revision(revision)) {
@@ -208,38 +210,38 @@ Result<> settle_record(const Members& sent, Transaction& transaction) {
   return {};
 }
 
-/// Part of a text. Its spaces count, so only its line ends are tidied.
-Result<std::string> read_part(std::string_view name, std::string part) {
+/// Reads `old_value` or its replacement. Outer spaces matter in these, so only the line ends are normalised.
+Result<std::string> read_text_part(std::string_view name, std::string part) {
   TRY(check_text(name, part));
   std::erase(part, '\r');
   return part;
 }
 
-Result<> settle_text(const Members& sent, Transaction& transaction) {
+Result<> read_new_text(const RawItem& raw, Transaction& transaction) {
   const bool adds = transaction.operation == Operation::add;
-  const bool has_old = sent.old_value && !sent.old_value->empty();
-  if (sent.content && sent.new_value && sent.content != sent.new_value) {
+  const bool has_old = raw.old_value && !raw.old_value->empty();
+  if (raw.content && raw.new_value && raw.content != raw.new_value) {
     return invalid("`content` and `new_value` both give the text.", "Send only one of them.");
   }
   if (has_old) {
     if (adds) return invalid("ADD has no old text for `old_value` to match.", "To change a record, use UPDATE.");
-    if (sent.content || !sent.new_value) {
+    if (raw.content || !raw.new_value) {
       return invalid("`old_value` goes with `new_value` alone.", "Send those two, or the whole text as `content`.");
     }
-    transaction.old_value = TRY(read_part("old_value", *sent.old_value));
-    transaction.new_value = TRY(read_part("new_value", *sent.new_value));
-  } else if (sent.content) {
-    transaction.content = TRY(read_content("content", *sent.content));
-  } else if (sent.new_value) {
-    (adds ? transaction.content : transaction.new_value) = TRY(read_content("new_value", *sent.new_value));
+    transaction.old_value = TRY(read_text_part("old_value", *raw.old_value));
+    transaction.new_value = TRY(read_text_part("new_value", *raw.new_value));
+  } else if (raw.content) {
+    transaction.content = TRY(read_content("content", *raw.content));
+  } else if (raw.new_value) {
+    (adds ? transaction.content : transaction.new_value) = TRY(read_content("new_value", *raw.new_value));
   } else if (adds) {
     return invalid("`content` is required.", "Send the text to remember.");
   }
   return {};
 }
 
-/// Checks that a change to a record asks for something that its operation does.
-Result<> settle_change(const Members& sent, Transaction& transaction) {
+/// Checks that the text and fields of an UPDATE, SUPERSEDE or ARCHIVE suit that operation.
+Result<> validate_change(const RawItem& raw, Transaction& transaction) {
   const bool has_text = transaction.content || transaction.new_value;
   FieldChanges& fields = transaction.fields;
   if (fields.status == Status::superseded) {
@@ -253,12 +255,12 @@ Result<> settle_change(const Members& sent, Transaction& transaction) {
     fields.status.reset();
     transaction.operation = Operation::archive;
   }
-  const bool asks = has_text || fields != FieldChanges{};
+  const bool has_change = has_text || fields != FieldChanges{};
   if (transaction.operation == Operation::archive &&
       (has_text || fields != FieldChanges{.superseded_by = fields.superseded_by})) {
     return invalid("Archiving a record cannot also change its text or fields.", "Make that change on its own.");
   }
-  if (transaction.operation == Operation::update && !asks && (sent.form != Form::patch || sent.source.empty())) {
+  if (transaction.operation == Operation::update && !has_change && (raw.form != Form::patch || raw.source.empty())) {
     return invalid("The request changes nothing.", "Send `content`, `new_value` or a record field.");
   }
   return {};
@@ -270,23 +272,23 @@ bool is_revision(std::string_view text) {
   return text.size() >= 7 && text.size() <= 64 && text.find_first_not_of("0123456789abcdef") == text.npos;
 }
 
-Result<RequestItem> read_item(const Envelope& envelope, const Json& object, OnSimilar on_similar) {
-  const Members sent = TRY(read_members(envelope, object));
-  TRY(check_line("id", sent.key, kMaxNameBytes));
-  Transaction transaction{.operation = TRY(choose_operation(sent)),
-                          .disposition = sent.disposition.value_or(Disposition::fact)};
+Result<RequestItem> read_request_item(const Envelope& envelope, const Json& object, OnSimilar on_similar) {
+  const RawItem raw = TRY(read_raw_item(envelope, object));
+  TRY(check_line("id", raw.key, kMaxNameBytes));
+  Transaction transaction{.operation = TRY(choose_operation(raw)),
+                          .disposition = raw.disposition.value_or(Disposition::fact)};
   if (transaction.disposition == Disposition::discard) {
-    TRY(settle_source(sent, transaction));
-    return RequestItem{std::move(transaction), sent.key, sent.dry_run};
+    TRY(read_source_and_reason(raw, transaction));
+    return RequestItem{std::move(transaction), raw.key, raw.dry_run};
   }
-  transaction.on_similar = TRY(choose_on_similar(sent, transaction.operation, on_similar));
-  transaction.fields = sent.fields;
-  TRY(settle_place(sent, transaction));
-  TRY(settle_source(sent, transaction));
-  TRY(settle_record(sent, transaction));
-  TRY(settle_text(sent, transaction));
-  if (transaction.operation != Operation::add) TRY(settle_change(sent, transaction));
-  return RequestItem{std::move(transaction), sent.key, sent.dry_run};
+  transaction.on_similar = TRY(choose_on_similar(raw, transaction.operation, on_similar));
+  transaction.fields = raw.fields;
+  TRY(resolve_target(raw, transaction));
+  TRY(read_source_and_reason(raw, transaction));
+  TRY(read_id_and_revision(raw, transaction));
+  TRY(read_new_text(raw, transaction));
+  if (transaction.operation != Operation::add) TRY(validate_change(raw, transaction));
+  return RequestItem{std::move(transaction), raw.key, raw.dry_run};
 }
 
 }  // namespace memoor

@@ -1,6 +1,6 @@
 #pragma once
 
-// One item of a write request. `read_submission` adds what belongs to the whole: lists, keys and the fingerprint.
+// Reads one item of a write request. `read_submission` handles lists, idempotency keys and the fingerprint.
 
 #include "record/transaction.hpp"
 
@@ -8,7 +8,7 @@ namespace memoor {
 
 struct RequestItem {
   Transaction transaction;
-  /// Its own `id`, in the forms where that is a key for retries.
+  /// The item's `id`, in the forms where that is an idempotency key.
   std::string key;
   bool dry_run = false;
 };
@@ -16,7 +16,7 @@ struct RequestItem {
 /// Whether the text has the form of a revision: 7 to 64 hex digits.
 bool is_revision(std::string_view text);
 
-/// Reads one object in any form but `batch`. `on_similar` holds unless the object says otherwise.
-Result<RequestItem> read_item(const Envelope& envelope, const Json& object, OnSimilar on_similar);
+/// Reads one object in any form but `batch`. `on_similar` is the default for the object's own.
+Result<RequestItem> read_request_item(const Envelope& envelope, const Json& object, OnSimilar on_similar);
 
 }  // namespace memoor

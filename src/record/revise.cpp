@@ -1,3 +1,5 @@
+#include "record/revise.hpp"
+
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -11,7 +13,7 @@ namespace {
 
 constexpr const char* kHint = "Give the whole new text as `content`, or the part to replace as `old_value`.";
 
-/// Pieces of the text being revised.
+/// Views into the text that is being revised.
 using Spans = std::vector<std::string_view>;
 
 const RE2& date_pattern() {
@@ -21,12 +23,12 @@ const RE2& date_pattern() {
         "oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)";
     constexpr std::string_view kDay = R"((?:[12]\d|3[01]|0?[1-9]))";
     constexpr std::string_view kYear = R"((?:19|2\d)\d\d)";
-    constexpr std::string_view kFigure = "[0-9０-９〇零一二两三四五六七八九十]";
+    constexpr std::string_view kDigit = "[0-9０-９〇零一二两三四五六七八九十]";
     return fmt(R"((?i){2}[-/.]\d\d?[-/.]{1}|\d\d?[-/.]\d\d?[-/.]{2}|{2}-(?:0[1-9]|1[0-2])\b)"
                R"(|(?:{3}{{4}} ?年 ?)?{3}{{1,2}} ?月(?: ?{3}{{1,3}} ?[日号號])?)"
                R"(|\b{1}(?:st|nd|rd|th)?(?: of)? {0}\b(?:\.?,? {2})?)"
                R"(|\b{0}\.? (?:{2}|{1}(?:st|nd|rd|th)?\b(?:,? {2})?))",
-               kMonth, kDay, kYear, kFigure);
+               kMonth, kDay, kYear, kDigit);
   }());
   return pattern;
 }
@@ -45,7 +47,7 @@ Spans find_all(std::string_view text, const RE2& pattern) {
 
 size_t offset_of(std::string_view span, std::string_view text) { return span.data() - text.data(); }
 
-/// The dates that are not part of a longer name, as the one in `report-2026-10-15.md` is.
+/// Finds the dates, except those inside a longer name such as `report-2026-10-15.md`.
 Spans find_dates(std::string_view text) {
   static const RE2 joined_before(R"((?:\w|\w[-/.])$)");
   static const RE2 joined_after(R"(^(?:[^\WT]|T\D|[-/.]\w))");
@@ -59,7 +61,7 @@ Spans find_dates(std::string_view text) {
   return dates;
 }
 
-/// The numbers that stand on their own or before a unit: none from a date, a time, a version or an identifier.
+/// Finds the numbers, with or without a unit, except those inside a date, a time, a version or an identifier.
 Spans find_numbers(std::string_view text) {
   static const RE2 word(R"([-+−]?[\w０-９]+(?:[-.,:/][\w０-９]+)*)");
   static const RE2 quantity(
@@ -81,9 +83,9 @@ Spans find_numbers(std::string_view text) {
   return numbers;
 }
 
-/// How much a text says besides times and amounts: two for a word, one for a Chinese character.
-size_t substance(std::string_view text) {
-  static const RE2 filler(
+/// The length of a text without its times, amounts and stop words. A word counts two, and a Chinese character one.
+size_t content_length(std::string_view text) {
+  static const RE2 stop_words(
       R"((?i)\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)days?|tomorrow|next|last|this|every|week|month|year|)"
       R"(morning|afternoon|evening|noon|night|the|an?|at|on|in|by|of|to|and)\b|\d[\d.,:]* ?[a-z]{0,3}\b|)"
       R"([上下本这每]?个?(?:周|星期|礼拜)[一二三四五六日天末]|[今明后昨每][天年晚早]|[上中下]午|[早晚]上|凌晨|)"
@@ -91,29 +93,29 @@ size_t substance(std::string_view text) {
   static const RE2 word(R"([^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f\x{2000}-\x{10ffff}][^\s\x{2000}-\x{10ffff}]*)");
   std::string rest(text);
   RE2::GlobalReplace(&rest, date_pattern(), " ");
-  RE2::GlobalReplace(&rest, filler, " ");
+  RE2::GlobalReplace(&rest, stop_words, " ");
   size_t total = 2 * find_all(rest, word).size();
   for (size_t offset = 0; offset < rest.size();) total += is_cjk(next_char(rest, offset)) ? 1 : 0;
   return total;
 }
 
-/// Whether a few words show the grammar of a statement: a subject pronoun, a common verb, a label or a full stop.
-bool asserts_something(std::string_view text) {
+/// Whether a short text looks like a sentence: it has a subject pronoun, a common verb, a label or a full stop.
+bool looks_like_statement(std::string_view text) {
   static const RE2 sign(R"((?i)\b(?:i|we|s?he|they|is|are|was|were|has|have|must|not?|never|always|moved|due|)"
                         R"((?:use|prefer|like|love|hate|need|want|live|work|run|keep|avoid)s?)\b|\D[:：=].|[.!。！]$|)"
                         R"([我他她是在有用要不没已改叫住爱了]|偏好|喜欢|讨厌|必须|禁止)");
   return RE2::PartialMatch(text, sign);
 }
 
-/// Whether `value` is a name, a time or the like, where `current` is a whole statement.
+/// Whether `value` is only a name, a time or a similar fragment, while `current` is a whole statement.
 bool is_fragment(std::string_view value, std::string_view current) {
   constexpr size_t kOneWord = 2, kFewWords = 6;
-  const size_t said = substance(value), before = substance(current);
-  if (said > kFewWords) return false;
-  if (before <= 2 * kOneWord && !asserts_something(current) && said + kOneWord >= before) return false;
-  if (said > kOneWord && asserts_something(value)) return false;
-  const bool opens_alike = fold(truncate(value, 6)) == fold(truncate(current, 6));
-  return !opens_alike || said == 0 || 3 * said < 2 * before;
+  const size_t new_length = content_length(value), old_length = content_length(current);
+  if (new_length > kFewWords) return false;
+  if (old_length <= 2 * kOneWord && !looks_like_statement(current) && new_length + kOneWord >= old_length) return false;
+  if (new_length > kOneWord && looks_like_statement(value)) return false;
+  const bool has_same_prefix = fold(truncate(value, 6)) == fold(truncate(current, 6));
+  return !has_same_prefix || new_length == 0 || 3 * new_length < 2 * old_length;
 }
 
 Result<std::string> replace_span(std::string_view current, std::string_view span, std::string_view value) {

@@ -15,10 +15,10 @@ namespace memoor {
 namespace {
 
 constexpr std::string_view kMaskStart = "[hidden secret ";
-constexpr size_t kLongestKey = 16'000;
+constexpr size_t kMaxKeyBlockBytes = 16'000;
 
-/// Text that has the shape of a secret, and what stands next to it.
-struct Candidate {
+/// Text that has the shape of a secret, and the text on each side of it.
+struct SecretCandidate {
   std::string_view before, value, after;
 };
 
@@ -34,51 +34,50 @@ int character_classes(std::string_view text) {
   return has('a', 'z') + has('A', 'Z') + has('0', '9');
 }
 
-/// Whether a value says where a secret is, or stands in for one: a variable, a path, a call, a mask or a manager's
-/// name.
-bool is_pointer(std::string_view value) {
-  static const RE2 pointer(
+/// Whether a value only refers to a secret: a variable, a path, a call, a placeholder or a password manager's name.
+bool is_secret_reference(std::string_view value) {
+  static const RE2 reference(
       R"(^[$%<{\[(~/\\]|^\.\.?/|://|\*\*\*|\.\.\.|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^[A-Za-z_][\w.]*[(\[]|)"
       R"(^[a-z][a-z0-9_-]*(?:[/:][a-z][a-z0-9_.-]*)+$|^[A-Za-z_]+(?:\.[A-Za-z_]+)+$|)"
       R"((?i:^1password|xxxx|^your[-_]|redacted|placeholder|^(?:argon2|pbkdf2|sha-?\d|aes-?\d)|^\d+-?(?:char|digit|day)))");
-  return RE2::PartialMatch(value, pointer);
+  return RE2::PartialMatch(value, reference);
 }
 
-bool is_literal(const Candidate& found) { return !is_pointer(found.value); }
+bool is_literal(const SecretCandidate& found) { return !is_secret_reference(found.value); }
 
 /// Tells a key from a name such as `sk-learn-migration-notes`.
-bool is_random(const Candidate& found) {
+bool is_random(const SecretCandidate& found) {
   static const RE2 long_run("[A-Za-z0-9]{16}");
   return RE2::PartialMatch(found.value, long_run) || character_classes(found.value) == 3;
 }
 
-bool is_key(const Candidate& found) {
+bool is_key(const SecretCandidate& found) {
   static const RE2 uuid("[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}");
   return is_literal(found) && (is_random(found) || RE2::FullMatch(found.value, uuid)) &&
          character_classes(found.value) > 1;
 }
 
-/// Links that are made to be shared have parameters such as `share_token`. Only the usual names are credentials there.
-bool is_labelled_key(const Candidate& found) {
+/// Sharing links have harmless parameters such as `share_token`, so in a URL only well-known token names count.
+bool is_labelled_key(const SecretCandidate& found) {
   static const RE2 parameter(R"((?i)[?&;]([\w-]+?)[_-]?token=$)");
   static const RE2 credential("(?i)access|refresh|id|o?auth|api|private|bot|session|bearer|security|.*[_-]security");
   std::string kind;
   return is_key(found) && (!RE2::PartialMatch(found.before, parameter, &kind) || RE2::FullMatch(kind, credential));
 }
 
-bool is_url_password(const Candidate& found) {
-  static const RE2 stand_in("(?i)pass(?:word|wd)?|pwd?|secret|token|密码");
-  return is_literal(found) && !RE2::FullMatch(found.value, stand_in);
+bool is_url_password(const SecretCandidate& found) {
+  static const RE2 placeholder("(?i)pass(?:word|wd)?|pwd?|secret|token|密码");
+  return is_literal(found) && !RE2::FullMatch(found.value, placeholder);
 }
 
 /// After `password:`, a plain word such as `required` starts a description. After `=` or in quotes it is the password.
-bool is_assigned_password(const Candidate& found) {
+bool is_assigned_password(const SecretCandidate& found) {
   static const RE2 words("[A-Za-z]+(?:[-'/][A-Za-z]+)*"), as_code(R"((?:[=]|["'])$)");
   return is_literal(found) && (!RE2::FullMatch(found.value, words) || RE2::PartialMatch(found.before, as_code));
 }
 
 /// After `password is`, words and dates describe the password. Anything else is the password.
-bool is_stated_password(const Candidate& found) {
+bool is_stated_password(const SecretCandidate& found) {
   static const RE2 description(
       R"((?i)\w+-[a-z]+ed|\d{4}[-/.]\d\d?[-/.]\d\d?|\d+[-+~]\d*|[*_]+[a-z]+[*_]*|[a-z]+[!:?*)]+)");
   static const RE2 mixed_case("[a-z]+[A-Z]+[a-z]+[A-Z].*");
@@ -87,34 +86,33 @@ bool is_stated_password(const Candidate& found) {
 }
 
 /// In quotes after `password is`, several words with a number among them.
-bool is_passphrase(const Candidate& found) {
+bool is_passphrase(const SecretCandidate& found) {
   static const RE2 shape(R"([\w!?-]+(?: [\w!?-]+)+)"),
       description(R"((?i).*\b(?:1password|char\w*|digits?|days?)\b.*)");
   return RE2::FullMatch(found.value, shape) && !RE2::FullMatch(found.value, description) &&
          std::ranges::any_of(found.value, is_digit);
 }
 
-/// Where the wording alone does not settle it, only a number, a word with several digits, or a mix of all kinds is a
-/// password. An id or a file's name is none.
-bool has_password_shape(const Candidate& found) {
+/// For ambiguous wording. Accepts a long number or a word with several digits, but not an id or a file name.
+bool has_password_shape(const SecretCandidate& found) {
   static const RE2 shape(R"([A-Za-z]{4,}\S*\d\d\S*|[A-Za-z]*\d{6,}[A-Za-z]*|\S*\d\S*[a-z]\S*\d\S*)");
   return is_literal(found) && RE2::FullMatch(found.value, shape) && !found.value.contains('-') &&
          !found.value.contains(".md");
 }
 
 /// The label must not be just the start of a longer word.
-bool is_adjacent_password(const Candidate& found) {
+bool is_adjacent_password(const SecretCandidate& found) {
   return std::isalpha(static_cast<uint8_t>(found.before.back())) == 0 && has_password_shape(found);
 }
 
-/// Further from the label, an e-mail address is more likely the account's name.
-bool is_likely_password(const Candidate& found) {
+/// For a value that is not next to its label. An e-mail address there is probably the account's name.
+bool is_likely_password(const SecretCandidate& found) {
   static const RE2 address(R"(@\w+\.[a-z]{2})");
   return has_password_shape(found) && !RE2::PartialMatch(found.value, address);
 }
 
-/// Whether digits are a number of their own, and not labelled as something harmless.
-bool stands_alone(const Candidate& found) {
+/// Whether the digits are not part of a longer number or id, and have no harmless label such as `order`.
+bool is_standalone_number(const SecretCandidate& found) {
   static const RE2 joined_before(R"((?:\d[.,]|[[:xdigit:]]{4}-|\w/|\+)$)"), joined_after(R"(^(?:-\w|\.\d))");
   static const RE2 label(
       R"((?i)(?:\b(?:order|invoice|tracking|ticket|serial|part|transaction|trace|build|imei|isbn|sku))"
@@ -132,7 +130,7 @@ bool passes_luhn(std::string_view digits) {
   return sum % 10 == 0;
 }
 
-bool is_card(const Candidate& found) {
+bool is_card(const SecretCandidate& found) {
   // Visa, Mastercard, Mir, American Express, Diners Club, JCB, Discover and UnionPay, each at its own lengths.
   static const RE2 issued(R"(4\d{15}|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|3(?:0[0-5]|[68]\d)\d{11}|35[2-8]\d{13})"
                           R"(|6(?:011|4[4-9]\d|5\d\d)\d{12}|62\d{14,17})");
@@ -143,119 +141,115 @@ bool is_card(const Candidate& found) {
   const std::string digits = digits_of(found.value);
   // A fifth group may be the end of a long number, or a security code.
   const bool has_fifth_group = found.value.size() == digits.size() + 4;
-  return stands_alone(found) && (is_number(digits) || (has_fifth_group && is_number(digits.substr(0, 16))));
+  return is_standalone_number(found) && (is_number(digits) || (has_fifth_group && is_number(digits.substr(0, 16))));
 }
 
 /// Checks the last character by ISO 7064 MOD 11-2.
-bool is_resident_id(const Candidate& found) {
+bool is_resident_id(const SecretCandidate& found) {
   int sum = 0;
   for (const char letter : found.value) {
     if (letter != ' ' && letter != '-') sum = (2 * sum + (is_digit(letter) ? letter - '0' : 10)) % 11;
   }
-  return sum == 1 && stands_alone(found);
+  return sum == 1 && is_standalone_number(found);
 }
 
-bool is_social_security_number(const Candidate& found) {
+bool is_social_security_number(const SecretCandidate& found) {
   static const RE2 never_issued(R"((?:000|666|9\d\d)\d{6}|\d{3}00\d{4}|\d{5}0000)"), joined(R"(\d-$)");
   return !RE2::FullMatch(digits_of(found.value), never_issued) && !RE2::PartialMatch(found.before, joined) &&
-         stands_alone(found);
+         is_standalone_number(found);
 }
 
-/// How far a secret reaches past what its pattern matched.
+/// How far a secret extends beyond the end of its pattern's match.
 enum class Extent { match, token, password, key_block };
 
-struct Rule {
+struct SecretRule {
   std::string_view kind;
   /// Its first group is the secret.
   RE2 pattern;
   Extent extent = Extent::token;
-  /// Null where the shape is proof enough.
-  bool (*confirm)(const Candidate&) = nullptr;
+  /// A further check on a match. Null if the pattern alone is enough.
+  bool (*confirm)(const SecretCandidate&) = nullptr;
 };
 
-const auto& rules() {
+const auto& secret_rules() {
   constexpr std::string_view kPassword =
       R"((?i)(?:pas+(?:word|wrod|wd|phrase)|(?:_|\b)pwd?|_pass|passcode|密码|密碼|口令))";
   constexpr std::string_view kKey =
       R"((?i)(?:(?:api|access|secret|account|app|private)[ _-]?key|secret|token|密钥|令牌))";
   constexpr std::string_view kAssigned = R"(["'*`]*(?: ?\([^()\n]{1,24}\))? *(?::=|=>|::|[:=])(?:\*\* )? *["'`]?)";
-  constexpr std::string_view kSaid = R"( *(?:is|是|为):? *["'`]?)";
+  constexpr std::string_view kKeyStated = R"( *(?:is|是|为):? *["'`]?)";
   // As in `password for the router`.
-  constexpr std::string_view kWhose = R"((?: (?:for|to|of|on|at)(?: [\w'.@-]+){1,4}?))";
+  constexpr std::string_view kPasswordOwner = R"((?: (?:for|to|of|on|at)(?: [\w'.@-]+){1,4}?))";
   // Also `password has been changed to` and `密码改成了`.
   static const std::string stated =
       fmt(R"((?:(?:'|’)s|{}? (?:is(?: now| still)?|was|(?:\w+ ){{0,2}}(?:changed|set|reset) to)\b)"
           R"(| *我?(?:(?:现在|还|就|都)?[是为為]|(?:已经?)?(?:改|换|设|设置|重置)[成为]了?)):? *["'`“「]?)",
-          kWhose);
+          kPasswordOwner);
   // Printable ASCII without quotes and separators, not ending in a sentence's punctuation.
   constexpr std::string_view kValue = R"(([!#-&(-+\--:<-_a-~]{5,}[!#-&*+\-/-9=-Z^_a-z~]))";
-  static const std::array<Rule, 30> all = {
-      Rule{"a private key",
-           R"((-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d:|AGE-SECRET-KEY-1[0-9A-Z]{58}))",
-           Extent::key_block},
-      Rule{"a Memoor token", R"(\b(mmr_[\w-]{40}))"},
-      Rule{"an AWS access key", R"(\b((?:AKIA|ASIA|ABIA|ACCA)[0-9A-Z]{16})\b)"},
-      Rule{"a GitHub token", R"(\b(gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{22}))"},
-      Rule{"a Slack token", R"(\b(x(?:ox[abeprs]|app)-\d[\w-]{10}|hooks\.slack\.com/services/T\w+/B\w+/\w{20}))"},
-      Rule{"a Google key", R"(\b(AIza[\w-]{35}|GOCSPX-[\w-]{28}|ya29\.[\w-]{30}))"},
-      Rule{"a Stripe key", R"(\b([sr]k_(?:live|test)_[A-Za-z0-9]{16}|whsec_[A-Za-z0-9]{32}))"},
-      Rule{"an API key", R"(\b((?:sk-|glpat-|xai-|pplx-|tvly-|nvapi-|pypi-AgE|hvs\.)[\w-]{20,}))", Extent::token,
-           is_random},
-      Rule{"an API key", R"(\b((?:hf|npm|gsk|r8|ntn|lin_api|dop_v1|shpat|sbp)_[A-Za-z0-9]{30}|SG\.[\w-]{22}\.[\w-]{43})"
-                         R"(|LTAI[A-Za-z0-9]{12,20}\b|AKID[A-Za-z0-9]{32}\b|\d{8,10}:AA[\w-]{33}))"},
-      Rule{"a signed token", R"(\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16}))"},
-      Rule{"an access token", R"((?i)(?:\bbearer|authorization: *basic) +([\w.~+/-]{20,}))", Extent::token, is_key},
-      Rule{"an API key", fmt(R"({}(?:{}|{})([\w.+/-]{{16,}}))", kKey, kAssigned, kSaid), Extent::token,
-           is_labelled_key},
-      Rule{"a password in a URL", R"(://[\w.%+-]*:([^\s/@?#,"[:^ascii:]]+)@[\w\[])", Extent::match, is_url_password},
-      Rule{"a password", fmt("{}{}{}", kPassword, kAssigned, kValue), Extent::password, is_assigned_password},
-      Rule{"a password", fmt("{}{}{}", kPassword, stated, kValue), Extent::password, is_stated_password},
-      Rule{"a password", fmt(R"({}{}["“「]([^"”」\n]{{6,60}})["”」])", kPassword, stated), Extent::match,
-           is_passphrase},
-      Rule{"a password", fmt(R"({}(?: ?(?:->?|→|—+)|[* ]*\|)? *`?{})", kPassword, kValue), Extent::password,
-           is_adjacent_password},
-      Rule{"a password", fmt(R"((?i)(?:{}{}|\bpass){}{})", kPassword, kWhose, kAssigned, kValue), Extent::password,
-           is_likely_password},
-      Rule{"a password",
-           fmt(R"((?i)\b(?:changed?|(?:re)?set|updated) (?:[\w']+ ){{0,3}}{}{}? to ["'`]?{})", kPassword, kWhose,
-               kValue),
-           Extent::password, is_likely_password},
-      Rule{
-          "a password",
-          fmt(R"((?:^|\s){}(?i: is (?:the|my|our) (?:\w+ ){{0,2}}| ?是(?:[\w ]|\p{{Han}}){{0,10}}?){}(?:\s*(?:$|[.,!。])| for\b))",
-              kValue, kPassword),
-          Extent::match, is_likely_password},
-      Rule{"a password", fmt(R"(\b(?:(?:mysql\w*|mariadb)(?: [^\n]*?)? -p|sshpass -p ?)["']?{})", kValue),
-           Extent::password, is_likely_password},
+  static const std::array<SecretRule, 30> all = {{
+      {"a private key",
+       R"((-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d:|AGE-SECRET-KEY-1[0-9A-Z]{58}))",
+       Extent::key_block},
+      {"a Memoor token", R"(\b(mmr_[\w-]{40}))"},
+      {"an AWS access key", R"(\b((?:AKIA|ASIA|ABIA|ACCA)[0-9A-Z]{16})\b)"},
+      {"a GitHub token", R"(\b(gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{22}))"},
+      {"a Slack token", R"(\b(x(?:ox[abeprs]|app)-\d[\w-]{10}|hooks\.slack\.com/services/T\w+/B\w+/\w{20}))"},
+      {"a Google key", R"(\b(AIza[\w-]{35}|GOCSPX-[\w-]{28}|ya29\.[\w-]{30}))"},
+      {"a Stripe key", R"(\b([sr]k_(?:live|test)_[A-Za-z0-9]{16}|whsec_[A-Za-z0-9]{32}))"},
+      {"an API key", R"(\b((?:sk-|glpat-|xai-|pplx-|tvly-|nvapi-|pypi-AgE|hvs\.)[\w-]{20,}))", Extent::token,
+       is_random},
+      {"an API key", R"(\b((?:hf|npm|gsk|r8|ntn|lin_api|dop_v1|shpat|sbp)_[A-Za-z0-9]{30}|SG\.[\w-]{22}\.[\w-]{43})"
+                     R"(|LTAI[A-Za-z0-9]{12,20}\b|AKID[A-Za-z0-9]{32}\b|\d{8,10}:AA[\w-]{33}))"},
+      {"a signed token", R"(\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16}))"},
+      {"an access token", R"((?i)(?:\bbearer|authorization: *basic) +([\w.~+/-]{20,}))", Extent::token, is_key},
+      {"an API key", fmt(R"({}(?:{}|{})([\w.+/-]{{16,}}))", kKey, kAssigned, kKeyStated), Extent::token,
+       is_labelled_key},
+      {"a password in a URL", R"(://[\w.%+-]*:([^\s/@?#,"[:^ascii:]]+)@[\w\[])", Extent::match, is_url_password},
+      {"a password", fmt("{}{}{}", kPassword, kAssigned, kValue), Extent::password, is_assigned_password},
+      {"a password", fmt("{}{}{}", kPassword, stated, kValue), Extent::password, is_stated_password},
+      {"a password", fmt(R"({}{}["“「]([^"”」\n]{{6,60}})["”」])", kPassword, stated), Extent::match, is_passphrase},
+      {"a password", fmt(R"({}(?: ?(?:->?|→|—+)|[* ]*\|)? *`?{})", kPassword, kValue), Extent::password,
+       is_adjacent_password},
+      {"a password", fmt(R"((?i)(?:{}{}|\bpass){}{})", kPassword, kPasswordOwner, kAssigned, kValue), Extent::password,
+       is_likely_password},
+      {"a password",
+       fmt(R"((?i)\b(?:changed?|(?:re)?set|updated) (?:[\w']+ ){{0,3}}{}{}? to ["'`]?{})", kPassword, kPasswordOwner,
+           kValue),
+       Extent::password, is_likely_password},
+      {"a password",
+       fmt(R"((?:^|\s){}(?i: is (?:the|my|our) (?:\w+ ){{0,2}}| ?是(?:[\w ]|\p{{Han}}){{0,10}}?){}(?:\s*(?:$|[.,!。])| for\b))",
+           kValue, kPassword),
+       Extent::match, is_likely_password},
+      {"a password", fmt(R"(\b(?:(?:mysql\w*|mariadb)(?: [^\n]*?)? -p|sshpass -p ?)["']?{})", kValue), Extent::password,
+       is_likely_password},
       // On the next line, as a list item or in a code block.
-      Rule{"a password", fmt(R"({}[*:]* *(?:\r?\n[ >]*(?:```\w*)?){{1,3}}[ *-]*{} *(?:\r?\n|$))", kPassword, kValue),
-           Extent::password, is_adjacent_password},
-      Rule{"a password", R"((?im)^[ >*-]*pin::? *["']?(\d{4,8})["']? *\r?$)", Extent::match},
-      Rule{"a password", R"((?im)\| *pin *\| *(\d{4,8}) *\|)", Extent::match},
-      Rule{
-          "a password",
-          fmt(R"((?:\bPIN(?: code| number| ?码)?|(?i:\bpin (?:code|number)|passcode)|密码|密碼)(?:{}|{})(\d{{4,8}})(?:$|[^\w/:年-]))",
-              kAssigned, stated),
-          Extent::match},
-      Rule{"a Chinese resident id number",
-           R"(\b([1-8][1-7]\d{4}[ -]?(?:19|20)\d\d ?(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])[ -]?\d{3}[\dXx])\b)",
-           Extent::match, is_resident_id},
-      Rule{
-          "a Chinese resident id number",
-          R"((?i)(?:身份证|身份證|身份号|证件号|\b(?:id|identity|identification)[ -](?:card|number|no\b)|\b(?:national|resident) id))"
-          R"([^\d\n]{0,16}(\d{6}[ -]?\d{8}[ -]?\d{3}[\dXx])\b)",
-          Extent::match, stands_alone},
-      Rule{"a payment card number", R"(\b(\d{13,19}|\d{4}(?:[ -]\d{4}){3}(?:[ -]\d{3})?|\d{4}[ -]\d{6}[ -]\d{4,5})\b)",
-           Extent::match, is_card},
-      Rule{"a US Social Security number", R"(\b(\d{3}-\d\d-\d{4})\b)", Extent::match, is_social_security_number},
-      Rule{"a US Social Security number", R"((?i)\b(?:ssn|social security)\D{1,16}(\d{3} ?\d\d ?\d{4})\b)",
-           Extent::match, is_social_security_number},
-  };
+      {"a password", fmt(R"({}[*:]* *(?:\r?\n[ >]*(?:```\w*)?){{1,3}}[ *-]*{} *(?:\r?\n|$))", kPassword, kValue),
+       Extent::password, is_adjacent_password},
+      {"a password", R"((?im)^[ >*-]*pin::? *["']?(\d{4,8})["']? *\r?$)", Extent::match},
+      {"a password", R"((?im)\| *pin *\| *(\d{4,8}) *\|)", Extent::match},
+      {"a password",
+       fmt(R"((?:\bPIN(?: code| number| ?码)?|(?i:\bpin (?:code|number)|passcode)|密码|密碼)(?:{}|{})(\d{{4,8}})(?:$|[^\w/:年-]))",
+           kAssigned, stated),
+       Extent::match},
+      {"a Chinese resident id number",
+       R"(\b([1-8][1-7]\d{4}[ -]?(?:19|20)\d\d ?(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])[ -]?\d{3}[\dXx])\b)", Extent::match,
+       is_resident_id},
+      {"a Chinese resident id number",
+       R"((?i)(?:身份证|身份證|身份号|证件号|\b(?:id|identity|identification)[ -](?:card|number|no\b)|\b(?:national|resident) id))"
+       R"([^\d\n]{0,16}(\d{6}[ -]?\d{8}[ -]?\d{3}[\dXx])\b)",
+       Extent::match, is_standalone_number},
+      {"a payment card number", R"(\b(\d{13,19}|\d{4}(?:[ -]\d{4}){3}(?:[ -]\d{3})?|\d{4}[ -]\d{6}[ -]\d{4,5})\b)",
+       Extent::match, is_card},
+      {"a US Social Security number", R"(\b(\d{3}-\d\d-\d{4})\b)", Extent::match, is_social_security_number},
+      {"a US Social Security number", R"((?i)\b(?:ssn|social security)\D{1,16}(\d{3} ?\d\d ?\d{4})\b)", Extent::match,
+       is_social_security_number},
+  }};
   return all;
 }
 
-/// The text with full-width forms, and unusual spaces, hyphens and line ends, as plain ASCII. One character for one.
-std::string narrow(std::string_view text) {
+/// Maps full-width forms and unusual spaces, hyphens and line ends to ASCII. The number of characters is unchanged.
+std::string to_ascii_forms(std::string_view text) {
   std::string plain;
   plain.reserve(text.size());
   for (size_t offset = 0; offset < text.size();) {
@@ -269,10 +263,10 @@ std::string narrow(std::string_view text) {
   return plain;
 }
 
-/// Where a secret ends, given where its pattern's match does.
+/// The end of a secret whose pattern matched from `start` to `end`.
 size_t end_of_secret(Extent extent, std::string_view text, size_t start, size_t end) {
   static const RE2 token(R"((?:[\w.+/=~-]*[\w=])?)"), password(R"((?:[!#-&(-_a-~]*[\w!#-&*+/=@^~])?)");
-  // A key may be quoted or indented, may have its line ends spelt out, and may lack its last line.
+  // A key may be quoted or indented, may have `\n` escapes for line ends, and may lack its last line.
   static const RE2 lines(R"((?:[^\r\n]*(?:[\r\n]+[ >]*(?:[\w+/=]{16,}|[\w-]+: [^\r\n]*))*(?:\r?\n[ >]*[\w+/]*=+)?))");
   const auto length_of = [&](const RE2& pattern) {
     absl::string_view match;
@@ -281,7 +275,7 @@ size_t end_of_secret(Extent extent, std::string_view text, size_t start, size_t 
   if (extent == Extent::match) return end;
   if (extent == Extent::token || text.substr(start).starts_with("AGE-")) return end + length_of(token);
   if (extent == Extent::key_block) {
-    const size_t last_line = text.substr(end, kLongestKey).find("-----END ");
+    const size_t last_line = text.substr(end, kMaxKeyBlockBytes).find("-----END ");
     const size_t dashes = last_line == text.npos ? last_line : text.find("-----", end + last_line + 5);
     return dashes == text.npos ? end + length_of(lines) : dashes + 5;
   }
@@ -292,14 +286,14 @@ size_t end_of_secret(Extent extent, std::string_view text, size_t start, size_t 
 }
 
 /// Adds up to `most` of the secrets that one rule finds.
-void add_matches(const Rule& rule, std::string_view text, size_t most, std::vector<SecretFinding>& findings) {
+void add_matches(const SecretRule& rule, std::string_view text, size_t most, std::vector<SecretFinding>& findings) {
   constexpr size_t kContext = 40;
   std::array<absl::string_view, 2> groups;
   for (size_t offset = 0;
        most > 0 && rule.pattern.Match(text, offset, text.size(), RE2::UNANCHORED, groups.data(), 2);) {
     const size_t start = groups[1].data() - text.data(), back = std::min(start, kContext);
     offset = start + groups[1].size();
-    const Candidate found{text.substr(start - back, back), groups[1], text.substr(offset, kContext)};
+    const SecretCandidate found{text.substr(start - back, back), groups[1], text.substr(offset, kContext)};
     const bool is_blanked_out = found.value.contains("xxxx") || found.value.contains("XXXX");
     if (is_blanked_out || (rule.confirm != nullptr && !rule.confirm(found))) continue;
     offset = end_of_secret(rule.extent, text, start, offset);
@@ -308,7 +302,7 @@ void add_matches(const Rule& rule, std::string_view text, size_t most, std::vect
   }
 }
 
-/// Adds the cells of Markdown tables that stand under a heading such as `Password`.
+/// Adds the cells of Markdown table columns that have a heading such as `Password`.
 void add_table_cells(std::string_view text, std::vector<SecretFinding>& findings) {
   static const RE2 heading(
       R"((?i)[\w *]*(?:pass(?:word|code|phrase)s?|\bpwd?|\bpin|密码|密碼|口令)[ *]*|[^ -~]{0,6}密码)");
@@ -331,7 +325,7 @@ void add_table_cells(std::string_view text, std::vector<SecretFinding>& findings
 }
 
 /// Sorts findings, and joins those that overlap.
-std::vector<SecretFinding> disjoint(std::vector<SecretFinding> findings) {
+std::vector<SecretFinding> merge_overlaps(std::vector<SecretFinding> findings) {
   std::ranges::stable_sort(findings, {}, &SecretFinding::offset);
   std::vector<SecretFinding> joined;
   for (const SecretFinding& next : findings) {
@@ -341,13 +335,13 @@ std::vector<SecretFinding> disjoint(std::vector<SecretFinding> findings) {
   return joined;
 }
 
-/// In order, and with up to `most` from each rule.
+/// The secrets in text order, with up to `most` from each rule.
 std::vector<SecretFinding> find_secrets(std::string_view text, size_t most = SIZE_MAX) {
-  const std::string plain = narrow(text);
+  const std::string plain = to_ascii_forms(text);
   std::vector<SecretFinding> findings;
-  for (const Rule& rule : rules()) add_matches(rule, plain, most, findings);
+  for (const SecretRule& rule : secret_rules()) add_matches(rule, plain, most, findings);
   add_table_cells(plain, findings);
-  findings = disjoint(std::move(findings));
+  findings = merge_overlaps(std::move(findings));
 
   size_t in_plain = 0, in_text = 0;
   const auto original_offset = [&](size_t position) {
@@ -362,17 +356,17 @@ std::vector<SecretFinding> find_secrets(std::string_view text, size_t most = SIZ
   return findings;
 }
 
-/// The secrets, and the places where the first few are repeated without the label that gave them away.
+/// The secrets, and every repeat of the first few. A repeat may lack the label by which the secret was found.
 std::vector<SecretFinding> spans_to_mask(std::string_view text) {
-  constexpr size_t kMostFollowed = 32;
+  constexpr size_t kMaxSearchedForRepeats = 32;
   std::vector<SecretFinding> spans = find_secrets(text);
-  for (size_t index = std::min(spans.size(), kMostFollowed); index-- > 0;) {
+  for (size_t index = std::min(spans.size(), kMaxSearchedForRepeats); index-- > 0;) {
     const std::string_view secret = text.substr(spans[index].offset, spans[index].length);
     for (size_t at = text.find(secret); at != text.npos; at = text.find(secret, at + secret.size())) {
       spans.push_back({{}, at, secret.size()});
     }
   }
-  return disjoint(std::move(spans));
+  return merge_overlaps(std::move(spans));
 }
 
 }  // namespace

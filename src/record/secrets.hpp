@@ -3,12 +3,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace memoor {
 
 struct SecretFinding {
-  /// Fits "The text holds …": "an AWS access key", "a payment card number".
+  /// Completes the sentence "The text holds …", such as "an AWS access key".
   std::string_view kind;
   /// Where it starts, in bytes.
   size_t offset = 0;
@@ -25,8 +24,8 @@ std::string mask_secrets(std::string_view text);
 /// Whether the text has such a mask in it.
 bool has_mask(std::string_view text);
 
-/// Undoes the masking of `original` in a text that was edited from its masked form. Nothing if a secret would then no
-/// longer be recognised, as when the word `password` before it has gone.
+/// Puts the secrets of `original` back into an edited copy of its masked text. Returns nothing if a secret would no
+/// longer be detected, for example because the edit removed the word `password` before it.
 std::optional<std::string> restore_secrets(std::string_view edited, std::string_view original);
 
 }  // namespace memoor

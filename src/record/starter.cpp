@@ -1,5 +1,3 @@
-// The files that a new vault starts with.
-
 #include "record/starter.hpp"
 
 #include <array>
@@ -182,6 +180,13 @@ std::vector<std::pair<std::string, std::string>> starter_files() {
   keep(kRetiredFolder);
   for (const char* folder : {"transactions/inbox", "transactions/applied", "audit"}) keep(folder);
   return files;
+}
+
+std::string starter_text(std::string_view path) {
+  for (auto& [name, text] : starter_files()) {
+    if (name == path) return std::move(text);
+  }
+  return {};
 }
 
 }  // namespace memoor

@@ -1,3 +1,5 @@
+#include "record/submission.hpp"
+
 #include <algorithm>
 
 #include "record/field_changes.hpp"
@@ -10,7 +12,7 @@
 namespace memoor {
 namespace {
 
-/// A hash of values, each written so that no other sequence gives the same bytes.
+/// Hashes a sequence of values. The encoding is unambiguous: two different sequences never give the same bytes.
 class Digest {
  public:
   template <class... Values>
@@ -44,19 +46,26 @@ class Digest {
   Sha256 hash_;
 };
 
+/// A newer field is hashed only if it is set, so that adding a field changes no stored fingerprint.
+void add_changes(Digest& digest, const FieldChanges& changes) {
+  for (size_t position = 0; const RecordField& field : request_fields()) {
+    const bool is_original = position++ < kOriginalRequestFields.size();
+    const auto add = [&](auto change) {
+      if (is_original) digest.add(changes.*change);
+      if (!is_original && changes.*change) digest.add(std::string(field.name), changes.*change);
+    };
+    std::visit(add, *field.change);
+  }
+}
+
 std::string fingerprint(const std::vector<Transaction>& transactions) {
   Digest digest;
-  // The bindings stop compiling when a member is added and not hashed.
+  // This binding stops compiling when `Transaction` gains a member, as a reminder to hash it.
   for (const auto& [operation, disposition, on_similar, target, target_domain, record_id, source, reason, revision,
                     content, new_value, old_value, fields] : transactions) {
-    const auto& [title, domain, scope, user_id, supersedes, superseded_by, source_client, model, status, confidence,
-                 privacy, kind, importance, pinned, recorded_at, updated_at, effective_at, expire_at, session_at, ttl,
-                 depends_on, distinct_from, tags, aliases] = fields;
     digest.add(operation, disposition, on_similar, target, target_domain, record_id, source, reason, revision, content,
                new_value, old_value);
-    digest.add(title, domain, scope, user_id, supersedes, superseded_by, source_client, model, status, confidence,
-               privacy, kind, importance, pinned, recorded_at, updated_at, effective_at, expire_at, session_at, ttl,
-               depends_on, distinct_from, tags, aliases);
+    add_changes(digest, fields);
   }
   return digest.finish();
 }
@@ -71,12 +80,12 @@ Result<> check_list(std::string_view name, const Json* items) {
   return {};
 }
 
-/// Reads each item into the submission, and gives their own keys.
+/// Adds each item to the submission, and returns the items' idempotency keys.
 Result<std::vector<std::string>> read_items(Form form, const Json& items, OnSimilar on_similar,
                                             Submission& submission) {
   std::vector<std::string> keys;
   for (const Json& object : items) {
-    auto item = read_item({.form = form}, object, on_similar);
+    auto item = read_request_item({.form = form}, object, on_similar);
     if (!item) {
       item.error().message = fmt("Item {} of {}: {}", keys.size() + 1, items.size(), item.error().message);
       return std::unexpected(std::move(item).error());
@@ -124,7 +133,7 @@ Result<Submission> read_body(const Envelope& envelope, const Json& body) {
     return read_list(envelope, body);
   }
   if (envelope.form == Form::removal && body.is_null()) return read_body(envelope, Json::object());
-  auto item = TRY(read_item(envelope, body, OnSimilar::automatic));
+  auto item = TRY(read_request_item(envelope, body, OnSimilar::automatic));
   return Submission{.transactions = {std::move(item.transaction)}, .key = item.key, .dry_run = item.dry_run};
 }
 

@@ -5,7 +5,7 @@
 namespace memoor {
 namespace {
 
-/// What each tool adds to a name, and then the rest of that name.
+/// Matches the mark that a sync tool adds to a name. Its group is the `.md` or `/` that follows.
 const RE2& conflict_mark() {
   static const RE2 mark(
       // Dropbox in several languages, Nextcloud, Obsidian Sync and Seafile.

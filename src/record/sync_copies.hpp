@@ -1,6 +1,6 @@
 #pragma once
 
-// The copies that Dropbox, Syncthing and their like leave beside a file that two devices changed, and editors' drafts.
+// Recognises editors' backups, and the conflict copies that sync tools such as Dropbox and Syncthing make.
 
 #include <optional>
 #include <string>
@@ -8,13 +8,13 @@
 
 namespace memoor {
 
-/// Whether a sync tool has clearly named the file, or a folder that holds it.
+/// Whether the name of the file, or of a folder above it, has a sync tool's conflict mark.
 bool is_sync_copy(std::string_view path);
 
 /// Whether an editor keeps the file as an earlier draft of a page.
 bool is_editor_backup(std::string_view path);
 
-/// The path of which this one may be a copy. It also goes by names that people use too, such as `Health 2.md`.
+/// The original's path, if this path looks like a copy. Ambiguous names such as `Health 2.md` count as copies too.
 std::optional<std::string> original_of(std::string_view path);
 
 inline constexpr std::string_view kSyncCopyAdvice =

@@ -18,7 +18,7 @@
 namespace memoor {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
+constexpr auto kNotFound = std::string_view::npos;
 constexpr size_t kMaxValueBytes = 256 * 1024;
 constexpr size_t kMaxDepth = 16;
 constexpr size_t kMaxKeys = 1'000;
@@ -59,7 +59,7 @@ std::optional<KeyLine> split_key(std::string_view line) {
                               std::ranges::find_if_not(line, [](char byte) { return is_letter(byte) || byte == '_'; }));
   const std::string_view after = line.substr(word.size());
   if (!word.empty() && after.starts_with(kWideColon)) return KeyLine{word, after.substr(kWideColon.size()), true};
-  for (size_t at = line.find(':', quoted ? skip_quoted(line, 0) : 0); at != kNowhere; at = line.find(':', at + 1)) {
+  for (size_t at = line.find(':', quoted ? skip_quoted(line, 0) : 0); at != kNotFound; at = line.find(':', at + 1)) {
     if (ends_word(line, at + 1)) return KeyLine{trim(line.substr(0, at)), line.substr(at + 1)};
   }
   if (after.starts_with(':') && !after.starts_with("://")) return KeyLine{word, after.substr(1), true};
@@ -109,19 +109,19 @@ class JsonBuilder final : public YAML::EventHandler {
     if (open_.empty()) return root_ = std::move(value);
     Json& parent = *open_.back();
     if (parent.is_array()) return parent.emplace_back(std::move(value));
-    if (awaited_ != nullptr) return *std::exchange(awaited_, nullptr) = std::move(value);
+    if (pending_value_ != nullptr) return *std::exchange(pending_value_, nullptr) = std::move(value);
     if (!value.is_string()) throw Refusal{kNotYaml};
     const auto& key = value.get_ref<const std::string&>();
     if (parent.contains(key)) throw Refusal{"gives a key twice"};
     if (parent.size() >= kMaxKeys) throw Refusal{"has more than 1,000 keys"};
-    awaited_ = &parent[key];
-    return *awaited_;
+    pending_value_ = &parent[key];
+    return *pending_value_;
   }
 
   Json& root_;
   std::vector<Json*> open_;
   /// Where the value of the last key goes.
-  Json* awaited_ = nullptr;
+  Json* pending_value_ = nullptr;
 };
 
 std::expected<Json, std::string_view> parse_fully(std::string_view typed) {
@@ -143,22 +143,22 @@ std::expected<Json, std::string_view> parse_fully(std::string_view typed) {
 
 bool is_null_word(std::string_view text) { return text == "~" || text == "null" || text == "Null" || text == "NULL"; }
 
-/// Whether YAML reads the text as one unquoted scalar, just as it stands.
+/// Whether YAML reads the text unchanged, as one unquoted scalar.
 bool is_plain(std::string_view text) {
   const auto is_control = [](unsigned char byte) { return byte < ' '; };
   return !text.empty() && !kIndicators.contains(text[0]) && !text.contains(": ") && !text.contains(" #") &&
          !text.ends_with(':') && !is_null_word(text) && std::ranges::none_of(text, is_control);
 }
 
-bool fits_in_list(std::string_view text) { return text.find_first_of(",[]{}?:") == kNowhere; }
+bool fits_in_list(std::string_view text) { return text.find_first_of(",[]{}?:") == kNotFound; }
 
-/// The forms that nearly every value has. The library takes some twenty times as long over them.
+/// A fast path for the forms that nearly every value has. yaml-cpp takes about twenty times as long to read them.
 std::optional<Json> parse_simple(std::string_view text) {
   if (text.empty()) return Json();
   if (is_plain(text)) return Json(text);
   if (text.size() < 2) return std::nullopt;
   const std::string_view inner = text.substr(1, text.size() - 2);
-  if (text.starts_with('"') && text.ends_with('"') && inner.find_first_of("\"\\\r\n") == kNowhere) return Json(inner);
+  if (text.starts_with('"') && text.ends_with('"') && inner.find_first_of("\"\\\r\n") == kNotFound) return Json(inner);
   if (!text.starts_with('[') || !text.ends_with(']')) return std::nullopt;
   // YAML sees a list in a list here, but people mean a wiki link.
   if (inner.size() > 2 && inner[0] == '[' && inner.find_first_of("[]\"\r\n", 1) == inner.size() - 1) return Json(text);
@@ -180,7 +180,7 @@ bool needs_escape(char32_t character) {
 /// Whether another program could take the unquoted text for a number, a date or a flag.
 bool looks_typed(std::string_view text) {
   if (text[0] >= '0' && text[0] <= '9') {
-    return std::ranges::all_of(text, is_ascii) && text.find_first_of("ghijklmnpqrsuvwy") == kNowhere;
+    return std::ranges::all_of(text, is_ascii) && text.find_first_of("ghijklmnpqrsuvwy") == kNotFound;
   }
   if (is_ascii(text[0]) && !is_letter(text[0]) && text[0] != '/') return true;
   return text.size() == 1 || (text.size() <= 5 && parse_flag(text));
@@ -192,6 +192,22 @@ bool needs_quotes(std::string_view text) {
     if (needs_escape(next_char(text, offset))) return true;
   }
   return false;
+}
+
+std::string yaml_quoted(std::string_view text) {
+  std::string quoted = "\"";
+  for (size_t offset = 0; offset < text.size();) {
+    const char32_t character = next_char(text, offset);
+    if (character == '\n') {
+      quoted += "\\n";
+    } else if (needs_escape(character)) {
+      quoted += fmt("\\u{:04x}", static_cast<uint32_t>(character));
+    } else {
+      if (character == '"' || character == '\\') quoted += '\\';
+      append_char(quoted, character);
+    }
+  }
+  return quoted + '"';
 }
 
 std::string flow_value(const Json& value, bool nested) {
@@ -226,8 +242,8 @@ bool is_id_line(std::string_view line) {
   return parts && ascii_lower(key_text(parts->key)) == "id";
 }
 
-std::vector<Member> split_members(Lines lines, LineRange range) {
-  std::vector<Member> members;
+std::vector<YamlMember> split_members(Lines lines, LineRange range) {
+  std::vector<YamlMember> members;
   bool in_block_text = false;
   for (size_t at = range.first; at < range.last; ++at) {
     const std::string_view line = lines[at];
@@ -272,26 +288,10 @@ std::string_view trailing_comment(std::string_view line) {
   return {};
 }
 
-std::string yaml_quoted(std::string_view text) {
-  std::string quoted = "\"";
-  for (size_t offset = 0; offset < text.size();) {
-    const char32_t character = next_char(text, offset);
-    if (character == '\n') {
-      quoted += "\\n";
-    } else if (needs_escape(character)) {
-      quoted += fmt("\\u{:04x}", static_cast<uint32_t>(character));
-    } else {
-      if (character == '"' || character == '\\') quoted += '\\';
-      append_char(quoted, character);
-    }
-  }
-  return quoted + '"';
-}
-
 std::string yaml_text(std::string_view text) { return needs_quotes(text) ? yaml_quoted(text) : std::string(text); }
 
 std::string yaml_key(std::string_view key) {
-  return key.contains(kWideColon) || key.find_first_of("`~") != kNowhere ? yaml_quoted(key) : yaml_text(key);
+  return key.contains(kWideColon) || key.find_first_of("`~") != kNotFound ? yaml_quoted(key) : yaml_text(key);
 }
 
 std::string yaml_value(const Json& value) {

@@ -1,7 +1,7 @@
 #pragma once
 
 // The YAML of a header. Each top-level key is read by itself, so that a mistake in one leaves the others readable and
-// an edit knows which lines are whose.
+// an edit knows which lines belong to each key.
 
 #include <expected>
 #include <optional>
@@ -20,7 +20,7 @@ YamlLine kind_of_line(std::string_view line);
 bool is_id_line(std::string_view line);
 
 /// A top-level key and its value.
-struct Member {
+struct YamlMember {
   /// Empty for lines that belong to no key.
   std::string key;
   /// All that follows the colon, to the end of the value's last line.
@@ -31,9 +31,9 @@ struct Member {
 };
 
 /// The members among the lines in `range`, with their values not yet read.
-std::vector<Member> split_members(Lines lines, LineRange range);
+std::vector<YamlMember> split_members(Lines lines, LineRange range);
 
-/// A value whose scalars are the strings typed, or null. The error completes "The value …" and quotes nothing.
+/// Reads a value. Every scalar becomes a string or null. The error completes "The value …" and quotes nothing.
 /// Aliases, and values that are very large or deep, are refused.
 std::expected<Json, std::string_view> read_yaml(std::string_view typed);
 
@@ -43,12 +43,11 @@ std::optional<bool> parse_flag(std::string_view text);
 /// The comment at the end of a value's line, with the spaces before it. Empty if there is none.
 std::string_view trailing_comment(std::string_view line);
 
-/// One line of YAML that any reader takes for this text or value. Text is quoted only if it must be.
+/// One line of YAML that every parser reads back as this text or value. Text is quoted only if it must be.
 std::string yaml_text(std::string_view text);
 std::string yaml_value(const Json& value);
-std::string yaml_quoted(std::string_view text);
 
-/// As `yaml_text`, for the start of a line, where text could also pass for a mistyped key or a code fence.
+/// Like `yaml_text`, but also quotes text that would look like a mistyped key or a code fence at the start of a line.
 std::string yaml_key(std::string_view key);
 
 }  // namespace memoor

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 /// The page after a change to its first record.
 std::string edited(const std::string& page, const std::function<void(Record&)>& change) {
-  const Entry entry = read_page(page).entries.at(0);
+  const PageEntry entry = read_page(page).entries.at(0);
   Record after = entry.record;
   change(after);
   std::string result = replace_block(page, entry, rewrite_block(entry.block(page), entry.record, after));

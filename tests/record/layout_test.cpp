@@ -2,6 +2,7 @@
 
 #include "helpers/testing.hpp"
 #include "record/page.hpp"
+#include "record/starter.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

@@ -221,7 +221,7 @@ TEST(Header, NamesTheLineAndCauseOfAFaultAndReadsTheRest) {
     SCOPED_TRACE(line.substr(0, 40));
     const Page page = read_page(with_header(line + "\nmodel: m"));
     ASSERT_EQ(page.entries.size(), 1);
-    const Entry& entry = page.entries[0];
+    const PageEntry& entry = page.entries[0];
     ASSERT_TRUE(entry.fault);
     EXPECT_THAT(page.problems, ElementsAre(*entry.fault));
     EXPECT_EQ(entry.fault->line, 3);
@@ -243,7 +243,7 @@ TEST(Header, WithADoubtfulStatusIsNotCurrent) {
 
 TEST(Header, NeedsAnIdOfOneShortLine) {
   for (const std::string& id : {std::string(R"("a\nb")"), repeated("x", 1'001)}) {
-    const Entry entry = only_entry("---\nid: " + id + "\n---\nText.");
+    const PageEntry entry = only_entry("---\nid: " + id + "\n---\nText.");
     EXPECT_TRUE(entry.plain);
     EXPECT_THAT(entry.fault.value().message, HasSubstr("one line"));
   }
@@ -254,7 +254,7 @@ TEST(Privacy, FailsClosedOnADoubtfulHeader) {
                             "privacy: \"sensitive", "privacy sensitive", "privacy:sensitive", "privacy: {{level}}",
                             "privcy: sensitive", "title: x\n  privacy: sensitive",
                             "made: {{date}}\n  privacy: sensitive", "scope: projet:x", "user_id: [ann, bo]"}) {
-    const Entry entry = only_entry(with_header(lines));
+    const PageEntry entry = only_entry(with_header(lines));
     EXPECT_EQ(entry.record.privacy, Privacy::no_upload) << lines;
     EXPECT_THAT(entry.fault.value().message, HasSubstr("`no-upload`"));
   }
@@ -303,7 +303,7 @@ TEST(Privacy, FailsClosedOnAFenceThatSwallowsARecord) {
   const std::string bob = "---\nid: bob\nuser_id: bob\n---\n", ann = "\n\n---\nid: ann\nuser_id: ann\n---\nAnn's.\n\n";
   for (const auto& [open, later] :
        {std::pair("```sh\nls", "```js\nx\n```"), {"```\nls", "```\nx\n```"}, {"```", "```"}}) {
-    const Entry entry = only_entry(std::string(bob).append(open).append(ann).append(later));
+    const PageEntry entry = only_entry(std::string(bob).append(open).append(ann).append(later));
     EXPECT_EQ(entry.record.privacy, Privacy::no_upload) << open;
     EXPECT_EQ(entry.fault.value_or(Problem()).line, 5) << open;
   }
@@ -345,7 +345,7 @@ TEST(Limits, AnAliasBombIsNotExpanded) {
         ']';
   }
   for (const std::string& header : {lines, "all:" + with_line_ends("\n" + lines, "\n  ")}) {
-    const Entry entry = only_entry(with_header(header));
+    const PageEntry entry = only_entry(with_header(header));
     EXPECT_THAT(entry.fault.value().message, HasSubstr("alias"));
     EXPECT_LT(entry.record.other_fields.size(), 2 * header.size());
   }
@@ -360,7 +360,7 @@ TEST(Limits, DeepNestingIsRefused) {
 TEST(Limits, AHeaderOfTooManyKeysFailsClosed) {
   std::string lines;
   for (int key = 0; key < 5'000; ++key) lines += "k" + std::to_string(key) + ": v\n";
-  const Entry entry = only_entry(with_header(lines));
+  const PageEntry entry = only_entry(with_header(lines));
   EXPECT_THAT(entry.fault.value().message, HasSubstr("1,000 keys"));
   EXPECT_EQ(entry.record.privacy, Privacy::no_upload);
 }

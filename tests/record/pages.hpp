@@ -17,7 +17,7 @@ inline constexpr std::string_view kPagePath = "Studio/Glaze Log.md";
 inline Page read_page(std::string_view text) { return parse_page(kPagePath, text); }
 
 /// The page's one entry.
-inline Entry only_entry(std::string_view text) {
+inline PageEntry only_entry(std::string_view text) {
   Page page = read_page(text);
   if (page.entries.size() != 1) throw std::runtime_error("expected one record in:\n" + std::string(text));
   return std::move(page.entries[0]);
@@ -25,14 +25,14 @@ inline Entry only_entry(std::string_view text) {
 
 /// The page's one record, which has no fault.
 inline Record clean_record(std::string_view text) {
-  Entry entry = only_entry(text);
+  PageEntry entry = only_entry(text);
   if (entry.fault) throw std::runtime_error(entry.fault->message + "\n" + std::string(text));
   return std::move(entry.record);
 }
 
 inline std::vector<std::string> ids_on(std::string_view text) {
   std::vector<std::string> ids;
-  for (const Entry& entry : read_page(text).entries) ids.push_back(entry.record.id);
+  for (const PageEntry& entry : read_page(text).entries) ids.push_back(entry.record.id);
   return ids;
 }
 

@@ -4,6 +4,8 @@
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
+#include "record/policy_file.hpp"
+#include "record/starter.hpp"
 
 namespace memoor {
 namespace {
@@ -13,7 +15,7 @@ using testing::HasSubstr;
 
 Policy policy_of(const std::string& settings) { return must(parse_policy("---\n" + settings + "\n---\n# Policy\n")); }
 
-Privacy privacy_at(std::string_view path, const Policy& policy) { return place({}, path, policy).privacy; }
+Privacy privacy_at(std::string_view path, const Policy& policy) { return apply_policy({}, path, policy).privacy; }
 
 TEST(Policy, OfANewVaultAndOfProseAloneIsTheDefault) {
   const auto files = starter_files();
@@ -66,7 +68,7 @@ TEST(Policy, ThatIsNotUnderstoodIsRefusedWithItsLine) {
 }
 
 TEST(Policy, FailsClosed) {
-  const Policy closed = closed_policy(policy_of(
+  const Policy closed = fail_closed_policy(policy_of(
       "review: []\ncommit_sensitive: true\nfolders: {Work: internal, Diary: no-upload, domains/health: sensitive}"));
   const Record record;
   EXPECT_EQ(review_reason(closed, {"domains/notes.md", nullptr, &record}), "every write needs approval");
@@ -75,7 +77,8 @@ TEST(Policy, FailsClosed) {
   EXPECT_EQ(privacy_at("Diary/a.md", closed), Privacy::no_upload);
   for (const char* path : {"Work/a.md", "a.md", "domains/health/a.md"})
     EXPECT_EQ(privacy_at(path, closed), Privacy::sensitive) << path;
-  EXPECT_EQ(privacy_at("domains/notes.md", closed_policy(policy_of("folders: {/: no-upload}"))), Privacy::no_upload);
+  EXPECT_EQ(privacy_at("domains/notes.md", fail_closed_policy(policy_of("folders: {/: no-upload}"))),
+            Privacy::no_upload);
 }
 
 TEST(Placement, FollowsTheMostSpecificRuleAndNeverLowersPrivacy) {
@@ -83,10 +86,10 @@ TEST(Placement, FollowsTheMostSpecificRuleAndNeverLowersPrivacy) {
   EXPECT_EQ(privacy_at("CAFE\u0301/a.md", policy), Privacy::sensitive);
   EXPECT_EQ(privacy_at("Café/Menu/a.md", policy), Privacy::internal);
   EXPECT_EQ(privacy_at("Cafés/a.md", policy), Privacy::internal);
-  EXPECT_EQ(place({.privacy = Privacy::no_upload}, "Café/Menu/a.md", policy).privacy, Privacy::no_upload);
-  EXPECT_EQ(place({}, "Café/Menu/a.md", policy).domain, "people");
-  EXPECT_NE(placement_key(policy), placement_key({}));
-  EXPECT_EQ(placement_key(policy_of("review: all")), placement_key({}));
+  EXPECT_EQ(apply_policy({.privacy = Privacy::no_upload}, "Café/Menu/a.md", policy).privacy, Privacy::no_upload);
+  EXPECT_EQ(apply_policy({}, "Café/Menu/a.md", policy).domain, "people");
+  EXPECT_NE(folder_rules_key(policy), folder_rules_key({}));
+  EXPECT_EQ(folder_rules_key(policy_of("review: all")), folder_rules_key({}));
 }
 
 TEST(Placement, InAnAdoptedVaultClosesWhatNoRuleOpens) {
@@ -94,7 +97,7 @@ TEST(Placement, InAnAdoptedVaultClosesWhatNoRuleOpens) {
   const Policy held = must(parse_policy(adoption_policy(closed, ignored)));
   EXPECT_EQ(held.adopted, Adoption::held);
   EXPECT_THAT(held.ignore, ElementsAre("#模板"));
-  for (const Policy& policy : {held, closed_policy(held)}) {
+  for (const Policy& policy : {held, fail_closed_policy(held)}) {
     for (const char* path : {"a.md", "domains.md", "Work/a.md", "sources/a.md", "domains/a: b.md"}) {
       EXPECT_EQ(privacy_at(path, policy), Privacy::sensitive) << path;
     }
@@ -110,14 +113,14 @@ TEST(Placement, InAnAdoptedVaultClosesWhatNoRuleOpens) {
 }
 
 TEST(Placement, FillsInTheDomainAndRetiresHistory) {
-  EXPECT_EQ(place({.domain = "people"}, "domains/projects.md", {}).domain, "people");
-  EXPECT_EQ(place({}, "domains/projects.md", {}).domain, "projects");
-  EXPECT_EQ(place({.domain = "people"}, "sessions/a.md", {}).domain, "sessions");
-  EXPECT_EQ(place({.kind = Kind::preference}, "a.md", {}).domain, "preferences");
-  EXPECT_EQ(place({.scope = "project:x"}, "a.md", {}).domain, "projects");
-  EXPECT_EQ(place({}, "a.md", {}).domain, "notes");
-  EXPECT_EQ(place({}, "superseded/a.md", {}).status, Status::archived);
-  EXPECT_EQ(place({.superseded_by = "b"}, "superseded/a.md", {}).status, Status::superseded);
+  EXPECT_EQ(apply_policy({.domain = "people"}, "domains/projects.md", {}).domain, "people");
+  EXPECT_EQ(apply_policy({}, "domains/projects.md", {}).domain, "projects");
+  EXPECT_EQ(apply_policy({.domain = "people"}, "sessions/a.md", {}).domain, "sessions");
+  EXPECT_EQ(apply_policy({.kind = Kind::preference}, "a.md", {}).domain, "preferences");
+  EXPECT_EQ(apply_policy({.scope = "project:x"}, "a.md", {}).domain, "projects");
+  EXPECT_EQ(apply_policy({}, "a.md", {}).domain, "notes");
+  EXPECT_EQ(apply_policy({}, "superseded/a.md", {}).status, Status::archived);
+  EXPECT_EQ(apply_policy({.superseded_by = "b"}, "superseded/a.md", {}).status, Status::superseded);
 }
 
 TEST(Review, HoldsBackWhatThePolicyNames) {

@@ -15,7 +15,7 @@ TEST(Scope, HasOneSpelling) {
 }
 
 TEST(Content, KeepsItsIndentationAndLosesOuterBlankLines) {
-  EXPECT_EQ(tidy_content(" \r\n\r\n    code\r\n\rtext  \n\n"), "    code\n\ntext");
+  EXPECT_EQ(normalize_content(" \r\n\r\n    code\r\n\rtext  \n\n"), "    code\n\ntext");
   EXPECT_EQ(repeat_key(" Cafe\u0301.\n"), repeat_key("café"));
   EXPECT_NE(repeat_key("20 MB"), repeat_key("20 Mb"));
 }

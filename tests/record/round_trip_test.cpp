@@ -116,7 +116,7 @@ void draw(E& value) {
 
 /// Gives any field but the id a new value, and tells its name.
 std::string_view draw_field(Record& record) {
-  const HeaderField& field = kHeaderFields[1 + below(kHeaderFields.size() - 1)];
+  const RecordField& field = kRecordFields[1 + below(kRecordFields.size() - 1)];
   if (field.name == "domain") {
     record.domain = one_of({"", "notes", "读书", "2031", "null"});
   } else if (field.name == "scope") {
@@ -130,9 +130,9 @@ std::string_view draw_field(Record& record) {
 }
 
 Record any_record(std::string id) {
-  Record record{.id = std::move(id), .content = tidy_content(any_lines())};
+  Record record{.id = std::move(id), .content = normalize_content(any_lines())};
   for (size_t count = below(6); count > 0; --count) draw_field(record);
-  if (const std::string key = any_value(); below(2) == 0 && find_header_field(key) == nullptr) {
+  if (const std::string key = any_value(); below(2) == 0 && find_record_field(key) == nullptr) {
     record.other_fields = dump(Json::object({{key, any_other(0)}}));
   }
   return record;
@@ -159,7 +159,7 @@ Written any_page() {
 void require_records(const std::string& text, const std::vector<Record>& records) {
   const Page page = read_page(text);
   require(page.problems.empty(), "no problems", text);
-  require(std::ranges::equal(page.entries, records, {}, &Entry::record), "the same records", text);
+  require(std::ranges::equal(page.entries, records, {}, &PageEntry::record), "the same records", text);
 }
 
 TEST(RoundTrip, WhatIsWrittenIsReadBack) {
@@ -184,7 +184,7 @@ TEST(RoundTrip, AnEditTouchesOnlyTheLineOfItsField) {
   check([] {
     Written page = any_page();
     const size_t at = below(page.records.size());
-    const Entry entry = read_page(page.text).entries.at(at);
+    const PageEntry entry = read_page(page.text).entries.at(at);
     const std::string key = std::string(draw_field(page.records[at])) + ':';
     const std::string text =
         replace_block(page.text, entry, rewrite_block(entry.block(page.text), entry.record, page.records[at]));
@@ -202,7 +202,7 @@ TEST(RoundTrip, ReplacingOrRemovingARecordLeavesTheRest) {
   check([] {
     Written page = any_page();
     const size_t at = below(page.records.size());
-    const Entry entry = read_page(page.text).entries.at(at);
+    const PageEntry entry = read_page(page.text).entries.at(at);
     page.records[at] = any_record(entry.record.id);
     const std::string text =
         replace_block(page.text, entry, rewrite_block(entry.block(page.text), entry.record, page.records[at]));
@@ -222,12 +222,12 @@ TEST(RoundTrip, AnySoundRecordTypedByHandCanBeEdited) {
     if (page.entries.empty() || !page.problems.empty()) return;
     std::vector<Record> records;
     records.reserve(page.entries.size());
-    for (const Entry& entry : page.entries) records.push_back(entry.record);
+    for (const PageEntry& entry : page.entries) records.push_back(entry.record);
     const size_t at = below(records.size());
-    const Entry& entry = page.entries[at];
+    const PageEntry& entry = page.entries[at];
     require(rewrite_block(entry.block(before), entry.record, entry.record) == entry.block(before), "no change", before);
 
-    if (below(2) == 0) records[at].content = tidy_content(any_lines());
+    if (below(2) == 0) records[at].content = normalize_content(any_lines());
     if (draw_field(records[at]) == "privacy") records[at].privacy = Privacy::no_upload;
     RC_LOG() << "Before:\n" << before;
     require_records(replace_block(before, entry, rewrite_block(entry.block(before), entry.record, records[at])),

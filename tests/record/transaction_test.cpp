@@ -1,6 +1,9 @@
 #include "record/transaction.hpp"
 
 #include "helpers/testing.hpp"
+#include "record/field_changes.hpp"
+#include "record/revise.hpp"
+#include "record/submission.hpp"
 #include "support/json.hpp"
 
 namespace memoor {
