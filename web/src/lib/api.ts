@@ -1,6 +1,6 @@
 import { t } from "./language.ts";
 import { lasting, Store } from "./store.ts";
-import type { Memory, Receipt, Result } from "./types.ts";
+import type { Memory, Receipt, Result, Schemas } from "./types.ts";
 
 /** What the last reply, or the lack of one, showed. */
 export const reachable = new Store(true);
@@ -54,7 +54,7 @@ export async function exchange<T>(route: string, request: RequestInit, read: (re
   if (reply.ok) return parsed as T;
   // A spent sign-in link says nothing about the cookie.
   if (reply.status === 401 && `${request.method} ${route}` !== "POST /v1/sign-ins") signedOut.value = true;
-  const { error } = parsed as { error: Refusal };
+  const { error } = parsed as Schemas["Error"];
   throw new Refusal(error.code, error.message, error.hint, error.current);
 }
 

@@ -2,7 +2,7 @@
 
 import { generation, get, reachable, signedOut } from "./api.ts";
 import { Store } from "./store.ts";
-import type { Status } from "./types.ts";
+import type { Schemas, Status } from "./types.ts";
 
 const interval = 3_000;
 
@@ -18,7 +18,7 @@ async function look(isNews: boolean): Promise<void> {
   try {
     const now = await get<Status>("/v1/status");
     const newest = now.pending_transactions
-      ? await get<{ transactions: { id: string }[] }>("/v1/transactions?status=pending&limit=1&max_results=1")
+      ? await get<Schemas["Transactions"]>("/v1/transactions?status=pending&limit=1&max_results=1")
       : undefined;
     if (mine !== turn) return;
     signedOut.value = false;

@@ -1,50 +1,37 @@
 // Files on their way to the server and back.
 
 import { address, exchange, generation, Refusal } from "./api.ts";
+import type { Privacy, Schemas } from "./types.ts";
 
 /** Well under the server's limit, and what a slow phone sends in a few seconds. */
 const pieceSize = 4 << 20;
 
-export interface ImportOptions {
-  format: string;
-  privacy: string;
-  conversations: boolean;
-  user_id: string;
-  open_personal: boolean;
-}
+export type ImportOptions = Required<
+  Pick<Schemas["FileImport"], "format" | "conversations" | "user_id" | "open_personal">
+> & { privacy: Privacy | "" };
+
+/** The schema lists the members of all events together. This picks those that one kind of event always has. */
+type ImportEvent = Required<Schemas["ImportEvent"]>;
+type EventOf<Kind extends ImportEvent["event"], Keys extends keyof ImportEvent> = { event: Kind } & Pick<
+  ImportEvent,
+  Keys
+>;
 
 /** A health or money detail in a new memory. */
-export interface Detail {
-  event: "personal";
-  where: string;
-  topic: "health" | "money";
-  excerpt: string;
-  kept_private: boolean;
-}
+export type Detail = EventOf<"personal", "where" | "topic" | "excerpt" | "kept_private">;
+export type Remark = EventOf<"skipped" | "warning", "where" | "cause">;
+type Done = EventOf<
+  "done",
+  "format" | "dry_run" | "added" | "present" | "skipped" | "unread_conversations" | "users" | "sample" | "transactions"
+>;
+type Event = Remark | Detail | EventOf<"progress", "done" | "total"> | (Done & Partial<Schemas["Error"]>);
 
-export interface Remark {
-  event: "skipped" | "warning";
-  where: string;
-  cause: string;
-}
-
-export interface Report {
-  format: string;
-  dry_run: boolean;
-  added: number;
-  present: number;
-  skipped: number;
-  unread_conversations: number;
-  users: string[];
-  sample: string[];
-  transactions: string[];
+export interface Report extends Done {
   remarks: Remark[];
   details: Detail[];
   /** Why it stopped early. */
   error?: Refusal;
 }
-
-type Event = Remark | Detail | { event: "progress"; done: number; total: number } | (Report & { event: "done" });
 
 /** Takes a share, from 0 to 1. */
 type OnProgress = (share: number) => void;
@@ -56,7 +43,7 @@ export async function upload(file: Blob, onProgress: OnProgress): Promise<string
     onProgress(offset / (file.size || 1));
     const request = { method: "POST", body: await file.slice(offset, offset + pieceSize).arrayBuffer() };
     const route = address("/v1/import/uploads", { upload: id, offset });
-    id = (await exchange(route, request, (reply) => reply.json() as Promise<{ upload: string }>)).upload;
+    id = (await exchange(route, request, (reply) => reply.json() as Promise<Schemas["Upload"]>)).upload;
   }
   return id;
 }

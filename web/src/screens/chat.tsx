@@ -8,19 +8,14 @@ import { count, locale, t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
 import { ceilingName } from "../lib/names.ts";
 import { keepPastes } from "../lib/pastes.ts";
-import type { Privacy } from "../lib/types.ts";
+import type { Privacy, Schemas } from "../lib/types.ts";
 import { Button, Copyable, Footer, Form, Input, optionsOf, Select, TextArea } from "../parts/controls.tsx";
 import { useDomains } from "../parts/domains.ts";
 import { Page, Section, Sheet } from "../parts/layout.tsx";
 import { Notice } from "../parts/notices.tsx";
 import { Pasted } from "./pasted.tsx";
 
-interface Pack {
-  text: string;
-  tokens: number;
-  memories: unknown[];
-  omitted: number;
-}
+type Pack = Schemas["ContextPack"];
 
 function PackSheet({ pack, onClose }: { pack: Pack; onClose: () => void }) {
   return (

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { address, path, send } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
-import type { Client, Limits, Privacy, Role } from "../lib/types.ts";
+import type { Client, Limits, Privacy, Role, Schemas } from "../lib/types.ts";
 import { Button, Copyable, Footer, Form, Input } from "../parts/controls.tsx";
 import { Sheet } from "../parts/layout.tsx";
 import { LimitsChoice, limitsToSend, usualLimits } from "../parts/limits.tsx";
@@ -12,9 +12,7 @@ import { announce } from "../parts/toast.tsx";
 const oauthRoles: Role[] = ["read", "propose", "add", "write"];
 const oauthCeilings: Privacy[] = ["public", "internal", "sensitive"];
 
-interface Grant {
-  token: string;
-}
+type Grant = Schemas["Grant"];
 
 interface Props {
   client?: Client;

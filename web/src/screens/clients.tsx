@@ -6,7 +6,7 @@ import { useAction, useGet } from "../lib/load.ts";
 import { domainName, roleName, scopeName } from "../lib/names.ts";
 import { status } from "../lib/status.ts";
 import { useStore } from "../lib/store.ts";
-import type { Client } from "../lib/types.ts";
+import type { Client, Schemas } from "../lib/types.ts";
 import { Button, Switch } from "../parts/controls.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Avatar, LinkRow, Page, Section, Tag } from "../parts/layout.tsx";
@@ -93,7 +93,7 @@ function Oversight() {
 }
 
 export function Clients() {
-  const loaded = useGet<{ clients: Client[] }>("/v1/clients");
+  const loaded = useGet<Schemas["Clients"]>("/v1/clients");
   const [open, setOpen] = useState<{ client?: Client }>();
   const add = (
     <Button look="primary" icon="plus" onClick={() => setOpen({})}>

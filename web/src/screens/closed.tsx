@@ -4,18 +4,12 @@ import { send } from "../lib/api.ts";
 import { count, t } from "../lib/language.ts";
 import { useAction, useGet } from "../lib/load.ts";
 import { valueName } from "../lib/names.ts";
-import type { Privacy } from "../lib/types.ts";
+import type { Schemas } from "../lib/types.ts";
 import { Button, Footer } from "../parts/controls.tsx";
 import { Section, Sheet, Tag } from "../parts/layout.tsx";
 import { announce } from "../parts/toast.tsx";
 
-interface ClosedPlace {
-  path: string;
-  privacy: Privacy;
-  opens_to: Privacy;
-  records: number;
-  pages: string[];
-}
+type ClosedPlace = Schemas["ClosedPlaces"]["places"][number];
 
 function describe({ path, privacy, opens_to, records }: ClosedPlace): string {
   if (path === "POLICY.md")
@@ -58,7 +52,7 @@ function Opening({ place, onClose }: { place: ClosedPlace; onClose: () => void }
 
 /** What stays closed only because it was private before. */
 export function Closed() {
-  const places = useGet<{ places: ClosedPlace[] }>("/v1/closed").data?.places ?? [];
+  const places = useGet<Schemas["ClosedPlaces"]>("/v1/closed").data?.places ?? [];
   const [chosen, setChosen] = useState<ClosedPlace>();
   if (places.length === 0) return null;
   return (

@@ -3,18 +3,14 @@ import { useState } from "preact/hooks";
 import { call, path } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import { useAction, useGet } from "../lib/load.ts";
+import type { Schemas } from "../lib/types.ts";
 import { Button, Footer, Form, Input } from "../parts/controls.tsx";
 import { Avatar } from "../parts/layout.tsx";
 import { LimitsChoice, limitsToSend, usualLimits } from "../parts/limits.tsx";
 import { Trouble } from "../parts/notices.tsx";
 import { Doorway } from "./sign-in.tsx";
 
-interface Authorization {
-  id: string;
-  client_name: string;
-  redirect_host: string;
-  suggested_name: string;
-}
+type Authorization = Schemas["Authorization"];
 
 function Choice({ request }: { request: Authorization }) {
   const [name, setName] = useState(request.suggested_name);
@@ -22,7 +18,7 @@ function Choice({ request }: { request: Authorization }) {
   const action = useAction();
   // A form's redirect would have to pass the content security policy; a script's navigation need not.
   const answer = async (verb: string, body?: unknown) => {
-    const reply = await call<{ redirect_to: string }>("POST", path`/v1/authorizations/${request.id}/${verb}`, body);
+    const reply = await call<Schemas["Redirect"]>("POST", path`/v1/authorizations/${request.id}/${verb}`, body);
     location.replace(reply.redirect_to);
   };
   return (

@@ -2,7 +2,7 @@ import { address, path, send } from "../lib/api.ts";
 import { date, t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
 import { memoryLink } from "../lib/route.ts";
-import type { Memory, Transaction } from "../lib/types.ts";
+import type { Schemas } from "../lib/types.ts";
 import { Change } from "../parts/change.tsx";
 import { Button, Footer } from "../parts/controls.tsx";
 import { Difference } from "../parts/difference.tsx";
@@ -25,19 +25,11 @@ const kinds = () =>
     fragments: [t("Fragments", "零散记录"), t("Make one note", "合成一篇")],
   }) as const;
 
-export type Kind = keyof ReturnType<typeof kinds>;
+export type Kind = Finding["kind"];
 
 export const kindName = (kind: Kind) => kinds()[kind][0];
 
-export interface Finding {
-  id: string;
-  kind: Kind;
-  memories: Memory[];
-  transactions: { title?: string; content?: string; status?: string; depends_on?: string[] }[];
-  proposal?: Transaction;
-  links?: string[];
-  changes?: { id: string; before: string; after: string | null }[];
-}
+export type Finding = Schemas["Finding"];
 
 function applyLabel({ kind, transactions: [first] }: Finding): string {
   if (first?.status === "unverified") return kinds().unconfirmed[1];
@@ -142,7 +134,7 @@ export function FindingCard({ finding }: { finding: Finding }) {
   const action = useAction();
   const settle = (request: Parameters<typeof send>) => () =>
     action.run(async () => {
-      const { transaction_id } = await send<{ transaction_id: string }>(...request);
+      const { transaction_id } = await send(...request);
       if (proposal) announce(t("Rejected", "已拒绝"));
       else announce(t("Tidied", "已整理"), transaction_id);
     });

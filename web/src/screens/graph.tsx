@@ -5,28 +5,12 @@ import { t } from "../lib/language.ts";
 import { useGet } from "../lib/load.ts";
 import { valueName } from "../lib/names.ts";
 import { memoryLink } from "../lib/route.ts";
+import type { Schemas } from "../lib/types.ts";
 import { Section, Tag } from "../parts/layout.tsx";
 import { Excerpt } from "../parts/markdown.tsx";
 
-interface Node {
-  id: string;
-  title: string | null;
-  content: string;
-  status: string;
-}
-
-interface Edge {
-  from: string;
-  to: string;
-  relation: "depends_on" | "source" | "link" | "supersedes";
-  changed: boolean;
-}
-
-interface Graph {
-  nodes: [Node, ...Node[]];
-  edges: Edge[];
-  truncated: boolean;
-}
+type Graph = Schemas["Graph"];
+type Edge = Graph["edges"][number];
 
 function relationName({ relation }: Edge, isOutward: boolean): string {
   const names = {
@@ -60,6 +44,7 @@ export function Ties({ id }: { id: string }) {
   const middle = outward.length;
   const item = (edge: Edge | undefined, at: number) => {
     const node = graph.nodes.find((one) => one.id === (at < middle ? edge?.to : edge?.from)) ?? graph.nodes[0];
+    if (!node) return null;
     const text = <Excerpt text={node.title ?? node.content} />;
     if (!edge) {
       return (

@@ -7,7 +7,7 @@ import { fieldName, scopeName, valueName } from "../lib/names.ts";
 import { memoryLink, replaceRoute } from "../lib/route.ts";
 import { status } from "../lib/status.ts";
 import { useStore } from "../lib/store.ts";
-import type { Client, Memory } from "../lib/types.ts";
+import type { Memory, Schemas } from "../lib/types.ts";
 import { Button, type Options, optionsOf, Select } from "../parts/controls.tsx";
 import { useDomains, useScopes } from "../parts/domains.ts";
 import { Marks, Place } from "../parts/fields.tsx";
@@ -75,7 +75,7 @@ function Listing({ filters }: { filters: Filters }) {
 /** Recall takes no status or client, and adds the shared scopes to the one named, so its hits are narrowed here. */
 async function search({ query, domain, ...exact }: Filters): Promise<Memory[]> {
   const wanted = Object.entries(exact).filter(([, value]) => value && value !== "all");
-  const { memories } = await call<{ memories: Memory[] }>("POST", "/v1/remember", {
+  const { memories } = await call<Schemas["Recall"]>("POST", "/v1/remember", {
     query,
     domains: domain ? [domain] : [],
     scope: exact.scope,
@@ -83,7 +83,7 @@ async function search({ query, domain, ...exact }: Filters): Promise<Memory[]> {
     limit: wanted.length > 0 ? 100 : 30,
     explain: true,
   });
-  return memories.filter((memory) => wanted.every(([name, value]) => memory[name] === value));
+  return memories.filter((memory: Memory) => wanted.every(([name, value]) => memory[name] === value));
 }
 
 function Hits({ filters }: { filters: Filters }) {
@@ -129,7 +129,7 @@ export function Memories({ fields }: { fields: URLSearchParams }) {
   const change = (changes: Filters) => replaceRoute(address("#/memories", { query, ...filters, ...changes }));
   lastList = address("#/memories", { query, ...filters });
   const [isAdding, setAdding] = useState(false);
-  const clients = useGet<{ clients: Client[] }>("/v1/clients").data?.clients.map(({ name }) => name) ?? [];
+  const clients = useGet<Schemas["Clients"]>("/v1/clients").data?.clients.map(({ name }) => name) ?? [];
   const statuses = optionsOf(["current", "proposed", "unverified", "executed", "superseded", "archived"], valueName);
   const choices: [keyof typeof filters, string, Options<string>][] = [
     ["domain", fieldName("domain"), useDomains()],

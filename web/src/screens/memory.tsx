@@ -5,7 +5,7 @@ import { t } from "../lib/language.ts";
 import { useAction, useGet } from "../lib/load.ts";
 import { fieldName } from "../lib/names.ts";
 import { memoryLink } from "../lib/route.ts";
-import type { Memory } from "../lib/types.ts";
+import type { Memory, Schemas } from "../lib/types.ts";
 import { Button, Footer } from "../parts/controls.tsx";
 import { Difference } from "../parts/difference.tsx";
 import { FieldChanges, fieldText, Marks, Place } from "../parts/fields.tsx";
@@ -79,7 +79,7 @@ function Details({ memory }: { memory: Memory }) {
 }
 
 function Timeline({ id }: { id: string }) {
-  const versions = useGet<{ versions: Memory[] }>(path`/v1/memory/${id}/history`).data?.versions;
+  const versions = useGet<Schemas["Versions"]>(path`/v1/memory/${id}/history`).data?.versions;
   const [shown, setShown] = useState(10);
   if (!versions) return null;
   return (

@@ -4,23 +4,15 @@ import { call, generation, path, send, signedOut } from "../lib/api.ts";
 import { date, t } from "../lib/language.ts";
 import { useAction, useGet } from "../lib/load.ts";
 import { pastes } from "../lib/pastes.ts";
+import type { Schemas } from "../lib/types.ts";
 import { Button, Copyable } from "../parts/controls.tsx";
 import { Section, Sheet, Tag, When } from "../parts/layout.tsx";
 import { Await, Notice, Trouble } from "../parts/notices.tsx";
 import { QrCode } from "../parts/qr-code.tsx";
 
-interface SignIn {
-  id: string;
-  name: string | null;
-  created_at: string;
-  last_used_at: string | null;
-  current: boolean;
-}
+type SignIn = Schemas["SignIn"];
 
-interface Link {
-  url: string;
-  expires_at: string;
-}
+type Link = Schemas["SignInLink"];
 
 function Pairing({ link, onClose }: { link: Link; onClose: () => void }) {
   const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(new URL(link.url).hostname);
@@ -50,7 +42,7 @@ function Pairing({ link, onClose }: { link: Link; onClose: () => void }) {
 }
 
 export function SignIns() {
-  const loaded = useGet<{ sign_ins: SignIn[] }>("/v1/sign-ins");
+  const loaded = useGet<Schemas["SignIns"]>("/v1/sign-ins");
   const [link, setLink] = useState<Link>();
   const action = useAction();
   const end = async ({ id, current }: SignIn) => {

@@ -1,7 +1,7 @@
 import { send } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
-import type { SyncStatus } from "../lib/types.ts";
+import type { Schemas, SyncStatus } from "../lib/types.ts";
 import { Button, Footer } from "../parts/controls.tsx";
 import { Facts, Section, Tag, When } from "../parts/layout.tsx";
 import { announce } from "../parts/toast.tsx";
@@ -45,7 +45,7 @@ function Flagged({ files, more_files }: SyncStatus) {
 export function Sync({ sync }: { sync: SyncStatus }) {
   const action = useAction();
   const run = async () => {
-    const { conflicts } = await send<{ conflicts: number }>("POST", "/v1/sync");
+    const { conflicts } = await send<Schemas["SyncReport"]>("POST", "/v1/sync");
     announce(conflicts ? t("Synced, with conflicts to review", "已同步，有冲突待审核") : t("Synced", "已同步"));
   };
   const [name, tone] = (

@@ -3,19 +3,14 @@ import { useEffect, useState } from "preact/hooks";
 import { send } from "../lib/api.ts";
 import { ago, count, t } from "../lib/language.ts";
 import { useAction, useGet, usePages } from "../lib/load.ts";
+import type { Schemas } from "../lib/types.ts";
 import { Button, Select } from "../parts/controls.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Page } from "../parts/layout.tsx";
 import { Await, Empty, More, Notice, Trouble } from "../parts/notices.tsx";
 import { type Finding, FindingCard, type Kind, kindName } from "./finding.tsx";
 
-interface Report {
-  checked_at: string | null;
-  counts: Record<Kind, number>;
-  proposals?: string[];
-  notes?: string[];
-  compared_by_meaning?: boolean;
-}
+type Report = Schemas["Findings"];
 
 const useReport = () => useGet<Report>("/v1/tidy?limit=1").data;
 const totalOf = (report?: Report) => Object.values(report?.counts ?? {}).reduce((sum, one) => sum + one, 0);
