@@ -9,11 +9,19 @@
 namespace memoor::git {
 namespace {
 
-Result<Owned<git_tree>> top_of(const Repository& repository, const Id& commit) {
+Result<Owned<git_tree>> root_tree_of(const Repository& repository, const Id& commit) {
   if (commit.empty()) return read_tree(repository.handle(), {});
-  const git_oid oid = to_oid(commit);
-  const auto found = TRY(make("read a commit", git_commit_free, git_commit_lookup, repository.handle(), &oid));
+  const auto found = TRY(read_commit(repository.handle(), commit));
   return read_tree(repository.handle(), to_id(git_commit_tree_id(found.get())));
+}
+
+Result<Owned<git_revwalk>> walk_between(const Repository& repository, const Id& since, const Id& head, unsigned order) {
+  auto walk = TRY(make("read the history", git_revwalk_free, git_revwalk_new, repository.handle()));
+  git_revwalk_sorting(walk.get(), order);
+  const git_oid last = to_oid(head), hidden = to_oid(since);
+  TRY(check(git_revwalk_push(walk.get(), &last), "read the history"));
+  if (!since.empty() && repository.commit(since)) TRY(check(git_revwalk_hide(walk.get(), &hidden), "read the history"));
+  return walk;
 }
 
 git_merge_file_input input_of(std::string_view text) {
@@ -22,11 +30,11 @@ git_merge_file_input input_of(std::string_view text) {
 
 }  // namespace
 
-Result<Lineage> lineage(const Repository& repository, const Id& head,
-                        const std::function<Result<bool>(const Id&)>& is_known, Marks marks) {
-  Lineage found;
-  std::unordered_set<Id> met;
-  // A commit comes up twice: to be read, and once its parents have been dealt with.
+Result<Ancestors> ancestors_of(const Repository& repository, const Id& head,
+                               const std::function<Result<bool>(const Id&)>& is_known, MarkerMerges markers) {
+  Ancestors found;
+  std::unordered_set<Id> visited;
+  // Each commit is on the stack twice: first to be read, and again after its parents are done.
   for (std::vector<std::pair<Id, bool>> stack = {{head, false}}; !stack.empty();) {
     auto [id, is_ready] = std::move(stack.back());
     stack.pop_back();
@@ -34,14 +42,14 @@ Result<Lineage> lineage(const Repository& repository, const Id& head,
       found.commits.push_back(std::move(id));
       continue;
     }
-    if (id.empty() || !met.insert(id).second || (is_known && TRY(is_known(id)))) continue;
+    if (id.empty() || !visited.insert(id).second || (is_known && TRY(is_known(id)))) continue;
     auto read = repository.commit(id);
     if (!read && id != head) {
       found.absent.insert(id);
       continue;
     }
     Commit commit = TRY(std::move(read));
-    if (marks == Marks::skipped && commit.message.starts_with(kMarkSubject)) commit.merged.clear();
+    if (markers == MarkerMerges::skipped && commit.message.starts_with(kMarkerMergeSubject)) commit.merged.clear();
     found.has_merges = found.has_merges || !commit.merged.empty();
     stack.emplace_back(id, true);
     for (const Id& other : commit.merged | std::views::reverse) stack.emplace_back(other, false);
@@ -60,7 +68,7 @@ Result<Id> merge_base(const Repository& repository, const Id& one, const Id& oth
   return to_id(&base);
 }
 
-Result<bool> leads_to(const Repository& repository, const Id& commit, const Id& head) {
+Result<bool> is_ancestor(const Repository& repository, const Id& commit, const Id& head) {
   if (commit.empty() || head.empty() || !repository.commit(commit)) return false;
   if (commit == head) return true;
   const git_oid ancestor = to_oid(commit), descendant = to_oid(head);
@@ -70,19 +78,44 @@ Result<bool> leads_to(const Repository& repository, const Id& commit, const Id& 
 }
 
 Result<size_t> count_commits(const Repository& repository, const Id& head, const Id& since) {
-  const auto walk = TRY(make("read the history", git_revwalk_free, git_revwalk_new, repository.handle()));
-  git_oid oid = to_oid(head);
-  TRY(check(git_revwalk_push(walk.get(), &oid), "read the history"));
-  oid = to_oid(since);
-  if (!since.empty() && repository.commit(since)) TRY(check(git_revwalk_hide(walk.get(), &oid), "read the history"));
+  const auto walk = TRY(walk_between(repository, since, head, GIT_SORT_NONE));
+  git_oid oid;
   size_t count = 0;
   while (git_revwalk_next(&oid, walk.get()) == 0) ++count;
   return count;
 }
 
+Result<std::vector<Id>> commits_between(const Repository& repository, const Id& since, const Id& head) {
+  std::vector<Id> commits;
+  if (head.empty() || head == since) return commits;
+  const auto walk = TRY(walk_between(repository, since, head, GIT_SORT_TOPOLOGICAL | GIT_SORT_REVERSE));
+  git_oid oid;
+  for (int status = 0; (status = git_revwalk_next(&oid, walk.get())) != GIT_ITEROVER;) {
+    TRY(check(status, "read the history"));
+    commits.push_back(to_id(&oid));
+  }
+  return commits;
+}
+
+Result<std::vector<Change>> versions_added(const Repository& repository, const Commit& commit) {
+  std::vector<Change> added;
+  for (Change& change : TRY(repository.changes(commit.parent, commit.id))) {
+    bool is_new = !change.after.empty();
+    for (const Id& other : commit.merged)
+      is_new = is_new && TRY(repository.blob_at(other, change.path)) != change.after;
+    if (is_new) added.push_back(std::move(change));
+  }
+  return added;
+}
+
+Result<bool> is_by_memoor(const Repository& repository, const Id& commit) {
+  const auto found = TRY(read_commit(repository.handle(), commit));
+  return std::string_view(git_commit_committer(found.get())->name) == "Memoor";
+}
+
 Result<std::string> changed_link(const Repository& repository, const Id& from, const Id& to) {
-  const auto before = TRY(top_of(repository, from));
-  const auto after = TRY(top_of(repository, to));
+  const auto before = TRY(root_tree_of(repository, from));
+  const auto after = TRY(root_tree_of(repository, to));
   const auto diff = TRY(make("compare two commits", git_diff_free, git_diff_tree_to_tree, repository.handle(),
                              before.get(), after.get(), nullptr));
   for (size_t at = 0; at < git_diff_num_deltas(diff.get()); ++at) {
@@ -96,7 +129,7 @@ Result<std::string> changed_link(const Repository& repository, const Id& from, c
 
 Result<std::map<std::string, Id>> files_in(const Repository& repository, const Id& commit, const std::string& folder) {
   std::map<std::string, Id> files;
-  const auto top = TRY(top_of(repository, commit));
+  const auto top = TRY(root_tree_of(repository, commit));
   git_tree_entry* entry = nullptr;
   const int status = top ? git_tree_entry_bypath(&entry, top.get(), folder.c_str()) : GIT_ENOTFOUND;
   const Owned<git_tree_entry> owned(entry, git_tree_entry_free);

@@ -10,16 +10,17 @@ namespace memoor::git {
 
 namespace {
 
-/// Whether Git can walk to all that HEAD and the references lead to. A file in `refs/` that names nothing is skipped.
-Result<bool> can_walk(const Path& folder, Scrutiny scrutiny, const std::stop_token& stop) {
+/// Whether Git can reach every object from HEAD and the references. A file in `refs/` that holds no id is skipped.
+Result<bool> can_walk(const Path& folder, ObjectCheck depth, const std::stop_token& stop) {
   const Repository repository = TRY(Repository::open(folder));
   std::string tips;
   if (const Id head = TRY(repository.head()).commit; !head.empty()) tips = head + "\n";
   for (const auto& [name, target] : TRY(repository.references("refs/"))) tips += target + "\n";
-  // The commit graph would answer for commits that are gone. What a partial clone has not fetched is no loss.
+  // The commit graph is off because it would still list lost commits. Objects that a partial clone has not fetched are
+  // not lost.
   const Invocation walk{
       .arguments = {"-c", "core.commitGraph=false", "rev-list", "--quiet", "--exclude-promisor-objects",
-                    scrutiny == Scrutiny::content ? "--verify-objects" : "--objects", "--stdin"},
+                    depth == ObjectCheck::content ? "--verify-objects" : "--objects", "--stdin"},
       .input = tips,
       .limit = std::chrono::hours(1),
       .stop = stop};
@@ -28,11 +29,11 @@ Result<bool> can_walk(const Path& folder, Scrutiny scrutiny, const std::stop_tok
 
 }  // namespace
 
-Result<bool> is_damaged(const Path& folder, Scrutiny scrutiny, const std::stop_token& stop) {
-  if (TRY(can_walk(folder, scrutiny, stop))) return false;
+Result<bool> is_damaged(const Path& folder, ObjectCheck depth, const std::stop_token& stop) {
+  if (TRY(can_walk(folder, depth, stop))) return false;
   // A walk also fails if Git refuses the repository, or while the objects are being packed.
   TRY(run_program(folder, {.arguments = {"count-objects"}, .stop = stop}));
-  return !TRY(can_walk(folder, scrutiny, stop));
+  return !TRY(can_walk(folder, depth, stop));
 }
 
 Result<> restore_emptied_branch(const Repository& repository) {

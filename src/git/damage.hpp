@@ -11,22 +11,22 @@ namespace memoor::git {
 /// The hint of every error that comes from a missing or unreadable object.
 inline constexpr std::string_view kRepairAdvice = "Run `memoor repair`, which keeps all that is left.";
 
-inline bool is_damage(const Error& error) { return error.hint == kRepairAdvice; }
+inline bool is_damage(const Error& error) { return error.cause == Cause::damaged_repository; }
 
-/// Takes what is damaged for empty, for work that must go on without it.
+/// Turns an error that comes from damage into an empty value, for work that must go on without the lost object.
 template <class T>
 Result<T> empty_if_damaged(Result<T> result) {
   if (!result && is_damage(result.error())) return Result<T>();
   return result;
 }
 
-/// Whether each object only has to be there, or is also read and compared with its id.
-enum class Scrutiny { presence, content };
+/// Whether each object only has to exist, or is also read and compared with its id.
+enum class ObjectCheck { existence, content };
 
 /// Whether any reference leads to an object that is lost. It runs the `git` program, and changes nothing.
-Result<bool> is_damaged(const Path& folder, Scrutiny scrutiny, const std::stop_token& stop = {});
+Result<bool> is_damaged(const Path& folder, ObjectCheck depth, const std::stop_token& stop = {});
 
-/// A power failure can empty the file of the checked-out branch. This writes it again from the reflog, which Git
+/// A power failure can empty the file of the checked-out branch. This restores the file from the reflog, which Git
 /// writes first.
 Result<> restore_emptied_branch(const Repository& repository);
 

@@ -1,39 +1,103 @@
 #include "git/history.hpp"
 
-#include <git2/sys/commit.h>
 #include <git2/sys/index.h>
 #include <git2/sys/mempack.h>
 
 #include <algorithm>
+#include <thread>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "git/index_lock.hpp"
 #include "git/libgit2.hpp"
-#include "git/litter.hpp"
 #include "git/program.hpp"
-#include "git/rewritable.hpp"
+#include "git/stale_locks.hpp"
+#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::git {
 namespace {
 
 /// New objects wait in memory, and are packed after this many commits.
-constexpr size_t kCommitsToAPack = 1'000;
+constexpr size_t kCommitsPerPack = 1'000;
 
-Result<Owned<git_commit>> look_up(git_repository* handle, const Id& id) {
-  const git_oid oid = to_oid(id);
-  return make("read a commit", git_commit_free, git_commit_lookup, handle, &oid);
+/// In a preview nothing is stored, and this stands for the id of any object that would be new.
+constexpr const char* kPreviewId = GIT_OID_SHA1_HEXZERO;
+
+std::unexpected<Error> cannot_rewrite(std::string_view cause, std::string hint) {
+  return fail(Code::unavailable, fmt("The history cannot be rewritten now: {}.", cause), std::move(hint));
 }
 
-/// Makes the commits and tags that take the place of changed ones.
+bool resolves_to_commit(const Repository& repository, const Id& id) {
+  const auto peel = [](const Owned<git_object>& object) {
+    return make("read an object", git_object_free, git_object_peel, object.get(), GIT_OBJECT_COMMIT);
+  };
+  return read_object(repository.handle(), id).and_then(peel).has_value();
+}
+
+/// A `.keep` file counts as a lock: it marks a pack that a fetch is still receiving, which no clean-up touches.
+std::optional<Path> first_lock(const Path& git_folder) {
+  std::error_code error;
+  for (const char* name : {"index.lock", "HEAD.lock", "packed-refs.lock"}) {
+    if (exists(git_folder / name, error)) return git_folder / name;
+  }
+  for (const auto& [folder, ending] : {std::pair("refs", ".lock"), {"objects/pack", ".keep"}}) {
+    for (std::filesystem::recursive_directory_iterator at(git_folder / folder, error), end; !error && at != end;
+         at.increment(error)) {
+      if (at->path().extension() == ending) return at->path();
+    }
+  }
+  return std::nullopt;
+}
+
+/// Refuses a repository in which a rewrite would lose the user's work or miss a part.
+Result<> check_rewritable(const Repository& repository) {
+  std::error_code ignored;
+  if (repository.is_busy() || TRY(repository.head()).branch.empty()) {
+    return cannot_rewrite("a merge or rebase is under way, or no branch is checked out",
+                          "Finish it with Git, and try again.");
+  }
+  if (!TRY(repository.references("refs/stash")).empty()) {
+    return cannot_rewrite("the vault has stashed changes, which would be lost",
+                          "Run `git stash pop` until none is left.");
+  }
+  if (std::filesystem::directory_iterator(repository.common_folder() / "worktrees", ignored) !=
+      std::filesystem::directory_iterator()) {
+    return cannot_rewrite("the repository has linked work trees", "Remove them with `git worktree remove`.");
+  }
+  if (git_repository_is_shallow(repository.handle()) == 1) {
+    return cannot_rewrite("it is a shallow clone", "Run `git fetch --unshallow`.");
+  }
+  for (const auto& [name, target] : TRY(repository.references(""))) {
+    if (resolves_to_commit(repository, target)) continue;
+    return cannot_rewrite(fmt("the reference {} leads to no commit", quote(name)),
+                          fmt("Remove it from {}, as with `git update-ref -d`.", repository.common_folder().string()));
+  }
+  return {};
+}
+
+/// Refuses a repository with a broken reference or a missing object, at which Git's clean-up would stop. It reads every
+/// tree.
+Result<> check_connected(const Path& folder) {
+  const Transcript said =
+      TRY(try_program(folder, {.arguments = {"rev-list", "--quiet", "--objects", "--all", "--indexed-objects"},
+                               .variables = {{"GIT_REF_PARANOIA", "1"}},
+                               .limit = std::chrono::hours(1)}));
+  if (said.status == 0) return {};
+  return cannot_rewrite(
+      fmt("Git says \"{}\"", truncate(split(trim(said.complaints), '\n').back(), 300)),
+      fmt("If that names a stray file in {}, such as a sync tool's copy, move it away. Otherwise run `git fsck` there.",
+          (folder / ".git").string()));
+}
+
+/// Makes the trees, commits and tags that replace the changed ones.
 class Rewriter {
  public:
   Rewriter(git_repository* handle, const History::Filter& filter, bool stores)
       : handle_(handle), filter_(filter), stores_(stores) {}
 
   Result<> start() {
-    const auto objects = TRY(make("open its objects", git_odb_free, git_repository_odb, handle_));
+    const auto objects = TRY(objects_of(handle_));
     TRY(check(git_mempack_new(&staging_), "open its objects"));
     return check(git_odb_add_backend(objects.get(), staging_, 1'000), "open its objects");
   }
@@ -58,32 +122,17 @@ class Rewriter {
   }
 
   Result<> rewrite_commit(const Id& id) {
-    const auto commit = TRY(look_up(handle_, id));
+    const auto commit = TRY(read_commit(handle_, id));
     const Id old_tree = to_id(git_commit_tree_id(commit.get())), tree = TRY(rewrite_tree(top_, old_tree));
     const std::string message = filter_.message(id, git_commit_message(commit.get()));
-    std::vector<git_oid> parents;
-    bool inherits = false;
-    for (unsigned at = 0; at < git_commit_parentcount(commit.get()); ++at) {
-      const Id parent = to_id(git_commit_parent_id(commit.get(), at));
-      inherits = inherits || successors_.contains(parent);
-      parents.push_back(to_oid(successor(parent)));
-    }
-    if (!inherits && tree == old_tree && message == git_commit_message(commit.get())) return {};
-    if (!inherits) result_.oldest.push_back(id);
-
-    git_oid oid{};
-    if (stores_) {
-      const git_oid new_tree = to_oid(tree);
-      std::vector<const git_oid*> pointers(parents.size());
-      std::ranges::transform(parents, pointers.begin(), [](const git_oid& parent) { return &parent; });
-      TRY(check(
-          git_commit_create_from_ids(&oid, handle_, nullptr, git_commit_author(commit.get()),
-                                     git_commit_committer(commit.get()), git_commit_message_encoding(commit.get()),
-                                     message.c_str(), &new_tree, pointers.size(), pointers.data()),
-          "store a commit"));
-    }
-    successors_[id] = to_id(&oid);
-    return ++result_.commits % kCommitsToAPack == 0 ? pack() : Result<>();
+    const std::vector<Id> old_parents = parents_of(commit.get());
+    std::vector<Id> parents = old_parents;
+    for (Id& parent : parents) parent = successor(parent);
+    const bool has_new_parent = parents != old_parents;
+    if (!has_new_parent && tree == old_tree && message == git_commit_message(commit.get())) return {};
+    if (!has_new_parent) result_.oldest.push_back(id);
+    successors_[id] = stores_ ? TRY(copy_commit(handle_, commit.get(), tree, parents, message.c_str())) : kPreviewId;
+    return ++result_.commits % kCommitsPerPack == 0 ? pack() : Result<>();
   }
 
   Result<> rewrite_reference(const std::string& name, const Id& target) {
@@ -108,11 +157,11 @@ class Rewriter {
     std::string path;
     Id blob;
   };
-  /// One with replaced files in or under it.
+  /// A folder with replaced files in or under it.
   struct Folder {
     std::map<std::string, const std::map<Id, Replacement>*, std::less<>> files;
     std::map<std::string, Folder, std::less<>> folders;
-    /// What its trees have become. Most commits leave most folders alone, so each tree is read only once.
+    /// The new id of each of the folder's trees. Most commits leave most folders alone, so each tree is read only once.
     std::unordered_map<Id, Id> rewritten;
   };
 
@@ -123,11 +172,11 @@ class Rewriter {
 
   Id successor(const Id& id) const { return successors_.contains(id) ? successors_.at(id) : id; }
 
-  /// Empty for a folder with nothing left in it. In a preview, a tree that changes is given as zeros.
+  /// Gives an empty id for a folder with nothing left in it.
   Result<Id> rewrite_tree(Folder& folder, const Id& id) {
     if (const auto known = folder.rewritten.find(id); known != folder.rewritten.end()) return known->second;
     const auto tree = TRY(read_tree(handle_, id));
-    std::vector<std::pair<const git_tree_entry*, Replacement>> updates;
+    std::vector<TreeEdit> edits;
     for (size_t at = 0; at < git_tree_entrycount(tree.get()); ++at) {
       const git_tree_entry* entry = git_tree_entry_byindex(tree.get(), at);
       const std::string_view name = git_tree_entry_name(entry);
@@ -135,46 +184,26 @@ class Rewriter {
         const auto inner = folder.folders.find(name);
         if (inner == folder.folders.end()) continue;
         const Id before = to_id(git_tree_entry_id(entry)), after = TRY(rewrite_tree(inner->second, before));
-        if (after != before) updates.emplace_back(entry, Replacement{std::string(name), after});
+        if (after != before) edits.push_back({entry, std::string(name), after});
       } else if (const auto file = folder.files.find(name); file != folder.files.end()) {
         const auto after = file->second->find(to_id(git_tree_entry_id(entry)));
-        if (after != file->second->end()) updates.emplace_back(entry, after->second);
+        if (after == file->second->end()) continue;
+        edits.push_back({entry, Path(after->second.path).filename(), after->second.blob});
       }
     }
-    Id& result = folder.rewritten[id];
-    git_oid oid{};
-    if (updates.empty() || !stores_) return result = updates.empty() ? id : to_id(&oid);
-
-    const auto builder = TRY(make("build a tree", git_treebuilder_free, git_treebuilder_new, handle_, tree.get()));
-    for (const auto& [entry, after] : updates) {
-      TRY(check(git_treebuilder_remove(builder.get(), git_tree_entry_name(entry)), "build a tree"));
-      if (after.blob.empty()) continue;
-      oid = to_oid(after.blob);
-      const std::string name = Path(after.path).filename();
-      TRY(check(git_treebuilder_insert(nullptr, builder.get(), name.c_str(), &oid, git_tree_entry_filemode(entry)),
-                "build a tree"));
-    }
-    if (&folder != &top_ && git_treebuilder_entrycount(builder.get()) == 0) return Id();
-    TRY(check(git_treebuilder_write(&oid, builder.get()), "store a tree"));
-    return result = to_id(&oid);
+    if (edits.empty()) return folder.rewritten[id] = id;
+    return folder.rewritten[id] = stores_ ? TRY(copy_tree(handle_, tree.get(), edits)) : kPreviewId;
   }
 
-  /// The successor of a commit, or of a tag object with its message.
+  /// The new id of a commit or of an annotated tag.
   Result<Id> retarget(const Id& id) {
-    git_oid oid = to_oid(id);
+    const git_oid oid = to_oid(id);
     const auto tag = make("read a tag", git_tag_free, git_tag_lookup, handle_, &oid);
     if (!tag) return successor(id);
     const Id before = to_id(git_tag_target_id(tag->get())), after = TRY(retarget(before));
-    const char* written = git_tag_message(tag->get());
-    const std::string old_message = written != nullptr ? written : "", message = filter_.message(id, old_message);
+    const std::string old_message = message_of(tag->get()), message = filter_.message(id, old_message);
     if (after == before && message == old_message) return id;
-    oid = to_oid(after);
-    if (!stores_) return to_id(&oid);
-    const auto target = TRY(make("read an object", git_object_free, git_object_lookup, handle_, &oid, GIT_OBJECT_ANY));
-    TRY(check(git_tag_annotation_create(&oid, handle_, git_tag_name(tag->get()), target.get(),
-                                        git_tag_tagger(tag->get()), message.c_str()),
-              "store a tag"));
-    return to_id(&oid);
+    return stores_ ? copy_tag(handle_, tag->get(), after, message) : after;
   }
 
   Result<> pack() {
@@ -215,7 +244,7 @@ Result<History> History::read(const Path& folder) {
     TRY(check(git_revwalk_push(walk.get(), &oid), "read the history"));
   }
   std::unordered_set<std::string> seen;
-  const auto note = [&](const Change& change, std::span<const Id> other_parents) -> Result<> {
+  const auto add_version = [&](const Change& change, std::span<const Id> other_parents) -> Result<> {
     if (change.after.empty() || !seen.insert(change.after + change.path).second) return {};
     std::vector<Id> before = {change.before};
     for (const Id& parent : other_parents) before.push_back(TRY(repository.blob_at(parent, change.path)));
@@ -226,7 +255,8 @@ Result<History> History::read(const Path& folder) {
   for (int status = 0; (status = git_revwalk_next(&next, walk.get())) != GIT_ITEROVER;) {
     TRY(check(status, "read the history"));
     const Commit commit = TRY(repository.commit(history.commits_.emplace_back(to_id(&next))));
-    for (const Change& change : TRY(repository.changes(commit.parent, commit.id))) TRY(note(change, commit.merged));
+    for (const Change& change : TRY(repository.changes(commit.parent, commit.id)))
+      TRY(add_version(change, commit.merged));
   }
   const auto index = TRY(make("read its index", git_index_free, git_repository_index, handle.get()));
   const Id head = TRY(repository.head()).commit;
@@ -234,7 +264,7 @@ Result<History> History::read(const Path& folder) {
     const git_index_entry* entry = git_index_get_byindex(index.get(), at);
     if (entry->mode != GIT_FILEMODE_BLOB && entry->mode != GIT_FILEMODE_BLOB_EXECUTABLE) continue;
     const Id& blob = history.index_[entry->path] = to_id(&entry->id);
-    TRY(note({entry->path, {}, blob}, {&head, 1}));
+    TRY(add_version({entry->path, {}, blob}, {&head, 1}));
   }
   return history;
 }
@@ -256,11 +286,12 @@ Result<History::Rewrite> History::rewrite(const Filter& filter, bool stores) con
   const auto handle = TRY(open_handle(folder_));
   Rewriter rewriter(handle.get(), filter, stores);
   TRY(rewriter.start());
-  // For each version, the number of the newest that stays among it and those that it came from; 0 if none does.
+  // For each version of a file, the number of the newest version that is kept, among itself and its predecessors. 0 if
+  // none is kept.
   std::unordered_map<std::string, size_t> newest_kept;
   for (size_t number = 0; const auto& [path, blob, before] : files_) {
     size_t kept = ++number;
-    if (filter.unmade.contains({path, blob})) {
+    if (filter.dropped_versions.contains({path, blob})) {
       kept = 0;
       for (const Id& earlier : before) kept = std::max(kept, newest_kept[earlier + path]);
       rewriter.replace_blob(path, blob, path, kept == 0 ? Id() : files_[kept - 1].blob);
@@ -268,7 +299,7 @@ Result<History::Rewrite> History::rewrite(const Filter& filter, bool stores) con
       const auto after = filter.file(path, TRY(repository_.blob(blob)));
       if (after) TRY(rewriter.replace_file(path, blob, *after));
     }
-    if (!filter.unmade.empty()) newest_kept[blob + path] = kept;
+    if (!filter.dropped_versions.empty()) newest_kept[blob + path] = kept;
   }
   for (const Id& id : commits_) TRY(rewriter.rewrite_commit(id));
   for (const auto& [name, target] : references_) TRY(rewriter.rewrite_reference(name, target));
@@ -276,8 +307,8 @@ Result<History::Rewrite> History::rewrite(const Filter& filter, bool stores) con
   return rewriter.finish();
 }
 
-Result<> exclusively(const Repository& repository, const std::function<Result<>()>& change) {
-  vault::IndexLock lock(repository.own_folder());
+Result<> with_index_lock(const Repository& repository, const std::function<Result<>()>& change) {
+  IndexLock lock(repository.own_folder());
   TRY(lock.take(TRY(repository.head()).commit));
   Result<> changed = change();
   if (!changed && changed.error().code == Code::storage_failed) return changed;
@@ -291,25 +322,39 @@ Result<> move_references(Repository& repository, const History::Rewrite& rewrite
   const std::string branch = TRY(repository.head()).branch;
   std::map<std::string, Id> targets;
   for (const auto& [name, move] : rewrite.references) targets[name] = move.second;
-  TRY(vault::note_moves(repository.common_folder(), targets));
+  TRY(record_moves(repository.common_folder(), targets));
   Result<> moved;
   for (const bool is_last : {false, true}) {
     for (const auto& [name, move] : rewrite.references) {
       if (moved && (name == branch) == is_last) moved = repository.move_reference(name, move.first, move.second);
     }
   }
-  // After a failure of the disk, as after a crash, the store's recovery needs the note.
+  // After a failure of the disk, as after a crash, the store's recovery needs the list of moves.
   if (moved || moved.error().code != Code::storage_failed) {
-    vault::end_moves(repository.common_folder(), moved.has_value());
+    end_moves(repository.common_folder(), moved.has_value());
   }
   return moved;
 }
 
+Result<> await_locks(const Repository& repository) {
+  // Only Memoor's sync moves these references, so a lock there was left by a sync that was killed.
+  remove_files_if(repository.common_folder() / "refs/remotes/memoor", is_lock_name);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+  while (const auto lock = first_lock(repository.common_folder())) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      return cannot_rewrite(fmt("another program holds {}", lock->string()),
+                            "Let it finish. If no Git program is running there, one has crashed: delete that file.");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return {};
+}
+
 Result<> erase_unreachable(const Repository& repository, const Path& folder) {
   TRY(check_rewritable(repository));
-  // A fetch that holds a lock has brought objects that no reference names yet.
+  // A running fetch has brought objects that no reference names yet, and they must not be pruned.
   TRY(await_locks(repository));
-  return exclusively(repository, [&]() -> Result<> {
+  return with_index_lock(repository, [&]() -> Result<> {
     // Git's index remembers the sides of conflicts that were resolved, and keeps their objects alive.
     const Path own = repository.own_folder();
     TRY(edit_index(own / "index",
@@ -322,7 +367,7 @@ Result<> erase_unreachable(const Repository& repository, const Path& folder) {
     }
     TRY(sync_path(own / "index"));
     TRY(sync_path(own));
-    // The two steps of `git gc` that drop objects. Its others lock references.
+    // These are the two steps of `git gc` that drop objects. Its other steps would lock references.
     constexpr auto kLimit = std::chrono::hours(1);
     TRY(run_cleaning(folder, own, {.arguments = {"repack", "-a", "-d", "-l", "-q"}, .limit = kLimit}));
     return run_cleaning(folder, own, {.arguments = {"prune", "--expire=now"}, .limit = kLimit});

@@ -10,7 +10,7 @@
 
 namespace memoor::git {
 
-/// All that any reference or Git's index leads to, as it was when it was read.
+/// All commits and file versions that any reference or Git's index leads to, as they were when they were read.
 class History {
  public:
   /// Refuses a repository in which a rewrite would lose the user's work, miss a part or stop halfway.
@@ -25,21 +25,22 @@ class History {
   const Repository& repository() const { return repository_; }
 
   struct Filter {
-    /// What takes a file's place, perhaps under another name in its folder. Nothing leaves it as it is. May be unset.
+    /// Gives the file's replacement, perhaps under another name in the same folder, or nothing to keep the file. May be
+    /// unset.
     std::function<std::optional<File>(const std::string& path, const std::string& bytes)> file;
-    /// Versions, by path and blob, that are to look as if they had never been committed: the file stays as it was
-    /// before them, or absent.
-    std::set<std::pair<std::string, Id>> unmade;
-    /// The id is that of a commit or a tag.
+    /// Versions, by path and blob, that must look as if they had never been committed. The file keeps its earlier
+    /// version, or is absent.
+    std::set<std::pair<std::string, Id>> dropped_versions;
+    /// Gives the new message of a commit or a tag.
     std::function<std::string(const Id&, const std::string&)> message;
-    /// Whether a reference goes altogether.
+    /// Whether a reference is deleted.
     std::function<bool(const std::string& name)> drops;
   };
   struct Rewrite {
-    /// How many commits get a new id, and those of them whose parents do not.
+    /// How many commits get a new id, and those of them whose parents keep their ids.
     size_t commits = 0;
     std::vector<Id> oldest;
-    /// Each reference that moves, from and to. It is deleted if the second is empty.
+    /// The old and the new target of each reference that moves. An empty new target deletes the reference.
     std::map<std::string, std::pair<Id, Id>> references;
     std::map<std::string, IndexEntry> index;
   };
@@ -52,7 +53,7 @@ class History {
   struct Version {
     std::string path;
     Id blob;
-    /// What the parents of its first commit had there.
+    /// The blobs that the parents of the version's first commit had at this path.
     std::vector<Id> before;
   };
 
@@ -66,14 +67,19 @@ class History {
   std::map<std::string, Id> index_;
 };
 
-/// Makes the moves of a rewrite, that of the checked-out branch last. The caller holds the index's lock.
+/// Waits a few seconds for other Git programs to release their locks, and never removes one. Do not call it while a
+/// sync runs.
+Result<> await_locks(const Repository& repository);
+
+/// Moves the references of a rewrite, the checked-out branch last. The caller holds the index's lock.
 Result<> move_references(Repository& repository, const History::Rewrite& rewrite);
 
-/// Removes the reflogs, the objects that nothing names, and Git's notes of recent commands. It takes no lock but the
-/// index's, and refuses while another program holds one.
+/// Removes the reflogs, the unreachable objects, and the files in which Git records recent commands. It takes only the
+/// index's lock, and refuses while another program holds any lock.
 Result<> erase_unreachable(const Repository& repository, const Path& folder);
 
-/// Holds the index's lock meanwhile, for a settled `Store`. What a failure or a crash leaves, that store clears up.
-Result<> exclusively(const Repository& repository, const std::function<Result<>()>& change);
+/// Runs `change` under the index's lock. The repository's `Store` must be settled, and cleans up after a failure or a
+/// crash.
+Result<> with_index_lock(const Repository& repository, const std::function<Result<>()>& change);
 
 }  // namespace memoor::git

@@ -6,33 +6,33 @@
 #include "support/format.hpp"
 #include "support/text.hpp"
 
-namespace memoor::vault {
+namespace memoor::git {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::string_view kOwnership = "memoor ";
-constexpr auto kPatience = 3s;
+constexpr std::string_view kOwnerPrefix = "memoor ";
+constexpr auto kLockTimeout = 3s;
 
 }  // namespace
 
 IndexLock::IndexLock(const Path& git_folder)
-    : lock_(git_folder / "index.lock"), marker_(git::scratch_in(git_folder) / "unsettled") {}
+    : lock_(git_folder / "index.lock"), marker_(scratch_in(git_folder) / "unsettled") {}
 
-Result<std::optional<git::Id>> IndexLock::inherit() {
+Result<std::optional<Id>> IndexLock::inherit() {
   const auto lock = read_file(lock_, 100);
-  held_ = lock && *lock && (*lock)->starts_with(kOwnership);
+  held_ = lock && *lock && (*lock)->starts_with(kOwnerPrefix);
   const auto marker = TRY(read_file(marker_));
   marked_ = marker.has_value();
   const auto& text = marked_ || !held_ ? marker : *lock;
-  if (!text || !text->starts_with(kOwnership)) return std::nullopt;
-  return git::Id(trim(std::string_view(*text).substr(kOwnership.size())));
+  if (!text || !text->starts_with(kOwnerPrefix)) return std::nullopt;
+  return Id(trim(std::string_view(*text).substr(kOwnerPrefix.size())));
 }
 
-Result<> IndexLock::take(const git::Id& settled_commit) {
-  if (!marked_) TRY(write_file(marker_, fmt("{}{}\n", kOwnership, settled_commit)));
+Result<> IndexLock::take(const Id& settled_commit) {
+  if (!marked_) TRY(write_file(marker_, fmt("{}{}\n", kOwnerPrefix, settled_commit)));
   marked_ = true;
-  for (const auto deadline = std::chrono::steady_clock::now() + kPatience; !held_;) {
+  for (const auto deadline = std::chrono::steady_clock::now() + kLockTimeout; !held_;) {
     std::error_code error;
     create_hard_link(marker_, lock_, error);
     // Some file systems have no hard links.
@@ -69,7 +69,7 @@ Result<> IndexLock::forget_if_failed(Result<> step) {
 bool IndexLock::is_stuck() const {
   std::error_code error;
   const auto written = last_write_time(lock_, error);
-  return !held_ && !error && std::filesystem::file_time_type::clock::now() - written >= kPatience;
+  return !held_ && !error && std::filesystem::file_time_type::clock::now() - written >= kLockTimeout;
 }
 
-}  // namespace memoor::vault
+}  // namespace memoor::git

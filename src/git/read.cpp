@@ -3,7 +3,6 @@
 #include <git2/sys/mempack.h>
 #include <git2/sys/repository.h>
 
-#include "git/damage.hpp"
 #include "git/libgit2.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -20,6 +19,11 @@ Result<> create(const Path& folder) {
   return {};
 }
 
+/// For an error that a repair cannot mend. The result does not count as damage.
+std::unexpected<Error> with_hint(const Error& error, std::string hint) {
+  return fail(error.code, error.message, std::move(hint));
+}
+
 /// The entry's id if it is of this kind. Links and submodules are neither files nor folders.
 Id id_if(const git_tree_entry* entry, git_object_t kind) {
   const bool matches =
@@ -31,7 +35,7 @@ const git_tree_entry* find_entry(const git_tree* tree, const char* name) {
   return tree ? git_tree_entry_byname(tree, name) : nullptr;
 }
 
-// libgit2's own diff visits every entry of both trees, even in folders that are the same.
+// This replaces libgit2's diff, which visits every entry of both trees, even in folders that are equal.
 Result<> compare(git_repository* repository, const git_tree* from, const git_tree* to, const std::string& folder,
                  std::vector<Change>& changes) {
   for (const git_tree* side : {to, from}) {
@@ -54,68 +58,14 @@ Result<> compare(git_repository* repository, const git_tree* from, const git_tre
 
 }  // namespace
 
-void start_library() {
-  [[maybe_unused]] static const bool started = [] {
-    git_libgit2_init();
-    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
-    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_OBJECT_CREATION, 0);
-    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, size_t{64} << 10);
-    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, ssize_t{1} << 20);
-    git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, size_t{1} << 20);
-    git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, size_t{4} << 20);
-    git_libgit2_opts(GIT_OPT_SET_MWINDOW_FILE_LIMIT, size_t{64});
-    git_libgit2_opts(GIT_OPT_SET_ODB_PACKED_PRIORITY, kPackedPriority);
-    return true;
-  }();
-}
-
-Result<> check(int status, std::string_view action) {
-  if (status >= 0) return {};
-  const std::string_view cause = git_error_last()->message;
-  if (cause.contains("mandatory extension")) {
-    return fail(Code::storage_failed, "Git's index in the vault is split or sparse, which Memoor cannot read.",
-                "Run `git config core.splitIndex false; git update-index --no-split-index` there, or "
-                "`git sparse-checkout disable`.");
-  }
-  const int kind = git_error_last()->klass;
-  const bool is_lost = status == GIT_EMISMATCH || (kind == GIT_ERROR_ODB && status == GIT_ENOTFOUND);
-  const bool is_garbled = action.starts_with("read") && status != GIT_ENOTFOUND && status != GIT_EAMBIGUOUS &&
-                          (kind == GIT_ERROR_ODB || kind == GIT_ERROR_ZLIB || kind == GIT_ERROR_OBJECT);
-  if (is_lost || is_garbled) {
-    return fail(Code::storage_failed, fmt("The history is damaged, so Git could not {}: {}.", action, cause),
-                std::string(kRepairAdvice));
-  }
-  return fail(Code::storage_failed, fmt("Git could not {}: {}.", action, cause),
-              "Check that the disk has space and that this user may write to the vault, and run `git fsck` there.");
-}
-
 bool is_id(std::string_view text) {
   return text.size() == GIT_OID_SHA1_HEXSIZE && text.find_first_not_of("0123456789abcdef") == text.npos;
-}
-
-git_oid to_oid(const Id& id) {
-  git_oid oid{};
-  if (!id.empty()) git_oid_fromstrp(&oid, id.c_str());
-  return oid;
-}
-
-Id to_id(const git_oid* oid) {
-  Id id(GIT_OID_SHA1_HEXSIZE, '0');
-  git_oid_fmt(id.data(), oid);
-  return id;
-}
-
-Result<Owned<git_tree>> read_tree(git_repository* repository, const Id& tree) {
-  if (tree.empty()) return Owned<git_tree>(nullptr, git_tree_free);
-  const git_oid oid = to_oid(tree);
-  return make("read a tree", git_tree_free, git_tree_lookup, repository, &oid);
 }
 
 Result<Id> Repository::tree_of(const Id& commit) const {
   if (commit.empty()) return Id();
   if (commit != last_tree_.first) {
-    const git_oid oid = to_oid(commit);
-    const auto found = TRY(make("read a commit", git_commit_free, git_commit_lookup, handle_.get(), &oid));
+    const auto found = TRY(read_commit(handle_.get(), commit));
     last_tree_ = {commit, to_id(git_commit_tree_id(found.get()))};
   }
   return last_tree_.second;
@@ -142,15 +92,17 @@ Result<Repository> Repository::open_or_create(const Path& folder) {
 
 Result<Repository> Repository::open(const Path& folder) {
   auto opened = open_handle(folder);
-  if (!opened) opened.error().hint = "The repository must belong to this user, and use SHA-1 and references in files.";
+  if (!opened)
+    return with_hint(opened.error(), "The repository must belong to this user, and use SHA-1 and references in files.");
   Repository repository;
-  repository.handle_ = TRY(std::move(opened));
-  const auto objects = TRY(make("open its objects", git_odb_free, git_repository_odb, repository.handle_.get()));
+  repository.handle_ = *std::move(opened);
+  const auto objects = TRY(objects_of(repository.handle_.get()));
   TRY(check(git_mempack_new(&repository.staging_), "open its objects"));
   TRY(check(git_odb_add_backend(objects.get(), repository.staging_, 1'000), "open its objects"));
-  // To look up one attribute, libgit2 would read the real index whole, and keep it however old it grew.
-  const auto stand_in = TRY(make("read its index", git_index_free, git_index_new));
-  TRY(check(git_repository_set_index(repository.handle_.get(), stand_in.get()), "read its index"));
+  // libgit2 gets an empty index. Otherwise it would read the whole real index to look up one attribute, and never read
+  // it again.
+  const auto empty_index = TRY(make("read its index", git_index_free, git_index_new));
+  TRY(check(git_repository_set_index(repository.handle_.get(), empty_index.get()), "read its index"));
   return repository;
 }
 
@@ -159,10 +111,12 @@ Path Repository::own_folder() const { return git_repository_path(handle_.get());
 Path Repository::common_folder() const { return git_repository_commondir(handle_.get()); }
 
 Result<Head> Repository::head() const {
-  auto read = make("read HEAD", git_reference_free, git_reference_lookup, handle_.get(), "HEAD");
-  if (!read)
-    read.error().hint = "The file .git/HEAD should name your branch, in a line such as `ref: refs/heads/main`.";
-  const auto reference = TRY(std::move(read));
+  const auto read = make("read HEAD", git_reference_free, git_reference_lookup, handle_.get(), "HEAD");
+  if (!read) {
+    return with_hint(read.error(),
+                     "The file .git/HEAD should name your branch, in a line such as `ref: refs/heads/main`.");
+  }
+  const auto& reference = *read;
   const char* branch = git_reference_symbolic_target(reference.get());
   if (branch == nullptr) return Head{.commit = to_id(git_reference_target(reference.get()))};
   git_oid oid;
@@ -187,8 +141,7 @@ bool Repository::ignores(const std::string& path) const {
 }
 
 Result<Commit> Repository::commit(const Id& id) const {
-  const git_oid oid = to_oid(id);
-  const auto found = TRY(make("read a commit", git_commit_free, git_commit_lookup, handle_.get(), &oid));
+  const auto found = TRY(read_commit(handle_.get(), id));
   const git_oid* parent = git_commit_parent_id(found.get(), 0);
   Commit commit{id, parent ? to_id(parent) : Id(), Instant(std::chrono::seconds(git_commit_time(found.get()))),
                 git_commit_message(found.get())};
@@ -234,6 +187,27 @@ Result<std::map<std::string, Id>> Repository::references(const std::string& pref
     }
   }
   return found;
+}
+
+Result<std::map<std::string, Id>> indexed_blobs(const Repository& repository, std::span<const std::string> paths) {
+  const Path file = repository.own_folder() / "index";
+  const auto index = TRY(make("read its index", git_index_free, git_index_open, file.c_str()));
+  std::map<std::string, Id> blobs;
+  for (const std::string& path : paths) {
+    const git_index_entry* entry = git_index_get_bypath(index.get(), path.c_str(), 0);
+    blobs[path] = entry != nullptr ? to_id(&entry->id) : Id();
+  }
+  return blobs;
+}
+
+Id find_commit(const Repository& repository, const std::string& digits) {
+  if (digits.size() > GIT_OID_SHA1_HEXSIZE) return {};
+  const auto opened = open_handle(repository.own_folder());
+  if (!opened) return {};
+  const git_oid start = to_oid(digits);
+  const auto commit =
+      make("read a commit", git_commit_free, git_commit_lookup_prefix, opened->get(), &start, digits.size());
+  return commit ? to_id(git_commit_id(commit->get())) : Id();
 }
 
 Id blob_id(std::string_view bytes) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The little of Git that Memoor needs, in our own types.
+// The parts of Git that Memoor needs, in our own types.
 
 #include <map>
 #include <memory>
@@ -17,7 +17,7 @@ struct git_odb_backend;  // NOLINT(readability-identifier-naming)
 
 namespace memoor::git {
 
-/// The references of proposals that wait, and of those that were rejected.
+/// The prefixes of the references of pending and of rejected transactions.
 inline constexpr std::string_view kPendingPrefix = "refs/heads/memoor/tx/";
 inline constexpr std::string_view kRejectedPrefix = "refs/memoor/rejected/";
 
@@ -35,7 +35,7 @@ bool is_id(std::string_view text);
 
 struct Commit {
   Id id;
-  /// The first.
+  /// The first parent.
   Id parent;
   Instant time;
   std::string message;
@@ -58,7 +58,7 @@ struct File {
 /// For one thread at a time.
 class Repository {
  public:
-  /// Opens the repository whose work tree is this very folder.
+  /// Opens the repository whose work tree is exactly this folder.
   static Result<Repository> open(const Path& folder);
   static Result<Repository> open_or_create(const Path& folder);
 
@@ -84,7 +84,7 @@ class Repository {
   /// The bytes that Git would store for a file, after converting line ends as it is configured to.
   Result<std::string> as_stored(const std::string& path, std::string_view bytes) const;
 
-  /// By name, less the prefix.
+  /// The references that start with a prefix, by name without the prefix.
   Result<std::map<std::string, Id>> references(const std::string& prefix) const;
   /// Creates, moves or deletes a reference, durably. If it is not at `from`, the error is `revision_conflict`.
   Result<> move_reference(const std::string& name, const Id& from, const Id& to);
@@ -106,13 +106,20 @@ class Repository {
   std::unique_ptr<git_repository, void (*)(git_repository*)> handle_{nullptr, nullptr};
   /// Owned by `handle_`.
   git_odb_backend* staging_ = nullptr;
-  /// Each object comes after those that it names.
+  /// The staged objects. Each comes after the objects that it refers to.
   std::vector<Id> staged_;
-  /// The commit last asked for, and its tree. The commit of a long list is too large for libgit2's cache.
+  /// A cache of the last commit that was asked for, and its tree. A commit with many steps is too large for libgit2's
+  /// cache.
   mutable std::pair<Id, Id> last_tree_;
 };
 
-/// The folder with the objects and branches of whichever repository holds this folder. It is not opened, so its owner
+/// The blob that Git's index has for each of these paths. It is empty if the index has none, or has a conflict there.
+Result<std::map<std::string, Id>> indexed_blobs(const Repository& repository, std::span<const std::string> paths);
+
+/// The commit whose id starts with these digits. Empty if there is none, or more than one.
+Id find_commit(const Repository& repository, const std::string& digits);
+
+/// The common folder of the repository that contains this folder, if any. The repository is not opened, so its owner
 /// and its format do not matter.
 std::optional<Path> find_repository(const Path& folder);
 
@@ -120,16 +127,16 @@ std::optional<Path> find_repository(const Path& folder);
 inline Path scratch_in(const Path& git_folder) { return git_folder / "memoor"; }
 
 /// Where a repair keeps its copy of the remote.
-inline Path spare_in(const Path& git_folder) { return scratch_in(git_folder) / "spare"; }
+inline Path remote_copy_in(const Path& git_folder) { return scratch_in(git_folder) / "spare"; }
 
 Id blob_id(std::string_view bytes);
 
-/// Makes the entries of an index file name these blobs, and leaves its others alone. An empty id removes an entry.
-/// An entry in `fresh` also gets its file's present size and times, which saves Git from reading the file again.
 struct IndexEntry {
   Id blob;
+  /// Whether to store the file's present size and times too, which saves Git from reading the file again.
   bool fresh = false;
 };
+/// Sets these entries of an index file, and leaves its other entries alone. An empty blob removes an entry.
 Result<> update_index(const Path& index, const Path& work_tree, const std::map<std::string, IndexEntry>& entries);
 
 /// The hunks of a unified diff.

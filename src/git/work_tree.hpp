@@ -8,11 +8,9 @@
 #include "platform/files.hpp"
 #include "support/time.hpp"
 
-namespace memoor::vault {
+namespace memoor::git {
 
-inline constexpr size_t kMaxPageBytes = size_t{8} << 20;
-
-/// Changes whenever a file does. 0 stands for "no regular file".
+/// A hash of a file's size, inode and times, which changes whenever the file does. 0 stands for "no regular file".
 using Signature = int64_t;
 
 struct FileState {
@@ -21,7 +19,7 @@ struct FileState {
 };
 FileState state_of(const Path& file);
 
-/// All before the last slash.
+/// The part of a path before its last slash.
 std::string_view folder_of(std::string_view path);
 
 /// Refuses a path that leads through a link, a file or another repository, or that names a folder.
@@ -32,12 +30,12 @@ using Bytes = std::optional<std::string>;
 
 struct WorkTree {
   Path top;
-  /// Where a file lies before it takes its place and after it has left it, so that a crash leaves nothing among the
-  /// notes. On the same file system.
+  /// The folder for a new file before it takes its place, and for the old file afterwards, so that a crash leaves no
+  /// temporary file among the notes. It is on the same file system.
   Path scratch;
 };
 
-/// The `revision_conflict` of a write that another program's change has overtaken.
+/// The `revision_conflict` for a write whose file or branch another program has changed first.
 std::unexpected<Error> changed_meanwhile();
 
 /// Whether another program, and not the disk, stopped one of the functions below.
@@ -48,7 +46,7 @@ inline bool is_refusal(const Error& error) {
 /// Reads a file once no program has it open for writing. After a second of waiting it is `unavailable`.
 Result<Bytes> read_at_rest(const Path& file);
 
-/// `revision_conflict` unless the file, at rest, holds these bytes.
+/// Gives `revision_conflict` unless `read_at_rest` finds these bytes.
 Result<> check_holds(const Path& file, const Bytes& expected);
 
 /// Writes, creates or removes a file, but only if it still holds `expected`. Otherwise the error is that of
@@ -59,10 +57,11 @@ Result<> check_holds(const Path& file, const Bytes& expected);
 Result<> replace_file(const WorkTree& tree, const std::string& path, const Bytes& expected, const Bytes& bytes,
                       Sync sync = Sync::no);
 
-/// Deletes the old files that `replace_file` or a crash in it has left, and keeps any save that is among them.
+/// Deletes the old files that `replace_file`, or a crash in it, has left. A user's save among them is kept as a
+/// conflicted copy.
 Result<> release_replaced(const WorkTree& tree);
 
 /// Removes a file that only Memoor changes, if it is there. It does not wait for the disk.
 Result<> remove_own_file(const Path& file);
 
-}  // namespace memoor::vault
+}  // namespace memoor::git

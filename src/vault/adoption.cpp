@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
-#include "git/work_tree.hpp"
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "vault/edit.hpp"
 #include "vault/pages.hpp"
 
 namespace memoor::vault {
 namespace {
 
-/// What Obsidian has been told to leave out of its search, and its folders of templates.
+/// The paths that the user has excluded from Obsidian's search, and Obsidian's template folders.
 std::vector<std::string> ignored_by_obsidian(const Path& top) {
   std::vector<std::string> paths;
   for (const auto& [file, key] : {std::pair("app.json", "userIgnoreFilters"),
@@ -23,11 +23,11 @@ std::vector<std::string> ignored_by_obsidian(const Path& top) {
     const auto text = read_file(top / ".obsidian" / file, kMaxPageBytes).value_or(std::nullopt);
     const auto settings = parse_json(text.value_or(""));
     if (!settings || !settings->contains(key)) continue;
-    // A single value is walked like a list of one.
+    // Iterating over a single JSON value visits that value.
     for (const Json& value : (*settings)[key]) {
       std::string path = value.is_string() ? value.get<std::string>() : "";
       path.erase(path.find_last_not_of('/') + 1);
-      // One that starts with a slash is a regular expression.
+      // A filter that starts with a slash is a regular expression.
       if (!path.starts_with('/') && !lies_in_own_folder(path) && !std::ranges::contains(paths, path)) {
         paths.push_back(std::move(path));
       }
@@ -36,7 +36,8 @@ std::vector<std::string> ignored_by_obsidian(const Path& top) {
   return paths;
 }
 
-/// The path to close for a note in one of Memoor's folders. In `domains/` that is only its own domain, if it can be.
+/// The folder to close for a user's note that lies in one of Memoor's folders. In `domains/` this is only the note's
+/// own domain, if a rule can name it.
 std::string place_to_close(std::string_view path) {
   const auto parts = split(path, '/');
   const std::string domain = join(std::span(parts).first(2), "/");
@@ -69,7 +70,7 @@ bool sets_policy(std::string_view text) {
   return trim(text.substr(text.starts_with("\uFEFF") ? 3 : 0)).starts_with("---") && RE2::PartialMatch(text, setting);
 }
 
-bool has_twin(const Path& top, std::string_view path) {
+bool has_case_variant(const Path& top, std::string_view path) {
   const std::string name(path.substr(0, path.find('/')));
   std::error_code error;
   for (std::filesystem::directory_iterator at(top, error), end; !error && at != end; at.increment(error)) {
@@ -77,6 +78,11 @@ bool has_twin(const Path& top, std::string_view path) {
     if (other != name && ascii_lower(other) == ascii_lower(name)) return true;
   }
   return false;
+}
+
+bool holds_vault(const Path& folder) {
+  std::error_code ignored;
+  return exists(git::scratch_in(folder / ".git"), ignored) || exists(folder / kPolicyPath, ignored);
 }
 
 }  // namespace memoor::vault

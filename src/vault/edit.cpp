@@ -13,13 +13,13 @@
 namespace memoor::vault {
 namespace {
 
-/// The edits as one page sees them: a record that moves is removed from one and added to another.
+/// The edits of one page. A record that moves is removed from one page and added to another.
 struct PageEdits {
   std::string path;
-  /// By id: the version expected there, and the one to leave in its place, if any.
+  /// By id: the version that the page must have now, and the version that replaces it, if any.
   std::map<std::string, std::pair<const Version*, const Version*>> changed;
   std::vector<const Version*> added;
-  /// The page that the first of those comes from, if it moves.
+  /// If the first added record has moved here, the page that it came from.
   std::string origin;
 };
 
@@ -27,8 +27,8 @@ std::vector<PageEdits> by_page(std::span<const Edit> edits) {
   std::vector<PageEdits> pages;
   std::map<std::string, size_t> positions;
   const auto page = [&](const std::string& path) -> PageEdits& {
-    const auto [position, fresh] = positions.try_emplace(path, pages.size());
-    return fresh ? pages.emplace_back(path) : pages[position->second];
+    const auto [position, is_new] = positions.try_emplace(path, pages.size());
+    return is_new ? pages.emplace_back(path) : pages[position->second];
   };
   for (const Edit& edit : edits) {
     const bool stays = edit.before && edit.after && edit.before->path == edit.after->path;
@@ -51,7 +51,7 @@ Result<> check_contents(const std::string& path, std::string_view text, std::map
   bool same = true;
   for (const Entry& entry : parse_page(path, text).entries) {
     const auto expected = wanted.extract(entry.record.id);
-    // What is left of a page that has lost its last record is a plain note.
+    // The text that remains after a page has lost its last record is read as a plain note.
     same = same && (expected ? expected.mapped() == entry.record.content : entry.plain);
   }
   if (same && wanted.empty()) return {};
@@ -119,10 +119,10 @@ Result<std::vector<Edit>> edits_of(const git::Repository& repository, const git:
   std::vector<Edit> edits;
   std::map<std::string, size_t> positions;
   // A removal from one page and an addition to another are one move. Copies of an id get an edit each.
-  const auto note = [&](Version version, std::optional<Version> Edit::* side) {
-    const auto [position, fresh] = positions.try_emplace(version.record.id, edits.size());
+  const auto add_version = [&](Version version, std::optional<Version> Edit::* side) {
+    const auto [position, is_new] = positions.try_emplace(version.record.id, edits.size());
     Edit& edit =
-        fresh || edits[position->second].*side ? edits.emplace_back(version.record.id) : edits[position->second];
+        is_new || edits[position->second].*side ? edits.emplace_back(version.record.id) : edits[position->second];
     edit.*side = std::move(version);
   };
   for (const git::Change& change : TRY(repository.changes(commit.parent, commit.id))) {
@@ -136,10 +136,10 @@ Result<std::vector<Edit>> edits_of(const git::Repository& repository, const git:
       if (before != old.end() && (before->second.block == version.block || before->second.same_as(version))) {
         old.erase(before);
       } else {
-        note(std::move(version), &Edit::after);
+        add_version(std::move(version), &Edit::after);
       }
     }
-    for (auto& [id, version] : old) note(std::move(version), &Edit::before);
+    for (auto& [id, version] : old) add_version(std::move(version), &Edit::before);
   }
   return edits;
 }
@@ -150,7 +150,7 @@ Result<std::vector<git::File>> files_for(std::span<const Edit> edits, const Read
     const auto before = TRY(read(page.path));
     std::string text = TRY(edit_page(page, before.value_or("")));
     if (!before && !page.added.empty()) {
-      // A new file has the line ends and the byte order mark that its record had.
+      // A new file gets the line ends and the byte order mark that its first record had.
       const std::string model = page.origin.empty() ? page.added.front()->block : TRY(read(page.origin)).value_or("");
       text = fmt("{}{}", model.starts_with(kByteOrderMark) ? kByteOrderMark : "",
                  with_line_ends(text, line_end_of(model)));
@@ -159,7 +159,8 @@ Result<std::vector<git::File>> files_for(std::span<const Edit> edits, const Read
   }
   std::set<std::string_view> folders;
   for (const git::File& file : files) {
-    for (auto folder = folder_of(file.path); !folder.empty(); folder = folder_of(folder)) folders.insert(folder);
+    for (auto folder = git::folder_of(file.path); !folder.empty(); folder = git::folder_of(folder))
+      folders.insert(folder);
   }
   for (const git::File& file : files) {
     if (!folders.contains(file.path)) continue;

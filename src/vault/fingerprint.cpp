@@ -37,7 +37,7 @@ std::vector<std::string> sentence_letters(std::string_view text) {
 Digest digest_of(std::string_view text) { return std::stoll(sha256(text).substr(0, 15), nullptr, 16); }
 
 Fingerprint fingerprint_of(const Record& record) {
-  // A note may be all properties.
+  // A note may consist only of properties.
   const std::string& text = record.content.empty() ? record.other_fields : record.content;
   Fingerprint fingerprint;
   if (const std::string all = letters_of(text); !all.empty())
@@ -45,7 +45,7 @@ Fingerprint fingerprint_of(const Record& record) {
   const std::vector<std::string> sentences = sentence_letters(text);
   const auto is_short = [](const std::string& letters) { return letters.size() < kShortestSentence; };
   for (size_t at = 0; at < sentences.size(); ++at) {
-    // A short one, such as a word in a list, tells only together with the short ones after it.
+    // A short sentence, such as a word in a list, is distinctive only together with the short sentences after it.
     std::string letters = sentences[at];
     for (size_t next = at + 1; is_short(letters) && next < sentences.size() && is_short(sentences[next]); ++next) {
       letters += sentences[next];

@@ -1,6 +1,6 @@
 #pragma once
 
-// Digests by which a text is known again after it has been moved, copied or partly edited.
+// Digests that recognise a text after it has been moved, copied or partly edited.
 
 #include <cstdint>
 #include <map>
@@ -10,19 +10,19 @@
 
 namespace memoor::vault {
 
-/// Stands for a name or a text where that itself must not be kept.
+/// A short hash, which is stored where the name or text itself must not be.
 using Digest = int64_t;
 Digest digest_of(std::string_view text);
 
 struct Fingerprint {
-  /// Of the whole text. 0 if there is none.
+  /// The digest of the whole text, or 0 if the text is empty.
   Digest whole = 0;
   /// The length of each sentence, by its digest. Headings and a very short sentence between longer ones are left out.
   std::map<Digest, size_t> sentences;
 };
 
-/// Ignores spacing, ASCII punctuation and ASCII case. The same text has another fingerprint for each user. These are
-/// kept in `state/`, so a change here needs a migration.
+/// Ignores spacing, ASCII punctuation and ASCII case. The same text has a different fingerprint for each user.
+/// Fingerprints are stored in `state/`, so a change here needs a migration.
 Fingerprint fingerprint_of(const Record& record);
 
 }  // namespace memoor::vault

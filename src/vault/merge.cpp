@@ -1,4 +1,4 @@
-// Joining two versions of each file.
+// Merging file by file. merge_records.cpp first decides about the records that both sides have changed.
 
 #include "vault/merge.hpp"
 
@@ -18,30 +18,30 @@ namespace {
 
 using Text = std::optional<std::string>;
 
-/// A page, taken apart.
-struct Outline {
-  /// What stands before the first record with an id, less the white space at its end.
+/// A page, split into its prose and its records.
+struct PageParts {
+  /// The text before the first record with an id, without the white space at its end.
   std::string prose;
   size_t records_begin = 0;
   std::vector<Version> records;
-  /// Of each record, by id.
+  /// The hash of each record, by id.
   std::map<std::string, std::string> hashes;
-  /// What stands between the records and belongs to none, because it could not be read.
-  std::string strays;
+  /// The text between the records that belongs to none of them, because it could not be parsed.
+  std::string unreadable;
   bool is_note = false;
 
-  Outline(const std::string& path, std::string_view text) : records_begin(text.size()) {
+  PageParts(const std::string& path, std::string_view text) : records_begin(text.size()) {
     size_t end = 0;
     for (Entry& entry : parse_page(path, text).entries) {
       is_note = entry.plain;
       if (is_note) break;
       if (records.empty()) end = records_begin = entry.begin;
-      strays += trim(text.substr(end, entry.begin - end));
+      unreadable += trim(text.substr(end, entry.begin - end));
       end = entry.end;
       const Version& version = records.emplace_back(version_of(path, text, std::move(entry)));
       hashes[version.record.id] = version.hash();
     }
-    if (!records.empty()) strays += trim(text.substr(end));
+    if (!records.empty()) unreadable += trim(text.substr(end));
     prose = with_line_ends(text.substr(0, records_begin), "\n");
     prose.erase(prose.find_last_not_of(" \t\n") + 1);
   }
@@ -49,9 +49,10 @@ struct Outline {
   std::string hash_of(const std::string& id) const { return hashes.contains(id) ? hashes.at(id) : ""; }
 };
 
-/// Our page with its own prose joined with theirs. A side that deleted the page has no say, since a page's header may
-/// be what keeps its remaining records private.
-Text with_their_prose(const Texts& texts, const Outline& base, const Outline& ours, const Outline& theirs) {
+/// Our page, with its prose merged with theirs. A side that deleted the page does not delete the prose, since the
+/// page's header may be what keeps the remaining records private.
+Text with_their_prose(const FileVersions& texts, const PageParts& base, const PageParts& ours,
+                      const PageParts& theirs) {
   std::string page = texts.ours.value_or("");
   if (texts.ours && (!texts.theirs || theirs.prose == base.prose)) return page;
   const Text prose = texts.ours ? merge_text(base.prose, ours.prose, theirs.prose, true) : theirs.prose;
@@ -61,14 +62,14 @@ Text with_their_prose(const Texts& texts, const Outline& base, const Outline& ou
   return page.replace(0, ours.records_begin, with_line_ends(head, line_end_of(page)));
 }
 
-/// Joins a page record by record. Gives an empty text if nothing is left, and nothing if it is no page of records or
-/// would not read back.
-Text merge_page(const std::string& path, const Texts& texts) {
-  const Outline base(path, texts.base.value_or(""));
-  const Outline ours(path, texts.ours.value_or("")), theirs(path, texts.theirs.value_or(""));
-  const auto is_edited_note = [&](const Outline& side) { return side.is_note && side.prose != base.prose; };
+/// Merges a page record by record. Gives an empty text if no content is left. Gives nothing if the page is not a page
+/// of records, or if the result would not parse as it was meant.
+Text merge_page(const std::string& path, const FileVersions& texts) {
+  const PageParts base(path, texts.base.value_or(""));
+  const PageParts ours(path, texts.ours.value_or("")), theirs(path, texts.theirs.value_or(""));
+  const auto is_edited_note = [&](const PageParts& side) { return side.is_note && side.prose != base.prose; };
   if ((ours.records.empty() && theirs.records.empty()) || is_edited_note(ours) || is_edited_note(theirs) ||
-      (theirs.strays != base.strays && theirs.strays != ours.strays)) {
+      (theirs.unreadable != base.unreadable && theirs.unreadable != ours.unreadable)) {
     return std::nullopt;
   }
   Text page = with_their_prose(texts, base, ours, theirs);
@@ -97,15 +98,15 @@ Text merge_page(const std::string& path, const Texts& texts) {
   if (!files) return std::nullopt;
   if (!files->empty()) page = files->front().bytes.value_or("");
 
-  const Outline result(path, *page);
+  const PageParts result(path, *page);
   const auto is_wanted = [&](const Version& one) { return wanted[one.record.id] == one.record.content; };
   if (result.records.size() != wanted.size() || !std::ranges::all_of(result.records, is_wanted)) return std::nullopt;
   const bool is_deleted = (!texts.ours || !texts.theirs) && wanted.empty() && result.prose == base.prose;
   return is_deleted ? "" : page;
 }
 
-/// Ours, and then the lines that they added.
-std::string merge_log(const Texts& texts) {
+/// Our lines, and then the lines that they added.
+std::string merge_log(const FileVersions& texts) {
   const std::string old = texts.base.value_or("") + "\n" + *texts.ours;
   const auto known = std::ranges::to<std::set>(split(old, '\n'));
   std::string log = *texts.ours;
@@ -115,53 +116,56 @@ std::string merge_log(const Texts& texts) {
   return log;
 }
 
-/// Nothing if the two cannot be made one.
-Text merge_file(const std::string& path, const Texts& texts) {
+/// Gives nothing if the two versions conflict.
+Text merge_file(const std::string& path, const FileVersions& texts) {
   if (path.starts_with("audit/") && path.ends_with(".jsonl")) return merge_log(texts);
   const std::string &ours = *texts.ours, &theirs = *texts.theirs;
   const bool is_list = path == kIndexPath || path == kPolicyPath || path == ".gitignore" || path == ".gitattributes" ||
                        (is_record_path(path) && !has_prose(split_lines(ours)) && !has_prose(split_lines(theirs)));
   const Text merged = merge_text(texts.base.value_or(""), ours, theirs, is_list);
-  // An editor's own settings change all the time, and it has no use for a second copy. History keeps theirs.
+  // An editor's settings change all the time, and the editor would not use a conflict copy. Their version stays in the
+  // history.
   return !merged && path.starts_with('.') && path.contains('/') ? ours : merged;
 }
 
-/// Their version, under a name of its own beside ours, and no less private there.
-git::File rival_of(const std::string& path, std::string text, const Policy& policy) {
-  const std::string beside = rival_path(path, text);
-  const Page page = is_record_path(path) ? parse_page(beside, text) : Page();
+/// Their version as a conflict copy beside ours. Its records are marked as private if the new path alone would make
+/// them less private.
+git::File conflict_copy_of(const std::string& path, std::string text, const Policy& policy) {
+  const std::string copy_path = conflict_copy_path(path, text);
+  const Page page = is_record_path(path) ? parse_page(copy_path, text) : Page();
   for (const Entry& entry : page.entries | std::views::reverse) {
-    Record guarded = entry.record;
-    guarded.privacy = place(entry.record, path, policy).privacy;
-    if (guarded.privacy <= place(entry.record, beside, policy).privacy) continue;
-    text = replace_block(text, entry, rewrite_block(entry.block(text), entry.record, guarded));
+    Record raised = entry.record;
+    raised.privacy = place(entry.record, path, policy).privacy;
+    if (raised.privacy <= place(entry.record, copy_path, policy).privacy) continue;
+    text = replace_block(text, entry, rewrite_block(entry.block(text), entry.record, raised));
   }
-  return {beside, std::move(text)};
+  return {copy_path, std::move(text)};
 }
 
 Result<Text> bytes_of(const git::Repository& repository, const git::Id& blob) {
   return blob.empty() ? Text() : Text(TRY(repository.blob(blob)));
 }
 
-/// Every file that they changed, and the pages that we did, to which a record may have moved.
-Result<std::map<std::string, Texts>> changed_files(const git::Repository& repository, const Sides& sides,
-                                                   const Sieve& sieve) {
+/// Every file that they changed, and every page that we changed, since a record may have moved to such a page.
+Result<std::map<std::string, FileVersions>> changed_files(const git::Repository& repository,
+                                                          const MergeCommits& commits, const FileFilter& filter) {
   std::set<std::string> paths;
-  for (git::Change& change : TRY(repository.changes(sides.base, sides.theirs))) paths.insert(std::move(change.path));
-  for (git::Change& change : TRY(repository.changes(sides.base, sides.ours))) {
+  for (git::Change& change : TRY(repository.changes(commits.base, commits.theirs)))
+    paths.insert(std::move(change.path));
+  for (git::Change& change : TRY(repository.changes(commits.base, commits.ours))) {
     if (is_record_path(change.path)) paths.insert(std::move(change.path));
   }
-  std::map<std::string, Texts> files;
+  std::map<std::string, FileVersions> files;
   for (const std::string& path : paths) {
-    Texts& texts = files[path];
-    texts.base = TRY(bytes_of(repository, TRY(repository.blob_at(sides.base, path))));
-    texts.ours = TRY(bytes_of(repository, TRY(repository.blob_at(sides.ours, path))));
-    texts.theirs = TRY(bytes_of(repository, TRY(repository.blob_at(sides.theirs, path))));
-    if (!sieve) continue;
-    sieve(path, texts.base);
-    sieve(path, texts.theirs);
+    FileVersions& texts = files[path];
+    texts.base = TRY(bytes_of(repository, TRY(repository.blob_at(commits.base, path))));
+    texts.ours = TRY(bytes_of(repository, TRY(repository.blob_at(commits.ours, path))));
+    texts.theirs = TRY(bytes_of(repository, TRY(repository.blob_at(commits.theirs, path))));
+    if (!filter) continue;
+    filter(path, texts.base);
+    filter(path, texts.theirs);
   }
-  // Two vaults that were laid out apart started from the same files.
+  // Two vaults that were set up separately both started from the starter files.
   for (auto& [path, text] : starter_files()) {
     const auto file = files.find(path);
     if (file != files.end() && !file->second.base && file->second.ours && file->second.theirs) file->second.base = text;
@@ -183,10 +187,10 @@ std::optional<std::string> merge_text(std::string_view base, std::string_view ou
   return merged.transform([&](const std::string& text) { return with_line_ends(text, line_end_of(ours)); });
 }
 
-Result<Merged> merge_trees(const git::Repository& repository, const Sides& sides, const Policy& policy,
-                           const Sieve& sieve) {
-  auto files = TRY(changed_files(repository, sides, sieve));
-  Merged merged{.conflicts = reconcile_records(files)};
+Result<MergeResult> merge_trees(const git::Repository& repository, const MergeCommits& commits, const Policy& policy,
+                                const FileFilter& filter) {
+  auto files = TRY(changed_files(repository, commits, filter));
+  MergeResult merged{.conflicts = reconcile_records(files)};
   for (auto& [path, texts] : files) {
     Text text;
     if (texts.theirs == texts.base || texts.theirs == texts.ours) {
@@ -199,21 +203,21 @@ Result<Merged> merge_trees(const git::Repository& repository, const Sides& sides
       text = texts.ours ? texts.ours : texts.theirs;
     } else if (text = merge_file(path, texts); !text) {
       text = texts.ours;
-      git::File rival = rival_of(path, *texts.theirs, policy);
-      // The name is made from the text, so a file that has it already has held this text.
-      const bool is_there = files.contains(rival.path) || !TRY(repository.blob_at(sides.ours, rival.path)).empty();
-      if (!is_there) merged.files.push_back(std::move(rival));
+      git::File copy = conflict_copy_of(path, *texts.theirs, policy);
+      // The name comes from the text's hash, so an existing file of this name has already held this text.
+      const bool is_there = files.contains(copy.path) || !TRY(repository.blob_at(commits.ours, copy.path)).empty();
+      if (!is_there) merged.files.push_back(std::move(copy));
       ++merged.conflicts;
     }
-    if (text.transform(git::blob_id).value_or("") != TRY(repository.blob_at(sides.ours, path))) {
+    if (text.transform(git::blob_id).value_or("") != TRY(repository.blob_at(commits.ours, path))) {
       merged.files.push_back({path, std::move(text)});
     }
   }
   return merged;
 }
 
-std::string rival_path(const Path& path, const std::string& text) {
-  return path.parent_path() / fmt("{}{}{}{}", truncate(path.stem().string(), 220), kRivalMark,
+std::string conflict_copy_path(const Path& path, const std::string& text) {
+  return path.parent_path() / fmt("{}{}{}{}", truncate(path.stem().string(), 220), kConflictSuffix,
                                   git::blob_id(text).substr(0, 6), path.extension().string());
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Joining the work of two devices so that no text is lost and no file gets a conflict marker. docs/sync.md has the
+// Merging the work of two devices so that no text is lost and no file gets a conflict marker. docs/sync.md has the
 // rules.
 
 #include "record/policy.hpp"
@@ -8,47 +8,49 @@
 
 namespace memoor::vault {
 
-/// Three commits. `base` is empty if the other two share no history.
-struct Sides {
+/// `base` is empty if the other two commits share no history.
+struct MergeCommits {
   git::Id base, ours, theirs;
 };
 
-struct Merged {
-  /// What differs from our side.
+struct MergeResult {
+  /// The files that differ from our commit.
   std::vector<git::File> files;
   /// How many records and files now exist twice, for the owner to choose between.
   size_t conflicts = 0;
 };
 
-/// Takes out of a file what must not be merged, on their side and in the base.
-using Sieve = std::function<void(const std::string& path, std::optional<std::string>& text)>;
+/// Removes from a file what must not be merged. It is applied to their version and to the base.
+using FileFilter = std::function<void(const std::string& path, std::optional<std::string>& text)>;
 
-Result<Merged> merge_trees(const git::Repository& repository, const Sides& sides, const Policy& policy,
-                           const Sieve& sieve = {});
+Result<MergeResult> merge_trees(const git::Repository& repository, const MergeCommits& commits, const Policy& policy,
+                                const FileFilter& filter = {});
 
-/// The second of two versions that could not be joined has this in its id or path, and then six hex digits.
-inline constexpr std::string_view kRivalMark = "-conflict-";
+/// If two versions cannot be merged, the second becomes a conflict copy. Its id or path gets this suffix and six hex
+/// digits.
+inline constexpr std::string_view kConflictSuffix = "-conflict-";
 
-/// Where the second version of a file goes: beside the first.
-std::string rival_path(const Path& path, const std::string& text);
+/// The path of a file's conflict copy, which lies beside the file.
+std::string conflict_copy_path(const Path& path, const std::string& text);
 
-/// The id of the record that a rival was split from; any other id as it is.
-std::string contested_id(std::string id);
+/// For a conflict copy, the id of the record that it was split from. Any other id is returned unchanged.
+std::string original_id(std::string id);
 
-/// Whether a merge has split the two from one record.
-bool are_rivals(const Record& one, const Record& other);
+/// Whether a merge has split these two records from one.
+bool are_conflict_copies(const Record& one, const Record& other);
 
 // The parts of `merge_trees`.
 
-/// One file on each side. Nothing stands for no file.
-struct Texts {
+/// The three versions of one file. A version is unset if that commit lacks the file.
+struct FileVersions {
   std::optional<std::string> base, ours, theirs;
 };
 
-/// Makes both sides agree on each record that both changed, whichever pages it lies on. Gives the number of conflicts.
-size_t reconcile_records(std::map<std::string, Texts>& files);
+/// Makes both sides agree on each record that both have changed, even if it lies on different pages. Gives the number
+/// of conflicts.
+size_t reconcile_records(std::map<std::string, FileVersions>& files);
 
-/// `git::merge_lines` for UTF-8 text with any line ends. The result has ours.
+/// `git::merge_lines` for UTF-8 text with any line ends. The result has the line ends of `ours`.
 std::optional<std::string> merge_text(std::string_view base, std::string_view ours, std::string_view theirs,
                                       bool keep_both);
 

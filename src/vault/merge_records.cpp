@@ -1,4 +1,4 @@
-// What becomes of a record that two devices changed.
+// Merging a record that two devices have changed, field by field.
 
 #include <re2/re2.h>
 
@@ -17,13 +17,13 @@ namespace {
 using List = std::vector<std::string>;
 using Text = std::optional<std::string>;
 
-/// These only say how a version came about, so the newer one's will do.
-constexpr auto kBookkeeping =
+/// These fields only say how a version was made, so the newer version's values win without a conflict.
+constexpr auto kProvenanceFields =
     std::to_array<std::string_view>({"recorded_at", "updated_at", "superseded_at", "supersedes", "superseded_by",
                                      "source", "client", "source_client", "model", "session_at"});
 
-/// The records with an id that one side changed, added or moved, and what they were.
-std::map<std::string, Edit> edits_on(const std::map<std::string, Texts>& files, Text Texts::* side) {
+/// The edits that one side has made to records with an id.
+std::map<std::string, Edit> edits_on(const std::map<std::string, FileVersions>& files, Text FileVersions::* side) {
   std::map<std::string, Edit> edits;
   for (const auto& [path, texts] : files) {
     if (!is_record_path(path) || texts.*side == texts.base) continue;
@@ -42,7 +42,7 @@ std::map<std::string, Edit> edits_on(const std::map<std::string, Texts>& files, 
   return edits;
 }
 
-/// Brings the other side's change into `value`. False if each side made its own.
+/// Applies the other side's change to `value`. Gives false if the two sides made different changes.
 template <class T>
 bool merge_value(const T& base, T& value, const T& other) {
   if (value == base) value = other;
@@ -59,13 +59,13 @@ bool merge_value(const List& base, List& value, const List& other) {
 }
 
 /// One record with the changes of both, unless they contradict each other.
-std::optional<Record> blend(const Record& base, Record newer, const Record& older) {
-  // Archiving or confirming a text says nothing about another that the device had not seen.
-  for (const auto& [judge, other] : {std::pair<const Record*, const Record*>(&newer, &older), {&older, &newer}}) {
-    const bool has_judged =
-        judge->confidence != base.confidence || is_retired(judge->status) != is_retired(other->status);
-    if (has_judged && other->content != base.content && other->content != judge->content &&
-        (judge->confidence != other->confidence || is_retired(judge->status))) {
+std::optional<Record> merge_fields(const Record& base, Record newer, const Record& older) {
+  // A device that archived or confirmed a record has not approved a new text that it never saw.
+  for (const auto& [reviewer, other] : {std::pair<const Record*, const Record*>(&newer, &older), {&older, &newer}}) {
+    const bool has_reviewed =
+        reviewer->confidence != base.confidence || is_retired(reviewer->status) != is_retired(other->status);
+    if (has_reviewed && other->content != base.content && other->content != reviewer->content &&
+        (reviewer->confidence != other->confidence || is_retired(reviewer->status))) {
       return std::nullopt;
     }
   }
@@ -82,7 +82,7 @@ std::optional<Record> blend(const Record& base, Record newer, const Record& olde
     if (field.name == "privacy") {
       newer.privacy = std::max(newer.privacy, older.privacy);
     } else {
-      agree = agree && (is_history || std::ranges::contains(kBookkeeping, field.name));
+      agree = agree && (is_history || std::ranges::contains(kProvenanceFields, field.name));
     }
   }
   return agree ? std::optional(std::move(newer)) : std::nullopt;
@@ -94,20 +94,20 @@ std::string block_for(const Version& version, const Record& record) {
   return read && read->record.content == record.content ? block : render_block(record);
 }
 
-/// Puts a block in the place of a record, or with none removes it.
-void put(Text& page, const Version& version, const Text& block) {
+/// Replaces a record in a page with a block, or removes the record if there is no block.
+void replace_record(Text& page, const Version& version, const Text& block) {
   const Page parsed = parse_page(version.path, *page);
   const auto entry = std::ranges::find(parsed.entries, version.record.id, [](auto& one) { return one.record.id; });
   if (entry == parsed.entries.end()) return;
   page = block ? replace_block(*page, *entry, *block) : remove_block(*page, *entry);
 }
 
-struct Claim {
+struct Candidate {
   const Version* version;
-  /// Its side's text of its page.
+  /// The text of the version's page on the same side.
   Text* page;
 
-  /// A live version goes before a retired one, and then the later one.
+  /// A live version outranks a retired one. Otherwise the later version wins.
   auto rank() const {
     const Record& record = version->record;
     const auto instant = [](const std::optional<Timestamp>& time) { return time ? time->instant : Instant::min(); };
@@ -115,45 +115,46 @@ struct Claim {
   }
 };
 
-/// Gives whether it ends as two live records.
-bool reconcile(const std::optional<Version>& base, Claim first, Claim second) {
+/// Merges two versions of a record. Gives true if they conflict and end as two live records.
+bool reconcile(const std::optional<Version>& base, Candidate first, Candidate second) {
   if (first.rank() < second.rank()) std::swap(first, second);
   const Version &newer = *first.version, &older = *second.version;
   const bool is_same_page = newer.path == older.path;
-  const auto blended = newer.fault || older.fault
-                           ? std::nullopt
-                           : blend(base ? base->record : Record{.id = newer.record.id}, newer.record, older.record);
-  if (blended) {
-    // It goes where the side that moved it has put it.
-    const bool is_moved = base ? newer.path == base->path : is_retired(blended->status);
+  const auto merged = newer.fault || older.fault ? std::nullopt
+                                                 : merge_fields(base ? base->record : Record{.id = newer.record.id},
+                                                                newer.record, older.record);
+  if (merged) {
+    // If one side moved the record, the merged record goes to the new page.
+    const bool is_moved = base ? newer.path == base->path : is_retired(merged->status);
     if (!is_same_page && is_moved) std::swap(first, second);
-    const std::string block = block_for(*first.version, *blended);
-    put(*first.page, *first.version, block);
-    put(*second.page, *second.version, is_same_page ? Text(block) : std::nullopt);
+    const std::string block = block_for(*first.version, *merged);
+    replace_record(*first.page, *first.version, block);
+    replace_record(*second.page, *second.version, is_same_page ? Text(block) : std::nullopt);
     return false;
   }
-  Record kept = newer.record, rival = older.record;
-  kept.privacy = rival.privacy = std::max(kept.privacy, rival.privacy);
-  rival.id += fmt("{}{}", kRivalMark, older.hash().substr(0, 6));
+  Record kept = newer.record, copy = older.record;
+  kept.privacy = copy.privacy = std::max(kept.privacy, copy.privacy);
+  copy.id += fmt("{}{}", kConflictSuffix, older.hash().substr(0, 6));
   const std::string block = block_for(newer, kept);
-  put(*first.page, newer, block);
-  put(*second.page, older, is_same_page ? Text(block) : std::nullopt);
-  *second.page = append_block(**second.page, block_for(older, rival));
-  return !is_retired(rival.status);
+  replace_record(*first.page, newer, block);
+  replace_record(*second.page, older, is_same_page ? Text(block) : std::nullopt);
+  *second.page = append_block(**second.page, block_for(older, copy));
+  return !is_retired(copy.status);
 }
 
-/// The rivals that a merge on one side made of texts which the other side has since replaced, archived or removed.
-std::vector<const Version*> outdated_rivals(const std::map<std::string, Edit>& side,
+/// The conflict copies that an earlier merge made on one side, of texts that the other side has since replaced,
+/// archived or removed.
+std::vector<const Version*> outdated_copies(const std::map<std::string, Edit>& side,
                                             const std::map<std::string, Edit>& other) {
   std::vector<const Version*> outdated;
   for (const auto& [id, edit] : side) {
-    if (edit.before || !edit.after || contested_id(id) == id || other.contains(id)) continue;
-    const auto origin = other.find(id.substr(0, id.rfind(kRivalMark)));
+    if (edit.before || !edit.after || original_id(id) == id || other.contains(id)) continue;
+    const auto origin = other.find(id.substr(0, id.rfind(kConflictSuffix)));
     if (origin == other.end() || !origin->second.before) continue;
     const auto holds_text = [&](const std::optional<Version>& version) {
       return version && version->record.content == edit.after->record.content && !is_retired(version->record.status);
     };
-    // The other side may have made a rival of it too, under an id that starts the same.
+    // The other side may keep the text in a conflict copy too, whose id starts with the same text.
     const auto kept = std::ranges::subrange(origin, other.lower_bound(origin->first + "~")) | std::views::values;
     if (holds_text(edit.after) && holds_text(origin->second.before) &&
         std::ranges::none_of(kept, holds_text, &Edit::after)) {
@@ -165,34 +166,34 @@ std::vector<const Version*> outdated_rivals(const std::map<std::string, Edit>& s
 
 }  // namespace
 
-std::string contested_id(std::string id) {
-  static const RE2 mark(fmt("{}[0-9a-f]{{6}}", kRivalMark));
-  if (id.contains(kRivalMark)) RE2::GlobalReplace(&id, mark, "");
+std::string original_id(std::string id) {
+  static const RE2 mark(fmt("{}[0-9a-f]{{6}}", kConflictSuffix));
+  if (id.contains(kConflictSuffix)) RE2::GlobalReplace(&id, mark, "");
   return id;
 }
 
-bool are_rivals(const Record& one, const Record& other) {
-  return one.id != other.id && contested_id(one.id) == contested_id(other.id);
+bool are_conflict_copies(const Record& one, const Record& other) {
+  return one.id != other.id && original_id(one.id) == original_id(other.id);
 }
 
-size_t reconcile_records(std::map<std::string, Texts>& files) {
-  const auto ours = edits_on(files, &Texts::ours);
+size_t reconcile_records(std::map<std::string, FileVersions>& files) {
+  const auto ours = edits_on(files, &FileVersions::ours);
   if (ours.empty()) return 0;
   size_t conflicts = 0;
   std::vector<Text*> touched;
-  const auto theirs = edits_on(files, &Texts::theirs);
-  const auto drop = [&](const Version& rival, Text& page) {
-    put(page, rival, std::nullopt);
+  const auto theirs = edits_on(files, &FileVersions::theirs);
+  const auto drop = [&](const Version& copy, Text& page) {
+    replace_record(page, copy, std::nullopt);
     touched.push_back(&page);
   };
-  for (const Version* rival : outdated_rivals(ours, theirs)) drop(*rival, files[rival->path].ours);
-  for (const Version* rival : outdated_rivals(theirs, ours)) drop(*rival, files[rival->path].theirs);
+  for (const Version* copy : outdated_copies(ours, theirs)) drop(*copy, files[copy->path].ours);
+  for (const Version* copy : outdated_copies(theirs, ours)) drop(*copy, files[copy->path].theirs);
   for (const auto& [id, their] : theirs) {
     const auto found = ours.find(id);
     if (found == ours.end()) continue;
     const Edit& our = found->second;
     if (!our.after || !their.after || our.after->same_as(*their.after)) continue;
-    const Claim first{&*our.after, &files[our.after->path].ours},
+    const Candidate first{&*our.after, &files[our.after->path].ours},
         second{&*their.after, &files[their.after->path].theirs};
     if (reconcile(our.before, first, second)) ++conflicts;
     touched.insert(touched.end(), {first.page, second.page});

@@ -8,6 +8,7 @@
 #include "record/sync_copies.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "vault/edit.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -32,7 +33,7 @@ std::vector<std::string> list_files(const Path& top, std::string_view start, Fil
   return files;
 }
 
-/// Not hidden, an editor's backup, or a word on what the folder is for.
+/// Leaves out hidden files, editors' backups and the folder's README.
 bool is_for_inbox(std::string_view path) {
   return !path.contains("/.") && !path.ends_with('~') && !ascii_lower(path).ends_with("/readme.md");
 }
@@ -49,7 +50,7 @@ bool has_pages(const Path& folder) {
   return false;
 }
 
-bool has_place(const Path& top, const Path& path) {
+bool exists_in_any_case(const Path& top, const Path& path) {
   Path here = top;
   for (const Path& name : path) {
     std::error_code error;
@@ -96,10 +97,11 @@ bool is_skipped(const std::string& path, const Policy& policy, const git::Reposi
   });
 }
 
-std::string skipping_key(const Path& top, const Policy& policy, const git::Repository& git) {
-  return fmt("{} {} {} {} {} {}", state_of(top / ".gitignore").signature,
-             state_of(git.common_folder() / "info/exclude").signature, policy.adopted ? name_of(*policy.adopted) : "",
-             policy.commit_sensitive, policy.is_closed, join(policy.ignore, "\n"));
+std::string skip_rules_key(const Path& top, const Policy& policy, const git::Repository& git) {
+  return fmt("{} {} {} {} {} {}", git::state_of(top / ".gitignore").signature,
+             git::state_of(git.common_folder() / "info/exclude").signature,
+             policy.adopted ? name_of(*policy.adopted) : "", policy.commit_sensitive, policy.is_closed,
+             join(policy.ignore, "\n"));
 }
 
 }  // namespace memoor::vault

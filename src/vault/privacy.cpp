@@ -1,6 +1,5 @@
 #include "vault/privacy.hpp"
 
-#include "git/work_tree.hpp"
 #include "record/layout.hpp"
 #include "record/links.hpp"
 #include "record/secrets.hpp"
@@ -13,7 +12,7 @@ namespace {
 
 using Evidence = PrivacyLedger::Evidence;
 
-/// A secret in a name cannot be masked, since clients ask for the record by that name.
+/// A secret in a record's id or path cannot be masked, since clients ask for the record by that name.
 Privacy level_of_names(const Version& version) {
   const bool has_secret =
       find_secret(version.plain ? version.path : version.path + "\n" + version.record.id).has_value();
@@ -22,9 +21,9 @@ Privacy level_of_names(const Version& version) {
 
 }  // namespace
 
-Result<Evidence> evidence_for(View& view, Side side, const Version& version) {
-  if (side == Side::state) return Evidence::successor;
-  return !version.plain && TRY(view.is_from_transaction(version)) ? Evidence::id : Evidence::text;
+Result<Evidence> evidence_for(View& view, RepoId repo, const Version& version) {
+  if (repo == RepoId::private_store) return Evidence::successor;
+  return !version.plain && TRY(view.history().is_from_transaction(version)) ? Evidence::id : Evidence::text;
 }
 
 Privacy level_as_written(const Version& version, const Policy& policy) {
@@ -38,19 +37,19 @@ Result<Record> with_kept_level(View& view, const Version& version, Privacy kept)
   return record;
 }
 
-Result<Record> judged(View& view, Side side, const Version& version) {
-  return with_kept_level(view, version, TRY(view.ledger().kept_level(version, TRY(evidence_for(view, side, version)))));
+Result<Record> effective_record(View& view, RepoId repo, const Version& version) {
+  return with_kept_level(view, version, TRY(view.ledger().kept_level(version, TRY(evidence_for(view, repo, version)))));
 }
 
-Result<Record> judged_in_hindsight(View& view, const Version& version) {
-  // A plain note gets another id with each rename, so only its text tells.
+Result<Record> effective_past_record(View& view, const Version& version) {
+  // A plain note gets a new id with each rename, so only its text can identify it.
   Privacy level = TRY(view.ledger().kept_level(version, version.plain ? Evidence::text : Evidence::id));
-  if (const auto today = TRY(view.confirm(TRY(view.find(version.record.id)))))
+  if (const auto today = TRY(view.check_against_file(TRY(view.find(version.record.id)))))
     level = std::max(level, today->record.privacy);
   return with_kept_level(view, version, level);
 }
 
-std::vector<Version> versions_to_judge(const std::string& path, std::string_view text) {
+std::vector<Version> versions_to_assess(const std::string& path, std::string_view text) {
   std::vector<Version> versions = versions_in(path, text);
   if (versions.empty() && !text.empty() && is_utf8(text) && text.size() <= kMaxPageBytes) {
     versions.push_back({path, std::string(text), {.id = path, .content = std::string(text)}, true});
@@ -61,13 +60,13 @@ std::vector<Version> versions_to_judge(const std::string& path, std::string_view
 Result<bool> is_private_id(View& view, const std::string& id) {
   const auto target = TRY(view.find(id));
   if (!target) return view.policy().keeps_out_of_git(TRY(view.ledger().level_of(id)));
-  return target->side == Side::state || view.policy().keeps_out_of_git(target->record.privacy);
+  return target->repo == RepoId::private_store || view.policy().keeps_out_of_git(target->record.privacy);
 }
 
 Result<bool> names_private_record(View& view, Record record) {
   bool found = false;
   TRY(rename_links(record, [&](const std::string& id) -> Result<std::string> {
-    found = found || (TRY(is_private_id(view, id)) && !TRY(view.is_in_history(id)));
+    found = found || (TRY(is_private_id(view, id)) && !TRY(view.history().is_in_history(id)));
     return id;
   }));
   return found;
@@ -80,11 +79,11 @@ Result<> resolve_aliases(View& view, Record& record) {
 Result<std::optional<Problem>> private_text_in(View& view, const std::string& path, std::string_view text) {
   if (auto problem = memoor::private_text_in(path, text, view.policy())) return problem;
   if (!is_markdown(path) || path == kIndexPath || path == kPolicyPath) return std::nullopt;
-  for (const Version& version : versions_to_judge(path, text)) {
-    const Privacy kept = TRY(view.ledger().kept_level(version, TRY(evidence_for(view, Side::vault, version))));
+  for (const Version& version : versions_to_assess(path, text)) {
+    const Privacy kept = TRY(view.ledger().kept_level(version, TRY(evidence_for(view, RepoId::vault, version))));
     if (view.policy().keeps_out_of_git(kept)) return closed_until_opened(path, version.line, kept);
-    // A transaction writes an alias for any id that is private by then.
-    if (TRY(names_private_record(view, version.record)) && !TRY(view.is_from_transaction(version))) {
+    // A transaction's version is exempt: it has an alias for every id that was private when it was written.
+    if (TRY(names_private_record(view, version.record)) && !TRY(view.history().is_from_transaction(version))) {
       return Problem{path, version.line,
                      "This header names a private record, so the file must stay out of Git. Remove that id."};
     }

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <memory>
-#include <mutex>
 #include <set>
 
 #include "record/policy.hpp"
 #include "sqlite/database.hpp"
+#include "support/mutex.hpp"
 #include "vault/edit.hpp"
 #include "vault/fingerprint.hpp"
 
@@ -21,53 +21,54 @@ class PrivacyLedger {
   /// Paths are relative to `vault`.
   static Result<std::unique_ptr<PrivacyLedger>> open(const Path& file, const Path& vault);
 
-  /// Differs for a ledger that was started anew.
+  /// A random id, which changes if the ledger's file is made again.
   const std::string& identity() const { return identity_; }
-  /// The last policy that could be read, and the same without what only adopting the vault has closed.
-  void use(std::shared_ptr<const Policy> policy, std::shared_ptr<const Policy> deliberate);
+  /// The last policy that could be read, and the same policy without the rules that only adoption has set.
+  void use_policy(std::shared_ptr<const Policy> policy, std::shared_ptr<const Policy> deliberate);
 
-  /// What may show that a version was private before.
+  /// What may be used as proof that a version was private before.
   enum class Evidence {
     /// Only the level of the record that replaced it. For the private store, where no level changes by accident.
     successor,
-    /// Also its id. For what a transaction wrote, whose text its author had anyway.
+    /// Also its id. For versions that a transaction wrote, whose author had the text anyway.
     id,
     /// Also its text, and the name of its file.
     text,
   };
-  /// The level that a version keeps from the past. `public` if the past adds nothing to its own.
+  /// The level that a version keeps from the past, or `Privacy::open` if it keeps none.
   Result<Privacy> kept_level(const Version& version, Evidence evidence);
-  /// The level at which an id is remembered; `public` if it is not.
+  /// The level at which an id is remembered, or `Privacy::open` if it is not.
   Result<Privacy> level_of(std::string_view id);
 
-  struct Lesson {
+  struct Outcome {
     /// As `kept_level` gives it.
     Privacy kept = Privacy::open;
-    /// The level at which something new was remembered, which other records may now match.
+    /// Set if the ledger has learned something new, which other records may now match.
     Privacy learned = Privacy::open;
-    /// Where a file of this name and text was before, if this is the first sight of it here.
+    /// The earlier path of a file with this name and text, if the file is new at its present path.
     std::string origin;
-    /// Where a plain note with this text was, and no longer is.
+    /// The paths that a plain note with this text has left.
     std::vector<std::string> left_paths;
-    /// The digests of its sentences, if something was learned.
+    /// The digests of the version's sentences, if `learned` is set.
     std::vector<Digest> sentences;
   };
-  /// Judges a version, and remembers it if it is private.
-  Result<Lesson> remember(const Version& version, Evidence evidence);
-  /// Has the next file at a path that a private note has left, such as `Untitled.md`, judged by its text alone.
-  Result<> vacate(const std::string& path);
-  /// An open plain note had this sentence before a private one did. Such a sentence closes no other.
-  Result<> note_open_first(Digest sentence, const std::string& path);
+  /// Finds a version's level, and remembers the version if it is private.
+  Result<Outcome> remember(const Version& version, Evidence evidence);
+  /// Frees a path that a private note has left, such as `Untitled.md`. The next file there is assessed by its text
+  /// alone.
+  Result<> release_path(const std::string& path);
+  /// Records that an open plain note had this sentence before a private note did. The sentence then closes no note.
+  Result<> record_open_sentence(Digest sentence, const std::string& path);
   /// True only the first time, so that reading the history again does not undo what the owner has opened since.
   Result<bool> is_new_withdrawal(const std::string& transaction, const std::string& id);
-  /// For a record that another device has made private.
+  /// Closes a record that another device has made private.
   Result<> close(const std::string& id);
-  /// On the owner's word, lets a record have this level, whatever was remembered of it and its text.
+  /// For the owner: gives a record this level, whatever was remembered of the record and its text.
   Result<> release(const Version& version, Privacy level);
   /// Whether a note in the vault was made `sensitive` on purpose.
   Result<bool> has_sensitive_notes();
 
-  /// A name that stands for a private record's id in the vault's files, and means nothing elsewhere.
+  /// An alias stands for a private record's id in the vault's files. It is random, so it reveals nothing.
   static constexpr std::string_view kAliasPrefix = "private:";
   Result<std::string> alias_for(const std::string& id);
   /// The id that a name stands for, or the name itself.
@@ -79,46 +80,48 @@ class PrivacyLedger {
   Result<> forget(const std::set<std::string>& ids);
 
  private:
-  /// Orders claims to privacy: by level, and then one made on purpose above the default of an adopted vault.
+  /// Ranks the reasons for privacy: first by level, and then a deliberate choice above the default of an adopted vault.
   using Strength = int64_t;
-  struct Known {
+  struct KnownRecord {
     std::string path;
     Strength strength = 0;
     Digest stamp = 0;
   };
-  struct Verdict {
-    /// From the record's header and the policy; from its id, name or whole text; and from sentences that it shares.
+  struct Assessment {
+    /// `own` comes from the record's header and the policy, `kept` from its id, file name or whole text, and `shared`
+    /// from sentences that it shares with private records.
     Strength own = 0, kept = 0, shared = 0;
     /// Whether a rule has opened, for the first time, a note that was closed only by adoption.
     bool is_first_opening = false;
-    std::optional<Known> known;
+    std::optional<KnownRecord> known;
     std::string origin;
 
     Strength from_past() const { return std::max(kept, shared); }
   };
 
-  PrivacyLedger(sql::Database database, Path vault) : database_(std::move(database)), vault_(std::move(vault)) {}
-  Strength own_strength(const Version& version) const;
-  Result<Verdict> judge(const Version& version, Evidence evidence);
-  Result<> match_text(const Version& version, Verdict& verdict);
-  struct Holder;
-  enum class MarkOf { note, sentence };
-  Result<std::vector<Holder>> holders_of(Digest mark, Digest released_as, Digest asker, MarkOf kind = MarkOf::note);
-  Result<bool> is_common_in_adopted_notes(Digest sentence, Digest asker);
-  Result<std::optional<Known>> known(Digest name);
-  Result<> set_strength(Digest name, Strength strength);
-  Result<> lower(const Version& version, Privacy level);
-  Result<> change(std::string_view statement, const sql::Values& values);
+  PrivacyLedger(sql::Database database, Path vault) : vault_(std::move(vault)), database_(std::move(database)) {}
+  Strength own_strength(const Version& version) const REQUIRES(mutex_);
+  Result<Assessment> assess(const Version& version, Evidence evidence) REQUIRES(mutex_);
+  Result<> match_text(const Version& version, Assessment& assessment) REQUIRES(mutex_);
+  struct Match;
+  enum class MarkOf { metadata, sentence };
+  Result<std::vector<Match>> matches_of(Digest mark, Digest released_as, Digest own_name,
+                                        MarkOf kind = MarkOf::metadata) REQUIRES(mutex_);
+  Result<bool> is_common_in_adopted_notes(Digest sentence, Digest own_name) REQUIRES(mutex_);
+  Result<std::optional<KnownRecord>> known(Digest name) REQUIRES(mutex_);
+  Result<> set_strength(Digest name, Strength strength) REQUIRES(mutex_);
+  Result<> lower(const Version& version, Privacy level) REQUIRES(mutex_);
+  Result<> write(std::string_view statement, const sql::Values& values) REQUIRES(mutex_);
   bool is_in_vault(const std::string& path) const;
 
-  std::mutex mutex_;
-  sql::Database database_;
-  Path vault_;
+  const Path vault_;
   std::string identity_;
-  std::shared_ptr<const Policy> policy_, deliberate_;
-  /// No note is stronger, so most vaults and most notes need no search.
-  Strength strongest_ = 0;
-  bool has_changes_ = false;
+  Mutex mutex_;
+  sql::Database database_ GUARDED_BY(mutex_);
+  std::shared_ptr<const Policy> policy_ GUARDED_BY(mutex_), deliberate_ GUARDED_BY(mutex_);
+  /// No remembered record is stronger than this, so most vaults and most notes need no query.
+  Strength strongest_ GUARDED_BY(mutex_) = 0;
+  bool has_changes_ GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace memoor::vault

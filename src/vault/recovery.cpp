@@ -1,87 +1,69 @@
-// Finishing the write that a crash, a power cut or a failing disk interrupted.
+#include "vault/recovery.hpp"
+
+#include <set>
 
 #include "git/damage.hpp"
-#include "git/litter.hpp"
 #include "support/format.hpp"
-#include "support/log.hpp"
-#include "support/text.hpp"
-#include "vault/store.hpp"
+#include "vault/commit_metadata.hpp"
 
 namespace memoor::vault {
 namespace {
 
-namespace fs = std::filesystem;
+Path checkout_file(const Path& scratch) { return scratch / "moved"; }
 
-/// For each file that Memoor's commits after `settled` changed, every blob that they replaced.
+/// For each file that Memoor's commits after `settled` have changed, every blob that those commits replaced.
 Result<std::map<std::string, std::set<git::Id>>> replaced_since(const git::Repository& repository,
-                                                                const git::Id& settled, git::Id at) {
+                                                                const git::Id& settled, git::Id at,
+                                                                const Path& scratch) {
   std::map<std::string, std::set<git::Id>> replaced;
-  const std::string last_move = TRY(read_file(git::scratch_in(repository.own_folder()) / "moved")).value_or("");
+  const std::string last_checkout = TRY(read_file(checkout_file(scratch))).value_or("");
   while (!at.empty() && at != settled) {
     git::Commit commit = TRY(repository.commit(at));
-    // `stage_move` went there in one step, whoever made the commits between.
-    const bool was_moved_to = last_move == fmt("{} {}", settled, at) && repository.commit(settled);
-    if (was_moved_to) commit.parent = settled;
-    if (was_moved_to || commit.message.contains(fmt("\n{}", kTrailerPrefix))) {
+    // A checkout went there in one step, so it does not matter who made the commits in between.
+    const bool was_checked_out = last_checkout == fmt("{} {}", settled, at) && repository.commit(settled);
+    if (was_checked_out) commit.parent = settled;
+    if (was_checked_out || commit.message.contains(fmt("\n{}", kTrailerPrefix))) {
       for (git::Change& change : TRY(repository.changes(commit.parent, at))) {
         replaced[change.path].insert(std::move(change.before));
       }
     }
     at = commit.parent;
   }
-  // If the history no longer leads there, the user has taken the branch in hand since.
+  // If `settled` is no longer an ancestor, the user has rewritten the branch since, and the files are left alone.
   if (at != settled) replaced.clear();
   return replaced;
 }
 
 }  // namespace
 
-Result<> Store::clear_scratch() const {
-  sweep(scratch_, [](const std::string& name) { return name.starts_with(".memoor-") || name.starts_with("index"); });
-  return release_replaced(work_tree());
+Result<> record_checkout(const Path& scratch, const git::Id& from, const git::Id& to) {
+  return write_file(checkout_file(scratch), fmt("{} {}", from, to));
 }
 
-Result<> Store::recover() {
-  const auto settled = TRY(lock_.inherit());
-  if (!settled) return lock_.remove_marker();
-  TRY(clear_scratch());
-  const git::Head head = TRY(repository_->head());
-  std::error_code ignored;
-  if (lock_.is_held()) remove_other_locks(repository_->common_folder());
-  // Git has been used since, which it could not have been with the lock in place.
-  if (!lock_.is_held() && (repository_->is_busy() || head.branch.empty())) return lock_.remove_marker();
-  const bool may_index = lock_.take(*settled).has_value();
-
-  const Path index = repository_->own_folder() / "index";
-  if (may_index && file_size(index, ignored) == 0) {
-    fs::remove(index, ignored);
-    for (git::Change& file : TRY(git::empty_if_damaged(repository_->changes({}, head.commit))))
-      unindexed_[file.path] = {file.after};
-  }
-  // A file that a damaged history cannot give stays as it is.
-  for (const auto& [path, older] : TRY(git::empty_if_damaged(replaced_since(*repository_, *settled, head.commit)))) {
-    if (!check_route(folder_, path)) continue;
-    const auto text =
-        repository_->blob_at(head.commit, path).and_then([&](const auto& id) { return repository_->blob(id); });
+Result<> restore_files(const git::Repository& repository, const git::WorkTree& tree, Disk& disk, const git::Id& settled,
+                       const git::Id& head, const std::function<void(const std::string&, const git::Id&)>& on_file) {
+  // A file stays as it is if damage keeps its text from being read from the history.
+  for (const auto& [path, older] :
+       TRY(git::empty_if_damaged(replaced_since(repository, settled, head, tree.scratch)))) {
+    if (!git::check_route(tree.top, path)) continue;
+    const auto text = repository.blob_at(head, path).and_then([&](const auto& id) { return repository.blob(id); });
     if (!text && git::is_damage(text.error())) continue;
-    const git::Id wanted = TRY(repository_->blob_at(head.commit, path));
-    const auto found = TRY(read_file(folder_ / path));
-    // Anything else is either right already or an edit that the user has made since.
-    const bool lags = !found || found->find_first_not_of('\0') == std::string::npos ||
-                      older.contains(git::blob_id(*found)) ||
-                      older.contains(git::blob_id(repository_->as_stored(path, *found).value_or("")));
-    if (lags) {
-      std::optional<std::string> bytes;
+    const git::Id wanted = TRY(repository.blob_at(head, path));
+    const auto found = TRY(read_file(tree.top / path));
+    // A power cut can leave a file empty or full of zeros. Any other text is already right, or is an edit by the user.
+    const bool is_outdated = !found || found->find_first_not_of('\0') == std::string::npos ||
+                             older.contains(git::blob_id(*found)) ||
+                             older.contains(git::blob_id(repository.as_stored(path, *found).value_or("")));
+    if (is_outdated) {
+      git::Bytes bytes;
       if (!wanted.empty()) bytes = TRY(text);
-      // A save that comes now is such an edit too.
-      const auto put = replace_file(work_tree(), path, found, bytes);
-      if (!put && !is_refusal(put.error())) TRY(put);
+      // A save that is made at this very moment is kept too.
+      const auto written = disk.replace_file(tree, path, found, bytes, Sync::no);
+      if (!written && !git::is_refusal(written.error())) TRY(written);
     }
-    if (may_index) unindexed_[path] = {wanted};
-    unsynced_.insert(path);
+    on_file(path, wanted);
   }
-  log(LogLevel::info, "A write was interrupted. The vault's files now match its last commit again.");
-  return settle();
+  return {};
 }
 
 }  // namespace memoor::vault

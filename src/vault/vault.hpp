@@ -1,139 +1,114 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
-#include <mutex>
+#include <stop_token>
 
-#include "vault/cataloguer.hpp"
-#include "vault/standing.hpp"
-#include "vault/store.hpp"
+#include "vault/commit_group.hpp"
+#include "vault/effective_policy.hpp"
+#include "vault/view_pool.hpp"
 #include "vault/watcher.hpp"
-#include "vault/withdrawal.hpp"
 
 namespace memoor::vault {
 
-/// One transaction, ready to be committed.
-struct Landing {
-  Side side = Side::vault;
-  Note note;
-  std::vector<git::File> files;
-  /// The records that it takes out of the vault, if it makes any private.
-  Withdrawal withdrawal;
-};
-
-/// Both repositories, the policy, and the catalog that follows them.
+/// Owns both repositories, the policy and the catalog, and keeps the catalog up to date with them.
+///
+/// The writer's cycle is: `refresh`, stage commits in the `group`, `publish`, and `settle` when there is a pause.
 class Vault {
  public:
-  struct Places {
+  struct Paths {
     Path vault, state, index;
   };
-  /// Lays out what is missing and finishes an interrupted write. The catalog is stale until the first `refresh`.
-  static Result<std::unique_ptr<Vault>> open(const Places& places);
-  Vault(const Places& places, BySide<Store> stores, sql::Database catalog, std::unique_ptr<PrivacyLedger> ledger);
+  /// Creates what is missing and finishes an interrupted write. The catalog is stale until the first `refresh`.
+  static Result<std::unique_ptr<Vault>> open(const Paths& paths, Disk& disk = Disk::real());
 
   // For any thread.
 
-  /// A view of the catalog as it was at one moment. There are only a few, so hold one briefly, and never two.
-  /// `unavailable` while the vault's folder is missing.
-  using Lease = std::unique_ptr<View, std::function<void(View*)>>;
-  Result<Lease> read();
+  /// There are only a few snapshots, so hold one briefly, and never two. `unavailable` while the vault is missing.
+  Result<Snapshot> read();
 
-  const Path& folder() const { return places_.vault; }
+  const Path& folder() const { return paths_.vault; }
   const std::vector<std::string>& created_files() const { return created_; }
-  std::shared_ptr<const Policy> policy() const;
-  PrivacyLedger& ledger() { return *ledger_; }
-  /// What is wrong with the policy or keeps writes out.
-  std::vector<Problem> obstacles() const;
+  std::shared_ptr<const Policy> policy() const { return views_.policy(); }
+  /// What is wrong with the policy, or prevents all writes.
+  std::vector<Problem> blocking_problems() const;
 
   /// Whether many changed files are being read.
   bool is_catching_up() const { return catching_up_; }
-  /// Waits a moment for a change that the catalog has to reach the listener.
+  /// Waits briefly until the listener has been told of every change that readers can already see.
   void await_listener();
 
   // For the writer's thread.
 
-  /// Told of each change to the catalog's records, once readers can see it.
+  /// The listener is told of each change to the catalog's records, once readers can see it.
   void listen(std::function<void(const Delta&)> listener) { listener_ = std::move(listener); }
 
-  /// How much to look at: what the OS has reported, every file's size and time, or every file's text and every commit.
-  enum class Depth { news, survey, reread };
-  /// Catches the catalog up with what other programs have done, and starts a new group of writes.
+  /// What to check: the events that the OS has reported, every file's signature, or every file's text and every commit.
+  enum class Depth { events, signatures, contents };
+  /// Updates the catalog with what other programs have done, and starts a new group of commits.
   Result<> refresh(Depth depth, const std::stop_token& stop = {});
+  /// Opens a repository again, between groups. `refresh` calls this for a repository whose folder has been away.
+  Result<> reopen(RepoId repo);
 
-  /// Opens a repository anew, between groups. `refresh` does so for one that has been away, or fails while it still is.
-  Result<> reopen(Side side);
-
-  /// Sees what the group has staged.
+  /// The writer's view, which includes what the group has staged.
   View& view() { return view_; }
-  Store& store(Side side) { return stores_[side]; }
-  Rewrites& rewrites() { return rewrites_; }
-  /// The record with this id, read from its file again if that has changed.
-  Result<std::optional<Stored>> current(std::string_view id);
+  CommitGroup& group() { return group_; }
+  Store& store(RepoId repo) { return stores_[repo]; }
+  RecentWrites& recent_writes() { return recent_writes_; }
+  /// The record with this id. Its file is indexed again first if it has changed.
+  Result<std::optional<StoredRecord>> current(std::string_view id);
 
-  /// Fails if a landing's files could not be committed, because of what the user has left in them.
-  Result<> check(const Landing& landing);
-  /// Each first commits any edit by hand to the same files.
-  Result<git::Id> commit(Landing landing);
-  Result<git::Id> propose(const Landing& landing);
-  Result<> reject(const TransactionEntry& pending, const Note& note);
-  Result<> forget_rejected(const TransactionEntry& rejected);
-  /// Stages a commit on the vault's branch that is no transaction.
-  Result<> commit_files(std::span<const git::File> files, const std::string& author, std::string_view subject,
-                        Side side = Side::vault);
   /// Closes records that another device has made private.
   Result<> close(const std::set<std::string>& ids);
-  /// Stages the removal of records that a withdrawal has left in the vault.
-  Result<> finish_withdrawals();
-  /// On the owner's word, gives these records and all at and under these paths the level that is written for them.
-  Result<> release(std::span<const std::string> paths, std::span<const Stored> records);
-  /// Removes the audit files of the months that ended before this time.
-  Result<> forget_audit(Instant before);
+  /// For the owner: these records, and everything at and under these paths, get the privacy that their header and
+  /// POLICY.md give them, whatever they had before.
+  Result<> release(std::span<const std::string> paths, std::span<const StoredRecord> records);
 
-  /// Saves the group. After a failure here, or in the middle of staging, the next `refresh` discards it.
+  /// Saves the group. After a failure here or during staging, the next `refresh` discards the group.
   Result<> publish();
+  /// `Store::settle` for both repositories.
   Result<> settle();
-  bool is_settled() const;
+  bool is_settled() const { return std::ranges::all_of(stores_, &Store::is_settled); }
+  /// For a purge, after `publish`: leaves no deleted row in the catalog's files. A `refresh` must follow.
+  Result<> erase_deleted_from_catalog();
 
  private:
-  Result<> lay_out();
+  Vault(const Paths& paths, PerRepo<Store> stores, sql::Database catalog, std::unique_ptr<PrivacyLedger> ledger,
+        std::string device);
+
+  Result<> create_starter_files();
   Result<> follow_policy(Depth& depth);
-  Result<> follow_files(Side side, Depth depth, const std::stop_token& stop);
-  Result<> flush_catalog();
-  void note_obstacles();
+  Result<> follow_files(RepoId repo, Depth depth, const std::stop_token& stop);
+  /// Gives false if nothing was stale.
+  Result<bool> reindex_stale();
+  Result<> commit_catalog();
+  /// Hands the present policy and the blocking problems to the writer's view and to other threads.
+  void share_policy();
 
-  Result<std::vector<git::File>> edits_by_hand(const Landing& landing);
-  Result<> commit_edits_by_hand(const Landing& landing);
-  Result<> add_audit_lines(Landing& landing);
-  Result<git::Id> stage(Landing landing);
-  Result<> withdraw(Withdrawal withdrawal, const std::string& client);
-  /// Runs a step of staging, and spoils the group if it fails.
-  Result<git::Id> staging(const std::function<Result<git::Id>()>& step);
-
-  Places places_;
-  BySide<Store> stores_;
-  BySide<Watcher> watchers_;
-  Rewrites rewrites_;
+  Paths paths_;
+  PerRepo<Store> stores_;
+  PerRepo<Watcher> watchers_;
+  RecentWrites recent_writes_;
   std::unique_ptr<PrivacyLedger> ledger_;
-  StandingPolicy standing_;
+  EffectivePolicy policy_;
+
+  sql::Database catalog_;
   View view_;
-  Cataloguer cataloguer_{view_};
+  PrivacyTracker privacy_{catalog_, view_};
+  HandEditTracker hand_edits_{catalog_, view_};
+  RecordIndexer records_{catalog_, view_, privacy_, hand_edits_};
+  HistoryIndexer history_{catalog_, view_.history(), records_, privacy_};
+  CommitGroup group_;
   std::function<void(const Delta&)> listener_;
   std::vector<std::string> created_;
-  std::string device_;
-  /// The audit file last written to: its month and its number.
-  BySide<std::pair<std::string, int>> audit_files_;
-  Result<> group_;
-  /// Whether the catalog may have missed something that the OS will not report again.
-  bool needs_survey_ = true;
+  /// Whether the catalog may have missed a change that the OS will not report again.
+  bool needs_full_scan_ = true;
 
+  ViewPool views_;
   std::atomic<bool> catching_up_ = false;
-  mutable std::mutex mutex_;
-  std::shared_ptr<const Policy> policy_;
-  std::vector<Problem> obstacles_;
-  std::vector<std::unique_ptr<View>> idle_views_;
-  size_t leased_ = 0;
-  std::condition_variable returned_;
-  std::timed_mutex handing_over_;
+  mutable Mutex mutex_;
+  std::vector<Problem> blocking_problems_ GUARDED_BY(mutex_);
+  /// Guards no data. It is held from the catalog's commit until the listener has returned.
+  TimedMutex listener_mutex_;
 };
 
 }  // namespace memoor::vault

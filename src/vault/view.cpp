@@ -1,88 +1,88 @@
-// The catalog's records and files.
-
 #include "vault/view.hpp"
 
 #include "git/work_tree.hpp"
-#include "record/links.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "vault/merge.hpp"
 #include "vault/privacy.hpp"
 
 namespace memoor::vault {
 namespace {
 
-constexpr auto kText = [](const sql::Row& row) { return row.text(0); };
-constexpr auto kNumber = [](const sql::Row& row) { return row.integer(0); };
-
-std::optional<Stored> first_of(std::vector<Stored> found) {
-  return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+/// Gives ",a,b," for a search with `instr`. Neither a scope nor a domain can hold a comma.
+std::string comma_list(const std::vector<std::string>& names) {
+  return names.empty() ? "" : fmt(",{},", join(names, ","));
 }
-
-/// Neither a scope nor a domain can hold a comma.
-std::string fenced(const std::vector<std::string>& names) { return names.empty() ? "" : fmt(",{},", join(names, ",")); }
 
 }  // namespace
 
-Result<git::Repository*> View::repository(Side side) {
-  auto& repository = repositories_[side];
-  if (!repository) repository = std::make_shared<git::Repository>(TRY(git::Repository::open(folders_[side])));
-  return repository.get();
+void View::use_recent_writes(const RecentWrites& writes) {
+  recent_writes_ = &writes;
+  opened_at_ = writes.catalogued();
 }
 
 Result<std::string> View::setting(std::string_view name) {
-  return TRY(database_.one("SELECT value FROM settings WHERE name = ?", {name}, kText)).value_or("");
+  return TRY(database_.one("SELECT value FROM settings WHERE name = ?", {name}, first_text)).value_or("");
 }
 
 std::optional<Version> View::parse(int64_t stamp, const std::string& path, std::string_view block,
                                    std::string_view id) {
-  constexpr size_t kMostKept = 200, kLongestKept = 1'000;
+  constexpr size_t kMaxCached = 200, kMaxCachedBytes = 1'000;
   const auto known = parsed_.find(stamp);
   if (known != parsed_.end() && known->second.record.id == id) return known->second;
   auto version = find_version(path, block, id);
-  if (parsed_.size() == kMostKept) parsed_.clear();
-  if (version && block.size() <= kLongestKept) parsed_.emplace(stamp, *version);
+  if (parsed_.size() == kMaxCached) parsed_.clear();
+  if (version && block.size() <= kMaxCachedBytes) parsed_.emplace(stamp, *version);
   return version;
 }
 
-Result<std::vector<Stored>> View::records(std::string_view condition, const sql::Values& values) {
+Result<std::vector<StoredRecord>> View::records(std::string_view condition, const sql::Values& values) {
   const std::string query =
       fmt("SELECT key, stamp, side, path, block, id, written_privacy, time, proposal, audience, privacy FROM records "
           "WHERE {}",
           condition);
-  std::vector<Stored> found;
+  std::vector<StoredRecord> found;
   TRY(database_.each(query, values, [&](const sql::Row& row) {
     auto version = parse(row.integer(1), row.text(3), row.view(4), row.view(5));
     if (!version) return;
-    // The page's own front matter can raise it, and is not part of the block.
+    // The page's front matter can raise the privacy, and is not part of the block.
     version->record.privacy = static_cast<Privacy>(row.integer(6));
     Record placed = place(version->record, version->path, *policy_);
-    // A stricter policy counts at once, and a looser one only when the catalog has asked the ledger.
+    // A stricter policy applies at once. A looser one applies only after the catalog has checked with the ledger.
     placed.privacy = std::max(placed.privacy, static_cast<Privacy>(row.integer(10)));
-    found.push_back({row.integer(0), row.integer(1), static_cast<Side>(row.integer(2)), *std::move(version),
+    found.push_back({row.integer(0), row.integer(1), static_cast<RepoId>(row.integer(2)), *std::move(version),
                      std::move(placed), *row.instant(7), row.text(8), row.text(9)});
   }));
-  for (Stored& stored : found) TRY(resolve_aliases(*this, stored.record));
+  for (StoredRecord& stored : found) TRY(resolve_aliases(*this, stored.record));
   return found;
 }
 
-Result<std::optional<Stored>> View::at(Key key) { return records("key = ? AND NOT copy", {key}).transform(first_of); }
-
-Result<std::optional<Stored>> View::find(std::string_view id) {
-  return records("id = ? AND proposal = '' AND NOT copy", {id}).transform(first_of);
+Result<std::optional<StoredRecord>> View::at(Key key) {
+  return records("key = ? AND NOT copy", {key}).transform(first_of<StoredRecord>);
 }
 
-Result<std::vector<Stored>> View::proposals_for(std::string_view id) {
+Result<std::optional<StoredRecord>> View::find(std::string_view id) {
+  return records("id = ? AND proposal = '' AND NOT copy", {id}).transform(first_of<StoredRecord>);
+}
+
+Result<std::optional<StoredRecord>> View::find_by_digest(Digest id) {
+  const auto key = TRY(links_.key_of(id));
+  return key ? at(*key) : std::nullopt;
+}
+
+Result<std::vector<StoredRecord>> View::proposals_for(std::string_view id) {
   return records("id = ? AND +proposal != '' ORDER BY key DESC", {id});
 }
 
-Result<std::vector<Stored>> View::repeats_of(const Record& record) {
+Result<std::vector<StoredRecord>> View::repeats_of(const Record& record) {
   return records("repeat_key = ? AND user_id = ? AND scope = ? AND NOT copy ORDER BY key DESC LIMIT 50",
                  {repeat_key(record.content), record.user_id, record.scope});
 }
 
-Result<std::vector<Stored>> View::select(const Selection& selection) {
+Result<std::vector<StoredRecord>> View::select(const Selection& selection) {
   const auto [time, key] = selection.before.value_or(std::pair(Instant::max(), Key{0}));
-  // Every turn of a chat asks for the pinned records, and their index is used only if the query spells this out.
+  // Every turn of a chat asks for the pinned records. SQLite uses their index only if the query says `pinned`
+  // literally.
   const std::string narrowed = selection.pinned == true ? "pinned AND " : "";
   return records(narrowed + R"((time, key) < (?1, ?2) AND NOT copy AND (proposal != '') = ?3 AND privacy <= ?4
          AND (NOT ?5 OR (NOT retired AND (expires IS NULL OR expires > ?6)))
@@ -90,28 +90,53 @@ Result<std::vector<Stored>> View::select(const Selection& selection) {
          AND (?10 = '' OR instr(?10, ',' || scope || ',')) AND (?11 = '' OR instr(?11, ',' || domain || ','))
          AND status = coalesce(?12, status) AND kind = coalesce(?13, kind) AND pinned = coalesce(?14, pinned)
          ORDER BY time DESC, key DESC LIMIT ?15)",
-                 {time, key, selection.shelf == Selection::Shelf::proposed, number_of(selection.ceiling),
-                  selection.shelf == Selection::Shelf::live, selection.now, selection.user_id, selection.client,
-                  selection.audience, fenced(selection.scopes), fenced(selection.domains),
+                 {time, key, selection.subset == Selection::Subset::proposed, number_of(selection.ceiling),
+                  selection.subset == Selection::Subset::live, selection.now, selection.user_id, selection.client,
+                  selection.audience, comma_list(selection.scopes), comma_list(selection.domains),
                   selection.status.transform(number_of<Status>), selection.kind.transform(number_of<Kind>),
                   selection.pinned, selection.limit});
 }
 
-Result<std::vector<Stored>> View::expired(Instant now, size_t limit) {
+Result<std::vector<StoredRecord>> View::expired(Instant now, size_t limit) {
   return records("expires <= ? AND NOT retired AND proposal = '' AND NOT copy ORDER BY expires DESC LIMIT ?",
                  {now, limit});
 }
 
-Result<std::vector<Stored>> View::kept_closed() {
+Result<std::vector<StoredRecord>> View::kept_closed() {
   return records("kept AND NOT copy AND proposal = '' ORDER BY path", {});
 }
 
 Result<std::vector<Key>> View::keys_after(Key key, size_t limit) {
-  return database_.all("SELECT key FROM records WHERE key > ? ORDER BY key LIMIT ?", {key, limit}, kNumber);
+  return database_.all("SELECT key FROM records WHERE key > ? ORDER BY key LIMIT ?", {key, limit}, first_integer);
 }
 
 Result<std::vector<Key>> View::keys_before(Key key, size_t limit) {
-  return database_.all("SELECT key FROM records WHERE key < ? ORDER BY key DESC LIMIT ?", {key, limit}, kNumber);
+  return database_.all("SELECT key FROM records WHERE key < ? ORDER BY key DESC LIMIT ?", {key, limit}, first_integer);
+}
+
+Result<std::vector<Key>> View::keys_of_conflict_copies(const StoredRecord& stored) {
+  const std::string id = original_id(stored.record.id);
+  // A plain note's id is its path, which has the suffix before the extension.
+  const std::string start = id.substr(0, stored.version.plain ? id.rfind('.') : id.npos).append(kConflictSuffix);
+  return database_.all("SELECT key FROM records WHERE (id = ?1 OR id BETWEEN ?2 AND ?2 || 'g') AND NOT copy",
+                       {id, start}, first_integer);
+}
+
+Result<std::vector<Version>> View::duplicates_in_vault() {
+  std::vector<Version> found;
+  TRY(database_.each("SELECT id, path, block FROM records WHERE copy AND +side = ?", {number_of(RepoId::vault)},
+                     [&](const sql::Row& row) {
+                       if (auto version = find_version(row.text(1), row.view(2), row.view(0)))
+                         found.push_back(*std::move(version));
+                     }));
+  return found;
+}
+
+Result<std::vector<std::pair<Key, std::string>>> View::committed_paths_of_marked() {
+  return database_.all(
+      R"(SELECT DISTINCT key, versions.path FROM records INDEXED BY records_marked CROSS JOIN versions USING (id)
+         WHERE written_privacy > 1 AND side = ? AND proposal = '')",
+      {number_of(RepoId::vault)}, [](const sql::Row& row) { return std::pair(row.integer(0), row.text(1)); });
 }
 
 Result<std::vector<std::pair<Key, int64_t>>> View::stamps() {
@@ -119,59 +144,67 @@ Result<std::vector<std::pair<Key, int64_t>>> View::stamps() {
                        [](const sql::Row& row) { return std::pair(row.integer(0), row.integer(1)); });
 }
 
-Result<std::optional<Stored>> View::any_under(std::string_view folder, Privacy lowest, Privacy highest) {
+Result<std::optional<StoredRecord>> View::any_under(std::string_view folder, Privacy lowest, Privacy highest) {
   return at(TRY(database_.integer(
       R"(SELECT key FROM records WHERE side = ?1 AND path BETWEEN ?2 || '/' AND ?2 || '0' AND +proposal = ''
            AND privacy BETWEEN ?3 AND ?4 LIMIT 1)",
-      {number_of(Side::vault), folder, number_of(lowest), number_of(highest)})));
+      {number_of(RepoId::vault), folder, number_of(lowest), number_of(highest)})));
 }
 
-Result<std::vector<Tally>> View::tallies() {
+Result<std::vector<RecordCount>> View::record_counts() {
   return database_.all("SELECT user_id, scope, domain, privacy, live FROM tallies WHERE total > 0", {},
                        [](const sql::Row& row) {
-                         return Tally{row.text(0), row.text(1), row.text(2), static_cast<Privacy>(row.integer(3)),
-                                      static_cast<size_t>(row.integer(4))};
+                         return RecordCount{row.text(0), row.text(1), row.text(2), static_cast<Privacy>(row.integer(3)),
+                                            static_cast<size_t>(row.integer(4))};
                        });
 }
 
-Result<std::optional<Stored>> View::confirm(std::optional<Stored> stored) {
+Result<std::optional<StoredRecord>> View::check_against_file(std::optional<StoredRecord> stored) {
   if (!stored || !stored->proposal.empty()) return stored;
   const std::string path = stored->version.path;
-  const Path file = folders_[stored->side] / path;
-  const Signature signature = state_of(file).signature;
-  const auto if_moved = [&] { return rewrites_ && rewrites_->has_since(opened_at_, file) ? stored : std::nullopt; };
-  if (signature == 0) return if_moved();
-  const Signature known = TRY(
-      database_.integer("SELECT signature FROM files WHERE side = ? AND path = ?", {number_of(stored->side), path}));
+  const Path file = folders_[stored->repo] / path;
+  const git::Signature signature = git::state_of(file).signature;
+  const auto if_moved_by_write = [&] {
+    return recent_writes_ && recent_writes_->has_since(opened_at_, file) ? stored : std::nullopt;
+  };
+  if (signature == 0) return if_moved_by_write();
+  const git::Signature known = TRY(
+      database_.integer("SELECT signature FROM files WHERE side = ? AND path = ?", {number_of(stored->repo), path}));
   if (signature == known) return stored;
 
   const auto page = read_file(file, kMaxPageBytes).value_or(std::nullopt);
   auto version = find_version(path, page.value_or(""), stored->record.id);
-  if (!version) return if_moved();
+  if (!version) return if_moved_by_write();
   const Privacy catalogued = stored->record.privacy;
-  stored->record = TRY(judged(*this, stored->side, *version));
+  stored->record = TRY(effective_record(*this, stored->repo, *version));
   stored->record.privacy = std::max(stored->record.privacy, catalogued);
   stored->version = *std::move(version);
   return stored;
 }
 
-Result<std::optional<std::string>> View::page_like(Side side, std::string_view path) {
+Result<std::optional<std::string>> View::page_like(RepoId repo, std::string_view path) {
   return database_.one("SELECT path FROM files WHERE folded = ?1 AND +side = ?2 ORDER BY path = ?3 DESC LIMIT 1",
-                       {fold(path), number_of(side), path}, kText);
+                       {fold(path), number_of(repo), path}, first_text);
 }
 
-Result<std::vector<std::string>> View::pages_in(Side side, std::string_view folder) {
-  return database_.all("SELECT path FROM files WHERE side = ? AND folder = ?", {number_of(side), folder}, kText);
+Result<std::vector<std::string>> View::pages_in(RepoId repo, std::string_view folder) {
+  return database_.all("SELECT path FROM files WHERE side = ? AND folder = ?", {number_of(repo), folder}, first_text);
 }
 
-Result<std::optional<std::string>> View::last_folder(Side side, const std::string& prefix) {
+Result<std::vector<std::string>> View::pages_without_records() {
+  return database_.all(
+      "SELECT path FROM files WHERE NOT EXISTS (SELECT 1 FROM records WHERE side = files.side AND path = files.path)",
+      {}, first_text);
+}
+
+Result<std::optional<std::string>> View::last_folder(RepoId repo, const std::string& prefix) {
   return database_.one(
       "SELECT folder FROM files WHERE side = ? AND folder BETWEEN ? AND ? ORDER BY folder DESC LIMIT 1",
-      {number_of(side), prefix + "0", prefix + ":"}, kText);
+      {number_of(repo), prefix + "0", prefix + ":"}, first_text);
 }
 
 Result<std::vector<FileProblem>> View::problems(size_t limit) {
-  // Faults in notes that are searched all the same must not crowd out the rest.
+  // Problems of files that are still searched come last, so that the limit does not hide the files that are left out.
   return database_.all(
       R"(SELECT * FROM (
          SELECT path, line, message, privacy,
@@ -186,6 +219,11 @@ Result<std::vector<FileProblem>> View::problems(size_t limit) {
         return FileProblem{{row.text(0), static_cast<int>(row.integer(1)), row.text(2)},
                            static_cast<Privacy>(row.integer(3))};
       });
+}
+
+Result<std::optional<std::pair<Instant, Instant>>> View::waiting_edits() {
+  return database_.one("SELECT min(seen), max(seen) FROM edited WHERE message IS NULL HAVING count(*) > 0", {},
+                       [](const sql::Row& row) { return std::pair(*row.instant(0), *row.instant(1)); });
 }
 
 }  // namespace memoor::vault

@@ -1,47 +1,17 @@
 #pragma once
 
-#include <array>
-#include <memory>
-
 #include "record/policy.hpp"
-#include "sqlite/database.hpp"
-#include "vault/edit.hpp"
-#include "vault/note.hpp"
+#include "vault/history_view.hpp"
+#include "vault/link_index.hpp"
 #include "vault/privacy_ledger.hpp"
-#include "vault/rewrites.hpp"
+#include "vault/recent_writes.hpp"
 
 namespace memoor::vault {
 
-/// The two repositories: the user's vault, and the one under `state/` for what must stay out of its Git.
-enum class Side : uint8_t { vault, state };
-inline constexpr std::array kSides = {Side::vault, Side::state};
-
-template <class T>
-struct BySide : std::array<T, kSides.size()> {
-  auto& operator[](this auto& self, Side side) { return self.at(static_cast<size_t>(side)); }
-};
-
-/// Names one version of one record in the catalog. Keys rise, and are never used again.
-using Key = int64_t;
-
-struct Stored {
-  Key key = 0;
-  /// Differs for any other version, place or audience.
-  int64_t stamp = 0;
-  Side side = Side::vault;
-  Version version;
-  /// As it counts under the policy and the privacy ledger.
-  Record record;
-  /// When it was recorded, or else when its file was first seen.
-  Instant time;
-  /// While it awaits approval: the transaction, and the client that proposed it.
-  std::string proposal, audience;
-};
-
-/// Which records to list. Whatever is empty or unset does not narrow it.
+/// Which records to list. A member that is empty or unset does not narrow the list.
 struct Selection {
-  enum class Shelf { live, all, proposed };
-  Shelf shelf = Shelf::live;
+  enum class Subset { live, all, proposed };
+  Subset subset = Subset::live;
   /// A live record is neither retired nor expired at this time.
   Instant now;
   std::string user_id, client, audience;
@@ -50,158 +20,105 @@ struct Selection {
   std::optional<Status> status;
   std::optional<Kind> kind;
   std::optional<bool> pinned;
-  /// Only what sorts before this time and key.
+  /// For paging: only the records that sort before this time and key.
   std::optional<std::pair<Instant, Key>> before;
   size_t limit = 0;
 };
 
-/// How many records share a user, scope, domain and privacy.
-struct Tally {
+/// How many records that are not retired share a user, scope, domain and privacy.
+struct RecordCount {
   std::string user_id, scope, domain;
   Privacy privacy = Privacy::internal;
-  /// Those that are not retired.
   size_t live = 0;
 };
 
 struct FileProblem {
   Problem problem;
-  /// Of the most private record that the file may hold.
+  /// The level of the most private record that the file may hold.
   Privacy privacy = Privacy::internal;
 };
 
-struct Provenance {
-  /// The last commit that changed the record, or the hash of its text if it differs from that.
-  std::string revision;
-  bool committed = false;
-  std::optional<Instant> created_at;
-};
-
-struct PastVersion {
-  git::Id commit;
-  Version version;
-};
-
-enum class Stage : uint8_t { applied, pending, rejected };
-
-struct TransactionEntry {
-  std::string id;
-  Side side = Side::vault;
-  Stage stage = Stage::applied;
-  /// For a rejected one, the commit that says so. Its parent is the proposal.
-  git::Id commit;
-  std::string client, fingerprint;
-  Instant time;
-};
-
-/// A transaction as its commit has it.
-struct TransactionBody {
-  Note note;
-  git::Commit commit;
-  /// Of the records that its steps name.
-  std::vector<Edit> edits;
-};
-
-/// Reads the catalog, which is a disposable index of the files and commits. For one thread at a time.
+/// Reads the catalog through one connection. For one thread at a time.
 class View {
  public:
-  View(sql::Database database, BySide<Path> folders, PrivacyLedger& ledger)
-      : database_(std::move(database)), folders_(std::move(folders)), ledger_(ledger) {}
+  View(sql::Database& database, PerRepo<Path> folders, PrivacyLedger& ledger)
+      : database_(database), folders_(std::move(folders)), ledger_(ledger) {}
+  View(const View&) = delete;
 
-  sql::Database& database() { return database_; }
+  HistoryView& history() { return history_; }
+  LinkIndex& links() { return links_; }
   PrivacyLedger& ledger() { return ledger_; }
-  const Path& folder(Side side) const { return folders_[side]; }
-  Result<git::Repository*> repository(Side side);
-  void use(Side side, std::shared_ptr<git::Repository> repository) { repositories_[side] = std::move(repository); }
+  const Path& folder(RepoId repo) const { return folders_[repo]; }
+  Result<git::Repository*> repository(RepoId repo) { return history_.repository(repo); }
   const Policy& policy() const { return *policy_; }
-  void use(std::shared_ptr<const Policy> policy) { policy_ = std::move(policy); }
-  /// Before a reader takes its snapshot.
-  void use(const Rewrites& rewrites) { rewrites_ = &rewrites, opened_at_ = rewrites.catalogued(); }
 
-  /// One of the catalog's own settings; empty if it has none of this name.
+  void use_policy(std::shared_ptr<const Policy> policy) { policy_ = std::move(policy); }
+  /// Call this just before a reader starts its database transaction.
+  void use_recent_writes(const RecentWrites& writes);
+
+  /// One of the catalog's own settings, or an empty string.
   Result<std::string> setting(std::string_view name);
 
-  // Records, as the catalog has them.
+  // Records.
 
-  Result<std::optional<Stored>> at(Key key);
-  Result<std::optional<Stored>> find(std::string_view id);
-  /// The newest proposals for this id.
-  Result<std::vector<Stored>> proposals_for(std::string_view id);
-  /// Records and proposals with this very text.
-  Result<std::vector<Stored>> repeats_of(const Record& record);
+  Result<std::optional<StoredRecord>> at(Key key);
+  Result<std::optional<StoredRecord>> find(std::string_view id);
+  /// By the digest of the id.
+  Result<std::optional<StoredRecord>> find_by_digest(Digest id);
   /// Newest first.
-  Result<std::vector<Stored>> select(const Selection& selection);
-  /// Records that are not retired, though their time is up.
-  Result<std::vector<Stored>> expired(Instant now, size_t limit);
-  /// The records that are more private than their header and POLICY.md say, because they once were.
-  Result<std::vector<Stored>> kept_closed();
-  /// Any one of the vault's records under a folder whose level lies in this range.
-  Result<std::optional<Stored>> any_under(std::string_view folder, Privacy lowest, Privacy highest);
-  /// The nearest keys above or below one, nearest first.
+  Result<std::vector<StoredRecord>> proposals_for(std::string_view id);
+  /// Records and proposals with the same text, user and scope.
+  Result<std::vector<StoredRecord>> repeats_of(const Record& record);
+  /// Newest first.
+  Result<std::vector<StoredRecord>> select(const Selection& selection);
+  /// Records that have expired but are not retired yet.
+  Result<std::vector<StoredRecord>> expired(Instant now, size_t limit);
+  /// Records that are more private than their header and POLICY.md say, because they once were private.
+  Result<std::vector<StoredRecord>> kept_closed();
+  /// Any record under a folder of the vault whose privacy lies in this range.
+  Result<std::optional<StoredRecord>> any_under(std::string_view folder, Privacy lowest, Privacy highest);
+  /// The nearest keys above or below a key, nearest first.
   Result<std::vector<Key>> keys_after(Key key, size_t limit);
   Result<std::vector<Key>> keys_before(Key key, size_t limit);
+  /// The record from which a merge split this one, and all of its conflict copies. This record is among them.
+  Result<std::vector<Key>> keys_of_conflict_copies(const StoredRecord& stored);
   Result<std::vector<std::pair<Key, int64_t>>> stamps();
-  Result<std::vector<Tally>> tallies();
+  Result<std::vector<RecordCount>> record_counts();
+  /// The vault's records that are left out because another record has the same id.
+  Result<std::vector<Version>> duplicates_in_vault();
+  /// The vault's records whose own text marks them as private, once with each path at which they were committed.
+  Result<std::vector<std::pair<Key, std::string>>> committed_paths_of_marked();
 
-  /// The record as its file has it at this moment; nothing if it is no longer there. One that a write has moved since
-  /// the snapshot is given as it was.
-  Result<std::optional<Stored>> confirm(std::optional<Stored> stored);
+  /// Gives the record as its file has it now, or nothing if the file no longer has it. If Memoor itself has moved the
+  /// record since this view's snapshot, the record is given as the snapshot has it.
+  Result<std::optional<StoredRecord>> check_against_file(std::optional<StoredRecord> stored);
 
   // Files.
 
-  /// The page whose path is this one but for case and composition.
-  Result<std::optional<std::string>> page_like(Side side, std::string_view path);
-  Result<std::vector<std::string>> pages_in(Side side, std::string_view folder);
-  /// The last folder, in order of name, that starts with this text and holds pages.
-  Result<std::optional<std::string>> last_folder(Side side, const std::string& prefix);
+  /// The page whose path equals this one, ignoring letter case and Unicode composition.
+  Result<std::optional<std::string>> page_like(RepoId repo, std::string_view path);
+  Result<std::vector<std::string>> pages_in(RepoId repo, std::string_view folder);
+  Result<std::vector<std::string>> pages_without_records();
+  /// Of the folders with pages whose path is `prefix` and a number, the last by name.
+  Result<std::optional<std::string>> last_folder(RepoId repo, const std::string& prefix);
   Result<std::vector<FileProblem>> problems(size_t limit);
-
-  // History.
-
-  Result<git::Id> head(Side side);
-  Result<Provenance> provenance(const Stored& stored);
-  /// Whether whoever holds this revision has seen the record as it is now.
-  Result<bool> is_fresh(const Stored& stored, const std::string& revision);
-  /// Whether a transaction wrote this very version.
-  Result<bool> is_from_transaction(const Version& version);
-  /// Whether the vault's Git has a version of this record.
-  Result<bool> is_in_history(std::string_view id);
-  /// A commit's time and its number in the catalog, which orders those of one second.
-  Result<std::optional<std::pair<Instant, int64_t>>> time_of(const git::Id& commit);
-  /// Every committed version, newest first. Of a record that has moved to the private store, those that it has there.
-  Result<std::vector<PastVersion>> past_versions(std::string_view id, size_t limit);
-
-  Result<std::optional<TransactionEntry>> transaction(std::string_view id);
-  /// Newest first, starting after the one with the id `after`.
-  Result<std::vector<TransactionEntry>> transactions(std::optional<Stage> stage, std::string_view client,
-                                                     std::string_view after, size_t limit);
-  Result<std::optional<TransactionEntry>> pending_like(std::string_view client, std::string_view fingerprint);
-  /// Of one client, or of all.
-  Result<size_t> count_pending(std::string_view client);
-  /// The transaction that undid this one; empty if none has.
-  Result<std::string> undone_by(std::string_view id);
-  Result<TransactionBody> body(const TransactionEntry& entry);
+  /// The times of the oldest and the newest edit by hand that waits for a commit. Nothing if none waits.
+  Result<std::optional<std::pair<Instant, Instant>>> waiting_edits();
 
  private:
-  Result<std::vector<Stored>> records(std::string_view condition, const sql::Values& values);
+  Result<std::vector<StoredRecord>> records(std::string_view condition, const sql::Values& values);
   std::optional<Version> parse(int64_t stamp, const std::string& path, std::string_view block, std::string_view id);
-  Result<std::vector<TransactionEntry>> entries(std::string_view condition, const sql::Values& values);
 
-  sql::Database database_;
-  BySide<Path> folders_;
+  sql::Database& database_;
+  PerRepo<Path> folders_;
   PrivacyLedger& ledger_;
-  BySide<std::shared_ptr<git::Repository>> repositories_;
+  HistoryView history_{database_, folders_};
+  LinkIndex links_{database_};
   std::shared_ptr<const Policy> policy_;
-  const Rewrites* rewrites_ = nullptr;
-  Rewrites::Mark opened_at_ = 0;
-  /// Short records that were read lately, by stamp. Each turn of a chat reads again those that the chat was given.
+  const RecentWrites* recent_writes_ = nullptr;
+  RecentWrites::Position opened_at_ = 0;
+  /// A cache of short records by stamp, since each turn of a chat reads again the records that the chat was given.
   std::map<int64_t, Version> parsed_;
 };
-
-/// An enum as the catalog stores it.
-template <class E>
-  requires std::is_enum_v<E>
-int64_t number_of(E value) {
-  return static_cast<int64_t>(value);
-}
 
 }  // namespace memoor::vault
