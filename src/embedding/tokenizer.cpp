@@ -13,10 +13,10 @@
 namespace memoor::embedding {
 namespace {
 
-/// No real text needs more than this for each token, so the rest of a long one is never looked at.
+/// No real text has more bytes a token than this, so a long text can be cut before it is tokenized.
 constexpr size_t kMaxBytesPerToken = 32;
 
-/// Numbers pieces of text in the order given, in a few flat arrays.
+/// Maps each piece to its number, in the order of adding. It is an open-addressing hash table over one string.
 class Vocabulary {
  public:
   void add(std::string_view piece) {
@@ -60,7 +60,7 @@ class Vocabulary {
   size_t longest_ = 0;
 };
 
-Tokens closed(Tokens tokens, size_t limit, uint32_t end) {
+Tokens with_end_token(Tokens tokens, size_t limit, uint32_t end) {
   tokens.resize(std::min(tokens.size(), limit - 1));
   tokens.push_back(end);
   return tokens;
@@ -84,7 +84,7 @@ std::optional<uint64_t> take_varint(std::string_view& message) {
   return std::nullopt;
 }
 
-/// Gives nothing at the end of the message, and at a fault, which it leaves unread.
+/// Gives nothing at the end of the message, and at a malformed field, which it leaves unread.
 std::optional<Field> take_field(std::string_view& message) {
   constexpr uint64_t kInteger = 0, kBytes = 2, kFloat = 5;
   std::string_view rest = message;
@@ -99,8 +99,8 @@ std::optional<Field> take_field(std::string_view& message) {
   return field;
 }
 
-/// Picks the likeliest pieces, as the SentencePiece library does. That library takes most of a second and tens of
-/// megabytes to index 250,000 pieces, so it is given only the first few and used to normalise.
+/// SentencePiece's unigram model: a Viterbi search for the likeliest pieces. The library only normalises the text, and
+/// is given just the first few pieces so that it loads quickly. The header says why.
 class Unigram final : public Tokenizer {
  public:
   Result<> load(const Path& file) {
@@ -132,17 +132,17 @@ class Unigram final : public Tokenizer {
       add_word(word, tokens);
       rest.remove_prefix(word.size());
     }
-    return closed(std::move(tokens), limit, kEnd);
+    return with_end_token(std::move(tokens), limit, kEnd);
   }
 
   size_t size() const override { return pieces_.size() + 1; }
 
  private:
-  /// XLM-RoBERTa numbers its own marks first, which moves every piece up by one.
+  /// XLM-RoBERTa numbers its special tokens first, which moves every piece up by one.
   static constexpr uint32_t kStart = 0, kEnd = 2, kUnknown = 3;
   static constexpr std::string_view kSpace = "▁";
 
-  /// The best way to cut a word up to some byte, by its last piece.
+  /// The best segmentation of a word up to some byte: its score and its last piece.
   struct Step {
     double score = -std::numeric_limits<double>::infinity();
     size_t start = 0;
@@ -161,15 +161,15 @@ class Unigram final : public Tokenizer {
     constexpr uint64_t kText = 1, kScore = 2, kType = 3, kNormal = 1;
     std::string_view text;
     float score = 0;
-    bool is_mark = false;
+    bool is_special = false;
     while (const auto field = take_field(message)) {
       if (field->number == kText) text = field->bytes;
       if (field->number == kScore && field->bytes.size() == sizeof score) {
         std::memcpy(&score, field->bytes.data(), field->bytes.size());
       }
-      if (field->number == kType) is_mark = field->integer != kNormal;
+      if (field->number == kType) is_special = field->integer != kNormal;
     }
-    pieces_.add(is_mark ? "" : text);
+    pieces_.add(is_special ? "" : text);
     scores_.push_back(score);
   }
 
@@ -201,7 +201,7 @@ class Unigram final : public Tokenizer {
   float unknown_score_ = 0;
 };
 
-/// Takes the longest known start of a word, again and again.
+/// BERT's tokenizer: it cuts each word by greedy longest match.
 class WordPiece final : public Tokenizer {
  public:
   explicit WordPiece(bool uncased) : uncased_(uncased) {}
@@ -210,9 +210,9 @@ class WordPiece final : public Tokenizer {
     const std::string text = TRY(read_model_file(file));
     for (const auto line : split(trim(text), '\n')) pieces_.add(trim(line));
     pieces_.index();
-    for (const auto& [mark, token] : {std::pair{"[CLS]", &start_}, {"[SEP]", &end_}, {"[UNK]", &unknown_}}) {
-      const auto found = pieces_.find(mark);
-      if (!found) return damaged(file, fmt("it has no {}", mark));
+    for (const auto& [special, token] : {std::pair{"[CLS]", &start_}, {"[SEP]", &end_}, {"[UNK]", &unknown_}}) {
+      const auto found = pieces_.find(special);
+      if (!found) return damaged(file, fmt("it has no {}", special));
       *token = *found;
     }
     return {};
@@ -224,7 +224,7 @@ class WordPiece final : public Tokenizer {
     for (const auto word : split(spaced, ' ')) {
       if (tokens.size() < limit) std::ranges::copy(cut_word(word), std::back_inserter(tokens));
     }
-    return closed(std::move(tokens), limit, end_);
+    return with_end_token(std::move(tokens), limit, end_);
   }
 
   size_t size() const override { return pieces_.size(); }
@@ -232,7 +232,7 @@ class WordPiece final : public Tokenizer {
  private:
   static constexpr int kMaxWordLength = 100;
 
-  static bool stands_alone(UChar32 character) {
+  static bool is_own_word(UChar32 character) {
     return u_ispunct(character) || (character < 128 && !u_isalnum(character)) ||
            (u_hasBinaryProperty(character, UCHAR_IDEOGRAPHIC) && character >= 0x3400);
   }
@@ -249,7 +249,7 @@ class WordPiece final : public Tokenizer {
       if (u_isUWhiteSpace(character)) {
         spaced += ' ';
       } else if ((U_GET_GC_MASK(character) & dropped) == 0 && character != 0xfffd) {
-        const std::string_view gap = stands_alone(character) ? " " : "";
+        const std::string_view gap = is_own_word(character) ? " " : "";
         append_char(spaced += gap, uncased_ ? u_tolower(character) : character);
         spaced += gap;
       }
