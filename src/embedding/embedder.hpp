@@ -17,7 +17,7 @@ inline constexpr std::string_view kDefaultModel = "ibm-granite/granite-embedding
 /// Of length 1, so that a dot product is a cosine.
 using Vector = std::vector<float>;
 
-/// Told of a download as it goes. `total` is 0 if unknown.
+/// Reports the progress of a download. `total` is 0 if unknown.
 using Progress = std::function<void(std::string_view file, uint64_t done, uint64_t total)>;
 
 /// The `[embedding]` settings.

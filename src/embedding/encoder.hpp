@@ -8,7 +8,7 @@
 
 namespace memoor::embedding {
 
-/// A BERT or XLM-RoBERTa model, run in int8 on ONNX Runtime. It starts no thread, and any number may call it at once.
+/// A BERT or XLM-RoBERTa model, run in int8 on ONNX Runtime. It starts no thread. Any thread may call it.
 class Encoder {
  public:
   static Result<std::unique_ptr<Encoder>> load(const Path& folder, const ModelConfig& config);
@@ -17,7 +17,7 @@ class Encoder {
   /// Takes one text at a time: activations are scaled for each run, so texts run together would change each other.
   virtual Result<Vector> encode(const Tokens& tokens) const = 0;
 
-  /// For two texts in one run, the second starting at that token: the pooled state, not scaled to length 1.
+  /// Encodes two joined texts, of which the second starts at token `second`. Gives the pooled state, not normalised.
   virtual Result<Vector> encode_pair(const Tokens& tokens, size_t second) const = 0;
 
   /// Differs between sets of weights.

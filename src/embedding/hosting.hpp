@@ -16,8 +16,8 @@ std::string_view without_default_tag(std::string_view model);
 /// cloud.
 bool is_cloud_model(std::string_view model);
 
-/// The ceiling in force for a model at `url` whose settings ask for `wanted`. Only one that runs on this machine keeps
-/// `no-upload`. A cloud model then falls to `internal`, since that setting was chosen for the local ones beside it.
+/// The privacy ceiling for a model at `url` whose settings ask for `wanted`. Only a model on this machine keeps
+/// `no-upload`. For a cloud model it becomes `internal`, since the setting was meant for local models.
 Privacy ceiling_for(const std::string& url, std::string_view model, Privacy wanted);
 
 }  // namespace memoor::embedding

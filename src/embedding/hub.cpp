@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-/// Kept beside a model's files. Its time says when they were last checked.
+/// Kept beside a model's files. Its modification time says when they were last checked.
 constexpr std::string_view kListingFile = "listing.json";
 
 constexpr std::array kFiles = {kConfigFile, kPoolingFile,       kModulesFile,   kLengthFile,
@@ -42,19 +42,19 @@ struct Listing {
 
 /// The models whose commit and checksums are compiled in.
 std::optional<Listing> pinned_listing(std::string_view name) {
-  const HubFile pieces{kSentencePieceFile, 5'069'051,
-                       "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865"};
+  const HubFile tokenizer_file{kSentencePieceFile, 5'069'051,
+                               "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865"};
   if (name == kDefaultModel) {
     return Listing{"d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
                    {{kConfigFile, 697, "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf"},
                     {kPoolingFile, 191, "7fae3727656cff4a760964a58f1e4b31695c97c75d2e26346df32a87d494bbca"},
-                    pieces,
+                    tokenizer_file,
                     {kWeightsFile, 214'000'232, "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283"}}};
   }
   if (name == kDefaultReranker) {
     return Listing{"1427fd652930e4ba29e8149678df786c240d8825",
                    {{kConfigFile, 891, "cc2cfe51aa3fd759d21d21acf5dfd6994aa67a3c9210636d22e143699d336c77"},
-                    pieces,
+                    tokenizer_file,
                     {kWeightsFile, 470'592'698, "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4"}}};
   }
   return std::nullopt;
@@ -118,15 +118,15 @@ bool is_unchanged(const Path& folder, const HubFile& file) {
 
 Path partial_path(const Path& folder, const HubFile& file) { return (folder / file.name) += ".partial"; }
 
-/// One process's turn at filling a model's folder.
-class Fetch {
+/// Downloads a model's files while it holds the lock of the model's folder.
+class Downloader {
  public:
-  Fetch(const HubModel& model, const Progress& progress, const std::stop_token& stop)
+  Downloader(const HubModel& model, const Progress& progress, const std::stop_token& stop)
       : model_(model), folder_(model.folder()), progress_(progress), stop_(stop) {}
 
   Result<> run() {
     TRY(make_folders(folder_));
-    const Descriptor lock = TRY(take_turn());
+    const Descriptor lock = TRY(lock_folder());
     auto listing = known_listing(model_);
     if (!listing) {
       // Saved at once, so that a later try carries on with the same commit.
@@ -140,7 +140,7 @@ class Fetch {
   }
 
  private:
-  Result<Descriptor> take_turn() {
+  Result<Descriptor> lock_folder() {
     for (; !stop_.stop_requested(); std::this_thread::sleep_for(100ms)) {
       if (auto lock = TRY(try_lock_file(folder_ / ".lock"))) return *std::move(lock);
       for (const auto& file : known_listing(model_).value_or(Listing()).files) {
@@ -188,11 +188,11 @@ class Fetch {
     const Path partial = partial_path(folder_, file);
     TRY(make_folders(partial.parent_path()));
     std::error_code error;
-    // A damaged file of the right size would pass for a cached one.
+    // A damaged file of the right size would be taken for a cached one.
     fs::remove(folder_ / file.name, error);
-    // What an earlier try left may be at fault, so a wrong result from it earns one fresh start.
+    // A partial file from an earlier try may be damaged, so a resumed download that fails its checksum is tried again.
     for (int tries = size_on_disk(partial) > 0 ? 2 : 1; tries > 0; --tries) {
-      TRY(complete(commit, file));
+      TRY(transfer_rest(commit, file));
       if (is_intact(partial, file)) {
         TRY(sync_path(partial));
         fs::rename(partial, folder_ / file.name, error);
@@ -205,8 +205,8 @@ class Fetch {
                 "A mirror in HF_ENDPOINT or a proxy may be serving something else. `memoor model fetch` tries again.");
   }
 
-  /// Asks for the rest of the file again for as long as a broken transfer gets further than the last.
-  Result<> complete(const std::string& commit, const HubFile& file) {
+  /// Resumes after a broken transfer, for as long as each try makes progress.
+  Result<> transfer_rest(const std::string& commit, const HubFile& file) {
     const Path partial = partial_path(folder_, file);
     for (uint64_t done = size_on_disk(partial); done < file.size;) {
       auto outcome = transfer(commit, file, done);
@@ -315,7 +315,7 @@ Result<> HubModel::fetch(Recheck recheck, const Progress& progress, const std::s
     std::ignore = save_listing(*listing, folder());
     return {};
   }
-  return Fetch(*this, progress, stop).run();
+  return Downloader(*this, progress, stop).run();
 }
 
 }  // namespace memoor::embedding

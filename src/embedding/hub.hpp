@@ -28,7 +28,7 @@ struct HubModel {
   enum class Recheck { changed, all };
 
   /// Downloads what is missing or damaged, carrying on from an earlier try. Waits for another process that is doing so.
-  /// A whole copy needs no network and no right to write. A download that comes out wrong is `unreadable_file`.
+  /// A whole copy needs no network and no right to write. A download with a wrong checksum is `unreadable_file`.
   Result<> fetch(Recheck recheck, const Progress& progress, const std::stop_token& stop) const;
 };
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <mutex>
 #include <thread>
 
 #include "embedding/encoder.hpp"
 #include "embedding/source.hpp"
 #include "embedding/vector.hpp"
 #include "embedding/weights.hpp"
+#include "support/mutex.hpp"
 
 namespace memoor::embedding {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kPairTokens = 256;
 constexpr unsigned kMaxRerankThreads = 4;
 
-/// A dense layer. They are small, so they stay in floats.
+/// A dense layer of the classifier head. These layers are small, so they are not quantized.
 struct Dense {
   std::vector<float> matrix;
   std::vector<float> bias;
@@ -39,7 +39,7 @@ struct Dense {
   }
 };
 
-/// The advice that comes with a model's faults is about the embedding model.
+/// Replaces a hint about the embedding model's settings with a hint about the reranker's.
 Error for_reranker(Error error) {
   if (error.hint.contains("[embedding]")) {
     error.hint = "Set `rerank` under [recall] to true, to false, or to the hub name or folder of a cross-encoder.";
@@ -64,23 +64,23 @@ class CrossEncoder final : public Reranker {
 
   bool needs_download() const override { return source_.needs_download(); }
 
-  Result<std::vector<float>> judge(std::string_view question, std::span<const std::string> passages) override {
-    // One question at a time has all the threads, which bounds the memory that many callers take.
-    const std::scoped_lock turn(judging_);
-    const Tokens asked = tokenizer_->encode(question, std::max(config_.max_tokens / 4, 3UZ));
+  Result<std::vector<float>> score(std::string_view question, std::span<const std::string> passages) override {
+    const Lock turn(scoring_);
+    const Tokens question_tokens = tokenizer_->encode(question, std::max(config_.max_tokens / 4, 3UZ));
     std::vector<Result<float>> outcomes(passages.size());
     std::atomic<size_t> next = 0;
     std::vector<std::jthread> threads(std::clamp(std::thread::hardware_concurrency(), 1U, kMaxRerankThreads));
     for (auto& thread : threads) {
       thread = std::jthread([&] {
-        for (size_t at = next++; at < passages.size(); at = next++) outcomes[at] = judge_one(asked, passages[at]);
+        for (size_t at = next++; at < passages.size(); at = next++)
+          outcomes[at] = score_pair(question_tokens, passages[at]);
       });
     }
     threads.clear();
-    std::vector<float> odds;
-    odds.reserve(outcomes.size());
-    for (auto& outcome : outcomes) odds.push_back(TRY(std::move(outcome)));
-    return odds;
+    std::vector<float> log_odds;
+    log_odds.reserve(outcomes.size());
+    for (auto& outcome : outcomes) log_odds.push_back(TRY(std::move(outcome)));
+    return log_odds;
   }
 
  private:
@@ -104,16 +104,16 @@ class CrossEncoder final : public Reranker {
   }
 
   /// BERT reads `[CLS] question [SEP] passage [SEP]`, and RoBERTa `<s> question </s></s> passage </s>`.
-  Result<float> judge_one(const Tokens& question, std::string_view passage) const {
+  Result<float> score_pair(const Tokens& question, std::string_view passage) const {
     Tokens pair = question;
     if (is_roberta_) pair.push_back(question.back());
     const Tokens second = tokenizer_->encode(passage, config_.max_tokens - question.size());
     pair.insert(pair.end(), second.begin() + 1, second.end());
     Vector state = hidden_.apply(TRY(encoder_->encode_pair(pair, question.size())));
     for (float& value : state) value = std::tanh(value);
-    const float odds = output_.apply(state).front();
-    if (!std::isfinite(odds)) return fail(Code::unreadable_file, "The reranker's weights give no score.");
-    return odds;
+    const float log_odds = output_.apply(state).front();
+    if (!std::isfinite(log_odds)) return fail(Code::unreadable_file, "The reranker's weights give no score.");
+    return log_odds;
   }
 
   Source source_;
@@ -123,7 +123,8 @@ class CrossEncoder final : public Reranker {
   Dense output_;
   std::unique_ptr<Tokenizer> tokenizer_;
   std::unique_ptr<Encoder> encoder_;
-  std::mutex judging_;
+  /// Lets one question at a time use all the threads, which bounds the memory that many callers take.
+  Mutex scoring_;
 };
 
 }  // namespace

@@ -18,7 +18,7 @@ class Reranker {
   virtual bool needs_download() const = 0;
 
   /// For each passage, the log-odds that it answers the question. Any thread may call it, once `load` has succeeded.
-  virtual Result<std::vector<float>> judge(std::string_view question, std::span<const std::string> passages) = 0;
+  virtual Result<std::vector<float>> score(std::string_view question, std::span<const std::string> passages) = 0;
 };
 
 /// Takes a hub name or a folder, and does no slow work. Gives null if `model` is empty.

@@ -2,8 +2,6 @@
 
 #include <re2/re2.h>
 
-#include <mutex>
-
 #include "embedding/hosting.hpp"
 #include "embedding/vector.hpp"
 #include "http/address.hpp"
@@ -12,6 +10,7 @@
 #include "support/fields.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/mutex.hpp"
 
 namespace memoor::embedding {
 namespace {
@@ -20,18 +19,18 @@ using namespace std::chrono_literals;
 using Texts = std::span<const std::string_view>;
 using Vectors = std::vector<Vector>;
 
-/// A model is known by its vectors for these. The first also goes with every request, so that a change of model
-/// cannot slip in between two checks. Changing them makes every user's index rebuild.
+/// A model is identified by its vectors for these sentences. The first is also sent with every request, so that a
+/// change of model is noticed at once. Changing the sentences makes every user's index rebuild.
 constexpr std::array<std::string_view, 3> kProbes = {"Model check 7: amber river, 青山绿水", "Which way is north?",
                                                      "今天下午三点有雨。"};
 
-/// Services vary a little from call to call. Different models share next to nothing.
+/// The lowest cosine between two vectors of one probe. One model varies a little, and two models give nearly 0.
 constexpr double kSameModel = 0.98;
 
 /// With the probe, 32: the most that several common servers accept.
 constexpr size_t kBatch = 31;
 constexpr size_t kMaxServiceTokens = 2048;
-/// A text this short that is still refused is not refused for its length.
+/// A refused text is not shortened below this, because its length cannot be the cause.
 constexpr size_t kSafeTokens = 128;
 constexpr size_t kMaxReplyBytes = 16 << 20;
 
@@ -78,7 +77,7 @@ Result<Vectors> parse_vectors(const http::Reply& reply, size_t count) {
   return vectors;
 }
 
-bool alike(const Vector& a, const Vector& b) { return a.size() == b.size() && dot(a, b) >= kSameModel; }
+bool same_model(const Vector& a, const Vector& b) { return a.size() == b.size() && dot(a, b) >= kSameModel; }
 
 std::string to_bytes(const Vectors& probes) {
   std::string bytes;
@@ -103,8 +102,8 @@ class ServiceEmbedder final : public Embedder {
   Result<> load(std::stop_token stop) override {
     const auto reply = TRY(post(kProbes, Urgency::background, stop));
     const Vectors probes = TRY(parse_vectors(reply, kProbes.size()));
-    const std::scoped_lock lock(mutex_);
-    if (std::ranges::equal(probes, probes_, alike)) return {};
+    const Lock lock(mutex_);
+    if (std::ranges::equal(probes, probes_, same_model)) return {};
     const std::string address = sha256(url_ + "\n" + options_.model);
     probes_ = first_seen(probes, cache_folder() / "services" / address.substr(0, 32));
     key_ = fmt("{}@{}", options_.model.empty() ? "service" : options_.model,
@@ -115,11 +114,11 @@ class ServiceEmbedder final : public Embedder {
   bool needs_download() const override { return false; }
 
   std::string key() const override {
-    const std::scoped_lock lock(mutex_);
+    const Lock lock(mutex_);
     return key_;
   }
 
-  /// Even a service on loopback may be a tunnel.
+  /// A service never gets `no-upload` text, because even a loopback address may be a tunnel.
   Privacy ceiling() const override {
     return std::min(ceiling_for(url_, options_.model, options_.privacy), Privacy::sensitive);
   }
@@ -145,15 +144,15 @@ class ServiceEmbedder final : public Embedder {
   };
 
   Vector expected_probe() const {
-    const std::scoped_lock lock(mutex_);
+    const Lock lock(mutex_);
     return probes_.empty() ? Vector() : probes_[0];
   }
 
-  /// The probes as this model first gave them, so that noise does not change the key from one start to the next.
+  /// Gives the probe vectors that were first saved for this model, so that noise does not change the key at a restart.
   /// Losing the file costs at most a rebuild of the vectors.
   static Vectors first_seen(const Vectors& probes, const Path& file) {
     Vectors saved = from_bytes(read_file(file, kMaxReplyBytes).value_or(std::nullopt).value_or(""));
-    if (std::ranges::equal(probes, saved, alike)) return saved;
+    if (std::ranges::equal(probes, saved, same_model)) return saved;
     if (make_folders(file.parent_path())) std::ignore = write_file(file, to_bytes(probes), Sync::no);
     return probes;
   }
@@ -173,7 +172,7 @@ class ServiceEmbedder final : public Embedder {
       }
     }
     Vectors vectors = TRY(parse_vectors(reply, input.size()));
-    if (!alike(vectors.back(), job.probe)) {
+    if (!same_model(vectors.back(), job.probe)) {
       return fail(Code::upstream_failed, "The embedding service has changed its model.",
                   "The vectors will be made again with the new one.");
     }
@@ -196,7 +195,7 @@ class ServiceEmbedder final : public Embedder {
     if (!options_.key.empty()) call.headers.emplace_back("Authorization", fmt("Bearer {}", trim(options_.key)));
     auto client = take_client();
     auto reply = client->send(call);
-    const std::scoped_lock lock(mutex_);
+    const Lock lock(mutex_);
     idle_clients_.push_back(std::move(client));
     if (!reply) reply.error().message.insert(0, "The embedding service did not answer. ");
     return reply;
@@ -204,7 +203,7 @@ class ServiceEmbedder final : public Embedder {
 
   /// A client serves one thread at a time, and is kept for its open connection.
   std::unique_ptr<http::Client> take_client() {
-    const std::scoped_lock lock(mutex_);
+    const Lock lock(mutex_);
     if (idle_clients_.empty()) return std::make_unique<http::Client>();
     auto client = std::move(idle_clients_.back());
     idle_clients_.pop_back();
@@ -213,10 +212,10 @@ class ServiceEmbedder final : public Embedder {
 
   const Options options_;
   const std::string url_;
-  mutable std::mutex mutex_;
-  Vectors probes_;
-  std::string key_;
-  std::vector<std::unique_ptr<http::Client>> idle_clients_;
+  mutable Mutex mutex_;
+  Vectors probes_ GUARDED_BY(mutex_);
+  std::string key_ GUARDED_BY(mutex_);
+  std::vector<std::unique_ptr<http::Client>> idle_clients_ GUARDED_BY(mutex_);
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace memoor::embedding {
 namespace {
 
-/// A caller tries again for ever, and a mirror that serves the wrong file would send it each time.
+/// Callers retry without end. Without this limit, a wrong file from a mirror would be downloaded again and again.
 constexpr int kMaxWrongDownloads = 2;
 
 }  // namespace

@@ -1,3 +1,3 @@
 memoor_part(search memoor_embedding memoor_record memoor_sqlite ${icui18n} ${pq} ${re2})
-# The scan is a plain loop, which this lets the compiler vectorise.
-set_source_files_properties(vectors.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+# The vector scans are plain loops. This option lets the compiler vectorise them.
+set_source_files_properties(index/vector_table.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)

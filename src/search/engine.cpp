@@ -3,43 +3,44 @@
 #include <algorithm>
 #include <ranges>
 
-#include "search/close_pairs.hpp"
-#include "search/corrections.hpp"
-#include "search/postgres/index.hpp"
-#include "search/ranking.hpp"
-#include "search/reranking.hpp"
-#include "search/sieve.hpp"
-#include "search/vectorizer.hpp"
+#include "search/rank/pair_finder.hpp"
+#include "search/rank/ranking.hpp"
+#include "search/rank/remote_retriever.hpp"
+#include "search/rank/reranking.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {
 namespace {
 
 /// A question can be a whole pasted page. These bound the work that it causes.
-constexpr size_t kQuestionBytes = 8'000;
-constexpr size_t kNeighbourTerms = 40;
+constexpr size_t kMaxQuestionBytes = 8'000;
+constexpr size_t kMaxNeighbourTerms = 40;
 
-class LocalEngine final : public Engine {
+class HybridEngine final : public Engine {
  public:
-  explicit LocalEngine(std::unique_ptr<embedding::Reranker> reranker) {
+  explicit HybridEngine(std::unique_ptr<embedding::Reranker> reranker) {
     if (reranker) reranking_.emplace(std::move(reranker));
   }
 
   Result<> start(const Path& folder, std::unique_ptr<embedding::Embedder> embedder, const postgres::Options& remote) {
-    if (!remote.url.empty()) corpus_.remote_ceiling = std::min(remote.privacy, Privacy::sensitive);
-    texts_ = TRY(TextStore::open(folder / "passages.db", corpus_.catalog));
+    if (!remote.url.empty()) remote_ceiling_ = std::min(remote.privacy, Privacy::sensitive);
+    texts_ = TRY(corpus_.write([&](Corpus& corpus) {
+      corpus.remote_ceiling = remote_ceiling_;
+      return TextStore::open(folder / "passages.db", corpus.passages);
+    }));
     postings_.emplace(*texts_);
     vectorizer_.emplace(std::move(embedder), folder / "vectors.db", corpus_, *texts_);
     if (remote.url.empty()) return {};
-    remote_ = TRY(postgres::Index::open(remote, folder, {corpus_, *texts_, *postings_, admissions_, *vectorizer_}));
+    remote_ = TRY(RemoteRetriever::open(remote, folder, {corpus_, *texts_, *postings_, filters_, *vectorizer_}));
     return {};
   }
 
   std::vector<Identity> contents() const override {
-    const auto lock = corpus_.read();
     std::vector<Identity> identities;
-    std::ranges::unique_copy(corpus_.catalog.entries() | std::views::transform(&Entry::identity),
-                             std::back_inserter(identities));
+    corpus_.read([&](const Corpus& corpus) {
+      std::ranges::unique_copy(corpus.passages.all() | std::views::transform(&PassageInfo::identity),
+                               std::back_inserter(identities));
+    });
     std::ranges::sort(identities);
     return identities;
   }
@@ -48,101 +49,103 @@ class LocalEngine final : public Engine {
     std::vector<Key> keys(removed.begin(), removed.end());
     std::ranges::sort(keys);
     const auto stored = TRY(texts_->apply(keys, added));
-    {
-      const auto lock = corpus_.write();
-      for (const uint32_t slot : corpus_.catalog.remove(keys)) corpus_.vectors.release(slot);
-      std::vector<Entry> entries;
+    corpus_.write([&](Corpus& corpus) {
+      for (const uint32_t slot : corpus.passages.remove(keys)) corpus.vectors.release(slot);
+      std::vector<PassageInfo> passages;
       for (size_t at = 0; at < added.size(); ++at) {
-        const uint32_t shelf = corpus_.catalog.number(shelf_of(added[at]));
-        for (const Entry& entry : stored[at]) entries.emplace_back(entry).shelf = shelf;
+        const uint32_t partition = corpus.passages.intern(partition_of(added[at]));
+        for (const PassageInfo& passage : stored[at]) passages.emplace_back(passage).partition = partition;
       }
-      corpus_.catalog.add(std::move(entries));
-    }
+      corpus.passages.add(std::move(passages));
+    });
     vectorizer_->wake();
     return {};
   }
 
-  Result<Found> search(const Query& query) override {
-    const std::string text(trim(truncate(query.text, kQuestionBytes)));
+  Result<Results> search(const Query& query) override {
+    const std::string text(trim(truncate(query.text, kMaxQuestionBytes)));
     const Instant today = query.filter.as_of.value_or(query.filter.now);
-    const Question question = read_question(text, std::chrono::floor<std::chrono::days>(today));
+    const Question question = parse_question(text, std::chrono::floor<std::chrono::days>(today));
     vectorizer_->catch_up();
-    auto meaning = text.empty() ? std::nullopt : vectorizer_->embed_question(text);
-    const auto excerpt = remote_ ? TRY(remote_->find(question, meaning, query.filter, query.lowered_scopes)) : nullptr;
+    RetrievalRequest request{question, query.filter, query.lowered_scopes};
+    if (!text.empty()) request.vector = vectorizer_->embed_question(text);
+    const auto remote = remote_ ? TRY(remote_->find(request)) : nullptr;
 
-    auto lock = corpus_.read();
-    const auto admitted = admissions_.of(corpus_, query.filter);
-    const Evidence evidence = excerpt ? excerpt->evidence(question)
-                                      : TRY(gather(*admitted, question, std::move(meaning), query.lowered_scopes));
-    Found found{.health = health_with(count_pending(*admitted))};
+    Results results;
     std::vector<std::string> texts;
-    const size_t limit = std::max(query.limit, reranking_ ? Reranking::kDepth : 0);
-    std::vector<Ranked> ranking = rank(evidence, query, limit);
-    if (!query.min_score && ranking.size() < limit) ranking.append_range(TRY(corrections(evidence, ranking, *texts_)));
-    for (const Ranked& ranked : ranking) {
-      const Entry& entry = evidence.view[ranked.place];
-      if (auto passage = TRY(texts_->passage(entry.id))) {
-        found.hits.push_back({entry.identity.key, ranked.score, evidence.cosines[ranked.place], passage->begin,
-                              passage->end, evidence.keywords[ranked.place].coverage,
-                              evidence.timeliness[ranked.place]});
+    TRY(corpus_.read([&](const Corpus& corpus) -> Result<> {
+      const auto admitted = filters_.get(corpus, query.filter);
+      const Signals signals =
+          remote ? remote->signals(corpus, question) : TRY(local_signals(corpus, *admitted, request));
+      const auto position_of = [&](uint32_t ordinal) { return admitted->positions[ordinal]; };
+      results.health = index_health(corpus, admitted->without_vector | std::views::transform(position_of));
+      const size_t limit = std::max(query.limit, reranking_ ? kRerankDepth : 0);
+      std::vector<Ranked> ranking = rank(signals, query, limit);
+      if (!query.min_score && ranking.size() < limit) ranking.append_range(TRY(corrections(signals, ranking, *texts_)));
+      for (const auto& [index, score] : ranking) {
+        auto passage = TRY(texts_->passage(signals.candidates[index].id));
+        if (!passage) continue;
+        results.hits.push_back({signals.candidates[index].identity.key, score, signals.cosines[index], passage->begin,
+                                passage->end, signals.keywords[index].coverage, signals.date_matches[index]});
         texts.push_back(std::move(passage->text));
       }
+      return {};
+    }));
+    if (reranking_) {
+      reranking_->reorder(text, texts, results.hits);
+      results.health = reranking_->adjust_health(std::move(results.health));
     }
-    lock.unlock();
-    if (reranking_) reranking_->reorder(text, texts, found.hits);
-    found.hits.resize(std::min(found.hits.size(), query.limit));
-    found.health = qualified(std::move(found.health));
-    return found;
+    results.hits.resize(std::min(results.hits.size(), query.limit));
+    return results;
   }
 
   Result<std::vector<Neighbour>> neighbours(const Record& record, const Filter& filter, size_t limit, By by) override {
     const std::string text = split_passages(record).front().text;
     const std::vector<QueryTerm> terms = query_terms(text);
-    const Question question{.terms = at_most(terms, kNeighbourTerms)};
-    std::optional<Meaning> meaning;
+    const Question question{.terms = limit_terms(terms, kMaxNeighbourTerms)};
+    RetrievalRequest request{question, filter};
     if (by == By::words_and_meaning) {
       vectorizer_->catch_up();
-      meaning = vectorizer_->embed_passage(text, record.privacy);
+      request.vector = vectorizer_->embed_passage(text, record.privacy);
     }
-    // The terms and vector of a record above the database's ceiling must not reach it even as a question.
-    const bool asks_remote = meaning && record.privacy <= corpus_.remote_ceiling;
-    const auto excerpt = asks_remote ? TRY(remote_->find(question, meaning, filter, {})) : nullptr;
+    // The terms and vector of a record above the database's ceiling must not reach the database, even in a query.
+    const auto remote = request.vector && record.privacy <= remote_ceiling_ ? TRY(remote_->find(request)) : nullptr;
 
-    const auto lock = corpus_.read();
-    const Evidence evidence = excerpt ? excerpt->evidence(question)
-                                      : TRY(gather(*admissions_.of(corpus_, filter), question, std::move(meaning), {}));
-    std::vector<Neighbour> found;
-    for (const Ranked& ranked : nearest(evidence, limit)) {
-      const Entry& entry = evidence.view[ranked.place];
-      if (const auto passage = TRY(texts_->passage(entry.id))) {
-        found.push_back(
-            {entry.identity.key, evidence.cosines[ranked.place], overlap(terms, query_terms(passage->text))});
+    return corpus_.read([&](const Corpus& corpus) -> Result<std::vector<Neighbour>> {
+      const Signals signals = remote ? remote->signals(corpus, question)
+                                     : TRY(local_signals(corpus, *filters_.get(corpus, filter), request));
+      std::vector<Neighbour> found;
+      for (const auto& [index, score] : nearest(signals, limit)) {
+        const PassageInfo& info = signals.candidates[index];
+        const auto passage = TRY(texts_->passage(info.id));
+        if (passage)
+          found.push_back({info.identity.key, signals.cosines[index], overlap(terms, query_terms(passage->text))});
       }
-    }
-    return found;
+      return found;
+    });
   }
 
-  std::vector<ClosePair> close_pairs(std::span<const std::vector<Key>> groups, float least,
+  std::vector<ClosePair> close_pairs(std::span<const std::vector<Key>> groups, float min_similarity,
                                      const std::stop_token& stop) override {
     vectorizer_->catch_up();
-    auto lock = corpus_.read();
-    const Model model = corpus_.model;
     std::vector<std::pair<Key, Hash>> texts;
-    for (const Entry& entry : corpus_.catalog.entries()) {
-      if (entry.is_embedded) texts.emplace_back(entry.identity.key, entry.text);
-    }
-    lock.unlock();
+    const Calibration model = corpus_.read([&](const Corpus& corpus) {
+      for (const PassageInfo& passage : corpus.passages.all()) {
+        if (passage.is_embedded) texts.emplace_back(passage.identity.key, passage.text_hash);
+      }
+      return corpus.calibration;
+    });
     std::ranges::sort(texts);
     std::vector<ClosePair> pairs;
     for (const std::vector<Key>& group : groups) {
       PairFinder finder(model.centre);
       for (const Key key : group) {
         const auto passages = std::ranges::equal_range(texts, key, {}, &std::pair<Key, Hash>::first);
-        // The store also has the vectors that are searched in PostgreSQL.
+        // Unlike the table in memory, the store also has the vectors that are searched in PostgreSQL.
         const auto codes = passages.size() == 1 ? vectorizer_->stored(model.key, passages[0].second) : std::nullopt;
         if (codes) finder.add(key, *codes);
       }
-      pairs.append_range(finder.find(least, stop));
+      pairs.append_range(finder.find(min_similarity, stop));
     }
     return pairs;
   }
@@ -154,73 +157,64 @@ class LocalEngine final : public Engine {
   }
 
   std::set<std::string> scopes(const Filter& filter) const override {
-    const auto lock = corpus_.read();
-    const auto admitted = admissions_.of(corpus_, filter);
-    std::set<std::string> names;
-    for (const auto& [shelf, is_used] : std::views::zip(corpus_.catalog.shelves(), admitted->used_shelves)) {
-      if (is_used) names.insert(shelf.scope);
-    }
-    return names;
+    return corpus_.read([&](const Corpus& corpus) {
+      const auto admitted = filters_.get(corpus, filter);
+      std::set<std::string> names;
+      for (const auto& [partition, is_used] :
+           std::views::zip(corpus.passages.partitions(), admitted->used_partitions)) {
+        if (is_used) names.insert(partition.scope);
+      }
+      return names;
+    });
   }
 
-  Health health(const Counts& counts) const override {
-    const auto lock = corpus_.read();
-    std::vector<bool> counted;
-    for (const Shelf& shelf : corpus_.catalog.shelves()) {
-      // `counts` cannot tell who may know of a proposal.
-      counted.push_back(shelf.audience.empty() && counts(shelf.user_id, shelf.scope, shelf.domain, shelf.privacy));
-    }
-    std::vector<Position> positions;
-    for (Position at = 0; const Entry& entry : corpus_.catalog.entries()) {
-      if (entry.vector == kNoVector && counted[entry.shelf]) positions.push_back(at);
-      ++at;
-    }
-    return qualified(health_with(count_pending(positions)));
+  Health health(const PartitionPredicate& counts) const override {
+    const Health state = corpus_.read([&](const Corpus& corpus) {
+      std::vector<bool> counted;
+      for (const auto& [user_id, scope, domain, audience, privacy] : corpus.passages.partitions()) {
+        // Proposals are never counted, because `counts` cannot tell who may know of them.
+        counted.push_back(audience.empty() && counts(user_id, scope, domain, privacy));
+      }
+      std::vector<Position> positions;
+      for (Position at = 0; const PassageInfo& passage : corpus.passages.all()) {
+        if (passage.slot == kNoVector && counted[passage.partition]) positions.push_back(at);
+        ++at;
+      }
+      return index_health(corpus, positions);
+    });
+    return reranking_ ? reranking_->adjust_health(state) : state;
   }
 
  private:
-  Health qualified(Health health) const { return reranking_ ? reranking_->qualify(std::move(health)) : health; }
-
-  // The callers of these hold the corpus.
-
-  Health health_with(size_t pending) const {
-    return remote_ ? remote_->qualify(vectorizer_->health(pending)) : vectorizer_->health(pending);
+  Result<Signals> local_signals(const Corpus& corpus, const FilteredPassages& admitted,
+                                const RetrievalRequest& request) {
+    Retrieved retrieved = TRY(retrieve(corpus, admitted, *postings_, request));
+    return Signals{std::move(retrieved), request.question, corpus.passages.partitions(), corpus.calibration,
+                   corpus.vectors};
   }
 
-  Result<Evidence> gather(const Admitted& admitted, const Question& question, std::optional<Meaning> meaning,
-                          const std::set<std::string>& lowered_scopes) {
-    const bool comparable = meaning && meaning->model == corpus_.model.key;
-    embedding::Vector vector = comparable ? std::move(meaning->vector) : embedding::Vector();
-    Candidates candidates = TRY(sift(corpus_, *postings_, admitted, question, vector, lowered_scopes));
-    return gather_evidence(corpus_, question, std::move(vector), std::move(candidates));
-  }
-
-  size_t count_pending(const Admitted& admitted) const {
-    std::vector<Position> positions;
-    positions.reserve(admitted.unembedded.size());
-    for (const uint32_t number : admitted.unembedded) positions.push_back(admitted.positions[number]);
-    return count_pending(positions);
-  }
-
-  /// The documents with a passage that waits for its vector. A document's passages must be next to each other.
-  size_t count_pending(std::span<const Position> positions) const {
+  /// Takes the positions of the passages that have no vector in memory, with each document's passages adjacent. It
+  /// counts the documents that wait for a vector as pending.
+  template <class Positions>
+  Health index_health(const Corpus& corpus, const Positions& positions) const {
     size_t pending = 0;
     std::optional<Key> previous;
     for (const Position at : positions) {
-      const Entry& entry = corpus_.catalog.entries()[at];
-      if (entry.vector != kNoVector || !vectorizer_->awaits_vector(entry)) continue;
-      if (std::exchange(previous, entry.identity.key) != entry.identity.key) ++pending;
+      const PassageInfo& passage = corpus.passages[at];
+      if (!vectorizer_->awaits_vector(corpus, passage)) continue;
+      if (std::exchange(previous, passage.identity.key) != passage.identity.key) ++pending;
     }
-    return pending;
+    return remote_ ? remote_->adjust_health(corpus, vectorizer_->health(pending)) : vectorizer_->health(pending);
   }
 
   std::optional<Reranking> reranking_;
-  Corpus corpus_;
+  std::optional<Privacy> remote_ceiling_;
+  SharedCorpus corpus_;
   std::unique_ptr<TextStore> texts_;
   std::optional<PostingCache> postings_;
-  mutable Admissions admissions_;
+  mutable FilterCache filters_;
   std::optional<Vectorizer> vectorizer_;
-  std::unique_ptr<postgres::Index> remote_;
+  std::unique_ptr<RemoteRetriever> remote_;
 };
 
 }  // namespace
@@ -228,7 +222,7 @@ class LocalEngine final : public Engine {
 Result<std::unique_ptr<Engine>> Engine::open(const Path& folder, const postgres::Options& remote,
                                              std::unique_ptr<embedding::Embedder> embedder,
                                              std::unique_ptr<embedding::Reranker> reranker) {
-  auto engine = std::make_unique<LocalEngine>(std::move(reranker));
+  auto engine = std::make_unique<HybridEngine>(std::move(reranker));
   TRY(engine->start(folder, std::move(embedder), remote));
   return engine;
 }

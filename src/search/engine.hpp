@@ -7,24 +7,25 @@
 
 #include "embedding/reranker.hpp"
 #include "platform/files.hpp"
-#include "search/postgres/options.hpp"
+#include "search/index/postgres/options.hpp"
 #include "search/query.hpp"
 
 namespace memoor::search {
 
-/// Hybrid search over documents. Any thread may call it, and searches do not wait for `apply` or for embedding in the
-/// background. All that it stores can be deleted while it is closed.
+/// Hybrid search over documents: `index/` stores them, and `rank/` answers questions. `rank/weights.hpp` describes the
+/// steps of a search, and how to add a ranking signal. Any thread may call the engine, and searches do not wait for
+/// `apply` or for background embedding. Its files can be deleted while it is closed.
 class Engine {
  public:
-  /// Returns quickly. A thread of its own loads the embedder, fills in missing vectors and tries again after a failure.
+  /// Returns quickly. A background thread loads the embedder, fills in missing vectors and retries after a failure.
   /// With a null embedder there is only keyword search, and the index says that it is degraded. With a URL in
-  /// `remote`, vectors and full-text search are in PostgreSQL, which it does not wait for either.
+  /// `remote`, vectors and full-text search are in PostgreSQL, which is also connected in the background.
   static Result<std::unique_ptr<Engine>> open(const Path& folder, const postgres::Options& remote,
                                               std::unique_ptr<embedding::Embedder> embedder,
                                               std::unique_ptr<embedding::Reranker> reranker = nullptr);
   virtual ~Engine() = default;
 
-  /// Every document held, sorted.
+  /// Every indexed document, sorted.
   virtual std::vector<Identity> contents() const = 0;
 
   /// Removes, then adds. Keywords are searchable on return and vectors follow; text embedded before is not embedded
@@ -33,7 +34,7 @@ class Engine {
 
   /// Waits briefly for a model that is loading from disk and for a small backlog of vectors, so that a question asked
   /// right after a start or a write is answered in full. Falls back to keywords if the embedder fails.
-  virtual Result<Found> search(const Query& query) = 0;
+  virtual Result<Results> search(const Query& query) = 0;
 
   enum class By { words, words_and_meaning };
 
@@ -42,9 +43,9 @@ class Engine {
   virtual Result<std::vector<Neighbour>> neighbours(const Record& record, const Filter& filter, size_t limit,
                                                     By by) = 0;
 
-  /// Within each group of documents, given the oldest first, the pairs that are at least this similar. It embeds
-  /// nothing, and leaves out documents that have no vector yet or several passages.
-  virtual std::vector<ClosePair> close_pairs(std::span<const std::vector<Key>> groups, float least,
+  /// Within each group of documents, given the oldest first, the pairs with at least `min_similarity`. It embeds
+  /// nothing, and skips documents that have no vector yet or have several passages.
+  virtual std::vector<ClosePair> close_pairs(std::span<const std::vector<Key>> groups, float min_similarity,
                                              const std::stop_token& stop) = 0;
 
   /// Leaves nothing of removed documents in the files: no text, no terms and no vectors. For a purge; it rewrites the
@@ -55,8 +56,8 @@ class Engine {
   virtual std::set<std::string> scopes(const Filter& filter) const = 0;
 
   /// `pending` counts the documents that `counts` accepts, given their user, scope, domain and privacy.
-  using Counts = std::function<bool(std::string_view, std::string_view, std::string_view, Privacy)>;
-  virtual Health health(const Counts& counts) const = 0;
+  using PartitionPredicate = std::function<bool(std::string_view, std::string_view, std::string_view, Privacy)>;
+  virtual Health health(const PartitionPredicate& counts) const = 0;
 };
 
 }  // namespace memoor::search

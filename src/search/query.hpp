@@ -1,6 +1,6 @@
 #pragma once
 
-// What goes into the index, and what is asked of it.
+// The types of the engine's interface: documents, queries and results.
 
 #include <optional>
 #include <set>
@@ -11,8 +11,8 @@
 
 namespace memoor::search {
 
-/// Names one version of one record. The owner of the documents chooses keys, rising, and never changes a document
-/// under its key; `stamp` shows whether a key still means the same document after a restart.
+/// Identifies one version of one record. The caller assigns keys in rising order, and never changes the document under
+/// a key. `stamp` shows whether a key still means the same document after a restart.
 using Key = int64_t;
 struct Identity {
   Key key = 0;
@@ -24,14 +24,14 @@ struct Identity {
 struct Document {
   Identity identity;
   Record record;
-  /// When it began to hold, and when it was replaced or archived.
+  /// When the record became valid, and when it was replaced or archived.
   Instant starts;
   std::optional<Instant> ends;
   /// For a proposal that awaits approval, the one client that may find it.
   std::string audience;
 };
 
-/// Decides what may be returned. Documents outside it affect nothing, not even the scores of those inside.
+/// Decides what may be returned. A document outside the filter does not even affect the scores of other documents.
 struct Filter {
   std::string user_id{kDefaultUser};
   /// Unset means all.
@@ -43,9 +43,9 @@ struct Filter {
   /// The client whose own proposals are included.
   std::string viewer;
   Instant now;
-  /// What held then, in place of what holds now: started by then, and neither ended nor expired.
+  /// Selects the documents that were valid at this time instead of now: started, and neither ended nor expired.
   std::optional<Instant> as_of;
-  /// Also what is retired or expired; with `as_of`, all that had started by then.
+  /// Includes retired and expired documents. With `as_of`, it includes every document that had started by then.
   bool history = false;
 
   bool admits(const Document& document) const;
@@ -70,7 +70,7 @@ struct Hit {
   /// For a long record, the bytes of its content that matched best. Both 0 if it is the whole.
   size_t passage_begin = 0;
   size_t passage_end = 0;
-  /// From 0 to 1: the weighted share of the question's words that it holds, and how near it is to a time named there.
+  /// From 0 to 1: the IDF-weighted share of the question's words in the passage, and how well its date matches.
   float coverage = 0;
   float timeliness = 0;
 };
@@ -81,15 +81,15 @@ constexpr const auto& names_of(IndexState) { return kIndexStateNames; }
 
 struct Health {
   IndexState state = IndexState::stale;
-  /// Documents that are not yet fully searchable. Those above the embedder's ceiling do not count.
+  /// How many documents still wait for a vector. Documents above the embedder's privacy ceiling do not count.
   size_t pending = 0;
-  /// Unless fresh, why not, in a sentence for the user.
+  /// If the state is not fresh, the reason, in a sentence for the user.
   std::string detail;
 };
 
-struct Found {
+struct Results {
   std::vector<Hit> hits;
-  /// As it was for this query, with `pending` counted inside its filter.
+  /// The state at the time of the query. `pending` counts only documents inside the query's filter.
   Health health;
 };
 
@@ -105,8 +105,7 @@ struct Neighbour {
 /// Two documents that are close in meaning.
 struct ClosePair {
   Key newer = 0, older = 0;
-  /// The cosine, once what the model gives to any text is taken from both vectors. With any model, it is about 0 for
-  /// texts that have nothing to do with each other.
+  /// The cosine after subtracting the model's mean vector from both. With any model, it is about 0 for unrelated texts.
   float similarity = 0;
 };
 

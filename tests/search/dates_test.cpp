@@ -1,7 +1,7 @@
 #include "text/dates.hpp"
 
-#include "search/analyzer.hpp"
 #include "search/fixture.hpp"
+#include "search/index/analyzer.hpp"
 
 namespace memoor::search {
 namespace {

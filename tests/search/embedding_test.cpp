@@ -78,7 +78,7 @@ TEST(Embedding, AWriteIsFoundByMeaningAtOnce) {
   Index index(service.connect());
   index.add("sieve is 80 mesh");
   const Key key = index.add("the kiln is called Heron");
-  const Found found = index.search("oven");
+  const Results found = index.search("oven");
   ASSERT_EQ(found.hits.size(), 1);
   EXPECT_EQ(found.hits[0].key, key);
   EXPECT_NEAR(found.hits[0].similarity.value(), 1, 0.01);
@@ -93,7 +93,7 @@ TEST(Embedding, AnOutageLeavesKeywordsAndIsMadeUpFor) {
   service.down = true;
   index.reopen(service.connect());
   const Key sieve = index.add("sieve is 80 mesh");
-  const Found found = index.search("sieve");
+  const Results found = index.search("sieve");
   EXPECT_EQ(found.hits.at(0).key, sieve);
   EXPECT_FALSE(found.hits.at(0).similarity);
   EXPECT_EQ(found.health.state, IndexState::degraded);
@@ -122,7 +122,7 @@ TEST(Embedding, ModelsNeverMixAndARebuildResumes) {
   service.allowance = 100;
   index.reopen(service.connect());
   ASSERT_TRUE(Index::eventually([&] { return service.allowance < 0; }));
-  const Found halfway = index.search("oven");
+  const Results halfway = index.search("oven");
   EXPECT_EQ(halfway.health.state, IndexState::stale);
   EXPECT_GT(halfway.health.pending, 0);
   EXPECT_THAT(halfway.hits, Not(IsEmpty()));

@@ -40,12 +40,12 @@ class Index {
   void remove(Key key) { must(engine->apply({&key, 1}, {})); }
 
   Query query(std::string text) const { return {.text = std::move(text), .filter = filter}; }
-  Found search(const Query& asked) const {
-    Found found = must(engine->search(asked));
+  Results search(const Query& asked) const {
+    Results found = must(engine->search(asked));
     EXPECT_NE(found.health.detail.find("PostgreSQL failed"), 0) << found.health.detail;
     return found;
   }
-  Found search(std::string text) const { return search(query(std::move(text))); }
+  Results search(std::string text) const { return search(query(std::move(text))); }
   std::vector<Key> keys(const Query& asked) const {
     std::vector<Key> found;
     for (const Hit& hit : search(asked).hits) found.push_back(hit.key);

@@ -1,0 +1,184 @@
+#include "search/index/text_store.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "search/index/analyzer.hpp"
+#include "search/index/fts5.hpp"
+#include "sqlite/erasure.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace memoor::search {
+namespace {
+
+/// Raise it when the tables, the analyzer or the cutting of passages change.
+constexpr int kTextVersion = 4;
+
+// `passages` is read whole at every start, so the text is kept apart. The analyzer's terms reach FTS5 with spaces
+// between them, and `tokenchars` keeps FTS5 from splitting a term at its punctuation.
+constexpr const char* kTextSchema = R"(
+  CREATE TABLE passages(id INTEGER PRIMARY KEY AUTOINCREMENT, key, stamp, starts, ends, source, text, importance,
+                        length, status, traits, user_id, scope, domain, audience, privacy, named_first,
+                        named_days);
+  CREATE INDEX passages_by_key ON passages(key);
+  CREATE TABLE texts(id INTEGER PRIMARY KEY, first_byte, end_byte, text, labels);
+  CREATE VIRTUAL TABLE terms USING fts5(words, content='', contentless_delete=1,
+                                        tokenize="ascii tokenchars '+#._-/:@'"))";
+
+Result<> read_table(sql::Database& database, PassageTable& table) {
+  std::vector<PassageInfo> infos;
+  // Spare capacity costs no memory until it is used, and avoids a copy at the first write.
+  infos.reserve(2 * static_cast<size_t>(TRY(database.integer("SELECT count(*) FROM passages"))));
+  TRY(database.each("SELECT * FROM passages ORDER BY id", {}, [&](const sql::Row& row) {
+    const Partition partition{row.text(11), row.text(12), row.text(13), row.text(14),
+                              static_cast<Privacy>(row.integer(15))};
+    infos.push_back({.identity = {row.integer(1), row.integer(2)},
+                     .starts = Instant(std::chrono::seconds(row.integer(3))),
+                     .ends = Instant(std::chrono::seconds(row.integer(4))),
+                     .source = row.integer(5),
+                     .text_hash = row.integer(6),
+                     .id = row.integer(0),
+                     .partition = table.intern(partition),
+                     .importance = static_cast<float>(row.real(7)),
+                     .mention_first_day = static_cast<int32_t>(row.integer(16)),
+                     .mention_days = static_cast<uint16_t>(row.integer(17)),
+                     .length = static_cast<uint16_t>(row.integer(8)),
+                     .status = static_cast<Status>(row.integer(9)),
+                     .traits = static_cast<uint8_t>(row.integer(10))});
+  }));
+  table.add(std::move(infos));
+  return {};
+}
+
+Result<sql::Database> open_and_read(const Path& path, PassageTable& table) {
+  table = {};
+  sql::Database database = TRY(sql::Database::open_disposable(path, kTextVersion, kTextSchema));
+  TRY(read_table(database, table));
+  TRY(database.script("PRAGMA secure_delete = ON"));
+  return database;
+}
+
+/// Sets the fields that come from a passage's text.
+void analyze_text(PassageInfo& info, std::string_view text) {
+  static const RE2 kSpeaker(R"(^(?:[a-z]+|\p{Han}{2,3}):)");
+  const std::string plain = normalize(text);
+  info.text_hash = hash_of(text);
+  info.traits = (RE2::PartialMatch(plain, kSpeaker) ? starts_with_speaker : 0) |
+                (plain.contains('?') ? contains_question : 0) | (trim(plain).ends_with('?') ? ends_in_question : 0);
+  if (const auto periods = find_dates(plain, info.day()).periods; !periods.empty()) {
+    const Period mention = periods.front().around(info.day());
+    info.mention_first_day = static_cast<int32_t>(mention.first.time_since_epoch().count());
+    info.mention_days = static_cast<uint16_t>(std::min<int>(mention.days(), UINT16_MAX));
+  }
+}
+
+/// The SQL function `collect(terms)`. It adds the current match to `collected_`, and is true once the limit is reached.
+void collect_posting(const Fts5ExtensionApi* api, Fts5Context* match, sqlite3_context* result, int, sqlite3_value**) {
+  Posting posting{.id = api->xRowid(match)};
+  Fts5PhraseIter offsets{};
+  int column = -1;
+  int offset = 0;
+  api->xPhraseFirst(match, 0, &offsets, &column, &offset);
+  posting.is_first_term = offset == 0;
+  int count = 0;
+  for (; column >= 0; api->xPhraseNext(match, &offsets, &column, &offset)) ++count;
+  posting.count = std::min(count, INT16_MAX);
+  auto& [found, limit] = *static_cast<std::pair<std::vector<Posting>, size_t>*>(api->xUserData(match));
+  found.push_back(posting);
+  sqlite3_result_int(result, found.size() == limit ? 1 : 0);
+}
+
+}  // namespace
+
+Result<std::unique_ptr<TextStore>> TextStore::open(const Path& path, PassageTable& table) {
+  // If the first attempt finds the file damaged, the second attempt gets a new, empty file.
+  sql::Database writer =
+      TRY(open_and_read(path, table).or_else([&](const Error&) { return open_and_read(path, table); }));
+  sql::Database reader = TRY(sql::Database::open(path, sql::Durability::rebuildable));
+  std::unique_ptr<TextStore> store(new TextStore(std::move(writer), std::move(reader)));
+  const Lock lock(store->reader_mutex_);
+  fts5_api* api = fts5_of(store->reader_.handle());
+  api->xCreateFunction(api, "collect", &store->collected_, collect_posting, nullptr);
+  return store;
+}
+
+Result<std::vector<std::vector<PassageInfo>>> TextStore::apply(std::span<const Key> removed,
+                                                               std::span<const Document> added) {
+  const Lock lock(writer_mutex_);
+  std::vector<std::vector<PassageInfo>> infos;
+  const auto work = [&]() REQUIRES(writer_mutex_) -> Result<> {
+    for (const Key key : removed) {
+      for (const PassageId id : TRY(writer_.all("DELETE FROM passages WHERE key = ? RETURNING id", {key},
+                                                [](const sql::Row& row) { return row.integer(0); }))) {
+        TRY(writer_.run("DELETE FROM texts WHERE id = ?", {id}));
+        TRY(writer_.run("DELETE FROM terms WHERE rowid = ?", {id}));
+      }
+    }
+    for (const Document& document : added) infos.push_back(TRY(insert(document)));
+    return {};
+  };
+  TRY(writer_.transact(work));
+  return infos;
+}
+
+Result<std::vector<PassageInfo>> TextStore::insert(const Document& document) {
+  const Record& record = document.record;
+  const Partition partition = partition_of(document);
+  // The aliases and tags are indexed with every passage of the record, so their size is limited.
+  const std::string labels(truncate(join(record.aliases, "\n") + '\n' + join(record.tags, "\n"), 4'000));
+  std::vector<PassageInfo> infos;
+  for (const Passage& passage : split_passages(record)) {
+    const std::vector<std::string> terms = index_terms(passage.text + '\n' + labels);
+    PassageInfo& info = infos.emplace_back(passage_info_of(document));
+    analyze_text(info, passage.text);
+    info.length = static_cast<uint16_t>(std::min<size_t>(terms.size(), UINT16_MAX));
+    TRY(writer_.run("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    {info.identity.key, info.identity.stamp, info.starts, info.ends, info.source, info.text_hash,
+                     record.importance, info.length, std::to_underlying(info.status), info.traits, partition.user_id,
+                     partition.scope, partition.domain, partition.audience, std::to_underlying(partition.privacy),
+                     info.mention_first_day, info.mention_days}));
+    info.id = writer_.last_rowid();
+    TRY(writer_.run("INSERT INTO texts VALUES (?, ?, ?, ?, ?)",
+                    {info.id, passage.begin, passage.end, passage.text, labels}));
+    TRY(writer_.run("INSERT INTO terms(rowid, words) VALUES (?, ?)", {info.id, join(terms, " ")}));
+  }
+  return infos;
+}
+
+Result<std::vector<Posting>> TextStore::postings(const std::string& term, PassageId first, PassageId last,
+                                                 size_t limit) {
+  const Lock lock(reader_mutex_);
+  collected_ = {{}, limit};
+  TRY(reader_.run("SELECT 1 FROM terms WHERE terms MATCH ? AND rowid BETWEEN ? AND ? AND collect(terms) LIMIT 1",
+                  {fmt("\"{}\"", term), first, last}));
+  return std::move(collected_.first);
+}
+
+Result<std::optional<Passage>> TextStore::passage(PassageId id) {
+  const Lock lock(reader_mutex_);
+  const auto read = [](const sql::Row& row) {
+    return Passage{static_cast<size_t>(row.integer(0)), static_cast<size_t>(row.integer(1)), row.text(2)};
+  };
+  return reader_.one("SELECT first_byte, end_byte, text FROM texts WHERE id = ?", {id}, read);
+}
+
+Result<std::vector<std::string>> TextStore::terms(PassageId id) {
+  const auto read = [&] {
+    const Lock lock(reader_mutex_);
+    return reader_.one("SELECT text || char(10) || labels FROM texts WHERE id = ?", {id},
+                       [](const sql::Row& row) { return row.text(0); });
+  };
+  return index_terms(TRY(read()).value_or(""));
+}
+
+int TextStore::version() { return kTextVersion; }
+
+Result<> TextStore::erase_removed() {
+  const Lock lock(writer_mutex_);
+  TRY(writer_.script("INSERT INTO terms(terms) VALUES ('optimize')"));
+  return sql::empty_log(writer_);
+}
+
+}  // namespace memoor::search

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "search/index/passage_table.hpp"
+#include "search/index/passages.hpp"
+#include "sqlite/database.hpp"
+#include "support/mutex.hpp"
+
+namespace memoor::search {
+
+/// A passage that contains a term.
+struct Posting {
+  PassageId id : 48 = 0;
+  /// The term frequency.
+  uint16_t count : 15 = 0;
+  bool is_first_term : 1 = false;
+};
+
+/// The passages on disk, with their full-text index. Any thread may call it, and reading does not wait for writing.
+class TextStore {
+ public:
+  /// Fills `table` with the stored passages. An unreadable database is replaced by an empty one.
+  static Result<std::unique_ptr<TextStore>> open(const Path& path, PassageTable& table);
+
+  /// Removes, then adds, all or nothing. Gives the passages of each added document, with `partition` not yet set.
+  Result<std::vector<std::vector<PassageInfo>>> apply(std::span<const Key> removed, std::span<const Document> added);
+
+  /// The passages from `first` to `last` that contain a term, by rising id, and no more than `limit`.
+  Result<std::vector<Posting>> postings(const std::string& term, PassageId first, PassageId last, size_t limit);
+
+  /// Nothing if the passage has just been removed.
+  Result<std::optional<Passage>> passage(PassageId id);
+
+  /// A passage's index terms, in order. Empty if the passage has just been removed.
+  Result<std::vector<std::string>> terms(PassageId id);
+  /// Rises when the same text would get other terms.
+  static int version();
+
+  /// Rewrites the files so that they hold nothing of removed passages.
+  Result<> erase_removed();
+
+ private:
+  TextStore(sql::Database writer, sql::Database reader) : writer_(std::move(writer)), reader_(std::move(reader)) {}
+
+  Result<std::vector<PassageInfo>> insert(const Document& document) REQUIRES(writer_mutex_);
+
+  Mutex writer_mutex_;
+  sql::Database writer_ GUARDED_BY(writer_mutex_);
+  Mutex reader_mutex_;
+  sql::Database reader_ GUARDED_BY(reader_mutex_);
+  /// The postings that the current query has found, and its limit.
+  std::pair<std::vector<Posting>, size_t> collected_ GUARDED_BY(reader_mutex_);
+};
+
+}  // namespace memoor::search

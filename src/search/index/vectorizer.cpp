@@ -1,0 +1,322 @@
+#include "search/index/vectorizer.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "embedding/heap.hpp"
+#include "support/format.hpp"
+#include "support/log.hpp"
+#include "support/sentences.hpp"
+
+namespace memoor::search {
+namespace {
+
+using namespace std::chrono_literals;
+using embedding::Urgency;
+
+constexpr size_t kMaxBatch = 64;
+/// After this many batches in a row, there is enough freed memory to be worth returning to the system.
+constexpr size_t kBulkLoadBatches = 8;
+/// A search waits for a backlog of up to this many passages, unless nothing was embedded for `kCatchUpTimeout`.
+constexpr size_t kSmallBacklog = 256;
+constexpr auto kCatchUpTimeout = 4s;
+constexpr auto kFirstRetry = 100ms;
+constexpr auto kMaxRetry = 60'000ms;
+/// The longest delays while someone is searching or writing.
+constexpr auto kRetryInUse = 2s;
+constexpr auto kDownloadRetryInUse = 15s;
+/// How often to check that the model has not changed, while the embedder is in use.
+constexpr auto kCheckInterval = 30s;
+/// Vectors of removed text are kept this long, for an undo or a rebuild that brings the text back.
+constexpr auto kEraseDelay = 10min;
+
+void attach_vector(Corpus& corpus, PassageId id, std::span<const int8_t> codes) {
+  const std::optional<Position> position = corpus.passages.find(id);
+  if (!position || codes.size() != corpus.vectors.dimensions()) return;
+  if (corpus.is_remote(corpus.passages[*position])) {
+    corpus.passages.set_embedded(*position);
+  } else {
+    corpus.passages.set_slot(*position, corpus.vectors.add(codes));
+  }
+}
+
+}  // namespace
+
+Vectorizer::Vectorizer(std::unique_ptr<embedding::Embedder> embedder, const Path& store, SharedCorpus& corpus,
+                       TextStore& texts)
+    : embedder_(std::move(embedder)),
+      ceiling_(embedder_ ? embedder_->ceiling() : Privacy::open),
+      corpus_(corpus),
+      texts_(texts),
+      store_(store),
+      downloading_(embedder_ && embedder_->needs_download()),
+      batch_size_(kMaxBatch) {
+  if (embedder_) thread_ = std::jthread([this] { run(stop_.get_token()); });
+}
+
+Vectorizer::~Vectorizer() { stop_.request_stop(); }
+
+void Vectorizer::wake() {
+  const Lock lock(mutex_);
+  if (std::exchange(idle_, false)) last_progress_ = Clock::now();
+  ++changes_;
+  woken_ = true;
+  changed_.notify_all();
+}
+
+void Vectorizer::catch_up() {
+  if (!embedder_) return;
+  Lock lock(mutex_);
+  changed_.wait_until(lock, last_progress_ + kCatchUpTimeout, [this, wanted = changes_]() REQUIRES(mutex_) {
+    return changes_embedded_ >= wanted || downloading_ || !failure_.empty() || backlog_ > kSmallBacklog;
+  });
+}
+
+std::optional<ModelVector> Vectorizer::embed_question(const std::string& text) {
+  const std::optional<Calibration> model = ready_model();
+  if (!model) return std::nullopt;
+  auto vectors = embed(*model, {&text, 1}, Urgency::interactive);
+  if (vectors) return ModelVector{model->key, std::move(vectors->front())};
+  suspend(vectors.error());
+  return std::nullopt;
+}
+
+std::optional<ModelVector> Vectorizer::embed_passage(const std::string& text, Privacy privacy) {
+  const std::optional<Calibration> model = privacy <= ceiling_ ? ready_model() : std::nullopt;
+  if (!model) return std::nullopt;
+  const auto vectors = find_or_embed(*model, {&text, 1}, Urgency::interactive);
+  if (vectors) return ModelVector{model->key, dequantize(vectors->front())};
+  suspend(vectors.error());
+  return std::nullopt;
+}
+
+bool Vectorizer::awaits_vector(const Corpus& corpus, const PassageInfo& passage) const {
+  return !passage.is_embedded && embedder_ && corpus.passages.privacy_of(passage) <= ceiling_;
+}
+
+Health Vectorizer::health(size_t pending) const {
+  const auto keywords_only = [pending](IndexState state, std::string_view cause) {
+    return Health{state, pending, fmt("{} Search goes by keywords alone.", cause)};
+  };
+  if (!embedder_) return keywords_only(IndexState::degraded, "No embedding model is set.");
+  const Lock lock(mutex_);
+  if (!failure_.empty()) {
+    return {IndexState::degraded, pending, fmt("{} Keyword search still works, and Memoor keeps trying.", failure_)};
+  }
+  if (!ready_model_) {
+    return keywords_only(IndexState::stale,
+                         downloading_ ? "The embedding model is downloading." : "The embedding model is loading.");
+  }
+  if (pending == 0) return {.state = IndexState::fresh};
+  return {IndexState::stale, pending, "Some records can only be found by keywords until they are embedded."};
+}
+
+Result<> Vectorizer::erase_unused() {
+  std::vector<Hash> texts;
+  std::ranges::transform(reference_sentences(), std::back_inserter(texts), hash_of);
+  corpus_.read([&](const Corpus& corpus) {
+    std::ranges::transform(corpus.passages.all(), std::back_inserter(texts), &PassageInfo::text_hash);
+  });
+  std::ranges::sort(texts);
+  return store_.keep_only(texts);
+}
+
+void Vectorizer::run(const std::stop_token& stop) {
+  auto retry = kFirstRetry;
+  size_t batches = 0;
+  while (!stop.stop_requested()) {
+    const Result<bool> worked = check_model().and_then([this] { return embed_next_batch(); });
+    if (worked && *worked) {
+      retry = kFirstRetry;
+      ++batches;
+    } else if (worked) {
+      if (std::exchange(batches, 0) >= kBulkLoadBatches) embedding::return_free_memory();
+      wait_for_work(stop);
+    } else if (!stop.stop_requested()) {
+      back_off(worked.error(), retry, stop);
+      retry = std::min(2 * retry, kMaxRetry);
+    }
+  }
+}
+
+Result<> Vectorizer::check_model() {
+  {
+    const Lock lock(mutex_);
+    woken_ = false;
+    if (ready_model_ && Clock::now() < next_check_) return {};
+  }
+  const Result<Calibration> model = embedder_->load(stop_.get_token()).and_then([this] { return measure_model(); });
+  if (model && model->key != loaded_model_.key) switch_model(*model);
+  const Lock lock(mutex_);
+  ready_model_.reset();
+  if (!model) return std::unexpected(model.error());
+  ready_model_ = *model;
+  downloading_ = false;
+  next_check_ = Clock::now() + kCheckInterval;
+  last_progress_ = Clock::now();
+  if (failed_at_ == kNoFailure) failure_.clear();
+  return {};
+}
+
+Result<Calibration> Vectorizer::measure_model() {
+  // One sentence is always embedded, never read from the store. That shows that the embedder works, and it reveals a
+  // change in the number of dimensions, which means another model even under the same name.
+  const std::vector<std::string> sentences = reference_sentences();
+  const auto sample = TRY(embedder_->embed(std::span(sentences).first(1), Urgency::background, stop_.get_token()));
+  const size_t dimensions = sample.front().size();
+  const Calibration blank{model_key(dimensions), std::vector<float>(dimensions)};
+  return calibrate(blank.key, TRY(find_or_embed(blank, sentences, Urgency::background)));
+}
+
+void Vectorizer::switch_model(const Calibration& model) {
+  loaded_model_ = model;
+  using Waiting = std::pair<Hash, PassageId>;
+  std::vector<Waiting> waiting;
+  corpus_.write([&](Corpus& corpus) {
+    corpus.calibration = model;
+    corpus.vectors = VectorTable(model.centre);
+    for (Position at = 0; const PassageInfo& passage : corpus.passages.all()) {
+      corpus.passages.set_slot(at++, kNoVector);
+      if (awaits_vector(corpus, passage)) waiting.emplace_back(passage.text_hash, passage.id);
+    }
+  });
+  std::ranges::sort(waiting, {}, &Waiting::first);
+  store_.each(model.key, [&](Hash text, std::span<const int8_t> codes) {
+    for (const Waiting& passage : std::ranges::equal_range(waiting, text, {}, &Waiting::first)) {
+      corpus_.write([&](Corpus& corpus) { attach_vector(corpus, passage.second, codes); });
+    }
+  });
+}
+
+Result<bool> Vectorizer::embed_next_batch() {
+  Lock lock(mutex_);
+  const uint64_t changes = changes_;
+  lock.unlock();
+  const std::vector<PassageId> batch = next_batch();
+  const Result<> done = batch.empty() ? Result<>() : embed_batch(batch);
+  lock.lock();
+  if (done && batch.size() == backlog_) changes_embedded_ = changes;
+  changed_.notify_all();
+  if (batch.empty()) return std::exchange(failed_at_, kNoFailure) != kNoFailure;
+  batch_size_ = done ? std::min(2 * batch_size_, kMaxBatch) : 1;
+  if (!done) failed_at_ = batch.size() == 1 ? batch.front() : batch.front() + 1;
+  return done.transform([] { return true; });
+}
+
+std::vector<PassageId> Vectorizer::next_batch() {
+  std::vector<PassageId> batch;
+  size_t backlog = 0;
+  corpus_.read([&](const Corpus& corpus) {
+    for (const PassageInfo& passage : corpus.passages.all() | std::views::reverse) {
+      if (!awaits_vector(corpus, passage)) continue;
+      if (passage.id < failed_at_ && batch.size() < batch_size_) batch.push_back(passage.id);
+      if (++backlog > kSmallBacklog && batch.size() == batch_size_) break;
+    }
+  });
+  const Lock lock(mutex_);
+  backlog_ = backlog;
+  if (ready_model_ && backlog == 0) failure_.clear();
+  changed_.notify_all();
+  return batch;
+}
+
+Result<> Vectorizer::embed_batch(std::span<const PassageId> batch) {
+  std::vector<PassageId> ids;
+  std::vector<std::string> texts;
+  for (const PassageId id : batch) {
+    std::optional<Passage> passage = TRY(texts_.passage(id));
+    if (!passage) continue;
+    ids.push_back(id);
+    texts.push_back(std::move(passage->text));
+  }
+  const std::vector<QuantizedVector> vectors = TRY(find_or_embed(loaded_model_, texts, Urgency::background));
+  corpus_.write([&](Corpus& corpus) {
+    for (size_t at = 0; at < ids.size(); ++at) attach_vector(corpus, ids[at], vectors[at]);
+  });
+  const Lock lock(mutex_);
+  last_progress_ = Clock::now();
+  if (ready_model_) failure_.clear();
+  return {};
+}
+
+Result<std::vector<embedding::Vector>> Vectorizer::embed(const Calibration& model, std::span<const std::string> texts,
+                                                         Urgency urgency) {
+  auto vectors = TRY(embedder_->embed(texts, urgency, stop_.get_token()));
+  const auto fits = [&](const embedding::Vector& vector) { return vector.size() == model.centre.size(); };
+  if (!std::ranges::all_of(vectors, fits) || model_key(model.centre.size()) != model.key) {
+    return fail(Code::upstream_failed, "The embedding model has changed.");
+  }
+  return vectors;
+}
+
+Hash Vectorizer::model_key(size_t dimensions) const { return hash_of(fmt("{} {}", embedder_->key(), dimensions)); }
+
+Result<std::vector<QuantizedVector>> Vectorizer::find_or_embed(const Calibration& model,
+                                                               std::span<const std::string> texts, Urgency urgency) {
+  std::map<Hash, QuantizedVector> known;
+  std::vector<Hash> hashes;
+  std::vector<Hash> new_hashes;
+  std::vector<std::string> new_texts;
+  for (const std::string& text : texts) {
+    const auto [slot, is_first] = known.try_emplace(hashes.emplace_back(hash_of(text)));
+    if (!is_first) continue;
+    slot->second = store_.find(model.key, slot->first).value_or(QuantizedVector());
+    if (slot->second.size() == model.centre.size()) continue;
+    new_hashes.push_back(slot->first);
+    new_texts.push_back(text);
+  }
+  if (!new_texts.empty()) {
+    std::vector<QuantizedVector> made;
+    for (const embedding::Vector& vector : TRY(embed(model, new_texts, urgency))) made.push_back(quantize(vector));
+    store_.save(model.key, new_hashes, made);
+    for (size_t at = 0; at < made.size(); ++at) known[new_hashes[at]] = std::move(made[at]);
+  }
+  std::vector<QuantizedVector> vectors;
+  std::ranges::transform(hashes, std::back_inserter(vectors), [&](Hash hash) { return known[hash]; });
+  return vectors;
+}
+
+void Vectorizer::back_off(const Error& error, Clock::duration delay, const std::stop_token& stop) {
+  Lock lock(mutex_);
+  record_failure(error);
+  const auto min_delay = std::min<Clock::duration>(delay, downloading_ ? kDownloadRetryInUse : kRetryInUse);
+  changed_.wait_for(lock, stop, min_delay, [] { return false; });
+  changed_.wait_for(lock, stop, delay - min_delay, [this]() REQUIRES(mutex_) { return woken_; });
+}
+
+void Vectorizer::wait_for_work(const std::stop_token& stop) {
+  Lock lock(mutex_);
+  idle_ = !woken_;
+  const auto woken = [this]() REQUIRES(mutex_) { return woken_; };
+  if (changed_.wait_for(lock, stop, kEraseDelay, woken) || stop.stop_requested()) return;
+  lock.unlock();
+  std::ignore = erase_unused();  // The store logs its own failures.
+  lock.lock();
+  changed_.wait(lock, stop, woken);
+}
+
+std::optional<Calibration> Vectorizer::ready_model() {
+  const Lock lock(mutex_);
+  if (Clock::now() >= next_check_) {
+    woken_ = true;
+    changed_.notify_all();
+  }
+  return ready_model_;
+}
+
+void Vectorizer::suspend(const Error& error) {
+  const Lock lock(mutex_);
+  ready_model_.reset();
+  woken_ = true;
+  record_failure(error);
+}
+
+void Vectorizer::record_failure(const Error& error) {
+  // The message is not logged, since a service may quote the text that it refused.
+  if (failure_.empty()) log(LogLevel::warning, "Embedding has failed and will be tried again. See `memoor status`.");
+  failure_ = sentences_of(error);
+  next_check_ = {};
+  changed_.notify_all();
+}
+
+}  // namespace memoor::search

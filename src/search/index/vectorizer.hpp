@@ -1,0 +1,109 @@
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "embedding/embedder.hpp"
+#include "search/index/corpus.hpp"
+#include "search/index/text_store.hpp"
+#include "search/index/vector_store.hpp"
+
+namespace memoor::search {
+
+/// A text's vector, which may only be compared with vectors of the same model.
+struct ModelVector {
+  Hash model = 0;
+  embedding::Vector vector;
+};
+
+/// Owns the embedder. A background thread loads the model, embeds every passage that lacks a vector, and retries after
+/// a failure. Any thread may call it. Only `awaits_vector` and `health` may be called with the corpus locked.
+class Vectorizer {
+ public:
+  /// The embedder may be null.
+  Vectorizer(std::unique_ptr<embedding::Embedder> embedder, const Path& store, SharedCorpus& corpus, TextStore& texts);
+  ~Vectorizer();
+
+  /// Call it after passages were added or removed.
+  void wake();
+
+  /// Waits briefly for a model that is loading from disk, and for a small backlog.
+  void catch_up();
+
+  /// Nothing if the embedder is off, not ready or failing.
+  std::optional<ModelVector> embed_question(const std::string& text);
+  /// The same for a passage, whose vector is also stored. Nothing if `privacy` is above the embedder's ceiling.
+  std::optional<ModelVector> embed_passage(const std::string& text, Privacy privacy);
+
+  std::optional<QuantizedVector> stored(Hash model, Hash text) { return store_.find(model, text); }
+
+  /// Whether a passage has no vector yet and is allowed to get one.
+  bool awaits_vector(const Corpus& corpus, const PassageInfo& passage) const;
+  /// The state of an index with that many documents waiting.
+  Health health(size_t pending) const;
+
+  /// Erases the stored vectors of text that is no longer in the corpus.
+  Result<> erase_unused();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr PassageId kNoFailure = INT64_MAX;
+
+  void run(const std::stop_token& stop);
+  /// Loads the model. From time to time, it also checks that a loaded model has not changed.
+  Result<> check_model();
+  Result<Calibration> measure_model();
+  Hash model_key(size_t dimensions) const;
+  /// Drops the vectors in memory, and loads the stored vectors of this model.
+  void switch_model(const Calibration& model);
+
+  /// Embeds some of the passages that lack a vector, newest first. Gives whether there may be more.
+  Result<bool> embed_next_batch();
+  std::vector<PassageId> next_batch();
+  Result<> embed_batch(std::span<const PassageId> batch);
+  /// Sleeps after a failure. A write or a search cuts a long delay short.
+  void back_off(const Error& error, Clock::duration delay, const std::stop_token& stop);
+  void wait_for_work(const std::stop_token& stop);
+
+  /// Fails if the vectors are not this model's.
+  Result<std::vector<embedding::Vector>> embed(const Calibration& model, std::span<const std::string> texts,
+                                               embedding::Urgency urgency);
+  Result<std::vector<QuantizedVector>> find_or_embed(const Calibration& model, std::span<const std::string> texts,
+                                                     embedding::Urgency urgency);
+
+  std::optional<Calibration> ready_model();
+  /// Stops searches from using the embedder until the background thread has seen it work again.
+  void suspend(const Error& error);
+  void record_failure(const Error& error) REQUIRES(mutex_);
+
+  const std::unique_ptr<embedding::Embedder> embedder_;
+  const Privacy ceiling_;
+  SharedCorpus& corpus_;
+  TextStore& texts_;
+  VectorStore store_;
+
+  mutable Mutex mutex_;
+  std::condition_variable_any changed_;
+  std::optional<Calibration> ready_model_ GUARDED_BY(mutex_);
+  std::string failure_ GUARDED_BY(mutex_);
+  bool downloading_ GUARDED_BY(mutex_) = false;
+  bool woken_ GUARDED_BY(mutex_) = true;
+  bool idle_ GUARDED_BY(mutex_) = false;
+  /// Changes to the corpus are counted, so that a search waits for earlier changes and not for later ones.
+  uint64_t changes_ GUARDED_BY(mutex_) = 1;
+  uint64_t changes_embedded_ GUARDED_BY(mutex_) = 0;
+  size_t backlog_ GUARDED_BY(mutex_) = 0;
+  Clock::time_point last_progress_ GUARDED_BY(mutex_) = Clock::now();
+  Clock::time_point next_check_ GUARDED_BY(mutex_);
+
+  // Only the background thread uses these. `loaded_model_` is its copy of the corpus's calibration. After a failure it
+  // continues with small batches of older passages, so that one text which a service refuses does not block the rest.
+  Calibration loaded_model_;
+  size_t batch_size_;
+  PassageId failed_at_ = kNoFailure;
+
+  std::stop_source stop_;
+  std::jthread thread_;
+};
+
+}  // namespace memoor::search

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cmath>
+
+#include "search/index/calibration.hpp"
+#include "search/rank/candidate_list.hpp"
+#include "search/rank/question.hpp"
+
+namespace memoor::search {
+
+/// Statistics of all the passages that the filter admits, not only the candidates. Other passages never count.
+struct CorpusStatistics {
+  size_t passages = 0;
+  /// In terms.
+  float mean_length = 0;
+  /// How many passages have a cosine with the question, and the sums of those cosines and of their squares.
+  double cosine_count = 0;
+  double cosine_sum = 0;
+  double cosine_squares = 0;
+  float date_match_sum = 0;
+  /// The sum and number of the vectors of an even sample.
+  std::vector<float> sample_sum;
+  size_t sample_vectors = 0;
+
+  /// The IDF of the question's date: a date says more when fewer passages match it.
+  float date_idf() const { return std::log(static_cast<float>(passages + 1) / (date_match_sum + 1)); }
+};
+
+/// A query term in one passage.
+struct Occurrence {
+  uint32_t index = 0;
+  uint16_t count = 0;
+  /// The term is the passage's speaker, as in `Ana: …`.
+  bool is_speaker = false;
+};
+
+struct TermHits {
+  /// Among all admitted passages: how many contain the term, and how many have it as their speaker.
+  size_t document_frequency = 0;
+  size_t speaker_turns = 0;
+  /// Only in the candidates.
+  std::vector<Occurrence> occurrences;
+};
+
+/// The result of first-stage retrieval.
+struct Retrieved {
+  CandidateList candidates;
+  CorpusStatistics statistics;
+  /// One for each of the question's terms.
+  std::vector<TermHits> terms;
+  /// Empty if the question has no vector.
+  std::vector<float> query_vector;
+  /// One for each candidate. Unset if either side has no vector.
+  std::vector<std::optional<float>> cosines;
+};
+
+/// How a question's terms match one passage.
+struct KeywordMatch {
+  float bm25 = 0;
+  /// BM25, where a term that the passage lacks counts in part if an adjacent passage has it.
+  float context_bm25 = 0;
+  /// The share of the question's words that the passage contains, weighted by IDF.
+  float coverage = 0;
+  /// The summed IDF of those words, where a word that only one passage contains counts as 1.
+  float rare_words = 0;
+  /// The passage's speaker is the first speaker that the question names.
+  bool matches_speaker = false;
+};
+
+/// Everything that the cut-off and fusion may use. Valid while the corpus is locked.
+struct Signals : Retrieved {
+  const Question& question;
+  std::span<const Partition> partitions;
+  const Calibration& calibration;
+  /// The table that the candidates' slots refer to.
+  const VectorTable& vectors;
+
+  // One for each candidate.
+  std::vector<KeywordMatch> keywords = match_keywords();
+  /// From 0 to 1: the greater of `day_match` and `mention_match`.
+  std::vector<float> date_matches = match_dates();
+
+ private:
+  std::vector<KeywordMatch> match_keywords() const;
+  std::vector<float> match_dates() const;
+};
+
+/// How well a record's day matches the periods that a question names: 1 inside a period, and falling slowly outside.
+float day_match(std::span<const Period> periods, Day day);
+/// The same for a period that a passage's text mentions. A mention that is wider than the question's period gets less.
+float mention_match(std::span<const Period> periods, const Period& mention);
+
+}  // namespace memoor::search
