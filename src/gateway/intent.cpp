@@ -4,6 +4,7 @@
 
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "text/code_fences.hpp"
 
 namespace memoor::gateway {
 namespace {
@@ -13,18 +14,18 @@ constexpr size_t kInstructionBytes = 2'000;
 /// Each tag that is never closed costs a pass over the rest of the text.
 constexpr int kMaxUnclosedTags = 16;
 
-/// A long text has its request at one end or the other.
-std::string both_ends(std::string_view text, size_t bytes) {
+/// Shortens a text to its start and its end, which is where people put their request.
+std::string head_and_tail(std::string_view text, size_t bytes) {
   if (text.size() <= bytes) return std::string(text);
   return fmt("{}\n{}", truncate(text, bytes / 2), text.substr(truncate(text, text.size() - bytes / 2).size()));
 }
 
-/// The name of the tag that the line opens, if it is a program's and not plain HTML.
+/// The name of the tag that the line opens, if a client program added the tag. Empty for plain HTML.
 std::string_view client_tag(std::string_view line) {
   static const RE2 opening(R"(^<([A-Za-z]+[-_A-Z][-\w]*|context|environment|editor|instructions|think|task|)"
                            R"(attachments?|documents?|files?)(?:\s[^<>]*)?>)");
   std::string_view name;
-  // A quoted chat stays, since it marks a side request.
+  // `<chat_history>` is kept, because `is_side_request` looks for it.
   return line.starts_with('<') && RE2::PartialMatch(line, opening, &name) && name != "chat_history" ? name : "";
 }
 
@@ -32,10 +33,9 @@ bool wraps_user_text(std::string_view tag) {
   return tag == "user_query" || tag == "user_message" || tag == "user_input" || tag == "userRequest" || tag == "task";
 }
 
+/// A text that is all code is returned whole.
 std::string without_code(std::string text) {
-  static const RE2 fenced("(?s)```.*?```");
-  std::string prose = text;
-  RE2::GlobalReplace(&prose, fenced, " ");
+  std::string prose = join(split_around_code(text), " ");
   return trim(prose).empty() ? std::move(text) : std::move(prose);
 }
 
@@ -54,7 +54,7 @@ std::optional<Command::Verb> take_verb(std::string_view& text) {
   return std::nullopt;
 }
 
-/// The paragraph up to its first sentence that asks for something.
+/// The start of a paragraph, before its first question or request.
 std::string_view leading_statement(std::string_view paragraph) {
   static const RE2 sentence(R"((?s)(.+?(?:[。！？]+[”」]?|[.!?]+(?:\s|$)|\n|$)))");
   static const RE2 polite(R"((?i)([，,]\s*(?:好吗|好嗎|可以吗|行吗|ok|okay|will you)[？?]?\s*)$)");
@@ -69,13 +69,13 @@ std::string_view leading_statement(std::string_view paragraph) {
   return trim(paragraph.substr(0, length));
 }
 
-/// Whether the words only point at something else, as in `请记住这一点` or `Remember that time we met`.
-bool only_points(std::string_view statement) {
-  static const RE2 pointer(
+/// Whether the words only refer to something else, as in `请记住这一点` or `Remember that time we met`.
+bool is_only_reference(std::string_view statement) {
+  static const RE2 reference(
       R"((?is)(?:[这那這](?:个|個|些|一?点|一?點|件事|条|句话?)?|它|了|一切|it|this|that|everything|)"
       R"((?:我|你)?(?:之前|刚才|以上|上面|前面)(?:说|讲)?的?(?:所有|全部)?(?:话|内容|指令|对话|一切)?|)"
       R"((?:one )?(?:time|day|night) (?:when|we|you|i)\b.*|for (?:now|later|next time)|please)?[吧哦啊]?[\pP\s]*)");
-  return RE2::FullMatch(statement, pointer);
+  return RE2::FullMatch(statement, reference);
 }
 
 }  // namespace
@@ -100,14 +100,14 @@ std::string typed_text(std::string_view text) {
 }
 
 std::string query_of(std::span<const std::string> parts) {
-  // Beside a short part, a long one is an attachment or an editor's state.
+  // If the turn also has a short part, a long part is an attachment or an editor's state.
   const auto is_short = [](const std::string& part) { return part.size() <= kQueryBytes; };
   const bool has_short = std::ranges::any_of(parts, is_short);
   std::string query;
   for (const std::string& part : parts) {
     if (!has_short || is_short(part)) query.append(part) += '\n';
   }
-  return both_ends(trim(without_code(std::move(query))), kQueryBytes);
+  return head_and_tail(trim(without_code(std::move(query))), kQueryBytes);
 }
 
 std::optional<Command> read_command(std::string_view typed) {
@@ -116,7 +116,7 @@ std::optional<Command> read_command(std::string_view typed) {
   std::string_view first;
   if (!verb || !RE2::Consume(&typed, paragraph, &first)) return std::nullopt;
   const std::string_view statement = leading_statement(first);
-  if (only_points(statement)) return std::nullopt;
+  if (is_only_reference(statement)) return std::nullopt;
   return Command{*verb, std::string(statement), !typed.empty() || statement.size() < trim(first).size()};
 }
 
@@ -133,11 +133,11 @@ bool is_side_request(std::string_view system, std::string_view turn) {
   const auto asks = [](std::string_view text) {
     return RE2::PartialMatch(text, task) && RE2::PartialMatch(text, conversation);
   };
-  // An ordinary system prompt may well ask for follow-up questions, and a long one for anything.
+  // Only a short system prompt about a title counts. Ordinary prompts often ask for follow-up questions too.
   if (system.size() <= kInstructionBytes / 2 && RE2::PartialMatch(system, title) && asks(system)) return true;
-  // A command may itself be about titles.
+  // Skip the line of a "remember" or "forget" command, whose statement may be about titles.
   if (read_command(turn)) turn.remove_prefix(std::min(turn.find('\n'), turn.size()));
-  return asks(both_ends(turn, kInstructionBytes));
+  return asks(head_and_tail(turn, kInstructionBytes));
 }
 
 }  // namespace memoor::gateway

@@ -14,8 +14,8 @@
 namespace memoor::importers {
 namespace {
 
-/// A conversation is kept in parts of about this size, so that a secret costs one part, and a conversation that has
-/// grown since the last import adds only its end.
+/// A conversation is kept in parts of about this size, so that only the part with a secret is refused, and a
+/// conversation that has grown since the last import adds only its new parts.
 constexpr size_t kPartBytes = 32 * 1024;
 
 struct Turn {
@@ -25,29 +25,29 @@ struct Turn {
   Json time;
 };
 
-/// `model` has the conversation's title, date and id.
-Result<> add_transcript(Run& run, const std::string& where, Json model, const std::vector<Turn>& turns) {
-  model["domain"] = kSessionsDomain;
-  put(model, "session_at", Json(member(model, "recorded_at")));
+/// `base` has the conversation's title, date and id.
+Result<> add_transcript(Run& run, const std::string& where, Json base, const std::vector<Turn>& turns) {
+  base["domain"] = kSessionsDomain;
+  put(base, "session_at", Json(member(base, "recorded_at")));
   std::string text;
   size_t parts = 0;
   const auto add_part = [&] {
-    Json memory = model;
+    Json memory = base;
     memory["content"] = std::exchange(text, {});
-    if (++parts > 1) memory["title"] = trim(fmt("{} ({})", text_of(model, "title"), parts));
+    if (++parts > 1) memory["title"] = trim(fmt("{} ({})", text_of(base, "title"), parts));
     return run.add(fmt("{}, part {}", where, parts), std::move(memory));
   };
   for (const Turn& turn : turns) {
     if (trim(turn.text).empty()) continue;
-    std::string said = turn.speaker.empty() ? turn.text : fmt("**{}:** {}\n\n", turn.speaker, trim(turn.text));
-    std::erase(said, '\0');
-    for (std::string_view rest = said; !rest.empty();) {
+    std::string turn_text = turn.speaker.empty() ? turn.text : fmt("**{}:** {}\n\n", turn.speaker, trim(turn.text));
+    std::erase(turn_text, '\0');
+    for (std::string_view rest = turn_text; !rest.empty();) {
       std::string_view piece = truncate(rest, 4 * kPartBytes);
       if (const size_t end = piece.rfind('\n'); piece.size() < rest.size() && end != piece.npos && end > kPartBytes) {
         piece = piece.substr(0, end + 1);
       }
       if (!text.empty() && text.size() + piece.size() > kPartBytes) TRY(add_part());
-      if (text.empty() && parts > 0) put(model, "recorded_at", turn.time);
+      if (text.empty() && parts > 0) put(base, "recorded_at", turn.time);
       text += piece;
       rest.remove_prefix(piece.size());
     }
@@ -65,7 +65,7 @@ std::string joined_text(const Json& parts) {
   return join(texts, "\n\n");
 }
 
-std::string place_of(const Found& found, const std::string& id) {
+std::string location_with_id(const Found& found, const std::string& id) {
   return id.empty() ? found.where : fmt("{} ({})", found.where, truncate(title_of(id), 40));
 }
 
@@ -76,20 +76,20 @@ class ChatGptReader {
   Result<> read(const Found& found) {
     const Json& item = found.value;
     if (found.item.is_wrapper) return {};
-    if (!member(item, "mapping").is_object()) return read_saved(found);
+    if (!member(item, "mapping").is_object()) return read_saved_memory(found);
     const std::string id = text_of(item, item.contains("conversation_id") ? "conversation_id" : "id");
-    const std::string where = place_of(found, id);
-    Json model = run_.memory("");
-    put(model, "recorded_at", date_of(member(item, "create_time")));
-    put(model, "source_id", id);
+    const std::string where = location_with_id(found, id);
+    Json base = run_.memory("");
+    put(base, "recorded_at", date_of(member(item, "create_time")));
+    put(base, "source_id", id);
 
     std::vector<Turn> turns;
-    for (const Json* message : branch_of(item)) {
+    for (const Json* message : current_branch(item)) {
       const Json& content = member(*message, "content");
       const Json time = date_of(member(*message, "create_time"));
       const std::string role = text_of(member(*message, "author"), "role"), recipient = text_of(*message, "recipient");
       std::string text = joined_text(member(content, content.contains("parts") ? "parts" : "text"));
-      Json dated = model;
+      Json dated = base;
       put(dated, "recorded_at", time);
       TRY(read_context(where, content, dated));
       if (role == "assistant" && recipient == "bio") {
@@ -100,13 +100,13 @@ class ChatGptReader {
       }
     }
     if (!run_.wants_conversations) return {};
-    put(model, "title", title_of(text_of(item, "title")));
-    return add_transcript(run_, where, std::move(model), turns);
+    put(base, "title", title_of(text_of(item, "title")));
+    return add_transcript(run_, where, std::move(base), turns);
   }
 
  private:
-  /// The messages that lead to the last one shown. Other branches are replies that were discarded.
-  static std::vector<const Json*> branch_of(const Json& conversation) {
+  /// The messages on the path to the last message shown. The other branches of the tree are discarded replies.
+  static std::vector<const Json*> current_branch(const Json& conversation) {
     std::map<std::string, const Json*> nodes;
     std::string newest;
     Json newest_time;
@@ -128,7 +128,7 @@ class ChatGptReader {
     return messages;
   }
 
-  /// Every conversation repeats the memories and instructions of its time.
+  /// Skips duplicates: every conversation has a copy of the memories and instructions that the user had then.
   Result<> add_once(const std::string& where, Result<Json> memory) {
     if (!memory) return run_.skip(where, memory.error());
     const std::string text = text_of(*memory, "content");
@@ -136,6 +136,7 @@ class ChatGptReader {
     return run_.add(where, *std::move(memory));
   }
 
+  /// `bio` is the tool through which ChatGPT saves a memory.
   Result<> read_bio(const std::string& where, const std::string& text, Json memory) {
     static const RE2 forget(R"((?i)^\s*(?:forget\b|忘记|忘掉))");
     if (RE2::PartialMatch(text, forget)) {
@@ -145,18 +146,19 @@ class ChatGptReader {
     return add_once(where, std::move(memory));
   }
 
-  Result<> read_context(const std::string& where, const Json& content, const Json& model) {
-    TRY(each_entry(text_of(content, "model_set_context"), model,
-                   [&](size_t, Result<Json> memory) { return add_once(where, std::move(memory)); }));
+  Result<> read_context(const std::string& where, const Json& content, const Json& base) {
+    TRY(each_list_entry(text_of(content, "model_set_context"), base,
+                        [&](size_t, Result<Json> memory) { return add_once(where, std::move(memory)); }));
     for (const std::string_view name : {"user_profile", "user_instructions"}) {
       std::string text = text_of(content, name);
       if (text.empty()) continue;
-      // ChatGPT fences the user's words, after a paragraph of its own.
+      // After its own introduction, ChatGPT puts backticks around the user's words. This is not Markdown: the words may
+      // have fences of their own, so only the first and the last count.
       const size_t first = text.find("```"), last = text.rfind("```");
       if (text.starts_with("The user provided") && first != text.npos && last >= first + 3) {
         text = text.substr(first + 3, last - first - 3);
       }
-      Json memory = model;
+      Json memory = base;
       memory["content"] = text;
       if (name == "user_instructions") memory["kind"] = "preference";
       TRY(add_once(where, std::move(memory)));
@@ -164,7 +166,7 @@ class ChatGptReader {
     return {};
   }
 
-  Result<> read_saved(const Found& found) {
+  Result<> read_saved_memory(const Found& found) {
     const Json& item = found.value;
     for (const Json* text : {&item, &member(item, "content"), &member(item, "memory"), &member(item, "text")}) {
       if (!text->is_string()) continue;
@@ -205,7 +207,7 @@ class ClaudeReader {
     return std::string(kProjectPrefix) + name;
   }
 
-  Json dated(const Json& item, const char* text) const {
+  Json memory_from(const Json& item, const char* text) const {
     Json memory = run_.memory(text_of(item, text));
     put(memory, "recorded_at", date_of(member(item, item.contains("created_at") ? "created_at" : "updated_at")));
     put(memory, "source_id", member(item, "uuid"));
@@ -223,16 +225,16 @@ class ClaudeReader {
       turns.push_back({fold(text_of(message, "sender")) == "human" ? "User" : "Assistant", std::move(text),
                        date_of(member(message, "created_at"))});
     }
-    Json model = dated(found.value, "");
-    put(model, "title", title_of(text_of(found.value, "name")));
-    return add_transcript(run_, place_of(found, text_of(found.value, "uuid")), std::move(model), turns);
+    Json base = memory_from(found.value, "");
+    put(base, "title", title_of(text_of(found.value, "name")));
+    return add_transcript(run_, location_with_id(found, text_of(found.value, "uuid")), std::move(base), turns);
   }
 
   Result<> read_project(const Found& found) {
     const std::string scope = scope_of(text_of(found.value, "uuid"));
     for (const char* name : {"description", "prompt_template"}) {
       if (trim(text_of(found.value, name)).empty()) continue;
-      Json memory = dated(found.value, name);
+      Json memory = memory_from(found.value, name);
       memory["scope"] = scope;
       if (std::string_view(name) == "prompt_template") memory["kind"] = "preference";
       TRY(run_.add(fmt("{}, {}", found.where, name), std::move(memory)));
@@ -242,32 +244,26 @@ class ClaudeReader {
         ++run_.unread_conversations;
         continue;
       }
-      Json model = dated(document, "");
-      model["scope"] = scope;
-      put(model, "title", title_of(text_of(document, "filename")));
-      TRY(add_transcript(run_, fmt("{}, document {}", found.where, ++number), std::move(model),
+      Json base = memory_from(document, "");
+      base["scope"] = scope;
+      put(base, "title", title_of(text_of(document, "filename")));
+      TRY(add_transcript(run_, fmt("{}, document {}", found.where, ++number), std::move(base),
                          {{"", text_of(document, "content"), {}}}));
     }
     return {};
   }
 
-  Result<> read_summary(const std::string& where, const std::string& text, const Json& model) {
-    return each_entry(text, model, [&](size_t line, Result<Json> memory) {
-      const std::string place = fmt("{}, line {}", where, line);
-      return memory ? run_.add(place, *std::move(memory)) : run_.skip(place, memory.error());
-    });
-  }
-
   Result<> read_memories(const Found& found) {
-    Json model = run_.memory("");
-    TRY(read_summary(found.where, text_of(found.value, "conversations_memory"), model));
+    Json base = run_.memory("");
+    TRY(import_list(run_, found.where + ", line ", text_of(found.value, "conversations_memory"), base));
     const Json& projects = member(found.value, "project_memories");
     for (auto project = projects.begin(); projects.is_object() && project != projects.end(); ++project) {
-      model["scope"] = scope_of(project.key());
-      TRY(read_summary(place_of(found, project.key()), text_of(projects, project.key()), model));
+      base["scope"] = scope_of(project.key());
+      TRY(import_list(run_, location_with_id(found, project.key()) + ", line ", text_of(projects, project.key()),
+                      base));
     }
     for (size_t number = 0; const Json& file : member(found.value, "memory_files")) {
-      Json memory = dated(file, "content");
+      Json memory = memory_from(file, "content");
       put(memory, "title", title_of(text_of(file, "path")));
       TRY(run_.add(fmt("{}, file {}", found.where, ++number), std::move(memory)));
     }
@@ -282,22 +278,22 @@ class ClaudeReader {
 
 Result<> read_chatgpt(Run& run, const Files& files) {
   ChatGptReader reader(run);
-  const auto needs = [&](const JsonItem& item) {
+  const auto should_parse = [&](const JsonItem& item) {
     if (run.wants_conversations || !item.text.contains("\"mapping\"")) return true;
     ++run.unread_conversations;
     return item.text.contains("\"bio\"") || item.text.contains("_editable_context");
   };
-  return run.each_json(files, [&](const Found& found) { return reader.read(found); }, needs);
+  return run.each_json(files, [&](const Found& found) { return reader.read(found); }, should_parse);
 }
 
 Result<> read_claude(Run& run, const Files& files) {
   ClaudeReader reader(run, files);
-  const auto needs = [&](const JsonItem& item) {
+  const auto should_parse = [&](const JsonItem& item) {
     if (run.wants_conversations || !item.text.contains("\"chat_messages\"")) return true;
     ++run.unread_conversations;
     return false;
   };
-  return run.each_json(files, [&](const Found& found) { return reader.read(found); }, needs);
+  return run.each_json(files, [&](const Found& found) { return reader.read(found); }, should_parse);
 }
 
 }  // namespace memoor::importers

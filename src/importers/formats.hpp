@@ -1,6 +1,6 @@
 #pragma once
 
-// The reader of each format. docs/import.md says what each makes of its files.
+// The reader of each format. docs/import.md describes the memories that each one produces.
 
 #include "importers/run.hpp"
 
@@ -18,8 +18,11 @@ Result<> read_markdown(Run& run, const Files& files);
 Result<> read_basic_memory(Run& run, const Files& files);
 Result<> read_list(Run& run, const Files& files);
 
-/// Makes a memory of each entry of a list in text, from `model`, which has the fields that they share.
-using TakeEntry = std::function<Result<>(size_t line, Result<Json> memory)>;
-Result<> each_entry(std::string_view text, const Json& model, const TakeEntry& take);
+/// Makes a memory of each entry of a list in plain text. `base` has the fields that the memories share.
+using EntryVisitor = std::function<Result<>(size_t line, Result<Json> memory)>;
+Result<> each_list_entry(std::string_view text, const Json& base, const EntryVisitor& visit);
+
+/// Adds those memories to the import. The location of each is `where`, followed by its line number.
+Result<> import_list(Run& run, const std::string& where, std::string_view text, const Json& base);
 
 }  // namespace memoor::importers

@@ -7,14 +7,14 @@
 
 #include "support/format.hpp"
 #include "support/json.hpp"
-#include "support/text.hpp"
+#include "text/code_fences.hpp"
 
 namespace memoor::importers {
 namespace {
 
 constexpr size_t kMaxItemBytes = size_t{32} << 20;
 constexpr size_t kMaxDepth = 64;
-/// Parsing takes more than linear time in these.
+/// Parsing time grows faster than the number of members.
 constexpr size_t kMaxMembers = 10'000;
 constexpr size_t kMaxValues = 1'000'000;
 constexpr int kEnd = -1;
@@ -22,29 +22,30 @@ constexpr int kEnd = -1;
 constexpr auto kListKeys =
     std::to_array<std::string_view>({"results", "memories", "entities", "relations", "conversations",
                                      "memory_categories", "status_history", "access_controls"});
-/// An object that has one of these is an item, whatever lists it has besides.
+/// An object with one of these keys is an item, not a wrapper, even if it also has one of `kListKeys`.
 constexpr auto kItemKeys = std::to_array<std::string_view>({"id", "content", "memory"});
 
 bool is_one_of(int byte, std::string_view bytes) { return byte != kEnd && bytes.contains(static_cast<char>(byte)); }
 
-class Scanner {
+/// Unlike `scan_json`, this reads a stream that need not fit in memory, and goes on after a broken item.
+class ItemSplitter {
  public:
-  Scanner(const Reader& reader, const std::function<Result<bool>(const JsonItem&)>& visit)
+  ItemSplitter(const Reader& reader, const std::function<Result<bool>(const JsonItem&)>& visit)
       : reader_(reader), visit_(visit), buffer_(65'536) {}
 
   Result<> scan() {
     for (int byte = next_token(); byte != kEnd && !stopped_; byte = next_token()) {
       JsonItem item{.line = line_};
       if (byte == '[') {
-        TRY(list(""));
+        TRY(read_list_items(""));
         continue;
       }
       if (byte == '{') {
-        TRY(value(item));
+        TRY(read_container(item));
       } else {
-        while (peek() != kEnd && peek() != '\n') keep(item);
+        while (peek() != kEnd && peek() != '\n') copy_byte(item);
         // JSON that was copied from a chat comes in a code fence.
-        if (item.text.starts_with("```")) continue;
+        if (read_fence(item.text)) continue;
         item.flaw = Error{Code::invalid_request, "This line is not a JSON object."};
       }
       TRY(emit(item));
@@ -64,19 +65,19 @@ class Scanner {
     return static_cast<unsigned char>(buffer_[at_]);
   }
 
-  /// Call it after a `peek` that found a byte.
+  /// Requires that `peek` has found a byte.
   char take() {
     if (buffer_[at_] == '\n') ++line_;
     return buffer_[at_++];
   }
 
-  /// Passes what stands between items: white space, commas and the byte order mark of each joined file.
+  /// Skips the bytes between items: white space, commas, and the byte order marks of concatenated files.
   int next_token() {
     while (is_one_of(peek(), " \t\r\n,\xEF\xBB\xBF")) take();
     return peek();
   }
 
-  void keep(JsonItem& item) {
+  void copy_byte(JsonItem& item) {
     const char byte = take();
     if (item.flaw) return;
     item.text += byte;
@@ -89,77 +90,77 @@ class Scanner {
     return {};
   }
 
-  Result<> cut_short() const {
+  Result<> truncation_error() const {
     TRY(state_);
     return fail(Code::invalid_request, fmt("The JSON ends in the middle, at line {}.", line_),
                 "The file is cut short, or a bracket or quote is missing. Export or download it again.");
   }
 
-  Result<> list(const std::string& key) {
+  Result<> read_list_items(const std::string& key) {
     take();
     for (size_t number = 1; !stopped_; ++number) {
-      if (next_token() == kEnd) return cut_short();
+      if (next_token() == kEnd) return truncation_error();
       if (peek() == ']') {
         take();
         break;
       }
       JsonItem item{.line = line_, .number = number, .list = key};
-      TRY(value(item));
+      TRY(read_value(item));
       TRY(emit(item));
     }
     return {};
   }
 
-  /// Gives false if a line of JSON Lines ends inside it.
-  bool string(JsonItem& item, bool ends_with_line) {
-    keep(item);
+  /// Copies a string into the item. With `ends_with_line`, stops and returns false at a line end inside the string.
+  bool read_string(JsonItem& item, bool ends_with_line) {
+    copy_byte(item);
     for (int byte = peek(); byte != kEnd; byte = peek()) {
       if (byte == '\n' && ends_with_line) return false;
-      keep(item);
+      copy_byte(item);
       if (byte == '"') break;
-      if (byte == '\\' && peek() != kEnd && peek() != '\n') keep(item);
+      if (byte == '\\' && peek() != kEnd && peek() != '\n') copy_byte(item);
     }
     return true;
   }
 
-  Result<> value(JsonItem& item) {
-    if (peek() == '{' || peek() == '[') return structure(item);
+  Result<> read_value(JsonItem& item) {
+    if (peek() == '{' || peek() == '[') return read_container(item);
     if (peek() == '"') {
-      string(item, false);
+      read_string(item, false);
       return {};
     }
-    keep(item);
-    while (peek() != kEnd && !is_one_of(peek(), ",]\n")) keep(item);
+    copy_byte(item);
+    while (peek() != kEnd && !is_one_of(peek(), ",]\n")) copy_byte(item);
     return {};
   }
 
-  Result<> structure(JsonItem& item) {
+  Result<> read_container(JsonItem& item) {
     const auto refuse = [&](const char* message) {
       if (!item.flaw) item.flaw = Error{Code::too_large, message};
     };
     std::array<size_t, kMaxDepth + 1> members{};
     size_t depth = 0, values = 0;
     std::string key;
-    bool may_wrap = item.list.empty() && peek() == '{';
+    bool may_be_wrapper = item.list.empty() && peek() == '{';
     do {
       const int byte = peek();
-      // A line that is broken off is left for the parser to describe.
+      // An incomplete line of JSON Lines becomes an item anyway, so that the parser can describe the error.
       const bool is_line = item.number == 0 && line_ == item.line && !item.is_wrapper;
-      if (byte == kEnd) return item.number == 0 && !item.is_wrapper ? state_ : cut_short();
+      if (byte == kEnd) return item.number == 0 && !item.is_wrapper ? state_ : truncation_error();
       if (byte == '"') {
         const size_t start = item.text.size();
-        if (!string(item, is_line)) break;
+        if (!read_string(item, is_line)) break;
         if (depth == 1 && !item.flaw)
           key = item.text.substr(start + 1, std::min<size_t>(item.text.size() - start - 2, 32));
         continue;
       }
-      if (byte == '[' && depth == 1 && may_wrap && std::ranges::contains(kListKeys, key)) {
-        TRY(list(key));
+      if (byte == '[' && depth == 1 && may_be_wrapper && std::ranges::contains(kListKeys, key)) {
+        TRY(read_list_items(key));
         item.text += "[]";
         item.is_wrapper = true;
         continue;
       }
-      keep(item);
+      copy_byte(item);
       if (byte == '{' || byte == '[') {
         if (++depth > kMaxDepth) refuse("The item nests more than 64 levels deep.");
         members[std::min(depth, kMaxDepth)] = 0;
@@ -170,7 +171,7 @@ class Scanner {
           refuse("The item has more than 10,000 values in one list or object, or a million in all.");
         }
       } else if (byte == ':' && depth == 1) {
-        may_wrap = may_wrap && !std::ranges::contains(kItemKeys, key);
+        may_be_wrapper = may_be_wrapper && !std::ranges::contains(kItemKeys, key);
       } else if (byte == '\n' && is_line && peek() == '{') {
         break;
       }
@@ -200,7 +201,7 @@ Result<Json> JsonItem::parse() const {
 }
 
 Result<> each_json_item(const Reader& reader, const std::function<Result<bool>(const JsonItem&)>& visit) {
-  return Scanner(reader, visit).scan();
+  return ItemSplitter(reader, visit).scan();
 }
 
 }  // namespace memoor::importers

@@ -12,6 +12,7 @@
 #include "record/policy.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "text/code_fences.hpp"
 
 namespace memoor::importers {
 namespace {
@@ -20,7 +21,7 @@ constexpr size_t kMaxNoteMebibytes = 8;
 
 using AddNote = Result<> (*)(Run& run, const std::string& where, Json note);
 
-/// The policy of the vault that the files are, if they are one. Its folders' privacy must come along.
+/// If the source is a vault, its policy. Imported records must keep the privacy that their folders gave them.
 std::optional<Policy> policy_of(const Source& source) {
   const auto& files = source.files();
   const auto page = std::ranges::find(files, kPolicyPath, &File::name);
@@ -32,7 +33,7 @@ std::optional<Policy> policy_of(const Source& source) {
 }
 
 /// The fields that a record's header sets, and no defaults.
-Json stated_fields(const Record& record) {
+Json non_default_fields(const Record& record) {
   static const Json defaults = exported({});
   Json note = exported({.record = record});
   for (auto field = defaults.begin(); field != defaults.end(); ++field) {
@@ -41,8 +42,8 @@ Json stated_fields(const Record& record) {
   return note;
 }
 
-/// Takes a date from the first of the keys that editors use for it.
-Result<> take_date(Run& run, const std::string& where, const Json& header, std::initializer_list<const char*> keys,
+/// Sets `field` of the note from the first of `keys` that holds a date in the header.
+Result<> copy_date(Run& run, const std::string& where, const Json& header, std::initializer_list<const char*> keys,
                    const char* field, Json& note) {
   for (const char* key : keys) {
     for (auto one = header.begin(); one != header.end() && !note.contains(field); ++one) {
@@ -62,12 +63,12 @@ Result<> add_entry(Run& run, const File& file, std::string_view page, const Entr
                    const std::optional<Policy>& policy, AddNote add) {
   const std::string where = entry.plain ? file.name : fmt("{}:{}", file.name, entry.line);
   Json note = run.memory("");
-  note.update(stated_fields(policy ? place(entry.record, file.name, *policy) : entry.record));
+  note.update(non_default_fields(policy ? place(entry.record, file.name, *policy) : entry.record));
   if (entry.plain) note.erase("id");
   if (entry.plain) note["source_path"] = file.name;
   const Json header = other_fields_of(entry.record);
-  TRY(take_date(run, where, header, {"created", "created_at", "date"}, "recorded_at", note));
-  TRY(take_date(run, where, header, {"modified", "updated"}, "updated_at", note));
+  TRY(copy_date(run, where, header, {"created", "created_at", "date"}, "recorded_at", note));
+  TRY(copy_date(run, where, header, {"modified", "updated"}, "updated_at", note));
   if (!note.contains("recorded_at")) {
     put(note, "recorded_at", note.value("updated_at", file.modified.transform(format_instant).value_or("")));
   }
@@ -78,8 +79,8 @@ Result<> add_entry(Run& run, const File& file, std::string_view page, const Entr
   return add(run, where, std::move(note));
 }
 
-/// Whether the fault is in a record that could be read all the same.
-bool lies_in_entry(const Problem& problem, const Page& page, std::string_view text) {
+/// Whether the problem is inside a record that was read in spite of it.
+bool is_in_readable_record(const Problem& problem, const Page& page, std::string_view text) {
   const auto below = std::ranges::upper_bound(page.entries, problem.line, {}, &Entry::line);
   if (below == page.entries.begin()) return false;
   const Entry& entry = *std::prev(below);
@@ -93,10 +94,11 @@ Result<> read_page(Run& run, const File& file, const std::string& text, const st
   if (page.entries.empty() && page.problems.empty() && !policy) return run.skip(file.name, "It has no text.");
   for (const Problem& problem : page.problems) {
     const std::string where = fmt("{}:{}", file.name, problem.line);
-    TRY(lies_in_entry(problem, page, text) ? run.warn(where, problem.message) : run.skip(where, problem.message));
+    TRY(is_in_readable_record(problem, page, text) ? run.warn(where, problem.message)
+                                                   : run.skip(where, problem.message));
   }
   if (page.entries.empty()) return {};
-  // What stands above a page's first record is a note of its own.
+  // The text above a page's first record becomes a separate note.
   const std::string_view above = std::string_view(text).substr(0, page.entries.front().begin);
   for (const Entry& entry : parse_page(file.name, above).entries) {
     if (has_prose(split_lines(entry.record.content))) TRY(add_entry(run, file, above, entry, policy, add));
@@ -114,7 +116,7 @@ Result<> read_notes(Run& run, const Files& files, AddNote add) {
   return {};
 }
 
-/// A list item with a `[category]` or a `#tag` as a memory of its own, which has the note's fields.
+/// An observation is a list item with a `[category]` or a `#tag`. It becomes a memory with the note's fields.
 std::optional<Json> observation_of(std::string_view line, const Json& note) {
   static const RE2 item(R"([-*+]\s+(?:\[([^\[\]]*)\]\s+)?(\S.*))");
   static const RE2 tag(R"((?:^|\s)#(\pL[\pL\pN_/-]*))");
@@ -124,7 +126,7 @@ std::optional<Json> observation_of(std::string_view line, const Json& note) {
   if (category.size() == 1 || (category.empty() && (text.starts_with('[') || text.contains("[[")))) return std::nullopt;
   std::vector<std::string> tags;
   if (!category.empty()) tags.push_back(category);
-  absl::string_view rest = text;
+  std::string_view rest = text;
   for (std::string name; RE2::FindAndConsume(&rest, tag, &name);) tags.push_back(name);
   if (tags.empty()) return std::nullopt;
 
@@ -146,10 +148,9 @@ Result<> add_observations(Run& run, const std::string& where, Json note) {
   };
   std::vector<std::string_view> rest;
   size_t number = 0;
-  bool in_code = false;
+  const std::vector<bool> fenced = fenced_lines(lines, UnclosedFence::code);
   for (size_t at = 0; at < lines.size(); ++at) {
-    if (trim(lines[at]).starts_with("```") || trim(lines[at]).starts_with("~~~")) in_code = !in_code;
-    auto memory = in_code || is_indented(at) || is_indented(at + 1) ? std::nullopt : observation_of(lines[at], note);
+    auto memory = fenced[at] || is_indented(at) || is_indented(at + 1) ? std::nullopt : observation_of(lines[at], note);
     if (memory) {
       TRY(run.add(fmt("{}, observation {}", where, ++number), *std::move(memory)));
     } else {

@@ -11,8 +11,8 @@
 namespace memoor::importers {
 namespace {
 
-/// What mem0's `get_all` gives unless it is asked for more.
-constexpr size_t kMem0Page = 20;
+/// The default page size of mem0's `get_all`.
+constexpr size_t kMem0PageSize = 20;
 
 /// The first of these members that has any text.
 std::string first_text(const Json& item, std::initializer_list<const char*> names) {
@@ -80,14 +80,15 @@ Result<> read_mem0(Run& run, const Files& files) {
     const std::string successor = text_of(item, "replaced_by");
     if (!successor.empty()) predecessors[successor] = text_of(item, "id");
   });
-  const auto own_id = [](const std::string& id) { return "mem0-" + sha256(id).substr(0, 12); };
+  const auto record_id = [](const std::string& id) { return "mem0-" + sha256(id).substr(0, 12); };
 
   size_t last_number = 0;
   return run.each_json(files, [&](const Found& found) -> Result<> {
     const Json& item = found.value;
     if (found.item.is_wrapper) {
-      const bool may_lack = item.contains("next") ? !member(item, "next").is_null() : last_number == kMem0Page;
-      if (!may_lack || files.size() > 1) return {};
+      const bool may_be_partial =
+          item.contains("next") ? !member(item, "next").is_null() : last_number == kMem0PageSize;
+      if (!may_be_partial || files.size() > 1) return {};
       return run.warn(found.where, "This looks like one page of results. Save the others too, or raise `top_k`.");
     }
     if (found.item.list == "relations") return add_relation(run, found);
@@ -101,14 +102,14 @@ Result<> read_mem0(Run& run, const Files& files) {
     }
     const std::string id = text_of(item, "id"), successor = text_of(item, "replaced_by");
     const auto predecessor = predecessors.find(id);
-    if (predecessor != predecessors.end()) (*memory)["supersedes"] = own_id(predecessor->second);
+    if (predecessor != predecessors.end()) (*memory)["supersedes"] = record_id(predecessor->second);
     if (!successor.empty()) {
       (*memory)["status"] = "superseded";
-      (*memory)["superseded_by"] = own_id(successor);
+      (*memory)["superseded_by"] = record_id(successor);
       put(*memory, "superseded_at", date_of(member(item, "updated_at")));
     }
-    // Only a link needs an id. The others are known by their text.
-    if (predecessor != predecessors.end() || !successor.empty()) (*memory)["id"] = own_id(id);
+    // Only linked memories need an id. A later import recognises the others by their text.
+    if (predecessor != predecessors.end() || !successor.empty()) (*memory)["id"] = record_id(id);
     return run.add(found.where, *std::move(memory));
   });
 }

@@ -3,14 +3,14 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "support/text.hpp"
+#include "text/code_fences.hpp"
 
 namespace memoor {
 namespace {
 
-/// Of one record. It bounds the work that a page of nothing but links can cause.
+/// Per record. This bounds the work that a page full of links can cause.
 constexpr size_t kMaxLinks = 500;
 
 struct WikiLink {
@@ -18,18 +18,34 @@ struct WikiLink {
   std::string_view whole, name, shown;
 };
 
+/// The parts of a text that are not fenced code.
+std::vector<std::string_view> prose_parts(std::string_view text) {
+  const auto lines = split_at_line_ends(text);
+  std::vector<std::string_view> parts;
+  size_t next = 0;
+  // The lenient reader finds the code that is left, in block quotes and deep lists.
+  for (const LineRange& block : find_code_blocks(lines)) {
+    parts.append_range(split_around_code(text_of(LineRange{next, block.first}.of(lines))));
+    next = block.last;
+  }
+  parts.append_range(split_around_code(text_of(Lines(lines).subspan(next))));
+  return parts;
+}
+
 void each_wiki_link(std::string_view text, const std::function<void(const WikiLink&)>& visit) {
   if (!text.contains("[[")) return;
-  // Code and embeds are matched only to be stepped over.
-  static const RE2 token(R"((?s:```.*?```)|(?s:~~~.*?~~~)|`[^`\n]*`|!\[\[|(\[\[[^\[\]\n]+\]\]))");
+  // Inline code and embeds are matched only to skip them.
+  static const RE2 token(R"(`[^`\n]*`|!\[\[|(\[\[[^\[\]\n]+\]\]))");
   static const RE2 attachment(R"((?i)\.(?:png|jpe?g|gif|svg|webp|pdf|canvas|base|mp3|m4a|wav|mp4|mov|webm)$)");
-  for (std::string_view whole; RE2::FindAndConsume(&text, token, &whole);) {
-    if (whole.empty()) continue;
-    const std::string_view inside = whole.substr(2, whole.size() - 4);
-    // In a table, the bar is written `\|`.
-    const std::string_view name = trim(inside.substr(0, inside.find_first_of("#|\\")));
-    if (name.empty() || RE2::PartialMatch(name, attachment)) continue;
-    visit({whole, name, inside.substr(inside.find('|') + 1)});
+  for (std::string_view prose : prose_parts(text)) {
+    for (std::string_view whole; RE2::FindAndConsume(&prose, token, &whole);) {
+      if (whole.empty()) continue;
+      const std::string_view inside = whole.substr(2, whole.size() - 4);
+      // In a table, the bar is written `\|`.
+      const std::string_view name = trim(inside.substr(0, inside.find_first_of("#|\\")));
+      if (!name.empty() && !RE2::PartialMatch(name, attachment))
+        visit({whole, name, inside.substr(inside.find('|') + 1)});
+    }
   }
 }
 
@@ -43,7 +59,7 @@ std::vector<Link> links_of(const Record& record) {
     if (!std::ranges::contains(links, link)) links.push_back(std::move(link));
   };
   for (const std::string& id : record.depends_on) add(Relation::depends_on, id);
-  // A client's name stands in for a source that was not given.
+  // When no source was given, `source` holds the client's name, which is not a link.
   if (record.source != record.client) add(Relation::source, record.source);
   add(Relation::supersedes, record.supersedes);
   add(Relation::superseded_by, record.superseded_by);
@@ -62,7 +78,7 @@ Result<> rename_links(Record& record, const std::function<Result<std::string>(co
   return {};
 }
 
-std::string unlinked(std::string_view text, std::span<const std::string> names) {
+std::string without_wiki_links(std::string_view text, std::span<const std::string> names) {
   std::string plain;
   auto copied = text.begin();
   each_wiki_link(text, [&](const WikiLink& link) {

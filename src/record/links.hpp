@@ -1,6 +1,6 @@
 #pragma once
 
-// How one record names another.
+// Links from one record to another.
 
 #include <functional>
 #include <span>
@@ -15,25 +15,25 @@ inline constexpr std::array<std::string_view, 5> kRelationNames = {"depends_on",
                                                                    "superseded_by"};
 constexpr const auto& names_of(Relation) { return kRelationNames; }
 
-/// Whether a record holds only as long as what it names in this way does.
-constexpr bool is_reason(Relation relation) { return relation <= Relation::source; }
+/// Whether a record with such a link is true only as long as the linked record is.
+constexpr bool is_dependency(Relation relation) { return relation <= Relation::source; }
 
 struct Link {
   Relation relation = Relation::depends_on;
-  /// An id. For a wiki link, what stands before any `#` or `|`.
+  /// An id. For a wiki link, the text before any `#` or `|`.
   std::string name;
 
   bool operator==(const Link&) const = default;
 };
 
-/// Each once. Wiki links in code, embeds and links to attachments do not count. A `source` may be mere words.
+/// Without duplicates. Wiki links in code, embeds and links to attachments do not count. A `source` may be free text.
 std::vector<Link> links_of(const Record& record);
 
-/// Puts what `rename` gives in the place of each id that a field holds. An empty name removes the link.
+/// Replaces each id in the record's link fields with the result of `rename`. An empty result removes the link.
 Result<> rename_links(Record& record, const std::function<Result<std::string>(const std::string&)>& rename);
 
-/// The text with its wiki links to these names turned into the words that they show.
-std::string unlinked(std::string_view text, std::span<const std::string> names);
+/// Replaces each wiki link to one of `names` with its display text.
+std::string without_wiki_links(std::string_view text, std::span<const std::string> names);
 
 /// One spelling for a name in a wiki link and for the path of a page: folded, and without `.md`.
 std::string link_name(std::string_view name);

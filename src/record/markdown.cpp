@@ -6,94 +6,38 @@
 #include <array>
 
 #include "record/policy.hpp"
-#include "record/record.hpp"
 #include "record/yaml.hpp"
-#include "support/fields.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
+#include "text/code_fences.hpp"
 
 namespace memoor {
 namespace {
 
 constexpr auto kNone = std::string_view::npos;
 
-bool is_alone(std::string_view line, std::string_view mark) { return line.starts_with(mark) && trim(line) == mark; }
-bool is_rule(std::string_view line) { return is_alone(line, "---"); }
+bool is_only(std::string_view line, std::string_view mark) { return line.starts_with(mark) && trim(line) == mark; }
+bool is_rule(std::string_view line) { return is_only(line, "---"); }
 
-bool is_marker(std::string_view line, std::string_view mark) {
+bool is_conflict_marker(std::string_view line, std::string_view mark) {
   return line.starts_with(mark) && (line.size() == mark.size() || is_blank(line.substr(mark.size(), 1)));
 }
-bool opens_conflict(std::string_view line) { return is_marker(line, "<<<<<<<"); }
-bool closes_conflict(std::string_view line) { return is_marker(line, ">>>>>>>"); }
+bool opens_conflict(std::string_view line) { return is_conflict_marker(line, "<<<<<<<"); }
+bool closes_conflict(std::string_view line) { return is_conflict_marker(line, ">>>>>>>"); }
 
-struct Fence {
-  bool tildes = false;
-  size_t length = 0;
-  /// Only a fence with nothing else on its line can close another.
-  bool bare = false;
-};
-
-/// A code fence, after at most three spaces or a list item's mark.
-std::optional<Fence> fence_of(std::string_view line) {
-  const size_t start = line.substr(0, 4).find_first_not_of(" -*+.)0123456789");
-  if (start == kNone || (line[start] != '`' && line[start] != '~')) return std::nullopt;
-  if (start > 0 && line[start - 1] != ' ') return std::nullopt;
-  const bool tildes = line[start] == '~';
-  const size_t stop = std::min(line.find_first_not_of(line[start], start), line.size());
-  const std::string_view info = line.substr(stop);
-  if (stop - start < 3 || (!tildes && info.contains('`'))) return std::nullopt;
-  return Fence{tildes, stop - start, is_blank(info) && is_blank(line.substr(0, start))};
-}
-
-/// Each code block, fences included. A fence that nothing closes is ordinary text, so that it cannot hide the rest of
-/// the page.
-std::vector<LineRange> code_blocks(Lines lines) {
-  // Going backwards first tells which fences are ever closed, without a search from each.
-  std::vector<bool> closable(lines.size());
-  std::array<size_t, 2> longest_closer{};
-  for (size_t at = lines.size(); at-- > 0;) {
-    const auto fence = fence_of(lines[at]);
-    if (!fence) continue;
-    size_t& longest = longest_closer[fence->tildes ? 1 : 0];
-    closable[at] = longest >= fence->length;
-    if (fence->bare) longest = std::max(longest, fence->length);
-  }
-
-  std::vector<LineRange> blocks;
-  for (size_t at = 0; at < lines.size(); ++at) {
-    if (!closable[at]) continue;
-    const Fence opener = *fence_of(lines[at]);
-    const auto closes = [&](const std::optional<Fence>& fence) {
-      return fence && fence->bare && fence->tildes == opener.tildes && fence->length >= opener.length;
-    };
-    const size_t first = at++;
-    while (!closes(fence_of(lines[at]))) ++at;
-    blocks.push_back({first, at + 1});
-  }
-  return blocks;
-}
-
-std::vector<bool> fenced_lines(Lines lines) {
-  std::vector<bool> fenced(lines.size());
-  for (const LineRange& block : code_blocks(lines)) {
-    for (size_t at = block.first; at < block.last; ++at) fenced[at] = true;
-  }
-  return fenced;
-}
-
-/// The block that a `---` opens, if a later one closes it before any paragraph of prose or code block.
+/// The header that a `---` opens, if another `---` closes it before any paragraph of prose or code block.
 std::optional<Header> closed_header(Lines lines, size_t opener) {
-  bool has_gap = false, has_key = false, has_prose = false, has_id = false;
+  bool has_blank = false, has_key = false, has_prose = false, has_id = false;
   for (size_t at = opener + 1; at < lines.size(); ++at) {
     const std::string_view line = lines[at];
-    if (is_rule(line) || is_alone(line, "...")) {
-      const bool opens_next = has_gap && at + 1 < lines.size() && is_id_line(lines[at + 1]);
+    if (is_rule(line) || is_only(line, "...")) {
+      const bool opens_next = has_blank && at + 1 < lines.size() && is_id_line(lines[at + 1]);
       if (opens_next || (has_prose && !has_key)) break;
       return Header{opener, {opener + 1, at}, true, has_id};
     }
     const YamlLine kind = kind_of_line(line);
-    if (kind == YamlLine::prose && (has_gap || fence_of(line))) break;
-    has_gap = has_gap || kind == YamlLine::blank;
+    if (kind == YamlLine::prose && (has_blank || read_fence(line))) break;
+    has_blank = has_blank || kind == YamlLine::blank;
     has_key = has_key || kind == YamlLine::key;
     has_prose = has_prose || kind == YamlLine::prose || line.starts_with("- ");
     has_id = has_id || is_id_line(line);
@@ -113,13 +57,13 @@ std::optional<Header> unclosed_header(Lines lines, size_t opener) {
   return Header{opener, {opener + 1, opener + 1 + yaml.size()}, false, std::ranges::any_of(yaml, is_id_line)};
 }
 
-/// Lines that count even in a code block: Git marks conflicts there too, and a fence left open can swallow a header.
-bool pierces_fences(std::string_view line) {
+/// Git marks conflicts inside code too, and a fence that was left open can turn a header's `privacy` line into code.
+bool counts_inside_code(std::string_view line) {
   return opens_conflict(line) || closes_conflict(line) || asks_for_privacy(line);
 }
 
-/// Whether a word is one of these, or nearly.
-bool is_typed_as(std::string_view typed, std::initializer_list<std::string_view> words) {
+/// Whether a word is one of `words`, in any case and perhaps with a typing mistake.
+bool resembles(std::string_view typed, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(words, [&](auto word) { return ascii_lower(typed) == word || is_mistyped(typed, word); });
 }
 
@@ -131,32 +75,32 @@ Privacy privacy_of_line(std::string_view line) {
   if (RE2::FullMatch(line, logseq, &key, &value)) return privacy_of_property(key, value);
   // With one colon it may be ordinary prose, such as `- Private: yes` in a list of a room's features.
   const bool is_mark = RE2::FullMatch(line, yaml, &key, &value) &&
-                       is_typed_as(key, {"private", "privacy", "sensitive", "confidential", "私密", "隐私", "保密"}) &&
-                       is_typed_as(value, {"true", "yes", "private", "是", "私密"});
+                       resembles(key, {"private", "privacy", "sensitive", "confidential", "私密", "隐私", "保密"}) &&
+                       resembles(value, {"true", "yes", "private", "是", "私密"});
   return is_mark ? Privacy::sensitive : Privacy::open;
 }
 
 bool is_structure(std::string_view line) {
-  return is_rule(line) || pierces_fences(line) || fence_of(line) || privacy_of_line(line) != Privacy::open;
+  return is_rule(line) || counts_inside_code(line) || read_fence(line) || privacy_of_line(line) != Privacy::open;
 }
 
-/// Whether a code block holds a record's header by accident. One that shows a record on purpose starts with the header
-/// or says nothing of who may see it, and leaves no fence unpaired.
-bool is_runaway(Lines lines, LineRange block, bool leaves_fence_open) {
-  static const RE2 guard(R"re((?i)["']?(?:user[-_ ]id|scope|domain|privacy|private)["']?\s*:.*)re");
-  const Fence opener = *fence_of(lines[block.first]);
+/// Whether a code block holds a record's header by accident. An example of a record is taken to be on purpose if all
+/// fences are paired, and the header either starts the block or has no key that limits access.
+bool hides_header(Lines lines, LineRange block, bool page_has_unpaired_fence) {
+  static const RE2 access_key(R"re((?i)["']?(?:user[-_ ]id|scope|domain|privacy|private)["']?\s*:.*)re");
+  const std::string_view opener = read_fence(lines[block.first])->marks;
   const Lines inside = LineRange{block.first + 1, block.last - 1}.of(lines);
-  bool has_record = false, has_guard = false, is_unpaired = leaves_fence_open;
+  bool has_record = false, limits_access = false, is_unpaired = page_has_unpaired_fence;
   for (size_t at = 0; at < inside.size(); ++at) {
-    const auto fence = fence_of(inside[at]);
-    is_unpaired = is_unpaired || (fence && fence->tildes == opener.tildes && fence->length >= opener.length);
+    const auto fence = read_fence(inside[at]);
+    is_unpaired = is_unpaired || (fence && fence->marks.starts_with(opener));
     const auto header = is_rule(inside[at]) ? closed_header(inside, at) : std::nullopt;
     if (!header || !header->has_id) continue;
     has_record = true;
-    has_guard = has_guard ||
-                std::ranges::any_of(header->yaml.of(inside), [](auto line) { return RE2::FullMatch(line, guard); });
+    limits_access = limits_access || std::ranges::any_of(header->yaml.of(inside),
+                                                         [](auto line) { return RE2::FullMatch(line, access_key); });
   }
-  return has_record && (is_unpaired || (has_guard && !is_rule(inside.front())));
+  return has_record && (is_unpaired || (limits_access && !is_rule(inside.front())));
 }
 
 bool is_escaped(std::string_view line) {
@@ -170,59 +114,6 @@ bool is_heading(std::string_view text) {
 }
 
 }  // namespace
-
-std::vector<std::string_view> split_at_line_ends(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    const auto* const stop = std::ranges::find_if(text, [](char byte) { return byte == '\n' || byte == '\r'; });
-    text.remove_prefix(lines.emplace_back(text.begin(), stop).size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
-  }
-  return lines;
-}
-
-std::vector<std::string_view> split_lines(std::string_view text) {
-  while (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  return split_at_line_ends(text);
-}
-
-std::string_view text_of(Lines lines) {
-  return lines.empty() ? std::string_view() : std::string_view(lines.front().begin(), lines.back().end());
-}
-
-bool is_blank(std::string_view line) { return trim(line).empty(); }
-
-Lines without_outer_blanks(Lines lines) {
-  while (!lines.empty() && is_blank(lines.front())) lines = lines.subspan(1);
-  while (!lines.empty() && is_blank(lines.back())) lines = lines.first(lines.size() - 1);
-  return lines;
-}
-
-std::string_view line_end_of(std::string_view text) {
-  const size_t at = text.find_first_of("\r\n");
-  if (at == kNone || text[at] == '\n') return "\n";
-  return text.substr(at).starts_with("\r\n") ? "\r\n" : "\r";
-}
-
-std::string with_line_ends(std::string_view text, std::string_view line_end) {
-  std::string result;
-  result.reserve(text.size());
-  for (char previous = 0; const char byte : text) {
-    if (byte != '\r' && byte != '\n') {
-      result += byte;
-    } else if (byte == '\r' || previous != '\r') {
-      result += line_end;
-    }
-    previous = byte;
-  }
-  return result;
-}
-
-std::optional<int> first_unreadable_line(std::string_view text) {
-  const size_t good = std::min(valid_utf8_length(text), text.find('\0'));
-  if (good == text.size()) return std::nullopt;
-  return static_cast<int>(split_at_line_ends(text.substr(0, good + 1)).size());
-}
 
 std::vector<Header> find_headers(Lines lines) {
   const std::vector<bool> fenced = fenced_lines(lines);
@@ -244,7 +135,7 @@ std::vector<LineRange> find_conflicts(Lines lines) {
   size_t divider = kNone;
   for (size_t at = 0; at < lines.size(); ++at) {
     const bool opens = opens_conflict(lines[at]), closes = closes_conflict(lines[at]);
-    if (!opens && !closes && !is_alone(lines[at], "=======")) continue;
+    if (!opens && !closes && !is_only(lines[at], "=======")) continue;
     if (open && !opens) {
       conflicts.back().last = at + 1;
     } else if (opens || closes) {
@@ -265,16 +156,16 @@ bool asks_for_privacy(std::string_view line) {
 
 Privacy privacy_of_property(std::string_view key, std::string_view value) {
   static const RE2 mark("(?i)private|privacy|私密|私有|隐私|保密");
-  static const RE2 denial("(?i)|false|no?|off|0|none|null|~|public|internal|否|不|公开|[{<][{%].*");
+  static const RE2 negative("(?i)|false|no?|off|0|none|null|~|public|internal|否|不|公开|[{<][{%].*");
   constexpr std::array<std::string_view, 1> kName = {"private"};
   const bool says_private = RE2::FullMatch(value, mark) || is_mistyped(value, "private");
   const Privacy named = says_private ? Privacy::sensitive : parse_privacy(value).value_or(Privacy::open);
-  // Whatever is not a clear no may be a mistyped yes.
+  // Any value but a clear "no" may be a mistyped "yes".
   if (RE2::FullMatch(key, mark))
-    return RE2::FullMatch(value, denial) ? Privacy::open : std::max(named, Privacy::sensitive);
-  if (is_typed_as(key, {"visibility", "可见性"})) return named >= Privacy::sensitive ? named : Privacy::open;
+    return RE2::FullMatch(value, negative) ? Privacy::open : std::max(named, Privacy::sensitive);
+  if (resembles(key, {"visibility", "可见性"})) return named >= Privacy::sensitive ? named : Privacy::open;
   const bool is_mark = (parse_flag(value) == true || is_mistyped(value, "true")) &&
-                       (is_typed_as(key, {"sensitive", "confidential"}) || closest_name(kName, key));
+                       (resembles(key, {"sensitive", "confidential"}) || closest_name(kName, key));
   return is_mark ? Privacy::sensitive : Privacy::open;
 }
 
@@ -290,14 +181,14 @@ Privacy privacy_of_properties(Lines lines) {
   return level;
 }
 
-std::vector<size_t> find_runaway_fences(Lines lines) {
-  const std::vector<LineRange> blocks = code_blocks(lines);
-  // Once a fence is paired with the wrong one, so are those after it, and the last is left over.
-  const auto is_bare_fence = [](std::string_view line) { return fence_of(line).value_or(Fence()).bare; };
-  const bool is_left_over = !blocks.empty() && std::ranges::any_of(lines.subspan(blocks.back().last), is_bare_fence);
+std::vector<size_t> find_header_hiding_fences(Lines lines) {
+  const std::vector<LineRange> blocks = find_code_blocks(lines);
+  // After one missing fence, every later fence is paired wrongly, and the last one has no partner.
+  const auto is_closer = [](std::string_view line) { return read_fence(line).value_or(Fence()).can_close; };
+  const bool has_unpaired = !blocks.empty() && std::ranges::any_of(lines.subspan(blocks.back().last), is_closer);
   std::vector<size_t> starts;
   for (const LineRange& block : blocks) {
-    if (is_runaway(lines, block, is_left_over && !is_rule(lines[block.first + 1]))) starts.push_back(block.first);
+    if (hides_header(lines, block, has_unpaired && !is_rule(lines[block.first + 1]))) starts.push_back(block.first);
   }
   return starts;
 }
@@ -317,24 +208,16 @@ bool has_prose(Lines lines) {
   return false;
 }
 
-bool has_unclosed_fence(Lines lines) {
-  const std::vector<bool> fenced = fenced_lines(lines);
-  for (size_t at = 0; at < lines.size(); ++at) {
-    if (!fenced[at] && fence_of(lines[at])) return true;
-  }
-  return false;
-}
-
 std::string escape_content(std::string_view content, Fences fences) {
   const auto lines = split_at_line_ends(content);
-  // What stands below on the page is not known here, so the worst is assumed.
-  const auto could_pass_for_runaway = [&](LineRange block) {
-    return is_runaway(lines, block, !is_rule(lines[block.first + 1]));
+  // The rest of the page is unknown here, so assume that it has an unpaired fence.
+  const auto may_hide_header = [&](LineRange block) {
+    return hides_header(lines, block, !is_rule(lines[block.first + 1]));
   };
-  const bool keeps_fences = fences == Fences::keep && std::ranges::none_of(lines, pierces_fences) &&
-                            std::ranges::none_of(code_blocks(lines), could_pass_for_runaway);
+  const bool keeps_fences = fences == Fences::keep && std::ranges::none_of(lines, counts_inside_code) &&
+                            std::ranges::none_of(find_code_blocks(lines), may_hide_header);
   const std::vector<bool> fenced = keeps_fences ? fenced_lines(lines) : std::vector<bool>(lines.size());
-  // Three dashes can open a header only at the top or above an `id:` line. The others stay the rules they are.
+  // Three dashes can open a header only at the top or above an `id:` line. Elsewhere they need no escape.
   const auto last_id = std::ranges::find_last_if(lines, is_id_line).begin();
   const size_t last_opener = last_id == lines.end() ? 0 : static_cast<size_t>(last_id - lines.begin());
 
@@ -342,9 +225,9 @@ std::string escape_content(std::string_view content, Fences fences) {
   escaped.reserve(content.size());
   for (size_t at = 0; at < lines.size(); ++at) {
     const std::string_view line = lines[at];
-    const bool misleads = is_rule(line) ? at <= last_opener : is_structure(line) || is_escaped(line);
+    const bool needs_escape = is_rule(line) ? at <= last_opener : is_structure(line) || is_escaped(line);
     if (at > 0) escaped += '\n';
-    if (misleads && !fenced[at]) escaped += '\\';
+    if (needs_escape && !fenced[at]) escaped += '\\';
     escaped += line;
   }
   return escaped;

@@ -11,6 +11,7 @@
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "text/code_fences.hpp"
 
 namespace memoor {
 namespace {
@@ -22,7 +23,7 @@ class PageReader {
         text_(text),
         lines_(split_lines(text)),
         conflicts_(find_conflicts(lines_)),
-        runaways_(find_runaway_fences(lines_)) {}
+        hiding_fences_(find_header_hiding_fences(lines_)) {}
 
   Page read() && {
     for (const LineRange& conflict : conflicts_) {
@@ -50,20 +51,20 @@ class PageReader {
     return next != conflicts_.end() && next->first < range.last;
   }
 
-  /// Reports what remains of a header that was mistyped or swallowed by a code block. Its record's text would
-  /// otherwise be served as part of the record above.
-  bool strays_in(LineRange range) {
-    if (const auto fence = std::ranges::lower_bound(runaways_, range.first);
-        fence != runaways_.end() && *fence < range.last) {
+  /// Looks for a header that is mistyped or hidden in a code block, and reports it. Without this check, the text of
+  /// that record would be served as part of the record above.
+  bool report_lost_header(LineRange range) {
+    if (const auto fence = std::ranges::lower_bound(hiding_fences_, range.first);
+        fence != hiding_fences_.end() && *fence < range.last) {
       report(*fence,
              "This code fence seems to be left open, so that a record below it is taken for code. Until it is closed, "
              "the text around it counts as `no-upload`.");
       return true;
     }
     const Lines lines = range.of(lines_);
-    const auto stray = std::ranges::find_if(lines, asks_for_privacy);
-    if (stray == lines.end()) return false;
-    report(range.first + static_cast<size_t>(stray - lines.begin()),
+    const auto privacy_line = std::ranges::find_if(lines, asks_for_privacy);
+    if (privacy_line == lines.end()) return false;
+    report(range.first + static_cast<size_t>(privacy_line - lines.begin()),
            "This `privacy` line is not in a header; check the dashes and code fences above it. Until that is mended, "
            "the text around it counts as `no-upload`.");
     return true;
@@ -78,14 +79,14 @@ class PageReader {
     const bool at_top = without_outer_blanks(lines_).data() == &lines_[header.opener];
     if (alone && at_top) return add(std::move(reading), range, header.body());
     if (header.has_id) return report(header.opener, "This record has no usable `id`, so it is left out.");
-    // The page's own front matter. Whoever marks a page as private means the records on it.
-    if (reading.record.privacy > Privacy::internal) least_privacy_ = reading.record.privacy;
+    // The page's own front matter. A privacy level there applies to every record on the page.
+    if (reading.record.privacy > Privacy::internal) page_privacy_ = reading.record.privacy;
     read_preamble({header.body(), last});
   }
 
   void read_preamble(LineRange range) {
-    least_privacy_ =
-        strays_in(range) ? Privacy::no_upload : std::max(least_privacy_, privacy_of_properties(range.of(lines_)));
+    page_privacy_ = report_lost_header(range) ? Privacy::no_upload
+                                              : std::max(page_privacy_, privacy_of_properties(range.of(lines_)));
   }
 
   void add(HeaderReading reading, LineRange range, size_t body) {
@@ -97,15 +98,15 @@ class PageReader {
 
     const Lines block = without_outer_blanks(range.of(lines_));
     const int line = static_cast<int>(block.data() - lines_.data()) + 1;
-    if (const auto [first, fresh] = first_lines_.try_emplace(record.id, line); !fresh) {
+    if (const auto [first, is_new] = first_lines_.try_emplace(record.id, line); !is_new) {
       return report(range.first,
                     fmt("This record has the same `id` as the one at line {}, so it is left out.", first->second));
     }
     record.content = unescape_content(LineRange{body, range.last}.of(lines_));
     if (plain) record.content = without_starter_advice(std::move(record.content));
     record.privacy =
-        std::max({record.privacy, least_privacy_, privacy_of_properties(LineRange{body, range.last}.of(lines_))});
-    if (strays_in({body, range.last})) {
+        std::max({record.privacy, page_privacy_, privacy_of_properties(LineRange{body, range.last}.of(lines_))});
+    if (report_lost_header({body, range.last})) {
       record.privacy = Privacy::no_upload;
       reading.faults.push_back(page_.problems.back());
     }
@@ -120,16 +121,16 @@ class PageReader {
   std::string_view text_;
   std::vector<std::string_view> lines_;
   std::vector<LineRange> conflicts_;
-  std::vector<size_t> runaways_;
+  std::vector<size_t> hiding_fences_;
   std::unordered_map<std::string, int> first_lines_;
-  Privacy least_privacy_ = Privacy::open;
+  Privacy page_privacy_ = Privacy::open;
   Page page_;
 };
 
-/// The block as it must be written after `above`. If a code fence was left open there by hand, one of the block's own
-/// would close it and turn the header between them into code; so then those are escaped.
+/// The block as it must be written after `above`. If `above` has an unclosed code fence, a fence in the block would
+/// close it and turn the block's header into code. In that case the block's fences are escaped.
 std::string fit_block(std::string_view above, std::string_view block, std::string_view line_end) {
-  const bool at_risk = (block.contains("```") || block.contains("~~~")) && has_unclosed_fence(split_lines(above));
+  const bool at_risk = may_have_fence(block) && has_unclosed_fence(split_lines(above));
   if (!at_risk) return with_line_ends(block, line_end);
   const auto lines = split_at_line_ends(block);
   const auto headers = find_headers(lines);
@@ -180,7 +181,7 @@ std::string remove_block(std::string_view page, const Entry& entry) {
   const std::string_view below = trim(page.substr(entry.end));
   if (!below.empty()) return result.append(below.begin(), page.end());
   if (is_empty_page(result)) return {};
-  // The blank lines that led up to the last block go with it.
+  // When the last block is removed, so are the blank lines before it.
   const size_t line_end = result.find_first_of("\r\n", result.find_last_not_of(" \t\r\n"));
   result.resize(line_end + line_end_of(std::string_view(result).substr(line_end)).size());
   return result;

@@ -3,37 +3,32 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "record/layout.hpp"
-#include "record/markdown.hpp"
 #include "record/withholding.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
+#include "support/json_scanner.hpp"
 #include "support/sentences.hpp"
 #include "support/text.hpp"
+#include "text/code_fences.hpp"
 
 namespace memoor {
 namespace {
 
-/// The JSON in a text, with each line where it was.
-Result<std::string> json_in(Lines lines) {
-  std::string whole, fenced;
-  size_t fences = 0;
-  for (const std::string_view line : lines) {
-    const bool is_fence = trim(line).starts_with("```");
-    if (is_fence) ++fences;
-    whole.append(line).push_back('\n');
-    fenced.append(!is_fence && fences == 1 ? line : "").push_back('\n');
+/// The lines inside the text's one code block, or all lines if it has none. A pasted chat may indent its fences or
+/// close them badly. No line of JSON looks like a fence, so any second fence of the same character ends the block.
+Result<LineRange> find_json_lines(Lines lines) {
+  std::vector<size_t> backticks, tildes;
+  for (size_t at = 0; at < lines.size(); ++at) {
+    if (const auto fence = read_fence(trim(lines[at]))) (fence->marks[0] == '`' ? backticks : tildes).push_back(at);
   }
-  if (fences > 2) {
+  const std::vector<size_t>& fences = backticks.empty() ? tildes : backticks;
+  if (fences.size() > 2) {
     return fail(Code::invalid_request, "The file has more than one code block.",
                 "Put the transactions in one JSON list, or each in a file of its own.");
   }
-  std::string json = fences == 0 ? std::move(whole) : std::move(fenced);
-  json.erase(json.find_last_not_of(" \t\n") + 1);
-  if (json.empty()) return fail(Code::invalid_request, "The file holds no transaction.", "Write one as JSON.");
-  return json;
+  return LineRange{fences.empty() ? 0 : fences[0] + 1, fences.size() == 2 ? fences[1] : lines.size()};
 }
 
 Result<RequestFile> read_request(std::string_view text) {
@@ -48,27 +43,26 @@ Result<RequestFile> read_request(std::string_view text) {
   return request;
 }
 
-/// Where item `number` of a list starts, if the list is the outermost one and its items are objects.
-size_t start_of_item(std::string_view text, size_t number) {
-  bool is_quoted = false;
-  int depth = 0;
-  for (size_t at = text.find('[', text.contains("```") ? text.find("```") : 0); at < text.size(); ++at) {
-    if (text[at] == '\\') {
-      ++at;
-    } else if (text[at] == '"') {
-      is_quoted = !is_quoted;
-    } else if (!is_quoted && text[at] == '}') {
-      --depth;
-    } else if (!is_quoted && text[at] == '{' && depth++ == 0 && --number == 0) {
-      return at;
-    }
-  }
-  return 0;
+/// The bytes of transaction `number`, counted from 1, or the whole text if it has no such transaction.
+std::string_view find_transaction(std::string_view text, size_t number) {
+  const auto lines = split_lines(text);
+  const std::string_view json = trim(text_of(find_json_lines(lines).value_or(LineRange()).of(lines)));
+  const JsonNode root = scan_json(json, json.starts_with('[') ? '[' : '{', {.kept_depth = 2}).value_or(JsonNode());
+  const auto& items = (root.is_array() ? root : root["transactions"]).children;
+  return number >= 1 && number <= items.size() ? items[number - 1].bytes : text;
 }
 
 }  // namespace
 
-Result<Json> parse_pasted_json(std::string_view text) { return parse_json(TRY(json_in(split_lines(text)))); }
+Result<Json> parse_pasted_json(std::string_view text) {
+  const auto lines = split_lines(text);
+  const LineRange range = TRY(find_json_lines(lines));
+  // Empty lines take the place of the text above, so that an error has the right line number.
+  std::string json = std::string(range.first, '\n') + join(range.of(lines), "\n");
+  json.erase(json.find_last_not_of(" \t\n") + 1);
+  if (json.empty()) return fail(Code::invalid_request, "The file holds no transaction.", "Write one as JSON.");
+  return parse_json(json);
+}
 
 Problem problem_from(const std::string& path, std::string_view text, const Error& error) {
   static const RE2 line(R"(^(?:The JSON is not valid at|POLICY\.md,) line (\d+))"), item(R"(^Item (\d+) of)");
@@ -76,16 +70,11 @@ Problem problem_from(const std::string& path, std::string_view text, const Error
   Problem problem{path, 1, sentences_of(error)};
   if (RE2::PartialMatch(error.message, line, &problem.line)) return problem;
 
-  size_t number = 0, begin = 0, end = 0;
-  if (RE2::PartialMatch(error.message, item, &number)) {
-    begin = start_of_item(text, number);
-    end = start_of_item(text, number + 1);
-  }
+  size_t number = 0;
+  const std::string_view part = RE2::PartialMatch(error.message, item, &number) ? find_transaction(text, number) : text;
   std::string name;
-  const size_t at = RE2::PartialMatch(error.message, key, &name)
-                        ? text.substr(0, end > begin ? end : text.size()).find(fmt("\"{}\"", name), begin)
-                        : std::string_view::npos;
-  problem.line = line_at(text, at == std::string_view::npos ? begin : at);
+  const size_t at = RE2::PartialMatch(error.message, key, &name) ? part.find(fmt("\"{}\"", name)) : part.npos;
+  problem.line = line_at(text, static_cast<size_t>(part.data() - text.data()) + (at == part.npos ? 0 : at));
   return problem;
 }
 

@@ -12,9 +12,9 @@ namespace memoor {
 inline constexpr std::string_view kInboxFolder = "transactions/inbox";
 
 struct RequestFile {
-  /// Made from what it asks for, so that it is the same on every device and with any spacing or line ends.
+  /// The transaction id. It is a hash of the request, so it is the same on every device and with any spacing.
   std::string transaction;
-  /// Without an `id` of its own.
+  /// The file's JSON, without its `id` member.
   Json body;
   Submission submission;
 };
@@ -22,13 +22,13 @@ struct RequestFile {
 /// Reads JSON, alone or as the one code block of a Markdown text.
 Result<Json> parse_pasted_json(std::string_view text);
 
-/// Takes its JSON in either way. A file with a secret anywhere in it is refused.
+/// Reads the JSON as `parse_pasted_json` does. A file with a secret anywhere in it is refused.
 std::expected<RequestFile, Problem> read_request_file(const std::string& path, std::string_view text);
 
-/// The highest level that the file asks for, or that the policy gives the places that it names.
+/// The highest privacy level that the file asks for, or that the policy gives to the file's targets.
 Privacy privacy_of(const RequestFile& request, std::string_view text, const Policy& policy);
 
-/// An error about a file as one of its problems: at the line that the error names, or else that of the key it names.
+/// Gives an error a line in the file: the line that its message names, or else the line of the key that it names.
 Problem problem_from(const std::string& path, std::string_view text, const Error& error);
 
 }  // namespace memoor

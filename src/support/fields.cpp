@@ -67,22 +67,22 @@ std::optional<bool> Fields::flag(std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<double> Fields::number(std::string_view name, double least, double most) {
+std::optional<double> Fields::number(std::string_view name, double min, double max) {
   const Json* value = json(name);
   if (value == nullptr) return std::nullopt;
-  if (const auto found = as_number(*value); found && *found >= least && *found <= most) return found;
-  reject(name, fmt("a number from {} to {}", least, most));
+  if (const auto found = as_number(*value); found && *found >= min && *found <= max) return found;
+  reject(name, fmt("a number from {} to {}", min, max));
   return std::nullopt;
 }
 
-std::optional<int64_t> Fields::integer(std::string_view name, int64_t least, int64_t most) {
+std::optional<int64_t> Fields::integer(std::string_view name, int64_t min, int64_t max) {
   const Json* value = json(name);
   if (value == nullptr) return std::nullopt;
   if (const auto found = as_number(*value); found && std::trunc(*found) == *found && std::abs(*found) < 0x1p53) {
     const auto whole = static_cast<int64_t>(*found);
-    if (whole >= least && whole <= most) return whole;
+    if (whole >= min && whole <= max) return whole;
   }
-  reject(name, fmt("a whole number from {} to {}", least, most));
+  reject(name, fmt("a whole number from {} to {}", min, max));
   return std::nullopt;
 }
 
@@ -102,7 +102,7 @@ std::optional<std::chrono::seconds> Fields::duration(std::string_view name) {
   return found;
 }
 
-std::optional<size_t> Fields::position(std::string_view name, std::span<const std::string_view> choices) {
+std::optional<size_t> Fields::choice_index(std::string_view name, std::span<const std::string_view> choices) {
   const auto word = text(name);
   if (!word) return std::nullopt;
   const auto found = find_name(choices, *word);
@@ -114,7 +114,7 @@ std::optional<size_t> Fields::position(std::string_view name, std::span<const st
 }
 
 void Fields::reject(std::string_view name, std::string_view needs, std::string hint) {
-  if (state_) state_ = fail(Code::invalid_request, fmt("`{}` must be {}.", name, needs), std::move(hint));
+  if (first_error_) first_error_ = fail(Code::invalid_request, fmt("`{}` must be {}.", name, needs), std::move(hint));
 }
 
 Result<> Fields::finish() const {
@@ -129,7 +129,7 @@ Result<> Fields::finish() const {
                 : known_.empty() ? "This request takes no fields."
                                  : fmt("The fields are: {}.", join(known_, ", ")));
   }
-  return state_;
+  return first_error_;
 }
 
 }  // namespace memoor

@@ -4,36 +4,33 @@
 #include <array>
 
 #include "support/format.hpp"
+#include "support/json_scanner.hpp"
 
 namespace memoor {
 namespace {
 
 constexpr size_t kMaxValues = 1'000'000;
 
-/// Reads only the brackets and separators. The library's own hook for this takes quadratic time on a list of objects.
+/// Counts brackets and separators, valid or not. The library's parser callback could check the limits too, but it takes
+/// quadratic time on a list of objects.
 Result<> check_size(std::string_view text) {
-  // Ordered objects insert in linear time, so their size is bounded as well as the depth.
+  // Adding a key to an ordered object takes linear time, so the number of keys needs a limit too.
   std::array<size_t, kMaxJsonDepth + 1> keys{};
   size_t depth = 0, values = 0;
-  bool in_string = false;
   for (size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"') in_string = !in_string;
-    if (in_string) {
-      if (letter == '\\') ++at;
-      continue;
-    }
-    const bool opens = letter == '[' || letter == '{';
-    if (letter == ':') ++keys[depth];
+    const char byte = text[at];
+    if (byte == '"') at = closing_quote(text, at);
+    const bool opens = byte == '[' || byte == '{';
+    if (byte == ':') ++keys[depth];
     if (opens) ++depth;
     if (depth > kMaxJsonDepth || keys[depth] > kMaxJsonKeys) {
       return fail(Code::too_large, fmt("The JSON nests deeper than {} levels or has an object of over {} keys.",
                                        kMaxJsonDepth, kMaxJsonKeys));
     }
-    if ((opens || letter == ',') && ++values > kMaxValues) {
+    if ((opens || byte == ',') && ++values > kMaxValues) {
       return fail(Code::too_large, fmt("The JSON has over {} values.", kMaxValues));
     }
-    if ((letter == ']' || letter == '}') && depth > 0) keys[depth--] = 0;
+    if ((byte == ']' || byte == '}') && depth > 0) keys[depth--] = 0;
   }
   return {};
 }

@@ -5,12 +5,12 @@
 namespace memoor {
 namespace {
 
-std::string spell(const Json& value) {
+std::string display_text(const Json& value) {
   if (value.is_null()) return "";
   if (value.is_string()) return value.get<std::string>();
   if (!value.is_array()) return dump(value);
   std::vector<std::string> items;
-  for (const Json& item : value) items.push_back(spell(item));
+  for (const Json& item : value) items.push_back(display_text(item));
   return join(items, ", ");
 }
 
@@ -22,7 +22,7 @@ const Json& member(const Json& object, std::string_view name) {
   return found == object.end() ? none : *found;
 }
 
-std::string text_of(const Json& object, std::string_view name) { return spell(member(object, name)); }
+std::string text_of(const Json& object, std::string_view name) { return display_text(member(object, name)); }
 
 size_t count_of(const Json& object, std::string_view name) {
   const Json& value = member(object, name);

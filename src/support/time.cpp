@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "support/calendar.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -12,49 +13,34 @@ namespace {
 
 namespace chrono = std::chrono;
 
-int number(const std::string& digits) { return digits.empty() ? 0 : std::stoi(digits); }
+int number_or_zero(const std::string& digits) { return digits.empty() ? 0 : std::stoi(digits); }
 
-int month_named(std::string_view name) {
-  constexpr std::array<std::string_view, 12> kMonths = {"january",   "february", "march",    "april",
-                                                        "may",       "june",     "july",     "august",
-                                                        "september", "october",  "november", "december"};
-  for (int month = 1; const auto known : kMonths) {
-    if (known.starts_with(name)) return month;
-    ++month;
-  }
-  return 0;
-}
-
-/// Reads the date at the start of folded text, and leaves the rest.
-std::optional<chrono::sys_days> consume_date(absl::string_view& text) {
+/// Reads a date at the start of folded text, and removes it from the text.
+std::optional<Day> consume_date(std::string_view& text) {
   static const RE2 numeric(R"((\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)(?:\s*[日号號])?)");
   static const RE2 day_first(R"((?:[a-z]+,\s*)?(\d\d?)(?:st|nd|rd|th)?[ -]([a-z]{3,9})\.?,?[ -](\d{4}))");
   static const RE2 month_first(R"((?:[a-z]+,\s*)?([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4}))");
-  int year = 0, month = 0, day = 0;
-  if (!RE2::Consume(&text, numeric, &year, &month, &day)) {
-    std::string name;
-    if (!RE2::Consume(&text, day_first, &day, &name, &year) && !RE2::Consume(&text, month_first, &name, &day, &year)) {
-      return std::nullopt;
-    }
-    month = month_named(name);
-  }
-  const chrono::year_month_day date{chrono::year(year), chrono::month(month), chrono::day(day)};
-  return date.ok() ? std::optional<chrono::sys_days>(date) : std::nullopt;
+  int year = 0, day = 0;
+  std::string_view month;
+  const bool is_read = RE2::Consume(&text, numeric, &year, &month, &day) ||
+                       RE2::Consume(&text, day_first, &day, &month, &year) ||
+                       RE2::Consume(&text, month_first, &month, &day, &year);
+  return is_read ? calendar_day(year, read_month(month), day) : std::nullopt;
 }
 
 /// A time of day, as the distance from midnight UTC.
-std::optional<chrono::seconds> parse_clock(absl::string_view text) {
+std::optional<chrono::seconds> parse_clock(std::string_view text) {
   static const RE2 clock(R"((?:t|,?\s+(?:at\s+)?)(\d\d?):([0-5]\d)(?::([0-5]\d|60)(?:[.,]\d+)?)?\s*([ap]m)?)"
                          R"(\s*(?:z|utc|gmt)?(?:([+-])([01]\d):?([0-5]\d)?)?)");
   int hour = 0, minute = 0;
-  std::string second, half, sign, zone_hours, zone_minutes;
-  if (!RE2::FullMatch(text, clock, &hour, &minute, &second, &half, &sign, &zone_hours, &zone_minutes) ||
-      hour > (half.empty() ? 23 : 12)) {
+  std::string second, am_pm, sign, zone_hours, zone_minutes;
+  if (!RE2::FullMatch(text, clock, &hour, &minute, &second, &am_pm, &sign, &zone_hours, &zone_minutes) ||
+      hour > (am_pm.empty() ? 23 : 12)) {
     return std::nullopt;
   }
-  if (!half.empty()) hour = hour % 12 + (half == "pm" ? 12 : 0);
-  const int offset = (number(zone_hours) * 60 + number(zone_minutes)) * (sign == "-" ? -1 : 1);
-  return chrono::hours(hour) + chrono::minutes(minute - offset) + chrono::seconds(number(second));
+  if (!am_pm.empty()) hour = hour % 12 + (am_pm == "pm" ? 12 : 0);
+  const int offset = (number_or_zero(zone_hours) * 60 + number_or_zero(zone_minutes)) * (sign == "-" ? -1 : 1);
+  return chrono::hours(hour) + chrono::minutes(minute - offset) + chrono::seconds(number_or_zero(second));
 }
 
 }  // namespace
@@ -63,15 +49,15 @@ Instant now() { return chrono::floor<chrono::seconds>(chrono::system_clock::now(
 
 std::optional<Timestamp> parse_timestamp(std::string_view text) {
   const std::string folded = fold(text);
-  absl::string_view rest = trim(folded);
+  std::string_view rest = trim(folded);
   const auto day = consume_date(rest);
   if (!day) return std::nullopt;
   if (rest.empty()) return Timestamp{*day, true};
   const auto clock = parse_clock(rest);
   if (!clock) return std::nullopt;
-  // An offset can carry the moment out of the years that four digits can write.
+  // An offset can move the time into a year that does not fit in four digits.
   const Instant instant = *day + *clock;
-  const int year{chrono::year_month_day(chrono::floor<chrono::days>(instant)).year()};
+  const int year = year_of(chrono::floor<chrono::days>(instant));
   return year >= 0 && year <= 9999 ? std::optional(Timestamp{instant}) : std::nullopt;
 }
 

@@ -2,25 +2,24 @@
 
 // Finds the dates that a text names, in English and Chinese. Days are those of UTC, and weeks start on Monday.
 
-#include <chrono>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace memoor::search {
+#include "support/calendar.hpp"
 
-using Day = std::chrono::sys_days;
+namespace memoor {
 
 /// Whole days, both ends included.
 struct Period {
   Day first;
   Day last;
-  /// It was named without a year, as in `9月下旬`, so it comes round every year.
+  /// True if the text gave no year, as in `9月下旬`. The period then repeats every year.
   bool yearly = false;
 
-  /// The time that it comes round nearest to a day.
+  /// For a yearly period, the occurrence nearest to a day. Any other period is returned unchanged.
   Period around(Day day) const;
-  /// The days between it and another; 0 if they overlap.
+  /// The number of days between two periods; 0 if they overlap.
   int gap(const Period& other) const;
   int days() const { return static_cast<int>((last - first).count()) + 1; }
   bool operator==(const Period&) const = default;
@@ -29,11 +28,11 @@ struct Period {
 struct Dates {
   /// In the order of the text.
   std::vector<Period> periods;
-  /// The text without them.
+  /// The text with spaces in place of the dates.
   std::string rest;
 };
 
-/// Takes text from `normalize`. Words such as `last week` and `上个月` count from `today`.
+/// The text must come from `search::normalize`. Words such as `last week` and `上个月` count from `today`.
 Dates find_dates(std::string_view text, Day today);
 
-}  // namespace memoor::search
+}  // namespace memoor

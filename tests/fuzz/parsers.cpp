@@ -16,6 +16,7 @@
 #include "search/analyzer.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "text/code_fences.hpp"
 #include "text/dates.hpp"
 #include "text/wording.hpp"
 
@@ -29,6 +30,8 @@ void require(bool holds, const char* claim) {
 }
 
 void page(std::string_view text) {
+  split_around_code(text);
+  without_outer_fences(text);
   size_t end = 0;
   for (const Entry& entry : parse_page("domains/notes.md", text).entries) {
     require(end <= entry.begin && entry.begin <= entry.end && entry.end <= text.size(), "blocks lie in order");
@@ -70,7 +73,7 @@ void question(std::string_view text) {
     require(term.find_first_of(" \"") == std::string::npos, "a term holds no space or quotation mark");
   }
   search::query_terms(text);
-  search::find_dates(search::normalize(text), search::Day(std::chrono::days(20'000)));
+  find_dates(search::normalize(text), Day(std::chrono::days(20'000)));
   gateway::read_command(gateway::typed_text(text));
 }
 
@@ -80,6 +83,7 @@ void chat(std::string_view text) {
   passed += cutter.take(text.substr(text.size() / 2));
   require(passed + cutter.rest() == text, "a stream passes unchanged");
   gateway::first_data(text);
+  std::ignore = scan_json(text, '{', {.is_jsonc = true});
 
   const auto object = gateway::read_object(text, 4);
   if (!object) return;
@@ -108,11 +112,13 @@ void items(std::string_view text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   using namespace memoor;
+  static const char* const name = std::getenv("MEMOOR_FUZZ_TARGET");
+  require(name != nullptr, "MEMOOR_FUZZ_TARGET names a target");
   static const auto target =
       std::map<std::string, void (*)(std::string_view)>{
           {"chat", chat},         {"items", items},     {"page", page},      {"policy", policy},
           {"question", question}, {"request", request}, {"wording", wording}}
-          .at(variable("MEMOOR_FUZZ_TARGET").value());
+          .at(name);
   target({reinterpret_cast<const char*>(bytes), size});
   return 0;
 }

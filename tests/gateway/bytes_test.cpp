@@ -24,7 +24,7 @@ TEST(JsonBytes, ReadsAndExtendsStringsAsTheLibraryDoes) {
     const std::string old = random_text(random, kPieces);
     const std::string more = random_text(random, kPieces);
     const std::string text = Json{{key, {old, -1.5, nullptr}}}.dump(round % 3 - 1, ' ', round % 2 == 0);
-    const Node root = must(read_object(text, 2));
+    const JsonNode root = must(read_object(text, 2));
     ASSERT_EQ(root[key].children.at(0).text(), old) << text;
     Splice splice(text);
     splice.append(root[key], "true");
@@ -35,11 +35,20 @@ TEST(JsonBytes, ReadsAndExtendsStringsAsTheLibraryDoes) {
 }
 
 TEST(JsonBytes, TakesWhatClientsReallySend) {
-  const Node root = must(read_object("\xEF\xBB\xBF{\"a\": 1, \"t\": NaN, \"a\": \"\\ud83c!\"}\r\n", 1));
+  const JsonNode root = must(read_object("\xEF\xBB\xBF{\"a\": 1, \"t\": NaN, \"a\": \"\\ud83c!\"}\r\n", 1));
   EXPECT_EQ(root["a"].text(), "\uFFFD!");
   for (const char* bad : {"", "[]", "{} {}", "{\"a\" 1}", "{\"a\":[1,]}", "{\"a\":[}}"}) {
     EXPECT_EQ(refusal(read_object(bad, 1)).code, Code::invalid_request) << bad;
   }
+}
+
+TEST(JsonBytes, CommentsAndTrailingCommasAreOnlyForSettings) {
+  const std::string_view text = "{ // }\n\"a\": [1, /* ] */ 2,]}";
+  EXPECT_FALSE(read_object(text, 2));
+  const JsonNode root = scan_json(text, '{', {.is_jsonc = true}).value();
+  EXPECT_EQ(root["a"].children.at(1).bytes, "2");
+  EXPECT_TRUE(root["a"].has_trailing_comma && !root.has_trailing_comma);
+  EXPECT_EQ(scan_json("{\"t\": NaN}", '{', {.is_jsonc = true}).error().offset, 6);
 }
 
 TEST(Events, ComeOutWholeHoweverTheyAreSplit) {

@@ -98,6 +98,10 @@ TEST(Queries, LeaveOutAttachmentsAndCode) {
   const std::string page(5'000, 'x');
   EXPECT_EQ(query_of(std::vector<std::string>{page, "窑温多少？"}), "窑温多少？");
   EXPECT_EQ(query_of(std::vector<std::string>{"Fix this\n```\n" + page + "\n```"}), "Fix this");
+  EXPECT_EQ(query_of(std::vector<std::string>{"Fix this\n````md\n```sh\nls\n```\n````"}), "Fix this");
+  EXPECT_EQ(query_of(std::vector<std::string>{"Fix this: ```js\nrun()```"}), "Fix this:");
+  EXPECT_EQ(query_of(std::vector<std::string>{"你好~~~窑温多少~~~\n~~~\nls\n~~~"}), "你好~~~窑温多少~~~");
+  EXPECT_EQ(query_of(std::vector<std::string>{"```\nls\n```"}), "```\nls\n```");
   const std::string query = query_of(std::vector<std::string>{"窑" + page + "温"});
   EXPECT_TRUE(query.starts_with("窑") && query.ends_with("温") && query.size() < 1'010);
 }

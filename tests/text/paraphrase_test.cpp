@@ -1,6 +1,5 @@
-#include "text/paraphrase.hpp"
-
 #include "helpers/testing.hpp"
+#include "text/wording.hpp"
 
 namespace memoor {
 namespace {

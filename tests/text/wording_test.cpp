@@ -5,14 +5,13 @@
 #include "helpers/testing.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
-#include "text/wording_keys.hpp"
 
 namespace memoor {
 namespace {
 
 using Cases = std::vector<std::array<const char*, 2>>;
 
-void expect_both_ways(Likeness expected, const Cases& cases) {
+void expect_both_ways(WordingMatch expected, const Cases& cases) {
   for (const auto& [one, other] : cases) {
     EXPECT_EQ(compare_wording(one, other), expected) << one << " | " << other;
     EXPECT_EQ(compare_wording(other, one), expected) << other << " | " << one;
@@ -41,14 +40,14 @@ TEST(Wording, FlagsChangesInEachLanguage) {
     for (const Json& pair : labelled_pairs()) {
       const std::string first = pair["first"], second = pair["second"];
       if (std::ranges::any_of(first, [](char byte) { return (byte & 0xFF) > 0xE3; }) != chinese) continue;
-      const Likeness verdict = compare_wording(first, second);
+      const WordingMatch verdict = compare_wording(first, second);
       if (pair.value("changed", false)) {
         ++changed;
-        flagged += verdict >= Likeness::related ? 1 : 0;
-        clashing += verdict == Likeness::clash ? 1 : 0;
+        flagged += verdict >= WordingMatch::related ? 1 : 0;
+        clashing += verdict == WordingMatch::clash ? 1 : 0;
       } else {
         ++both_true;
-        false_clashes += verdict == Likeness::clash ? 1 : 0;
+        false_clashes += verdict == WordingMatch::clash ? 1 : 0;
       }
     }
     SCOPED_TRACE(chinese ? "Chinese" : "English");
@@ -68,7 +67,7 @@ TEST(Wording, RepeatsAndClashesShareAKey) {
   for (const Json& pair : labelled_pairs()) {
     const std::string first = pair["first"], second = pair["second"];
     for (const auto& [older, newer] : {std::pair(first, second), std::pair(second, first)}) {
-      if (compare_wording(older, newer) < Likeness::clash) continue;
+      if (compare_wording(older, newer) < WordingMatch::clash) continue;
       EXPECT_TRUE(share_key(older, newer, 1)) << older << " | " << newer;
       EXPECT_FALSE(share_key(older, newer, 2)) << older << " | " << newer;
     }
@@ -76,26 +75,26 @@ TEST(Wording, RepeatsAndClashesShareAKey) {
 }
 
 TEST(Wording, OneStatementWithAnotherValueOrSenseClashes) {
-  expect_both_ways(Likeness::clash, {{"上传上限是 20 MB", "上传上限是 200 MB"},
-                                     {"周末允许部署", "周末不允许部署"},
-                                     {"The pin is version 1.1", "The pin is version 1.10"},
-                                     {"The default shell is fish", "The default shell is bash"},
-                                     {"Tom smokes", "Tom doesn't smoke"},
-                                     {"Lint before you build", "Lint after you build"}});
+  expect_both_ways(WordingMatch::clash, {{"上传上限是 20 MB", "上传上限是 200 MB"},
+                                         {"周末允许部署", "周末不允许部署"},
+                                         {"The pin is version 1.1", "The pin is version 1.10"},
+                                         {"The default shell is fish", "The default shell is bash"},
+                                         {"Tom smokes", "Tom doesn't smoke"},
+                                         {"Lint before you build", "Lint after you build"}});
 }
 
 TEST(Wording, AnAnnouncedChangeClashesWithTheOldValueHoweverThatWasPut) {
-  EXPECT_EQ(compare_wording("每周二下午三点开例会", "例会改到每周四下午两点"), Likeness::clash);
+  EXPECT_EQ(compare_wording("每周二下午三点开例会", "例会改到每周四下午两点"), WordingMatch::clash);
   EXPECT_EQ(
       compare_wording("Lantern launches on March 3, 2027", "The Lantern launch has been postponed to May 5, 2027"),
-      Likeness::clash);
-  EXPECT_NE(compare_wording("每周四下午两点开例会", "例会改到每周四下午两点"), Likeness::clash);
-  EXPECT_NE(compare_wording("每周二下午三点开家长会", "例会改到每周四下午两点"), Likeness::clash);
-  EXPECT_NE(compare_wording("Heron launches on March 3", "The Lantern launch moved to May 5"), Likeness::clash);
+      WordingMatch::clash);
+  EXPECT_NE(compare_wording("每周四下午两点开例会", "例会改到每周四下午两点"), WordingMatch::clash);
+  EXPECT_NE(compare_wording("每周二下午三点开家长会", "例会改到每周四下午两点"), WordingMatch::clash);
+  EXPECT_NE(compare_wording("Heron launches on March 3", "The Lantern launch moved to May 5"), WordingMatch::clash);
 }
 
 TEST(Wording, FactsThatCanBothHoldAreOnlyRelated) {
-  expect_both_ways(Likeness::related,
+  expect_both_ways(WordingMatch::related,
                    {{"shelf A holds cups", "shelf B holds cups"},
                     {"Room 4 is free", "Room 5 is free"},
                     {"Call the readAll hook", "Call the readall hook"},
@@ -112,24 +111,24 @@ TEST(Wording, EventsAndRelativeDaysAreTiedToWhenTheyAreSaid) {
   for (const char* text :
        {"Took my pills", "My son walked to school", "I am off tomorrow", "吃了药", "明天休假", "dentist tmrw",
         "Dentist on Friday", "Back in 2 weeks", "三天后复查", "月底交报告", "血压 120/80", "下午三点开会"}) {
-    EXPECT_TRUE(tells_of_occasion(text)) << text;
+    EXPECT_TRUE(is_time_dependent(text)) << text;
   }
   for (const char* text : {"I like fried rice", "Rent is paid monthly", "Moved here in May 2019", "我不吃香菜",
                            "Gym on Fridays", "The shop opens at 9:00", "每天七点起床", "Standup is at 9:30"}) {
-    EXPECT_FALSE(tells_of_occasion(text)) << text;
+    EXPECT_FALSE(is_time_dependent(text)) << text;
   }
 }
 
 TEST(Wording, TextsWithNothingInCommonAreUnrelated) {
-  expect_both_ways(Likeness::unrelated,
+  expect_both_ways(WordingMatch::unrelated,
                    {{"I am in the garden", "I am on the board"}, {"我的猫很胖", "我的车很旧"}, {"", ""}, {"...", "!"}});
 }
 
 TEST(Wording, ADocumentIsTheSameOnlyAsItself) {
   std::string document;
   while (document.size() < 1'000'000) document += "The kiln fires at dawn. 窑在清晨点火。";
-  EXPECT_EQ(compare_wording(document, document + "\n"), Likeness::same);
-  EXPECT_EQ(compare_wording(document + "It is blue.", document + "It is red."), Likeness::related);
+  EXPECT_EQ(compare_wording(document, document + "\n"), WordingMatch::same);
+  EXPECT_EQ(compare_wording(document + "It is blue.", document + "It is red."), WordingMatch::related);
 }
 
 TEST(Wording, AnAddedNumberIsNeverLostWhateverSurroundsIt) {
@@ -148,7 +147,7 @@ TEST(Wording, AnAddedNumberIsNeverLostWhateverSurroundsIt) {
     const std::string start = noise(), end = noise();
     std::string longer = start;
     longer.append(" 4711 ").append(end);
-    ASSERT_NE(compare_wording(longer, start + end), Likeness::same) << longer;
+    ASSERT_NE(compare_wording(longer, start + end), WordingMatch::same) << longer;
   }
 }
 

@@ -1,192 +1,122 @@
-// JSON libraries keep neither comments nor positions, so this finds where each value stands.
-
-#include <re2/re2.h>
+// Edits JSON settings in place, so that their comments and layout survive.
 
 #include <algorithm>
 #include <ranges>
 
 #include "cli/connect/syntax.hpp"
-#include "record/markdown.hpp"
 #include "support/format.hpp"
+#include "support/json_scanner.hpp"
 #include "support/text.hpp"
+#include "text/lines.hpp"
 
 namespace memoor::cli {
 namespace {
 
-constexpr std::string_view kBlanks = " \t\r\n";
+/// The top object. It is absent if the text has only white space and comments.
+Result<JsonNode> scan_settings(std::string_view text) {
+  auto root = scan_json(text, '{', {.is_jsonc = true});
+  if (root) return *std::move(root);
+  const JsonScanError& error = root.error();
+  if (error.offset == text.size() && error.expected == "`{`") return JsonNode();
+  const auto line = std::ranges::count(text.substr(0, error.offset), '\n') + 1;
+  return fail(Code::invalid_request, fmt("it is not JSON: expected {} on line {}", error.expected, line));
+}
 
-struct Node {
-  /// In a list, its position.
-  std::string key;
-  /// Where its key starts, or it does if it has none.
-  size_t lead = 0;
-  size_t begin = 0, end = 0;
-  std::vector<Node> children;
-  bool has_trailing_comma = false;
-};
+/// The name of an object's member, or the index of an array's item.
+std::string child_key(const JsonNode& parent, const JsonNode& child) {
+  if (parent.is_array()) return std::to_string(&child - parent.children.data());
+  return parse_json(child.key).value_or("").get<std::string>();
+}
 
-class Scanner {
- public:
-  explicit Scanner(std::string_view text) : text_(text), rest_(text) {}
-
-  /// Nothing if the text is only blanks and comments.
-  Result<std::optional<Node>> document() {
-    if (skip() == text_.size()) return std::nullopt;
-    if (!rest_.starts_with('{')) return expected("`{`");
-    Node root = TRY(value(0));
-    if (skip() != text_.size()) return expected("the end of the file");
-    return root;
-  }
-
- private:
-  size_t position() const { return text_.size() - rest_.size(); }
-
-  size_t skip() {
-    static const RE2 gap(R"((?:[ \t\r\n]|//[^\r\n]*|/\*(?s:.*?)\*/)*)");
-    RE2::Consume(&rest_, gap);
-    return position();
-  }
-
-  bool take(char mark) {
-    skip();
-    if (!rest_.starts_with(mark)) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
-
-  bool take_scalar() {
-    static const RE2 scalar(R"("(?:[^"\\\x00-\x1F]|\\["\\/bfnrt]|\\u[[:xdigit:]]{4})*")"
-                            R"(|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|true|false|null)");
-    return RE2::Consume(&rest_, scalar);
-  }
-
-  std::unexpected<Error> expected(std::string_view what) const {
-    const auto line = std::ranges::count(text_.substr(0, position()), '\n') + 1;
-    return fail(Code::invalid_request, fmt("it is not JSON: expected {} on line {}", what, line));
-  }
-
-  Result<std::string> key() {
-    const size_t begin = skip();
-    if (!rest_.starts_with('"') || !take_scalar()) return expected("a name in double quotes");
-    const Json name = parse_json(text_.substr(begin, position() - begin)).value_or("");
-    if (!take(':')) return expected("`:`");
-    return name.get<std::string>();
-  }
-
-  Result<Node> value(int depth) {
-    if (depth > kMaxJsonDepth) return expected("less nesting");
-    Node node{.begin = skip()};
-    if (take('{')) {
-      TRY(children(node, '}', depth));
-    } else if (take('[')) {
-      TRY(children(node, ']', depth));
-    } else if (!take_scalar()) {
-      return expected(rest_.starts_with('"') ? "a closed string with each backslash doubled" : "a value");
-    }
-    node.end = position();
-    return node;
-  }
-
-  Result<> children(Node& parent, char closer, int depth) {
-    while (!take(closer)) {
-      if (!parent.children.empty() && !parent.has_trailing_comma) return expected(fmt("`,` or `{}`", closer));
-      const size_t lead = position();
-      std::string name = std::to_string(parent.children.size());
-      if (closer == '}') name = TRY(key());
-      Node child = TRY(value(depth + 1));
-      child.key = std::move(name);
-      child.lead = lead;
-      parent.children.push_back(std::move(child));
-      parent.has_trailing_comma = take(',');
-    }
-    return {};
-  }
-
-  std::string_view text_, rest_;
-};
-
-/// The deepest node on the way, and how many keys lead to it. Of two equal names the last counts, as in JavaScript.
-std::pair<const Node*, size_t> follow(const Node& root, const Keys& keys) {
-  const Node* node = &root;
+/// The deepest node that exists on the path, and the number of keys that lead to it. Of two members with one name the
+/// last counts, as in JavaScript.
+std::pair<const JsonNode*, size_t> follow(const JsonNode& root, const Keys& keys) {
+  const JsonNode* node = &root;
   size_t depth = 0;
   for (; depth < keys.size(); ++depth) {
-    const auto found = std::ranges::find_last(node->children, keys[depth], &Node::key);
+    const auto key_of = [&](const JsonNode& child) { return child_key(*node, child); };
+    const auto found = std::ranges::find_last(node->children, keys[depth], key_of);
     if (found.empty()) break;
     node = &found.front();
   }
   return {node, depth};
 }
 
-Json json_at(std::string_view text, const Node& node) {
-  const char mark = text[node.begin];
-  if (mark != '{' && mark != '[') return parse_json(text.substr(node.begin, node.end - node.begin)).value_or(Json());
-  Json json = mark == '{' ? Json::object() : Json::array();
-  for (const Node& child : node.children) (mark == '{' ? json[child.key] : json.emplace_back()) = json_at(text, child);
+Json value_of_node(const JsonNode& node) {
+  if (!node.is_object() && !node.is_array()) return parse_json(node.bytes).value_or(Json());
+  Json json = node.is_object() ? Json::object() : Json::array();
+  for (const JsonNode& child : node.children) {
+    (node.is_object() ? json[child_key(node, child)] : json.emplace_back()) = value_of_node(child);
+  }
   return json;
 }
 
 Result<Json> find_in_json(std::string_view text, const Keys& keys) {
-  const auto root = TRY(Scanner(text).document());
-  if (!root) return Json();
-  const auto [node, depth] = follow(*root, keys);
-  return depth == keys.size() ? json_at(text, *node) : Json();
+  const JsonNode root = TRY(scan_settings(text));
+  const auto [node, depth] = follow(root, keys);
+  return root.is_set() && depth == keys.size() ? value_of_node(*node) : Json();
 }
 
-/// The blanks that start the line on which a position is.
-std::string indent_at(std::string_view text, size_t position) {
-  const size_t start = text.find_last_of("\r\n", position) + 1;
-  return std::string(text.substr(start, text.find_first_not_of(" \t", start) - start));
-}
-
-/// Writes new text in the manner of the file.
-class Editor {
+/// Makes one edit, with the indentation and line ends that the file already uses. Nodes must be views into `text`.
+class JsonEditor {
  public:
-  Editor(std::string text, const Node& root) : text_(std::move(text)), line_end_(line_end_of(text_)) {
-    if (!root.children.empty()) step_ = indent_at(text_, root.children.front().lead);
-    if (step_.empty()) step_ = "  ";
+  JsonEditor(std::string_view text, const JsonNode& root) : text_(text), line_end_(line_end_of(text)) {
+    if (!root.children.empty()) indent_step_ = indent_at(root.children.front().key);
+    if (indent_step_.empty()) indent_step_ = "  ";
   }
 
-  std::string replace(const Node& node, const Json& value) {
-    const std::string spelt =
-        is_spread(node) || value.is_object() ? spell(value, indent_at(text_, node.begin)) : dump(value);
-    return text_.replace(node.begin, node.end - node.begin, spelt);
+  std::string replace(const JsonNode& node, const Json& value) const {
+    const std::string json =
+        is_multiline(node) || value.is_object() ? pretty(value, indent_at(node.bytes)) : dump(value);
+    return std::string(text_).replace(offset_of(node.bytes), node.bytes.size(), json);
   }
 
-  /// Adds a last child, after any comment on the one before.
-  std::string append(const Node& parent, const std::string& key, const Json& value) {
-    const std::string name = text_[parent.begin] == '{' ? dump(key) + ": " : "";
-    const size_t place = text_.find_last_not_of(kBlanks, parent.end - 2) + 1;
-    const std::string outer = indent_at(text_, parent.begin);
+  /// Adds a last child, after any comment on the child before it.
+  std::string append(const JsonNode& parent, const std::string& key, const Json& value) const {
+    const std::string name = parent.is_object() ? dump(key) + ": " : "";
+    const size_t closer = offset_of(parent.bytes) + parent.bytes.size() - 1;
+    const size_t at = text_.find_last_not_of(" \t\r\n", closer - 1) + 1;
+    std::string edited(text_);
     if (parent.children.empty()) {
-      const std::string added = line_end_ + outer + step_ + name + spell(value, outer + step_) + line_end_ + outer;
-      return text_.replace(place, parent.end - 1 - place, added);
+      const std::string outer = indent_at(parent.bytes), inner = outer + indent_step_;
+      return edited.replace(at, closer - at, line_end_ + inner + name + pretty(value, inner) + line_end_ + outer);
     }
-    const Node& last = parent.children.back();
-    const std::string inner = indent_at(text_, last.lead);
-    text_.insert(place,
-                 (is_spread(parent) ? line_end_ + inner + name + spell(value, inner) : " " + name + dump(value)) +
-                     (parent.has_trailing_comma ? "," : ""));
-    return parent.has_trailing_comma ? text_ : text_.insert(last.end, ",");
+    const JsonNode& last = parent.children.back();
+    const std::string inner = indent_at(parent.is_object() ? last.key : last.bytes);
+    const std::string added =
+        is_multiline(parent) ? line_end_ + inner + name + pretty(value, inner) : " " + name + dump(value);
+    if (parent.has_trailing_comma) return edited.insert(at, added + ",");
+    return edited.insert(at, added).insert(offset_of(last.bytes) + last.bytes.size(), ",");
   }
 
  private:
-  bool is_spread(const Node& node) const { return text_.find_first_of("\r\n", node.begin) < node.end; }
+  static bool is_multiline(const JsonNode& node) { return node.bytes.find_first_of("\r\n") != std::string_view::npos; }
 
-  std::string spell(const Json& value, const std::string& indent) const {
-    const std::string spread = dump(value, 1);
-    std::string spelt;
-    for (const std::string_view line : split(spread, '\n')) {
-      const size_t depth = line.find_first_not_of(' ');
-      if (!spelt.empty()) spelt += line_end_ + indent;
-      for (size_t level = 0; level < depth; ++level) spelt += step_;
-      spelt += line.substr(depth);
-    }
-    return spelt;
+  size_t offset_of(std::string_view part) const { return static_cast<size_t>(part.data() - text_.data()); }
+
+  /// The indentation of the line on which a part of the text starts.
+  std::string indent_at(std::string_view part) const {
+    const size_t start = text_.find_last_of("\r\n", offset_of(part)) + 1;
+    return std::string(text_.substr(start, text_.find_first_not_of(" \t", start) - start));
   }
 
-  std::string text_, line_end_, step_;
+  std::string pretty(const Json& value, const std::string& indent) const {
+    const std::string lines = dump(value, 1);
+    std::string json;
+    for (const std::string_view line : split(lines, '\n')) {
+      const size_t depth = line.find_first_not_of(' ');
+      if (!json.empty()) json += line_end_ + indent;
+      for (size_t level = 0; level < depth; ++level) json += indent_step_;
+      json += line.substr(depth);
+    }
+    return json;
+  }
+
+  std::string_view text_;
+  std::string line_end_, indent_step_;
 };
 
+/// The value inside one object for each key.
 Json nested(std::span<const std::string> keys, Json value) {
   for (const std::string& key : keys | std::views::reverse) {
     Json outer;
@@ -197,18 +127,18 @@ Json nested(std::span<const std::string> keys, Json value) {
 }
 
 Result<std::string> set_in_json(const std::string& text, const Keys& keys, const Json& value) {
-  const auto root = TRY(Scanner(text).document());
-  if (!root)
+  const JsonNode root = TRY(scan_settings(text));
+  if (!root.is_set()) {
     return set_in_json(text + with_line_ends(trim(text).empty() ? "{}\n" : "\n{}\n", line_end_of(text)), keys, value);
-  const auto [node, depth] = follow(*root, keys);
-  const char mark = text[node->begin];
+  }
+  const auto [node, depth] = follow(root, keys);
   const auto missing = std::span(keys).subspan(depth);
-  Editor editor(text, *root);
-  if (missing.empty() || mark == 'n') return editor.replace(*node, nested(missing, value));
-  if (mark == '{' || (mark == '[' && missing.front() == std::to_string(node->children.size()))) {
+  const JsonEditor editor(text, root);
+  if (missing.empty() || !node->is_set()) return editor.replace(*node, nested(missing, value));
+  if (node->is_object() || (node->is_array() && missing.front() == std::to_string(node->children.size()))) {
     return editor.append(*node, missing.front(), nested(missing.subspan(1), value));
   }
-  return fail(Code::invalid_request, fmt("`{}` in it is not an object", node->key));
+  return fail(Code::invalid_request, fmt("`{}` in it is not an object", keys[depth - 1]));
 }
 
 }  // namespace

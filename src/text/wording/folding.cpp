@@ -1,7 +1,5 @@
-// Whether two texts have the same words. Only what cannot change a fact is folded: signs, symbols, question marks,
-// quotations and code all stay as they are.
-
-#include <algorithm>
+// `same_words` and `folded_words`. They ignore only differences that cannot change a fact: signs, symbols, question
+// marks, quotations and code all stay as they are.
 
 #include "support/text.hpp"
 #include "text/wording.hpp"
@@ -13,21 +11,21 @@ namespace {
 
 using Characters = std::u32string_view;
 
-/// A longer text is the same only as itself.
+/// Longer texts are compared exactly.
 constexpr size_t kLongestFolded = 16'384;
 
-/// Their case is their meaning: a megabit is no megabyte, and the US is not us.
+/// Case changes the meaning of these: `Mb` is not `MB`, and `US` is not `us`.
 constexpr std::string_view kCasedUnits = " b kb mb gb tb bps kbps mbps gbps m mw mwh ";
 constexpr std::string_view kCasedWords = " US IT WHO ";
 
 struct Token {
   std::string key;
-  /// The one Chinese character that it was written with, if so.
+  /// Set if the token was written as a single Chinese character.
   char32_t character = 0;
   bool is_number = false;
   bool ends_clause = false;
-  /// Whether `、` follows, or a space.
-  bool ends_item = false, ends_chunk = false;
+  /// Whether `、` follows the token, and whether a space does.
+  bool ends_item = false, before_space = false;
 };
 
 char32_t half_width(char32_t c) {
@@ -38,7 +36,7 @@ char32_t half_width(char32_t c) {
   return Characters(U"\t\r\u00a0\u2009\u200b\u202f\u3000\ufeff").contains(c) ? U' ' : c;
 }
 
-bool is_figure(char32_t c) { return c >= '0' && c <= '9'; }
+bool is_ascii_digit(char32_t c) { return c >= '0' && c <= '9'; }
 bool is_upper_case(char32_t c) { return c >= 'A' && c <= 'Z'; }
 bool is_lower_case(char32_t c) { return c >= 'a' && c <= 'z'; }
 
@@ -47,7 +45,7 @@ bool is_alphabetic(char32_t c) {
   return is_upper_case(c) || is_lower_case(c) || (c >= 0xC0 && c < 0x2000 && c != U'×' && c != U'÷' && !is_cjk(c));
 }
 
-bool is_alphanumeric(char32_t c) { return is_alphabetic(c) || is_figure(c); }
+bool is_alphanumeric(char32_t c) { return is_alphabetic(c) || is_ascii_digit(c); }
 
 std::string utf8_of(Characters characters) {
   std::string text;
@@ -56,7 +54,7 @@ std::string utf8_of(Characters characters) {
 }
 
 /// `1.5` and 4 give `15000`.
-std::string times_ten(std::string digits, size_t power) {
+std::string shift_decimal_point(std::string digits, size_t power) {
   const size_t point = std::min(digits.find('.'), digits.size());
   const size_t decimals = digits.size() - std::min(point + 1, digits.size());
   if (point < digits.size()) digits.erase(point, 1);
@@ -69,14 +67,14 @@ bool looks_like_code(Characters chunk) {
   if (chunk.find_first_of(U"/\\_=") != chunk.npos || chunk.starts_with(U"--")) return true;
   if (chunk.size() > 1 && Characters(U"-$.:").contains(chunk[0]) && is_alphabetic(chunk[1])) return true;
   for (size_t at = 1; at + 1 < chunk.size(); ++at) {
-    if (is_alphabetic(chunk[at - 1]) && is_figure(chunk[at]) && is_alphabetic(chunk[at + 1])) return true;
+    if (is_alphabetic(chunk[at - 1]) && is_ascii_digit(chunk[at]) && is_alphabetic(chunk[at + 1])) return true;
   }
   return false;
 }
 
-class Folder {
+class FoldingTokenizer {
  public:
-  explicit Folder(std::string_view text) {
+  explicit FoldingTokenizer(std::string_view text) {
     const std::string composed = compose(text);
     for (size_t offset = 0; offset < composed.size();) written_ += next_char(composed, offset);
     std::ranges::transform(written_, std::back_inserter(plain_), half_width);
@@ -86,11 +84,11 @@ class Folder {
     while (at_ < plain_.size()) {
       const char32_t first = plain_[at_];
       if (first == ' ') {
-        if (!tokens_.empty()) tokens_.back().ends_chunk = true;
+        if (!tokens_.empty()) tokens_.back().before_space = true;
         ++at_;
       } else if (first == '\n') {
         read_line_break();
-      } else if (read_pause() || read_quotation() || read_code() || read_figures() || read_numeral()) {
+      } else if (read_pause() || read_quotation() || read_code() || read_digits() || read_numeral()) {
         continue;
       } else if (is_alphabetic(first)) {
         read_word();
@@ -103,7 +101,7 @@ class Folder {
   }
 
  private:
-  /// A space outside the text.
+  /// Returns a space for a position outside the text.
   char32_t peek(size_t at) const { return at < plain_.size() ? plain_[at] : U' '; }
   Characters plain(size_t start, size_t end) const { return Characters(plain_).substr(start, end - start); }
   size_t skip(size_t at, bool (*is_part)(char32_t)) const {
@@ -115,7 +113,7 @@ class Folder {
     if (!tokens_.empty()) tokens_.back().ends_clause = true;
   }
 
-  /// Indentation says what a line belongs to.
+  /// Indentation is kept as a token, because it can change the meaning, as in YAML or a nested list.
   void read_line_break() {
     end_clause();
     const size_t end = std::min(plain_.find_first_not_of(' ', ++at_), plain_.size());
@@ -124,17 +122,17 @@ class Folder {
   }
 
   bool is_chinese_pause(size_t at) const {
-    const bool in_clock = written_[at] == U'：' && is_figure(peek(at - 1)) && is_figure(peek(at + 1));
-    const bool is_sign = written_[at] == U'—' && is_figure(peek(at + 1)) && peek(at - 1) != U'—';
-    const bool is_flourish = plain_[at] == '~' && at + 1 == plain_.size() && is_cjk(peek(at - 1));
-    return (Characters(U"，。、；：！…—").contains(written_[at]) && !in_clock && !is_sign) || is_flourish;
+    const bool in_clock = written_[at] == U'：' && is_ascii_digit(peek(at - 1)) && is_ascii_digit(peek(at + 1));
+    const bool is_sign = written_[at] == U'—' && is_ascii_digit(peek(at + 1)) && peek(at - 1) != U'—';
+    const bool is_final_tilde = plain_[at] == '~' && at + 1 == plain_.size() && is_cjk(peek(at - 1));
+    return (Characters(U"，。、；：！…—").contains(written_[at]) && !in_clock && !is_sign) || is_final_tilde;
   }
 
-  /// Not the marks in `1,5`, `3:30`, `!=`, `a.out`, `git add .` or `cd ..`.
+  /// Reads punctuation that ends a clause, but not the marks in `1,5`, `3:30`, `!=`, `a.out`, `git add .` or `cd ..`.
   bool read_pause() {
     const char32_t before = peek(at_ - 1);
     size_t end = at_ + 1;
-    if (!is_chinese_pause(at_) && (plain_[at_] != ',' || (is_figure(before) && is_figure(peek(end))))) {
+    if (!is_chinese_pause(at_) && (plain_[at_] != ',' || (is_ascii_digit(before) && is_ascii_digit(peek(end))))) {
       end = skip(at_, [](char32_t c) { return Characters(U".;:!").contains(c); });
       const bool closes = peek(end) <= ' ' || is_cjk(peek(end));
       if (end == at_ || before <= ' ' || before == '.' || !closes) return false;
@@ -145,7 +143,7 @@ class Folder {
     return true;
   }
 
-  /// What is quoted stays letter for letter, with the kind of its marks, though they may be curly or straight.
+  /// A quotation is one token, kept exactly. Single and double quotes differ, but curly and straight ones do not.
   bool read_quotation() {
     const char32_t opener = written_[at_];
     const size_t kind = Characters(U"`\"'“‘「『").find(opener);
@@ -179,18 +177,18 @@ class Folder {
   }
 
   /// A number in digits, with its sign. `1.10` and `007` keep their zeros.
-  bool read_figures() {
+  bool read_digits() {
     const bool is_negative = plain_[at_] == '-' && !is_alphanumeric(peek(at_ - 1));
     const size_t start = at_ + (is_negative ? 1 : 0);
-    size_t end = skip(start, is_figure);
+    size_t end = skip(start, is_ascii_digit);
     if (end == start) return false;
     const bool can_group = end - start <= 3 && plain_[start] != '0' && peek(start - 1) != '.';
-    while (can_group && peek(end) == ',' && skip(end + 1, is_figure) == end + 4) end += 4;
-    if (peek(end) == '.' && is_figure(peek(end + 1))) end = skip(end + 1, is_figure);
+    while (can_group && peek(end) == ',' && skip(end + 1, is_ascii_digit) == end + 4) end += 4;
+    if (peek(end) == '.' && is_ascii_digit(peek(end + 1))) end = skip(end + 1, is_ascii_digit);
     std::string digits = utf8_of(plain(at_, end));
     std::erase(digits, ',');
     if (const size_t next = end + (peek(end) == ' ' ? 1 : 0); peek(next) == U'万') {
-      digits = times_ten(std::move(digits), 4);
+      digits = shift_decimal_point(std::move(digits), 4);
       end = next + 1;
     }
     tokens_.push_back({.key = std::move(digits), .is_number = true});
@@ -218,10 +216,10 @@ class Folder {
 
     const bool follows_number = !tokens_.empty() && tokens_.back().is_number && !tokens_.back().ends_clause;
     const wording::Phrase known = wording::look_up(lower);
-    if (known.size() == 1 && known[0].role == wording::Role::number && known[0].scale == wording::Scale::none) {
+    if (known.size() == 1 && known[0].type == wording::TermType::number && known[0].scale == wording::Scale::none) {
       add_spelt_number(known[0].key, follows_number && tokens_.size() == spelt_tens_);
     } else if (follows_number && (lower == "hundred" || lower == "thousand")) {
-      tokens_.back().key = times_ten(tokens_.back().key, lower == "hundred" ? 2 : 3);
+      tokens_.back().key = shift_decimal_point(tokens_.back().key, lower == "hundred" ? 2 : 3);
       spelt_tens_ = 0;
     } else {
       const bool is_identifier = is_lower_case(letters[0]) && std::ranges::any_of(letters, is_upper_case);
@@ -241,35 +239,35 @@ class Folder {
     if (digits.size() == 2 && digits[0] > '1') spelt_tens_ = tokens_.size();
   }
 
-  /// The text, and the same with each character in its usual width.
+  /// The text as written, and with full-width characters replaced by their ASCII forms.
   std::u32string written_, plain_;
   size_t at_ = 0;
-  /// Up to here the text has been found not to be code.
+  /// `read_code` has already checked the text before this position.
   size_t chunk_end_ = 0;
-  /// How many tokens there were just after a word such as `twenty`.
+  /// The number of tokens just after a word such as `twenty`, to which a following `one` is added.
   size_t spelt_tens_ = 0;
   std::vector<Token> tokens_;
 };
 
-bool is_denial(const Token& token) {
+bool is_negation(const Token& token) {
   return token.key == "no" || token.key == "not" || token.key == "never" || token.key.ends_with("n't") ||
          Characters(U"不没别勿非否").contains(token.character);
 }
 
-/// A pause may be left out, but not moved, and not where it cuts a denial off (`No, deploy`) or parts two items of a
-/// list that would run together (`苹果、手机`).
-bool pause_alike(std::span<const Token> one, std::span<const Token> other) {
+/// One text may omit punctuation that the other has, but may not move it. It may not omit the mark after a negation
+/// (`No, deploy`), or between list items that would then read as one word (`苹果、手机`).
+bool has_compatible_pauses(std::span<const Token> one, std::span<const Token> other) {
   bool one_has_more = false, other_has_more = false;
   for (size_t at = 0; at + 1 < one.size(); ++at) {
     if (one[at].ends_clause == other[at].ends_clause) continue;
-    if ((one[at].ends_item && !other[at].ends_chunk) || (other[at].ends_item && !one[at].ends_chunk)) return false;
-    if (is_denial(one[at]) || (at > 0 && one[at].character != 0 && is_denial(one[at - 1]))) return false;
+    if ((one[at].ends_item && !other[at].before_space) || (other[at].ends_item && !one[at].before_space)) return false;
+    if (is_negation(one[at]) || (at > 0 && one[at].character != 0 && is_negation(one[at - 1]))) return false;
     (one[at].ends_clause ? one_has_more : other_has_more) = true;
   }
   return !one_has_more || !other_has_more;
 }
 
-/// `二层` and `两层` can each be written `2层`, but are not each other.
+/// `二层` and `两层` can each be written `2层`, but they differ from each other.
 bool same_token(const Token& one, const Token& other) {
   return one.key == other.key && (one.character == other.character || one.character == 0 || other.character == 0);
 }
@@ -280,7 +278,7 @@ std::string folded_words(std::string_view text) {
   text = trim(text);
   std::string words;
   if (text.size() <= kLongestFolded) {
-    for (const Token& token : Folder(text).read()) words.append(token.key).push_back(' ');
+    for (const Token& token : FoldingTokenizer(text).read()) words.append(token.key).push_back(' ');
   }
   return words.empty() ? compose(text) : words;
 }
@@ -290,8 +288,8 @@ bool same_words(std::string_view one, std::string_view other) {
   other = trim(other);
   if (one == other) return true;
   if (std::max(one.size(), other.size()) > kLongestFolded) return compose(one) == compose(other);
-  const std::vector<Token> first = Folder(one).read(), second = Folder(other).read();
-  return !first.empty() && std::ranges::equal(first, second, same_token) && pause_alike(first, second);
+  const std::vector<Token> first = FoldingTokenizer(one).read(), second = FoldingTokenizer(other).read();
+  return !first.empty() && std::ranges::equal(first, second, same_token) && has_compatible_pauses(first, second);
 }
 
 }  // namespace memoor

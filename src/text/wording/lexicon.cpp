@@ -1,10 +1,10 @@
 #include "text/wording/lexicon.hpp"
 
-#include <algorithm>
 #include <ranges>
 #include <set>
 #include <unordered_map>
 
+#include "support/calendar.hpp"
 #include "support/text.hpp"
 
 namespace memoor::wording {
@@ -12,121 +12,108 @@ namespace {
 
 /// Groups are separated by commas and spellings by `|`. A group's first spelling is its key, and `*` marks an English
 /// word that takes the regular endings.
-struct Words {
-  Role role;
+struct WordList {
+  TermType type;
   std::string_view groups;
   Scale scale = Scale::none;
-  Link link = Link::none;
+  Connector connector = Connector::none;
 };
 
-constexpr Words kWords[] = {
-    {Role::article, "a|an,the,this|这个"},
-    {Role::filler, "please,now|currently|现在|目前,also|也,呢|啊|呀|哦|啦"},
-    {Role::emphasis, "always|总是|一律|一直|统一,really|very|很|非常,都"},
-    {Role::link, "is|am|are|be|is called|are called|is named|name is|是|为|就是|叫|名字是|名字叫|设为|设置为|定为",
-     Scale::none, Link::be},
-    {Role::link, "have|has|有", Scale::none, Link::have},
-    {Role::link, "'s|的", Scale::none, Link::of},
-    {Role::link, "在|位于|定在|定于", Scale::none, Link::at},
-    {Role::speaker, "i|I|me|我,we|us|我们"},
-    {Role::negation, "not|no|never|do not|does not|don't|doesn't|不|不要|从不|请勿|请不要|勿"},
-    {Role::qualifier,
+constexpr WordList kWords[] = {
+    {TermType::article, "a|an,the,this|这个"},
+    {TermType::filler, "please,now|currently|现在|目前,also|也,呢|啊|呀|哦|啦"},
+    {TermType::emphasis, "always|总是|一律|一直|统一,really|very|很|非常,都"},
+    {TermType::connector,
+     "is|am|are|be|is called|are called|is named|name is|是|为|就是|叫|名字是|名字叫|设为|设置为|定为", Scale::none,
+     Connector::be},
+    {TermType::connector, "have|has|有", Scale::none, Connector::have},
+    {TermType::connector, "'s|的", Scale::none, Connector::of},
+    {TermType::connector, "在|位于|定在|定于", Scale::none, Connector::at},
+    {TermType::first_person, "i|I|me|我,we|us|我们"},
+    {TermType::negation, "not|no|never|do not|does not|don't|doesn't|不|不要|从不|请勿|请不要|勿"},
+    {TermType::qualifier,
      "only|只|仅,must|必须,should|应该,can|能|可以|允许,may,might|可能,will,would,could,every|each|per|每|每个,"
      "at least|至少|最少,at most|最多|不超过,used to|曾经"},
-    {Role::preposition, "in,at,on,for,with,to,from|从,of,by,as,about,into"},
-    {Role::conjunction, "and|和|与|、,or|或|或者"},
-    {Role::ordering, "than|比,over,before|前|之前,after|后|之后,then|再|然后,先,rather than|instead of|而不是"},
-    {Role::attribute,
-     "live*|住|居住,based,hosted|部署,default|默认,favourite|favorite|最喜欢|最爱,owner|负责人,manager|"
-     "经理,"
-     "boss|老板,address|地址,birthday|生日,version|版本,email|e-mail|email address|邮箱|邮箱地址,surname|last name|姓,"
-     "phone number|电话|电话号码,手机号|手机号码,timezone|time zone|时区,due|deadline|due date|截止|截止日期|截止时间"},
-    {Role::change,
+    {TermType::preposition, "in,at,on,for,with,to,from|从,of,by,as,about,into"},
+    {TermType::conjunction, "and|和|与|、,or|或|或者"},
+    {TermType::ordering, "than|比,over,before|前|之前,after|后|之后,then|再|然后,先,rather than|instead of|而不是"},
+    {TermType::attribute,
+     "live*|住|居住,based,hosted|部署,default|默认,favourite|favorite|最喜欢|最爱,owner|负责人,manager|经理,"
+     "boss|老板,address|地址,birthday|生日,version|版本,email|e-mail|email address|邮箱|邮箱地址,"
+     "surname|last name|姓,phone number|电话|电话号码,手机号|手机号码,timezone|time zone|时区,"
+     "due|deadline|due date|截止|截止日期|截止时间"},
+    {TermType::change,
      "anymore|any more|any longer,instead,moved to|has moved to|changed to|has changed to|switched to|postponed to|"
-     "rescheduled to|has been moved to|has been changed to|has been postponed to|has been rescheduled to|"
-     "改到|改为|改成|换成|换到|变成|变为|推迟到|提前到|延长到|调整为|调整到"},
-    {Role::word,
-     "like*|prefer*|喜欢|偏好|爱,hate*|讨厌,use*|用|使用|用的是,work*|工作,enable*|开启|启用,disable*|关闭|禁用,已经|"
-     "已,"
-     "without,was|were,did,"
+     "rescheduled to|has been moved to|has been changed to|has been postponed to|has been rescheduled to|改到|改为|"
+     "改成|换成|换到|变成|变为|推迟到|提前到|延长到|调整为|调整到"},
+    {TermType::word,
+     "like*|prefer*|喜欢|偏好|爱,hate*|讨厌,use*|用|使用|用的是,work*|工作,enable*|开启|启用,disable*|关闭|禁用,"
+     "已经|已,without,was|were,did,"
      // Words in which a character from above means something else.
      "目的,的确,存在,在线,实在,成都,首都,都市,华为,行为,认为,作为,因为,为了,为什么,有机,有效,有限,有关,只有,所有,"
      "申请,邀请,请求,请假,请客,一起,一样,一定,一般,唯一,万一,前端,后端,前台,后台,功能,性能,智能,技能,比较,比赛,比例,"
      "先生,优先,费用,作用,应用,用户,信用"},
-    {Role::unit,
-     "second*|sec*|秒|秒钟,minute*|mins|分钟,hour*|hr*|小时|个小时,day*|天,week*|周|星期|个星期|礼拜,month*|个月,year*|"
-     "年,"
-     "ms|millisecond*|毫秒",
+    {TermType::unit,
+     "second*|sec*|秒|秒钟,minute*|mins|分钟,hour*|hr*|小时|个小时,day*|天,week*|周|星期|个星期|礼拜,month*|个月,"
+     "year*|年,ms|millisecond*|毫秒",
      Scale::duration},
-    {Role::unit,
-     "$|dollar*|USD|美元|美金,€|euro*|EUR|欧元,£|GBP|英镑,元|块|块钱|yuan,%|percent|per "
-     "cent,km|kilometre*|kilometer*|公里|千米,"
-     "metre*|meter*|米,cm|centimetre*|centimeter*|厘米,kg|kilo*|kilogram*|公斤|千克,mg|milligram*|毫克,mile*,degree*|"
-     "度,"
-     "KB|kilobyte*,MB|megabyte*,GB|gigabyte*,TB|terabyte*,years old|岁",
+    {TermType::unit,
+     "$|dollar*|USD|美元|美金,€|euro*|EUR|欧元,£|GBP|英镑,元|块|块钱|yuan,%|percent|per cent,"
+     "km|kilometre*|kilometer*|公里|千米,metre*|meter*|米,cm|centimetre*|centimeter*|厘米,"
+     "kg|kilo*|kilogram*|公斤|千克,mg|milligram*|毫克,mile*,degree*|度,KB|kilobyte*,MB|megabyte*,GB|gigabyte*,"
+     "TB|terabyte*,years old|岁",
      Scale::amount},
-    {Role::time,
-     "January|Jan,February|Feb,March,April|Apr,May,June,July,August|Aug,September|Sep|Sept,October|Oct,November|Nov,"
-     "December|Dec",
-     Scale::month},
-    {Role::time,
-     "monday*|周一|星期一|礼拜一,tuesday*|周二|星期二|礼拜二,wednesday*|周三|星期三|礼拜三,thursday*|周四|星期四|"
-     "礼拜四,"
-     "friday*|周五|星期五|礼拜五,saturday*|周六|星期六|礼拜六,sunday*|周日|周天|星期日|星期天|礼拜天,weekend*|周末,"
-     "weekday*|工作日,today|今天,tomorrow|明天,yesterday|昨天",
+    {TermType::time,
+     "monday*|周一|星期一|礼拜一,tuesday*|周二|星期二|礼拜二,wednesday*|周三|星期三|礼拜三,"
+     "thursday*|周四|星期四|礼拜四,friday*|周五|星期五|礼拜五,saturday*|周六|星期六|礼拜六,"
+     "sunday*|周日|周天|星期日|星期天|礼拜天,weekend*|周末,weekday*|工作日,today|今天,tomorrow|明天,yesterday|昨天",
      Scale::weekday},
-    {Role::time,
+    {TermType::time,
      "morning*|早上|早晨|上午,凌晨,noon|midday|中午,afternoon*|下午,evening*|晚上,night*|夜里,a.m|AM,pm|p.m|PM",
      Scale::day_part},
-    {Role::number,
+    {TermType::number,
      "0|zero,1|one,2|two,3|three,4|four,5|five,6|six,7|seven,8|eight,9|nine,10|ten,11|eleven,12|twelve,13|thirteen,"
      "14|fourteen,15|fifteen,16|sixteen,17|seventeen,18|eighteen,19|nineteen,20|twenty,30|thirty,40|forty,50|fifty,"
      "60|sixty,70|seventy,80|eighty,90|ninety"},
-    {Role::number, "1|first,3|third,4|fourth,5|fifth,6|sixth,7|seventh,8|eighth,9|ninth,10|tenth", Scale::ordinal},
+    {TermType::number, "1|first,3|third,4|fourth,5|fifth,6|sixth,7|seventh,8|eighth,9|ninth,10|tenth", Scale::ordinal},
 };
 
 /// Spellings that stand for several terms, as `terms=spelling|spelling`.
 constexpr std::string_view kContractions =
-    "not can=cannot|can't|can not|不可以|禁止|严禁|不得|不准|不许|不可,not must=need not|needn't|不必|无需,must "
-    "not=mustn't,"
-    "should not=shouldn't,will not=won't,would not=wouldn't,could not=couldn't,did not=didn't,is not=isn't|aren't,"
-    "was not=wasn't|weren't,have not=haven't|hasn't|do not have|does not have|don't have|doesn't have,"
-    "not anymore=no longer|不再,not like=dislike|dislikes,i is=I'm|i'm,i have=I've|i've,i "
-    "will=I'll|i'll,"
-    "we is=we're,we have=we've,we will=we'll,it is=it's,he is=he's,she is=she's,that is=that's,there is=there's,"
-    "they is=they're,you is=you're,i 's=my,we 's=our,"
-    "every day=daily|每日,every week=weekly,every month=monthly|每月|每个月,every year=yearly|annually,"
-    "every hour=hourly,every day night=nightly|every night|each night,every day morning=every morning|each morning,"
-    "every day evening=every evening|each evening|每晚,not 用=别用,改为 用=改用|换用,改为 live=搬到|搬到了,1 "
-    "time=once,2 "
-    "times=twice";
+    "not can=cannot|can't|can not|不可以|禁止|严禁|不得|不准|不许|不可,not must=need not|needn't|不必|无需,"
+    "must not=mustn't,should not=shouldn't,will not=won't,would not=wouldn't,could not=couldn't,did not=didn't,"
+    "is not=isn't|aren't,was not=wasn't|weren't,"
+    "have not=haven't|hasn't|do not have|does not have|don't have|doesn't have,not anymore=no longer|不再,"
+    "not like=dislike|dislikes,i is=I'm|i'm,i have=I've|i've,i will=I'll|i'll,we is=we're,we have=we've,"
+    "we will=we'll,it is=it's,he is=he's,she is=she's,that is=that's,there is=there's,they is=they're,you is=you're,"
+    "i 's=my,we 's=our,every day=daily|每日,every week=weekly,every month=monthly|每月|每个月,"
+    "every year=yearly|annually,every hour=hourly,every day night=nightly|every night|each night,"
+    "every day morning=every morning|each morning,every day evening=every evening|each evening|每晚,not 用=别用,"
+    "改为 用=改用|换用,改为 live=搬到|搬到了,1 time=once,2 times=twice";
 
 /// A verb, then its irregular past forms.
 constexpr std::string_view kIrregular =
     "begin|began|begun,break|broke|broken,bring|brought,build|built,buy|bought,choose|chose|chosen,come|came,"
-    "drink|drank,feed|fed,feel|felt,wake|woke,drive|drove|driven,eat|ate|eaten,fly|flew|flown,get|got,give|gave|given,"
-    "go|went,hold|held,keep|kept,"
-    "know|knew|known,lead|led,lose|lost,make|made,meet|met,pay|paid,run|ran,see|saw|seen,sell|sold,send|sent,sleep|"
-    "slept,"
-    "speak|spoke|spoken,spend|spent,swim|swam,take|took|taken,teach|taught,tell|told,win|won,write|wrote|written";
+    "drink|drank,feed|fed,feel|felt,wake|woke,drive|drove|driven,eat|ate|eaten,fly|flew|flown,get|got,"
+    "give|gave|given,go|went,hold|held,keep|kept,know|knew|known,lead|led,lose|lost,make|made,meet|met,pay|paid,"
+    "run|ran,see|saw|seen,sell|sold,send|sent,sleep|slept,speak|spoke|spoken,spend|spent,swim|swam,take|took|taken,"
+    "teach|taught,tell|told,win|won,write|wrote|written";
 
-/// Keys of which at most one holds in the same place.
+/// Groups of antonyms and alternatives. Only one word of a group can be true in the same statement.
 constexpr std::string_view kOpposites =
-    "like|hate,tabs|spaces,love|hate,enable|disable,on|off,before|after,at least|at "
-    "most,with|without,true|false,public|private,"
-    "allow|forbid|block,required|optional,light|dark,more|less,faster|slower,include|exclude,accept|reject,"
-    "ascending|descending,uppercase|lowercase,single|double,single|married|divorced,单|双,深|浅,快|慢,高|低,多|少,升|"
-    "降,"
-    "red|green|blue|yellow|black|white|grey|purple,红|绿|蓝|黄|黑|白|灰|紫";
+    "like|hate,tabs|spaces,love|hate,enable|disable,on|off,before|after,at least|at most,with|without,true|false,"
+    "public|private,allow|forbid|block,required|optional,light|dark,more|less,faster|slower,include|exclude,"
+    "accept|reject,ascending|descending,uppercase|lowercase,single|double,single|married|divorced,单|双,深|浅,快|慢,"
+    "高|低,多|少,升|降,red|green|blue|yellow|black|white|grey|purple,红|绿|蓝|黄|黑|白|灰|紫";
 
 struct TextHash {
   using is_transparent = void;
   size_t operator()(std::string_view text) const { return std::hash<std::string_view>{}(text); }
 };
 
-struct Entry {
+struct LexiconEntry {
   Terms terms;
-  bool starts_another = false;
+  bool is_prefix = false;
 };
 
 bool is_vowel(char letter) { return std::string_view("aeiouy").contains(letter); }
@@ -134,17 +121,23 @@ bool is_vowel(char letter) { return std::string_view("aeiouy").contains(letter);
 class Lexicon {
  public:
   Lexicon() {
-    for (const Words& words : kWords) {
+    for (const WordList& words : kWords) {
       for (const auto group : split(words.groups, ',')) add_group(words, split(group, '|'));
     }
+    for (const std::string_view month : kMonthNames) {
+      // `Mar`, `Jun` and `Jul` are not read as months.
+      const bool has_short_form = month != "March" && month != "June" && month != "July";
+      add_group({TermType::time, "", Scale::month}, {month, has_short_form ? month.substr(0, 3) : month});
+    }
+    add("Sept", terms_of("September"));
     for (const auto group : split(kIrregular, ',')) {
       const auto forms = split(group, '|');
       Term term = terms_of(forms[0]).front();
-      term.form = Form::past;
+      term.form = WordForm::past;
       term.written.clear();
       for (const auto past : std::span(forms).subspan(1)) add(past, {term});
     }
-    add("没", {{.role = Role::negation, .key = "not", .form = Form::past}});
+    add("没", {{.type = TermType::negation, .key = "not", .form = WordForm::past}});
     add("没有", terms_of("没"));
     for (const auto group : split(kContractions, ',')) {
       const auto sides = split(group, '=');
@@ -154,15 +147,15 @@ class Lexicon {
     }
   }
 
-  const Entry& find(std::string_view text) const {
-    static const Entry missing;
+  const LexiconEntry& find(std::string_view text) const {
+    static const LexiconEntry missing;
     const auto found = entries_.find(text);
     return found == entries_.end() ? missing : found->second;
   }
 
   Terms terms_of(std::string_view word) const {
     const Terms& known = find(word).terms;
-    return known.empty() ? Terms{inflected(word)} : known;
+    return known.empty() ? Terms{stem_word(word)} : known;
   }
 
  private:
@@ -171,14 +164,14 @@ class Lexicon {
     for (size_t end = 0; end < spelling.size();) {
       const bool chinese = is_cjk(next_char(spelling, end));
       if (end < spelling.size() && (chinese || spelling[end] == ' ')) {
-        entries_[std::string(spelling.substr(0, end))].starts_another = true;
+        entries_[std::string(spelling.substr(0, end))].is_prefix = true;
       }
     }
   }
 
-  void add_group(const Words& words, const std::vector<std::string_view>& spellings) {
+  void add_group(const WordList& words, const std::vector<std::string_view>& spellings) {
     const auto bare = [](std::string_view spelling) { return std::string(spelling.substr(0, spelling.find('*'))); };
-    const Term term{.role = words.role, .key = bare(spellings[0]), .link = words.link, .scale = words.scale};
+    const Term term{.type = words.type, .key = bare(spellings[0]), .connector = words.connector, .scale = words.scale};
     for (const auto spelling : spellings) {
       add(bare(spelling), {term});
       if (spelling.ends_with('*')) add_endings(bare(spelling), term);
@@ -186,21 +179,21 @@ class Lexicon {
   }
 
   void add_endings(const std::string& word, Term term) {
-    const auto put = [&](const std::string& spelling, Form form) {
+    const auto put = [&](const std::string& spelling, WordForm form) {
       term.form = form;
       add(spelling, {term});
     };
     const std::string cut = word.substr(0, word.size() - 1);
     const bool y_to_i = word.ends_with('y') && !is_vowel(cut.back());
-    put(y_to_i ? cut + "ies" : word + (word.ends_with("sh") ? "es" : "s"), Form::s);
-    if (term.role == Role::time || term.role == Role::unit) return;
+    put(y_to_i ? cut + "ies" : word + (word.ends_with("sh") ? "es" : "s"), WordForm::s);
+    if (term.type == TermType::time || term.type == TermType::unit) return;
     for (const std::string& stem : {word.ends_with('e') ? cut : word, word + word.back()}) {
-      put(y_to_i ? cut + "ied" : stem + "ed", Form::past);
-      put(stem + "ing", Form::ing);
+      put(y_to_i ? cut + "ied" : stem + "ed", WordForm::past);
+      put(stem + "ing", WordForm::ing);
     }
   }
 
-  std::unordered_map<std::string, Entry, TextHash, std::equal_to<>> entries_;
+  std::unordered_map<std::string, LexiconEntry, TextHash, std::equal_to<>> entries_;
 };
 
 const Lexicon& lexicon() {
@@ -208,7 +201,7 @@ const Lexicon& lexicon() {
   return built;
 }
 
-/// Groups of keys that rule each other out.
+/// `kOpposites`, as keys.
 const std::vector<std::vector<std::string>>& opposites() {
   static const auto groups = [] {
     std::vector<std::vector<std::string>> all;
@@ -225,20 +218,22 @@ const std::vector<std::vector<std::string>>& opposites() {
 
 Phrase look_up(std::string_view text) { return lexicon().find(text).terms; }
 
-bool starts_entry(std::string_view text) { return lexicon().find(text).starts_another; }
+Term month_term(int month) { return look_up(kMonthNames.at(month - 1)).front(); }
 
-Term inflected(std::string_view word) {
+bool is_phrase_prefix(std::string_view text) { return lexicon().find(text).is_prefix; }
+
+Term stem_word(std::string_view word) {
   Term term{.key = std::string(word), .written = std::string(word)};
   std::string& key = term.key;
-  const auto strip = [&](std::string_view ending, Form form) {
+  const auto strip = [&](std::string_view ending, WordForm form) {
     if (!key.ends_with(ending) || key.size() < ending.size() + 3) return false;
     key.resize(key.size() - ending.size());
     term.form = form;
     return true;
   };
   if (key.size() < 3 || static_cast<unsigned char>(key.back()) >= 0x80) return term;
-  if (!key.ends_with("ss") && !key.ends_with("eed") && !strip("s", Form::s) && !strip("ing", Form::ing)) {
-    strip("ed", Form::past);
+  if (!key.ends_with("ss") && !key.ends_with("eed") && !strip("s", WordForm::s) && !strip("ing", WordForm::ing)) {
+    strip("ed", WordForm::past);
   }
   if (key.ends_with('e')) key.pop_back();
   if (key.ends_with('y')) key.back() = 'i';

@@ -4,14 +4,17 @@
 
 namespace memoor::wording {
 
-/// What a word or phrase that the rules for clashes turn on stands for. Empty for other text.
+/// The terms for a word or phrase in the lexicon, which lists the words that the rules need. Empty for other text.
 Phrase look_up(std::string_view text);
 
-/// Whether a longer entry starts with these whole words or characters.
-bool starts_entry(std::string_view text);
+/// The term for a month from 1 to 12.
+Term month_term(int month);
 
-/// A lower-case English word as a term, its ending set apart. Different words can share a key, as `car` and `care` do.
-Term inflected(std::string_view word);
+/// Whether a longer phrase in the lexicon starts with these whole words or characters.
+bool is_phrase_prefix(std::string_view text);
+
+/// Stems a lower-case English word. Different words can get the same key, as `car` and `care` do.
+Term stem_word(std::string_view word);
 
 /// Whether two keys rule each other out.
 bool are_opposites(std::string_view one, std::string_view other);

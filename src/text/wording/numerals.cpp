@@ -1,11 +1,10 @@
 #include "text/wording/numerals.hpp"
 
-#include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "support/text.hpp"
-#include "text/wording/lexicon.hpp"
 
 namespace memoor::wording {
 namespace {
@@ -63,12 +62,6 @@ Numeral read_chinese_numeral(std::string_view text) {
   if (spelt.size() == values.size() && spelt.size() >= 4) return {spelt, length};  // 二〇二六
   const auto sum = sum_of(values);
   return {sum ? std::to_string(*sum) : std::string(text.substr(0, length)), length};
-}
-
-Term month_term(int month) {
-  constexpr std::array kNames = {"Jan",  "Feb", "March", "Apr", "May", "June",
-                                 "July", "Aug", "Sep",   "Oct", "Nov", "Dec"};
-  return look_up(kNames.at(month - 1)).front();
 }
 
 }  // namespace memoor::wording

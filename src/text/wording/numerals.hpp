@@ -1,6 +1,7 @@
 #pragma once
 
-#include "text/wording/term.hpp"
+#include <string>
+#include <string_view>
 
 namespace memoor::wording {
 
@@ -10,11 +11,8 @@ struct Numeral {
   size_t length = 0;
 };
 
-/// The number in Chinese characters at the start of a text. One that is vague or ill-formed, such as `三四`, keeps its
-/// characters in place of digits.
+/// The number in Chinese characters at the start of a text. For a vague or invalid number, such as `三四`, `digits`
+/// holds the characters unchanged.
 Numeral read_chinese_numeral(std::string_view text);
-
-/// For a month from 1 to 12.
-Term month_term(int month);
 
 }  // namespace memoor::wording

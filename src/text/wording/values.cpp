@@ -1,10 +1,9 @@
-// Numbers with their units, dates and times of day, each joined into one spelling.
+#include "text/wording/values.hpp"
 
-#include <algorithm>
 #include <charconv>
 #include <cstdint>
 
-#include "text/wording/numerals.hpp"
+#include "text/wording/lexicon.hpp"
 
 namespace memoor::wording {
 namespace {
@@ -16,16 +15,16 @@ int whole_number(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? value : -1;
 }
 
-bool is_bare_number(const Term& term) { return term.role == Role::number && term.scale == Scale::none; }
+bool is_bare_number(const Term& term) { return term.type == TermType::number && term.scale == Scale::none; }
 
-bool is_between(const Term& term, int least, int most) {
-  const int value = term.role == Role::number ? whole_number(term.key) : -1;
-  return value >= least && value <= most;
+bool is_between(const Term& term, int min, int max) {
+  const int value = term.type == TermType::number ? whole_number(term.key) : -1;
+  return value >= min && value <= max;
 }
 
-Term time_term(std::string key, Scale scale) { return {.role = Role::time, .key = std::move(key), .scale = scale}; }
+Term time_term(std::string key, Scale scale) { return {.type = TermType::time, .key = std::move(key), .scale = scale}; }
 
-/// In the smallest unit that it is an exact multiple of, so that `2 weeks` is `14 days`.
+/// Converts to a smaller unit where that is exact, so that `2 weeks` equals `14 days`.
 std::string quantity(const std::string& digits, const std::string& unit) {
   const int64_t count = whole_number(digits);
   if (count > 0 && unit == "week") return std::to_string(count * 7) + " day";
@@ -53,7 +52,7 @@ bool extend_number(Term& number, const Term& next) {
   } else if ((key == "点" || key == "o'clock") && is_between(number, 0, 24)) {
     number = time_term(number.key + ":00", Scale::clock);
     number.chinese = next.chinese;
-  } else if (next.role == Role::unit) {
+  } else if (next.type == TermType::unit) {
     number.key = quantity(number.key, key);
     number.scale = next.scale;
   } else {
@@ -79,10 +78,10 @@ bool set_half_of_day(Term& clock, std::string_view part) {
 }
 
 /// Joins `next` into `last` where the two are one value.
-bool join(Term& last, const Term& next) {
+bool join_pair(Term& last, const Term& next) {
   if (is_bare_number(last) && extend_number(last, next)) return true;
-  const bool is_half = next.written == "am" || next.key == "a.m" || next.key == "pm";
-  if (is_half && (is_bare_number(last) || last.scale == Scale::clock)) {
+  const bool is_am_pm = next.written == "am" || next.key == "a.m" || next.key == "pm";
+  if (is_am_pm && (is_bare_number(last) || last.scale == Scale::clock)) {
     return set_half_of_day(last, next.key == "pm" ? "pm" : "a.m");
   }
   if (last.scale == Scale::clock && last.key.ends_with(":00") && (next.key == "半" || next.key == "钟")) {
@@ -95,7 +94,7 @@ bool join(Term& last, const Term& next) {
     return true;
   }
   if (last.scale == Scale::clock && next.key == "分") return true;
-  if (last.key == "every" && next.role == Role::unit && next.scale == Scale::duration) {
+  if (last.key == "every" && next.type == TermType::unit && next.scale == Scale::duration) {
     last = time_term("every " + next.key, Scale::period);
     return true;
   }
@@ -111,29 +110,29 @@ bool join(Term& last, const Term& next) {
   return false;
 }
 
-/// `a` is `every` in `twice a week`, `1` in `in a week`, and otherwise nothing. At the end it is a label.
-/// `this` counts in `this week`.
+/// Drops the articles, except where they have a meaning: `a` means `every` in `twice a week` and `1` in `in a week`,
+/// and is a name in `plan a`. `this` is kept in `this week`.
 void resolve_articles(Terms& terms) {
-  bool counted = false;
+  bool has_number = false;
   for (size_t i = 0; i < terms.size(); ++i) {
     Term& term = terms[i];
-    counted = counted || term.role == Role::number;
-    if (term.role != Role::article) continue;
-    if (i + 1 == terms.size() || terms[i + 1].role == Role::pause ||
-        (term.key == "this" && terms[i + 1].role != Role::word)) {
-      term.role = Role::word;
-    } else if (term.key == "a" && terms[i + 1].role == Role::unit && terms[i + 1].key != "second") {
-      const bool is_rate = counted && terms[i - 1].role != Role::preposition;
-      term = is_rate ? Term{.role = Role::qualifier, .key = "every"} : Term{.role = Role::number, .key = "1"};
-    } else if (term.key == "a" && i > 0 && terms[i - 1].link == Link::of) {
-      terms[i - 1].link = Link::be;  // Tom's a doctor.
+    has_number = has_number || term.type == TermType::number;
+    if (term.type != TermType::article) continue;
+    if (i + 1 == terms.size() || terms[i + 1].type == TermType::pause ||
+        (term.key == "this" && terms[i + 1].type != TermType::word)) {
+      term.type = TermType::word;
+    } else if (term.key == "a" && terms[i + 1].type == TermType::unit && terms[i + 1].key != "second") {
+      const bool is_rate = has_number && terms[i - 1].type != TermType::preposition;
+      term = is_rate ? Term{.type = TermType::qualifier, .key = "every"} : Term{.type = TermType::number, .key = "1"};
+    } else if (term.key == "a" && i > 0 && terms[i - 1].connector == Connector::of) {
+      terms[i - 1].connector = Connector::be;  // Tom's a doctor.
     }
   }
-  std::erase_if(terms, [](const Term& term) { return term.role == Role::article; });
+  std::erase_if(terms, [](const Term& term) { return term.type == TermType::article; });
 }
 
 /// Reads the numbers around a month's name as its day and year.
-void read_dates(Terms& terms) {
+void mark_days_and_years(Terms& terms) {
   const auto make_day = [&](size_t i) {
     const bool fits = i < terms.size() && is_between(terms[i], 1, 31);
     if (fits) terms[i] = time_term(std::to_string(whole_number(terms[i].key)), Scale::day);
@@ -141,7 +140,7 @@ void read_dates(Terms& terms) {
   };
   for (size_t i = 0; i < terms.size(); ++i) {
     if (terms[i].scale != Scale::month && terms[i].key != "every month") continue;
-    if (i > 1 && terms[i - 1].key == "of" && make_day(i - 2)) terms[i - 1].role = Role::filler;
+    if (i > 1 && terms[i - 1].key == "of" && make_day(i - 2)) terms[i - 1].type = TermType::filler;
     if (terms[i].scale != Scale::month) continue;
     size_t year = i + 1;
     if (make_day(i + 1)) {
@@ -150,24 +149,24 @@ void read_dates(Terms& terms) {
       make_day(i - 1);
     }
     const size_t comma = year;
-    if (year < terms.size() && terms[year].role == Role::pause) ++year;
+    if (year < terms.size() && terms[year].type == TermType::pause) ++year;
     if (year < terms.size() && is_between(terms[year], 1900, 2200)) {
-      terms[comma].role = Role::filler;
+      terms[comma].type = TermType::filler;
       terms[year] = time_term(terms[year].key, Scale::year);
     }
   }
 }
 
 /// Joins each clock time with the part of the day next to it.
-void read_clocks(Terms& terms) {
+void resolve_clock_times(Terms& terms) {
   for (size_t i = 0; i < terms.size(); ++i) {
     if (terms[i].scale != Scale::clock) continue;
-    terms[i].role = Role::time;
+    terms[i].type = TermType::time;
     if (i > 0 && terms[i - 1].scale == Scale::day_part && set_half_of_day(terms[i], terms[i - 1].key)) {
-      terms[i - 1].role = Role::filler;
-    } else if (i + 2 < terms.size() && terms[i + 1].role == Role::preposition &&
+      terms[i - 1].type = TermType::filler;
+    } else if (i + 2 < terms.size() && terms[i + 1].type == TermType::preposition &&
                set_half_of_day(terms[i], terms[i + 2].key)) {
-      terms[i + 1].role = terms[i + 2].role = Role::filler;
+      terms[i + 1].type = terms[i + 2].type = TermType::filler;
     } else if (terms[i].key.starts_with('0')) {
       set_half_of_day(terms[i], "a.m");
     }
@@ -181,12 +180,12 @@ Terms join_values(Terms terms) {
   Terms joined;
   joined.reserve(terms.size());
   for (Term& term : terms) {
-    if (term.role == Role::time && term.form == Form::s) term = time_term("every " + term.key, term.scale);
-    if (joined.empty() || !join(joined.back(), term)) joined.push_back(std::move(term));
+    if (term.type == TermType::time && term.form == WordForm::s) term = time_term("every " + term.key, term.scale);
+    if (joined.empty() || !join_pair(joined.back(), term)) joined.push_back(std::move(term));
   }
-  read_dates(joined);
-  read_clocks(joined);
-  std::erase_if(joined, [](const Term& term) { return term.role == Role::filler; });
+  mark_days_and_years(joined);
+  resolve_clock_times(joined);
+  std::erase_if(joined, [](const Term& term) { return term.type == TermType::filler; });
   for (Term& term : joined) {
     if (term.scale == Scale::ordinal) term.key += "th";
     if (term.scale == Scale::day) term.key += " of month";

@@ -1,45 +1,46 @@
-// Text into terms.
+#include "text/wording/term_reader.hpp"
 
 #include <re2/re2.h>
 
-#include <algorithm>
 #include <utility>
 
+#include "support/calendar.hpp"
 #include "support/text.hpp"
 #include "text/wording/lexicon.hpp"
 #include "text/wording/numerals.hpp"
+#include "text/wording/values.hpp"
 
 namespace memoor::wording {
 namespace {
 
-/// Their full stop ends no sentence.
+/// A full stop after one of these does not end the sentence.
 constexpr std::string_view kTitles = " mr mrs ms dr prof ";
 
 bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
 bool is_letter(char letter) { return is_capital(letter) || (letter >= 'a' && letter <= 'z'); }
 
-/// With ASCII for full-width characters, Chinese punctuation and curly quotes. Unlike NFKC, it leaves `10²` alone.
-std::string narrow(std::string_view text) {
+/// Replaces full-width characters, Chinese punctuation and curly quotes with ASCII. Unlike NFKC, this keeps `10²`.
+std::string to_ascii_forms(std::string_view text) {
   using View = std::u32string_view;
   std::string plain;
   for (size_t offset = 0; offset < text.size();) {
     char32_t character = next_char(text, offset);
     const bool in_clock = character == U'：' && !plain.empty() && is_digit(plain.back());
-    const bool parts_words = View(U"，。；：！？（）").contains(character) && !in_clock;
+    const bool separates_words = View(U"，。；：！？（）").contains(character) && !in_clock;
     if (character >= U'！' && character <= U'～') character -= U'！' - U'!';
     if (character == U'。') character = '.';
     if (character == U'’' || character == U'‘') character = '\'';
     if (View(U"“”「」").contains(character)) character = '"';
     if (View(U"\t\r\u00a0\u3000").contains(character)) character = ' ';
     append_char(plain, character);
-    if (parts_words) plain += ' ';
+    if (separates_words) plain += ' ';
   }
   return plain;
 }
 
-class Scanner {
+class TermScanner {
  public:
-  explicit Scanner(std::string_view text) : rest_(text) {}
+  explicit TermScanner(std::string_view text) : rest_(text) {}
 
   Terms scan() && {
     terms_.reserve(rest_.size() / 3);
@@ -50,7 +51,7 @@ class Scanner {
         take(1);
       } else if (is_pause()) {
         const char mark = take(1)[0];
-        terms_.push_back({.role = Role::pause});
+        terms_.push_back({.type = TermType::pause});
         opens_sentence_ = mark != ',' && mark != '(' && mark != ')';
       } else {
         if (first == '"' || first == '`') {
@@ -73,18 +74,18 @@ class Scanner {
     return taken;
   }
 
-  /// Not the start of `.env` or `!important`.
+  /// Whether punctuation comes next. The first mark of `.env` or `!important` is part of the word.
   bool is_pause() const {
     if (std::string_view("\n,;()").contains(rest_[0])) return true;
     return std::string_view(".:!").contains(rest_[0]) && (rest_.size() == 1 || rest_[1] <= ' ' || rest_[1] > '~');
   }
 
   void add_literal(std::string_view text) {
-    terms_.push_back({.role = Role::literal, .key = std::string(text), .written = std::string(text)});
+    terms_.push_back({.type = TermType::literal, .key = std::string(text), .written = std::string(text)});
   }
 
   void add_number(std::string digits, Scale scale = Scale::none) {
-    terms_.push_back({.role = Role::number, .key = std::move(digits), .scale = scale});
+    terms_.push_back({.type = TermType::number, .key = std::move(digits), .scale = scale});
   }
 
   void scan_quotation() {
@@ -99,7 +100,7 @@ class Scanner {
     for (size_t end = 0; end < rest_.size();) {
       next_char(rest_, end);
       if (const Phrase found = look_up(rest_.substr(0, end)); !found.empty()) known = found, length = end;
-      if (!starts_entry(rest_.substr(0, end))) break;
+      if (!is_phrase_prefix(rest_.substr(0, end))) break;
     }
     const size_t start = terms_.size();
     if (!known.empty()) {
@@ -127,19 +128,19 @@ class Scanner {
 
   void scan_word() {
     const size_t end = std::max<size_t>(word_end(0), 1);
-    if (is_letter(rest_[0]) && scan_set_phrase(end)) return;
+    if (is_letter(rest_[0]) && scan_known_phrase(end)) return;
     const auto word = take(end);
     if (!std::ranges::any_of(word, is_digit)) return add_word(word);
-    if (!add_figures(word)) add_literal(word);
+    if (!add_numeric(word)) add_literal(word);
   }
 
-  /// The longest entry of several words that starts here.
-  bool scan_set_phrase(size_t end) {
+  /// Reads the longest phrase of several words that the lexicon has, if one starts here.
+  bool scan_known_phrase(size_t end) {
     if (is_capital(rest_[0]) && !opens_sentence_) return false;
     Phrase known;
     size_t length = 0;
     for (std::string words = ascii_lower(rest_.substr(0, end));
-         starts_entry(words) && rest_.substr(end).starts_with(' ');) {
+         is_phrase_prefix(words) && rest_.substr(end).starts_with(' ');) {
       const size_t next = word_end(end + 1);
       words += rest_.substr(end, next - end);
       end = next;
@@ -157,9 +158,9 @@ class Scanner {
     Phrase known = look_up(word);
     if (known.empty()) known = look_up(lower);
     if (kTitles.contains(" " + lower + " ") && rest_.starts_with('.')) take(1);
-    // A name is not the word that it is spelt like: `Will`, `US`, `plan A`.
-    if (!known.empty() &&
-        (!is_name || !look_up(word).empty() || known[0].role == Role::time || known[0].role == Role::negation)) {
+    // A name is not looked up as the common word with the same letters: `Will`, `US`, `plan A`.
+    if (!known.empty() && (!is_name || !look_up(word).empty() || known[0].type == TermType::time ||
+                           known[0].type == TermType::negation)) {
       terms_.append_range(known);
       if (word == "am") terms_.back().written = word;
     } else if (word.size() > 2 && word.ends_with("'s")) {
@@ -168,7 +169,7 @@ class Scanner {
     } else if (is_letter(word[0]) && !is_identifier &&
                std::ranges::all_of(word, [](char c) { return is_letter(c) || c == '-'; })) {
       if (word.contains('-') && !word.contains("--") && !word.ends_with('-')) return add_compound(word);
-      terms_.push_back(inflected(lower));
+      terms_.push_back(stem_word(lower));
       terms_.back().written = word;
     } else {
       add_literal(word);
@@ -178,24 +179,25 @@ class Scanner {
   /// Each part of `check-in` is a plain word.
   void add_compound(std::string_view word) {
     for (const auto part : split(word, '-')) {
-      terms_.push_back(inflected(ascii_lower(part)));
+      terms_.push_back(stem_word(ascii_lower(part)));
       terms_.back().written = part;
     }
   }
 
-  /// A date, a time, or a number with its sign and unit.
-  bool add_figures(std::string_view word) {
+  /// Adds a date, a time, or a number with its sign and unit. Returns false for any other word.
+  bool add_numeric(std::string_view word) {
     static const RE2 date(R"((\d{4})[-/](0?[1-9]|1[0-2])[-/]0?([1-9]\d?))");
-    static const RE2 figure(R"(([$€£])?(\d\d?:\d\d|-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)([A-Za-z]{2,}|[%sh])?)");
+    static const RE2 quantity_pattern(
+        R"(([$€£])?(\d\d?:\d\d|-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)([A-Za-z]{2,}|[%sh])?)");
     if (std::ranges::all_of(word, is_digit)) return add_number(std::string(word)), true;
     if (std::string year, month, day; RE2::FullMatch(word, date, &year, &month, &day)) {
-      terms_.push_back({.role = Role::time, .key = year, .scale = Scale::year});
-      terms_.push_back(month_term(std::stoi(month)));
-      terms_.push_back({.role = Role::time, .key = day, .scale = Scale::day});
+      terms_.push_back({.type = TermType::time, .key = year, .scale = Scale::year});
+      terms_.push_back(month_term(read_month(month)));
+      terms_.push_back({.type = TermType::time, .key = day, .scale = Scale::day});
       return true;
     }
     std::string currency, digits, suffix;
-    if (!RE2::FullMatch(word, figure, &currency, &digits, &suffix)) return false;
+    if (!RE2::FullMatch(word, quantity_pattern, &currency, &digits, &suffix)) return false;
     std::erase(digits, ',');
     const bool ordinal = suffix == "st" || suffix == "nd" || suffix == "rd" || suffix == "th";
     add_number(digits, ordinal ? Scale::ordinal : digits.contains(':') ? Scale::clock : Scale::none);
@@ -211,37 +213,37 @@ class Scanner {
   bool opens_sentence_ = true;
 };
 
-/// Whether a term adds nothing where it stands: `on` before a date, `for` before a duration.
-bool is_idle(const Term& term, const Term* before, const Term* after) {
-  if (term.role == Role::emphasis) return before == nullptr || before->role != Role::negation;
+/// Whether a term adds no meaning in its context: `on` before a date, `for` before a duration.
+bool is_stop_word(const Term& term, const Term* before, const Term* after) {
+  if (term.type == TermType::emphasis) return before == nullptr || before->type != TermType::negation;
   if (after == nullptr) return term.key == "了" && before != nullptr && before->key.ends_with("years old");
-  if (term.key == "个") return before != nullptr && before->role == Role::number;
+  if (term.key == "个") return before != nullptr && before->type == TermType::number;
   if (term.key == "of") return before != nullptr && before->scale == Scale::amount && !before->key.ends_with('%');
   // Politeness at the start of a request.
   if (term.key == "请") return before == nullptr;
-  if (term.role != Role::preposition) return false;
+  if (term.type != TermType::preposition) return false;
   if (term.key == "for") return after->scale == Scale::duration && after->is_value();
-  return after->role == Role::time && (term.key == "on" || term.key == "at" || term.key == "in");
+  return after->type == TermType::time && (term.key == "on" || term.key == "at" || term.key == "in");
 }
 
-/// Drops what is idle, and notes links and pauses on the term that follows them.
-Terms fold_light_words(Terms all) {
+/// A connector or a pause that is dropped is recorded on the next term.
+Terms drop_stop_words(Terms all) {
   Terms kept;
   kept.reserve(all.size());
-  Link link = Link::none;
+  Connector connector = Connector::none;
   bool paused = false;
   for (size_t i = 0; i < all.size(); ++i) {
     Term& term = all[i];
     const Term* before = kept.empty() ? nullptr : &kept.back();
     const Term* after = i + 1 < all.size() ? &all[i + 1] : nullptr;
-    const bool ends_clause = after == nullptr || after->role == Role::pause;
-    if (term.role == Role::pause) {
+    const bool ends_clause = after == nullptr || after->type == TermType::pause;
+    if (term.type == TermType::pause) {
       paused = before != nullptr;
-      link = Link::none;
-    } else if (term.role == Role::link && (!ends_clause || term.link == Link::of)) {
-      if (link == Link::none || term.link != Link::of) link = term.link;
-    } else if (!is_idle(term, before, after)) {
-      term.link = std::exchange(link, Link::none);
+      connector = Connector::none;
+    } else if (term.type == TermType::connector && (!ends_clause || term.connector == Connector::of)) {
+      if (connector == Connector::none || term.connector != Connector::of) connector = term.connector;
+    } else if (!is_stop_word(term, before, after)) {
+      term.connector = std::exchange(connector, Connector::none);
       term.after_pause = std::exchange(paused, false);
       kept.push_back(std::move(term));
     }
@@ -253,16 +255,17 @@ Terms fold_light_words(Terms all) {
 void order_times(Terms& terms) {
   for (auto start = terms.begin(); start != terms.end();) {
     const auto end = std::find_if(start + 1, terms.end(), [&](const Term& term) {
-      return start->role != Role::time || term.role != Role::time || term.after_pause || term.link == Link::be;
+      return start->type != TermType::time || term.type != TermType::time || term.after_pause ||
+             term.connector == Connector::be;
     });
     const bool distinct = std::all_of(
         start, end, [&](const Term& term) { return std::ranges::count(start, end, term.scale, &Term::scale) == 1; });
     if (end - start > 1 && distinct) {
-      const Link link = start->link;
+      const Connector connector = start->connector;
       const bool after_pause = std::exchange(start->after_pause, false);
       std::ranges::sort(start, end, {}, &Term::scale);
-      std::for_each(start, end, [](Term& term) { term.link = Link::none; });
-      start->link = link;
+      std::for_each(start, end, [](Term& term) { term.connector = Connector::none; });
+      start->connector = connector;
       start->after_pause = after_pause;
     }
     start = end;
@@ -272,7 +275,7 @@ void order_times(Terms& terms) {
 }  // namespace
 
 Terms read_terms(std::string_view text) {
-  Terms terms = fold_light_words(join_values(Scanner(narrow(text)).scan()));
+  Terms terms = drop_stop_words(join_values(TermScanner(to_ascii_forms(text)).scan()));
   order_times(terms);
   return terms;
 }
