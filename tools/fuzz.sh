@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # fuzz.sh [SECONDS] [TARGET...]: builds tests/fuzz/parsers.cpp with Clang and the sanitizers, and runs each target.
-# What it learns, and any input that fails, is kept in build/fuzz.
+# The corpus, and any input that fails, is kept in build/fuzz.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 seconds=${1:-60}
@@ -13,15 +13,29 @@ compiler=("$MEMOOR_CLANG" --driver-mode=g++ --no-default-config -std=gnu++23 -w 
   --sysroot="$MEMOOR_TOOLCHAIN/$machine/sysroot" -isystem "$MEMOOR_TOOLCHAIN/include"
   --gcc-install-dir="$(dirname "$("$MEMOOR_TOOLCHAIN/bin/c++" -print-libgcc-file-name)")"
   -D_GLIBCXX_ASSERTIONS "-fsanitize=fuzzer,address,undefined" -fno-sanitize=vptr -fno-sanitize-recover=all)
-sources=(tests/fuzz/parsers.cpp src/record/{,*/}*.cpp src/gateway/{events,intent,json_bytes}.cpp
-  src/importers/json_items.cpp src/search/{analyzer,dates,lexicon}.cpp
-  src/support/{crypto,error,fields,files,format,json,members,names,text,time}.cpp)
+
+# The sources are the parts that do no I/O, and the source file of each header that is reached by following includes.
+files=(tests/fuzz/parsers.cpp)
+mapfile -t -O 1 files < <(find src/{support,text,record} -name '*.cpp')
+for ((next = 0; next < ${#files[@]}; next++)); do
+  while read -r name; do
+    for file in "src/$name".{hpp,cpp}; do
+      if [[ -f $file && " ${files[*]} " != *" $file "* ]]; then files+=("$file"); fi
+    done
+  done < <(sed -n 's/^#include "\(.*\)\.hpp"$/\1/p' "${files[next]}")
+done
+mapfile -t sources < <(printf '%s\n' "${files[@]}" | grep '\.cpp$')
+
 objects=("${sources[@]/#/build/fuzz/}")
+objects=("${objects[@]/%/.o}")
 dirname "${objects[@]}" | xargs mkdir -p
 printf '%s\n' "${sources[@]}" |
   flock "$CCACHE_DIR/../build.lock" xargs -P "$MEMOOR_JOBS" -I {} ccache "${compiler[@]}" -c {} -o build/fuzz/{}.o
-"${compiler[@]}" "${objects[@]/%/.o}" -o build/fuzz/parsers -L "$MEMOOR_TOOLCHAIN/lib" "-Wl,-rpath,$MEMOOR_TOOLCHAIN/lib" \
-  -lcrypto -licui18n -licuuc -lre2 -lsqlite3 -lyaml-cpp
+# From an archive the linker takes only the objects that the targets use, so the others need no libraries.
+rm -f build/fuzz/sources.a
+"$("$MEMOOR_TOOLCHAIN/bin/c++" -print-prog-name=ar)" qcs build/fuzz/sources.a "${objects[@]:1}"
+"${compiler[@]}" "${objects[0]}" build/fuzz/sources.a -o build/fuzz/parsers -L "$MEMOOR_TOOLCHAIN/lib" \
+  "-Wl,-rpath,$MEMOOR_TOOLCHAIN/lib" -lcrypto -licui18n -licuuc -lre2 -lsqlite3 -lyaml-cpp
 
 for target in "${targets[@]}"; do
   corpus=build/fuzz/corpus/$target
