@@ -15,19 +15,19 @@ std::string limits_of(const Json& client) {
   for (const std::string_view name : {"user", "domains", "scopes", "default_scope", "expires_at"}) {
     if (const std::string value = cell(client, name); !value.empty()) limits.push_back(fmt("{} {}", name, value));
   }
-  return dotted(limits);
+  return join_dots(limits);
 }
 
 /// Only the token goes to standard output, so that a script can capture it.
 void print_grant(const Json& grant) {
-  say(describe_client(grant) + " Its token is shown this once:");
+  eprint(describe_client(grant) + " Its token is shown this once:");
   print(cell(grant, "token"));
 }
 
 Result<> add_client(const Context& context) {
   Json request = context.arguments.request();
   request["name"] = context.arguments.text("NAME");
-  return present(context, TRY(context.connection.call("POST", "/v1/clients", request)), print_grant);
+  return present(context, TRY(context.connection.post("/v1/clients", request)), print_grant);
 }
 
 Result<> update_client(const Context& context) {
@@ -38,8 +38,7 @@ Result<> update_client(const Context& context) {
 }
 
 Result<> rotate_client(const Context& context) {
-  return present(context, TRY(context.connection.call("POST", client_route(context) + "/rotate", Json::object())),
-                 print_grant);
+  return present(context, TRY(context.connection.post(client_route(context) + "/rotate")), print_grant);
 }
 
 Result<> revoke_client(const Context& context) {
@@ -70,20 +69,19 @@ Result<> list_clients(const Context& context) {
 
 /// Only the link goes to standard output.
 Result<> login(const Context& context) {
-  return present(context, TRY(context.connection.call("POST", "/v1/sign-in-links", Json::object())),
-                 [](const Json& link) {
-                   say(fmt("This link signs one browser in as the owner, until {}:", cell(link, "expires_at")));
-                   print(cell(link, "url"));
-                 });
+  return present(context, TRY(context.connection.post("/v1/sign-in-links")), [](const Json& link) {
+    eprint(fmt("This link signs one browser in as the owner, until {}:", cell(link, "expires_at")));
+    print(cell(link, "url"));
+  });
 }
 
 Result<> pause_writes(const Context& context) {
-  return present(context, TRY(context.connection.call("POST", "/v1/pause", Json::object())),
+  return present(context, TRY(context.connection.post("/v1/pause")),
                  [](const Json&) { print("Writes are paused until `memoor resume`. Reading goes on."); });
 }
 
 Result<> resume_writes(const Context& context) {
-  return present(context, TRY(context.connection.call("POST", "/v1/resume", Json::object())),
+  return present(context, TRY(context.connection.post("/v1/resume")),
                  [](const Json&) { print("Writes are allowed again."); });
 }
 

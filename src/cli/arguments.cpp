@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "cli/global_options.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/names.hpp"
@@ -14,7 +13,7 @@
 namespace memoor::cli {
 namespace {
 
-/// The program, a family or a command.
+/// One level of the command tree: the program, a family of commands, or a command.
 struct Level {
   const Command* command;
   CLI::App* parser;
@@ -79,13 +78,13 @@ bool looks_like_option(std::string_view word) {
 }
 
 /// The words at this level that no option took.
-Result<std::vector<std::string>> loose_words(const Level& level) {
+Result<std::vector<std::string>> remaining_words(const Level& level) {
   std::vector<std::string> words = level.parser->remaining();
-  if (const auto stray = std::ranges::find_if(words, looks_like_option); stray != words.end()) {
+  if (const auto unknown_option = std::ranges::find_if(words, looks_like_option); unknown_option != words.end()) {
     std::vector<std::string_view> known;
     std::ranges::transform(level.command->options, std::back_inserter(known), &Option::name);
     std::ranges::transform(kGlobalOptions, std::back_inserter(known), &Option::name);
-    return unknown(level, "option", stray->substr(0, stray->find('=')), known);
+    return unknown(level, "option", unknown_option->substr(0, unknown_option->find('=')), known);
   }
   if (level.command->run == nullptr && !words.empty()) {
     std::vector<std::string_view> known;
@@ -156,9 +155,9 @@ Result<std::variant<Arguments, std::string>> parse_arguments(std::span<const Com
   auto levels = build_levels(root, program, commands);
   const auto separator = std::ranges::find(words, "--");
   std::vector<std::string> reversed(std::make_reverse_iterator(separator), words.rend() - 1);
-  // As a short option it would also match text that merely starts that way.
+  // Declared as a short option, `-h` would also match any text that starts with it.
   std::ranges::replace(reversed, "-h", "--help");
-  std::optional<std::string> fault;
+  std::optional<std::string> parse_error;
   try {
     root.parse(reversed);
   } catch (const CLI::CallForVersion& answer) {
@@ -166,16 +165,16 @@ Result<std::variant<Arguments, std::string>> parse_arguments(std::span<const Com
   } catch (const CLI::CallForHelp&) {
     return root.help();
   } catch (const CLI::ParseError& error) {
-    fault = error.what();
+    parse_error = error.what();
   }
   std::erase_if(levels, [&](const Level& level) { return level.parser != &root && !level.parser->parsed(); });
   const Level& chosen = levels.back();
-  if (fault) return fail(Code::invalid_request, *fault + ".", chosen.help_hint());
+  if (parse_error) return fail(Code::invalid_request, *parse_error + ".", chosen.help_hint());
 
   Arguments::Values values;
   std::vector<std::string> operands;
   for (const Level& level : levels) {
-    operands = TRY(loose_words(level));
+    operands = TRY(remaining_words(level));
     TRY(read_options(level, kGlobalOptions, values));
   }
   if (chosen.command->run == nullptr) return root.help();

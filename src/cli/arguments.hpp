@@ -1,7 +1,8 @@
 #pragma once
 
-// How a command describes itself, and what was typed for it.
+// The description of a command, and the parsed command line.
 
+#include <array>
 #include <map>
 #include <optional>
 #include <span>
@@ -23,6 +24,13 @@ struct Option {
   std::string_view help;
   /// The member of the request that it fills, if any.
   std::string_view field;
+};
+
+/// Every command takes these, before or after its name.
+inline constexpr std::array kGlobalOptions = {
+    Option{"--home", "FOLDER", "Memoor's own folder (MEMOOR_HOME)"},
+    Option{"--vault", "FOLDER", "The vault, if not inside that (MEMOOR_VAULT)"},
+    Option{"--url", "URL", "Use this server, with MEMOOR_TOKEN (MEMOOR_URL)"},
 };
 
 struct Command {
@@ -55,7 +63,7 @@ class Arguments {
   bool has(std::string_view name) const { return values_.contains(name); }
   std::string text(std::string_view name) const { return find(name).value_or(""); }
 
-  /// The options given that name a `field`, as an object. Values stay text, which the service reads and checks.
+  /// The given options that have a `field`, as a JSON object. Values stay strings, which the server parses and checks.
   Json request() const;
 
  private:
@@ -64,8 +72,7 @@ class Arguments {
   Values values_;
 };
 
-/// Gives what to run, or the text that answers `--help` or `--version`. Every command also takes `--home`, `--vault`
-/// and `--url`, before or after its name. `commands` must outlive the result.
+/// Gives the parsed arguments, or the text for `--help` or `--version`. `commands` must outlive the result.
 Result<std::variant<Arguments, std::string>> parse_arguments(std::span<const Command> commands,
                                                              std::span<const std::string> words);
 

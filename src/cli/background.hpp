@@ -1,24 +1,21 @@
 #pragma once
 
-// The two ends of starting an owner in the background.
+// Starting a background process that owns the vault.
 
-#include "cli/rendezvous.hpp"
+#include "cli/run_folder.hpp"
+#include "platform/this_process.hpp"
 
 namespace memoor::cli {
 
-/// The unlisted command that runs a background owner, and its flag for `OwnerNote::skips_model`.
+/// The unlisted command that runs a background owner, and its flag for `OwnerInfo::skips_model`.
 inline constexpr std::string_view kOwnCommand = "own-vault";
 inline constexpr std::string_view kSkipModelFlag = "--skip-model";
 
-/// Runs this program again as the `wanted` owner. Returns once it listens or has found another owner to do so, or
-/// with the error that stopped it.
-Result<> start_in_background(const std::string& program, const Path& home, const OwnerNote& wanted, const Path& log);
+/// Runs this program again as the `wanted` owner, which must call `daemonize` first. Returns when the new process is
+/// listening, has found a suitable owner already running, or has failed.
+Result<> start_in_background(const std::string& program, const Path& home, const OwnerInfo& wanted, const Path& log);
 
-/// In that new process, before it has threads or opens a file: leaves the starter's session and closes all that it
-/// inherited, so that nobody who waits for the starter's output waits for this process too.
-Result<> detach();
-
-/// Ends the wait of `start_in_background` with this outcome. Only the first call counts.
-void tell_starter(const Result<>& outcome);
+/// In the new process, ends the wait of `start_in_background` with this outcome. Only the first call counts.
+void report_startup(const Result<>& outcome);
 
 }  // namespace memoor::cli

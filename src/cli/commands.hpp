@@ -1,6 +1,6 @@
 #pragma once
 
-// The commands, a file to a group. A new group is declared here and listed in program.cpp.
+// The commands, one file for each group. A new group is declared here and listed in program.cpp.
 
 #include "cli/arguments.hpp"
 #include "cli/connection.hpp"
@@ -8,11 +8,10 @@
 
 namespace memoor::cli {
 
-/// What a command runs with.
 struct Context {
   const Arguments& arguments;
   const Settings& settings;
-  /// Reaches the vault on first use.
+  /// Connects on first use.
   Connection& connection;
 };
 
@@ -23,13 +22,19 @@ inline constexpr Option kLimitOption{"--limit", "N", "How many to show", "limit"
 inline constexpr Option kCursorOption{"--cursor", "CURSOR", "Go on from an earlier page", "cursor"};
 inline constexpr Option kAllOption{"--all", "", "Show every page"};
 
-/// What limits a client besides its role, then `--json`.
+/// The options that filter a list of memories, followed by `more`.
+std::vector<Option> filters_and(std::initializer_list<Option> more);
+
+/// The options that limit a client apart from its role, followed by `--json`.
 std::vector<Option> limit_options();
 
 /// A client's role and limits, as a sentence.
 std::string describe_client(const Json& client);
 
-/// A server keeps the model and the index ready by itself. Without one, they only get ready while a command waits.
+/// The route of the memory that the operand `ID` names.
+std::string memory_route(const Context& context);
+
+/// Waits for the index. If no server is running, it first downloads any missing model, and waits longer.
 Result<> prepare_search(const Context& context);
 
 Command connect_command();
@@ -43,7 +48,6 @@ std::vector<Command> review_commands();
 std::vector<Command> access_commands();
 std::vector<Command> upkeep_commands();
 std::vector<Command> file_commands();
-std::vector<Command> sync_commands();
 std::vector<Command> transfer_commands();
 Command init_command();
 Command purge_command();

@@ -10,7 +10,7 @@ namespace memoor::cli {
 namespace {
 
 Result<Language> language_of(const Arguments& arguments) {
-  const std::string locale = variable("LC_ALL").or_else([] { return variable("LANG"); }).value_or("");
+  const std::string locale = get_env("LC_ALL").or_else([] { return get_env("LANG"); }).value_or("");
   const auto language =
       parse_name<Language>(arguments.find("--language").value_or(locale.starts_with("zh") ? "zh" : "en"));
   if (!language) return fail(Code::invalid_request, "--language must be `en` or `zh`.");
@@ -39,15 +39,16 @@ Result<> print_text(const Context& context, const char* name, std::string_view t
 
 Result<> connect_web(const Context& context, const App& app, Language language) {
   if (!context.arguments.has("--json")) {
-    say(fmt("Put this in {}'s memory or custom instructions. It says when to consult the vault, and holds no facts:\n",
+    eprint(
+        fmt("Put this in {}'s memory or custom instructions. It says when to consult the vault, and holds no facts:\n",
             app.title));
   }
   TRY(print_text(context, "routing_note", routing_note(language)));
   if (context.arguments.has("--json")) return {};
   const std::string& url = context.settings.server.public_url;
-  say(url.empty() ? "\nIts tools need a server with a public HTTPS address: see `memoor serve --public-url`."
-                  : fmt("\nThe address for its connector is {}{}mcp.", url, url.ends_with('/') ? "" : "/"));
-  say("Without them, paste what `memoor context --instructions QUESTION` prints.");
+  eprint(url.empty() ? "\nIts tools need a server with a public HTTPS address: see `memoor serve --public-url`."
+                     : fmt("\nThe address for its connector is {}{}mcp.", url, url.ends_with('/') ? "" : "/"));
+  eprint("Without them, paste what `memoor context --instructions QUESTION` prints.");
   return {};
 }
 
@@ -63,7 +64,7 @@ class Setup {
 
   Result<Json> run() {
     TRY(find_files());
-    // Whatever can be refused is refused while the old token still works.
+    // A trial edit comes first, so that any failure happens before the old token is replaced.
     if (writes_) TRY(edit_files("", Saving::no));
     Json outcome;
     outcome["client"] =
@@ -139,28 +140,29 @@ class Setup {
 void print_outcome(const Json& outcome, const App& app, const Launch& launch) {
   const Json& client = member(outcome, "client");
   const std::string token_is = text_of(client, "token_is");
-  say(describe_client(client) + (token_is == "kept"       ? " It keeps its token."
-                                 : token_is == "replaced" ? " It has a new token, and the earlier one no longer works."
-                                                          : ""));
-  for (const Json& sentence : member(outcome, "done")) print(harmless_line(sentence.get<std::string>()));
+  eprint(describe_client(client) + (token_is == "kept" ? " It keeps its token."
+                                    : token_is == "replaced"
+                                        ? " It has a new token, and the earlier one no longer works."
+                                        : ""));
+  print_lines(member(outcome, "done"));
   if (outcome.contains("link")) {
-    say(fmt("Open this link, which holds the token, on the computer that has {}:\n", app.title));
+    eprint(fmt("Open this link, which holds the token, on the computer that has {}:\n", app.title));
     print(text_of(outcome, "link"));
-    say("\nOr import this JSON in its MCP settings:\n\n" + text_of(outcome, "configuration"));
+    eprint("\nOr import this JSON in its MCP settings:\n\n" + text_of(outcome, "configuration"));
   } else if (outcome.contains("configuration")) {
-    say(fmt("Add this to {}, or let --write do so. It holds the token, so keep it out of Git:\n",
-            outcome.contains("file") ? cell(outcome, "file") : fmt("{}'s {}", app.title, app.file)));
+    eprint(fmt("Add this to {}, or let --write do so. It holds the token, so keep it out of Git:\n",
+               outcome.contains("file") ? cell(outcome, "file") : fmt("{}'s {}", app.title, app.file)));
     print(text_of(outcome, "configuration"));
   }
   if (outcome.contains("hook")) {
-    say(fmt("And this to {}:\n", cell(outcome, "hook_file")));
+    eprint(fmt("And this to {}:\n", cell(outcome, "hook_file")));
     print(text_of(outcome, "hook"));
   }
-  say(app.last_step);
+  eprint(app.last_step);
   if (app.rules_file.empty() || outcome.contains("hook_file")) return;
-  say("\nAgents seldom ask unprompted. To give this one the project's notes as it starts:");
-  if (!app.hooks.empty() && !launch.crosses_wsl()) say(fmt("  memoor connect {} --hook --write", app.name));
-  say(fmt("  memoor connect {} --agents-md >> {}", app.name, app.rules_file));
+  eprint("\nAgents seldom ask unprompted. To give this one the project's notes as it starts:");
+  if (!app.hooks.empty() && !launch.crosses_wsl()) eprint(fmt("  memoor connect {} --hook --write", app.name));
+  eprint(fmt("  memoor connect {} --agents-md >> {}", app.name, app.rules_file));
 }
 
 Result<> connect(const Context& context) {

@@ -10,16 +10,16 @@
 namespace memoor::cli {
 namespace {
 
-/// How many times an owner may vanish under one call.
+/// How many times one call may find that the owner process has gone.
 constexpr int kAttempts = 8;
 /// Reindexing a large vault sends nothing until it is done.
-constexpr auto kPatience = std::chrono::minutes(10);
+constexpr auto kStallTimeout = std::chrono::minutes(10);
 
 http::Call with_body(std::string_view method, std::string_view route, const Json& body) {
   return {std::string(method), std::string(route), {{"Content-Type", "application/json"}}, dump(body)};
 }
 
-std::unexpected<Error> strange_reply(std::string_view what) {
+std::unexpected<Error> unexpected_reply(std::string_view what) {
   return fail(Code::upstream_failed, fmt("The server answered with {}.", what),
               "Check that --url names a Memoor server, such as http://127.0.0.1:8001.");
 }
@@ -45,8 +45,8 @@ std::string with_query(std::string_view route, const Json& query) {
 Connection::Connection(const Arguments& arguments, const Settings& settings)
     : arguments_(arguments),
       settings_(settings),
-      remote_(arguments.find("--url").or_else([] { return variable("MEMOOR_URL"); }).transform(base_of)) {
-  if (const auto token = variable("MEMOOR_TOKEN")) act_as(*token);
+      remote_(arguments.find("--url").or_else([] { return get_env("MEMOOR_URL"); }).transform(base_of)) {
+  if (const auto token = get_env("MEMOOR_TOKEN")) act_as(*token);
 }
 
 void Connection::act_as(std::string token) {
@@ -62,40 +62,41 @@ bool Connection::is_served() {
   return owner && owner->is_server();
 }
 
-Result<std::optional<OwnerNote>> Connection::find_owner() {
-  if (!rendezvous_) rendezvous_ = TRY(Rendezvous::open(settings_.service.home));
-  return rendezvous_->find_owner(client_);
+Result<std::optional<OwnerInfo>> Connection::find_owner() {
+  if (!run_folder_) run_folder_ = TRY(RunFolder::open(settings_.service.home));
+  return run_folder_->find_owner(client_);
 }
 
-Result<OwnerNote> Connection::reach_owner() {
-  // A command stays with the vault that it began on. Only one that named none follows a server to its own.
+Result<OwnerInfo> Connection::find_or_start_owner() {
+  // A command never changes vault midway. If it has not named a vault, it uses the running server's.
   const bool vault_fixed = owner_ || settings_.vault_named;
-  const OwnerNote wanted{.vault = owner_ ? owner_->vault : settings_.service.vault,
+  const OwnerInfo wanted{.vault = owner_ ? owner_->vault : settings_.service.vault,
                          .settings = settings_.fingerprint,
                          .skips_model = !may_download_ && model_is_missing(settings_.service.embedding)};
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     if (const auto found = TRY(find_owner())) {
       if (found->is_server() && vault_fixed && found->vault != wanted.vault) {
-        return served_by(*found,
-                         fmt("To use {}, stop that server or give it a --home of its own.", wanted.vault.string()));
+        return already_served_error(
+            *found, fmt("To use {}, stop that server or give it a --home of its own.", wanted.vault.string()));
       }
-      // Insisting on its settings only once keeps two commands from unseating each other's owner for ever.
-      const bool insists = attempt == 0 && !owner_;
-      if (found->is_server() || (insists ? found->covers(wanted) : found->vault == wanted.vault)) return *found;
+      // Settings must match only at first. Otherwise two commands could replace each other's owner for ever.
+      const bool needs_same_settings = attempt == 0 && !owner_;
+      if (found->is_server() || (needs_same_settings ? found->can_act_as(wanted) : found->vault == wanted.vault))
+        return *found;
     }
     std::error_code ignored;
     const bool is_new = !std::filesystem::exists(wanted.vault / ".git", ignored);
-    TRY(start_in_background(arguments_.program(), settings_.service.home, wanted, rendezvous_->log_file()));
-    if (is_new) say(fmt("Created a vault at {}.", wanted.vault.string()));
+    TRY(start_in_background(arguments_.program(), settings_.service.home, wanted, run_folder_->log_file()));
+    if (is_new) eprint(fmt("Created a vault at {}.", wanted.vault.string()));
   }
   return fail(Code::unavailable, "The process that owns the vault could not be reached.",
-              fmt("See {}, or run `memoor serve` to watch it start.", rendezvous_->log_file().string()));
+              fmt("See {}, or run `memoor serve` to watch it start.", run_folder_->log_file().string()));
 }
 
 Result<http::Reply> Connection::send(http::Call call) {
   call.url.insert(0, remote_ ? *remote_ : kLocalOrigin);
   call.headers.insert(call.headers.end(), headers_.begin(), headers_.end());
-  call.patience = kPatience;
+  call.stall_timeout = kStallTimeout;
   if (remote_) {
     return client_.send(call).transform_error([](Error error) {
       if (error.hint.empty()) error.hint = "Check --url or MEMOOR_URL, and that the server is running.";
@@ -103,8 +104,8 @@ Result<http::Reply> Connection::send(http::Call call) {
     });
   }
   for (int attempt = 1;; ++attempt) {
-    if (!owner_ || attempt > 1) owner_ = TRY(reach_owner());
-    call.socket = rendezvous_->socket(owner_->vault);
+    if (!owner_ || attempt > 1) owner_ = TRY(find_or_start_owner());
+    call.socket = run_folder_->socket(owner_->vault);
     auto reply = client_.send(call);
     if (reply || reply.error().code != Code::upstream_failed || attempt == kAttempts) return reply;
   }
@@ -115,10 +116,10 @@ Result<Json> Connection::json_of(http::Call call) {
   Json body = parse_json(reply.body).value_or(Json());
   if (reply.status / 100 == 2) {
     if (body.is_object()) return body;
-    return strange_reply("something other than a JSON object");
+    return unexpected_reply("something other than a JSON object");
   }
   Error error = error_in(body);
-  if (error.message.empty()) return strange_reply(fmt("status {}", reply.status));
+  if (error.message.empty()) return unexpected_reply(fmt("status {}", reply.status));
   if (error.code == Code::unauthorized && !token_) {
     error.hint = "Put a token in MEMOOR_TOKEN. `memoor client add` makes one, on the server's machine.";
   } else if ((error.code == Code::unauthorized || error.code == Code::forbidden) && token_ && !remote_) {
@@ -127,9 +128,9 @@ Result<Json> Connection::json_of(http::Call call) {
   return std::unexpected(std::move(error));
 }
 
-Result<Json> Connection::get(std::string_view route) { return json_of({.url = std::string(route)}); }
-
-Result<Json> Connection::get(std::string_view route, const Json& query) { return get(with_query(route, query)); }
+Result<Json> Connection::get(std::string_view route, const Json& query) {
+  return json_of({.url = with_query(route, query)});
+}
 
 Result<Json> Connection::call(std::string_view method, std::string_view route, const Json& body) {
   return json_of(with_body(method, route, body));

@@ -4,15 +4,16 @@
 #include <optional>
 #include <string>
 
-#include "cli/rendezvous.hpp"
+#include "cli/run_folder.hpp"
 #include "cli/settings.hpp"
 #include "http/address.hpp"
+#include "support/json.hpp"
 
 namespace memoor::cli {
 
-/// REST calls to the server at `--url`, or else to the owner of the local vault, which is started if need be and found
-/// again if it gives way. Calls are made as the client in MEMOOR_TOKEN; with none, the private socket means the owner.
-/// For one thread at a time.
+/// Makes REST calls to the server at `--url`, or else to the local process that owns the vault. That process is started
+/// if need be, and found again if another replaces it. Calls use the token in MEMOOR_TOKEN. With no token, a call on
+/// the private socket has the `owner` role. For one thread at a time.
 class Connection {
  public:
   Connection(const Arguments& arguments, const Settings& settings);
@@ -21,28 +22,28 @@ class Connection {
   void act_as(std::string token);
   /// With no token, acts as the local `write` client and never as the owner.
   void act_as_local_client();
-  /// Lets an owner that this starts download a missing model. Otherwise it goes without one.
+  /// Lets a background process that this starts download a missing model. Otherwise that process runs without one.
   void allow_download() { may_download_ = true; }
 
   /// `call.url` is a route. Any status is a reply. It may be sent again, so a write needs an `Idempotency-Key`.
   Result<http::Reply> send(http::Call call);
 
   /// These give the body of a success, and the server's own error otherwise.
-  Result<Json> get(std::string_view route);
-  Result<Json> get(std::string_view route, const Json& query);
+  Result<Json> get(std::string_view route, const Json& query = Json::object());
+  Result<Json> post(std::string_view route, const Json& body = Json::object()) { return call("POST", route, body); }
   Result<Json> call(std::string_view method, std::string_view route, const Json& body);
-  /// For a change to records, which gets a key that makes sending it again harmless.
+  /// For a change to records. It adds an `Idempotency-Key`, so that a retry is safe.
   Result<Json> write(std::string_view method, std::string_view route, const Json& body);
 
   bool is_remote() const { return remote_.has_value(); }
   /// Whether a server, remote or local, takes the calls. Starts nothing.
   bool is_served();
   /// The local owner that took the last call.
-  const std::optional<OwnerNote>& owner() const { return owner_; }
+  const std::optional<OwnerInfo>& owner() const { return owner_; }
 
  private:
-  Result<std::optional<OwnerNote>> find_owner();
-  Result<OwnerNote> reach_owner();
+  Result<std::optional<OwnerInfo>> find_owner();
+  Result<OwnerInfo> find_or_start_owner();
   Result<Json> json_of(http::Call call);
 
   const Arguments& arguments_;
@@ -52,8 +53,8 @@ class Connection {
   http::Headers headers_;
   bool may_download_ = false;
   http::Client client_;
-  std::optional<Rendezvous> rendezvous_;
-  std::optional<OwnerNote> owner_;
+  std::optional<RunFolder> run_folder_;
+  std::optional<OwnerInfo> owner_;
 };
 
 using http::percent_encode;

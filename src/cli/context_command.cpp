@@ -7,7 +7,7 @@
 namespace memoor::cli {
 namespace {
 
-/// Never falls back on the owner: a hook whose token is gone must show nothing.
+/// It never falls back to the `owner` role, because a hook whose token is gone must show nothing.
 Result<> act_as_app(const Context& context, std::string_view name) {
   const App& app = *TRY(find_app(name));
   const auto named = context.arguments.find("--file");
@@ -25,16 +25,16 @@ Result<> act_as_app(const Context& context, std::string_view name) {
 }
 
 void print_pack(const Json& pack) {
-  const std::string text = harmless(text_of(pack, "text"));
+  const std::string text = sanitize(text_of(pack, "text"));
   print(std::string_view(text).substr(0, text.find_last_not_of('\n') + 1));
-  if (const std::string scopes = cell(pack, "scope_hints"); !scopes.empty()) say(fmt("Scopes to try: {}", scopes));
+  if (const std::string scopes = cell(pack, "scope_hints"); !scopes.empty()) eprint(fmt("Scopes to try: {}", scopes));
 }
 
 void print_for_hook(const Json& pack) {
   Json answer = Json::object();
   if (!member(pack, "memories").empty()) {
     answer["hookSpecificOutput"] = {{"hookEventName", "SessionStart"},
-                                    {"additionalContext", harmless(text_of(pack, "text"))}};
+                                    {"additionalContext", sanitize(text_of(pack, "text"))}};
   }
   print(dump(answer));
 }
@@ -48,7 +48,7 @@ Result<> print_context(const Context& context) {
     TRY(prepare_search(context));
   }
   if (const auto scope = project_scope(".")) request.emplace("scope", *scope);
-  auto pack = context.connection.call("POST", "/v1/context", request);
+  auto pack = context.connection.post("/v1/context", request);
   if (!pack && pack.error().code == Code::unauthorized && arguments.has("--as")) {
     pack.error().hint = fmt("`memoor connect {} --write --rotate` gives it a new one.", arguments.text("--as"));
   }

@@ -1,7 +1,7 @@
 #include "cli/program.hpp"
-#include "embedding/heap.hpp"
+#include "platform/this_process.hpp"
 
 int main(int count, char** words) {
-  memoor::embedding::share_heaps();
+  memoor::limit_heap_arenas();
   return memoor::cli::run({words, words + count});
 }

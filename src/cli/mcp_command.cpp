@@ -1,59 +1,53 @@
-// `memoor mcp`: MCP on standard input and output, passed on to whoever owns the vault.
+// `memoor mcp`: MCP on standard input and output, forwarded to the process that owns the vault.
 
-#include <poll.h>
-#include <unistd.h>
-
-#include <csignal>
+#include <array>
 #include <thread>
 
 #include "cli/commands.hpp"
 #include "cli/mcp_relay.hpp"
 #include "cli/project.hpp"
+#include "platform/this_process.hpp"
 
 namespace memoor::cli {
 namespace {
 
-/// Well within the time for which a server keeps a quiet connection.
-constexpr int kQuietMilliseconds = 60'000;
-constexpr int kWatchMilliseconds = 250;
+/// Well below the server's timeout for an idle connection.
+constexpr std::chrono::seconds kKeepAliveInterval(60);
+constexpr std::chrono::milliseconds kClientCheckInterval(250);
 
-/// Ends the process once nobody is left to answer, whatever it is waiting for. The end of input does not always tell:
-/// another process may have inherited the pipe. Nothing here needs tidying up.
-[[noreturn]] void leave_with_client(pid_t parent) {
-  for (pollfd output{.fd = STDOUT_FILENO};;) {
-    if (::poll(&output, 1, kWatchMilliseconds) > 0 || ::getppid() != parent) ::_exit(0);
+/// Ends the process when the client has closed our output or has ended. The end of input is not enough, because another
+/// process may have inherited that pipe. The relay has nothing to clean up.
+[[noreturn]] void exit_with_client(int parent) {
+  for (;;) {
+    if (wait_until(Ready::closed, kStandardOutput, kClientCheckInterval) || parent_process_id() != parent)
+      std::_Exit(0);
   }
 }
 
-/// Gives the relay each line of standard input. Of a line that is too long, only enough is kept to show that it is.
+/// Gives the relay each line of standard input. A line that is too long is cut to one byte over the limit.
 Result<> read_lines(McpRelay& relay) {
   std::string line;
   for (std::array<char, 65'536> buffer{};;) {
-    if (pollfd input{.fd = STDIN_FILENO, .events = POLLIN}; ::poll(&input, 1, kQuietMilliseconds) == 0) {
-      relay.keep_owner();
-      continue;
-    }
-    const ssize_t size = ::read(STDIN_FILENO, buffer.data(), buffer.size());
-    if (size < 0 && (errno == EINTR || errno == EAGAIN)) continue;
-    if (size < 0) return file_error("read", "standard input");
+    while (!wait_until(Ready::to_read, kStandardInput, kKeepAliveInterval)) relay.keep_alive();
+    const size_t size = TRY(read_some(kStandardInput, "standard input", buffer));
     if (size == 0) break;
     for (const char byte : std::span(buffer).first(size)) {
       if (byte == '\n') {
-        relay.pass(std::exchange(line, {}));
+        relay.forward(std::exchange(line, {}));
       } else if (line.size() <= McpRelay::kMaxLineBytes) {
         line += byte;
       }
     }
   }
-  relay.pass(std::move(line));
+  relay.forward(std::move(line));
   return {};
 }
 
 Result<> run_mcp(const Context& context) {
   const auto named = context.arguments.find("--scope");
   const std::string scope = named ? TRY(parse_scope(*named)) : project_scope(".").value_or("");
-  std::signal(SIGPIPE, SIG_IGN);
-  std::thread(leave_with_client, ::getppid()).detach();
+  ignore_broken_pipes();
+  std::thread(exit_with_client, parent_process_id()).detach();
   McpRelay relay(context.arguments, context.settings, scope);
   return read_lines(relay);
 }

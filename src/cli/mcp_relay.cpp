@@ -6,26 +6,27 @@
 #include "mcp/rpc.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
+#include "support/mutex.hpp"
 
 namespace memoor::cli {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr size_t kMaxLanes = 8;
+constexpr size_t kMaxChannels = 8;
 /// How long the next message waits for the reply to this one.
-constexpr auto kTurn = 500ms;
+constexpr auto kOrderingWait = 500ms;
 
-void emit(const Json& reply) {
+void print_reply(const Json& reply) {
   if (reply.is_null()) return;
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+  static Mutex output_mutex;
+  const Lock lock(output_mutex);
   print(dump(reply));
   std::ignore = flush_output();
 }
 
 /// The same error for each request in a message or batch. Null if it has none.
-Json refusal(const Json& message, const mcp::Fault& why) {
+Json error_replies(const Json& message, const mcp::Fault& why) {
   if (!message.is_array()) return mcp::wants_reply(message) ? mcp::reply_to(message, std::unexpected(why)) : Json();
   Json replies;
   for (const Json& one : message) {
@@ -53,71 +54,72 @@ Result<Json> exchange(Connection& connection, const Json& message, const http::C
 
 }  // namespace
 
-McpRelay::Lane::Lane(const Arguments& arguments, const Settings& settings) : connection(arguments, settings) {
+McpRelay::Channel::Channel(const Arguments& arguments, const Settings& settings) : connection(arguments, settings) {
   connection.act_as_local_client();
   connection.allow_download();
 }
 
-bool McpRelay::Lane::is_done_within(std::chrono::milliseconds time) const {
+bool McpRelay::Channel::is_done_within(std::chrono::milliseconds time) const {
   return !call.valid() || call.wait_for(time) == std::future_status::ready;
 }
 
-McpRelay::Lane& McpRelay::free_lane() {
-  for (auto patience = 0ms;; patience = 10ms) {
-    for (Lane& lane : lanes_) {
-      if (lane.is_done_within(patience)) return lane;
+McpRelay::Channel& McpRelay::free_channel() {
+  for (auto timeout = 0ms;; timeout = 10ms) {
+    for (Channel& channel : channels_) {
+      if (channel.is_done_within(timeout)) return channel;
     }
-    if (lanes_.size() < kMaxLanes) return lanes_.emplace_back(arguments_, settings_);
+    if (channels_.size() < kMaxChannels) return channels_.emplace_back(arguments_, settings_);
   }
 }
 
-http::Call McpRelay::post_of(const Json& message, std::string line) const {
+http::Call McpRelay::make_call(const Json& message, std::string line) const {
   http::Call call{"POST", std::string(mcp::kPath), mcp::mirrored_headers(message), std::move(line)};
   call.headers.emplace_back("Content-Type", "application/json");
   call.headers.emplace_back("Accept", "application/json, text/event-stream");
-  // The connection sends a call again if the owner gives way under it.
+  // The connection sends a call again if the owner process is replaced meanwhile.
   call.headers.emplace_back("Idempotency-Key", "tx-" + random_name(14));
   if (!scope_.empty()) call.headers.emplace_back(mcp::kScopeHeader, percent_encode(scope_));
   return call;
 }
 
-void McpRelay::pass(std::string line) {
+void McpRelay::forward(std::string line) {
   if (trim(line).empty()) return;
   const auto parsed = parse_json(line);
   Json message = parsed.value_or(Json());
   if (line.size() > mcp::kMaxMessageBytes) {
-    return emit(refusal(
+    return print_reply(error_replies(
         message, {mcp::RpcCode::invalid_request, fmt("A message may have at most {} bytes.", mcp::kMaxMessageBytes)}));
   }
-  if (!parsed) return emit(refusal(message, {mcp::RpcCode::parse_error, parsed.error().message}));
+  if (!parsed) return print_reply(error_replies(message, {mcp::RpcCode::parse_error, parsed.error().message}));
   if (!mcp::wants_reply(message)) {
     // The server keeps no state, so no other notification means anything to it.
     if (member(message, "method") != "notifications/cancelled") return;
-    for (Lane& lane : lanes_) {
-      if (!lane.id.is_null() && lane.id == member(member(message, "params"), "requestId")) lane.cancel.request_stop();
+    for (Channel& channel : channels_) {
+      if (!channel.id.is_null() && channel.id == member(member(message, "params"), "requestId"))
+        channel.cancel.request_stop();
     }
     return;
   }
 
-  Lane& lane = free_lane();
-  lane.id = member(message, "id");
-  lane.cancel = {};
-  http::Call call = post_of(message, std::move(line));
-  call.stop = lane.cancel.get_token();
-  lane.call = std::async(std::launch::async, [&lane, message = std::move(message), call = std::move(call)] {
-    const auto reply = exchange(lane.connection, message, call);
+  Channel& channel = free_channel();
+  channel.id = member(message, "id");
+  channel.cancel = {};
+  http::Call call = make_call(message, std::move(line));
+  call.stop = channel.cancel.get_token();
+  channel.call = std::async(std::launch::async, [&channel, message = std::move(message), call = std::move(call)] {
+    const auto reply = exchange(channel.connection, message, call);
     if (call.stop.stop_requested()) return;
     if (!reply) report(reply.error());
-    emit(reply ? *reply : refusal(message, reply.error()));
+    print_reply(reply ? *reply : error_replies(message, reply.error()));
   });
-  lane.is_done_within(kTurn);
+  channel.is_done_within(kOrderingWait);
 }
 
-void McpRelay::keep_owner() {
-  if (lanes_.empty()) return;
-  Lane& lane = lanes_.front();
-  if (lane.is_done_within(0ms) && lane.connection.owner() && !lane.connection.owner()->is_server()) {
-    std::ignore = lane.connection.get("/healthz");
+void McpRelay::keep_alive() {
+  if (channels_.empty()) return;
+  Channel& channel = channels_.front();
+  if (channel.is_done_within(0ms) && channel.connection.owner() && !channel.connection.owner()->is_server()) {
+    std::ignore = channel.connection.get("/healthz");
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <future>
 #include <list>
-#include <thread>
+#include <stop_token>
 
 #include "cli/connection.hpp"
 #include "support/json.hpp"
@@ -13,22 +13,22 @@ namespace memoor::cli {
 /// not hold up the rest. For one thread.
 class McpRelay {
  public:
-  /// Longer than the server takes, so that its refusal can still be given the request's id.
+  /// Above the server's limit, so that a message that is too large can still be parsed for its id.
   static constexpr size_t kMaxLineBytes = 16 * 1024 * 1024;
 
   /// `scope` may be empty.
   McpRelay(const Arguments& arguments, const Settings& settings, std::string scope)
       : arguments_(arguments), settings_(settings), scope_(std::move(scope)) {}
 
-  void pass(std::string line);
+  void forward(std::string line);
 
-  /// Keeps a background owner from leaving a quiet session, so that the next search finds the model loaded.
-  void keep_owner();
+  /// Stops a background owner from exiting while the session is idle, so that the model stays loaded.
+  void keep_alive();
 
  private:
   /// A connection and the call on it. Destroying it waits for that call's reply.
-  struct Lane {
-    Lane(const Arguments& arguments, const Settings& settings);
+  struct Channel {
+    Channel(const Arguments& arguments, const Settings& settings);
 
     bool is_done_within(std::chrono::milliseconds time) const;
 
@@ -38,13 +38,13 @@ class McpRelay {
     std::future<void> call;
   };
 
-  Lane& free_lane();
-  http::Call post_of(const Json& message, std::string line) const;
+  Channel& free_channel();
+  http::Call make_call(const Json& message, std::string line) const;
 
   const Arguments& arguments_;
   const Settings& settings_;
   std::string scope_;
-  std::list<Lane> lanes_;
+  std::list<Channel> channels_;
 };
 
 }  // namespace memoor::cli

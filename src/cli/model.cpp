@@ -25,8 +25,8 @@ embedding::Options showing_download(embedding::Options options, Progress& progre
 
 Result<std::string> download_model(const embedding::Options& options) {
   if (model_is_missing(options)) {
-    say(fmt("Downloading the search model {}. This happens once, and resumes if interrupted.",
-            options.model.empty() ? embedding::kDefaultModel : options.model));
+    eprint(fmt("Downloading the search model {}. This happens once, and resumes if interrupted.",
+               options.model.empty() ? embedding::kDefaultModel : options.model));
   }
   Progress progress;
   return embedding::fetch_model(showing_download(options, progress));
@@ -39,13 +39,13 @@ bool reranker_is_missing(const std::string& model) {
 
 Result<std::string> download_reranker(const std::string& model) {
   if (reranker_is_missing(model)) {
-    say(fmt("Downloading the reranker {}. This happens once, and resumes if interrupted.", model));
+    eprint(fmt("Downloading the reranker {}. This happens once, and resumes if interrupted.", model));
   }
   Progress progress;
   return embedding::fetch_reranker(model, showing_download({}, progress).progress);
 }
 
-Result<Json> wait_for_index(Connection& connection, std::chrono::seconds patience) {
+Result<Json> wait_for_index(Connection& connection, std::chrono::seconds timeout) {
   Progress progress;
   size_t most = 0;
   const auto start = std::chrono::steady_clock::now();
@@ -53,7 +53,7 @@ Result<Json> wait_for_index(Connection& connection, std::chrono::seconds patienc
     Json status = TRY(connection.get("/v1/status"));
     const Json& index = member(status, "index");
     const auto waited = std::chrono::steady_clock::now() - start;
-    if (member(index, "state") != "stale" || waited >= patience) return status;
+    if (member(index, "state") != "stale" || waited >= timeout) return status;
     const size_t pending = count_of(index, "pending");
     most = std::max(most, pending);
     if (waited > 1s) progress.show(text_of(index, "detail"), most - pending, most);
@@ -65,7 +65,7 @@ std::string explain_index(const Connection& connection, std::string_view detail)
   if (connection.owner() && connection.owner()->skips_model) {
     return "The search model is not downloaded yet, so only keywords match. `memoor model fetch` gets it.";
   }
-  return harmless_line(detail);
+  return sanitize_line(detail);
 }
 
 }  // namespace memoor::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-// Getting the model and the index ready while someone watches.
+// Downloading models and waiting for the index, with progress on the terminal.
 
 #include <chrono>
 
@@ -22,8 +22,8 @@ Result<std::string> download_model(const embedding::Options& options);
 bool reranker_is_missing(const std::string& model);
 Result<std::string> download_reranker(const std::string& model);
 
-/// Waits while the index is catching up, for at most `patience`, and gives the last `/v1/status`.
-Result<Json> wait_for_index(Connection& connection, std::chrono::seconds patience);
+/// Waits while the index is catching up, for at most `timeout`, and gives the last `/v1/status`.
+Result<Json> wait_for_index(Connection& connection, std::chrono::seconds timeout);
 
 /// Why the index is not fresh, given the server's own `detail`.
 std::string explain_index(const Connection& connection, std::string_view detail);

@@ -1,4 +1,4 @@
-// Making a memory private, and opening what once was.
+// `memoor private` and `memoor open`.
 
 #include "cli/views.hpp"
 #include "record/policy.hpp"
@@ -9,32 +9,32 @@ namespace memoor::cli {
 namespace {
 
 Result<> make_private(const Context& context) {
-  const std::string route = "/v1/memory/" + percent_encode(context.arguments.text("ID"));
-  const Json held = TRY(context.connection.get(route));
+  const std::string route = memory_route(context);
+  const Json current = TRY(context.connection.get(route));
   const Privacy level = context.arguments.has("--no-upload") ? Privacy::no_upload : Privacy::sensitive;
-  if (parse_privacy(text_of(held, "privacy")) >= level) {
-    return present(context, held,
+  if (parse_privacy(text_of(current, "privacy")) >= level) {
+    return present(context, current,
                    [](const Json& memory) { print(fmt("It is `{}` already.", cell(memory, "privacy"))); });
   }
   Json request = {
-      {"privacy", name_of(level)}, {"expected_revision", member(held, "revision")}, {"reason", "Made private"}};
+      {"privacy", name_of(level)}, {"expected_revision", member(current, "revision")}, {"reason", "Made private"}};
   request.update(context.arguments.request());
   return present_receipts(context, TRY(context.connection.write("PATCH", route, request)), Diffs::hidden);
 }
 
 void print_places(std::string_view heading, const Json& reply) {
   if (member(reply, "places").empty()) return print("Nothing waits to be opened.");
-  print(paint(Style::bold, heading));
+  print(styled(Style::bold, heading));
   for (const Json& place : member(reply, "places")) {
     const std::string path = cell(place, "path");
     if (path == "POLICY.md") {
-      print(fmt("  {}  commit_sensitive, which lets `sensitive` notes into Git", paint(Style::cyan, path)));
+      print(fmt("  {}  commit_sensitive, which lets `sensitive` notes into Git", styled(Style::cyan, path)));
       continue;
     }
-    print(fmt("  {}  {}, from {} to {}", paint(Style::cyan, path), counted(count_of(place, "records"), "note"),
+    print(fmt("  {}  {}, from {} to {}", styled(Style::cyan, path), counted(count_of(place, "records"), "note"),
               cell(place, "privacy"), cell(place, "opens_to")));
     for (const Json& page : member(place, "pages")) {
-      if (page != member(place, "path")) print("    " + harmless_line(page.get<std::string>()));
+      if (page != member(place, "path")) print("    " + sanitize_line(page.get<std::string>()));
     }
   }
 }
@@ -49,7 +49,7 @@ Result<> confirm_opening() {
 Result<> open_closed(const Context& context) {
   const Arguments& arguments = context.arguments;
   const auto ask = [&](const Json& paths, bool dry_run) {
-    return context.connection.call("POST", "/v1/closed/open", {{"paths", paths}, {"dry_run", dry_run}});
+    return context.connection.post("/v1/closed/open", {{"paths", paths}, {"dry_run", dry_run}});
   };
   Json paths = Json::array({arguments.has("PATH") ? arguments.text("PATH") : "/"});
   const Json preview = TRY(ask(paths, true));
@@ -58,7 +58,7 @@ Result<> open_closed(const Context& context) {
   };
   if (arguments.has("--dry-run") || member(preview, "places").empty()) return show_preview();
   if (!arguments.has("--yes")) TRY(show_preview().and_then(confirm_opening));
-  // Only what was shown is opened, though more may have been closed meanwhile.
+  // Opens only the paths in the preview, since more may have become private meanwhile.
   if (!arguments.has("PATH")) {
     paths.clear();
     for (const Json& place : member(preview, "places")) paths.push_back(member(place, "path"));

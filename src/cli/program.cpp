@@ -1,11 +1,10 @@
 #include "cli/program.hpp"
 
-#include <sys/stat.h>
-
 #include "cli/setup/commands.hpp"
 #include "cli/views.hpp"
+#include "platform/this_process.hpp"
+#include "support/exceptions.hpp"
 #include "support/format.hpp"
-#include "support/guarded.hpp"
 #include "support/json.hpp"
 #include "support/log.hpp"
 
@@ -17,10 +16,10 @@ constexpr int kWrongUsage = 2;
 constexpr size_t kCurrentColumns = 400;
 
 /// A revision conflict comes with the record as it is now, which its hint calls `current`.
-void tell_current(const Error& error) {
+void print_current_record(const Error& error) {
   if (!error.details || !error.details->contains("current")) return;
   const Json& current = member(*error.details, "current");
-  say(fmt("current: revision {}: {}", revision_of(current), shorten(cell(current, "content"), kCurrentColumns)));
+  eprint(fmt("current: revision {}: {}", revision_of(current), shorten(cell(current, "content"), kCurrentColumns)));
 }
 
 Result<> execute(const Arguments& arguments) {
@@ -48,7 +47,6 @@ std::vector<Command> all_commands() {
            transfer_commands(),
            access_commands(),
            upkeep_commands(),
-           sync_commands(),
            std::vector{doctor_command(), repair_command()},
            completion_commands(),
            file_commands(),
@@ -60,8 +58,7 @@ std::vector<Command> all_commands() {
 }
 
 int run(std::vector<std::string> words) {
-  // Whatever libgit2, SQLite or Git creates is private to the user as well.
-  ::umask(0077);
+  make_new_files_private();
   report_uncaught_exceptions();
   if (words.size() > 1 && words[1] == "help") {
     words.erase(words.begin() + 1);
@@ -81,10 +78,10 @@ int run(std::vector<std::string> words) {
   const auto done = execute(arguments);
   if (done) return 0;
   if (arguments.has("--json")) {
-    say(harmless_json(dump(to_json(done.error()))));
+    eprint(sanitize_json(dump(to_json(done.error()))));
   } else {
     report(done.error());
-    tell_current(done.error());
+    print_current_record(done.error());
   }
   return kFailed;
 }

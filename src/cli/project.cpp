@@ -13,7 +13,7 @@ std::optional<std::string> project_scope(const Path& folder) {
   // `site/.git` and `site/.bare` are named by their parent; a bare `site.git` or a submodule by itself.
   const Path top = repository->filename().string().starts_with('.') ? repository->parent_path() : *repository;
   std::error_code ignored;
-  if (std::filesystem::equivalent(top, variable("HOME").value_or(""), ignored)) return std::nullopt;
+  if (std::filesystem::equivalent(top, get_env("HOME").value_or(""), ignored)) return std::nullopt;
   std::string name = top.extension() == ".git" ? top.stem() : top.filename();
   std::ranges::replace(name, ',', '-');
   const auto scope = parse_scope(std::string(kProjectPrefix) + name);

@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kVersionColumns = 200;
 
 std::string listed(const Json& report, std::string_view name) {
-  return harmless_line(join(member(report, name).get<std::vector<std::string>>(), ", "));
+  return sanitize_line(join(member(report, name).get<std::vector<std::string>>(), ", "));
 }
 
 std::string extent_of(const Json& report) {
@@ -26,14 +26,14 @@ void print_kept(const Json& report) {
 }
 
 void print_files_preview(const Json& report) {
-  print(paint(Style::bold, "This takes out of Git's history, in each version that is private or holds a secret:"));
+  print(styled(Style::bold, "This takes out of Git's history, in each version that is private or holds a secret:"));
   const auto kept = member(report, "kept").get<std::set<std::string>>();
   for (const Json& path : member(report, "files")) {
     const auto name = path.get<std::string>();
-    print(fmt("  {}  {}", harmless_line(name),
+    print(fmt("  {}  {}", sanitize_line(name),
               kept.contains(name)
                   ? "stays on the disk"
-                  : paint(Style::yellow, "is not on the disk, and goes for good unless the private store has it")));
+                  : styled(Style::yellow, "is not on the disk, and goes for good unless the private store has it")));
   }
   print(fmt("It changes {} and {}, and empties Git's reflogs.", counted(count_of(report, "commits"), "commit"),
             counted(count_of(report, "proposals"), "proposal")));
@@ -42,30 +42,31 @@ void print_files_preview(const Json& report) {
 void print_preview(const Json& report, bool keeps_private) {
   if (is_empty_purge(report)) return print("Git's history holds no private file and no secret.");
   if (member(report, "ids").empty()) return print_files_preview(report);
-  print(paint(Style::bold, keeps_private ? "This takes out of Git's history, and keeps only your private copy of:"
-                                         : "This removes for good:"));
+  print(styled(Style::bold, keeps_private ? "This takes out of Git's history, and keeps only your private copy of:"
+                                          : "This removes for good:"));
   for (const Json& version : member(report, "versions")) {
-    print(fmt("  {}  {}", paint(Style::cyan, cell(version, "id")), shorten(cell(version, "content"), kVersionColumns)));
+    print(
+        fmt("  {}  {}", styled(Style::cyan, cell(version, "id")), shorten(cell(version, "content"), kVersionColumns)));
   }
   print(fmt("It changes {}, and empties Git's reflogs.", extent_of(report)));
-  for (const Json& path : member(report, "files")) print("  " + harmless_line(path.get<std::string>()));
+  print_lines(member(report, "files"), "  ");
   print_kept(report);
   if (const std::string others = listed(report, "also_in"); !others.empty()) {
     print(fmt("{} {}. Add --quotes to cut it out of them too.",
-              paint(Style::yellow, "The text stays in other records:"), others));
+              styled(Style::yellow, "The text stays in other records:"), others));
   }
 }
 
 void print_purged(const Json& report) {
   const bool is_of_files = member(report, "ids").empty();
-  print(fmt("{} from {}.", paint(Style::green, "Purged"),
+  print(fmt("{} from {}.", styled(Style::green, "Purged"),
             is_of_files ? counted(count_of(report, "commits"), "commit") : extent_of(report)));
   if (!is_of_files) print_kept(report);
-  print(paint(Style::bold, "Left for you:"));
+  print(styled(Style::bold, "Left for you:"));
   if (const std::string others = listed(report, "also_in"); !others.empty()) {
     print(fmt("  - The text is still in other records: {}.", others));
   }
-  for (const Json& step : member(report, "remains")) print("  - " + harmless_line(step.get<std::string>()));
+  print_lines(member(report, "remains"), "  - ");
 }
 
 Result<> confirm() {
@@ -81,8 +82,8 @@ Result<> purge(const Context& context) {
                 "Only `memoor purge --history` goes without: it takes private files and secrets out of Git.");
   }
   const auto ask = [&](bool dry_run) {
-    if (!arguments.has("ID")) return context.connection.call("POST", "/v1/history/purge", {{"dry_run", dry_run}});
-    return context.connection.call("POST", fmt("/v1/memory/{}/purge", percent_encode(arguments.text("ID"))),
+    if (!arguments.has("ID")) return context.connection.post("/v1/history/purge", {{"dry_run", dry_run}});
+    return context.connection.post(memory_route(context) + "/purge",
                                    {{"dry_run", dry_run}, {"quotes", quotes}, {"history", history}});
   };
   const bool is_sure = arguments.has("--yes") && !arguments.has("--dry-run");

@@ -1,11 +1,10 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/filters.hpp"
 #include "cli/model.hpp"
 #include "cli/views.hpp"
+#include "support/error_text.hpp"
 #include "support/format.hpp"
-#include "support/sentences.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -16,34 +15,35 @@ constexpr size_t kListedColumns = 200;
 
 void print_recall(const Json& recall) {
   const Json& memories = member(recall, "memories");
-  if (memories.empty()) say("Nothing matches.");
+  if (memories.empty()) eprint("Nothing matches.");
   for (const Json& memory : memories) {
     if (&memory != &*memories.begin()) print();
     print_memory(memory);
     for (const Json& reason : member(memory, "reasons")) {
       const std::string_view changed = member(reason, "changed") == true ? " (changed since)" : "";
-      print(paint(Style::dim, fmt("  rests on {}{}", cell(reason, "id"), changed)));
+      print(styled(Style::dim, fmt("  rests on {}{}", cell(reason, "id"), changed)));
       if (reason.contains("content")) print_indented(text_of(reason, "content"));
     }
   }
   for (const Json& conflict : member(recall, "conflicts")) {
-    print(fmt("\n{} {}. See `memoor review`.", paint(Style::yellow, "These seem to conflict:"), cell(conflict, "ids")));
+    print(
+        fmt("\n{} {}. See `memoor review`.", styled(Style::yellow, "These seem to conflict:"), cell(conflict, "ids")));
   }
-  if (const std::string scopes = cell(recall, "scope_hints"); !scopes.empty()) say(fmt("Scopes to try: {}", scopes));
+  if (const std::string scopes = cell(recall, "scope_hints"); !scopes.empty()) eprint(fmt("Scopes to try: {}", scopes));
 }
 
 Result<> search(const Context& context) {
   TRY(prepare_search(context));
   Json request = context.arguments.request();
   request["query"] = context.arguments.text("QUERY");
-  const Json recall = TRY(context.connection.call("POST", "/v1/remember", request));
+  const Json recall = TRY(context.connection.post("/v1/remember", request));
   if (member(recall, "index") != "fresh") {
     warn(fmt("The index is {}. {}", cell(recall, "index"),
              explain_index(context.connection, cell(recall, "index_detail"))));
   }
   TRY(present(context, recall, print_recall));
   if (member(recall, "memories").empty() && !request.contains("min_score") && !context.arguments.has("--json")) {
-    say("To see weaker matches too, add --min-score 0.");
+    eprint("To see weaker matches too, add --min-score 0.");
   }
   return {};
 }
@@ -62,21 +62,17 @@ Result<> list(const Context& context) {
                                 memory_row});
 }
 
-std::string memory_route(const Context& context) {
-  return "/v1/memory/" + percent_encode(context.arguments.text("ID"));
-}
-
 void print_fields(const Json& memory) {
   constexpr std::array<std::string_view, 3> kShownApart = {"content", "replaced", "source_record"};
   for (auto field = memory.begin(); field != memory.end(); ++field) {
     const std::string value = cell(memory, field.key());
     if (value.empty() || *field == false || std::ranges::contains(kShownApart, field.key())) continue;
-    print(fmt("{} {}", paint(Style::dim, fmt("{:14}", harmless_line(field.key()))), value));
+    print(fmt("{} {}", styled(Style::dim, fmt("{:14}", sanitize_line(field.key()))), value));
   }
   print();
   print_indented(text_of(memory, "content"));
   if (const Json& source = member(memory, "source_record"); source.is_object()) {
-    print(paint(Style::dim, fmt("\nIts source, {}:", cell(source, "path"))));
+    print(styled(Style::dim, fmt("\nIts source, {}:", cell(source, "path"))));
     print_indented(text_of(source, "content"));
   }
 }
@@ -105,16 +101,35 @@ Result<> domains(const Context& context) {
 
 }  // namespace
 
+std::string memory_route(const Context& context) {
+  return "/v1/memory/" + percent_encode(context.arguments.text("ID"));
+}
+
 Result<> prepare_search(const Context& context) {
   const bool served = context.connection.is_served();
   const ServiceOptions& options = context.settings.service;
   const auto report = [](const Result<std::string>& fetched) {
-    if (!fetched) warn(sentences_of(fetched.error()));
+    if (!fetched) warn(message_with_hint(fetched.error()));
   };
   if (!served && model_is_missing(options.embedding)) report(download_model(options.embedding));
   if (!served && reranker_is_missing(options.rerank)) report(download_reranker(options.rerank));
   TRY(wait_for_index(context.connection, served ? 2s : 20s));
   return {};
+}
+
+std::vector<Option> filters_and(std::initializer_list<Option> more) {
+  std::vector<Option> options = {
+      {"--scope", "SCOPE", "Only this scope", "scope"},
+      {"--domain", "NAME", "Only this domain", "domain"},
+      {"--status", "STATUS", "Only this status, such as archived; or all", "status"},
+      {"--kind", "KIND", "Only fact, or only preference", "kind"},
+      {"--pinned", "", "Only pinned memories", "pinned"},
+      {"--client", "NAME", "Only what this client wrote", "client"},
+      {"--user", "ID", "Only this user's", "user_id"},
+      {"--privacy", "LEVEL", "Nothing more private than this", "privacy"},
+  };
+  options.append_range(more);
+  return options;
 }
 
 std::vector<Command> read_commands() {

@@ -8,7 +8,7 @@ namespace {
 using access::Lifetimes;
 
 template <auto lifetime>
-void last_for(const Value& value, Settings& settings) {
+void set_lifetime(const Value& value, Settings& settings) {
   settings.service.lifetimes.*lifetime = value.duration();
 }
 
@@ -19,12 +19,12 @@ std::vector<Setting> remote_settings() {
       {"notify", "url", [](const Value& v, Settings& s) { s.service.notify.url = v.address(); }},
       {"notify", "token", [](const Value& v, Settings& s) { s.service.notify.token = v.text(); }},
       {"notify", "interval", [](const Value& v, Settings& s) { s.service.notify.interval = v.duration(); }},
-      {"lifetimes", "link", last_for<&Lifetimes::link>},
-      {"lifetimes", "sign_in", last_for<&Lifetimes::sign_in>},
-      {"lifetimes", "consent", last_for<&Lifetimes::consent>},
-      {"lifetimes", "access_token", last_for<&Lifetimes::access_token>},
-      {"lifetimes", "refresh_token", last_for<&Lifetimes::refresh_token>},
-      {"lifetimes", "refresh_grace", last_for<&Lifetimes::refresh_grace>},
+      {"lifetimes", "link", set_lifetime<&Lifetimes::link>},
+      {"lifetimes", "sign_in", set_lifetime<&Lifetimes::sign_in>},
+      {"lifetimes", "consent", set_lifetime<&Lifetimes::consent>},
+      {"lifetimes", "access_token", set_lifetime<&Lifetimes::access_token>},
+      {"lifetimes", "refresh_token", set_lifetime<&Lifetimes::refresh_token>},
+      {"lifetimes", "refresh_grace", set_lifetime<&Lifetimes::refresh_grace>},
   };
 }
 

@@ -14,7 +14,7 @@ Code code_named(std::string_view name) {
 
 }  // namespace
 
-std::string cell(const Json& object, std::string_view name) { return harmless_line(text_of(object, name)); }
+std::string cell(const Json& object, std::string_view name) { return sanitize_line(text_of(object, name)); }
 
 Error error_in(const Json& reply) {
   const Json& body = member(reply, "error");

@@ -9,7 +9,7 @@
 
 namespace memoor::cli {
 
-/// A member as one harmless line.
+/// A member as one sanitized line, for display.
 std::string cell(const Json& object, std::string_view name);
 
 /// The error in `{"error": {...}}`.

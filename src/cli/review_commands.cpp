@@ -14,39 +14,39 @@ std::string labelled(std::string_view label, const Json& object, std::string_vie
 }
 
 void print_transaction(const Json& transaction) {
-  const std::string id = shell_word(cell(transaction, "id"));
-  print(fmt(
-      "{}  {}", paint(Style::bold, "Transaction " + id),
-      dotted({cell(transaction, "status"), labelled("from", transaction, "client"), cell(transaction, "created_at"),
-              labelled("approved by", transaction, "approved_by"), labelled("because", transaction, "decision_reason"),
-              labelled("undoes", transaction, "undoes"), labelled("undone by", transaction, "undone_by")})));
+  const std::string id = shell_quote(cell(transaction, "id"));
+  print(fmt("{}  {}", styled(Style::bold, "Transaction " + id),
+            join_dots({cell(transaction, "status"), labelled("from", transaction, "client"),
+                       cell(transaction, "created_at"), labelled("approved by", transaction, "approved_by"),
+                       labelled("because", transaction, "decision_reason"), labelled("undoes", transaction, "undoes"),
+                       labelled("undone by", transaction, "undone_by")})));
   for (const Json& step : member(transaction, "results")) {
-    print(dotted({fmt("{} {}", cell(step, "operation"), cell(step, "id")), labelled("source:", step, "source"),
-                  labelled("reason:", step, "reason")}));
+    print(join_dots({fmt("{} {}", cell(step, "operation"), cell(step, "id")), labelled("source:", step, "source"),
+                     labelled("reason:", step, "reason")}));
     print_diff(text_of(step, "diff"));
     print_related(step);
   }
   if (member(transaction, "status") != "pending") return;
   print(
       member(transaction, "stale") == true
-          ? paint(Style::yellow, fmt("Its records have changed since, so it cannot be approved: memoor reject {}", id))
+          ? styled(Style::yellow, fmt("Its records have changed since, so it cannot be approved: memoor reject {}", id))
           : fmt("To decide: memoor approve {0}, or memoor reject {0}", id));
 }
 
 void print_review(const Json& review) {
   const Json& transactions = member(review, "transactions");
   const Json& conflicts = member(review, "conflicts");
-  if (transactions.empty() && conflicts.empty()) return say("Nothing is waiting for review.");
+  if (transactions.empty() && conflicts.empty()) return eprint("Nothing is waiting for review.");
   for (const Json& transaction : transactions) {
     print_transaction(transaction);
     print();
   }
   for (const Json& conflict : conflicts) {
-    print(paint(Style::yellow, "These seem to conflict, newest first:"));
+    print(styled(Style::yellow, "These seem to conflict, newest first:"));
     Row ids;
     for (const Json& memory : member(conflict, "memories")) {
       print_memory(memory);
-      ids.push_back(shell_word(cell(memory, "id")));
+      ids.push_back(shell_quote(cell(memory, "id")));
     }
     print(fmt("To decide: memoor resolve {} --keep ID, or --keep both\n", join(ids, " ")));
   }
@@ -60,9 +60,9 @@ Result<> review(const Context& context) {
   }
   const Json query = {{"status", "pending"}};
   const Json pending = TRY(get_pages(connection, "/v1/transactions", query, "transactions", Pages::all));
-  const Json clashes = TRY(get_pages(connection, "/v1/conflicts", Json::object(), "conflicts", Pages::all));
+  const Json conflicts = TRY(get_pages(connection, "/v1/conflicts", Json::object(), "conflicts", Pages::all));
   return present(context,
-                 {{"transactions", member(pending, "transactions")}, {"conflicts", member(clashes, "conflicts")}},
+                 {{"transactions", member(pending, "transactions")}, {"conflicts", member(conflicts, "conflicts")}},
                  print_review);
 }
 
@@ -72,9 +72,9 @@ Result<> decide(const Context& context) {
   const std::string route = fmt("{}/{}", transaction_route(context), verb);
   const Json request = context.arguments.request();
   Connection& connection = context.connection;
-  return present(
-      context, TRY(verb == "undo" ? connection.write("POST", route, request) : connection.call("POST", route, request)),
-      [&](const Json& reply) { print_receipts(reply, verb == "reject" ? Diffs::hidden : Diffs::shown); });
+  return present(context,
+                 TRY(verb == "undo" ? connection.write("POST", route, request) : connection.post(route, request)),
+                 [&](const Json& reply) { print_receipts(reply, verb == "reject" ? Diffs::hidden : Diffs::shown); });
 }
 
 Result<> resolve(const Context& context) {
@@ -90,7 +90,7 @@ Row transaction_row(const Json& transaction) {
   return {cell(transaction, "id"), cell(transaction, "created_at"),
           text_of(transaction, "undone_by").empty() ? cell(transaction, "status") : "undone",
           cell(transaction, "client"),
-          dotted({fmt("{} {}", cell(transaction, "operation"), subject), cell(transaction, "reason")})};
+          join_dots({fmt("{} {}", cell(transaction, "operation"), subject), cell(transaction, "reason")})};
 }
 
 Result<> list_transactions(const Context& context) {

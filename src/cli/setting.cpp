@@ -34,7 +34,7 @@ std::string variable_name(const Setting& setting) {
 }
 
 Path resolve_path(const std::string& path, const Path& folder) {
-  const auto home = variable("HOME");
+  const auto home = get_env("HOME");
   const Path expanded = home && (path == "~" || path.starts_with("~/")) ? *home + path.substr(1) : path;
   std::error_code error;
   Path whole = std::filesystem::absolute(folder / expanded, error);

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a setting describes itself. Settings come a file to a group: a new group is declared here and listed in
+// The description of a setting. Each group of settings has a file. A new group is declared here and listed in
 // settings.cpp.
 
 #include <string>
@@ -12,12 +12,12 @@
 
 namespace memoor::cli {
 
-/// A setting's value on its way in, from a flag, a variable or the file. A wrong one is noted in `fields`.
+/// A setting's unparsed value, from a flag, a variable or the file. A parse error is recorded in `fields`.
 struct Value {
   Fields& fields;
   std::string_view table;
   std::string_view key;
-  /// What a relative path starts from.
+  /// The base of a relative path.
   const Path& folder;
 
   /// Trimmed.
@@ -42,7 +42,7 @@ struct Setting {
   std::string_view table;
   std::string_view key;
   void (*read)(const Value&, Settings&);
-  /// The option that sets it, if any. A background owner is passed no options, and is not replaced over such a setting.
+  /// The option that sets it, if any. Such a setting is for `serve`, and is left out of `Settings::fingerprint`.
   std::string_view flag;
 };
 
@@ -59,7 +59,8 @@ std::vector<Setting> gateway_settings();
 std::vector<Setting> sync_settings();
 std::vector<Setting> tidy_settings();
 
-/// The `[upstreams.NAME]` tables that the file or the variables name, and the settings of one, which borrow its name.
+/// The `[upstreams.NAME]` tables that the file or the variables name, and the settings of one such table.
+/// The settings point into `table`, which must outlive them.
 std::vector<std::string> upstream_tables(std::span<const ConfigEntry> entries);
 std::vector<Setting> upstream_settings(std::string_view table);
 

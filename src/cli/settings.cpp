@@ -78,7 +78,7 @@ class Loader {
       const std::string name = variable_name(setting);
       if (const auto flag = arguments.find(setting.flag)) {
         TRY(set(setting, *flag, setting.flag, "."));
-      } else if (const auto value = variable(name.c_str())) {
+      } else if (const auto value = get_env(name.c_str())) {
         TRY(set(setting, *value, name, "."));
       }
     }
@@ -115,7 +115,7 @@ class Loader {
 }  // namespace
 
 Result<Settings> load_settings(const Arguments& arguments) {
-  const auto named = arguments.find("--home").or_else([] { return variable("MEMOOR_HOME"); });
+  const auto named = arguments.find("--home").or_else([] { return get_env("MEMOOR_HOME"); });
   if (named && named->empty()) return fail(Code::invalid_request, "--home must name a folder.");
   Loader loader(resolve_path(named.value_or(data_folder()), "."));
   TRY(loader.read_file());

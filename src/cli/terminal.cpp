@@ -1,15 +1,13 @@
 #include "cli/terminal.hpp"
 
-#include <sys/ioctl.h>
 #include <unicode/uchar.h>
 #include <unicode/utf16.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <iostream>
 
-#include "platform/files.hpp"
+#include "platform/this_process.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -20,37 +18,32 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 constexpr size_t kBarColumns = 24;
-constexpr size_t kLeastLastColumn = 24;
+constexpr size_t kMinLastColumnWidth = 24;
 
-bool is_terminal(int descriptor) { return ::isatty(descriptor) == 1 && variable("TERM") != "dumb"; }
+bool takes_escape_codes(int descriptor) { return is_terminal(descriptor) && get_env("TERM") != "dumb"; }
 
-size_t terminal_columns(int descriptor) {
-  winsize size{};
-  return ::ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : SIZE_MAX;
-}
-
-std::string paint_for(int descriptor, Style style, std::string_view text) {
-  if (!is_terminal(descriptor) || variable("NO_COLOR")) return std::string(text);
+std::string styled_for(int descriptor, Style style, std::string_view text) {
+  if (!takes_escape_codes(descriptor) || get_env("NO_COLOR")) return std::string(text);
   return fmt("\x1b[{}m{}\x1b[0m", static_cast<int>(style), text);
 }
 
 void put(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
 
-bool is_harmful(char32_t character) {
+bool is_unsafe(char32_t character) {
   const auto code = static_cast<UChar32>(character);
   const bool invisible_tag = character >= 0xE0000 && character <= 0xE007F;
   return (u_charType(code) == U_CONTROL_CHAR && character != '\n' && character != '\t') ||
          u_hasBinaryProperty(code, UCHAR_BIDI_CONTROL) != 0 || invisible_tag;
 }
 
-/// The text with each harmful character as `spell` writes it, and Windows line ends as plain ones.
-std::string respell(std::string_view text, std::string (*spell)(uint32_t)) {
+/// Replaces each unsafe character with the result of `escape`, and CRLF with LF.
+std::string escape_unsafe(std::string_view text, std::string (*escape)(uint32_t)) {
   std::string shown;
   for (size_t offset = 0; offset < text.size();) {
     if (text.substr(offset).starts_with("\r\n")) ++offset;
     const char32_t character = next_char(text, offset);
-    if (is_harmful(character)) {
-      shown += spell(character);
+    if (is_unsafe(character)) {
+      shown += escape(character);
     } else {
       append_char(shown, character);
     }
@@ -65,12 +58,12 @@ size_t width_of(char32_t character) {
   return kind == U_EA_WIDE || kind == U_EA_FULLWIDTH ? 2 : 1;
 }
 
-std::string lay_out(const Row& row, const std::vector<size_t>& widths, size_t columns) {
+std::string format_row(const Row& row, const std::vector<size_t>& widths, size_t columns) {
   std::string line;
   for (size_t column = 0; column + 1 < row.size(); ++column) {
     line += row[column] + std::string(widths[column] - display_width(row[column]) + 2, ' ');
   }
-  line += shorten(row.back(), std::max(kLeastLastColumn, columns - std::min(columns, display_width(line))));
+  line += shorten(row.back(), std::max(kMinLastColumnWidth, columns - std::min(columns, display_width(line))));
   return line.substr(0, line.find_last_not_of(' ') + 1);
 }
 
@@ -78,18 +71,18 @@ std::string lay_out(const Row& row, const std::vector<size_t>& widths, size_t co
 
 void print(std::string_view line) { put(stdout, fmt("{}\n", line)); }
 
-void say(std::string_view line) {
+void eprint(std::string_view line) {
   // Keeps the two streams in order when they share a file.
   std::fflush(stdout);
   put(stderr, fmt("{}\n", line));
 }
 
 Result<std::string> ask_to_confirm(std::string_view question, std::string_view refusal) {
-  if (::isatty(STDIN_FILENO) == 0) {
+  if (!is_terminal(kStandardInput)) {
     return fail(Code::invalid_request, fmt("{}, since there is no terminal to confirm on.", refusal), "Add --yes.");
   }
   TRY(flush_output());
-  say(question);
+  eprint(question);
   std::string answer;
   std::getline(std::cin, answer);
   return std::string(trim(answer));
@@ -101,40 +94,40 @@ Result<> flush_output() {
 }
 
 void warn(std::string_view message) {
-  say(fmt("{} {}", paint_for(STDERR_FILENO, Style::yellow, "warning:"), harmless(message)));
+  eprint(fmt("{} {}", styled_for(kStandardError, Style::yellow, "warning:"), sanitize(message)));
 }
 
 void report(const Error& error) {
   const std::string label = error.code == Code::invalid_request ? "error:" : fmt("error ({}):", name_of(error.code));
-  say(fmt("{} {}", paint_for(STDERR_FILENO, Style::red, label), harmless(error.message)));
-  if (!error.hint.empty()) say(fmt("{} {}", paint_for(STDERR_FILENO, Style::cyan, "hint:"), harmless(error.hint)));
+  eprint(fmt("{} {}", styled_for(kStandardError, Style::red, label), sanitize(error.message)));
+  if (!error.hint.empty()) eprint(fmt("{} {}", styled_for(kStandardError, Style::cyan, "hint:"), sanitize(error.hint)));
 }
 
-std::string harmless(std::string_view text) {
-  return respell(text, [](uint32_t code) { return fmt("<U+{:04X}>", code); });
+std::string sanitize(std::string_view text) {
+  return escape_unsafe(text, [](uint32_t code) { return fmt("<U+{:04X}>", code); });
 }
 
-std::string harmless_json(std::string_view json) {
-  return respell(json, [](uint32_t code) {
+std::string sanitize_json(std::string_view json) {
+  return escape_unsafe(json, [](uint32_t code) {
     return U_IS_BMP(code) ? fmt("\\u{:04x}", code)
                           : fmt("\\u{:04x}\\u{:04x}", int{U16_LEAD(code)}, int{U16_TRAIL(code)});
   });
 }
 
-std::string harmless_line(std::string_view text) {
-  std::string line = harmless(text);
+std::string sanitize_line(std::string_view text) {
+  std::string line = sanitize(text);
   std::ranges::replace_if(line, [](char byte) { return byte == '\n' || byte == '\t'; }, ' ');
   return line;
 }
 
-std::string shell_word(std::string_view text) {
+std::string shell_quote(std::string_view text) {
   const auto plain = [](unsigned char byte) {
     return byte >= 0x80 || std::isalnum(byte) != 0 || std::string_view("-_./:").contains(static_cast<char>(byte));
   };
   return std::ranges::all_of(text, plain) ? std::string(text) : fmt("'{}'", join(split(text, '\''), "'\\''"));
 }
 
-std::string paint(Style style, std::string_view text) { return paint_for(STDOUT_FILENO, style, text); }
+std::string styled(Style style, std::string_view text) { return styled_for(kStandardOutput, style, text); }
 
 size_t display_width(std::string_view text) {
   size_t width = 0;
@@ -155,24 +148,24 @@ void print_table(const Row& headings, const std::vector<Row>& rows) {
     widths.push_back(display_width(headings[column]));
     for (const Row& row : rows) widths.back() = std::max(widths.back(), display_width(row[column]));
   }
-  const size_t columns = terminal_columns(STDOUT_FILENO);
-  print(paint(Style::dim, lay_out(headings, widths, columns)));
-  for (const Row& row : rows) print(lay_out(row, widths, columns));
+  const size_t columns = terminal_columns(kStandardOutput);
+  print(styled(Style::dim, format_row(headings, widths, columns)));
+  for (const Row& row : rows) print(format_row(row, widths, columns));
 }
 
 void Progress::show(std::string_view label, uint64_t done, uint64_t total) {
-  const bool redrawn = is_terminal(STDERR_FILENO);
+  const bool redrawn = takes_escape_codes(kStandardError);
   if (Clock::now() - last_shown_ < (!redrawn ? 5s : drawn_ ? 100ms : 0ms)) return;
   last_shown_ = Clock::now();
-  std::string line = harmless_line(label);
+  std::string line = sanitize_line(label);
   if (total > 0) {
     const uint64_t part = std::min(done, total);
     std::string bar(part * kBarColumns / total, '#');
     bar.resize(kBarColumns, '.');
     line = fmt("[{}] {:3}%  {}", bar, part * 100 / total, line);
   }
-  if (!redrawn) return say(line);
-  put(stderr, fmt("{}{}", kEraseLine, shorten(line, terminal_columns(STDERR_FILENO) - 1)));
+  if (!redrawn) return eprint(line);
+  put(stderr, fmt("{}{}", kEraseLine, shorten(line, terminal_columns(kStandardError) - 1)));
   drawn_ = true;
 }
 

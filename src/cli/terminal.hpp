@@ -10,9 +10,9 @@
 
 namespace memoor::cli {
 
-/// Writes a line to standard output, or to standard error. Other people's text must first pass through `harmless`.
+/// Writes a line to standard output, or to standard error. Untrusted text must first pass through `sanitize`.
 void print(std::string_view line = {});
-void say(std::string_view line);
+void eprint(std::string_view line);
 
 /// Fails if any output could not be written.
 Result<> flush_output();
@@ -23,21 +23,21 @@ Result<std::string> ask_to_confirm(std::string_view question, std::string_view r
 void warn(std::string_view message);
 void report(const Error& error);
 
-/// Spells out the characters that would drive a terminal or hide text from a reader. Line ends and tabs stay.
-std::string harmless(std::string_view text);
+/// Escapes the characters that would control a terminal or hide text from a reader. Line ends and tabs stay.
+std::string sanitize(std::string_view text);
 /// The same on one line.
-std::string harmless_line(std::string_view text);
+std::string sanitize_line(std::string_view text);
 /// The same for JSON text, by escapes that leave its value as it is.
-std::string harmless_json(std::string_view json);
+std::string sanitize_json(std::string_view json);
 
 /// The text as one word of a command that can be pasted into a shell.
-std::string shell_word(std::string_view text);
+std::string shell_quote(std::string_view text);
 
 /// The values are SGR codes.
 enum class Style { bold = 1, dim = 2, red = 31, green = 32, yellow = 33, cyan = 36 };
 
 /// Styled if standard output is a terminal and NO_COLOR is not set.
-std::string paint(Style style, std::string_view text);
+std::string styled(Style style, std::string_view text);
 
 /// How many columns the text takes: two for a Chinese character, none for a combining mark.
 size_t display_width(std::string_view text);
@@ -50,7 +50,7 @@ using Row = std::vector<std::string>;
 /// Prints aligned columns under a heading row. On a terminal the last column is cut to fit.
 void print_table(const Row& headings, const std::vector<Row>& rows);
 
-/// Tells of long work: a line that is redrawn on a terminal, and elsewhere a new line now and then.
+/// A progress line on standard error. On a terminal it is redrawn. Elsewhere a new line is printed every few seconds.
 class Progress {
  public:
   Progress() = default;

@@ -6,18 +6,18 @@ namespace memoor::cli {
 namespace {
 
 constexpr size_t kTextColumns = 200;
-constexpr int kLongestPage = 1'000;
+constexpr int kMaxPageSize = 1'000;
 
 std::string brief(const Json& object, std::string_view name) { return shorten(cell(object, name), kTextColumns); }
 
 void print_finding(const Json& finding) {
-  print(fmt("{}  {}  {}", paint(Style::bold, cell(finding, "id")), paint(Style::yellow, cell(finding, "kind")),
+  print(fmt("{}  {}  {}", styled(Style::bold, cell(finding, "id")), styled(Style::yellow, cell(finding, "kind")),
             cell(finding, "summary")));
   for (const Json& memory : member(finding, "memories")) {
-    print(fmt(
-        "    {} {}",
-        paint(Style::dim, dotted({cell(memory, "id"), brief(memory, "title"), day_of(memory, "recorded_at")}) + ":"),
-        brief(memory, "content")));
+    print(fmt("    {} {}",
+              styled(Style::dim,
+                     join_dots({cell(memory, "id"), brief(memory, "title"), day_of(memory, "recorded_at")}) + ":"),
+              brief(memory, "content")));
   }
   for (const Json& change : member(finding, "changes")) {
     const std::string after = brief(change, "after");
@@ -28,10 +28,10 @@ void print_finding(const Json& finding) {
   const Json& proposal = member(finding, "proposal");
   for (const Json& step : member(proposal, "results")) {
     const Json& record = member(step, member(step, "after").is_object() ? "after" : "before");
-    print(fmt("    {} {}", paint(Style::dim, dotted({cell(proposal, "id"), cell(step, "operation")}) + ":"),
+    print(fmt("    {} {}", styled(Style::dim, join_dots({cell(proposal, "id"), cell(step, "operation")}) + ":"),
               brief(record, "content")));
   }
-  print(fmt("    {}\n", paint(Style::green, "→ " + cell(finding, "remedy"))));
+  print(fmt("    {}\n", styled(Style::green, "→ " + cell(finding, "remedy"))));
 }
 
 void print_findings(const Json& reply) {
@@ -42,7 +42,7 @@ void print_findings(const Json& reply) {
         "Repeats in other words are found by the embedding model, which is off or has not read every record yet. "
         "`memoor status` says which.");
   }
-  for (const Json& note : member(reply, "notes")) warn(harmless_line(note.is_string() ? note.get<std::string>() : ""));
+  for (const Json& note : member(reply, "notes")) warn(sanitize_line(note.is_string() ? note.get<std::string>() : ""));
   if (const size_t drafts = member(reply, "proposals").size(); drafts > 0) {
     print(fmt("The chat model drafted {}. See `memoor review`.", counted(drafts, "proposal")));
   }
@@ -50,19 +50,19 @@ void print_findings(const Json& reply) {
   size_t total = 0;
   for (auto kind = counts.begin(); counts.is_object() && kind != counts.end(); ++kind) {
     const size_t count = count_of(counts, kind.key());
-    if (count > 0) kinds.push_back(fmt("{} {}", count, harmless_line(kind.key())));
+    if (count > 0) kinds.push_back(fmt("{} {}", count, sanitize_line(kind.key())));
     total += count;
   }
-  if (total == 0) return say("Nothing needs tidying.");
-  print(fmt("{}: {}", counted(total, "finding"), dotted(kinds)));
-  if (!text_of(reply, "next_cursor").empty()) say("There are more. Add --all, or --kind KIND.");
+  if (total == 0) return eprint("Nothing needs tidying.");
+  print(fmt("{}: {}", counted(total, "finding"), join_dots(kinds)));
+  if (!text_of(reply, "next_cursor").empty()) eprint("There are more. Add --all, or --kind KIND.");
   if (!findings.empty()) print("Nothing was changed. To decide: memoor tidy --apply ID, or memoor tidy --dismiss ID");
 }
 
-Result<Json> look(const Context& context, Pages pages) {
+Result<Json> run_tidy(const Context& context, Pages pages) {
   Json request = context.arguments.request();
-  if (pages == Pages::all) request["limit"] = kLongestPage;
-  Json reply = TRY(context.connection.call("POST", "/v1/tidy", request));
+  if (pages == Pages::all) request["limit"] = kMaxPageSize;
+  Json reply = TRY(context.connection.post("/v1/tidy", request));
   if (pages == Pages::one || text_of(reply, "next_cursor").empty()) return reply;
   request["cursor"] = text_of(reply, "next_cursor");
   const Json rest = TRY(get_pages(context.connection, "/v1/tidy", request, "findings", Pages::all));
@@ -71,7 +71,7 @@ Result<Json> look(const Context& context, Pages pages) {
   return reply;
 }
 
-/// `all` stands for what the last run listed, since that is what the owner has seen.
+/// `all` means the findings of the last run, since the user has seen only those.
 Result<Row> chosen_ids(const Context& context, const std::string& names) {
   Row ids;
   if (names == "all") {
@@ -94,19 +94,19 @@ Result<> decide(const Context& context, const std::string& verb) {
   Json body = Json::object(), results = Json::array();
   if (dry_run) body["dry_run"] = true;
   for (const std::string& id : TRY(chosen_ids(context, names))) {
-    const auto reply = context.connection.call("POST", fmt("/v1/tidy/{}/{}", percent_encode(id), verb), body);
-    // An earlier one may have settled it.
+    const auto reply = context.connection.post(fmt("/v1/tidy/{}/{}", percent_encode(id), verb), body);
+    // Applying an earlier finding may have resolved this one.
     if (!reply && names == "all" && reply.error().code == Code::not_found) continue;
     results.push_back(TRY(reply));
     if (is_quiet) continue;
     if (verb == "dismiss") {
-      print(fmt("Dismissed {}.", harmless_line(id)));
+      print(fmt("Dismissed {}.", sanitize_line(id)));
     } else {
       print_receipts(*reply, dry_run ? Diffs::shown : Diffs::hidden);
     }
   }
   return present(context, {{"results", results}}, [&](const Json&) {
-    if (results.empty()) say("There is no finding to decide. `memoor tidy` looks for some.");
+    if (results.empty()) eprint("There is no finding to decide. `memoor tidy` looks for some.");
   });
 }
 
@@ -122,7 +122,7 @@ Result<> tidy(const Context& context) {
                 "Name the findings, or narrow `all` with --kind.");
   }
   if (applies || dismisses) return decide(context, applies ? "apply" : "dismiss");
-  return present(context, TRY(look(context, arguments.has("--all") ? Pages::all : Pages::one)), print_findings);
+  return present(context, TRY(run_tidy(context, arguments.has("--all") ? Pages::all : Pages::one)), print_findings);
 }
 
 }  // namespace

@@ -1,13 +1,10 @@
 // `memoor import` and `memoor export`.
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 
-#include "cli/filters.hpp"
 #include "cli/views.hpp"
 #include "importers/import.hpp"
+#include "platform/this_process.hpp"
 #include "record/layout.hpp"
 #include "support/format.hpp"
 
@@ -18,7 +15,7 @@ constexpr size_t kSampleColumns = 100;
 
 std::string memories(size_t count) { return fmt("{} {}", count, count == 1 ? "memory" : "memories"); }
 
-std::string tally_of(const Json& counts, bool dry_run) {
+std::string describe_counts(const Json& counts, bool dry_run) {
   const auto part = [&](const char* name, std::string_view words) {
     return count_of(counts, name) == 0 ? "" : fmt(", {} {}", count_of(counts, name), words);
   };
@@ -37,36 +34,37 @@ void explain_personal(const Json& report, bool are_opened) {
   }
   print(
       fmt("{} private (sensitive) for health or money details: {}.", dry_run ? "Would keep" : "Kept", memories(count)));
-  say(dry_run ? "--open-personal opens them to clients like the rest."
-              : "Clients do not see them unless their ceiling allows it. To open them, undo the import and repeat it "
-                "with --open-personal.");
+  eprint(dry_run
+             ? "--open-personal opens them to clients like the rest."
+             : "Clients do not see them unless their ceiling allows it. To open them, undo the import and repeat it "
+               "with --open-personal.");
 }
 
 void print_report(const Json& report, bool opens_personal) {
   const bool dry_run = member(report, "dry_run") == true;
   const Json& sample = member(report, "sample");
   if (dry_run) {
-    for (const Json& text : sample) print("+ " + shorten(harmless_line(text.get<std::string>()), kSampleColumns));
+    for (const Json& text : sample) print("+ " + shorten(sanitize_line(text.get<std::string>()), kSampleColumns));
     if (count_of(report, "added") + count_of(report, "pending") > sample.size()) print("+ …");
   }
-  print(fmt("{} (format: {}).", tally_of(report, dry_run), cell(report, "format")));
+  print(fmt("{} (format: {}).", describe_counts(report, dry_run), cell(report, "format")));
   explain_personal(report, opens_personal);
   if (const size_t count = count_of(report, "unread_conversations")) {
-    say(fmt("Conversations and their documents were left out: {}. --conversations keeps them in sessions/.", count));
+    eprint(fmt("Conversations and their documents were left out: {}. --conversations keeps them in sessions/.", count));
   }
   if (const size_t count = count_of(report, "unread_files")) {
-    say(fmt("Not read: {} of other kinds, such as images.", counted(count, "file")));
+    eprint(fmt("Not read: {} of other kinds, such as images.", counted(count, "file")));
   }
   if (!member(report, "users").empty()) {
-    say(
+    eprint(
         fmt("Some are kept for the user they name ({}), and a search needs --user to find them. To make them yours, "
             "import with --user {}.",
             cell(report, "users"), kDefaultUser));
   }
   const size_t transactions = count_of(report, "added") > 0 ? member(report, "transactions").size() : 0;
-  if (transactions == 1) say(fmt("To take it back: memoor undo {}", cell(report, "transactions")));
+  if (transactions == 1) eprint(fmt("To take it back: memoor undo {}", cell(report, "transactions")));
   if (transactions > 1) {
-    say(fmt("That was {} transactions, which `memoor log` lists and `memoor undo` takes back.", transactions));
+    eprint(fmt("That was {} transactions, which `memoor log` lists and `memoor undo` takes back.", transactions));
   }
 }
 
@@ -75,42 +73,42 @@ Result<> import_path(const Context& context) {
   std::error_code ignored;
   std::optional<importers::Spool> spool;
   if (typed == "-") {
-    if (::isatty(STDIN_FILENO) != 0) say("Paste the list, then press Enter and Ctrl-D.");
-    spool = TRY(importers::Spool::from(STDIN_FILENO, "standard input"));
+    if (is_terminal(kStandardInput)) eprint("Paste the list, then press Enter and Ctrl-D.");
+    spool = TRY(importers::Spool::from(kStandardInput, "standard input"));
   } else if (std::filesystem::is_fifo(typed, ignored)) {
-    const Descriptor pipe(::open(typed.c_str(), O_RDONLY | O_CLOEXEC));
+    const Descriptor pipe = TRY(open_for_reading(typed));
     spool = TRY(importers::Spool::from(pipe.get(), typed));
   }
   const auto source = TRY(spool ? importers::Source::open(spool->path(), "input", false)
                                 : importers::Source::open(typed, Path(typed).filename(), true));
 
   const bool as_json = context.arguments.has("--json"), dry_run = context.arguments.has("--dry-run");
-  Json told = {{"skipped", Json::array()}, {"warning", Json::array()}, {"personal", Json::array()}};
+  Json events = {{"skipped", Json::array()}, {"warning", Json::array()}, {"personal", Json::array()}};
   Progress progress;
-  const auto tell = [&](Json event) -> Result<> {
+  const auto on_event = [&](Json event) -> Result<> {
     const std::string kind = text_of(event, "event");
     if (kind == "progress") {
-      progress.show(tally_of(event, dry_run), count_of(event, "done"), count_of(event, "total"));
+      progress.show(describe_counts(event, dry_run), count_of(event, "done"), count_of(event, "total"));
     } else if (as_json) {
       event.erase("event");
-      told[kind].push_back(std::move(event));
+      events[kind].push_back(std::move(event));
     } else if (kind == "personal") {
       progress.clear();
-      print(fmt("{} {}: {}", paint(Style::yellow, cell(event, "topic")), cell(event, "where"),
+      print(fmt("{} {}: {}", styled(Style::yellow, cell(event, "topic")), cell(event, "where"),
                 shorten(cell(event, "excerpt"), kSampleColumns)));
     } else {
       progress.clear();
-      print(fmt("{} {}: {}", paint(Style::yellow, kind), cell(event, "where"), cell(event, "cause")));
+      print(fmt("{} {}: {}", styled(Style::yellow, kind), cell(event, "where"), cell(event, "cause")));
     }
     return {};
   };
-  const auto send = [&](const Json& request) { return context.connection.call("POST", "/v1/import", request); };
-  Json report = TRY(importers::run_import(source, context.arguments.request(), {send, tell}));
+  const auto send = [&](const Json& request) { return context.connection.post("/v1/import", request); };
+  Json report = TRY(importers::run_import(source, context.arguments.request(), {send, on_event}));
   progress.clear();
   report.erase("event");
-  report["skipped_items"] = std::move(told["skipped"]);
-  report["warnings"] = std::move(told["warning"]);
-  report["personal_items"] = std::move(told["personal"]);
+  report["skipped_items"] = std::move(events["skipped"]);
+  report["warnings"] = std::move(events["warning"]);
+  report["personal_items"] = std::move(events["personal"]);
   TRY(present(context, report, [&](const Json&) { print_report(report, context.arguments.has("--open-personal")); }));
   if (report.contains("error")) {
     Error error = error_in(report);
@@ -126,7 +124,7 @@ using TakeLines = std::function<Result<>(std::string_view lines)>;
 
 /// Passes a reply on in whole lines, as it arrives.
 Result<> stream(Connection& connection, std::string_view route, const Json& query, const TakeLines& take) {
-  std::string waiting;
+  std::string partial_line;
   bool has_begun = false;
   http::Call call{.url = with_query(route, query)};
   call.begin = [&](const http::Reply&) -> Result<> {
@@ -135,12 +133,12 @@ Result<> stream(Connection& connection, std::string_view route, const Json& quer
   };
   call.receive = [&](int, std::string_view piece) -> Result<> {
     const size_t end = piece.rfind('\n') + 1;
-    if (end > 0) TRY(take(std::exchange(waiting, {}).append(piece.substr(0, end))));
-    waiting += piece.substr(end);
+    if (end > 0) TRY(take(std::exchange(partial_line, {}).append(piece.substr(0, end))));
+    partial_line += piece.substr(end);
     return {};
   };
   const http::Reply reply = TRY(connection.send(std::move(call)));
-  if (reply.status / 100 == 2 && waiting.empty()) return {};
+  if (reply.status / 100 == 2 && partial_line.empty()) return {};
   if (Error error = error_in(parse_json(reply.body).value_or(Json())); !error.message.empty()) {
     return std::unexpected(std::move(error));
   }
@@ -165,11 +163,11 @@ Result<> write_pages(const Context& context, const Json& query, const Path& fold
     return fail(Code::already_exists, fmt("{} is not an earlier export, so nothing was written.", path.string()),
                 "Choose an empty folder.");
   }
-  if (pages.empty()) say("No memory matches.");
+  if (pages.empty()) eprint("No memory matches.");
   for (const auto& [path, text] : pages) {
     TRY(make_folders(folder));
     TRY(write_file(path, text));
-    print(harmless_line(path.string()));
+    print(sanitize_line(path.string()));
   }
   return {};
 }
@@ -189,7 +187,7 @@ Result<> export_records(const Context& context) {
   return stream(context.connection, as_pages ? "/v1/export/markdown" : "/v1/export", query,
                 [&](std::string_view lines) {
                   lines.remove_suffix(1);
-                  print(as_pages ? harmless(lines) : harmless_json(lines));
+                  print(as_pages ? sanitize(lines) : sanitize_json(lines));
                   return flush_output();
                 });
 }

@@ -8,23 +8,23 @@ namespace {
 using namespace std::chrono_literals;
 
 void print_fact(std::string_view label, std::string_view value) {
-  if (!value.empty()) print(fmt("{} {}", paint(Style::dim, fmt("{:9}", label)), value));
+  if (!value.empty()) print(fmt("{} {}", styled(Style::dim, fmt("{:9}", label)), value));
 }
 
 std::string describe_index(const Connection& connection, const Json& index) {
   const std::string state = cell(index, "state");
-  if (state == "fresh") return paint(Style::green, state);
-  return fmt("{}. {}", paint(Style::yellow, state), explain_index(connection, text_of(index, "detail")));
+  if (state == "fresh") return styled(Style::green, state);
+  return fmt("{}. {}", styled(Style::yellow, state), explain_index(connection, text_of(index, "detail")));
 }
 
 void print_sync(const Json& sync) {
   const std::string state = cell(sync, "state"), time = cell(sync, "synced_at");
   if (!state.empty() && state != "off") {
-    print_fact("Sync", dotted({paint(state == "synced" ? Style::green : Style::yellow, state), cell(sync, "remote"),
-                               time.empty() ? "" : "last synced " + time, cell(sync, "detail")}));
+    print_fact("Sync", join_dots({styled(state == "synced" ? Style::green : Style::yellow, state), cell(sync, "remote"),
+                                  time.empty() ? "" : "last synced " + time, cell(sync, "detail")}));
   }
   const size_t open = count_of(sync, "pull_requests");
-  print_fact("Forge", dotted({open > 0 ? counted(open, "open pull request") : "", cell(sync, "forge_detail")}));
+  print_fact("Forge", join_dots({open > 0 ? counted(open, "open pull request") : "", cell(sync, "forge_detail")}));
 }
 
 void print_status(const Connection& connection, const Json& status) {
@@ -54,22 +54,22 @@ void print_status(const Connection& connection, const Json& status) {
   }
 }
 
-Result<> present_status(const Context& context, std::chrono::seconds patience) {
-  return present(context, TRY(wait_for_index(context.connection, patience)),
+Result<> present_status(const Context& context, std::chrono::seconds timeout) {
+  return present(context, TRY(wait_for_index(context.connection, timeout)),
                  [&](const Json& reply) { print_status(context.connection, reply); });
 }
 
 Result<> status(const Context& context) {
-  // An owner that was started for this very command would otherwise always be caught loading.
+  // Without the wait, a background process started for this command would always report that it is loading.
   return present_status(context, context.connection.is_served() ? 0s : 2s);
 }
 
 Result<> reindex(const Context& context) {
   Progress progress;
   progress.show("Reading the vault…");
-  TRY(context.connection.call("POST", "/v1/reindex", Json::object()));
+  TRY(context.connection.post("/v1/reindex"));
   progress.clear();
-  // A server goes on with the vectors by itself; a background owner, only while this waits.
+  // A server finishes embedding by itself. A background process works only while this command waits.
   return present_status(context, context.connection.is_served() ? 10s : 24h);
 }
 
@@ -89,6 +89,45 @@ Result<> fetch_model(const Context& context) {
   }
   if (!options.rerank.empty()) fetched["reranker"] = TRY(download_reranker(options.rerank));
   return present(context, fetched, print_fetched);
+}
+
+void print_sync_report(const Json& report) {
+  if (cell(report, "state") == "off") return print("Those lines no longer count as secrets. No remote is set.");
+  const size_t received = count_of(report, "received"), sent = count_of(report, "sent");
+  // The server also syncs by itself, and may have just done so.
+  const std::string moved = received + sent == 0
+                                ? "both have the same work"
+                                : fmt("received {}, sent {}", counted(received, "commit"), counted(sent, "commit"));
+  print(fmt("{} with {}: {}.", styled(Style::green, "Synced"), cell(report, "remote"), moved));
+  if (const size_t conflicts = count_of(report, "conflicts"); conflicts > 0) {
+    print(fmt("{} Both versions were kept; see `memoor review`.",
+              styled(Style::yellow, counted(conflicts, "conflict") + ".")));
+  }
+  if (const size_t open = count_of(report, "pull_requests"); open > 0) print(counted(open, "open pull request") + ".");
+  print_lines(member(report, "notes"));
+}
+
+Result<> run_sync(const Context& context) {
+  const Json report = TRY(context.connection.post("/v1/sync", context.arguments.request()));
+  TRY(present(context, report, print_sync_report));
+  const std::string problem = text_of(report, "forge_detail");
+  return problem.empty() ? Result<>() : fail(Code::upstream_failed, "Pull requests are behind. " + problem);
+}
+
+void print_repair(const Json& report) {
+  const size_t restored = count_of(report, "restored"), lost = count_of(report, "lost");
+  print(fmt("{} No file was changed.",
+            styled(Style::green, lost > 0 ? "The history is mended." : "The history is whole.")));
+  if (restored > 0) print(fmt("Put back {}.", counted(restored, "lost object")));
+  if (lost > 0) print(fmt("Found no copy of {}, so part of the history is gone.", counted(lost, "object")));
+  if (const size_t rewritten = count_of(report, "rewritten"); rewritten > 0) {
+    print(fmt("{} got a new id.", counted(rewritten, "commit")));
+  }
+  print_lines(member(report, "notes"));
+}
+
+Result<> repair(const Context& context) {
+  return present(context, TRY(context.connection.post("/v1/repair")), print_repair);
 }
 
 }  // namespace
@@ -114,7 +153,26 @@ std::vector<Command> upkeep_commands() {
        .options = {kJsonOption},
        .examples = "memoor model fetch\nHF_ENDPOINT=https://mirror.example.com memoor model fetch",
        .run = fetch_model},
+      {.name = "sync",
+       .group = "Upkeep",
+       .summary = "Take in what other devices have pushed to the remote, and push this one's work",
+       .options = {{"--allow-public", "", "Push, now and later, even if anyone can read the remote", "allow_public"},
+                   {"--allow-secret", "NAME", "Push this file's lines that only look like secrets", "allow_secret"},
+                   {"--replace-remote", "", "After a purge here, replace the remote's history", "replace_remote"},
+                   {"--accept-purge", "", "After a purge on another device, purge here too", "accept_purge"},
+                   kJsonOption},
+       .examples = "memoor sync\nMEMOOR_SYNC_REMOTE=git@github.com:ann/memory.git memoor sync",
+       .run = run_sync},
   };
+}
+
+Command repair_command() {
+  return {.name = "repair",
+          .group = "Upkeep",
+          .summary = "Make a damaged Git history whole again, keeping all that is left",
+          .options = {kJsonOption},
+          .examples = "memoor repair",
+          .run = repair};
 }
 
 }  // namespace memoor::cli

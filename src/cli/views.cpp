@@ -12,14 +12,14 @@ constexpr size_t kRelatedColumns = 100;
 std::string headline(const Json& receipt) {
   const std::string outcome = cell(receipt, "outcome");
   const std::string status = cell(receipt, "status");
-  const std::string id = paint(Style::bold, cell(receipt, "id"));
+  const std::string id = styled(Style::bold, cell(receipt, "id"));
   if (outcome == "duplicate" && cell(receipt, "operation") != "ADD") return fmt("{} is already as you ask", id);
   if (outcome == "duplicate") return fmt("Already saved as {} (duplicate)", id);
   if (outcome == "discarded") return "Discarded; nothing was saved";
   if (status != "applied") return fmt("{} {} {}", id, status == "rejected" ? "was not" : "would be", outcome);
   std::string verb = outcome;
   if (!verb.empty()) verb.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(verb.front())));
-  return fmt("{} {} {}", paint(Style::green, verb), id, paint(Style::dim, fmt("({})", cell(receipt, "path"))));
+  return fmt("{} {} {}", styled(Style::green, verb), id, styled(Style::dim, fmt("({})", cell(receipt, "path"))));
 }
 
 void print_receipt(const Json& receipt, Diffs diffs) {
@@ -35,7 +35,7 @@ void print_notes(const Json& receipts) {
     for (const Json& note : member(receipt, "notes")) {
       if (!note.is_string() || std::ranges::contains(seen, note)) continue;
       seen.push_back(note);
-      print(harmless_line(note.get<std::string>()));
+      print(sanitize_line(note.get<std::string>()));
     }
   }
 }
@@ -44,7 +44,7 @@ bool changes_something(const Json& receipt) { return !text_of(receipt, "diff").e
 
 std::string conclusion(const Json& reply, const Json& receipts) {
   const std::string status = cell(reply, "status");
-  const std::string id = shell_word(cell(reply, "transaction_id"));
+  const std::string id = shell_quote(cell(reply, "transaction_id"));
   const std::string records = counted(reply.contains("count") ? count_of(reply, "count") : receipts.size(), "record");
   if (status == "pending") return fmt("Transaction {0} is pending. The owner can run: memoor approve {0}", id);
   if (status == "rejected") return fmt("Transaction {} is rejected.", id);
@@ -57,7 +57,7 @@ std::string conclusion(const Json& reply, const Json& receipts) {
 
 Result<> present(const Context& context, const Json& reply, const std::function<void(const Json&)>& view) {
   if (context.arguments.has("--json")) {
-    print(harmless_json(dump(reply, 2)));
+    print(sanitize_json(dump(reply, 2)));
   } else {
     view(reply);
   }
@@ -82,17 +82,17 @@ Result<> present_list(const Context& context, const ListView& view) {
   return present(context, list, [&](const Json& reply) {
     std::vector<Row> rows;
     for (const Json& item : member(reply, view.name)) rows.push_back(view.row(item));
-    if (rows.empty()) return say(view.when_empty);
+    if (rows.empty()) return eprint(view.when_empty);
     print_table(view.headings, rows);
     if (const std::string cursor = cell(reply, "next_cursor"); !cursor.empty()) {
-      say(fmt("There are more. Add --all, or --cursor {}", shell_word(cursor)));
+      eprint(fmt("There are more. Add --all, or --cursor {}", shell_quote(cursor)));
     }
   });
 }
 
 std::string counted(size_t count, std::string_view noun) { return fmt("{} {}{}", count, noun, count == 1 ? "" : "s"); }
 
-std::string dotted(Row parts) {
+std::string join_dots(Row parts) {
   std::erase(parts, "");
   return join(parts, " · ");
 }
@@ -101,21 +101,25 @@ std::string day_of(const Json& object, std::string_view name) { return std::stri
 
 std::string revision_of(const Json& object) { return std::string(truncate(cell(object, "revision"), 10)); }
 
+void print_lines(const Json& list, std::string_view prefix) {
+  for (const Json& line : list) print(fmt("{}{}", prefix, sanitize_line(line.get<std::string>())));
+}
+
 void print_indented(std::string_view text) {
-  const std::string shown = harmless(text);
+  const std::string shown = sanitize(text);
   for (const auto line : split(shown, '\n')) print(line.empty() ? "" : fmt("    {}", line));
 }
 
 void print_diff(std::string_view diff) {
   if (diff.empty()) return;
-  const std::string shown = harmless(diff.ends_with('\n') ? diff.substr(0, diff.size() - 1) : diff);
+  const std::string shown = sanitize(diff.ends_with('\n') ? diff.substr(0, diff.size() - 1) : diff);
   for (const auto line : split(shown, '\n')) {
     if (line.starts_with("--- ") || line.starts_with("+++ ")) {
-      print(paint(Style::bold, line));
+      print(styled(Style::bold, line));
     } else if (line.starts_with('+') || line.starts_with('-')) {
-      print(paint(line.front() == '+' ? Style::green : Style::red, line));
+      print(styled(line.front() == '+' ? Style::green : Style::red, line));
     } else {
-      print(line.starts_with("@@") ? paint(Style::cyan, line) : std::string(line));
+      print(line.starts_with("@@") ? styled(Style::cyan, line) : std::string(line));
     }
   }
 }
@@ -124,20 +128,20 @@ void print_memory(const Json& memory) {
   const std::string status = cell(memory, "status");
   const Json& score = member(memory, "score");
   const std::string facts =
-      dotted({score.is_number() ? fmt("score {:.2f}", score.get<double>()) : "", day_of(memory, "recorded_at"),
-              cell(memory, "scope"), cell(memory, "source"), revision_of(memory)});
-  print(fmt("{}{}  {}", paint(Style::bold, cell(memory, "id")),
-            status == "current" ? "" : paint(Style::yellow, fmt(" [{}]", status)), paint(Style::dim, facts)));
+      join_dots({score.is_number() ? fmt("score {:.2f}", score.get<double>()) : "", day_of(memory, "recorded_at"),
+                 cell(memory, "scope"), cell(memory, "source"), revision_of(memory)});
+  print(fmt("{}{}  {}", styled(Style::bold, cell(memory, "id")),
+            status == "current" ? "" : styled(Style::yellow, fmt(" [{}]", status)), styled(Style::dim, facts)));
   print_indented(text_of(memory, "content") + (member(memory, "truncated") == true ? " …" : ""));
   if (const Json& replaced = member(memory, "replaced"); replaced.is_object()) {
-    print(paint(Style::dim, fmt("  replaced {}", dotted({cell(replaced, "id"), day_of(replaced, "recorded_at")}))));
+    print(styled(Style::dim, fmt("  replaced {}", join_dots({cell(replaced, "id"), day_of(replaced, "recorded_at")}))));
   }
 }
 
 void print_related(const Json& receipt) {
   for (const Json& other : member(receipt, "related")) {
-    const bool clashes = member(other, "conflict") == true;
-    print(fmt("  {} {}: {}", clashes ? paint(Style::yellow, "May conflict with") : "Related to", cell(other, "id"),
+    const bool conflicts = member(other, "conflict") == true;
+    print(fmt("  {} {}: {}", conflicts ? styled(Style::yellow, "May conflict with") : "Related to", cell(other, "id"),
               shorten(cell(other, "content"), kRelatedColumns)));
   }
 }

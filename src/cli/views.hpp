@@ -1,6 +1,6 @@
 #pragma once
 
-// The server's replies, as a person reads them.
+// Printing the server's replies for a person.
 
 #include <functional>
 
@@ -33,20 +33,23 @@ Result<> present_list(const Context& context, const ListView& view);
 std::string counted(size_t count, std::string_view noun);
 
 /// The parts that are not empty, with a dot between them.
-std::string dotted(Row parts);
+std::string join_dots(Row parts);
 
-/// The day of a time, and a revision short enough to read and long enough to use.
+/// The date part of a timestamp, and an abbreviated revision.
 std::string day_of(const Json& object, std::string_view name);
 std::string revision_of(const Json& object);
 
-/// Prints someone's text, set in from the program's own lines.
+/// Prints each string of a JSON list as one sanitized line.
+void print_lines(const Json& list, std::string_view prefix = {});
+
+/// Prints a user's text, indented to set it apart from the program's own lines.
 void print_indented(std::string_view text);
 void print_diff(std::string_view diff);
 
 /// A memory in brief: its id, where it comes from, and its text.
 void print_memory(const Json& memory);
 
-/// The records that a receipt names as close or clashing.
+/// The records that a receipt names as similar or conflicting.
 void print_related(const Json& receipt);
 
 enum class Diffs { hidden, shown };

@@ -1,10 +1,8 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "cli/model.hpp"
 #include "cli/views.hpp"
+#include "platform/this_process.hpp"
 #include "record/request_file.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -20,9 +18,9 @@ std::string input_name(const std::string& file) { return file == "-" ? "standard
 
 /// The text of a file, or of standard input for `-`.
 Result<std::string> read_input(const std::string& file) {
-  const Descriptor input(file == "-" ? ::dup(STDIN_FILENO) : ::open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!input) return fail(Code::invalid_request, file_error("read", file).error().message);
-  std::string text = TRY(read_all(input.get(), input_name(file), kMaxInputBytes));
+  const auto opened = file == "-" ? Descriptor() : open_for_reading(file);
+  if (!opened) return fail(Code::invalid_request, opened.error().message);
+  std::string text = TRY(read_all(*opened ? opened->get() : kStandardInput, input_name(file), kMaxInputBytes));
   if (const size_t valid = valid_utf8_length(text); valid < text.size()) {
     const auto line = std::ranges::count(std::string_view(text).substr(0, valid), '\n') + 1;
     return fail(Code::invalid_request, fmt("Line {} of {} is not UTF-8.", line, input_name(file)),
@@ -32,8 +30,8 @@ Result<std::string> read_input(const std::string& file) {
   return text;
 }
 
-/// An owner that has only just started needs a moment for its model, or it would miss a close record.
-Result<> prepare_comparison(Connection& connection) {
+/// A background process that has just started must load its model, or it would miss a similar record.
+Result<> wait_for_model(Connection& connection) {
   if (!connection.is_served()) TRY(wait_for_index(connection, 3s));
   return {};
 }
@@ -46,20 +44,20 @@ Result<> add(const Context& context) {
   Json request = context.arguments.request();
   const std::string text = context.arguments.text("TEXT");
   request["content"] = text == "-" ? TRY(read_input(text)) : text;
-  TRY(prepare_comparison(context.connection));
+  TRY(wait_for_model(context.connection));
   const Json receipt = TRY(context.connection.write("POST", "/v1/memory", request));
-  // What was typed needs no diff, but what it did to an older record does.
+  // A plain addition needs no diff, but a change to an older record does.
   return present_receipts(context, receipt,
                           member(receipt, "outcome") == "added" ? diffs_if_dry_run(context) : Diffs::shown);
 }
 
 Result<> change(const Context& context) {
-  const Json held = TRY(context.connection.get("/v1/memory/" + percent_encode(context.arguments.text("ID"))));
+  const Json current = TRY(context.connection.get(memory_route(context)));
   const std::string text = context.arguments.text("TEXT");
   Json request = {{"operation", context.arguments.has("--correct") ? "UPDATE" : "SUPERSEDE"},
-                  {"record_id", member(held, "id")},
-                  {"domain", member(held, "domain")},
-                  {"expected_revision", member(held, "revision")},
+                  {"record_id", member(current, "id")},
+                  {"domain", member(current, "domain")},
+                  {"expected_revision", member(current, "revision")},
                   {"source", "command line"},
                   {"reason", "Changed from the command line"}};
   request["content"] = text == "-" ? TRY(read_input(text)) : text;
@@ -67,7 +65,7 @@ Result<> change(const Context& context) {
   return present_receipts(context, TRY(context.connection.write("POST", "/v1/transactions", request)), Diffs::shown);
 }
 
-bool has_own_key(const Json& request) {
+bool has_idempotency_key(const Json& request) {
   const Json& list = request.is_array() ? request : member(request, "transactions");
   return request.contains("id") ||
          std::any_of(list.begin(), list.end(), [](const Json& one) { return one.contains("id"); });
@@ -86,11 +84,11 @@ Result<Json> read_transactions(const Context& context) {
 }
 
 Result<Json> send_transactions(Connection& connection, const Json& request) {
-  TRY(prepare_comparison(connection));
+  TRY(wait_for_model(connection));
   Progress progress;
   progress.show("Applying…");
-  return has_own_key(request) ? connection.call("POST", "/v1/transactions", request)
-                              : connection.write("POST", "/v1/transactions", request);
+  return has_idempotency_key(request) ? connection.post("/v1/transactions", request)
+                                      : connection.write("POST", "/v1/transactions", request);
 }
 
 Result<> apply(const Context& context) {
@@ -110,7 +108,7 @@ Result<> forget(const Context& context) {
     const Json receipts = TRY(context.connection.write("POST", "/v1/bulk/archive", request));
     return present_receipts(context, receipts, Diffs::hidden);
   }
-  const Json receipt = TRY(context.connection.write("DELETE", "/v1/memory/" + percent_encode(*id), request));
+  const Json receipt = TRY(context.connection.write("DELETE", memory_route(context), request));
   return present_receipts(context, receipt, diffs_if_dry_run(context));
 }
 

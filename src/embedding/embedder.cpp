@@ -1,27 +1,25 @@
 #include "embedding/embedder.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <mutex>
 #include <numeric>
 #include <semaphore>
 #include <thread>
 
 #include "embedding/encoder.hpp"
-#include "embedding/heap.hpp"
 #include "embedding/service.hpp"
 #include "embedding/source.hpp"
+#include "platform/this_process.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
+#include "support/mutex.hpp"
 
 namespace memoor::embedding {
 namespace {
 
 constexpr std::string_view kNoModel = "none";
 
-/// Part of every key. Raise it with any change that moves the vectors, so that indexes rebuild.
-constexpr int kRecipe = 1;
+/// Part of every key. Raise it with any change to the vectors, so that indexes rebuild.
+constexpr int kVectorVersion = 1;
 
 /// Each thread needs several megabytes for a long text.
 constexpr unsigned kMaxThreads = 4;
@@ -30,18 +28,11 @@ Source source_of(const Options& options) {
   return {options.model.empty() ? std::string(kDefaultModel) : options.model, options.progress};
 }
 
-/// Lets a thread that someone is waiting for run first. Only on Linux is niceness a matter of one thread.
-void give_way() {
-#ifdef __linux__
-  std::ignore = ::nice(5);
-#endif
-}
-
-/// The order in which threads that share the texts finish together.
+/// The positions of the texts, longest first. In that order, the threads that share them finish at about the same time.
 std::vector<size_t> longest_first(std::span<const std::string> texts) {
   std::vector<size_t> order(texts.size());
-  std::ranges::iota(order, 0);
-  std::ranges::sort(order, std::greater(), [&](size_t place) { return texts[place].size(); });
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater(), [&](size_t position) { return texts[position].size(); });
   return order;
 }
 
@@ -50,14 +41,14 @@ class LocalEmbedder final : public Embedder {
   explicit LocalEmbedder(const Options& options) : source_(source_of(options)) {}
 
   Result<> load(std::stop_token stop) override {
-    const std::scoped_lock lock(loading_);
+    const Lock lock(load_mutex_);
     if (loaded_) return {};
     const Path folder = TRY(source_.obtain(HubModel::Recheck::changed, stop));
     config_ = TRY(read_config(folder));
     tokenizer_ = TRY(load_tokenizer(folder, config_));
     encoder_ = TRY(Encoder::load(folder, config_));
     const std::string weights = TRY(encoder_->fingerprint());
-    const auto identity = fmt("{} {} {} {} {} {}", kRecipe, weights, tokenizer_->size(), config_.uncased,
+    const auto identity = fmt("{} {} {} {} {} {}", kVectorVersion, weights, tokenizer_->size(), config_.uncased,
                               config_.max_tokens, std::to_underlying(config_.pooling));
     key_ = fmt("{}@{}", source_.name(), sha256(identity).substr(0, 16));
     return_free_memory();
@@ -97,7 +88,7 @@ class LocalEmbedder final : public Embedder {
     std::vector<std::jthread> threads(count);
     for (auto& thread : threads) {
       thread = std::jthread([&] {
-        give_way();
+        lower_thread_priority();
         work();
       });
     }
@@ -105,21 +96,21 @@ class LocalEmbedder final : public Embedder {
 
   Result<Vector> embed_one(std::string_view text, Urgency urgency, const std::stop_token& stop) {
     if (stop.stop_requested()) return fail(Code::unavailable, "Embedding was stopped.");
-    auto& turns = urgency == Urgency::interactive ? interactive_turns_ : background_turns_;
-    turns.acquire();
+    auto& slots = urgency == Urgency::interactive ? interactive_slots_ : background_slots_;
+    slots.acquire();
     auto vector = encoder_->encode(tokenizer_->encode(text, config_.max_tokens));
-    turns.release();
+    slots.release();
     return vector;
   }
 
   Source source_;
   const unsigned threads_ = std::clamp(std::thread::hardware_concurrency(), 1U, kMaxThreads);
-  /// These bound the memory that many callers take. They are apart so that a question never queues behind a batch.
-  std::counting_semaphore<> interactive_turns_{threads_};
-  std::counting_semaphore<> background_turns_{threads_};
+  /// These limit the memory that concurrent callers use. There are two, so that a query never waits behind a batch.
+  std::counting_semaphore<> interactive_slots_{threads_};
+  std::counting_semaphore<> background_slots_{threads_};
 
-  std::mutex loading_;
-  /// Once this is set, the members below it never change.
+  /// Lets one thread load at a time. Once `loaded_` is set, the members below never change and are read without it.
+  Mutex load_mutex_;
   std::atomic<bool> loaded_ = false;
   ModelConfig config_;
   std::unique_ptr<Tokenizer> tokenizer_;

@@ -1,8 +1,5 @@
 #include "embedding/weights.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <bit>
 
 #include "embedding/model.hpp"
@@ -20,12 +17,12 @@ constexpr uint64_t kMaxHeaderBytes = 8 << 20;
 
 size_t size_of(Weights::Type type) { return type == Weights::Type::f32 ? 4 : 2; }
 
-/// Empty unless `list` holds only whole numbers up to `most`.
-std::vector<uint64_t> whole_numbers(const Json* list, uint64_t most) {
+/// Empty unless `list` holds only whole numbers up to `max`.
+std::vector<uint64_t> whole_numbers(const Json* list, uint64_t max) {
   std::vector<uint64_t> numbers;
   if (list == nullptr || !list->is_array()) return {};
   for (const Json& item : *list) {
-    if (!item.is_number_unsigned() || item.get<uint64_t>() > most) return {};
+    if (!item.is_number_unsigned() || item.get<uint64_t>() > max) return {};
     numbers.push_back(item.get<uint64_t>());
   }
   return numbers;
@@ -57,11 +54,12 @@ bool all_finite(std::span<const float> values) {
 }  // namespace
 
 Result<Weights> Weights::open(const Path& path) {
+  if (std::error_code error; !exists(path, error) && !error) {
+    return unsupported(path.parent_path(), fmt("it has no {}", kWeightsFile));
+  }
   Weights weights;
   weights.path_ = path;
-  weights.file_ = Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!weights.file_ && errno == ENOENT) return unsupported(path.parent_path(), fmt("it has no {}", kWeightsFile));
-  if (!weights.file_) return file_error("read", path);
+  weights.file_ = TRY(open_for_reading(path));
   TRY(weights.read_header());
   return weights;
 }
@@ -76,7 +74,7 @@ Result<> Weights::read_header() {
   if (!header || !header->is_object()) return damaged(path_, "its header is not a JSON object");
 
   const uint64_t start = sizeof length + length;
-  const uint64_t data_bytes = ::lseek(file_.get(), 0, SEEK_END) - start;
+  const uint64_t data_bytes = TRY(file_status(path_)).size - start;
   for (const auto& [name, entry] : header->items()) {
     Fields fields(entry);
     const auto type = type_named(fields.text("dtype"));
@@ -130,10 +128,9 @@ Result<std::string> Weights::fingerprint() const {
 
 Result<> Weights::read_bytes(uint64_t offset, std::span<std::byte> bytes) const {
   while (!bytes.empty()) {
-    const ssize_t count = ::pread(file_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const size_t count =
+        TRY(read_some(file_.get(), path_, {reinterpret_cast<char*>(bytes.data()), bytes.size()}, offset));
     if (count == 0) return damaged(path_, "it is cut short");
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) return file_error("read", path_);
     bytes = bytes.subspan(count);
     offset += count;
   }

@@ -1,20 +1,14 @@
 // Replacing a file that its owner may be saving at the same moment.
 //
-// No system call compares and replaces. So the new file is exchanged with the old one, and the old one is looked at
-// afterwards, in a slot in the scratch folder. If it is not what was expected, it goes back.
+// No system call compares and replaces in one step. So the new text is written to a "slot", a file in the scratch
+// folder, and the slot is exchanged with the real file. The slot then holds the old text. If that is not the expected
+// text, someone has saved meanwhile, and the two are exchanged back.
 
-#include <fcntl.h>
-#include <linux/magic.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <cstdio>
 #include <set>
 #include <thread>
 
 #include "git/work_tree.hpp"
+#include "platform/file_swap.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
@@ -24,121 +18,84 @@ namespace memoor::vault {
 namespace {
 
 constexpr std::string_view kSlotPrefix = "swap-";
-/// Beside a slot: the hashes of the two texts that it may hold without being a save, and then the file's path.
-constexpr std::string_view kLabelEnding = ".label";
-/// Beside a slot: the old file, in the middle of an exchange that takes several steps.
-constexpr std::string_view kAsideEnding = ".aside";
+/// A file beside a slot, with the hashes of the old and the new text, and then the real file's path. Any other text in
+/// the slot is someone's save.
+constexpr std::string_view kLabelSuffix = ".label";
+/// A file beside a slot. It holds the old text during an exchange, if the file system needs several renames for that.
+constexpr std::string_view kAsideSuffix = ".aside";
 constexpr size_t kHashDigits = 64;
-constexpr std::chrono::seconds kLongestSave(1);
+constexpr std::chrono::seconds kSaveTimeout(1);
 
-Path with_ending(Path slot, std::string_view ending) { return slot += ending; }
+Path with_suffix(Path slot, std::string_view suffix) { return slot += suffix; }
 
-bool has_name(const Path& path) {
-  struct stat status{};
-  return ::lstat(path.c_str(), &status) == 0;
-}
-
-bool lacks_flags() { return errno == EINVAL || errno == ENOSYS || errno == EOPNOTSUPP; }
-
-/// The system refuses a read lease on such a file. Network file systems refuse one for other reasons too.
-bool is_open_for_writing(const Path& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  // Opening the file in the moment of the lease sends a signal, and the usual one would end this process.
-  if (!file || ::fcntl(file.get(), F_SETSIG, SIGURG) != 0) return false;
-  if (::fcntl(file.get(), F_SETLEASE, F_RDLCK) == 0) {
-    ::fcntl(file.get(), F_SETLEASE, F_UNLCK);
-    return false;
-  }
-  struct statfs disk{};
-  if (errno != EAGAIN || ::fstatfs(file.get(), &disk) != 0) return false;
-  const auto type = static_cast<uint32_t>(disk.f_type);
-  constexpr uint32_t kCifs = 0xFF534D42, kSmb2 = 0xFE534D42;
-  return type != NFS_SUPER_MAGIC && type != kCifs && type != kSmb2;
-}
-
-bool rests_as(const Path& file, const Bytes& bytes) {
+bool is_closed_and_holds(const Path& file, const Bytes& bytes) {
   if (is_open_for_writing(file)) return false;
   const auto found = read_file(file);
   return found && *found == bytes;
 }
 
-/// Writes what is to take the file's place, with its permissions, and reads that back.
+/// Writes the new text to the slot with the real file's permissions, and reads it back.
 Result<> fill_slot(const Path& slot, const std::string& bytes, const Path& file, Sync sync) {
   TRY(write_file(slot, bytes, sync));
-  const Descriptor written(::open(slot.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!written) return file_error("read", slot);
+  const Descriptor written = TRY(open_for_reading(slot));
   if (TRY(read_all(written.get(), slot)) != bytes) {
     return fail(Code::storage_failed, fmt("{} did not read back as it was written.", file.string()), "Try again.");
   }
-  if (struct stat old{}; ::stat(file.c_str(), &old) == 0) {
-    ::fchmod(written.get(), old.st_mode & 0777);
-    // Starts it on its way to the disk, as file systems do by themselves when a plain rename replaces a file.
-    ::sync_file_range(written.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+  if (const auto old = file_status(file)) {
+    std::error_code ignored;
+    permissions(slot, old->permissions, ignored);
+    // File systems do this by themselves when a plain rename replaces a file, but not for an exchange.
+    start_writeback(written);
   }
   return {};
 }
 
-/// Renames a file. False if it is gone, or if the new name is taken.
-Result<bool> rename_to_free_name(const Path& from, const Path& to) {
-  int status = ::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE);
-  if (status != 0 && lacks_flags()) {
-    status = ::link(from.c_str(), to.c_str());
-    if (status == 0) {
-      ::unlink(from.c_str());
-    } else if (errno == EPERM || lacks_flags()) {
-      // Some file systems have no hard links either.
-      if (has_name(to)) return false;
-      status = ::rename(from.c_str(), to.c_str());
-    }
-  }
-  if (status != 0 && errno != EEXIST && errno != ENOENT) return file_error("write", to);
-  return status == 0;
+/// Gives false if the file is missing.
+Result<bool> move_to_slot(const Path& file, const Path& slot) {
+  std::error_code error;
+  rename(file, slot, error);
+  if (error && error != std::errc::no_such_file_or_directory) return file_error("remove", file, error);
+  return !error;
 }
 
-/// False if the file is gone.
-Result<bool> take_away(const Path& file, const Path& slot) {
-  if (::rename(file.c_str(), slot.c_str()) == 0) return true;
-  if (errno != ENOENT) return file_error("remove", file);
-  return false;
-}
-
-/// For a save whose place another has taken. It is named as sync tools name theirs, so it is reported and stays closed.
-Result<> keep_beside(const Path& saved, const Path& file) {
+/// Keeps a save that cannot go back to its file. The vault reports a file with such a name, and hides it from clients.
+Result<> keep_conflicted_copy(const Path& saved, const Path& file) {
   const std::string name = fmt("{} (conflicted copy {} {}){}", truncate(file.stem().string(), 180), format_date(now()),
                                random_name(6), file.extension().string());
   TRY(make_folders(file.parent_path()));
-  if (!TRY(rename_to_free_name(saved, file.parent_path() / name))) return file_error("keep a save of", file);
+  if (!TRY(rename_no_replace(saved, file.parent_path() / name))) return file_error("keep a save of", file);
   log(LogLevel::warning, "Two saves of one file crossed during a write. One is kept beside it as a conflicted copy.");
   return sync_path(file.parent_path());
 }
 
-/// False if the file is gone, or has been made anew.
+/// Gives false if the file is missing, or if another program creates it again between two renames.
 Result<bool> exchange_with(const Path& slot, const Path& file) {
-  if (::renameat2(AT_FDCWD, slot.c_str(), AT_FDCWD, file.c_str(), RENAME_EXCHANGE) == 0) return true;
-  if (errno == ENOENT) return false;
-  if (!lacks_flags()) return file_error("write", file);
-  const Path aside = with_ending(slot, kAsideEnding);
-  if (!TRY(take_away(file, aside))) return false;
-  const auto placed = rename_to_free_name(slot, file);
-  if (placed.value_or(false)) return take_away(aside, slot);
-  if (!TRY(rename_to_free_name(aside, file))) TRY(keep_beside(aside, file));
+  const std::error_code error = exchange_files(slot, file);
+  if (!error || error == std::errc::no_such_file_or_directory) return !error;
+  if (error != std::errc::not_supported) return file_error("write", file, error);
+  const Path aside = with_suffix(slot, kAsideSuffix);
+  if (!TRY(move_to_slot(file, aside))) return false;
+  const auto placed = rename_no_replace(slot, file);
+  if (placed.value_or(false)) return move_to_slot(aside, slot);
+  if (!TRY(rename_no_replace(aside, file))) TRY(keep_conflicted_copy(aside, file));
   return placed;
 }
 
-/// Empties a slot. One that an editor still writes to is left for a later call.
+/// Deletes a slot, and keeps any save that is in it. A slot that an editor still has open is left for a later call.
 Result<> release_slot(const WorkTree& tree, const Path& slot) {
-  const Path label_file = with_ending(slot, kLabelEnding), aside = with_ending(slot, kAsideEnding);
+  const Path label_file = with_suffix(slot, kLabelSuffix), aside = with_suffix(slot, kAsideSuffix);
   const std::string label = TRY(read_file(label_file)).value_or("");
   // A power cut can leave a file empty, or full of zeros.
   if (label.size() > 2 * kHashDigits && !label.contains('\0')) {
     const Path file = tree.top / label.substr(2 * kHashDigits);
-    if (has_name(aside) && !TRY(rename_to_free_name(aside, file))) TRY(take_away(aside, slot));
+    if (file_status(aside, Symlinks::no_follow) && !TRY(rename_no_replace(aside, file))) TRY(move_to_slot(aside, slot));
     if (is_open_for_writing(slot)) return {};
     const std::string text = TRY(read_file(slot)).value_or("");
-    if (text.find_first_not_of('\0') != text.npos && !label.contains(sha256(text))) TRY(keep_beside(slot, file));
+    if (text.find_first_not_of('\0') != text.npos && !label.contains(sha256(text)))
+      TRY(keep_conflicted_copy(slot, file));
   }
   for (const Path& part : {aside, slot, label_file}) {
-    if (has_name(part) && ::unlink(part.c_str()) != 0) return file_error("remove", part);
+    if (file_status(part, Symlinks::no_follow)) TRY(remove_own_file(part));
   }
   return {};
 }
@@ -149,14 +106,14 @@ Result<> replace_through(const Path& slot, const WorkTree& tree, const std::stri
   if (bytes) TRY(fill_slot(slot, *bytes, file, sync));
   if (!expected) {
     TRY(make_folders(file.parent_path()));
-    return TRY(rename_to_free_name(slot, file)) ? Result<>() : changed_meanwhile();
+    return TRY(rename_no_replace(slot, file)) ? Result<>() : changed_meanwhile();
   }
-  TRY(write_file(with_ending(slot, kLabelEnding), sha256(*expected) + sha256(bytes.value_or("")) + path, Sync::no));
+  TRY(write_file(with_suffix(slot, kLabelSuffix), sha256(*expected) + sha256(bytes.value_or("")) + path, Sync::no));
   TRY(check_holds(file, expected));
-  if (!TRY(bytes ? exchange_with(slot, file) : take_away(file, slot))) return changed_meanwhile();
-  if (rests_as(slot, expected)) return {};
-  // If a still later save has come, it stays, and the one in the slot will be kept beside it.
-  if (rests_as(file, bytes)) TRY(bytes ? exchange_with(slot, file) : rename_to_free_name(slot, file));
+  if (!TRY(bytes ? exchange_with(slot, file) : move_to_slot(file, slot))) return changed_meanwhile();
+  if (is_closed_and_holds(slot, expected)) return {};
+  // If the file has been saved yet again, that save stays. `release_slot` keeps the earlier one as a conflicted copy.
+  if (is_closed_and_holds(file, bytes)) TRY(bytes ? exchange_with(slot, file) : rename_no_replace(slot, file));
   return changed_meanwhile();
 }
 
@@ -167,7 +124,7 @@ std::unexpected<Error> changed_meanwhile() {
 }
 
 Result<Bytes> read_at_rest(const Path& file) {
-  for (const auto deadline = std::chrono::steady_clock::now() + kLongestSave; is_open_for_writing(file);) {
+  for (const auto deadline = std::chrono::steady_clock::now() + kSaveTimeout; is_open_for_writing(file);) {
     if (std::chrono::steady_clock::now() > deadline) {
       return fail(Code::unavailable, "Another program keeps a file of this write open for writing.",
                   "Close the file there, and try again.");

@@ -1,7 +1,5 @@
 #include "git/work_tree.hpp"
 
-#include <sys/stat.h>
-
 #include <array>
 
 #include "support/format.hpp"
@@ -10,13 +8,16 @@
 namespace memoor::vault {
 
 FileState state_of(const Path& file) {
-  struct stat status{};
-  if (::lstat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
-  const std::array<int64_t, 6> parts = {status.st_size,        static_cast<int64_t>(status.st_ino),
-                                        status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                                        status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+  const auto status = file_status(file, Symlinks::no_follow);
+  if (!status || status->type != std::filesystem::file_type::regular) return {};
+  const std::array<int64_t, 6> parts = {static_cast<int64_t>(status->size),
+                                        static_cast<int64_t>(status->inode),
+                                        status->modified.tv_sec,
+                                        status->modified.tv_nsec,
+                                        status->changed.tv_sec,
+                                        status->changed.tv_nsec};
   const size_t hash = std::hash<std::string_view>{}({reinterpret_cast<const char*>(parts.data()), sizeof parts});
-  return {static_cast<Signature>(hash | 1), Instant(std::chrono::seconds(status.st_mtim.tv_sec))};
+  return {static_cast<Signature>(hash | 1), Instant(std::chrono::seconds(status->modified.tv_sec))};
 }
 
 std::string_view folder_of(std::string_view path) {

@@ -2,7 +2,6 @@
 
 #include <git2/sys/commit.h>
 #include <git2/sys/mempack.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <future>
@@ -14,12 +13,11 @@ namespace memoor::git {
 namespace {
 
 /// From this many objects on, one pack is quicker to sync than a file for each.
-constexpr size_t kPackFrom = 48;
-/// So many objects are written side by side, since a disk takes little longer for syncs that wait together than for
-/// one.
-constexpr size_t kLanes = 4;
+constexpr size_t kMinObjectsToPack = 48;
+/// The number of threads that write loose objects. Syncs that run together take little longer than one.
+constexpr size_t kWriterThreads = 4;
 
-constexpr const char* kAddress = "memoor@localhost";
+constexpr const char* kCommitEmail = "memoor@localhost";
 
 /// The part of a path that starts at `depth`, with its slash if it names a folder.
 std::string_view segment(const File* file, size_t depth) {
@@ -28,27 +26,25 @@ std::string_view segment(const File* file, size_t depth) {
   return slash == std::string_view::npos ? rest : rest.substr(0, slash + 1);
 }
 
-void copy_status(const struct stat& status, git_index_entry& entry) {
-  entry.ctime = {static_cast<int32_t>(status.st_ctim.tv_sec), static_cast<uint32_t>(status.st_ctim.tv_nsec)};
-  entry.mtime = {static_cast<int32_t>(status.st_mtim.tv_sec), static_cast<uint32_t>(status.st_mtim.tv_nsec)};
-  entry.dev = status.st_dev;
-  entry.ino = status.st_ino;
-  entry.uid = status.st_uid;
-  entry.gid = status.st_gid;
-  entry.file_size = status.st_size;
+void copy_status(const FileStatus& status, git_index_entry& entry) {
+  entry.ctime = {static_cast<int32_t>(status.changed.tv_sec), static_cast<uint32_t>(status.changed.tv_nsec)};
+  entry.mtime = {static_cast<int32_t>(status.modified.tv_sec), static_cast<uint32_t>(status.modified.tv_nsec)};
+  entry.dev = status.device;
+  entry.ino = status.inode;
+  entry.uid = status.user;
+  entry.gid = status.group;
+  entry.file_size = status.size;
 }
 
-/// Git trusts an entry's time to the second, unless the index is as young. A rewritten index is younger, so an edit
-/// made in the second of the old one would be missed. An entry without a size makes Git read the file.
-Result<> doubt_recent_edits(git_index* index, const Path& work_tree, time_t written) {
+/// Handles "racy Git". Git compares times to the second, and rereads only files that are as new as the index. After we
+/// rewrite the index, Git would miss an edit made in the second when the old index was `written`. So such an entry gets
+/// the size 0, which makes Git read the file.
+Result<> smudge_racy_entries(git_index* index, const Path& work_tree, time_t written) {
   for (size_t at = 0; at < git_index_entrycount(index); ++at) {
     git_index_entry entry = *git_index_get_byindex(index, at);
-    struct stat status{};
-    if (entry.mtime.seconds < written || entry.file_size == 0 || git_index_entry_is_conflict(&entry) != 0 ||
-        ::lstat((work_tree / entry.path).c_str(), &status) != 0 ||
-        std::cmp_equal(status.st_mtim.tv_nsec, entry.mtime.nanoseconds)) {
-      continue;
-    }
+    if (entry.mtime.seconds < written || entry.file_size == 0 || git_index_entry_is_conflict(&entry) != 0) continue;
+    const auto status = file_status(work_tree / entry.path, Symlinks::no_follow);
+    if (!status || std::cmp_equal(status->modified.tv_nsec, entry.mtime.nanoseconds)) continue;
     entry.file_size = 0;
     TRY(check(git_index_add(index, &entry), "update its index"));
   }
@@ -105,19 +101,19 @@ Result<> write_loose(const Path& folder, std::span<const Owned<git_odb_object>> 
 Result<std::string> Repository::as_stored(const std::string& path, std::string_view bytes) const {
   const char* driver = nullptr;
   TRY(check(git_attr_get(&driver, handle_.get(), 0, path.c_str(), "filter"), "read its attributes"));
-  // Passing it by would commit in the clear what a filter such as git-crypt is there to encrypt.
+  // Skipping a filter such as git-crypt would commit the file unencrypted.
   if (git_attr_value(driver) == GIT_ATTR_VALUE_STRING) {
     return fail(Code::storage_failed,
                 fmt("The file is set to use the Git filter `{}`, which Memoor cannot run.", driver),
                 "Take the filter off this path in .gitattributes, or edit and commit the file by hand.");
   }
   if (!bytes.contains('\r')) return std::string(bytes);
-  // Where Git chooses for itself, it keeps the line ends of a file that was committed with CRLF. It asks the index.
-  const auto stand_in = TRY(make("read its index", git_index_free, git_repository_index, handle_.get()));
-  TRY(check(git_index_clear(stand_in.get()), "convert line ends"));
+  // With automatic line ends, Git keeps CRLF in a file that was committed with CRLF. It looks that up in the index.
+  const auto index = TRY(make("read its index", git_index_free, git_repository_index, handle_.get()));
+  TRY(check(git_index_clear(index.get()), "convert line ends"));
   if (const Id blob = TRY(blob_at(TRY(head()).commit, path)); !blob.empty()) {
     const git_index_entry entry{.mode = GIT_FILEMODE_BLOB, .id = to_oid(blob), .path = path.c_str()};
-    TRY(check(git_index_add(stand_in.get(), &entry), "convert line ends"));
+    TRY(check(git_index_add(index.get(), &entry), "convert line ends"));
   }
   const auto filters = TRY(make("read its attributes", git_filter_list_free, git_filter_list_load, handle_.get(),
                                 nullptr, path.c_str(), GIT_FILTER_TO_ODB, GIT_FILTER_ALLOW_UNSAFE));
@@ -129,7 +125,7 @@ Result<std::string> Repository::as_stored(const std::string& path, std::string_v
 
 Result<> Repository::move_reference(const std::string& name, const Id& from, const Id& to) {
   TRY(to.empty() ? remove_reference(handle_.get(), name, from) : set_reference(handle_.get(), name, from, to));
-  if (!from.empty() && !to.empty()) return {};
+  if (!from.empty() && !to.empty()) return flush_drive_cache(common_folder());
   // libgit2 syncs neither a removal nor the folders that it makes for a new name.
   for (Path folder = Path(name).parent_path(); !folder.empty(); folder = folder.parent_path()) {
     if (std::error_code ignored; exists(common_folder() / folder, ignored)) TRY(sync_path(common_folder() / folder));
@@ -179,24 +175,21 @@ Result<Id> Repository::stage_commit(const Id& parent, std::span<const File> file
   std::ranges::sort(sorted, {}, &File::path);
   const git_oid tree = to_oid(TRY(stage_tree(TRY(tree_of(parent)), sorted, 0)));
 
-  const auto by = TRY(make("sign a commit", git_signature_free, git_signature_now, author.c_str(), kAddress));
-  const auto through = TRY(make("sign a commit", git_signature_free, git_signature_now, "Memoor", kAddress));
+  const auto writer = TRY(make("sign a commit", git_signature_free, git_signature_now, author.c_str(), kCommitEmail));
+  const auto committer = TRY(make("sign a commit", git_signature_free, git_signature_now, "Memoor", kCommitEmail));
   const git_oid first = to_oid(parent), second = to_oid(merged);
   std::array parents = {&first, &second};
+  const size_t parent_count = parent.empty() ? 0 : (merged.empty() ? 1 : 2);
   git_oid oid;
-  TRY(check(
-      git_commit_create_from_ids(&oid, handle_.get(), nullptr, by.get(), through.get(), nullptr, message.c_str(), &tree,
-                                 parent.empty()   ? 0
-                                 : merged.empty() ? 1
-                                                  : 2,
-                                 parents.data()),
-      "store a commit"));
+  TRY(check(git_commit_create_from_ids(&oid, handle_.get(), nullptr, writer.get(), committer.get(), nullptr,
+                                       message.c_str(), &tree, parent_count, parents.data()),
+            "store a commit"));
   return staged_.emplace_back(to_id(&oid));
 }
 
 Result<> Repository::store_staged() {
   if (staged_.empty()) return {};
-  TRY(staged_.size() < kPackFrom ? store_loose() : store_packed());
+  TRY(staged_.size() < kMinObjectsToPack ? store_loose() : store_packed());
   drop_staged();
   return {};
 }
@@ -204,15 +197,15 @@ Result<> Repository::store_staged() {
 Result<> Repository::store_loose() {
   const Path folder = common_folder() / "objects";
   const auto source = TRY(make("open its objects", git_odb_free, git_repository_odb, handle_.get()));
-  std::vector<std::vector<Owned<git_odb_object>>> lanes(std::min(kLanes, staged_.size()));
+  std::vector<std::vector<Owned<git_odb_object>>> batches(std::min(kWriterThreads, staged_.size()));
   for (size_t at = 0; at < staged_.size(); ++at) {
     const git_oid oid = to_oid(staged_[at]);
     auto object = TRY(make("read an object", git_odb_object_free, git_odb_read, source.get(), &oid));
-    lanes[at % lanes.size()].push_back(std::move(object));
+    batches[at % batches.size()].push_back(std::move(object));
   }
   std::vector<std::future<Result<>>> writes;
-  writes.reserve(lanes.size());
-  for (const auto& lane : lanes) writes.push_back(std::async([&] { return write_loose(folder, lane); }));
+  writes.reserve(batches.size());
+  for (const auto& batch : batches) writes.push_back(std::async([&] { return write_loose(folder, batch); }));
   for (auto& written : writes) TRY(written.get());
   // libgit2 syncs each object and its folder, but not the name of a folder that is new.
   return sync_path(folder);
@@ -224,7 +217,8 @@ Result<> Repository::store_packed() {
     const git_oid oid = to_oid(id);
     TRY(check(git_packbuilder_insert(pack.get(), &oid, nullptr), "build a pack"));
   }
-  return check(git_packbuilder_write(pack.get(), nullptr, 0, nullptr, nullptr), "store a pack");
+  TRY(check(git_packbuilder_write(pack.get(), nullptr, 0, nullptr, nullptr), "store a pack"));
+  return flush_drive_cache(common_folder() / "objects");
 }
 
 void Repository::drop_staged() {
@@ -233,7 +227,7 @@ void Repository::drop_staged() {
 }
 
 Result<> edit_index(const Path& index, const std::function<Result<>(git_index*)>& edit) {
-  // libgit2 would want the lock that is already held, so it works on a copy.
+  // libgit2 would try to take index.lock, which the caller holds, so it edits a copy.
   const Path copy = scratch_in(index.parent_path()) / "index";
   std::error_code error;
   for (const char* ending : {"", ".lock"}) std::filesystem::remove(copy.string() + ending, error);
@@ -247,7 +241,7 @@ Result<> edit_index(const Path& index, const std::function<Result<>(git_index*)>
 
 Result<> update_index(const Path& index, const Path& work_tree, const std::map<std::string, IndexEntry>& entries) {
   return edit_index(index, [&](git_index* file) -> Result<> {
-    if (struct stat old{}; ::stat(index.c_str(), &old) == 0) TRY(doubt_recent_edits(file, work_tree, old.st_mtime));
+    if (const auto old = file_status(index)) TRY(smudge_racy_entries(file, work_tree, old->modified.tv_sec));
     for (const auto& [path, wanted] : entries) {
       const git_index_entry* old = git_index_get_bypath(file, path.c_str(), 0);
       if (wanted.blob.empty()) {
@@ -256,8 +250,9 @@ Result<> update_index(const Path& index, const Path& work_tree, const std::map<s
       }
       git_index_entry entry{
           .mode = old ? old->mode : uint32_t{GIT_FILEMODE_BLOB}, .id = to_oid(wanted.blob), .path = path.c_str()};
-      struct stat status{};
-      if (wanted.fresh && ::lstat((work_tree / path).c_str(), &status) == 0) copy_status(status, entry);
+      if (wanted.fresh) {
+        if (const auto status = file_status(work_tree / path, Symlinks::no_follow)) copy_status(*status, entry);
+      }
       TRY(check(git_index_add(file, &entry), "update its index"));
     }
     return {};

@@ -1,6 +1,6 @@
 #include "http/address.hpp"
 
-#include <arpa/inet.h>
+#include <boost/asio/ip/address_v6.hpp>
 #include <curl/curl.h>
 #include <re2/re2.h>
 
@@ -15,11 +15,12 @@ namespace {
 
 constexpr size_t kMaxQueryFields = 1'000;
 
-/// An IPv4 address comes in its IPv6 form.
-std::optional<in6_addr> parse_address(std::string_view host) {
+/// An IPv4 address is given in its IPv6 form. An address with a zone, such as `fe80::1%eth0`, is refused.
+std::optional<boost::asio::ip::address_v6> parse_address(std::string_view host) {
   const std::string text = host.contains(':') ? std::string(unbracket(host)) : fmt("::ffff:{}", host);
-  in6_addr address{};
-  return inet_pton(AF_INET6, text.c_str(), &address) == 1 ? std::optional(address) : std::nullopt;
+  boost::system::error_code error;
+  const auto address = boost::asio::ip::make_address_v6(text, error);
+  return error || text.contains('%') ? std::nullopt : std::optional(address);
 }
 
 Result<std::string> form_decode(std::string_view text) {
@@ -57,7 +58,7 @@ bool is_address(std::string_view host) { return parse_address(host).has_value();
 
 bool is_loopback(std::string_view host) {
   if (const auto address = parse_address(host)) {
-    return IN6_IS_ADDR_LOOPBACK(&*address) || (IN6_IS_ADDR_V4MAPPED(&*address) && address->s6_addr[12] == 127);
+    return address->is_loopback() || (address->is_v4_mapped() && address->to_bytes()[12] == 127);
   }
   const std::string name = ascii_lower(host);
   return name == "localhost" || name.ends_with(".localhost");
@@ -72,7 +73,7 @@ std::string service_url(std::string_view base, std::string_view route) {
 std::string percent_encode(std::string_view text) {
   std::string encoded;
   for (const unsigned char byte : text) {
-    // Dots too, or an id of `..` would be taken for a step up the path.
+    // Dots are encoded too. Otherwise an id of `..` would mean the parent folder.
     const bool plain = std::isalnum(byte) != 0 || byte == '-' || byte == '_';
     encoded += plain ? std::string(1, static_cast<char>(byte)) : fmt("%{:02X}", byte);
   }
@@ -84,8 +85,8 @@ Result<std::string> percent_decode(std::string_view text) {
   for (size_t at = 0; at < text.size(); ++at) {
     auto byte = static_cast<unsigned char>(text[at]);
     if (byte == '%') {
-      const auto digits = text.substr(at + 1, 2);
-      if (digits.size() < 2 || std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.end()) {
+      const std::string digits(text.substr(at + 1, 2));
+      if (digits.size() < 2 || std::from_chars(digits.data(), digits.data() + 2, byte, 16).ptr != digits.data() + 2) {
         return fail(Code::invalid_request, "The address has a `%` that two hex digits do not follow.",
                     "Write a percent sign as %25.");
       }

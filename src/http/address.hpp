@@ -9,13 +9,13 @@
 
 namespace memoor::http {
 
-/// Where a URL leads, in lower case: the parts of it that are safe to show.
+/// The parts of a URL that are safe to show, in lower case.
 struct Origin {
   /// `http` or `https`.
   std::string scheme;
   /// An IPv6 address has its brackets.
   std::string host;
-  /// The scheme's own if none is written.
+  /// The scheme's default if the URL has none.
   std::string port;
 
   bool operator==(const Origin&) const = default;

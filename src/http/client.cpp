@@ -5,7 +5,7 @@
 #include <array>
 
 #include "http/address.hpp"
-#include "http/sockets.hpp"
+#include "platform/socket_path.hpp"
 #include "support/format.hpp"
 #include "support/version.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int kMaxRedirects = 10;
-constexpr std::array<std::string_view, 4> kHarmlessHeaders = {"accept", "accept-encoding", "range", "user-agent"};
+constexpr std::array<std::string_view, 4> kCrossOriginHeaders = {"accept", "accept-encoding", "range", "user-agent"};
 
 template <class T, auto release>
 using Owned = std::unique_ptr<T, decltype([](T* owned) { release(owned); })>;
@@ -28,7 +28,7 @@ bool is_token(std::string_view text) {
 }
 
 Result<HeaderList> header_list(const Headers& headers) {
-  // Without this, curl waits for leave to send a large body.
+  // Without this, curl waits for `100 Continue` before it sends a large body.
   HeaderList list(curl_slist_append(nullptr, "Expect:"));
   for (const auto& [name, value] : headers) {
     if (!is_token(name)) return fail(Code::invalid_request, "A header's name has a character that HTTP forbids.");
@@ -40,10 +40,10 @@ Result<HeaderList> header_list(const Headers& headers) {
   return list;
 }
 
-/// The file that curl was built to use lies in the toolchain, which an installed program does not have.
+/// curl's built-in certificate file is in the toolchain, which an installed program does not have.
 std::optional<std::string> certificates_file() {
   for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
-    if (auto file = variable(name)) return file;
+    if (auto file = get_env(name)) return file;
   }
   for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                            "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
@@ -58,19 +58,19 @@ void choose_certificates(CURL* easy) {
     curl_easy_setopt(easy, CURLOPT_CAINFO, file->c_str());
     curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, file->c_str());
   }
-  if (const auto folder = variable("SSL_CERT_DIR")) {
+  if (const auto folder = get_env("SSL_CERT_DIR")) {
     curl_easy_setopt(easy, CURLOPT_CAPATH, folder->c_str());
     curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, folder->c_str());
   }
 }
 
-void choose_route(CURL* easy, const SocketName& socket, const Origin& origin) {
-  if (!socket.text.empty()) curl_easy_setopt(easy, CURLOPT_UNIX_SOCKET_PATH, socket.text.c_str());
-  // curl knows a kept connection by this name, which may mean another socket next time.
-  if (socket.folder) curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
-  if (!socket.text.empty() || is_loopback(origin.host)) {
+void choose_route(CURL* easy, const SocketPath& socket, const Origin& origin) {
+  if (!socket.path.empty()) curl_easy_setopt(easy, CURLOPT_UNIX_SOCKET_PATH, socket.path.c_str());
+  // curl finds a kept connection by its path, and the same alias may lead to another socket next time.
+  if (socket.alias) curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+  if (!socket.path.empty() || is_loopback(origin.host)) {
     curl_easy_setopt(easy, CURLOPT_PROXY, "");
-  } else if (const auto proxy = variable("HTTP_PROXY"); proxy && origin.scheme == "http" && !variable("http_proxy")) {
+  } else if (const auto proxy = get_env("HTTP_PROXY"); proxy && origin.scheme == "http" && !get_env("http_proxy")) {
     // curl reads every other proxy variable itself.
     curl_easy_setopt(easy, CURLOPT_PROXY, proxy->c_str());
   }
@@ -97,7 +97,7 @@ class Transfer {
 
   Result<Reply> run(Clock::time_point deadline) {
     headers_ = TRY(header_list(call_.headers));
-    socket_ = TRY(name_socket(call_.socket));
+    socket_ = TRY(SocketPath::of(call_.socket));
     configure();
     curl_multi_add_handle(multi_, easy_.get());
     const CURLcode code = TRY(wait(deadline));
@@ -142,7 +142,7 @@ class Transfer {
       if (curl_multi_perform(multi_, &count) != CURLM_OK) return CURLE_FAILED_INIT;
       if (const CURLMsg* done = curl_multi_info_read(multi_, &count)) return done->data.result;
       if (const curl_off_t total = bytes_moved(); std::exchange(moved, total) != total) last_byte = Clock::now();
-      const auto left = std::min(deadline, last_byte + call_.patience) - Clock::now();
+      const auto left = std::min(deadline, last_byte + call_.stall_timeout) - Clock::now();
       const int64_t milliseconds = std::chrono::ceil<std::chrono::milliseconds>(left).count();
       if (milliseconds <= 0) return CURLE_OPERATION_TIMEDOUT;
       curl_multi_poll(multi_, nullptr, 0, static_cast<int>(std::min<int64_t>(milliseconds, 60'000)), nullptr);
@@ -162,7 +162,7 @@ class Transfer {
            info<long>(CURLINFO_HEADER_SIZE);
   }
 
-  /// Gives false if it was read before.
+  /// Reads the status and the headers. Gives false if they have been read already.
   bool read_head() {
     if (reply_.status != 0) return false;
     reply_.status = static_cast<int>(info<long>(CURLINFO_RESPONSE_CODE));
@@ -203,13 +203,13 @@ class Transfer {
   const Call& call_;
   const Origin& origin_;
   HeaderList headers_;
-  SocketName socket_;
+  SocketPath socket_;
   Owned<CURL, curl_easy_cleanup> easy_{curl_easy_init()};
   Reply reply_;
   Result<> state_;
 };
 
-/// The call to make after a redirect. curl's own following would pass on every credential but two.
+/// The call to make after a redirect. curl's own redirects would drop only Authorization and Cookie, and leak API keys.
 Result<Call> redirected(Call call, const Origin& from, int status, std::string url) {
   const auto to = origin_of(url);
   if (status != 307 && status != 308 && call.method != "HEAD") {
@@ -222,7 +222,7 @@ Result<Call> redirected(Call call, const Origin& from, int status, std::string u
   if (*to != from) {
     call.socket.clear();
     std::erase_if(call.headers, [](const auto& header) {
-      return !std::ranges::contains(kHarmlessHeaders, ascii_lower(header.first));
+      return !std::ranges::contains(kCrossOriginHeaders, ascii_lower(header.first));
     });
   }
   call.url = std::move(url);

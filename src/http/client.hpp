@@ -24,7 +24,7 @@ struct Call {
   Path socket;
   bool follow_redirects = false;
   /// Give up after this long without a byte.
-  std::chrono::milliseconds patience{30'000};
+  std::chrono::milliseconds stall_timeout{30'000};
   std::stop_token stop;
   /// If set, gets the body of a 2xx reply piece by piece, and `Reply::body` stays empty. An error ends the call.
   std::function<Result<>(int status, std::string_view piece)> receive;

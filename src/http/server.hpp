@@ -20,7 +20,7 @@ namespace memoor::http {
 /// Where a connection comes from.
 enum class Peer { socket, loopback, remote };
 
-/// All that comes before the body.
+/// The request line and the headers.
 struct Request {
   std::string method;
   /// Both as sent, still percent-encoded. The query has no `?`.
@@ -52,7 +52,7 @@ class Exchange {
   /// Waits for the whole body; call it once. A declared length over `limit` is `too_large` before a byte is read.
   virtual Result<std::string> read_body(size_t limit) = 0;
 
-  /// Adds a header to the reply, whatever that turns out to be.
+  /// Adds a header to the reply, even if the reply is an error.
   virtual void add_header(std::string name, std::string value) = 0;
 
   /// Sends the head of a reply whose body follows in pieces. From then on the handler's result only says how the body
@@ -65,7 +65,7 @@ class Exchange {
   /// Sends a piece at once, and waits while the client is slow. Fails if the client has left or has stopped reading.
   virtual Result<> write(std::string_view piece) = 0;
 
-  /// Stopped as soon as the client hangs up, or when a stopping server's grace has run out. Its callbacks must not
+  /// Stopped as soon as the client hangs up, or when the server's `grace` period has ended. Its callbacks must not
   /// block.
   virtual std::stop_token stop_token() const = 0;
 
@@ -87,15 +87,18 @@ struct ServerOptions {
   /// How long a connection may wait for its next request. Longer than clients and proxies keep theirs, so that they
   /// are the ones to close it.
   std::chrono::milliseconds idle_timeout{130'000};
-  /// How long a request's head may take from its first byte, and a body or a reply may stand still.
-  std::chrono::milliseconds patience{30'000};
+  /// How long a request's head may take from its first byte, and how long a body or a reply may stall.
+  std::chrono::milliseconds stall_timeout{30'000};
   /// How long streams and uploads may go on once the server is stopping.
   std::chrono::milliseconds grace{5'000};
   /// Past this, a new connection takes the place of the one that has waited longest without a request.
   size_t max_connections = 4'096;
-  /// What the bodies of all unanswered requests may take together. Past it, only short ones are read.
+  /// The total size of the bodies of all unanswered requests. Above it, only short bodies are read.
   size_t max_held_bytes = size_t{512} << 20;
 };
+
+/// Fails with the error that `Server::start` would give for this host and port.
+Result<> check_can_listen(const std::string& host, uint16_t port);
 
 class Server {
  public:

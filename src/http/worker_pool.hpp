@@ -4,11 +4,11 @@
 #include <condition_variable>
 #include <functional>
 #include <list>
-#include <mutex>
 #include <thread>
 #include <vector>
 
 #include "support/error.hpp"
+#include "support/mutex.hpp"
 
 namespace memoor::http {
 
@@ -17,8 +17,8 @@ class WorkerPool {
  public:
   using Job = std::function<void()>;
 
-  /// A thread ends once it has had no job for `linger`.
-  explicit WorkerPool(std::chrono::milliseconds linger) : linger_(linger) {}
+  /// A thread ends once it has had no job for `idle_timeout`.
+  explicit WorkerPool(std::chrono::milliseconds idle_timeout) : idle_timeout_(idle_timeout) {}
 
   /// Waits for the jobs that are running.
   ~WorkerPool();
@@ -34,19 +34,19 @@ class WorkerPool {
     std::condition_variable wake;
     std::jthread thread;
   };
-  using Place = std::list<Worker>::iterator;
+  using WorkerIterator = std::list<Worker>::iterator;
 
-  void work(Place worker);
+  void work(WorkerIterator worker);
 
-  std::chrono::milliseconds linger_;
-  mutable std::mutex mutex_;
+  std::chrono::milliseconds idle_timeout_;
+  mutable Mutex mutex_;
   std::condition_variable retired_;
-  std::list<Worker> workers_;
-  /// The last to finish is the first to be used again, which lets the others time out under a light load.
-  std::vector<Place> spare_;
-  bool stopping_ = false;
-  /// A thread cannot join itself, so each that ends joins the one that ended before it.
-  std::jthread last_retired_;
+  std::list<Worker> workers_ GUARDED_BY(mutex_);
+  /// A stack of idle workers. Reusing the newest lets the others time out under a light load.
+  std::vector<WorkerIterator> idle_ GUARDED_BY(mutex_);
+  bool stopping_ GUARDED_BY(mutex_) = false;
+  /// A thread cannot join itself, so each worker that ends joins the previous one.
+  std::jthread last_retired_ GUARDED_BY(mutex_);
 };
 
 }  // namespace memoor::http

@@ -1,6 +1,7 @@
 #include "platform/files.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,29 +11,31 @@
 
 #include "support/format.hpp"
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
+#endif
+
 namespace memoor {
 namespace {
 
-bool flush(const Descriptor& file) {
+/// Like `fsync`, but on macOS it also empties the drive's cache, where the file system can do that.
+int full_fsync(int descriptor) {
 #ifdef F_FULLFSYNC
-  return ::fcntl(file.get(), F_FULLFSYNC) == 0;
-#else
-  return ::fsync(file.get()) == 0;
+  if (::fcntl(descriptor, F_FULLFSYNC) == 0) return 0;
+  if (errno != ENOTSUP && errno != ENOTTY && errno != EINVAL) return -1;
 #endif
+  return ::fsync(descriptor);
 }
 
-bool write_all(const Descriptor& file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(file.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(written);
-  }
-  return true;
+Result<> sync_with(int (*call)(int), const Path& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return file && call(file.get()) == 0 ? Result<>() : file_error("sync", path);
 }
 
 Path user_folder(const char* xdg_variable, const char* below_home) {
-  if (const auto folder = variable(xdg_variable)) return Path(*folder) / "memoor";
-  return Path(variable("HOME").value_or(".")) / below_home / "memoor";
+  if (const auto folder = get_env(xdg_variable)) return Path(*folder) / "memoor";
+  return Path(get_env("HOME").value_or(".")) / below_home / "memoor";
 }
 
 }  // namespace
@@ -56,17 +59,76 @@ Result<std::optional<std::string>> read_file(const Path& path, size_t limit) {
   return read_all(file.get(), path, limit);
 }
 
+Result<Descriptor> open_for_reading(const Path& path) {
+  if (Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC)); file) return file;
+  return file_error("read", path);
+}
+
 Result<std::string> read_all(int descriptor, const Path& name, size_t limit) {
   std::string bytes;
   std::array<char, 16'384> buffer;
-  while (const ssize_t count = ::read(descriptor, buffer.data(), buffer.size())) {
-    if (count < 0 && errno != EINTR) return file_error("read", name);
-    if (count > 0) bytes.append(buffer.data(), count);
+  while (const size_t count = TRY(read_some(descriptor, name, buffer))) {
+    bytes.append(buffer.data(), count);
     if (bytes.size() > limit) {
       return fail(Code::too_large, fmt("{} is larger than {} bytes.", name.filename().string(), limit));
     }
   }
   return bytes;
+}
+
+Result<size_t> read_some(int descriptor, const Path& name, std::span<char> buffer, std::optional<uint64_t> offset) {
+  for (pollfd input{.fd = descriptor, .events = POLLIN};; ::poll(&input, 1, -1)) {
+    const ssize_t count = offset ? ::pread(descriptor, buffer.data(), buffer.size(), static_cast<off_t>(*offset))
+                                 : ::read(descriptor, buffer.data(), buffer.size());
+    if (count >= 0) return count;
+    // An inherited pipe may be non-blocking.
+    if (errno != EINTR && errno != EAGAIN) return file_error("read", name);
+  }
+}
+
+Result<> write_all(int descriptor, const Path& name, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return file_error("write", name);
+    if (written > 0) bytes.remove_prefix(written);
+  }
+  return {};
+}
+
+Result<Descriptor> create_log_file(const Path& path) {
+  if (Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600)); file)
+    return file;
+  return file_error("write", path);
+}
+
+Result<Descriptor> create_temporary_file() {
+  std::string name = get_env("TMPDIR").value_or("/tmp") + "/memoor-XXXXXX";
+  if (Descriptor file(::mkostemp(name.data(), O_APPEND | O_CLOEXEC)); file && ::unlink(name.c_str()) == 0) return file;
+  return file_error("write", name);
+}
+
+Path path_of_descriptor(const Descriptor& file) { return fmt("/dev/fd/{}", file.get()); }
+
+Result<FileStatus> file_status(const Path& path, Symlinks symlinks) {
+  using enum std::filesystem::file_type;
+  struct stat status{};
+  if ((symlinks == Symlinks::follow ? ::stat : ::lstat)(path.c_str(), &status) != 0) return file_error("read", path);
+  const mode_t mode = status.st_mode;
+  const auto other_type = S_ISLNK(mode) ? symlink : unknown;
+  return FileStatus{.type = S_ISREG(mode) ? regular : (S_ISDIR(mode) ? directory : other_type),
+                    .permissions = static_cast<std::filesystem::perms>(mode) & std::filesystem::perms::all,
+                    .size = static_cast<uint64_t>(status.st_size),
+                    .device = static_cast<uint64_t>(status.st_dev),
+                    .inode = status.st_ino,
+                    .user = status.st_uid,
+                    .group = status.st_gid,
+                    .modified = status.st_mtim,
+                    .changed = status.st_ctim};
+}
+
+std::error_code access_error(const Path& path, Access access) {
+  static_assert(X_OK == std::to_underlying(Access::execute) && W_OK == std::to_underlying(Access::write));
+  return {::access(path.c_str(), std::to_underlying(access)) == 0 ? 0 : errno, std::generic_category()};
 }
 
 Result<> write_file(const Path& path, std::string_view bytes, Sync sync, const Path& scratch) {
@@ -76,25 +138,53 @@ Result<> write_file(const Path& path, std::string_view bytes, Sync sync, const P
   if (!file) return file_error("write", path);
   struct stat old{};
   if (::stat(path.c_str(), &old) == 0) ::fchmod(file.get(), old.st_mode & 0777);
-  if (!write_all(file, bytes) || (sync == Sync::yes && !flush(file)) ||
-      ::rename(temporary.c_str(), path.c_str()) != 0) {
-    auto error = file_error("write", path);
-    ::unlink(temporary.c_str());
-    return error;
+  auto done = write_all(file.get(), path, bytes);
+  if (done && ((sync == Sync::yes && full_fsync(file.get()) != 0) || ::rename(temporary.c_str(), path.c_str()) != 0)) {
+    done = file_error("write", path);
   }
-  return sync == Sync::yes ? sync_path(folder) : Result<>();
+  if (!done) ::unlink(temporary.c_str());
+  return done && sync == Sync::yes ? sync_path(folder) : done;
 }
 
-Result<> sync_path(const Path& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file || !flush(file)) return file_error("sync", path);
-  return {};
+Result<> sync_path(const Path& path) { return sync_with(full_fsync, path); }
+
+Result<> sync_files(const Path& top, const std::set<std::string>& paths) {
+#ifndef MEMOOR_PORTABLE
+  // From this many files on, one sync of the whole file system is quicker than one for each file.
+  if (paths.size() >= 64) return sync_file_system(top);
+#endif
+  std::set<Path> all;
+  for (Path path : paths) {
+    for (; path.has_relative_path(); path = path.parent_path()) all.insert(top / path);
+  }
+  for (const Path& path : all) {
+    if (std::error_code ignored; exists(path, ignored)) TRY(sync_with(::fsync, path));
+  }
+  return sync_path(top);
 }
 
+#ifdef MEMOOR_PORTABLE
 Result<> sync_file_system(const Path& folder) {
-  const Descriptor open(::open(folder.c_str(), O_RDONLY | O_CLOEXEC));
-  return open && ::syncfs(open.get()) == 0 ? Result<>() : file_error("sync", folder);
+  std::error_code error, ignored;
+  for (std::filesystem::recursive_directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
+    const bool has_data = !at->is_symlink(ignored) && (at->is_regular_file(ignored) || at->is_directory(ignored));
+    if (has_data) TRY(sync_with(::fsync, at->path()));
+  }
+  if (error) return file_error("sync", folder, error);
+  // The folders above may be new too. Those that this user cannot open are not.
+  for (Path above = absolute(folder, ignored); above.has_relative_path();) {
+    above = above.parent_path();
+    std::ignore = sync_with(::fsync, above);
+  }
+  return sync_path(folder);
 }
+
+Result<> flush_drive_cache(const Path& folder) { return sync_path(folder); }
+#else
+Result<> sync_file_system(const Path& folder) { return sync_with(::syncfs, folder); }
+
+Result<> flush_drive_cache(const Path& /*folder*/) { return {}; }
+#endif
 
 Result<> make_folders(const Path& path) {
   std::error_code error;
@@ -106,10 +196,10 @@ Result<> make_folders(const Path& path) {
   return file_error("create the folder", path, cause);
 }
 
-Result<std::optional<Descriptor>> try_lock_file(const Path& path, std::chrono::seconds patience) {
+Result<std::optional<Descriptor>> try_lock_file(const Path& path, std::chrono::seconds timeout) {
   Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!file) return file_error("open", path);
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (::flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) return file_error("lock", path);
     if (std::chrono::steady_clock::now() >= deadline) return std::nullopt;
@@ -118,7 +208,9 @@ Result<std::optional<Descriptor>> try_lock_file(const Path& path, std::chrono::s
   return file;
 }
 
-std::optional<std::string> variable(const char* name) {
+void unlock_file(const Descriptor& file) { ::flock(file.get(), LOCK_UN); }
+
+std::optional<std::string> get_env(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
 }

@@ -2,45 +2,45 @@
 
 #include <sqlite3.h>
 
-#include <mutex>
 #include <set>
 
 #include "support/format.hpp"
 #include "support/log.hpp"
+#include "support/mutex.hpp"
 
 namespace memoor::sql {
 namespace {
 
-/// Checking every page of a larger file would slow the start. Damage there is noticed when it is met.
-constexpr int64_t kLargestCheckedPages = 1'000;
+/// Checking every page of a larger file would slow the start. Damage in one is noticed by the query that reads it.
+constexpr int64_t kMaxCheckedPages = 1'000;
 /// More than SQLite needs in order to open a file.
 constexpr size_t kProbeBytes = 64 * 1024;
 
-/// The files that `open_disposable` has opened, as SQLite names them. Any connection to one may meet damage.
-std::mutex disposables_mutex;
-std::set<std::string, std::less<>> disposables;
+/// The files that `open_disposable` has opened, as SQLite names them. Any connection to one may find damage.
+Mutex disposables_mutex;
+std::set<std::string, std::less<>> disposables GUARDED_BY(disposables_mutex);
 
 Path damage_marker(const std::string& file) { return file + ".damaged"; }
 
 bool is_damage(int status) { return status == SQLITE_CORRUPT || status == SQLITE_NOTADB; }
 
-/// Has a damaged file made anew at its next opening, if it may be, and says what to do.
-std::string advice_on(int status, const std::string& file) {
+/// The hint for an error. A damaged disposable file also gets a marker, so that it is rebuilt when it is next opened.
+std::string hint_for(int status, const std::string& file) {
   if (!is_damage(status)) {
     const bool is_disk =
         status == SQLITE_FULL || status == SQLITE_IOERR || status == SQLITE_READONLY || status == SQLITE_CANTOPEN;
     return is_disk ? "Check that the disk has space and that this user may write there." : "";
   }
-  const std::scoped_lock lock(disposables_mutex);
+  const Lock lock(disposables_mutex);
   return disposables.contains(file) && write_file(damage_marker(file), "", Sync::no)
              ? "That file is damaged, and no memory is lost with it. Restart Memoor, and it is built again."
              : "That file is damaged. Stop Memoor, and restore it from a backup or move it away to start it empty.";
 }
 
-bool is_sound(Database& database) {
+bool is_intact(Database& database) {
   const auto pages = database.integer("PRAGMA page_count");
   if (!pages || !database.integer("SELECT count(*) FROM sqlite_schema")) return false;
-  return *pages > kLargestCheckedPages ||
+  return *pages > kMaxCheckedPages ||
          database.integer("SELECT count(*) FROM pragma_quick_check WHERE quick_check != 'ok'") == 0;
 }
 
@@ -92,13 +92,15 @@ Result<Database> Database::open(const Path& path, Durability durability) {
   database.connection_.reset(connection);
   if (status != SQLITE_OK) {
     return fail(Code::storage_failed, fmt("Could not open {}: {}.", path.string(), sqlite3_errstr(status)),
-                advice_on(status, path));
+                hint_for(status, path));
   }
   std::error_code ignored;
   std::filesystem::permissions(path, std::filesystem::perms{0600}, ignored);
   sqlite3_busy_timeout(connection, 5'000);
   // Otherwise a statement whose plan might depend on a value is compiled again each time that one is bound.
   sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_QPSG, 1, nullptr);
+  // On macOS a plain `fsync` leaves the data in the drive's cache. Other systems ignore this setting.
+  TRY(database.script("PRAGMA fullfsync = ON"));
   TRY(database.script("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8000000; PRAGMA temp_store = MEMORY"));
   // The system caches the file too, and a server has a dozen connections.
   TRY(database.script("PRAGMA cache_size = -1000"));
@@ -110,15 +112,15 @@ Result<Database> Database::open_disposable(const Path& path, int version, const 
   std::error_code ignored;
   const std::string file = weakly_canonical(absolute(path, ignored), ignored);
   {
-    const std::scoped_lock lock(disposables_mutex);
+    const Lock lock(disposables_mutex);
     disposables.insert(file);
   }
   if (!exists(damage_marker(file), ignored)) {
     auto old = open(path, Durability::rebuildable);
-    const bool is_other = old && old->integer("PRAGMA user_version").value_or(version) != version;
-    if (old && !is_other && is_sound(*old)) return old;
-    // If this fails too, the fault is a full or read-only disk, and the file may hold hours of work.
-    if (!is_other) TRY(write_file(damage_marker(file), std::string(kProbeBytes, ' '), Sync::no));
+    const bool is_other_version = old && old->integer("PRAGMA user_version").value_or(version) != version;
+    if (old && !is_other_version && is_intact(*old)) return old;
+    // If this write fails too, the disk is full or read-only. Then the file, which may hold hours of work, is cached.
+    if (!is_other_version) TRY(write_file(damage_marker(file), std::string(kProbeBytes, ' '), Sync::no));
   }
   if (exists(damage_marker(file), ignored))
     log(LogLevel::warning, fmt("{} was damaged, and is being built again.", file));
@@ -140,18 +142,18 @@ Result<> Database::run(std::string_view statement, const Values& values) {
 }
 
 Result<> Database::each(std::string_view query, const Values& values, const std::function<void(const Row&)>& visit) {
-  auto kept = statements_.find(query);
-  if (kept == statements_.end()) {
+  auto cached = statements_.find(query);
+  if (cached == statements_.end()) {
     sqlite3_stmt* compiled = nullptr;
     if (sqlite3_prepare_v3(handle(), query.data(), static_cast<int>(query.size()), SQLITE_PREPARE_PERSISTENT, &compiled,
                            nullptr) != SQLITE_OK) {
       return error();
     }
-    kept = statements_.emplace(query, compiled).first;
+    cached = statements_.emplace(query, compiled).first;
   }
-  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(kept->second.get(), sqlite3_reset);
+  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(cached->second.get(), sqlite3_reset);
   for (int position = 1; const Value& value : values) {
-    if (std::visit(Bind{statement.get(), position++}, value.held) != SQLITE_OK) return error();
+    if (std::visit(Bind{statement.get(), position++}, value.data) != SQLITE_OK) return error();
   }
   int status = SQLITE_OK;
   while ((status = sqlite3_step(statement.get())) == SQLITE_ROW) visit(Row(statement.get()));
@@ -177,7 +179,7 @@ int64_t Database::changes() const { return sqlite3_changes64(handle()); }
 std::unexpected<Error> Database::error() const {
   const std::string file = sqlite3_db_filename(handle(), "main");
   return fail(Code::storage_failed, fmt("The database {} failed: {}.", file, sqlite3_errmsg(handle())),
-              advice_on(sqlite3_errcode(handle()), file));
+              hint_for(sqlite3_errcode(handle()), file));
 }
 
 }  // namespace memoor::sql

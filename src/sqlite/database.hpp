@@ -25,17 +25,17 @@ struct Blob {
 /// A value for a `?`. It borrows text, so it lives only as long as the call that it is passed to.
 struct Value {
   Value() = default;
-  Value(std::integral auto number) : held(static_cast<int64_t>(number)) {}
-  Value(double number) : held(number) {}
-  Value(Instant instant) : held(int64_t{instant.time_since_epoch().count()}) {}
-  Value(std::string_view text) : held(text) {}
-  Value(const std::string& text) : held(std::string_view(text)) {}
-  Value(const char* text) : held(std::string_view(text)) {}
-  Value(Blob blob) : held(blob) {}
+  Value(std::integral auto number) : data(static_cast<int64_t>(number)) {}
+  Value(double number) : data(number) {}
+  Value(Instant instant) : data(int64_t{instant.time_since_epoch().count()}) {}
+  Value(std::string_view text) : data(text) {}
+  Value(const std::string& text) : data(std::string_view(text)) {}
+  Value(const char* text) : data(std::string_view(text)) {}
+  Value(Blob blob) : data(blob) {}
   template <class T>
   Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
 
-  std::variant<std::monostate, int64_t, double, std::string_view, Blob> held;
+  std::variant<std::monostate, int64_t, double, std::string_view, Blob> data;
 };
 using Values = std::vector<Value>;
 
@@ -64,8 +64,8 @@ class Database {
  public:
   static Result<Database> open(const Path& path, Durability durability);
 
-  /// Opens a database that holds nothing of its own. If it is damaged or its `version` differs, it is made anew from
-  /// `schema`.
+  /// Opens a database whose contents can be rebuilt. If it is damaged or its `version` differs, it is created again
+  /// from `schema`.
   static Result<Database> open_disposable(const Path& path, int version, const char* schema);
 
   /// Runs statements that take no values.
@@ -92,7 +92,7 @@ class Database {
   /// The single number that a query gives; 0 if it gives no row.
   Result<int64_t> integer(std::string_view query, const Values& values = {});
 
-  /// Keeps all that `work` did, or none of it if it fails.
+  /// Runs `work` in a transaction, which is rolled back if `work` fails.
   Result<> transact(const std::function<Result<>()>& work);
 
   int64_t last_rowid() const;

@@ -36,6 +36,18 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
+std::optional<std::string> decode_base64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  const int length =
+      EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                      reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size()));
+  // The library counts padding as bytes.
+  const int padding = text.ends_with("==") ? 2 : static_cast<int>(text.ends_with('='));
+  if (length < padding) return std::nullopt;
+  bytes.resize(length - padding);
+  return bytes;
+}
+
 std::string random_name(size_t length) {
   constexpr std::string_view kAlphabet = "0123456789abcdefghjkmnpqrstvwxyz";
   std::string name(length, '\0');

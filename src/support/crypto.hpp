@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,8 @@ std::string sha256(std::string_view bytes);
 
 /// With padding, and no line breaks.
 std::string base64(std::string_view bytes);
+/// Gives nothing if the text is not padded base64.
+std::optional<std::string> decode_base64(std::string_view text);
 
 /// Unguessable lower-case letters and digits, five bits to a character, with none that look alike.
 std::string random_name(size_t length);

@@ -12,18 +12,18 @@
 namespace memoor {
 namespace {
 
-std::atomic<LogLevel> least_level = LogLevel::info;
+std::atomic<LogLevel> min_level = LogLevel::info;
 
 }  // namespace
 
-void set_log_level(LogLevel least) { least_level = least; }
+void set_log_level(LogLevel level) { min_level = level; }
 
 void log(LogLevel level, std::string_view message) {
-  if (level < least_level) return;
+  if (level < min_level) return;
   // A record's file is named after its text, and an error from the disk or from Git names the file.
-  static const RE2 note(R"(/[^/\n]*\.md\b)");
+  static const RE2 record_file(R"(/[^/\n]*\.md\b)");
   std::string line(message);
-  RE2::GlobalReplace(&line, note, "/….md");
+  RE2::GlobalReplace(&line, record_file, "/….md");
   std::fputs(fmt("{} {}: {}\n", format_instant(now()), name_of(level), line).c_str(), stderr);
 }
 

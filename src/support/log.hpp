@@ -9,7 +9,7 @@ enum class LogLevel { debug, info, warning, error };
 inline constexpr std::array<std::string_view, 4> kLogLevelNames = {"debug", "info", "warning", "error"};
 constexpr const auto& names_of(LogLevel) { return kLogLevelNames; }
 
-void set_log_level(LogLevel least);
+void set_log_level(LogLevel level);
 
 /// Writes a line to standard error. Never pass memory text, a query, a token, or a record's id or path, which can be
 /// made from its text.

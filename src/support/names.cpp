@@ -18,7 +18,7 @@ std::string canonical(std::string_view name) {
 
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
-  std::ranges::iota(row, size_t{0});
+  std::iota(row.begin(), row.end(), size_t{0});
   for (const char letter : a) {
     size_t diagonal = row[0]++;
     for (size_t j = 1; j <= b.size(); ++j) {

@@ -94,7 +94,9 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 }
 
 std::string join(std::span<const std::string_view> parts, std::string_view separator) {
-  return parts | std::views::join_with(separator) | std::ranges::to<std::string>();
+  std::string text;
+  for (size_t at = 0; at < parts.size(); ++at) text.append(at == 0 ? "" : separator).append(parts[at]);
+  return text;
 }
 
 std::string quote(std::string_view text) {

@@ -45,7 +45,7 @@ std::string join(std::span<const std::string_view> parts, std::string_view separ
 /// Someone's text for use inside a message: shortened, on one line and in quotes.
 std::string quote(std::string_view text);
 
-/// Roughly how many tokens a chat model makes of the text: one a CJK character, one for four ASCII bytes.
+/// Roughly how many tokens a chat model makes of the text: one per CJK character, one per four ASCII bytes.
 size_t estimate_tokens(std::string_view text);
 
 /// The longest start of the text that `estimate_tokens` puts at `tokens` or fewer.

@@ -1,35 +1,23 @@
 #pragma once
 
-#include <map>
-#include <set>
-#include <string>
+#include <functional>
 
-#include "platform/files.hpp"
+#include "platform/folder_watcher.hpp"
+#include "record/layout.hpp"
 
 namespace memoor::vault {
 
-/// Learns from the OS which files of a work tree have changed.
-class Watcher {
+/// A `FolderWatcher` for a work tree. It reports only the files and folders that can hold records.
+class Watcher : FolderWatcher {
  public:
-  explicit Watcher(Path top);
+  using FolderWatcher::Changes, FolderWatcher::Coverage, FolderWatcher::FolderWatcher, FolderWatcher::watch;
 
-  /// Watches a folder's own files.
-  void watch(const std::string& folder);
-
-  struct News {
-    std::set<std::string> files;
-    /// Folders that came, went or were renamed. The top itself, if anything may have been missed.
-    std::set<std::string> folders;
-  };
-  /// What happened since the last call. It does not wait.
-  News take();
-
- private:
-  Path top_;
-  Descriptor queue_;
-  std::map<int, std::string> folders_;
-  /// Set while the OS refuses more watches. Then the whole tree is looked at every few seconds.
-  std::optional<std::chrono::steady_clock::time_point> blind_since_;
+  Changes take(Coverage coverage = Coverage::complete) {
+    Changes changes = FolderWatcher::take(coverage);
+    std::erase_if(changes.files, std::not_fn(is_record_path));
+    std::erase_if(changes.folders, std::not_fn(is_record_folder));
+    return changes;
+  }
 };
 
 }  // namespace memoor::vault

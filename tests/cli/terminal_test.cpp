@@ -14,24 +14,24 @@ std::string text_of(std::u32string_view characters) {
 }
 
 TEST(Harmless, SpellsOutWhatWouldDriveATerminal) {
-  EXPECT_EQ(harmless("a\x1b[2Jb\rc\bd\x7f"), "a<U+001B>[2Jb<U+000D>c<U+0008>d<U+007F>");
-  EXPECT_EQ(harmless(text_of(std::u32string{0x9B, 0x202E, 0xE0041})), "<U+009B><U+202E><U+E0041>");
+  EXPECT_EQ(sanitize("a\x1b[2Jb\rc\bd\x7f"), "a<U+001B>[2Jb<U+000D>c<U+0008>d<U+007F>");
+  EXPECT_EQ(sanitize(text_of(std::u32string{0x9B, 0x202E, 0xE0041})), "<U+009B><U+202E><U+E0041>");
 }
 
 TEST(Harmless, LeavesOrdinaryText) {
   const std::string text = "灯塔\tcafé 👩‍👧\nשלום";
-  EXPECT_EQ(harmless(text), text);
-  EXPECT_EQ(harmless("one\r\ntwo"), "one\ntwo");
-  EXPECT_EQ(harmless_line("one\r\ntwo\tthree"), "one two three");
+  EXPECT_EQ(sanitize(text), text);
+  EXPECT_EQ(sanitize("one\r\ntwo"), "one\ntwo");
+  EXPECT_EQ(sanitize_line("one\r\ntwo\tthree"), "one two three");
 }
 
 TEST(Harmless, KeepsTheValueOfJson) {
   std::u32string every;
   for (char32_t character = 0; character < 0x2100; ++character) every += character;
   const Json value = {{"text", text_of(every + U"\U000E0041🌊")}};
-  const std::string shown = harmless_json(dump(value, 2));
+  const std::string shown = sanitize_json(dump(value, 2));
   EXPECT_EQ(must(parse_json(shown)), value);
-  EXPECT_EQ(harmless(shown), shown);
+  EXPECT_EQ(sanitize(shown), shown);
 }
 
 TEST(Width, CountsColumns) {
@@ -50,8 +50,8 @@ TEST(Width, ShortensBetweenCharacters) {
 }
 
 TEST(ShellWord, QuotesOnlyWhatNeedsIt) {
-  EXPECT_EQ(shell_word("notes/灯塔-1.md"), "notes/灯塔-1.md");
-  EXPECT_EQ(shell_word("it's $HOME"), R"('it'\''s $HOME')");
+  EXPECT_EQ(shell_quote("notes/灯塔-1.md"), "notes/灯塔-1.md");
+  EXPECT_EQ(shell_quote("it's $HOME"), R"('it'\''s $HOME')");
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ TEST(HttpServer, AsksForABodyOnlyIfItWillTakeIt) {
 }
 
 TEST(HttpServer, RefusesWhatItCannotReadInJson) {
-  const auto server = serve(echo, {.patience = 300ms});
+  const auto server = serve(echo, {.stall_timeout = 300ms});
   const std::string chunked = "POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n";
   const std::vector<std::tuple<std::string, int, std::string>> cases = {
       {"hello\r\n\r\n", 400, "not valid HTTP"},
@@ -226,7 +226,7 @@ TEST(HttpServer, GivesUpOnAClientThatStopsReading) {
         stopped.set_value(exchange.stop_token().stop_requested());
         return {};
       },
-      {.patience = 300ms});
+      {.stall_timeout = 300ms});
   const Wire wire(*server, kGet);
   EXPECT_TRUE(stopped.get_future().get());
 }

@@ -10,7 +10,7 @@ class AppFile {
  public:
   /// A missing file is an empty one. A link is followed, and stays a link.
   static Result<AppFile> open(const Path& path, const Syntax& syntax);
-  /// One that is only ever printed.
+  /// An empty file that is only printed, never saved.
   explicit AppFile(const Syntax& syntax) : syntax_(&syntax) {}
 
   const std::string& text() const { return text_; }
@@ -19,8 +19,8 @@ class AppFile {
   /// Makes the file hold `value` there. An object keeps its other members.
   Result<> merge(Keys keys, const Json& value);
 
-  /// An error that names the file. `clause` says what is wrong with "it".
-  [[nodiscard]] std::unexpected<Error> fault(std::string_view clause) const;
+  /// An error that names the file. `clause` completes the sentence "... was left as it is, because ...".
+  [[nodiscard]] std::unexpected<Error> refuse(std::string_view clause) const;
 
   /// Fails if `save` would not be allowed.
   Result<> check_writable() const;
@@ -35,7 +35,7 @@ class AppFile {
   const Syntax* syntax_;
   Path path_;
   std::optional<std::string> original_;
-  std::string mark_, text_;
+  std::string byte_order_mark_, text_;
 };
 
 }  // namespace memoor::cli

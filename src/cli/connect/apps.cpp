@@ -1,6 +1,7 @@
 #include "cli/connect/apps.hpp"
 
 #include <array>
+#include <ranges>
 
 #include "cli/connection.hpp"
 #include "cli/reply.hpp"
@@ -41,8 +42,8 @@ constexpr auto kApps = std::to_array<App>({
      .file = ".claude.json",
      .names_type = true,
      .hooks = ".claude/settings.json",
-     .moved_by = "CLAUDE_CONFIG_DIR",
-     .moved_folder = ".claude/",
+     .folder_variable = "CLAUDE_CONFIG_DIR",
+     .replaced_prefix = ".claude/",
      .rules_file = "CLAUDE.md",
      .last_step = "Start Claude Code again. `claude mcp list` shows whether it connects."},
     {.name = "codex",
@@ -52,8 +53,8 @@ constexpr auto kApps = std::to_array<App>({
      .syntax = &kTomlSyntax,
      .servers = "mcp_servers",
      .hooks = ".codex/hooks.json",
-     .moved_by = "CODEX_HOME",
-     .moved_folder = ".codex/",
+     .folder_variable = "CODEX_HOME",
+     .replaced_prefix = ".codex/",
      .rules_file = "AGENTS.md",
      .last_step = "Start Codex again. It runs a new hook only once you have trusted it, under /hooks."},
     {.name = "cursor",
@@ -74,7 +75,7 @@ constexpr auto kApps = std::to_array<App>({
      .kind = Kind::terminal,
      .file = ".gemini/settings.json",
      .hooks = ".gemini/settings.json",
-     .moved_by = "GEMINI_CLI_HOME",
+     .folder_variable = "GEMINI_CLI_HOME",
      .rules_file = "GEMINI.md",
      .last_step = "Start Gemini CLI again, in a folder that it trusts. `gemini mcp list` shows whether it connects."},
     {.name = "cherry-studio",
@@ -96,9 +97,7 @@ Keys entry_keys(const App& app) { return {std::string(app.servers), std::string(
 }  // namespace
 
 Result<const App*> find_app(std::string_view name) {
-  std::vector<std::string_view> names;
-  names.reserve(kApps.size());
-  for (const App& app : kApps) names.push_back(app.name);
+  const auto names = std::ranges::to<std::vector>(kApps | std::views::transform(&App::name));
   std::string joined = ascii_lower(trim(name));
   std::ranges::replace(joined, ' ', '-');
   for (const App& app : kApps) {
@@ -114,23 +113,23 @@ Result<const App*> find_app(std::string_view name) {
 }
 
 Result<Path> local_path(const App& app, std::string_view file) {
-  if (const auto folder = app.moved_by != nullptr ? variable(app.moved_by) : std::nullopt) {
-    return Path(*folder) / file.substr(file.starts_with(app.moved_folder) ? app.moved_folder.size() : 0);
+  if (const auto folder = app.folder_variable != nullptr ? get_env(app.folder_variable) : std::nullopt) {
+    return Path(*folder) / file.substr(file.starts_with(app.replaced_prefix) ? app.replaced_prefix.size() : 0);
   }
-  const auto home = variable("HOME");
+  const auto home = get_env("HOME");
   if (!home) return fail(Code::invalid_request, fmt("HOME is not set, so {}'s settings cannot be found.", app.title));
   if (app.base == Base::home) return Path(*home) / file;
 #ifdef __APPLE__
   return Path(*home) / "Library/Application Support" / file;
 #else
-  return Path(variable("XDG_CONFIG_HOME").value_or(*home + "/.config")) / file;
+  return Path(get_env("XDG_CONFIG_HOME").value_or(*home + "/.config")) / file;
 #endif
 }
 
 Result<> put_entry(AppFile& file, const App& app, const Json& entry) {
   const Json old = TRY(file.find(entry_keys(app)));
   if (old.contains("url") || old.contains("httpUrl")) {
-    return file.fault(fmt("it already has a server named {}, which is reached by a URL", kEntryName));
+    return file.refuse(fmt("it already has a server named {}, which is reached by a URL", kEntryName));
   }
   return file.merge(entry_keys(app), entry);
 }
@@ -143,7 +142,7 @@ Result<std::string> token_in(const AppFile& file, const App& app) {
 Result<> put_hook(AppFile& file, const std::string& command, std::string_view mark) {
   Keys keys = {"hooks", "SessionStart"};
   const Json groups = TRY(file.find(keys));
-  if (!groups.is_null() && !groups.is_array()) return file.fault("`SessionStart` in it is not a list");
+  if (!groups.is_null() && !groups.is_array()) return file.refuse("`SessionStart` in it is not a list");
   for (size_t group = 0; group < groups.size(); ++group) {
     const Json& hooks = member(groups[group], "hooks");
     for (size_t hook = 0; hooks.is_array() && hook < hooks.size(); ++hook) {

@@ -6,7 +6,7 @@
 
 namespace memoor::cli {
 
-/// What the path of an app's file starts from.
+/// The folder that the path of an app's file is relative to.
 enum class Base {
   home,
   /// `%APPDATA%`, `~/Library/Application Support` or `~/.config`.
@@ -30,12 +30,12 @@ struct App {
   bool names_type = false;
   /// The JSON file of its start hooks, if they can add to a conversation.
   std::string_view hooks;
-  /// A variable that moves both files, and the start of their paths that it stands for.
-  const char* moved_by = nullptr;
-  std::string_view moved_folder;
+  /// An environment variable that names another folder for both files, and the prefix of their paths that it replaces.
+  const char* folder_variable = nullptr;
+  std::string_view replaced_prefix;
 
   std::string (*link)(const Json& entry) = nullptr;
-  /// Whether it works in a checkout, and reads `AGENTS.md` or the like.
+  /// The file of project rules that it reads, such as `AGENTS.md`. Empty if it does not work in a checkout.
   std::string_view rules_file;
   /// What the user does last.
   std::string_view last_step;

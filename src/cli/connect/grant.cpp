@@ -26,7 +26,7 @@ Result<bool> holds_token(const Context& context, const Json& client, const std::
   return status && member(*status, "client") == member(client, "author");
 }
 
-Json noting(Json grant, std::string_view token_is) {
+Json with_token_state(Json grant, std::string_view token_is) {
   grant["token_is"] = token_is;
   return grant;
 }
@@ -44,7 +44,7 @@ Result<Json> grant_for(const Context& context, const std::string& name, const st
   if (client.is_null()) {
     rights.emplace("role", "write");
     rights["name"] = name;
-    return noting(TRY(connection.call("POST", "/v1/clients", rights)), "new");
+    return with_token_state(TRY(connection.post("/v1/clients", rights)), "new");
   }
 
   const bool rotates = context.arguments.has("--rotate");
@@ -56,9 +56,9 @@ Result<Json> grant_for(const Context& context, const std::string& name, const st
   const std::string route = "/v1/clients/" + percent_encode(text_of(client, "name"));
   std::replace(rights.begin(), rights.end(), Json(""), Json());
   if (!rights.empty()) client = TRY(connection.call("PATCH", route, rights));
-  if (!keeps) return noting(TRY(connection.call("POST", route + "/rotate", Json::object())), "replaced");
+  if (!keeps) return with_token_state(TRY(connection.post(route + "/rotate")), "replaced");
   client["token"] = known;
-  return noting(std::move(client), "kept");
+  return with_token_state(std::move(client), "kept");
 }
 
 }  // namespace memoor::cli

@@ -1,11 +1,9 @@
 #include "cli/connect/launch.hpp"
 
-#include <unistd.h>
-
-#include <cstdio>
 #include <ranges>
 
 #include "cli/terminal.hpp"
+#include "platform/child_process.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -16,14 +14,11 @@ enum class System { here, windows };
 constexpr std::array<std::string_view, 2> kSystemNames = {"here", "windows"};
 constexpr const auto& names_of(System) { return kSystemNames; }
 
-/// One of Windows' variables as a path here. `wsl.exe` is a Windows program, so it has them, and translates them.
-Result<Path> windows_folder(const std::string& distribution, std::string_view name) {
-  const std::string command =
-      fmt("WSLENV={0}/pu wsl.exe -d {1} --exec printenv {0} </dev/null 2>/dev/null", name, shell_word(distribution));
-  // NOLINTNEXTLINE(bugprone-command-processor,cert-env33-c): its one variable part is quoted.
-  const std::unique_ptr<FILE, int (*)(FILE*)> output(::popen(command.c_str(), "r"), ::pclose);
-  const std::string answer = output ? read_all(::fileno(output.get()), "wsl.exe", 4'096).value_or("") : "";
-  Path folder = trim(answer);
+/// The folder in one of Windows' environment variables, as a WSL path. WSLENV makes `wsl.exe` translate and pass it.
+Result<Path> windows_folder(const std::string& distribution, const std::string& name) {
+  const auto result = run_process({.command = {"wsl.exe", "-d", distribution, "--exec", "printenv", name},
+                                   .environment = {{"WSLENV", name + "/pu"}}});
+  Path folder = result ? trim(result->output) : "";
   if (std::error_code ignored; folder.is_absolute() && is_directory(folder, ignored)) return folder;
   return fail(Code::unavailable, fmt("Windows did not say where %{}% is.", name),
               "Name the app's file with --file, by its path under /mnt.");
@@ -32,14 +27,10 @@ Result<Path> windows_folder(const std::string& distribution, std::string_view na
 }  // namespace
 
 std::string program_path(const std::string& program) {
-  const std::string folders = program.contains('/') ? "." : variable("PATH").value_or("");
-  std::error_code error;
-  for (const std::string_view folder : split(folders, ':')) {
-    const Path path = std::filesystem::absolute(Path(folder) / program, error);
-    if (!is_regular_file(path, error) || ::access(path.c_str(), X_OK) != 0) continue;
-    return equivalent(path, path.lexically_normal(), error) ? path.lexically_normal() : path;
-  }
-  return program;
+  const auto path = find_program(program);
+  if (!path) return program;
+  std::error_code ignored;
+  return equivalent(*path, path->lexically_normal(), ignored) ? path->lexically_normal() : *path;
 }
 
 Result<Launch> Launch::plan(const Context& context, const App& app) {
@@ -48,16 +39,16 @@ Result<Launch> Launch::plan(const Context& context, const App& app) {
   launch.app_ = &app;
   launch.program_ = program_path(arguments.program());
 
-  if (const auto url = arguments.find("--url").or_else([] { return variable("MEMOOR_URL"); })) {
+  if (const auto url = arguments.find("--url").or_else([] { return get_env("MEMOOR_URL"); })) {
     launch.vault_ = {"--url", *url};
   } else {
     launch.vault_ = {"--home", context.settings.service.home};
-    if (arguments.has("--vault") || variable("MEMOOR_VAULT")) {
+    if (arguments.has("--vault") || get_env("MEMOOR_VAULT")) {
       launch.vault_.insert(launch.vault_.end(), {"--vault", context.settings.service.vault});
     }
   }
 
-  const auto distribution = variable("WSL_DISTRO_NAME");
+  const auto distribution = get_env("WSL_DISTRO_NAME");
   const std::string usual = distribution && app.kind == App::Kind::desktop ? "windows" : "here";
   const auto system = parse_name<System>(arguments.find("--runs-on").value_or(usual));
   if (!system) return fail(Code::invalid_request, "--runs-on must be `windows` or `here`.");
@@ -73,7 +64,7 @@ std::vector<std::string> Launch::command(const std::vector<std::string>& words) 
   std::vector<std::string> all;
   if (crosses_wsl()) {
     all = {"wsl.exe", "-d", distribution_};
-    if (const auto user = variable("USER")) all.insert(all.end(), {"-u", *user});
+    if (const auto user = get_env("USER")) all.insert(all.end(), {"-u", *user});
     all.emplace_back("--exec");
   }
   all.push_back(program_);
@@ -95,7 +86,7 @@ Json Launch::entry(std::string_view token) const {
 }
 
 std::string Launch::command_line(const std::vector<std::string>& words) const {
-  return join(std::ranges::to<std::vector>(command(words) | std::views::transform(shell_word)), " ");
+  return join(std::ranges::to<std::vector>(command(words) | std::views::transform(shell_quote)), " ");
 }
 
 Result<Path> Launch::servers_file() const {

@@ -10,14 +10,14 @@
 
 namespace memoor::cli {
 
-/// The way to a value from the top. In a list, a key is a position; the list's length adds to it.
+/// The path to a value. In a list, a key is an index, and an index equal to the list's length appends.
 using Keys = std::vector<std::string>;
 
 /// Both take UTF-8 with no byte order mark. An error's message is a clause, and quotes no value.
 struct Syntax {
   /// Null if there is none.
   Result<Json> (*find)(std::string_view text, const Keys& keys);
-  /// Gives the new text. What is missing on the way is made.
+  /// Gives the new text. Missing parents are created.
   Result<std::string> (*set)(const std::string& text, const Keys& keys, const Json& value);
 };
 

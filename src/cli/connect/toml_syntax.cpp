@@ -19,8 +19,8 @@ Result<toml::table> parse(std::string_view text) {
   }
 }
 
-/// The nodes on the way, the top first, as far as they exist.
-std::vector<const toml::node*> follow(const toml::table& root, const Keys& keys) {
+/// The nodes along the path, from the root, as far as they exist.
+std::vector<const toml::node*> nodes_along(const toml::table& root, const Keys& keys) {
   std::vector<const toml::node*> nodes = {&root};
   for (const std::string& key : keys) {
     const toml::node* child = nodes.back()->is_table() ? nodes.back()->as_table()->get(key) : nullptr;
@@ -32,7 +32,7 @@ std::vector<const toml::node*> follow(const toml::table& root, const Keys& keys)
 
 Result<Json> find_in_toml(std::string_view text, const Keys& keys) {
   const toml::table root = TRY(parse(text));
-  const auto nodes = follow(root, keys);
+  const auto nodes = nodes_along(root, keys);
   return nodes.size() > keys.size() ? json_of(*nodes.back()) : Json();
 }
 
@@ -45,11 +45,11 @@ size_t offset_of(std::string_view text, toml::source_position position) {
 }
 
 /// On one line. Our keys need no quotes, and a JSON string is a TOML string.
-std::string spell(const Json& value) {
+std::string to_toml(const Json& value) {
   if (!value.is_structured()) return dump(value);
   std::vector<std::string> parts;
   for (auto part = value.begin(); part != value.end(); ++part) {
-    parts.push_back(value.is_object() ? fmt("{} = {}", part.key(), spell(*part)) : spell(*part));
+    parts.push_back(value.is_object() ? fmt("{} = {}", part.key(), to_toml(*part)) : to_toml(*part));
   }
   return value.is_object() ? fmt("{{ {} }}", join(parts, ", ")) : fmt("[{}]", join(parts, ", "));
 }
@@ -57,7 +57,7 @@ std::string spell(const Json& value) {
 std::string with_table(const std::string& text, const Keys& keys, const Json& members) {
   std::string added = text.empty() ? "" : text.ends_with('\n') ? "\n" : "\n\n";
   added += fmt("[{}]\n", join(keys, "."));
-  for (auto one = members.begin(); one != members.end(); ++one) added += fmt("{} = {}\n", one.key(), spell(*one));
+  for (auto one = members.begin(); one != members.end(); ++one) added += fmt("{} = {}\n", one.key(), to_toml(*one));
   return text + with_line_ends(added, line_end_of(text));
 }
 
@@ -70,14 +70,15 @@ std::string with_pair(std::string text, const toml::table& table, const std::str
 
 /// A table can be written under a heading, inline or with dotted keys, and each allows other additions. These are the
 /// edits that may be right, the tidiest first.
-std::vector<std::string> edits(const std::string& text, const toml::table& root, const Keys& keys, const Json& value) {
-  const auto nodes = follow(root, keys);
+std::vector<std::string> candidate_edits(const std::string& text, const toml::table& root, const Keys& keys,
+                                         const Json& value) {
+  const auto nodes = nodes_along(root, keys);
   if (nodes.size() > keys.size()) {
     const size_t begin = offset_of(text, nodes.back()->source().begin);
-    return {std::string(text).replace(begin, offset_of(text, nodes.back()->source().end) - begin, spell(value))};
+    return {std::string(text).replace(begin, offset_of(text, nodes.back()->source().end) - begin, to_toml(value))};
   }
   const auto pair_from = [&](size_t depth) {
-    return fmt("{} = {}", join(std::span(keys).subspan(depth), "."), spell(value));
+    return fmt("{} = {}", join(std::span(keys).subspan(depth), "."), to_toml(value));
   };
   std::vector<std::string> texts;
   if (value.is_object()) texts.push_back(with_table(text, keys, value));
@@ -107,7 +108,7 @@ Result<std::string> set_in_toml(const std::string& text, const Keys& keys, const
     place = &(*place)[key];
   }
   *place = value;
-  for (std::string& edited : edits(text, root, keys, value)) {
+  for (std::string& edited : candidate_edits(text, root, keys, value)) {
     if (const auto read = parse(edited); read && is_same(json_of(*read), wanted)) return std::move(edited);
   }
   return fail(Code::invalid_request, fmt("`{}` cannot be set without changing the rest of it", join(keys, ".")));

@@ -1,6 +1,6 @@
 #pragma once
 
-// The commands that fit Memoor into a machine.
+// The commands that set Memoor up on a machine.
 
 #include "cli/commands.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cli/global_options.hpp"
 #include "cli/program.hpp"
 #include "cli/setup/commands.hpp"
 #include "cli/terminal.hpp"
@@ -41,7 +40,7 @@ Result<> print_script(const Context& context) {
   return fail(Code::invalid_request, fmt("There is no completion for {}.", quote(shell)), "Name bash, zsh or fish.");
 }
 
-/// Prints what the last word could become, each with a tab and its meaning. Nothing means a file or free text.
+/// Prints what the last word could become, each with a tab and its meaning. No output means a file or free text.
 Result<> complete(const Context& context) {
   const std::string line = "memoor " + context.arguments.text("WORDS");
   const auto words = split(line, ' ');

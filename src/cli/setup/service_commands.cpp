@@ -1,16 +1,15 @@
 // Keeping a server running from login on.
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "cli/connect/launch.hpp"
 #include "cli/setup/commands.hpp"
 #include "cli/setup/service_manager.hpp"
 #include "cli/terminal.hpp"
+#include "platform/child_process.hpp"
+#include "platform/this_process.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-
-extern char** environ;
 
 namespace memoor::cli {
 namespace {
@@ -18,26 +17,25 @@ namespace {
 constexpr Option kManagerOption{"--manager", "NAME", "systemd or launchd; by default, this system's"};
 
 /// Variables that have no key in config.toml, and are never secret.
-constexpr std::array kCarried = {"XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"};
+constexpr std::array kPassedVariables = {"XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"};
 
-Result<Job> plan_job(const Context& context) {
+Result<ServiceSpec> make_spec(const Context& context) {
   const ServiceOptions& options = context.settings.service;
-  Job job{{program_path(context.arguments.program()), "serve", "--home", options.home}};
-  if (context.arguments.has("--vault") || variable("MEMOOR_VAULT")) {
-    job.command.insert(job.command.end(), {"--vault", options.vault});
+  ServiceSpec spec{{program_path(context.arguments.program()), "serve", "--home", options.home}};
+  if (context.arguments.has("--vault") || get_env("MEMOOR_VAULT")) {
+    spec.command.insert(spec.command.end(), {"--vault", options.vault});
   }
-  std::string all = join(job.command, "");
-  for (const char* name : kCarried) {
-    if (const auto value = variable(name)) all += job.variables.emplace_back(name, *value).second;
+  std::string all = join(spec.command, "");
+  for (const char* name : kPassedVariables) {
+    if (const auto value = get_env(name)) all += spec.variables.emplace_back(name, *value).second;
   }
-  if (std::ranges::none_of(all, [](unsigned char letter) { return letter < ' '; })) return job;
+  if (std::ranges::none_of(all, [](unsigned char letter) { return letter < ' '; })) return spec;
   return fail(Code::invalid_request, "A service cannot use a path with a line break or another control character.");
 }
 
 void warn_of_lost_settings(const Settings& settings) {
   Words names;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view name = split(*entry, '=').front();
+  for (const auto& [name, value] : environment_variables()) {
     constexpr std::array kNoSettings = {"MEMOOR_HOME", "MEMOOR_VAULT", "MEMOOR_TOKEN", "MEMOOR_URL"};
     if (name.starts_with("MEMOOR_") && !std::ranges::contains(kNoSettings, name)) names.emplace_back(name);
   }
@@ -46,11 +44,11 @@ void warn_of_lost_settings(const Settings& settings) {
 }
 
 Result<> run_command(const ServiceManager& manager, Words words) {
-  std::ranges::transform(words, words.begin(), shell_word);
-  const std::string line = join(words, " ");
-  // NOLINTNEXTLINE(bugprone-command-processor): every word is quoted.
-  if (std::system((line + " >&2").c_str()) == 0) return {};
-  return fail(Code::unavailable, fmt("`{}` failed.", line), manager.hint);
+  const auto result = TRY(run_process({.command = words, .output = kStandardError, .errors = kStandardError}));
+  if (result.status == 0) return {};
+  if (result.start_error) eprint(fmt("{}: {}", words.front(), result.start_error.message()));
+  std::ranges::transform(words, words.begin(), shell_quote);
+  return fail(Code::unavailable, fmt("`{}` failed.", join(words, " ")), manager.hint);
 }
 
 Result<bool> is_installed(const ServiceManager& manager) {
@@ -69,10 +67,10 @@ Result<> remove_file(const ServiceManager& manager) {
 Result<> install(const Context& context) {
   TRY(require_local(context));
   const ServiceManager manager = TRY(service_manager(context.arguments.find("--manager")));
-  const std::string text = manager.describe(TRY(plan_job(context)));
+  const std::string text = manager.render(TRY(make_spec(context)));
   warn_of_lost_settings(context.settings);
   if (context.arguments.has("--dry-run")) {
-    say(fmt("This would go in {}:", manager.file.string()));
+    eprint(fmt("This would go in {}:", manager.file.string()));
     print(trim(text));
     return {};
   }

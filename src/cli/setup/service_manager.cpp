@@ -1,11 +1,10 @@
-// Both descriptions discard the server's standard output, which holds a sign-in link that no log may keep.
+// Both kinds of service file discard the server's standard output, which holds a sign-in link that no log may keep.
 
 #include "cli/setup/service_manager.hpp"
 
-#include <unistd.h>
-
 #include <map>
 
+#include "platform/this_process.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -13,9 +12,9 @@ namespace memoor::cli {
 namespace {
 
 #ifdef __APPLE__
-constexpr const char* kUsualManager = "launchd";
+constexpr const char* kDefaultManager = "launchd";
 #else
-constexpr const char* kUsualManager = "systemd";
+constexpr const char* kDefaultManager = "systemd";
 #endif
 
 constexpr std::string_view kUnit = R"(# {}
@@ -52,7 +51,7 @@ constexpr std::string_view kPropertyList = R"(<?xml version="1.0" encoding="UTF-
 </plist>
 )";
 
-Path user_home() { return variable("HOME").value_or("."); }
+Path user_home() { return get_env("HOME").value_or("."); }
 
 std::string escaped(std::string_view text, const std::map<char, std::string_view>& escapes) {
   std::string result;
@@ -67,28 +66,28 @@ std::string unit_word(std::string_view text) {
 
 std::string xml(std::string_view text) { return escaped(text, {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}}); }
 
-std::string describe_unit(const Job& job) {
+std::string render_unit(const ServiceSpec& spec) {
   Words words;
-  for (const std::string& word : job.command) words.push_back(unit_word(word));
+  for (const std::string& word : spec.command) words.push_back(unit_word(word));
   std::string variables;
-  for (const auto& [name, value] : job.variables) {
+  for (const auto& [name, value] : spec.variables) {
     variables += fmt("Environment={}\n", unit_word(fmt("{}={}", name, value)));
   }
   return fmt(kUnit, kServiceMark, join(words, " "), variables);
 }
 
-std::string describe_agent(const Job& job) {
+std::string render_plist(const ServiceSpec& spec) {
   std::string words, variables;
-  for (const std::string& word : job.command) words += fmt("    <string>{}</string>\n", xml(word));
-  for (const auto& [name, value] : job.variables) {
+  for (const std::string& word : spec.command) words += fmt("    <string>{}</string>\n", xml(word));
+  for (const auto& [name, value] : spec.variables) {
     variables += fmt("    <key>{}</key><string>{}</string>\n", name, xml(value));
   }
   return fmt(kPropertyList, kServiceMark, words, variables, xml((user_home() / "Library/Logs/memoor.log").native()));
 }
 
 ServiceManager systemd() {
-  return {.file = Path(variable("XDG_CONFIG_HOME").value_or(user_home() / ".config")) / "systemd/user/memoor.service",
-          .describe = describe_unit,
+  return {.file = Path(get_env("XDG_CONFIG_HOME").value_or(user_home() / ".config")) / "systemd/user/memoor.service",
+          .render = render_unit,
           .start = {{"systemctl", "--user", "daemon-reload"},
                     {"systemctl", "--user", "enable", "memoor.service"},
                     {"systemctl", "--user", "restart", "memoor.service"}},
@@ -101,9 +100,9 @@ ServiceManager systemd() {
 
 ServiceManager launchd() {
   const Path file = user_home() / "Library/LaunchAgents/memoor.plist";
-  const std::string domain = fmt("gui/{}", ::getuid());
+  const std::string domain = fmt("gui/{}", current_uid());
   return {.file = file,
-          .describe = describe_agent,
+          .render = render_plist,
           .start = {{"launchctl", "bootstrap", domain, file}},
           .stop = {"launchctl", "bootout", domain, file},
           .log = "tail ~/Library/Logs/memoor.log",
@@ -113,7 +112,7 @@ ServiceManager launchd() {
 }  // namespace
 
 Result<ServiceManager> service_manager(const std::optional<std::string>& name) {
-  const std::string chosen = name.value_or(kUsualManager);
+  const std::string chosen = name.value_or(kDefaultManager);
   if (chosen == "systemd") return systemd();
   if (chosen == "launchd") return launchd();
   return fail(Code::invalid_request, "--manager must be `systemd` or `launchd`.");

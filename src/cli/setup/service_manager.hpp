@@ -9,20 +9,20 @@
 
 namespace memoor::cli {
 
-/// In each file that `describe` writes, so that nobody else's is replaced.
+/// Marks the files that Memoor has written, so that it never replaces any other.
 inline constexpr std::string_view kServiceMark = "Written by `memoor service install`, which replaces it.";
 
 using Words = std::vector<std::string>;
 
-struct Job {
+struct ServiceSpec {
   Words command;
   std::vector<std::pair<std::string, std::string>> variables;
 };
 
 struct ServiceManager {
   Path file;
-  /// The text of `file`. No word of the job may hold a control character.
-  std::string (*describe)(const Job&);
+  /// The text of `file`. No string in the spec may hold a control character.
+  std::string (*render)(const ServiceSpec&);
   /// The commands that start the service now and at each login, and the one that undoes that.
   std::vector<Words> start;
   Words stop;

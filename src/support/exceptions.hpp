@@ -12,9 +12,9 @@ namespace memoor {
 /// Logs that `what`, such as "A write", threw, and gives the `internal` error for it.
 std::unexpected<Error> report_exception(std::string_view what, const std::exception& thrown);
 
-/// The `Result` of a step, or the error for its exception. A thread that works in rounds then goes on to the next.
+/// Runs `step`, and turns an exception into an error, so that a background thread can go on with its next job.
 template <class Step>
-auto guarded(std::string_view what, const Step& step) -> decltype(step()) {
+auto catch_exceptions(std::string_view what, const Step& step) -> decltype(step()) {
   try {
     return step();
   } catch (const std::exception& thrown) {
@@ -22,7 +22,7 @@ auto guarded(std::string_view what, const Step& step) -> decltype(step()) {
   }
 }
 
-/// Has an exception that ends the program, in any thread, logged in the same way.
+/// Installs a terminate handler that logs an uncaught exception, in any thread, in the same way.
 void report_uncaught_exceptions();
 
 }  // namespace memoor

@@ -7,8 +7,8 @@
 
 namespace memoor {
 
-/// Sleeps, and gives false as soon as it is told to stop.
-inline bool pause_for(std::chrono::milliseconds time, const std::stop_token& stop) {
+/// Sleeps and gives true. A stop request ends the sleep at once, and gives false.
+inline bool interruptible_sleep(std::chrono::milliseconds time, const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   return !std::condition_variable_any().wait_for(lock, stop, time, [&] { return stop.stop_requested(); });

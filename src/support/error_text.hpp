@@ -4,8 +4,8 @@
 
 namespace memoor {
 
-/// The message and then the hint, for a place that has room for one text.
-inline std::string sentences_of(const Error& error) {
+/// The message and the hint as one string.
+inline std::string message_with_hint(const Error& error) {
   return error.hint.empty() ? error.message : error.message + " " + error.hint;
 }
 

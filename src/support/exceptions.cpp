@@ -1,4 +1,4 @@
-#include "support/guarded.hpp"
+#include "support/exceptions.hpp"
 
 #include <cstdlib>
 #include <typeinfo>
