@@ -1,4 +1,4 @@
-# Run `./dev package` first, which makes the archive. docs/install.md has the rest.
+# Run `./dev package` first, which makes the archive. docs/reference/install.md has the rest.
 FROM debian:bookworm-slim
 
 RUN apt-get update \

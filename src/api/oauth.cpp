@@ -3,10 +3,10 @@
 #include "access/oauth_uris.hpp"
 #include "api/throttle.hpp"
 #include "http/address.hpp"
-#include "support/base64.hpp"
+#include "support/crypto.hpp"
+#include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
-#include "support/sentences.hpp"
 
 namespace memoor::api {
 namespace {
@@ -107,7 +107,7 @@ Answer revoke(const OAuth& oauth, const Call& call) {
 http::Response refuse_program(const http::Request&, const Error& error) {
   Json json;
   json["error"] = oauth_code(error);
-  json["error_description"] = sentences_of(error);
+  json["error_description"] = message_with_hint(error);
   http::Response response = http::json_response(json, http_status(error.code));
   if (response.status == 401) response.headers.emplace_back("WWW-Authenticate", R"(Basic realm="memoor")");
   return response;
@@ -116,7 +116,7 @@ http::Response refuse_program(const http::Request&, const Error& error) {
 http::Response refuse_browser(const http::Request&, const Error& error) {
   return {http_status(error.code),
           {{"Content-Type", "text/plain; charset=utf-8"}},
-          fmt("Memoor cannot connect this app. Memoor 无法连接此应用。\n\n{}\n", sentences_of(error))};
+          fmt("Memoor cannot connect this app. Memoor 无法连接此应用。\n\n{}\n", message_with_hint(error))};
 }
 
 /// No cookie counts on these routes, so a client that runs in any site's page may call them.

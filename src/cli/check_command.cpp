@@ -20,7 +20,7 @@ Result<> check(const Context& context) {
   const std::string checked = fmt("{} with {}, and {} in the inbox", counted(found.pages, "page"),
                                   counted(found.records, "record"), counted(found.requests, "file"));
   TRY(present(context, reply, [&](const Json&) {
-    for (const Problem& one : found.problems) print(harmless_line(fmt("{}:{}: {}", one.path, one.line, one.message)));
+    for (const Problem& one : found.problems) print(sanitize_line(fmt("{}:{}: {}", one.path, one.line, one.message)));
     if (found.problems.empty()) print(fmt("No problems in {}.", checked));
   }));
   if (found.problems.empty()) return {};

@@ -1,9 +1,7 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstring>
 
 #include "cli/setting.hpp"
+#include "platform/this_process.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -52,8 +50,8 @@ std::vector<std::string> upstream_tables(std::span<const ConfigEntry> entries) {
     const bool is_new = entry.table.starts_with(kUpstreamsPrefix) && !std::ranges::contains(tables, entry.table);
     if (is_new) tables.push_back(entry.table);
   }
-  for (char** item = environ; item != nullptr && *item != nullptr; ++item) {
-    const std::string_view name(*item, std::strcspn(*item, "="));
+  for (const auto& variable : environment_variables()) {
+    const std::string_view name = variable.first;
     if (!name.starts_with(kStart) || !name.substr(kStart.size()).ends_with(kEnd)) continue;
     const auto is_its = [&](const std::string& table) { return variable_name({table, "base"}) == name; };
     if (std::ranges::any_of(tables, is_its)) continue;

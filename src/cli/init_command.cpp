@@ -48,7 +48,7 @@ Result<> init(const Context& context) {
   Ownership ownership = TRY(Ownership::begin(home));
   std::vector<Path> sources;
   if (is_named && !is_new) {
-    const Path used = variable("MEMOOR_VAULT")
+    const Path used = get_env("MEMOOR_VAULT")
                           .transform([](const auto& name) { return resolve_path(name, "."); })
                           .value_or(set_before);
     sources = other_vaults(vault, {used, resolve_path("vault", home)});
@@ -85,7 +85,7 @@ Result<> init(const Context& context) {
                 copy.string()));
     }
     if (new_settings) print(fmt("{} now names this vault.", settings.config_file().string()));
-    if (is_named && variable("MEMOOR_VAULT")) print("MEMOOR_VAULT is set, and wins over that file. Unset it.");
+    if (is_named && get_env("MEMOOR_VAULT")) print("MEMOOR_VAULT is set, and wins over that file. Unset it.");
     if (is_held) print_adoption(vault);
     print(
         "\nNext:\n"

@@ -1,7 +1,5 @@
 #include "cli/ownership.hpp"
 
-#include <unistd.h>
-
 #include <thread>
 
 #include "importers/routes.hpp"
@@ -18,37 +16,20 @@ constexpr auto kVaultPatience = 3s;
 
 }  // namespace
 
-StopSignals::StopSignals() {
-  sigemptyset(&signals_);
-  sigaddset(&signals_, SIGINT);
-  sigaddset(&signals_, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-}
-
-void StopSignals::send() { ::kill(::getpid(), SIGTERM); }
-
-void StopSignals::wait() {
-  int received = 0;
-  sigwait(&signals_, &received);
-  sigdelset(&signals_, SIGTERM);
-  pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
-}
-
 Result<Ownership> Ownership::begin(const Path& home) {
-  Ownership ownership(TRY(Rendezvous::open(home)));
-  ownership.turn_ = TRY(ownership.rendezvous_.take_turn());
+  Ownership ownership(TRY(RunFolder::open(home)));
+  ownership.turn_ = TRY(ownership.run_folder_.lock_startup());
   http::Client client;
-  ownership.predecessor_ = ownership.rendezvous_.find_owner(client);
+  ownership.predecessor_ = ownership.run_folder_.find_owner(client);
   return ownership;
 }
 
 Result<> Ownership::take_over() {
   if (predecessor_ && predecessor_->is_server()) {
-    return served_by(*predecessor_,
-                     "Other commands use that server by themselves. For a second vault, give another --home.");
+    return already_served_error(
+        *predecessor_, "Other commands use that server by themselves. For a second vault, give another --home.");
   }
-  lock_ = TRY(rendezvous_.take_over(predecessor_));
+  lock_ = TRY(run_folder_.take_over(predecessor_));
   return {};
 }
 
@@ -62,15 +43,15 @@ Result<> Ownership::open(const ServiceOptions& options) {
   }
 }
 
-Result<> Ownership::listen(api::ServerOptions options, OwnerNote note) {
-  options.socket = rendezvous_.socket(note.vault);
+Result<> Ownership::listen(api::ServerOptions options, OwnerInfo note) {
+  options.socket = run_folder_.socket(note.vault);
   options.routes.append_range(web::routes());
   options.routes.append_range(importers::routes(*service_));
   options.routes.push_back(mcp::route(*service_));
   server_ = TRY(api::Server::start(*service_, options));
-  note.process = ::getpid();
+  note.process = process_id();
   note.url = server_->url();
-  TRY(rendezvous_.announce(note));
+  TRY(run_folder_.publish_owner(note));
   turn_ = Descriptor();
   return {};
 }

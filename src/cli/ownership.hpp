@@ -2,34 +2,18 @@
 
 // Becoming the one process that owns a home's vault.
 
-#include <csignal>
-
-#include "cli/rendezvous.hpp"
+#include "cli/run_folder.hpp"
 #include "cli/settings.hpp"
+#include "platform/this_process.hpp"
 
 namespace memoor::cli {
-
-/// SIGINT and SIGTERM, held back from this thread and those that it starts, so that they end the server in order.
-class StopSignals {
- public:
-  StopSignals();
-
-  /// Ends `wait`, from any thread.
-  static void send();
-
-  /// After this, a second Ctrl-C ends the process at once.
-  void wait();
-
- private:
-  sigset_t signals_{};
-};
 
 /// The steps to owning a vault, to be taken in the order here.
 class Ownership {
  public:
   /// Waits for the turn, and looks who the owner is now.
   static Result<Ownership> begin(const Path& home);
-  const std::optional<OwnerNote>& predecessor() const { return predecessor_; }
+  const std::optional<OwnerInfo>& predecessor() const { return predecessor_; }
 
   /// Replaces a background owner. A server is never replaced: that is `already_exists`.
   Result<> take_over();
@@ -39,15 +23,15 @@ class Ownership {
 
   /// Serves on the private socket and on the port, if there is one, and tells other processes so. Both a server and a
   /// background owner come through here.
-  Result<> listen(api::ServerOptions options, OwnerNote note);
+  Result<> listen(api::ServerOptions options, OwnerInfo note);
   const api::Server& server() const { return *server_; }
 
  private:
-  explicit Ownership(Rendezvous rendezvous) : rendezvous_(std::move(rendezvous)) {}
+  explicit Ownership(RunFolder run_folder) : run_folder_(std::move(run_folder)) {}
 
   // These end in the reverse of their order, so the lock outlasts the server and the service.
-  Rendezvous rendezvous_;
-  std::optional<OwnerNote> predecessor_;
+  RunFolder run_folder_;
+  std::optional<OwnerInfo> predecessor_;
   Descriptor turn_;
   Descriptor lock_;
   std::unique_ptr<Service> service_;

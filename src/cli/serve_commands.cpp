@@ -67,24 +67,24 @@ Result<> serve(const Context& context) {
   server.routes = TRY(gateway::routes(ownership.service(), options, context.settings.gateway));
   TRY(ownership.listen(std::move(server), {.vault = options.vault}));
   greet(context, ownership);
-  if (downloads) say("Downloading the search model. Until it is here, memories are saved and found by keyword.");
+  if (downloads) eprint("Downloading the search model. Until it is here, memories are saved and found by keyword.");
   stop.wait();
   return {};
 }
 
 Result<> own_until_idle(const Context& context) {
-  TRY(detach());
+  TRY(daemonize());
   const ServiceOptions& options = context.settings.service;
-  const OwnerNote note{.vault = options.vault,
+  const OwnerInfo note{.vault = options.vault,
                        .settings = context.settings.fingerprint,
                        .skips_model = context.arguments.has(kSkipModelFlag)};
   Ownership ownership = TRY(Ownership::begin(options.home));
-  if (const auto& owner = ownership.predecessor(); owner && (owner->is_server() || owner->covers(note))) return {};
+  if (const auto& owner = ownership.predecessor(); owner && (owner->is_server() || owner->can_act_as(note))) return {};
   TRY(ownership.take_over());
   StopSignals stop;
   TRY(ownership.open(note.skips_model ? without_model(options) : options));
   TRY(ownership.listen({.port = std::nullopt, .on_yield = StopSignals::send}, note));
-  tell_starter({});
+  report_startup({});
   const std::jthread watch([&](const std::stop_token& ended) {
     while (!ended.stop_requested() && ownership.server().idle_time() < kIdleTime) std::this_thread::sleep_for(50ms);
     StopSignals::send();
@@ -95,7 +95,7 @@ Result<> own_until_idle(const Context& context) {
 
 Result<> own_vault(const Context& context) {
   auto outcome = own_until_idle(context);
-  tell_starter(outcome);
+  report_startup(outcome);
   return outcome;
 }
 

@@ -244,17 +244,17 @@ class Downloader {
   }
 
   http::Call request(const std::string& revision, std::string_view file) const {
-    std::string endpoint = variable("HF_ENDPOINT").value_or("https://huggingface.co");
+    std::string endpoint = get_env("HF_ENDPOINT").value_or("https://huggingface.co");
     while (endpoint.ends_with('/')) endpoint.pop_back();
     http::Call call{.url = fmt("{}/{}/resolve/{}/{}", endpoint, model_.name, revision, file),
                     .headers = {{"Accept-Encoding", "identity"}},
                     .follow_redirects = true,
                     .stop = stop_};
-    if (const auto token = variable("HF_TOKEN")) {
+    if (const auto token = get_env("HF_TOKEN")) {
       call.headers.emplace_back("Authorization", fmt("Bearer {}", trim(*token)));
     }
-    const uint64_t seconds = number_in(variable("HF_HUB_DOWNLOAD_TIMEOUT").value_or(""));
-    call.patience = std::chrono::seconds(seconds > 0 ? std::min<uint64_t>(seconds, 86'400) : 60);
+    const uint64_t seconds = number_in(get_env("HF_HUB_DOWNLOAD_TIMEOUT").value_or(""));
+    call.stall_timeout = std::chrono::seconds(seconds > 0 ? std::min<uint64_t>(seconds, 86'400) : 60);
     return call;
   }
 

@@ -188,7 +188,7 @@ class ServiceEmbedder final : public Embedder {
                     .url = url_,
                     .headers = {{"Content-Type", "application/json"}},
                     .body = dump(body),
-                    .patience = time,
+                    .stall_timeout = time,
                     .stop = stop,
                     .timeout = time,
                     .limit = kMaxReplyBytes};

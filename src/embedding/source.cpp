@@ -15,7 +15,7 @@ constexpr int kMaxWrongDownloads = 2;
 
 Source::Source(const std::string& model, Progress progress)
     : progress_(std::move(progress)),
-      folder_(model.starts_with("~/") ? variable("HOME").value_or("~") + model.substr(1) : model) {
+      folder_(model.starts_with("~/") ? get_env("HOME").value_or("~") + model.substr(1) : model) {
   if (model == kDefaultModel || model == kDefaultReranker || !has_folder()) hub_ = HubModel::parse(model);
   std::error_code ignored;
   folder_ = hub_ ? hub_->folder() : absolute(folder_, ignored);

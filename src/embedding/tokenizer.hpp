@@ -6,8 +6,8 @@
 //   this tokenizer     41 ms    8 MB (14 MB)             1.1 million
 //   library, 0.2.1     600 ms   35 MB (63 MB)            1.6 million
 //
-// The library would make a start about four times as long, and a server 28 MB larger; see docs/performance.md. Its
-// speed saves microseconds in a question that takes milliseconds to embed. The figures are medians of five new
+// The library would make a start about four times as long, and a server 28 MB larger; see docs/design/performance.md.
+// Its speed saves microseconds in a question that takes milliseconds to embed. The figures are medians of five new
 // processes, built with -O2, in processor time and in growth of VmRSS and VmHWM. Each loaded the default model's
 // 250,000 pieces and encoded 3,684 lines of this repository in English and Chinese. The ids differed in 5 lines, each
 // time between two segmentations with equal scores, such as `]]` `]` and `]` `]]`.

@@ -67,7 +67,7 @@ T Chat::or_degrade(Result<T> result, std::string_view step) {
   return T();
 }
 
-Chat::Chat(const Setting& setting, Party party, Placement placement, Api api, Purpose purpose, const Node& body)
+Chat::Chat(const Setting& setting, Party party, Placement placement, Api api, Purpose purpose, const JsonNode& body)
     : setting_(setting),
       party_(std::move(party)),
       seed_(seed_of(party_, placement)),

@@ -22,7 +22,7 @@ class Chat {
   };
 
   /// Carries out the user's command, if there is one, and works out what to add. `body` must outlive it.
-  Chat(const Setting& setting, Party party, Placement placement, Api api, Purpose purpose, const Node& body);
+  Chat(const Setting& setting, Party party, Placement placement, Api api, Purpose purpose, const JsonNode& body);
 
   void add_blocks(Splice& splice) const;
 

@@ -12,21 +12,21 @@ namespace {
 
 enum class Speaker { system, user, model, tool };
 
-bool is_content(const Node& node) { return node.is_string() || node.is_array(); }
+bool is_content(const JsonNode& node) { return node.is_string() || node.is_array(); }
 
-bool has_part(const Node& content, std::string_view type) {
-  return std::ranges::any_of(content.children, [&](const Node& part) { return part["type"].text() == type; });
+bool has_part(const JsonNode& content, std::string_view type) {
+  return std::ranges::any_of(content.children, [&](const JsonNode& part) { return part["type"].text() == type; });
 }
 
-Speaker speaker_of(const Node& message) {
+Speaker speaker_of(const JsonNode& message) {
   const std::string role = message["role"].text();
   if (role == "system" || role == "developer") return Speaker::system;
   if (role == "assistant") return Speaker::model;
-  const Node& content = message["content"];
+  const JsonNode& content = message["content"];
   return role == "user" && is_content(content) && !has_part(content, "tool_result") ? Speaker::user : Speaker::tool;
 }
 
-std::string key_after(std::string_view previous, Speaker speaker, const Node& message, const Node& content) {
+std::string key_after(std::string_view previous, Speaker speaker, const JsonNode& message, const JsonNode& content) {
   Sha256 digest;
   const auto add = [&](std::string_view text) {
     if (!text.empty()) digest.add(fmt("{}:{}", text.size(), text));
@@ -34,39 +34,39 @@ std::string key_after(std::string_view previous, Speaker speaker, const Node& me
   digest.add(fmt("{} {} ", previous, std::to_underlying(speaker)));
   if (speaker != Speaker::tool) std::ranges::for_each(typed_texts_of(&content), add);
   add(message["call_id"].text());
-  for (const Node* calls : {&content, &message["tool_calls"]}) {
-    for (const Node& call : calls->children) add(call["id"].text());
+  for (const JsonNode* calls : {&content, &message["tool_calls"]}) {
+    for (const JsonNode& call : calls->children) add(call["id"].text());
   }
   return digest.finish();
 }
 
-std::string kept_under(const Node& body) {
-  const Node& named = body["conversation"];
+std::string kept_under(const JsonNode& body) {
+  const JsonNode& named = body["conversation"];
   return named.is_set() ? (named.is_object() ? named["id"] : named).text() : body["previous_response_id"].text();
 }
 
 class Reader {
  public:
-  Reader(Api api, const Node& body, std::string_view seed) : found_{api, &body}, seed_(sha256(seed)) {
+  Reader(Api api, const JsonNode& body, std::string_view seed) : found_{api, &body}, seed_(sha256(seed)) {
     if (api == Api::responses) found_.kept_under = kept_under(body);
     found_.is_opening = found_.kept_under.empty();
   }
 
   Conversation read() && {
-    const Node& body = *found_.body;
-    const Node& system = body[found_.api == Api::responses ? "instructions" : "system"];
+    const JsonNode& body = *found_.body;
+    const JsonNode& system = body[found_.api == Api::responses ? "instructions" : "system"];
     if (found_.api != Api::chat && is_content(system)) found_.system = &system;
-    const Node& messages = body[found_.api == Api::responses ? "input" : "messages"];
+    const JsonNode& messages = body[found_.api == Api::responses ? "input" : "messages"];
     if (found_.api == Api::responses && messages.is_string()) add(Speaker::user, messages, messages);
     if (!messages.is_array()) return std::move(found_);
-    for (const Node& message : messages.children) {
+    for (const JsonNode& message : messages.children) {
       if (message["type"].text() != "reasoning") add(speaker_of(message), message, message["content"]);
     }
     return std::move(found_);
   }
 
  private:
-  void add(Speaker speaker, const Node& message, const Node& content) {
+  void add(Speaker speaker, const JsonNode& message, const JsonNode& content) {
     auto& turns = found_.turns;
     if (speaker == Speaker::system) {
       const bool may_lead = found_.api != Api::messages && found_.is_opening;
@@ -93,34 +93,34 @@ class Reader {
 
 }  // namespace
 
-Conversation read_conversation(Api api, const Node& body, std::string_view seed) {
+Conversation read_conversation(Api api, const JsonNode& body, std::string_view seed) {
   return Reader(api, body, seed).read();
 }
 
-std::vector<std::string> texts_of(const Node* content) {
+std::vector<std::string> texts_of(const JsonNode* content) {
   if (content == nullptr) return {};
   if (content->is_string()) return {content->text()};
   std::vector<std::string> texts;
-  for (const Node& part : content->children) {
+  for (const JsonNode& part : content->children) {
     if (part["text"].is_string()) texts.push_back(part["text"].text());
   }
   return texts;
 }
 
-std::vector<std::string> typed_texts_of(const Node* content) {
+std::vector<std::string> typed_texts_of(const JsonNode* content) {
   std::vector<std::string> texts = texts_of(content);
   for (std::string& text : texts) text = typed_text(text);
   std::erase(texts, "");
   return texts;
 }
 
-Shape natural_shape(const Node* content) {
+Shape natural_shape(const JsonNode* content) {
   return content != nullptr && content->is_array() ? Shape::separate : Shape::joined;
 }
 
-void add_to_turn(const Conversation& conversation, const Node& content, std::string_view text, Shape shape,
+void add_to_turn(const Conversation& conversation, const JsonNode& content, std::string_view text, Shape shape,
                  Splice& splice) {
-  const Node& last = content.children.empty() ? content : content.children.back()["text"];
+  const JsonNode& last = content.children.empty() ? content : content.children.back()["text"];
   if (shape == Shape::joined && last.is_string()) return splice.extend(last, fmt("\n\n{}", text));
   const std::string opening =
       fmt(R"({{"type":"{}","text":)", conversation.api == Api::responses ? "input_text" : "text");
@@ -131,7 +131,7 @@ void add_to_turn(const Conversation& conversation, const Node& content, std::str
 }
 
 void add_to_system(const Conversation& conversation, std::string_view text, Shape shape, Splice& splice) {
-  const Node& body = *conversation.body;
+  const JsonNode& body = *conversation.body;
   if (conversation.system != nullptr) {
     // `instructions` can only be a string.
     const bool is_plain = conversation.system == &body["instructions"];

@@ -22,15 +22,15 @@ struct Turn {
   /// cache marks, reasoning, tool output, their own tagged blocks, and whether content is a string or a list.
   std::string key;
   /// Set if the user wrote it. Tool results are not the user's, whatever their role.
-  const Node* content = nullptr;
+  const JsonNode* content = nullptr;
 };
 
 /// It points into the body that it was read from.
 struct Conversation {
   Api api = Api::chat;
-  const Node* body = nullptr;
+  const JsonNode* body = nullptr;
   /// The system prompt's content, if there is one.
-  const Node* system = nullptr;
+  const JsonNode* system = nullptr;
   std::vector<Turn> turns;
   /// The newest user turn, unless the model has begun to answer it.
   std::optional<size_t> question;
@@ -42,18 +42,18 @@ struct Conversation {
 };
 
 /// Keys differ for each `seed`.
-Conversation read_conversation(Api api, const Node& body, std::string_view seed);
+Conversation read_conversation(Api api, const JsonNode& body, std::string_view seed);
 
 /// The text parts of a message's content, and the same with only what the user typed.
-std::vector<std::string> texts_of(const Node* content);
-std::vector<std::string> typed_texts_of(const Node* content);
+std::vector<std::string> texts_of(const JsonNode* content);
+std::vector<std::string> typed_texts_of(const JsonNode* content);
 
 /// The shape that leaves a string a string, and the parts of a list as they are.
-Shape natural_shape(const Node* content);
+Shape natural_shape(const JsonNode* content);
 
 /// Add text after a user turn's content, or after the system prompt, which is made if there is none. The shape holds
 /// even if the client has since turned a string into a list or back, so that the model reads the same tokens.
-void add_to_turn(const Conversation& conversation, const Node& content, std::string_view text, Shape shape,
+void add_to_turn(const Conversation& conversation, const JsonNode& content, std::string_view text, Shape shape,
                  Splice& splice);
 void add_to_system(const Conversation& conversation, std::string_view text, Shape shape, Splice& splice);
 

@@ -15,13 +15,13 @@ bool is_about_binding(const Result<http::Response>& reply) {
   return reply && reply->status == 400 && reply->body.contains("bound to a different conversation");
 }
 
-bool takes_binding(const Node& body) {
+bool takes_binding(const JsonNode& body) {
   const std::string type = body["thinking"]["type"].text();
   return type.empty() || type == "adaptive" || type == "enabled";
 }
 
 /// Asks Anthropic to drop the reasoning that no longer fits the conversation, where it would refuse the request.
-void drop_unbound_reasoning(const Node& body, Splice splice, http::Call& call) {
+void drop_unbound_reasoning(const JsonNode& body, Splice splice, http::Call& call) {
   constexpr std::string_view kHeader = "anthropic-beta";
   constexpr std::string_view kBeta = "thinking-binding-controls-2026-08-01";
   const std::string binding = R"({"prefix_mismatch_behavior":"drop_block"})";
@@ -43,7 +43,7 @@ void drop_unbound_reasoning(const Node& body, Splice splice, http::Call& call) {
 void note_response(const Chat& chat, std::string_view json) {
   const auto reply = read_object(json, 2);
   if (!reply) return;
-  const Node& response = (*reply)["response"].is_object() ? (*reply)["response"] : *reply;
+  const JsonNode& response = (*reply)["response"].is_object() ? (*reply)["response"] : *reply;
   if (const std::string id = response["id"].text(); !id.empty()) chat.note_response(id);
 }
 
@@ -57,7 +57,7 @@ class Gateway {
     const bool is_form = ascii_lower(call.request.header("content-type").value_or("")).starts_with("multipart/");
     if (!target.api && (is_form || call.body.empty())) return pass_unread(call, target);
 
-    const Node body = TRY(read_object(call.body, target.api ? kConversationLevels : 1));
+    const JsonNode body = TRY(read_object(call.body, target.api ? kConversationLevels : 1));
     Splice splice(call.body);
     std::string model = body["model"].text();
     const bool is_alias = model.ends_with(kNoMemorySuffix);
@@ -85,7 +85,7 @@ class Gateway {
   }
 
   Result<http::Response> converse(api::Call& call, const Target& target, const Upstream& upstream, Privacy ceiling,
-                                  const Node& body, Splice& splice) {
+                                  const JsonNode& body, Splice& splice) {
     const Chat chat(setting_, TRY(read_party(call, ceiling)), upstream.placement, *target.api, target.purpose, body);
     chat.add_blocks(splice);
     for (const auto& [name, value] : chat.report()) call.exchange.add_header(name, value);

@@ -1,6 +1,7 @@
 #pragma once
 
-// A proxy for chat APIs that adds memories to requests, and saves what the user asks it to. See docs/gateway.md.
+// A proxy for chat APIs that adds memories to requests, and saves what the user asks it to.
+// See docs/reference/gateway.md.
 
 #include "api/route.hpp"
 #include "gateway/options.hpp"

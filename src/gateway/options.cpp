@@ -1,9 +1,8 @@
 #include "gateway/options.hpp"
 
-#include <fnmatch.h>
-
 #include "embedding/hosting.hpp"
 #include "http/address.hpp"
+#include "platform/wildcard.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -28,7 +27,7 @@ bool names_model(const std::string& entry, const std::string& model) {
 }
 
 bool fits_model(const std::string& pattern, const std::string& model) {
-  const auto fits = [&](const std::string& name) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; };
+  const auto fits = [&](const std::string& name) { return matches_wildcard(pattern, name); };
   const std::string bare(embedding::without_default_tag(model));
   // `*:*` is for the names that come with a tag, and must not draw in those of every other service.
   const bool implies_tag = !bare.contains(':') && !pattern.starts_with('*');

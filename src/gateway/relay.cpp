@@ -73,7 +73,7 @@ http::Call Relay::call_for(const http::Exchange& exchange, const Upstream& upstr
           .url = http::service_url(upstream.base, route) + query_for_upstream(request),
           .headers = headers_for(upstream, request),
           .body = std::move(body),
-          .patience = kPatience,
+          .stall_timeout = kPatience,
           .stop = exchange.stop_token(),
           .limit = kMaxWholeReplyBytes};
 }

@@ -4,7 +4,7 @@
 #include "support/crypto.hpp"
 #include "support/json.hpp"
 #include "support/log.hpp"
-#include "support/pause.hpp"
+#include "support/sleep.hpp"
 
 namespace memoor::gateway {
 namespace {
@@ -30,13 +30,13 @@ std::string write_given(const Given& given) {
 }
 
 Result<Given> read_given(std::string_view text) {
-  const Node root = TRY(read_object(text, 5));
+  const JsonNode root = TRY(read_object(text, 5));
   Given given{.is_rebuilt = root["rebuilt"].bytes == "true"};
-  for (const Node& saved : root["blocks"].children) {
+  for (const JsonNode& saved : root["blocks"].children) {
     Block& block = given.blocks.emplace_back(saved["turn"].text(),
                                              saved["separate"].bytes == "true" ? Shape::separate : Shape::joined,
                                              saved["preamble"].text());
-    for (const Node& line : saved["lines"].children) {
+    for (const JsonNode& line : saved["lines"].children) {
       const auto& items = line.children;
       if (items.size() != 4) return fail(Code::storage_failed, "The gateway's replay store is damaged.");
       block.lines.push_back({items[0].text(), items[1].text(), items[2].text(), items[3].text()});
@@ -84,14 +84,14 @@ Result<> ReplayStore::erase_before(Instant time) {
   TRY(database_.run("DELETE FROM conversations WHERE used_at < ?", {time}));
   TRY(database_.run("DELETE FROM states WHERE hash NOT IN (SELECT state FROM conversations)"));
   // The log still holds the text.
-  return database_.changes() == 0 ? Result<>() : sql::empty_log(database_);
+  return database_.changes() == 0 ? Result<>() : sql::truncate_wal(database_);
 }
 
 void ReplayStore::keep_erasing(std::chrono::seconds retention, const std::stop_token& stop) {
   const auto period = std::clamp<std::chrono::seconds>(retention / 20, 1s, 1h);
   do {
     if (!erase_before(now() - retention)) log(LogLevel::warning, "The gateway could not erase its old replay records.");
-  } while (pause_for(period, stop));
+  } while (interruptible_sleep(period, stop));
 }
 
 }  // namespace memoor::gateway

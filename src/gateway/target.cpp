@@ -5,9 +5,9 @@
 #include "gateway/headers.hpp"
 #include "http/address.hpp"
 #include "memory/disclosure.hpp"
+#include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
-#include "support/sentences.hpp"
 
 namespace memoor::gateway {
 namespace {
@@ -92,7 +92,7 @@ http::Response refusal(const http::Request& request, const Error& error) {
   const int status = http_status(error.code);
   Json body = to_json(error);
   // SDKs show only the message.
-  body["error"]["message"] = "Memoor: " + sentences_of(error);
+  body["error"]["message"] = "Memoor: " + message_with_hint(error);
   body["error"]["type"] = error_type(status);
   body["error"]["param"] = nullptr;
   if (speaks_anthropic(request)) body["type"] = "error";

@@ -79,13 +79,13 @@ Result<> check_rewritable(const Repository& repository) {
 /// Refuses a repository with a broken reference or a missing object, at which Git's clean-up would stop. It reads every
 /// tree.
 Result<> check_connected(const Path& folder) {
-  const Transcript said =
+  const ProgramResult said =
       TRY(try_program(folder, {.arguments = {"rev-list", "--quiet", "--objects", "--all", "--indexed-objects"},
                                .variables = {{"GIT_REF_PARANOIA", "1"}},
                                .limit = std::chrono::hours(1)}));
   if (said.status == 0) return {};
   return cannot_rewrite(
-      fmt("Git says \"{}\"", truncate(split(trim(said.complaints), '\n').back(), 300)),
+      fmt("Git says \"{}\"", truncate(split(trim(said.errors), '\n').back(), 300)),
       fmt("If that names a stray file in {}, such as a sync tool's copy, move it away. Otherwise run `git fsck` there.",
           (folder / ".git").string()));
 }
@@ -369,8 +369,8 @@ Result<> erase_unreachable(const Repository& repository, const Path& folder) {
     TRY(sync_path(own));
     // These are the two steps of `git gc` that drop objects. Its other steps would lock references.
     constexpr auto kLimit = std::chrono::hours(1);
-    TRY(run_cleaning(folder, own, {.arguments = {"repack", "-a", "-d", "-l", "-q"}, .limit = kLimit}));
-    return run_cleaning(folder, own, {.arguments = {"prune", "--expire=now"}, .limit = kLimit});
+    TRY(run_gc(folder, own, {.arguments = {"repack", "-a", "-d", "-l", "-q"}, .limit = kLimit}));
+    return run_gc(folder, own, {.arguments = {"prune", "--expire=now"}, .limit = kLimit});
   });
 }
 

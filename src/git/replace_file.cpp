@@ -14,7 +14,7 @@
 #include "support/log.hpp"
 #include "support/text.hpp"
 
-namespace memoor::vault {
+namespace memoor::git {
 namespace {
 
 constexpr std::string_view kSlotPrefix = "swap-";
@@ -159,4 +159,4 @@ Result<> release_replaced(const WorkTree& tree) {
   return {};
 }
 
-}  // namespace memoor::vault
+}  // namespace memoor::git

@@ -5,7 +5,7 @@
 #include "support/format.hpp"
 #include "support/text.hpp"
 
-namespace memoor::vault {
+namespace memoor::git {
 
 FileState state_of(const Path& file) {
   const auto status = file_status(file, Symlinks::no_follow);
@@ -51,4 +51,4 @@ Result<> remove_own_file(const Path& file) {
   return error ? file_error("remove", file, error) : Result<>();
 }
 
-}  // namespace memoor::vault
+}  // namespace memoor::git

@@ -1,6 +1,6 @@
 #pragma once
 
-// The reader of each format. docs/import.md describes the memories that each one produces.
+// The reader of each format. docs/reference/import.md describes the memories that each one produces.
 
 #include "importers/run.hpp"
 

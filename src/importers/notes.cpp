@@ -10,6 +10,7 @@
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "record/policy.hpp"
+#include "record/policy_file.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
@@ -29,7 +30,7 @@ std::optional<Policy> policy_of(const Source& source) {
   return source.read(*page)
       .and_then([](const Reader& reader) { return read_start(reader, kMaxNoteMebibytes << 20); })
       .and_then([](const std::string& text) { return parse_policy(text); })
-      .value_or(closed_policy({}));
+      .value_or(fail_closed_policy({}));
 }
 
 /// The fields that a record's header sets, and no defaults.
@@ -59,11 +60,11 @@ Result<> copy_date(Run& run, const std::string& where, const Json& header, std::
   return {};
 }
 
-Result<> add_entry(Run& run, const File& file, std::string_view page, const Entry& entry,
+Result<> add_entry(Run& run, const File& file, std::string_view page, const PageEntry& entry,
                    const std::optional<Policy>& policy, AddNote add) {
   const std::string where = entry.plain ? file.name : fmt("{}:{}", file.name, entry.line);
   Json note = run.memory("");
-  note.update(non_default_fields(policy ? place(entry.record, file.name, *policy) : entry.record));
+  note.update(non_default_fields(policy ? apply_policy(entry.record, file.name, *policy) : entry.record));
   if (entry.plain) note.erase("id");
   if (entry.plain) note["source_path"] = file.name;
   const Json header = other_fields_of(entry.record);
@@ -81,9 +82,9 @@ Result<> add_entry(Run& run, const File& file, std::string_view page, const Entr
 
 /// Whether the problem is inside a record that was read in spite of it.
 bool is_in_readable_record(const Problem& problem, const Page& page, std::string_view text) {
-  const auto below = std::ranges::upper_bound(page.entries, problem.line, {}, &Entry::line);
+  const auto below = std::ranges::upper_bound(page.entries, problem.line, {}, &PageEntry::line);
   if (below == page.entries.begin()) return false;
-  const Entry& entry = *std::prev(below);
+  const PageEntry& entry = *std::prev(below);
   return entry.fault && problem.line < entry.line + std::ssize(split_lines(entry.block(text)));
 }
 
@@ -100,10 +101,10 @@ Result<> read_page(Run& run, const File& file, const std::string& text, const st
   if (page.entries.empty()) return {};
   // The text above a page's first record becomes a separate note.
   const std::string_view above = std::string_view(text).substr(0, page.entries.front().begin);
-  for (const Entry& entry : parse_page(file.name, above).entries) {
+  for (const PageEntry& entry : parse_page(file.name, above).entries) {
     if (has_prose(split_lines(entry.record.content))) TRY(add_entry(run, file, above, entry, policy, add));
   }
-  for (const Entry& entry : page.entries) TRY(add_entry(run, file, text, entry, policy, add));
+  for (const PageEntry& entry : page.entries) TRY(add_entry(run, file, text, entry, policy, add));
   return {};
 }
 

@@ -10,7 +10,7 @@
 #include "support/fields.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
-#include "support/pause.hpp"
+#include "support/sleep.hpp"
 
 namespace memoor::importers {
 namespace {
@@ -72,7 +72,7 @@ class Uploads {
   }
 
   void sweep(const std::stop_token& stop) {
-    while (pause_for(std::chrono::minutes(1), stop)) {
+    while (interruptible_sleep(std::chrono::minutes(1), stop)) {
       const std::scoped_lock lock(mutex_);
       std::erase_if(held_, [](const auto& one) { return Clock::now() - one.second.used > kUploadLife; });
     }

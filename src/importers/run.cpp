@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "memory/transfer.hpp"
+#include "support/error_text.hpp"
 #include "support/format.hpp"
-#include "support/sentences.hpp"
 #include "support/text.hpp"
 
 namespace memoor::importers {
@@ -54,7 +54,7 @@ Result<> Run::add(std::string where, Json memory) {
 
 Result<> Run::skip(const std::string& where, const Error& cause) {
   return take_result(where, {},
-                     {{"outcome", "skipped"}, {"code", name_of(cause.code)}, {"cause", sentences_of(cause)}});
+                     {{"outcome", "skipped"}, {"code", name_of(cause.code)}, {"cause", message_with_hint(cause)}});
 }
 
 Result<> Run::skip(const std::string& where, std::string cause) {

@@ -1,8 +1,5 @@
 #include "importers/source.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zip.h>
 
 #include <algorithm>
@@ -35,14 +32,6 @@ std::unexpected<Error> bad_archive(std::string_view cause) {
               "Download it again, or unpack it and import the folder.");
 }
 
-Reader reader_of(int descriptor, Path name, std::shared_ptr<Descriptor> owner = {}) {
-  return [descriptor, name = std::move(name), owner = std::move(owner)](std::span<char> buffer) -> Result<size_t> {
-    const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor, buffer.data(), buffer.size()));
-    if (count < 0) return file_error("read", name);
-    return static_cast<size_t>(count);
-  };
-}
-
 /// An archive of a folder has that folder at its top, and must read as the folder does.
 void drop_top_folder(std::vector<File>& files) {
   if (files.empty()) return;
@@ -64,15 +53,14 @@ bool File::is_json() const { return std::ranges::contains(std::array{"json", "js
 bool File::is_markdown() const { return std::ranges::contains(std::array{"md", "markdown"}, extension()); }
 
 Result<Source> Source::open(const Path& path, const std::string& name, bool dated) {
-  struct stat state{};
-  if (::stat(path.c_str(), &state) != 0) return file_error("read", path);
+  const FileStatus status = TRY(file_status(path));
   Source source;
   source.path_ = path;
-  if (S_ISDIR(state.st_mode)) {
+  if (status.type == fs::file_type::directory) {
     TRY(source.list_folder());
   } else {
-    File file{name, static_cast<uint64_t>(state.st_size)};
-    if (dated) file.modified = Instant(std::chrono::seconds(state.st_mtime));
+    File file{name, status.size};
+    if (dated) file.modified = Instant(std::chrono::seconds(status.modified.tv_sec));
     const std::string start = TRY(read_start(TRY(source.read(file)), 4));
     if (start == "PK\3\4" || start == "PK\5\6") {
       TRY(source.list_archive());
@@ -90,14 +78,13 @@ Result<> Source::list_folder() {
   Path last = path_;
   for (fs::recursive_directory_iterator at(path_, error), end; !error && at != end; at.increment(error)) {
     last = at->path();
-    struct stat state{};
     if (is_hidden(last.filename().native())) {
       at.disable_recursion_pending();
-    } else if (::lstat(last.c_str(), &state) != 0) {
-      return file_error("read", last);
-    } else if (S_ISREG(state.st_mode) || S_ISLNK(state.st_mode)) {
-      files_.push_back({last.lexically_relative(path_), static_cast<uint64_t>(state.st_size),
-                        Instant(std::chrono::seconds(state.st_mtime)), 0, S_ISLNK(state.st_mode)});
+    } else if (const FileStatus status = TRY(file_status(last, Symlinks::no_follow));
+               status.type == fs::file_type::regular || status.type == fs::file_type::symlink) {
+      files_.push_back({last.lexically_relative(path_), status.size,
+                        Instant(std::chrono::seconds(status.modified.tv_sec)), 0,
+                        status.type == fs::file_type::symlink});
     }
     if (at.depth() > kMaxFolderDepth) return too_deep();
     if (files_.size() > kMaxFiles) return too_many_files();
@@ -134,7 +121,8 @@ Result<> Source::list_archive() {
     zip_uint8_t system = 0;
     zip_uint32_t attributes = 0;
     zip_file_get_external_attributes(opened, index, 0, &system, &attributes);
-    file.is_link = system == ZIP_OPSYS_UNIX && S_ISLNK(attributes >> 16);
+    constexpr uint32_t kUnixTypeBits = 0170000, kUnixSymlink = 0120000;
+    file.is_link = system == ZIP_OPSYS_UNIX && ((attributes >> 16) & kUnixTypeBits) == kUnixSymlink;
     files_.push_back(std::move(file));
   }
   drop_top_folder(files_);
@@ -145,9 +133,12 @@ Result<Reader> Source::read(const File& file) const {
   if (file.is_link) return fail(Code::invalid_request, "It is a link, and links are not followed.");
   if (!archive_) {
     const Path path = is_bundle_ ? path_ / file.name : path_;
-    const auto opened = std::make_shared<Descriptor>(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!*opened) return file_error("read", path);
-    return reader_of(opened->get(), path, opened);
+    const auto opened = std::make_shared<Descriptor>(TRY(open_for_reading(path)));
+    return [opened, path, offset = std::make_shared<uint64_t>()](std::span<char> buffer) {
+      auto count = read_some(opened->get(), path, buffer, *offset);
+      *offset += count.value_or(0);
+      return count;
+    };
   }
   zip_file_t* opened = zip_fopen_index(archive_.get(), file.index, 0);
   if (opened == nullptr) return bad_archive(zip_strerror(archive_.get()));
@@ -178,32 +169,26 @@ Result<std::string> read_start(const Reader& reader, size_t limit) {
 }
 
 Result<Spool> Spool::make() {
-  std::string name = variable("TMPDIR").value_or("/tmp") + "/memoor-import-XXXXXX";
   Spool spool;
-  spool.file_ = Descriptor(::mkostemp(name.data(), O_CLOEXEC));
-  if (!spool.file_ || ::unlink(name.c_str()) != 0) return file_error("write", name);
+  spool.file_ = TRY(create_temporary_file());
   return spool;
 }
 
 Result<Spool> Spool::from(int descriptor, const Path& name) {
   Spool spool = TRY(make());
-  const Reader reader = reader_of(descriptor, name);
   std::array<char, 65'536> buffer;
-  while (const size_t count = TRY(reader(buffer))) TRY(spool.append({buffer.data(), count}));
+  while (const size_t count = TRY(read_some(descriptor, name, buffer))) TRY(spool.append({buffer.data(), count}));
   return spool;
 }
 
 Result<> Spool::append(std::string_view bytes) {
   if (size_ + bytes.size() > kMaxSourceBytes) return fail(Code::too_large, "The input is larger than 32 GiB.");
-  while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::write(file_.get(), bytes.data(), bytes.size()));
-    if (count < 0) return file_error("write", "a temporary file");
-    bytes.remove_prefix(static_cast<size_t>(count));
-    size_ += static_cast<size_t>(count);
-  }
-  return {};
+  auto written = write_all(file_.get(), "a temporary file", bytes);
+  // A failed write may have added some of the bytes.
+  size_ = written ? size_ + bytes.size() : TRY(file_status(path())).size;
+  return written;
 }
 
-Path Spool::path() const { return fmt("/proc/self/fd/{}", file_.get()); }
+Path Spool::path() const { return path_of_descriptor(file_); }
 
 }  // namespace memoor::importers

@@ -1,8 +1,8 @@
 #include "mcp/rpc.hpp"
 
 #include "support/crypto.hpp"
+#include "support/error_text.hpp"
 #include "support/format.hpp"
-#include "support/sentences.hpp"
 
 namespace memoor::mcp {
 namespace {
@@ -46,7 +46,7 @@ std::expected<void, Fault> check_header(const http::Headers& headers, const std:
 
 Fault::Fault(const Error& error)
     : code(error.code == Code::invalid_request ? RpcCode::invalid_params : RpcCode::internal_error),
-      message(sentences_of(error)) {
+      message(message_with_hint(error)) {
   data["code"] = name_of(error.code);
 }
 

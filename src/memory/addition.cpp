@@ -9,6 +9,7 @@
 #include "memory/present.hpp"
 #include "memory/repeats.hpp"
 #include "memory/same_fact.hpp"
+#include "record/field_changes.hpp"
 #include "record/layout.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
@@ -18,7 +19,7 @@
 namespace memoor {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 /// The old record with what the new one adds. It never becomes less private, less trusted or less important.
 Record merged(const Record& old, const Record& fresh, const Transaction& transaction, Instant time) {
@@ -35,14 +36,12 @@ Record merged(const Record& old, const Record& fresh, const Transaction& transac
   record.expire_at.reset();
   if (old.expire_at && fresh.expire_at)
     record.expire_at = std::ranges::max(*old.expire_at, *fresh.expire_at, {}, &Timestamp::end);
-  for (const auto list : {&Record::tags, &Record::aliases, &Record::depends_on, &Record::distinct_from}) {
-    record.*list = old.*list;
-  }
+  for (const auto list : record_members<ListMember>()) record.*list = old.*list;
   add_list_items(record, fresh);
   return record;
 }
 
-Result<> merge(Draft& draft, const Stored& old, const Record& fresh, const Transaction& transaction) {
+Result<> merge(Draft& draft, const StoredRecord& old, const Record& fresh, const Transaction& transaction) {
   Record after = merged(old.record, fresh, transaction, draft.time());
   if (transaction.on_similar != OnSimilar::append) return supersede(draft, old, std::move(after), transaction);
   after.content = old.record.content + "\n\n" + fresh.content;
@@ -55,7 +54,7 @@ Result<> merge(Draft& draft, const Stored& old, const Record& fresh, const Trans
 }
 
 /// Whether a repeat can be settled on the record that it repeats. If not, it is saved beside it.
-bool can_take_repeat(const Stored& old, const Record& record, const Transaction& transaction) {
+bool can_take_repeat(const StoredRecord& old, const Record& record, const Transaction& transaction) {
   // A proposal never changes. What is new is proposed too, and approving both leaves one record.
   return old.proposal.empty() || with_repeat(old.record, record, transaction.fields) == old.record;
 }
@@ -90,7 +89,8 @@ Result<std::string> choose_id(Draft& draft, const std::string& wanted, Privacy l
 
 /// The domain that one with no record yet may be a misspelling of.
 Result<std::string> domain_like(Draft& draft, const std::string& domain) {
-  if (std::ranges::contains(TRY(tallies_for(draft.view(), draft.caller())), domain, &vault::Tally::domain)) return "";
+  if (std::ranges::contains(TRY(tallies_for(draft.view(), draft.caller())), domain, &vault::RecordCount::domain))
+    return "";
   const auto known = TRY(domains_for(draft.view(), draft.caller()));
   const std::vector<std::string_view> names(std::from_range, known | std::views::transform(&Domain::name));
   return std::string(std::ranges::contains(names, domain) ? "" : closest_name(names, domain).value_or(""));
@@ -107,13 +107,13 @@ Result<> create(Draft& draft, Record record, const std::string& page, const Tran
                             : !record.title.empty()        ? record.title
                                                            : record.content;
   const auto prose = TRY(preserve_prose(draft, page));
-  const Stored stored = TRY(draft.create(record, page, name));
+  const StoredRecord stored = TRY(draft.create(record, page, name));
   Draft::Line& line = draft.note(Operation::add, Outcome::added, nullptr, &stored, record.source, transaction.reason);
   if (prose) {
     line.step.others.push_back(*prose);
     line.receipt.notes.push_back(fmt("The page's earlier text stays there, and is now found as {}.", quote(*prose)));
   }
-  if (stored.side == vault::Side::state) {
+  if (stored.repo == vault::RepoId::private_store) {
     line.receipt.notes.emplace_back("It is kept in `state/private/` in the home folder, which is never synced.");
   }
   if (!other_domain.empty()) {
@@ -138,10 +138,10 @@ Record new_record(const access::Client& caller, const Transaction& transaction, 
   if (!caller.default_scope.empty()) record.scope = caller.default_scope;
   if (caller.domains.size() == 1 && transaction.target.empty()) record.domain = caller.domains.front();
   apply_fields(transaction.fields, record, time);
-  if (!transaction.target.empty()) return place(std::move(record), transaction.target, policy);
-  if (record.domain.empty()) record.domain = place(record, "", {}).domain;
+  if (!transaction.target.empty()) return apply_policy(std::move(record), transaction.target, policy);
+  if (record.domain.empty()) record.domain = apply_policy(record, "", {}).domain;
   const std::string folder = folder_of_domain(record.domain);
-  return place(std::move(record), folder + "/new.md", policy);
+  return apply_policy(std::move(record), folder + "/new.md", policy);
 }
 
 Result<> draft_addition(Draft& draft, const Transaction& transaction, std::span<const Candidate> candidates,
@@ -171,9 +171,9 @@ Result<> draft_addition(Draft& draft, const Transaction& transaction, std::span<
   Draft::Line& line = draft.lines().back();
   for (const auto& [other, candidate] : neighbours.related) {
     line.receipt.related.push_back({other.record.id, other.record.content, candidate.similarity,
-                                    other.key == 0 ? "" : TRY(draft.view().provenance(other)).revision,
-                                    candidate.likeness == Likeness::clash});
-    if (!draft.is_private(other) || draft.side() == vault::Side::state) {
+                                    other.key == 0 ? "" : TRY(draft.view().history().provenance(other)).revision,
+                                    candidate.likeness == WordingMatch::clash});
+    if (!draft.is_private(other) || draft.side() == vault::RepoId::private_store) {
       line.step.related.emplace_back(other.record.id, std::round(candidate.similarity * 1e4) / 1e4);
     }
   }

@@ -109,7 +109,7 @@ Result<Listing<access::Attempt>> Admin::audit(const access::Client& caller, cons
 
 Result<> Admin::reindex(const access::Client& caller) const {
   return as_owner(core_, caller, "REINDEX", "", "rebuild the index", [&]() -> Result<> {
-    TRY(core_.writer->run([](vault::Vault&) { return Result<>(); }, vault::Vault::Depth::reread));
+    TRY(core_.writer->run([](vault::Vault&) { return Result<>(); }, vault::Vault::Depth::contents));
     // That fills PostgreSQL anew, now or once it is back. The index's state tells which.
     if (!core_.options.index_url.empty()) std::ignore = core_.engine->erase_removed();
     return {};

@@ -18,7 +18,7 @@
 namespace memoor {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 constexpr size_t kMaxRecords = 20'000;
 constexpr size_t kPage = 1'000;
@@ -40,13 +40,14 @@ Result<Receipts> land_request(Core& core, const access::Client& caller, const Js
 
 /// Changes each selected record that `matches` accepts. The private ones are a transaction of their own, and those that
 /// nothing can change are left; the first receipt says so.
-Result<> for_each_match(Draft& draft, vault::Selection selection, const std::function<bool(const Stored&)>& matches,
-                        const std::function<Result<>(const Stored&)>& change) {
+Result<> for_each_match(Draft& draft, vault::Selection selection,
+                        const std::function<bool(const StoredRecord&)>& matches,
+                        const std::function<Result<>(const StoredRecord&)>& change) {
   std::vector<std::string> ids;
   selection.limit = kPage;
   for (bool more = true; more;) {
     const auto page = TRY(draft.view().select(selection));
-    for (const Stored& stored : page) {
+    for (const StoredRecord& stored : page) {
       if (matches(stored)) ids.push_back(stored.record.id);
     }
     if (ids.size() > kMaxRecords) return fail(Code::too_large, "More than 20,000 records match.", "Narrow the filter.");
@@ -59,7 +60,7 @@ Result<> for_each_match(Draft& draft, vault::Selection selection, const std::fun
     const auto held = draft.open(id, "");
     if (!held) {
       if (stuck++ == 0) first_obstacle = std::unexpected(held.error());
-    } else if (!draft.can_touch(held->side)) {
+    } else if (!draft.can_touch(held->repo)) {
       ++elsewhere;
     } else {
       TRY(change(*held));
@@ -103,13 +104,13 @@ Result<Receipts> archive_by_filter(Core& core, const access::Client& caller, con
     return fail(Code::invalid_request, "The filter is empty, and would archive everything.",
                 "Give `scope`, `domain`, `tag`, `client`, `source`, `user_id`, `status` or `before`.");
   };
-  const auto matches = [&](const Stored& stored) {
+  const auto matches = [&](const StoredRecord& stored) {
     const Record& record = stored.record;
     return possible && (!source || record.source == *source) &&
            (!tag || std::ranges::contains(record.tags, fold(*tag), fold));
   };
   const auto plan = [&](Draft& draft) {
-    return for_each_match(draft, selection, matches, [&](const Stored& held) -> Result<> {
+    return for_each_match(draft, selection, matches, [&](const StoredRecord& held) -> Result<> {
       TRY(archive(draft, held, caller.name, reason));
       if (draft.lines().size() > 1) draft.lines().back().receipt.notes.clear();
       return {};
@@ -129,10 +130,10 @@ Result<Receipts> merge_two_scopes(Core& core, const access::Client& caller, cons
   };
   const auto plan = [&](Draft& draft) {
     vault::Selection selection = selection_for(caller, draft.time());
-    selection.shelf = vault::Selection::Shelf::all;
+    selection.subset = vault::Selection::Subset::all;
     selection.scopes = {*from};
-    const auto matches = [&](const Stored& stored) { return may_see(caller, stored); };
-    return for_each_match(draft, selection, matches, [&](const Stored& held) {
+    const auto matches = [&](const StoredRecord& stored) { return may_see(caller, stored); };
+    return for_each_match(draft, selection, matches, [&](const StoredRecord& held) {
       Record after = held.record;
       after.scope = *into;
       return update(draft, held, std::move(after), transaction, Outcome::updated);
@@ -141,9 +142,9 @@ Result<Receipts> merge_two_scopes(Core& core, const access::Client& caller, cons
   return land_request(core, caller, request, fields, {std::string(key), "merge", false, true, plan}, check);
 }
 
-Result<> keep_both(Draft& draft, const Stored& one, const Stored& other, const std::string& reason) {
+Result<> keep_both(Draft& draft, const StoredRecord& one, const StoredRecord& other, const std::string& reason) {
   // The more private record names the other, never the other way round.
-  if (std::pair(one.side, one.record.privacy) < std::pair(other.side, other.record.privacy)) {
+  if (std::pair(one.repo, one.record.privacy) < std::pair(other.repo, other.record.privacy)) {
     return keep_both(draft, other, one, reason);
   }
   Record after = one.record;
@@ -161,10 +162,10 @@ struct Sight {
 };
 
 /// With no word of what the caller saw, a record may be archived only if it has never said anything else.
-Result<> check_seen(Draft& draft, const Stored& held, const Sight& sight, bool archives) {
+Result<> check_seen(Draft& draft, const StoredRecord& held, const Sight& sight, bool archives) {
   bool is_seen = !archives;
   if (!sight.revision.empty()) {
-    is_seen = TRY(draft.view().is_fresh(held, sight.revision));
+    is_seen = TRY(draft.view().history().is_fresh(held, sight.revision));
   } else if (sight.shown) {
     is_seen = sight.shown == ClashFinder::digest_of_text(held.record);
   } else if (archives) {
@@ -201,7 +202,7 @@ Result<Receipts> resolve_pair(Core& core, const access::Client& caller, const Js
     return {};
   };
   const auto plan = [&](Draft& draft) -> Result<> {
-    std::vector<Stored> pair;
+    std::vector<StoredRecord> pair;
     for (const std::string& id : ids) {
       auto held = TRY(draft.find(id));
       if (!held || !may_see(caller, *held)) return no_such_record(id);
@@ -217,7 +218,7 @@ Result<Receipts> resolve_pair(Core& core, const access::Client& caller, const Js
     }
     // Two versions of one record: whoever holds the id that lost is led to the one that stays.
     const Record &stays = pair[kept].record, &goes = pair[1 - kept].record;
-    const bool is_successor = vault::are_rivals(stays, goes) && stays.privacy <= goes.privacy;
+    const bool is_successor = vault::are_conflict_copies(stays, goes) && stays.privacy <= goes.privacy;
     return archive(draft, TRY(draft.open(goes.id, "")), caller.name, reason, is_successor ? stays.id : "");
   };
   return land_request(core, caller, request, fields, {std::string(key), "resolve", false, false, plan}, check);

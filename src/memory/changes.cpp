@@ -13,13 +13,13 @@
 namespace memoor {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 std::string source_of(const Draft& draft, const Transaction& transaction) {
   return transaction.source.empty() ? draft.caller().name : transaction.source;
 }
 
-Result<std::string> dated_id(Draft& draft, const Stored& held) {
+Result<std::string> dated_id(Draft& draft, const StoredRecord& held) {
   constexpr size_t kRoomForDate = 20;
   const std::string base = fmt("{}-{}", truncate(held.record.id, kMaxLineBytes - kRoomForDate), format_date(held.time));
   std::string id = base;
@@ -30,9 +30,9 @@ Result<std::string> dated_id(Draft& draft, const Stored& held) {
 }
 
 /// Makes the version before the one just replaced point at that one's new id. Gives its id if it did.
-Result<std::optional<std::string>> relink(Draft& draft, const Stored& held, const std::string& copy_id) {
+Result<std::optional<std::string>> relink(Draft& draft, const StoredRecord& held, const std::string& copy_id) {
   const auto earlier = held.record.supersedes.empty() ? std::nullopt : TRY(draft.find(held.record.supersedes));
-  if (!earlier || earlier->record.superseded_by != held.record.id || !draft.can_touch(earlier->side) ||
+  if (!earlier || earlier->record.superseded_by != held.record.id || !draft.can_touch(earlier->repo) ||
       !is_retired(earlier->record.status) || !draft.caller().sees(earlier->record) ||
       !draft.check_changeable(*earlier)) {
     return std::nullopt;
@@ -44,7 +44,7 @@ Result<std::optional<std::string>> relink(Draft& draft, const Stored& held, cons
 }
 
 /// A record's level covers its earlier versions. Gives the ids of those that it raised.
-Result<std::vector<std::string>> raise_earlier_versions(Draft& draft, const Stored& held, Privacy level) {
+Result<std::vector<std::string>> raise_earlier_versions(Draft& draft, const StoredRecord& held, Privacy level) {
   std::vector<std::string> raised;
   if (level <= held.record.privacy) return raised;
   std::set<std::string> met = {held.record.id};
@@ -53,7 +53,7 @@ Result<std::vector<std::string>> raise_earlier_versions(Draft& draft, const Stor
     if (!earlier || !is_retired(earlier->record.status) || !draft.caller().sees(earlier->record)) break;
     Record after = earlier->record;
     after.privacy = level;
-    const vault::Side side = std::max(earlier->side, draft.side_for(after));
+    const vault::RepoId side = std::max(earlier->repo, draft.side_for(after));
     if (earlier->record.privacy < level && draft.can_touch(side) && draft.check_changeable(*earlier)) {
       TRY(draft.change(*earlier, after));
       raised.push_back(id);
@@ -64,7 +64,7 @@ Result<std::vector<std::string>> raise_earlier_versions(Draft& draft, const Stor
 }
 
 /// The history of the record that lives on would still show an earlier version's text.
-Result<> refuse_private_version(Draft& draft, const Stored& held, const Record& after) {
+Result<> refuse_private_version(Draft& draft, const StoredRecord& held, const Record& after) {
   if (held.record.status != Status::superseded || after.privacy <= std::max(held.record.privacy, Privacy::internal))
     return {};
   const auto next = TRY(draft.find(held.record.superseded_by));
@@ -74,7 +74,7 @@ Result<> refuse_private_version(Draft& draft, const Stored& held, const Record& 
               "Make the current record private, which covers all its versions.");
 }
 
-void note_misplaced(Draft::Line& line, const Transaction& transaction, const Stored& held) {
+void note_misplaced(Draft::Line& line, const Transaction& transaction, const StoredRecord& held) {
   const std::string domain =
       transaction.target.empty() ? transaction.target_domain : domain_of_path(transaction.target);
   if ((transaction.target.empty() && domain.empty()) || transaction.target == held.version.path ||
@@ -85,7 +85,7 @@ void note_misplaced(Draft::Line& line, const Transaction& transaction, const Sto
       fmt("The record was in {}, not where the request expected it.", quote(held.version.path)));
 }
 
-Result<> note_dependents(Draft& draft, const Stored& held) {
+Result<> note_dependents(Draft& draft, const StoredRecord& held) {
   if (auto note = TRY(dependents_note(draft.view(), draft.caller(), held))) {
     draft.lines().back().receipt.notes.push_back(*std::move(note));
   }
@@ -94,7 +94,7 @@ Result<> note_dependents(Draft& draft, const Stored& held) {
 
 }  // namespace
 
-Result<> supersede(Draft& draft, const Stored& held, Record after, const Transaction& transaction) {
+Result<> supersede(Draft& draft, const StoredRecord& held, Record after, const Transaction& transaction) {
   const FieldChanges& named = transaction.fields;
   after.recorded_at = named.recorded_at.value_or(Timestamp{draft.time()});
   after.updated_at = named.updated_at;
@@ -113,7 +113,7 @@ Result<> supersede(Draft& draft, const Stored& held, Record after, const Transac
   if (!old.recorded_at) old.recorded_at = Timestamp{held.time};
   after.supersedes = old.id;
 
-  const Stored changed = TRY(draft.change(held, after));
+  const StoredRecord changed = TRY(draft.change(held, after));
   TRY(draft.copy(held, old));
   const auto raised = TRY(raise_earlier_versions(draft, held, after.privacy));
   const auto relinked = TRY(relink(draft, held, old.id));
@@ -125,11 +125,11 @@ Result<> supersede(Draft& draft, const Stored& held, Record after, const Transac
   return is_rewording ? Result<>() : note_dependents(draft, held);
 }
 
-Result<> update(Draft& draft, const Stored& held, Record after, const Transaction& transaction, Outcome outcome) {
+Result<> update(Draft& draft, const StoredRecord& held, Record after, const Transaction& transaction, Outcome outcome) {
   const std::string source = source_of(draft, transaction);
   if (after == held.record) {
     Draft::Line& line = draft.note(transaction.operation, Outcome::duplicate, &held, &held, source, transaction.reason);
-    if (held.key != 0) line.receipt.revision = TRY(draft.view().provenance(held)).revision;
+    if (held.key != 0) line.receipt.revision = TRY(draft.view().history().provenance(held)).revision;
     if (draft.is_private(held)) line.step = {line.step.operation, "", line.step.outcome};
     return {};
   }
@@ -140,17 +140,17 @@ Result<> update(Draft& draft, const Stored& held, Record after, const Transactio
   // For an archived record this is when it was archived.
   if (!is_retired(after.status)) after.updated_at = transaction.fields.updated_at.value_or(Timestamp{draft.time()});
   TRY(refuse_private_version(draft, held, after));
-  const Stored changed = TRY(draft.change(held, after));
+  const StoredRecord changed = TRY(draft.change(held, after));
   auto raised = TRY(raise_earlier_versions(draft, held, after.privacy));
   Draft::Line& line = draft.note(transaction.operation, outcome, &held, &changed, source, transaction.reason);
   line.step.others = std::move(raised);
-  if (held.side == vault::Side::state && after.privacy < held.record.privacy) {
+  if (held.repo == vault::RepoId::private_store && after.privacy < held.record.privacy) {
     line.receipt.notes.emplace_back("The record stays in the private store on this machine, with its history.");
   }
   return {};
 }
 
-Result<> archive(Draft& draft, const Stored& held, const std::string& source, const std::string& reason,
+Result<> archive(Draft& draft, const StoredRecord& held, const std::string& source, const std::string& reason,
                  const std::string& successor) {
   if (is_retired(held.record.status)) {
     TRY(update(draft, held, held.record, {.operation = Operation::archive, .source = source, .reason = reason},
@@ -163,7 +163,7 @@ Result<> archive(Draft& draft, const Stored& held, const std::string& source, co
   if (!successor.empty()) after.superseded_by = successor;
   after.updated_at = Timestamp{draft.time()};
   if (!after.recorded_at) after.recorded_at = Timestamp{held.time};
-  const Stored changed = TRY(draft.change(held, after));
+  const StoredRecord changed = TRY(draft.change(held, after));
   draft.note(Operation::archive, Outcome::archived, &held, &changed, source, reason)
       .receipt.notes.emplace_back(
           "Once archived it is no longer recalled, but `superseded/` and Git history still hold its text. The owner "
@@ -173,7 +173,7 @@ Result<> archive(Draft& draft, const Stored& held, const std::string& source, co
 }
 
 Result<> draft_change(Draft& draft, const Transaction& transaction) {
-  const Stored held = TRY(draft.open(transaction.record_id, transaction.expected_revision));
+  const StoredRecord held = TRY(draft.open(transaction.record_id, transaction.expected_revision));
   Record after = TRY(apply_to_disclosed(draft.view(), draft.caller(), held.record, transaction, draft.time()));
   const bool names_only_source = !transaction.content && !transaction.new_value && transaction.fields == FieldChanges{};
   const bool supplies_source =

@@ -5,12 +5,14 @@
 #include <tuple>
 #include <utility>
 
-#include "git/lookup.hpp"
+#include "git/repository.hpp"
 #include "memory/requests.hpp"
+#include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
+#include "record/policy_file.hpp"
 #include "record/request_file.hpp"
+#include "record/revise.hpp"
 #include "record/sync_copies.hpp"
-#include "record/withholding.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/edit.hpp"
@@ -72,7 +74,7 @@ class Checker {
   void check_guides() {
     for (const std::string& path : {std::string(kIndexPath), std::string(kPolicyPath)}) {
       const auto text = read(path);
-      if (text) note(conflict_in(path, *text).or_else([&] { return secret_in(path, *text); }));
+      if (text) note(conflict_marker_problem(path, *text).or_else([&] { return secret_problem(path, *text); }));
       if (path != kPolicyPath) continue;
       const auto policy = text ? parse_policy(*text)
                                : fail(Code::not_found, "There is no policy.", "`memoor init --vault FOLDER` adds one.");
@@ -90,13 +92,13 @@ class Checker {
     if (is_sync_copy(path)) note(Problem{path, 1, std::string(kSyncCopyAdvice)});
     const Page page = is_sync_copy(path) ? Page() : parse_page(path, *text);
     report_.problems.append_range(page.problems);
-    for (const Entry& entry : page.entries) {
+    for (const PageEntry& entry : page.entries) {
       spots_[entry.record.id].insert({original_of(path).has_value(),
-                                      is_retired(place(entry.record, path, policy_).status), path.size(), path,
+                                      is_retired(apply_policy(entry.record, path, policy_).status), path.size(), path,
                                       entry.line});
     }
-    if (is_utf8(*text)) note(secret_in(path, *text));
-    if (is_in_git(path)) note(private_text_in(path, *text, policy_));
+    if (is_utf8(*text)) note(secret_problem(path, *text));
+    if (is_in_git(path)) note(privacy_problem(path, *text, policy_));
   }
 
   void check_copies() {

@@ -1,7 +1,5 @@
 #include "memory/checkup.hpp"
 
-#include <unistd.h>
-
 #include <thread>
 
 #include "git/damage.hpp"
@@ -39,8 +37,8 @@ bool has_stuck_lock(const Path& git_folder) {
 Result<std::string> check_room(const Path& folder) {
   Path nearest = folder;
   while (!is_there(nearest) && nearest.has_relative_path()) nearest = nearest.parent_path();
-  if (::access(nearest.c_str(), W_OK | X_OK) != 0) return file_error("write to", nearest);
-  std::error_code error;
+  std::error_code error = access_error(nearest, Access::write_and_execute);
+  if (error) return file_error("write to", nearest, error);
   const uint64_t room = fs::space(nearest, error).available;
   if (error) return file_error("measure", nearest, error);
   std::string found = fmt("{} has {} MB free.", folder.string(), room / kMegabyte);
@@ -93,14 +91,14 @@ Result<std::string> check_repository(const Path& vault) {
   }
   if (has_stuck_lock(repository.own_folder())) {
     return fail(Code::unavailable, fmt("{} keeps all writes out.", (repository.own_folder() / "index.lock").string()),
-                std::string(vault::kStuckLockAdvice));
+                std::string(git::kStuckLockAdvice));
   }
   return fmt("On {}.", head.branch.substr(head.branch.find("heads/") + 6));
 }
 
 Result<std::string> check_history(const Path& vault, const Path& state) {
   for (const Path& folder : {vault, state / "private"}) {
-    if (!is_there(folder / ".git") || !TRY(git::is_damaged(folder, git::Scrutiny::content))) continue;
+    if (!is_there(folder / ".git") || !TRY(git::is_damaged(folder, git::ObjectCheck::content))) continue;
     return fail(Code::storage_failed, fmt("The history in {} is damaged: Git has lost objects.", folder.string()),
                 std::string(git::kRepairAdvice));
   }

@@ -7,8 +7,8 @@
 #include "memory/relations.hpp"
 #include "memory/same_fact.hpp"
 #include "text/wording.hpp"
-#include "vault/links.hpp"
 #include "vault/merge.hpp"
+#include "vault/view.hpp"
 
 namespace memoor {
 namespace {
@@ -24,41 +24,33 @@ constexpr const char* kSchema = R"(
   CREATE TABLE shown (client TEXT, id INT, text INT, PRIMARY KEY (client, id)) WITHOUT ROWID;
   CREATE TABLE pairs (newer INT, older INT, PRIMARY KEY (newer, older)) WITHOUT ROWID)";
 
-bool is_in_force(const vault::Stored& stored, Instant time) {
+bool is_in_force(const vault::StoredRecord& stored, Instant time) {
   return stored.proposal.empty() && holds_at(stored.record, time);
 }
 
-bool can_clash(const vault::Stored& stored, Instant time) {
+bool can_clash(const vault::StoredRecord& stored, Instant time) {
   return is_in_force(stored, time) && stored.record.domain != kSessionsDomain;
 }
 
-/// The keys of the record that this one was split from by a merge, and of all that were split from that.
-Result<std::vector<vault::Key>> keys_of_rivals(vault::View& view, const vault::Stored& stored) {
-  const std::string id = vault::contested_id(stored.record.id);
-  const std::string start = id.substr(0, stored.version.plain ? id.rfind('.') : id.npos).append(vault::kRivalMark);
-  return view.database().all("SELECT key FROM records WHERE (id = ?1 OR id BETWEEN ?2 AND ?2 || 'g') AND NOT copy",
-                             {id, start}, [](const sql::Row& row) { return row.integer(0); });
-}
-
-bool is_recorded_later(const vault::Stored& one, const vault::Stored& other) {
+bool is_recorded_later(const vault::StoredRecord& one, const vault::StoredRecord& other) {
   return std::pair(one.time, one.key) > std::pair(other.time, other.key);
 }
 
 }  // namespace
 
-bool seem_to_clash(const vault::Stored& one, const vault::Stored& other, Instant time) {
+bool seem_to_clash(const vault::StoredRecord& one, const vault::StoredRecord& other, Instant time) {
   if (is_recorded_later(one, other)) return seem_to_clash(other, one, time);
   const Record &older = one.record, &newer = other.record;
   if (std::ranges::contains(older.distinct_from, newer.id) || std::ranges::contains(newer.distinct_from, older.id)) {
     return false;
   }
-  if (vault::are_rivals(older, newer)) return is_in_force(one, time) && is_in_force(other, time);
+  if (vault::are_conflict_copies(older, newer)) return is_in_force(one, time) && is_in_force(other, time);
   if (!can_clash(one, time) || !can_clash(other, time) || older.id == newer.id || !are_comparable(older, newer)) {
     return false;
   }
   // The older may since have been corrected to announce a change.
-  return compare_wording(older.content, newer.content) == Likeness::clash ||
-         (touched_at(one) > other.time && compare_wording(newer.content, older.content) == Likeness::clash);
+  return compare_wording(older.content, newer.content) == WordingMatch::clash ||
+         (touched_at(one) > other.time && compare_wording(newer.content, older.content) == WordingMatch::clash);
 }
 
 Result<std::unique_ptr<ClashFinder>> ClashFinder::open(const Path& file, vault::Vault& vault, search::Engine& engine) {
@@ -84,7 +76,7 @@ Result<> ClashFinder::examine(vault::Key key) {
   if (can_clash(*stored, time))
     neighbours = TRY(engine_.neighbours(record, filter, kNeighbours, search::Engine::By::words));
   const auto view = TRY(vault_.read());
-  std::vector<vault::Key> candidates = TRY(keys_of_rivals(*view, *stored));
+  std::vector<vault::Key> candidates = TRY(view->keys_of_conflict_copies(*stored));
   for (const search::Neighbour& neighbour : neighbours) candidates.push_back(neighbour.key);
   for (const vault::Key candidate : candidates) {
     const auto other = candidate == key ? std::nullopt : TRY(view->at(candidate));
@@ -141,9 +133,9 @@ int64_t ClashFinder::digest_of_text(const Record& record) {
   return vault::digest_of(record.title + '\n' + record.content);
 }
 
-Result<> ClashFinder::note_shown(const access::Client& client, std::span<const vault::Stored> records) {
+Result<> ClashFinder::note_shown(const access::Client& client, std::span<const vault::StoredRecord> records) {
   const std::scoped_lock lock(mutex_);
-  for (const vault::Stored& stored : records) {
+  for (const vault::StoredRecord& stored : records) {
     TRY(database_.run("REPLACE INTO shown VALUES (?1, ?3, ?4), (?2, ?3, ?4)",
                       {client.name, client.is_owner() ? kAnyOwner : std::string_view(client.name),
                        vault::digest_of(stored.record.id), digest_of_text(stored.record)}));

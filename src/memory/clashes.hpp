@@ -10,7 +10,7 @@
 namespace memoor {
 
 /// Whether two records that both hold now seem to contradict each other, and nobody has said that both are true.
-bool seem_to_clash(const vault::Stored& one, const vault::Stored& other, Instant time);
+bool seem_to_clash(const vault::StoredRecord& one, const vault::StoredRecord& other, Instant time);
 
 /// Finds the clashing pairs of a whole vault. It works only once someone has asked for them, on each record once, the
 /// newest first. Any thread may call it.
@@ -30,7 +30,7 @@ class ClashFinder {
   Result<> forget(Pair pair);
 
   /// Remembers, by digests, what these records said when they were listed for a client.
-  Result<> note_shown(const access::Client& client, std::span<const vault::Stored> records);
+  Result<> note_shown(const access::Client& client, std::span<const vault::StoredRecord> records);
   /// The `digest_of_text` that was last listed for a client under this id. Owners are one person, so for one that has
   /// never listed it, it is what another was last given.
   Result<std::optional<int64_t>> shown(const access::Client& client, std::string_view id);

@@ -14,25 +14,26 @@
 namespace memoor {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 constexpr size_t kPagesNamed = 5;
 constexpr std::string_view kOpenAction = "open notes that were private";
 
 /// The folder of the kept rule that closes a record, or else its page.
-std::string closed_path_of(const Stored& stored, const Policy& policy) {
+std::string closed_path_of(const StoredRecord& stored, const Policy& policy) {
   const FolderRule* rule = kept_rule_for(stored.version.path, stored.record.domain, policy);
   if (rule == nullptr || rule->privacy <= vault::level_as_written(stored.version, policy)) return stored.version.path;
   return rule->path.empty() ? "/" : rule->path;
 }
 
 /// A record's earlier versions are opened with it, wherever they lie.
-std::vector<std::pair<std::string, Stored>> by_closed_path(const std::vector<Stored>& records, const Policy& policy) {
-  std::map<std::string, const Stored*> successors;
-  for (const Stored& stored : records) successors[stored.record.supersedes] = &stored;
-  std::vector<std::pair<std::string, Stored>> placed;
-  for (const Stored& stored : records) {
-    const Stored* last = &stored;
+std::vector<std::pair<std::string, StoredRecord>> by_closed_path(const std::vector<StoredRecord>& records,
+                                                                 const Policy& policy) {
+  std::map<std::string, const StoredRecord*> successors;
+  for (const StoredRecord& stored : records) successors[stored.record.supersedes] = &stored;
+  std::vector<std::pair<std::string, StoredRecord>> placed;
+  for (const StoredRecord& stored : records) {
+    const StoredRecord* last = &stored;
     for (size_t steps = records.size();
          steps > 0 && is_retired(last->record.status) && successors.contains(last->record.id); --steps) {
       last = successors.at(last->record.id);
@@ -46,7 +47,7 @@ std::vector<std::pair<std::string, Stored>> by_closed_path(const std::vector<Sto
 using Chosen = std::function<bool(std::string_view listed, std::string_view page)>;
 
 Result<std::vector<ClosedPlace>> gather_closed(vault::View& view, const Chosen& is_chosen,
-                                               std::vector<Stored>* records = nullptr) {
+                                               std::vector<StoredRecord>* records = nullptr) {
   const Policy& policy = view.policy();
   std::map<std::string, ClosedPlace> places;
   for (auto& [path, stored] : by_closed_path(TRY(view.kept_closed()), policy)) {
@@ -59,8 +60,8 @@ Result<std::vector<ClosedPlace>> gather_closed(vault::View& view, const Chosen& 
       place.pages.push_back(stored.version.path);
     if (records != nullptr) records->push_back(std::move(stored));
   }
-  const Privacy index = privacy_of_guide(kIndexPath, policy),
-                written = privacy_of_guide(kIndexPath, {.folders = policy.folders});
+  const Privacy index = privacy_of_root_page(kIndexPath, policy),
+                written = privacy_of_root_page(kIndexPath, {.folders = policy.folders});
   if (index > std::max(written, Privacy::internal) && is_chosen(kIndexPath, kIndexPath)) {
     places[std::string(kIndexPath)] = {std::string(kIndexPath), index, std::max(written, Privacy::internal)};
   }
@@ -121,7 +122,7 @@ Result<std::vector<ClosedPlace>> ClosedNotes::open(const access::Client& caller,
                     for (const Json& one : *given) paths.push_back(as_rule_path(one.get_ref<const std::string&>()));
                     const auto is_chosen = [&](std::string_view listed, std::string_view page) {
                       return std::ranges::any_of(paths, [&](const std::string& path) {
-                        return lies_in(as_rule_path(listed), path) || lies_in(page, path);
+                        return is_path_under(as_rule_path(listed), path) || is_path_under(page, path);
                       });
                     };
                     std::vector<ClosedPlace> opened;
@@ -130,7 +131,7 @@ Result<std::vector<ClosedPlace>> ClosedNotes::open(const access::Client& caller,
                         return fail(Code::unreadable_file, "POLICY.md cannot be read, so nothing was opened.",
                                     "`memoor status` says what to mend.");
                       }
-                      std::vector<Stored> records;
+                      std::vector<StoredRecord> records;
                       opened = TRY(gather_closed(vault.view(), is_chosen, &records));
                       return dry_run || opened.empty() ? Result<>() : vault.release(paths, records);
                     }));

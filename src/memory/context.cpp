@@ -16,7 +16,7 @@ namespace memoor {
 namespace {
 
 using vault::Selection;
-using vault::Stored;
+using vault::StoredRecord;
 
 constexpr size_t kDefaultTokens = 2'000;
 /// How many of the newest records are ranked, besides the pinned ones.
@@ -60,7 +60,7 @@ Result<Order> read_order(const access::Client& caller, const Json& request) {
 }
 
 /// Age halves a record's importance at most, so an old decision that matters outranks yesterday's trifle.
-double weight_of(const Stored& stored, Instant time) {
+double weight_of(const StoredRecord& stored, Instant time) {
   const Record& record = stored.record;
   const Instant touched = std::max(stored.time, record.updated_at.value_or(Timestamp{}).instant);
   const double freshness = std::exp2(-std::max(0.0, (time - touched) / kHalfLife));
@@ -69,13 +69,13 @@ double weight_of(const Stored& stored, Instant time) {
 }
 
 /// The live records of these scopes and domains, pinned ones first and then by weight. Empty lists mean any.
-Result<std::vector<Stored>> ranked(vault::View& view, const Order& order, const std::vector<std::string>& scopes,
-                                   const std::vector<std::string>& domains, std::initializer_list<bool> pinned) {
+Result<std::vector<StoredRecord>> ranked(vault::View& view, const Order& order, const std::vector<std::string>& scopes,
+                                         const std::vector<std::string>& domains, std::initializer_list<bool> pinned) {
   Selection selection = selection_for(order.reader, order.time);
   if (!scopes.empty()) selection.scopes = scopes;
   if (!domains.empty()) selection.domains = domains;
   selection.limit = kRankedRecords;
-  std::vector<Stored> found;
+  std::vector<StoredRecord> found;
   if (!order.possible) return found;
   // What the reader may not see must not use up the limit.
   std::erase_if(selection.scopes, [&](const std::string& scope) { return !order.reader.allows_scope(scope); });
@@ -85,9 +85,11 @@ Result<std::vector<Stored>> ranked(vault::View& view, const Order& order, const 
     selection.pinned = is_pinned;
     found.append_range(TRY(view.select(selection)) | std::views::as_rvalue);
   }
-  if (domains.empty()) std::erase_if(found, [](const Stored& one) { return one.record.domain == kSessionsDomain; });
-  std::ranges::stable_sort(found, std::greater{},
-                           [&](const Stored& one) { return std::pair(one.record.pinned, weight_of(one, order.time)); });
+  if (domains.empty())
+    std::erase_if(found, [](const StoredRecord& one) { return one.record.domain == kSessionsDomain; });
+  std::ranges::stable_sort(found, std::greater{}, [&](const StoredRecord& one) {
+    return std::pair(one.record.pinned, weight_of(one, order.time));
+  });
   return found;
 }
 
@@ -98,18 +100,18 @@ std::vector<std::string> with_shared_scopes(const std::string& scope) {
   return scopes;
 }
 
-Result<std::vector<Stored>> preferences_for(vault::View& view, const Order& order) {
+Result<std::vector<StoredRecord>> preferences_for(vault::View& view, const Order& order) {
   const auto& allowed = order.reader.scopes;
   const std::string& scope = order.scope.empty() && allowed.size() == 1 ? allowed.front() : order.scope;
   auto pinned = TRY(ranked(view, order, with_shared_scopes(scope), {}, {true}));
   // A page of preferences kept by hand seldom names a kind.
-  std::erase_if(pinned, [](const Stored& one) {
+  std::erase_if(pinned, [](const StoredRecord& one) {
     return one.record.kind != Kind::preference && one.record.domain != "preferences";
   });
   return pinned;
 }
 
-Result<std::vector<Stored>> listed_records(vault::View& view, const Order& order) {
+Result<std::vector<StoredRecord>> listed_records(vault::View& view, const Order& order) {
   if (!order.query.empty() || (order.scope.empty() && order.domains.empty())) return {};
   std::vector<std::string> scopes;
   if (!order.scope.empty()) scopes = order.domains.empty() ? std::vector{order.scope} : with_shared_scopes(order.scope);
@@ -135,13 +137,13 @@ class Packer {
   Packer(vault::View& view, const Order& order, size_t room) : view_(view), order_(order), room_(room), left_(room) {}
 
   /// A note is passed over unless `spare` tokens would be left after it.
-  Result<> offer(const Stored& indexed, size_t spare = 0) {
+  Result<> offer(const StoredRecord& indexed, size_t spare = 0) {
     if (left_ < spare + kLeastNoteTokens) return pass_over(indexed.record.id);
     const auto stored = TRY(seen_by(view_, order_.reader, indexed));
     if (!stored || !holds_at(stored->record, order_.time) || stored->record.scope != indexed.record.scope) return {};
     std::vector<std::string> rivals;
     if (compared_.size() < kComparedNotes) {
-      for (const Stored& other : compared_) {
+      for (const StoredRecord& other : compared_) {
         if (seem_to_clash(*stored, other, order_.time)) rivals.push_back(other.record.id);
       }
     }
@@ -198,7 +200,7 @@ class Packer {
   size_t room_, left_;
   std::string notes_;
   std::vector<Memory> memories_;
-  std::vector<Stored> compared_;
+  std::vector<StoredRecord> compared_;
   std::set<std::string> taken_, passed_;
 };
 
@@ -209,7 +211,7 @@ Result<std::vector<Memory>> Reads::pinned_preferences(const access::Client& call
   if (!core_.writer->await_first_scan()) return fail(Code::unavailable, "The pinned records are not all known yet.");
   const auto view = TRY(core_.vault->read());
   std::vector<Memory> memories;
-  for (Stored& indexed : TRY(preferences_for(*view, order)) | std::views::take(kMostPreferences)) {
+  for (StoredRecord& indexed : TRY(preferences_for(*view, order)) | std::views::take(kMostPreferences)) {
     auto stored = TRY(seen_by(*view, order.reader, std::move(indexed)));
     if (!stored || !holds_at(stored->record, order.time)) continue;
     memories.push_back(TRY(present(*view, order.reader, *std::move(stored))));
@@ -224,7 +226,7 @@ Result<ContextPack> Reads::context(const access::Client& caller, const Json& req
   const bool is_scanned = core_.writer->await_first_scan();
   const auto view = TRY(core_.vault->read());
 
-  ContextPack pack{.revision = TRY(view->head(vault::Side::vault)), .scope = order.scope};
+  ContextPack pack{.revision = TRY(view->history().head(vault::RepoId::vault)), .scope = order.scope};
   PackFrame frame = pack_frame(pack.revision, order.scope, known_domains);
   if (!order.instructions) frame.instructions.clear();
   const size_t framing = estimate_tokens(frame.opening + frame.closing + frame.overflow + frame.instructions);
@@ -237,10 +239,10 @@ Result<ContextPack> Reads::context(const access::Client& caller, const Json& req
   Packer packer(*view, order, room);
   // Preferences lead, but leave half of the room until what was asked for has had its turn.
   const auto preferences = TRY(preferences_for(*view, order));
-  for (const Stored& stored : preferences) TRY(packer.offer(stored, room / 2));
+  for (const StoredRecord& stored : preferences) TRY(packer.offer(stored, room / 2));
   packer.offer(recall);
-  for (const Stored& stored : TRY(listed_records(*view, order))) TRY(packer.offer(stored));
-  for (const Stored& stored : preferences) TRY(packer.offer(stored));
+  for (const StoredRecord& stored : TRY(listed_records(*view, order))) TRY(packer.offer(stored));
+  for (const StoredRecord& stored : preferences) TRY(packer.offer(stored));
 
   pack.text = frame.opening;
   packer.finish(pack);

@@ -39,7 +39,7 @@ struct Core {
   std::jthread upkeep;
 
   /// A view for answering a request. Right after a start, it waits a moment for the files to be checked.
-  Result<vault::Vault::Lease> read() {
+  Result<vault::Snapshot> read() {
     writer->await_first_scan();
     return vault->read();
   }

@@ -1,10 +1,10 @@
 #include "memory/damage_monitor.hpp"
 
 #include "git/damage.hpp"
+#include "support/exceptions.hpp"
 #include "support/format.hpp"
-#include "support/guarded.hpp"
 #include "support/log.hpp"
-#include "support/pause.hpp"
+#include "support/sleep.hpp"
 
 namespace memoor {
 namespace {
@@ -23,9 +23,9 @@ std::vector<Problem> DamageMonitor::problems(bool waits) const {
   std::unique_lock lock(mutex_);
   if (waits) checked_.wait_until(lock, started_ + std::chrono::seconds(1), [&] { return has_checked_; });
   std::vector<Problem> found;
-  for (const vault::Side side : vault::kSides) {
+  for (const vault::RepoId side : vault::kRepos) {
     if (!watched_[side].is_damaged) continue;
-    found.push_back({side == vault::Side::vault ? ".git/objects" : "state/private/.git/objects", 0,
+    found.push_back({side == vault::RepoId::vault ? ".git/objects" : "state/private/.git/objects", 0,
                      fmt("The history is damaged. The files are still served. {}", git::kRepairAdvice)});
   }
   return found;
@@ -54,7 +54,7 @@ Result<> DamageMonitor::look_at(Watched& watched, const std::stop_token& stop) {
   watched.signature = signature;
   if (is_known) return {};
 
-  const bool is_damaged = TRY(git::is_damaged(watched.folder, git::Scrutiny::presence, stop));
+  const bool is_damaged = TRY(git::is_damaged(watched.folder, git::ObjectCheck::existence, stop));
   if (!is_damaged) (void)write_file(note, signature, Sync::no);
   lock.lock();
   if (repairs != repairs_) return {};
@@ -63,14 +63,14 @@ Result<> DamageMonitor::look_at(Watched& watched, const std::stop_token& stop) {
   if (is_damaged && !was_damaged) log(LogLevel::error, fmt("A repository has lost objects. {}", git::kRepairAdvice));
   if (is_damaged || !was_damaged) return {};
   // The user has brought the objects back, and the catalog lacks what they hold.
-  return writer_.run([](vault::Vault&) { return Result<>(); }, vault::Vault::Depth::reread);
+  return writer_.run([](vault::Vault&) { return Result<>(); }, vault::Vault::Depth::contents);
 }
 
 void DamageMonitor::work(const std::stop_token& stop) {
-  for (std::chrono::milliseconds rest(0); pause_for(rest, stop);) {
+  for (std::chrono::milliseconds rest(0); interruptible_sleep(rest, stop);) {
     const auto began = Clock::now();
     for (Watched& watched : watched_) {
-      const auto done = guarded("Checking the history", [&] { return look_at(watched, stop); });
+      const auto done = catch_exceptions("Checking the history", [&] { return look_at(watched, stop); });
       if (!done) log(LogLevel::debug, fmt("The history could not be checked ({}).", name_of(done.error().code)));
     }
     const auto took = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - began);

@@ -35,7 +35,7 @@ class DamageMonitor {
   const Clock::time_point started_ = Clock::now();
   mutable std::mutex mutex_;
   mutable std::condition_variable checked_;
-  vault::BySide<Watched> watched_;
+  vault::PerRepo<Watched> watched_;
   bool has_checked_ = false;
   /// A check that a repair has overtaken does not count.
   size_t repairs_ = 0;

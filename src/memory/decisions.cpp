@@ -15,7 +15,7 @@
 namespace memoor {
 namespace {
 
-using vault::Stage;
+using vault::TransactionState;
 
 /// The owner's wording of proposed records, by id.
 using Wordings = std::map<std::string, std::string>;
@@ -25,7 +25,7 @@ struct Decision {
   Core& core;
   vault::Vault& vault;
   const access::Client& caller;
-  vault::TransactionEntry entry;
+  vault::TransactionInfo entry;
   std::string reason;
   bool dry_run = false;
   /// For the transaction that an undo is: its id if the caller gave no key for retries, and that key.
@@ -35,11 +35,11 @@ struct Decision {
   vault::View& view() const { return vault.view(); }
 
   Result<Receipts> receipts(const std::string& id) const {
-    return receipts_for(view(), caller, *TRY(view().transaction(id)));
+    return receipts_for(view(), caller, *TRY(view().history().transaction(id)));
   }
 
   std::unexpected<Error> too_late(std::string hint) const {
-    const auto status = static_cast<TransactionStatus>(entry.stage);
+    const auto status = static_cast<TransactionStatus>(entry.state);
     return fail(Code::revision_conflict, fmt("The transaction {} is {}.", quote(entry.id), name_of(status)),
                 std::move(hint));
   }
@@ -49,8 +49,8 @@ struct Decision {
     for (const vault::Edit& edit : edits) {
       TRY(vault.current(edit.id));
       const auto placed =
-          edit.after.transform([&](auto& after) { return place(after.record, after.path, view().policy()); });
-      if (placed && entry.side == vault::Side::vault && view().policy().keeps_out_of_git(placed->privacy)) {
+          edit.after.transform([&](auto& after) { return apply_policy(after.record, after.path, view().policy()); });
+      if (placed && entry.repo == vault::RepoId::vault && view().policy().keeps_out_of_git(placed->privacy)) {
         return fail(Code::forbidden, fmt("POLICY.md now keeps the record {} out of Git.", quote(edit.id)), hint);
       }
     }
@@ -99,29 +99,29 @@ Result<bool> reword(vault::TransactionBody& body, const Wordings& wordings) {
 
 Result<Receipts> approve_now(const Decision& decision) {
   const auto& entry = decision.entry;
-  if (entry.stage == Stage::rejected) return decision.too_late("Have it proposed again.");
-  vault::TransactionBody body = TRY(decision.view().body(entry));
-  if (TRY(reword(body, decision.wordings)) && entry.stage == Stage::applied) {
+  if (entry.state == TransactionState::rejected) return decision.too_late("Have it proposed again.");
+  vault::TransactionBody body = TRY(decision.view().history().body(entry));
+  if (TRY(reword(body, decision.wordings)) && entry.state == TransactionState::applied) {
     return decision.too_late("Change the record as it is now.");
   }
-  if (entry.stage == Stage::pending) {
+  if (entry.state == TransactionState::pending) {
     TRY(refuse_if_paused(decision.core));
     TRY(settle_repeats(decision.core, decision.vault, entry, body));
     TRY(decision.check(body.edits, "this was proposed",
                        "Reject the proposal, and make the change afresh if it still holds."));
-    body.note.approved_by = decision.caller.name;
-    TRY(decision.vault.commit(TRY(landing_of(decision.vault, entry.side, body.note, body.edits))));
+    body.metadata.approved_by = decision.caller.name;
+    TRY(decision.vault.group().commit(TRY(landing_of(decision.vault, entry.repo, body.metadata, body.edits))));
   }
   return decision.receipts(entry.id);
 }
 
 Result<Receipts> reject_now(const Decision& decision) {
   const auto& entry = decision.entry;
-  if (entry.stage == Stage::applied) return decision.too_late("Undo it instead.");
-  if (entry.stage == Stage::pending) {
-    vault::Note note = TRY(decision.view().body(entry)).note;
+  if (entry.state == TransactionState::applied) return decision.too_late("Undo it instead.");
+  if (entry.state == TransactionState::pending) {
+    vault::CommitMetadata note = TRY(decision.view().history().body(entry)).metadata;
     note.rejection = decision.reason;
-    TRY(decision.vault.reject(entry, note));
+    TRY(decision.vault.group().reject(entry, note));
   }
   return decision.receipts(entry.id);
 }
@@ -144,18 +144,18 @@ Result<Receipts> undo_now(const Decision& decision) {
   const std::string id =
       decision.key.empty() ? decision.fresh_id : TRY(id_for_key(view, decision.caller.name, decision.key));
   const std::string fingerprint = sha256(fmt("undo\n{}\n{}", entry.id, decision.reason)).substr(0, 32);
-  if (const auto known = decision.dry_run ? std::nullopt : TRY(view.transaction(id))) {
+  if (const auto known = decision.dry_run ? std::nullopt : TRY(view.history().transaction(id))) {
     if (known->fingerprint == fingerprint) return decision.receipts(id);
     return key_reused(decision.key);
   }
-  if (entry.stage != Stage::applied) return decision.too_late("Only an applied transaction can be undone.");
-  if (const std::string undo = TRY(view.undone_by(entry.id)); !undo.empty()) {
+  if (entry.state != TransactionState::applied) return decision.too_late("Only an applied transaction can be undone.");
+  if (const std::string undo = TRY(view.history().undone_by(entry.id)); !undo.empty()) {
     return fail(Code::revision_conflict, fmt("The transaction {} has been undone already.", quote(entry.id)),
                 fmt("To bring it back, undo {}.", undo));
   }
   if (!decision.dry_run) TRY(refuse_if_paused(decision.core));
 
-  vault::TransactionBody body = TRY(view.body(entry));
+  vault::TransactionBody body = TRY(view.history().body(entry));
   std::map<std::string, std::string> paths;
   for (vault::Edit& edit : body.edits) {
     std::swap(edit.before, edit.after);
@@ -163,12 +163,12 @@ Result<Receipts> undo_now(const Decision& decision) {
   }
   TRY(decision.check(body.edits, "that transaction",
                      "Undo the later change first, or change the record as it is now."));
-  vault::Note note{.transaction = id,
-                   .client = decision.caller.name,
-                   .fingerprint = fingerprint,
-                   .undoes = entry.id,
-                   .is_list = body.note.is_list};
-  for (vault::Step& step : body.note.steps) {
+  vault::CommitMetadata note{.transaction = id,
+                             .client = decision.caller.name,
+                             .fingerprint = fingerprint,
+                             .undoes = entry.id,
+                             .is_list = body.metadata.is_list};
+  for (vault::Step& step : body.metadata.steps) {
     const auto path = paths.extract(step.id);
     if (!path && step.others.empty()) continue;
     note.steps.push_back({"UNDO", step.id, std::string(name_of(Outcome::undone)), path ? path.mapped() : step.path,
@@ -176,13 +176,14 @@ Result<Receipts> undo_now(const Decision& decision) {
   }
   if (note.steps.empty())
     return fail(Code::invalid_request, fmt("The transaction {} changed no record.", quote(entry.id)));
-  vault::Landing landing = TRY(landing_of(decision.vault, entry.side, note, body.edits));
-  TRY(restore_whole_pages(decision.vault.store(entry.side), body.commit, landing.files));
+  vault::PendingCommit landing = TRY(landing_of(decision.vault, entry.repo, note, body.edits));
+  TRY(restore_whole_pages(decision.vault.store(entry.repo), body.commit, landing.files));
   if (!decision.dry_run) {
-    TRY(decision.vault.commit(std::move(landing)));
+    TRY(decision.vault.group().commit(std::move(landing)));
     return decision.receipts(note.transaction);
   }
-  Receipts preview{note.transaction, TransactionStatus::preview, TRY(view.head(vault::Side::vault)), {}, note.is_list};
+  Receipts preview{
+      note.transaction, TransactionStatus::preview, TRY(view.history().head(vault::RepoId::vault)), {}, note.is_list};
   auto diffs = diffs_of(note.steps, body.edits);
   for (size_t at = 0; const vault::Step& step : note.steps) {
     preview.results.push_back({step.id, note.transaction, preview.status, Outcome::undone, preview.revision, step.path,
@@ -205,7 +206,7 @@ Result<Receipts> decide(Core& core, const access::Client& caller, std::string_vi
   const std::string fresh_id = new_transaction_id();
   Receipts receipts;
   TRY(core.writer->run([&](vault::Vault& vault) -> Result<> {
-    const auto entry = TRY(vault.view().transaction(id));
+    const auto entry = TRY(vault.view().history().transaction(id));
     if (!entry) return no_such_transaction(id);
     receipts = TRY(act({core, vault, caller, *entry, reason, dry_run, fresh_id, std::string(key), wordings}));
     return {};

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "memory/requests.hpp"
+#include "record/field_changes.hpp"
 #include "record/field_table.hpp"
 #include "record/links.hpp"
+#include "record/revise.hpp"
 #include "record/secrets.hpp"
 #include "support/json.hpp"
 #include "vault/privacy.hpp"
@@ -12,8 +14,8 @@
 namespace memoor {
 namespace {
 
-constexpr std::array kMaskedTexts = {&Record::title, &Record::source, &Record::source_client, &Record::model};
-constexpr std::array kMaskedLists = {&Record::tags, &Record::aliases, &Record::depends_on, &Record::distinct_from};
+const auto kMaskedTexts = record_members<TextMember>(0, field_flag::kUnmasked);
+const auto kMaskedLists = record_members<ListMember>(0, field_flag::kUnmasked);
 
 /// A key such as `password` may be all that gives its value away.
 Json masked_value(const std::string& key, const Json& value) {
@@ -107,7 +109,7 @@ Result<Record> apply_to_disclosed(vault::View& view, const access::Client& calle
   for (const auto text : kMaskedTexts) {
     if (has_mask(after.*text)) after.*text = restore_secrets(after.*text, held.*text).value_or(held.*text);
   }
-  for (const auto link : {&Record::supersedes, &Record::superseded_by}) {
+  for (const auto link : record_members<TextMember>(field_flag::kLink)) {
     if ((after.*link).empty() && (shown.*link).empty()) after.*link = held.*link;
   }
   for (const auto list : kMaskedLists) {

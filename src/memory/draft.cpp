@@ -11,11 +11,11 @@
 namespace memoor {
 namespace {
 
-using vault::Side;
-using vault::Stored;
+using vault::RepoId;
+using vault::StoredRecord;
 
 /// The block of a record that is changed, with as few lines touched as will do.
-std::string rewritten(const Stored& held, Record after, const std::string& path) {
+std::string rewritten(const StoredRecord& held, Record after, const std::string& path) {
   const vault::Version& old = held.version;
   Record written = vault::find_version(old.path, old.block, old.record.id).value_or(old).record;
   if (path != old.path) {
@@ -34,14 +34,14 @@ std::string rewritten(const Stored& held, Record after, const std::string& path)
 
 }  // namespace
 
-Result<Stored> Draft::stored_from(vault::Version version, const Stored* held) {
-  Record record = place(version.record, version.path, policy());
+Result<StoredRecord> Draft::stored_from(vault::Version version, const StoredRecord* held) {
+  Record record = apply_policy(version.record, version.path, policy());
   TRY(resolve_aliases(view(), record));
   const Instant recorded = record.recorded_at ? record.recorded_at->instant : held ? held->time : time_;
-  return Stored{.side = side(), .version = std::move(version), .record = std::move(record), .time = recorded};
+  return StoredRecord{.repo = side(), .version = std::move(version), .record = std::move(record), .time = recorded};
 }
 
-Result<std::optional<Stored>> Draft::find(const std::string& id) {
+Result<std::optional<StoredRecord>> Draft::find(const std::string& id) {
   const auto position = positions_.find(id);
   if (position == positions_.end()) return vault_.current(id);
   const auto& version = edits_[position->second].after;
@@ -49,13 +49,13 @@ Result<std::optional<Stored>> Draft::find(const std::string& id) {
   return TRY(stored_from(*version, nullptr));
 }
 
-Result<> Draft::check_changeable(const Stored& stored) {
+Result<> Draft::check_changeable(const StoredRecord& stored) {
   if (const auto& fault = stored.version.fault) {
     return fail(Code::unreadable_file,
                 fmt("The header of this record in {} cannot be read in full: {}", quote(fault->path), fault->message),
                 "Mend the header by hand. Memoor does not rewrite what it cannot read.");
   }
-  if (stored.side == Side::vault && policy().keeps_out_of_git(stored.record.privacy)) {
+  if (stored.repo == RepoId::vault && policy().keeps_out_of_git(stored.record.privacy)) {
     return fail(Code::forbidden,
                 fmt("This record is `{}` and kept by hand in the vault, and a change would put its text into Git.",
                     name_of(stored.record.privacy)),
@@ -64,13 +64,13 @@ Result<> Draft::check_changeable(const Stored& stored) {
   return {};
 }
 
-Result<Stored> Draft::open(const std::string& id, const std::string& revision) {
+Result<StoredRecord> Draft::open(const std::string& id, const std::string& revision) {
   const auto held = TRY(find(id));
   if (!held || !may_see(caller_, *held)) return no_such_record(id);
   TRY(check_changeable(*held));
   // Within a list, revisions speak of the vault as it was before the list.
   const auto saved = positions_.contains(id) ? TRY(view().find(id)) : held;
-  if (saved && !revision.empty() && !TRY(view().is_fresh(*saved, revision))) {
+  if (saved && !revision.empty() && !TRY(view().history().is_fresh(*saved, revision))) {
     return conflict_with(
         view(), caller_, saved,
         fmt("The record {} has changed since revision {}, or that revision is unknown.", quote(id), revision),
@@ -79,11 +79,11 @@ Result<Stored> Draft::open(const std::string& id, const std::string& revision) {
   return *held;
 }
 
-Side Draft::side_for(const Record& record) {
-  return policy().keeps_out_of_git(record.privacy) ? Side::state : Side::vault;
+RepoId Draft::side_for(const Record& record) {
+  return policy().keeps_out_of_git(record.privacy) ? RepoId::private_store : RepoId::vault;
 }
 
-Result<> Draft::claim(Side side) {
+Result<> Draft::claim(RepoId side) {
   if (!can_touch(side)) {
     return fail(Code::invalid_request, "One request cannot change both private records and those in the vault's Git.",
                 "Send the `sensitive` and `no-upload` records in a request of their own.");
@@ -94,7 +94,7 @@ Result<> Draft::claim(Side side) {
 
 /// The vault's files and commits know a private record only by an alias.
 Result<std::string> Draft::name_in_git(const std::string& id) {
-  if (side() == Side::state || id.empty() || !TRY(is_private_id(view(), id))) return id;
+  if (side() == RepoId::private_store || id.empty() || !TRY(is_private_id(view(), id))) return id;
   return view().ledger().alias_for(id);
 }
 
@@ -114,7 +114,8 @@ Result<> Draft::check_limits(const Record& record) const {
   return {};
 }
 
-Result<Stored> Draft::put(const Stored* held, const Record& after, const std::string& path, std::string_view block) {
+Result<StoredRecord> Draft::put(const StoredRecord* held, const Record& after, const std::string& path,
+                                std::string_view block) {
   TRY(check_limits(after));
   auto version = vault::find_version(path, block, after.id);
   if (!version || version->fault || version->record.content != after.content) {
@@ -125,8 +126,8 @@ Result<Stored> Draft::put(const Stored* held, const Record& after, const std::st
   if (replaces && held->version.path == path && after.privacy == held->record.privacy) {
     version->record.privacy = held->version.record.privacy;
   }
-  Stored stored = TRY(stored_from(*version, held));
-  if (side() == Side::vault && side_for(stored.record) == Side::state &&
+  StoredRecord stored = TRY(stored_from(*version, held));
+  if (side() == RepoId::vault && side_for(stored.record) == RepoId::private_store &&
       stored.version.record.privacy > after.privacy) {
     return fail(Code::invalid_request, "One of the record's fields marks it as private.",
                 "Send it with `privacy: sensitive`.");
@@ -143,7 +144,7 @@ Result<Stored> Draft::put(const Stored* held, const Record& after, const std::st
   return stored;
 }
 
-Result<Stored> Draft::create(const Record& record, const std::string& page, std::string_view name) {
+Result<StoredRecord> Draft::create(const Record& record, const std::string& page, std::string_view name) {
   TRY(claim(side_for(record)));
   if (const std::string home = domain_of_path(page); !home.empty()) {
     TRY(check_limits({.domain = home, .scope = record.scope, .user_id = record.user_id}));
@@ -153,13 +154,13 @@ Result<Stored> Draft::create(const Record& record, const std::string& page, std:
   return put(nullptr, record, path, render_block(TRY(with_aliases(record))));
 }
 
-Result<Stored> Draft::change(const Stored& held, const Record& after) {
+Result<StoredRecord> Draft::change(const StoredRecord& held, const Record& after) {
   if (after.privacy < held.record.privacy && held.record.privacy > vault::level_as_written(held.version, policy())) {
     return fail(Code::forbidden, "This record is private because it once was, whatever its header says.",
                 "The owner opens it with `memoor open`.");
   }
-  const bool moves = held.side == Side::vault && side_for(after) == Side::state;
-  TRY(claim(moves ? Side::state : held.side));
+  const bool moves = held.repo == RepoId::vault && side_for(after) == RepoId::private_store;
+  TRY(claim(moves ? RepoId::private_store : held.repo));
   Record kept = TRY(with_aliases(after));
   if (moves) withdrawn_.insert(held.record.id);
   // The private store has no first commit to date it by.
@@ -168,21 +169,21 @@ Result<Stored> Draft::change(const Stored& held, const Record& after) {
   return put(&held, after, path, rewritten(held, std::move(kept), path));
 }
 
-Result<Stored> Draft::copy(const Stored& held, const Record& after) {
-  TRY(claim(withdraws(held.record.id) ? Side::state : held.side));
+Result<StoredRecord> Draft::copy(const StoredRecord& held, const Record& after) {
+  TRY(claim(withdraws(held.record.id) ? RepoId::private_store : held.repo));
   const std::string path = TRY(new_path(side(), std::string(kRetiredFolder), file_stem(after.id), true));
   return put(&held, after, path, rewritten(held, TRY(with_aliases(after)), path));
 }
 
-Result<> Draft::remove(const Stored& held) {
-  TRY(claim(held.side));
+Result<> Draft::remove(const StoredRecord& held) {
+  TRY(claim(held.repo));
   const auto [position, fresh] = positions_.try_emplace(held.record.id, edits_.size());
   if (fresh) edits_.push_back({held.record.id, held.version});
   edits_[position->second].after.reset();
   return {};
 }
 
-Draft::Line& Draft::note(Operation operation, Outcome outcome, const Stored* before, const Stored* after,
+Draft::Line& Draft::note(Operation operation, Outcome outcome, const StoredRecord* before, const StoredRecord* after,
                          const std::string& source, const std::string& reason) {
   Line& line = lines_.emplace_back();
   line.step = {.operation = std::string(name_of(operation)),
@@ -191,13 +192,13 @@ Draft::Line& Draft::note(Operation operation, Outcome outcome, const Stored* bef
                .source = mask_secrets(name_in_git(source).value_or("")),
                .reason = reason};
   line.receipt.outcome = outcome;
-  const Stored* subject = after ? after : before;
+  const StoredRecord* subject = after ? after : before;
   if (subject == nullptr) return line;
   line.receipt.id = line.step.id = subject->record.id;
   line.receipt.path = line.step.path = subject->version.path;
   if (outcome == Outcome::duplicate || caller_.is_owner() || !hold_.empty()) return line;
 
-  const auto by_policy = [&](const Stored* at) {
+  const auto by_policy = [&](const StoredRecord* at) {
     return review_reason(policy(), {(at ? at : subject)->version.path, before ? &before->record : nullptr,
                                     after ? &after->record : nullptr});
   };

@@ -20,13 +20,13 @@ std::string part_folder(const std::string& folder, int part) {
 
 }  // namespace
 
-Result<Draft::Target> Draft::target(vault::Side side, const std::string& path) {
+Result<Draft::Target> Draft::target(vault::RepoId side, const std::string& path) {
   const std::pair key(side, fold(path));
   if (const auto known = targets_.find(key); known != targets_.end()) return known->second;
   // A second name that differs only in case would be the same file on Windows and macOS.
   Target found{TRY(view().page_like(side, path)).value_or(path)};
   const std::string text = TRY(vault_.store(side).read(found.path)).value_or("");
-  if (vault::folder_of(found.path) != "domains" && vault::is_plain_note(found.path, text)) {
+  if (git::folder_of(found.path) != "domains" && vault::is_plain_note(found.path, text)) {
     return fail(Code::invalid_request, fmt("The page {} is one note with no `id`, not a page of records.", quote(path)),
                 "To extend it, UPDATE the record whose id is that path. Or leave out `target`.");
   }
@@ -37,7 +37,7 @@ Result<Draft::Target> Draft::target(vault::Side side, const std::string& path) {
 }
 
 /// A name that is not unique in itself gets a random ending, so that two devices seldom choose the same.
-Result<std::string> Draft::new_path(vault::Side side, const std::string& folder, const std::string& stem,
+Result<std::string> Draft::new_path(vault::RepoId side, const std::string& folder, const std::string& stem,
                                     bool is_unique) {
   const auto [filling, fresh] = filling_.try_emplace(folder, 1, 0);
   auto& [part, files] = filling->second;
@@ -58,7 +58,7 @@ Result<std::string> Draft::new_path(vault::Side side, const std::string& folder,
   }
 }
 
-Result<std::string> Draft::path_after(const vault::Stored& held, const Record& after) {
+Result<std::string> Draft::path_after(const vault::StoredRecord& held, const Record& after) {
   const std::string& path = held.version.path;
   const bool lies_retired = path.starts_with(fmt("{}/", kRetiredFolder));
   std::string folder = folder_of_domain(after.domain);
@@ -69,7 +69,7 @@ Result<std::string> Draft::path_after(const vault::Stored& held, const Record& a
     const std::string home = domain_of_path(path);
     if (after.domain == held.record.domain || home.empty() || home == after.domain) return path;
   }
-  const std::string page = TRY(vault_.store(held.side).read(path)).value_or("");
+  const std::string page = TRY(vault_.store(held.repo).read(path)).value_or("");
   // A record that has its file to itself keeps the file's name.
   const bool is_alone = trim(page).size() <= held.version.block.size() + 3;
   return new_path(side(), folder, file_stem(is_alone ? Path(path).stem().string() : after.id), true);

@@ -12,11 +12,11 @@ Result<> clean_audit(const Path& file, vault::View& view) {
   std::set<std::string> gone;
   for (const auto& [target, transaction] : TRY(access::written_targets(file))) {
     const bool is_known = TRY(view.find(target)) || !TRY(view.proposals_for(target)).empty() ||
-                          TRY(view.database().integer("SELECT count(*) FROM versions WHERE id = ?", {target})) > 0;
+                          TRY(view.history().is_in_any_history(target));
     if (is_known) continue;
     // What was rejected is in no file and not on the branch.
-    const auto entry = TRY(view.transaction(transaction));
-    if (!entry || entry->stage != vault::Stage::rejected) gone.insert(target);
+    const auto entry = TRY(view.history().transaction(transaction));
+    if (!entry || entry->state != vault::TransactionState::rejected) gone.insert(target);
   }
   return access::erase_from_audit(file, gone);
 }
@@ -39,22 +39,21 @@ Result<> erase_traces(Core& core) {
   const auto erase = [&](vault::Vault& vault) -> Result<> {
     TRY(vault.settle());
     TRY(core.writer->catch_up_engine());
-    for (const vault::Side side : vault::kSides) {
-      TRY(vault::release_replaced(vault.store(side).work_tree()));
+    for (const vault::RepoId side : vault::kRepos) {
+      TRY(git::release_replaced(vault.store(side).work_tree()));
       TRY(git::erase_unreachable(*vault.store(side).repository(), vault.store(side).folder()));
     }
     TRY(clean_audit(state / "audit.db", vault.view()));
-    TRY(vault.view().database().run("COMMIT"));
-    return sql::erase_deleted(vault.view().database());
+    return vault.erase_deleted_from_catalog();
   };
   Result<> erased;
   TRY(core.writer->run(
       [&](vault::Vault& vault) -> Result<> {
         TRY(vault.publish());
         erased = erase(vault);
-        return vault.refresh(vault::Vault::Depth::news);
+        return vault.refresh(vault::Vault::Depth::events);
       },
-      vault::Vault::Depth::survey));
+      vault::Vault::Depth::signatures));
   TRY(erased);
   TRY(empty_replay_store(state / "replay.db"));
   return core.engine->erase_removed();

@@ -71,7 +71,7 @@ Result<> Transfer::export_pages(const access::Client& caller, const Json& reques
   filter["limit"] = 1;
   TRY(reads.list(reader, filter));
   filter["limit"] = kNotesAtOnce;
-  const git::Id revision = TRY(TRY(core_.read())->head(vault::Side::vault));
+  const git::Id revision = TRY(TRY(core_.read())->history().head(vault::RepoId::vault));
   const PackFrame frame = pack_frame(revision, scope.value_or(""), {});
   for (const Domain& domain : TRY(reads.domains(reader))) {
     if (wanted.empty() ? domain.name == kSessionsDomain : !std::ranges::contains(wanted, domain.name)) continue;

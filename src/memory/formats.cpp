@@ -4,7 +4,7 @@
 
 #include "git/work_tree.hpp"
 #include "record/layout.hpp"
-#include "record/vault_format.hpp"
+#include "record/policy_file.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 

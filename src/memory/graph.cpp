@@ -15,7 +15,7 @@
 namespace memoor {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 constexpr size_t kNodeTokens = 100;
 /// For one hit, and how many links away from it.
@@ -30,10 +30,10 @@ class Walk {
  public:
   Walk(vault::View& view, const access::Client& caller, size_t limit) : view_(view), caller_(caller), limit_(limit) {}
 
-  Result<Neighbourhood> from(Stored centre, size_t depth) && {
+  Result<Neighbourhood> from(StoredRecord centre, size_t depth) && {
     enter(std::move(centre), 0);
     for (size_t at = 0; at < reached_.size() && found_.nodes[at].depth < depth; ++at) {
-      const Stored stored = reached_[at];
+      const StoredRecord stored = reached_[at];
       const size_t next = found_.nodes[at].depth + 1;
       for (const Tie& tie : TRY(ties_from(view_, caller_, stored.record))) {
         if (enter(tie.other, next)) TRY(connect(stored, tie));
@@ -48,8 +48,8 @@ class Walk {
 
  private:
   /// False if there is no room for it.
-  bool enter(Stored stored, size_t depth) {
-    if (std::ranges::any_of(reached_, [&](const Stored& one) { return one.record.id == stored.record.id; }))
+  bool enter(StoredRecord stored, size_t depth) {
+    if (std::ranges::any_of(reached_, [&](const StoredRecord& one) { return one.record.id == stored.record.id; }))
       return true;
     if (reached_.size() > limit_) {
       found_.truncated = true;
@@ -60,7 +60,7 @@ class Walk {
     return true;
   }
 
-  Result<> connect(const Stored& stored, const Tie& tie) {
+  Result<> connect(const StoredRecord& stored, const Tie& tie) {
     Neighbourhood::Edge edge{stored.record.id, tie.other.record.id, tie.relation};
     if (edge.relation == Relation::superseded_by) edge = {edge.to, edge.from, Relation::supersedes};
     if (!drawn_.emplace(edge.from, edge.to, edge.relation).second) return {};
@@ -73,7 +73,7 @@ class Walk {
   const access::Client& caller_;
   size_t limit_;
   Neighbourhood found_;
-  std::vector<Stored> reached_;
+  std::vector<StoredRecord> reached_;
   std::set<std::tuple<std::string, std::string, Relation>> drawn_;
 };
 
@@ -96,13 +96,13 @@ class Reasoner {
 
   Result<std::vector<Reason>> reasons_of(const Memory& hit) {
     std::vector<Reason> reasons;
-    std::vector<Stored> level;
+    std::vector<StoredRecord> level;
     std::set<std::string> seen = {hit.record.id};
     if (auto stored =
             hit.proposal.empty() ? TRY(seen_by(view_, reader_, TRY(view_.find(hit.record.id)))) : std::nullopt)
       level.push_back(*std::move(stored));
     for (size_t depth = 0; depth < kReasonDepth; ++depth) {
-      for (const Stored& stored : std::exchange(level, {})) {
+      for (const StoredRecord& stored : std::exchange(level, {})) {
         for (const Tie& tie : TRY(reasons_for(view_, reader_, stored.record))) {
           if (reasons.size() == kMaxReasons) return reasons;
           auto basis = TRY(as_asked(tie.other));
@@ -125,9 +125,9 @@ class Reasoner {
   }
 
   /// The version that holds now, or that did at the time asked about.
-  Result<std::optional<Stored>> as_asked(Stored stored) {
+  Result<std::optional<StoredRecord>> as_asked(StoredRecord stored) {
     if (!as_of_) return present_form(view_, reader_, std::move(stored));
-    std::optional<Stored> version = std::move(stored);
+    std::optional<StoredRecord> version = std::move(stored);
     for (std::set<std::string> seen; version && seen.insert(version->record.id).second;) {
       if (version->record.starts().value_or(version->time) <= *as_of_) return version;
       version = TRY(seen_by(view_, reader_, TRY(view_.find(version->record.supersedes))));
@@ -190,7 +190,7 @@ Result<Neighbourhood> Graph::around(const access::Client& caller, std::string_vi
   TRY(fields.finish());
   const auto view = TRY(core_.read());
   auto centre = TRY(seen_by(*view, caller, TRY(view->find(id))));
-  for (Stored& proposed : centre ? std::vector<Stored>() : TRY(view->proposals_for(id))) {
+  for (StoredRecord& proposed : centre ? std::vector<StoredRecord>() : TRY(view->proposals_for(id))) {
     if (!centre && may_see(caller, proposed)) centre = std::move(proposed);
   }
   if (!centre) return no_such_record(id);

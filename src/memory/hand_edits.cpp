@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vault/edited.hpp"
+#include "vault/hand_edit_tracker.hpp"
 
 namespace memoor {
 namespace {
@@ -15,7 +15,7 @@ Result<> save_edits_before(Core& core, Instant before) {
   for (std::optional<std::string> after = ""; after;) {
     const std::string start = *after;
     TRY(core.writer->run([&](vault::Vault& vault) -> Result<> {
-      after = TRY(vault::commit_edits(vault, before, start));
+      after = TRY(vault.group().commit_hand_edits(before, start));
       return {};
     }));
   }
@@ -26,9 +26,9 @@ Result<> save_edits_before(Core& core, Instant before) {
 
 Result<bool> can_commit(Core& core) {
   const auto is_lock = [](const Problem& problem) { return problem.path.ends_with(".lock"); };
-  if (core.registry->paused() || std::ranges::any_of(core.vault->obstacles(), is_lock)) return false;
+  if (core.registry->paused() || std::ranges::any_of(core.vault->blocking_problems(), is_lock)) return false;
   const auto view = TRY(core.vault->read());
-  const git::Repository* git = TRY(view->repository(vault::Side::vault));
+  const git::Repository* git = TRY(view->repository(vault::RepoId::vault));
   return !git->is_busy() && !TRY(git->head()).branch.empty();
 }
 
@@ -36,7 +36,7 @@ Result<> save_edits(Core& core) { return save_edits_before(core, Instant::max())
 
 Result<> save_rested_edits(Core& core) {
   if (!core.options.sync.commit_edits) return {};
-  const auto waiting = TRY(vault::waiting_edits(*TRY(core.vault->read())));
+  const auto waiting = TRY(TRY(core.vault->read())->waiting_edits());
   const auto quiet = core.options.sync.quiet;
   const Instant rested = now() - quiet;
   if (!waiting || (waiting->second >= rested && waiting->first >= now() - kLongestWait * quiet)) return {};

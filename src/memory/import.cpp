@@ -20,8 +20,8 @@
 namespace memoor {
 namespace {
 
-using vault::Side;
-using vault::Stored;
+using vault::RepoId;
+using vault::StoredRecord;
 
 constexpr size_t kMaxImportedVersions = 1'000;
 
@@ -37,7 +37,7 @@ bool is_other_time(const Record& old, const Incoming& item) {
   constexpr size_t kLongestLine = 200;
   if (!item.dated || item.named) return false;
   const Record& record = item.record;
-  const Stored stored{.record = old, .time = now()};
+  const StoredRecord stored{.record = old, .time = now()};
   const bool is_line_of_list =
       old.source == record.source && record.title.empty() && record.content.size() <= kLongestLine;
   return is_line_of_list ? !same_time(stored, record, true) : !may_share_time(stored, record);
@@ -100,7 +100,7 @@ class Arrivals {
     }
     if (standing != Standing::vacant) return ImportReceipt::Item{Arrival::present, record.id};
     const std::string& name = incoming.named ? record.id : record.title.empty() ? record.content : record.title;
-    const Stored stored = TRY(draft_.create(record, TRY(page_for(record, incoming.path)), name));
+    const StoredRecord stored = TRY(draft_.create(record, TRY(page_for(record, incoming.path)), name));
     added_[folded_words(record.content)].push_back(record.id);
     draft_.note(Operation::add, Outcome::added, nullptr, &stored, record.source, reason_);
     return ImportReceipt::Item{Arrival::added, record.id, {}, std::move(note)};
@@ -115,15 +115,15 @@ class Arrivals {
     const auto held = TRY(draft_.find(record.id));
     if (held && !may_see(caller_, *held) && held->record.client != caller_.name) return Standing::taken;
     if (held && is_same_item(held->record, item)) return Standing::known;
-    for (const Stored& proposed : TRY(draft_.view().proposals_for(record.id))) {
+    for (const StoredRecord& proposed : TRY(draft_.view().proposals_for(record.id))) {
       if (proposed.audience != caller_.name) continue;
       return is_same_item(proposed.record, item) ? Standing::proposed : Standing::taken;
     }
-    auto past = TRY(draft_.view().past_versions(record.id, kMaxImportedVersions));
+    auto past = TRY(draft_.view().history().past_versions(record.id, kMaxImportedVersions));
     std::erase_if(past, [&](const vault::PastVersion& one) {
       const Record& old = one.version.record;
       const bool may_know = caller_.is_owner() || old.client == caller_.name ||
-                            (held && caller_.sees(place(old, one.version.path, draft_.policy())));
+                            (held && caller_.sees(apply_policy(old, one.version.path, draft_.policy())));
       return !may_know || !is_same_item(old, item);
     });
     if (held) return past.empty() ? Standing::taken : Standing::known;
@@ -137,26 +137,27 @@ class Arrivals {
   /// Whether a commit is neither an undo nor undone.
   Result<bool> stands(const git::Id& id) {
     const auto [known, fresh] = standing_commits_.try_emplace(id, true);
-    for (const Side side : vault::kSides) {
+    for (const RepoId side : vault::kRepos) {
       if (!fresh) break;
       const auto commit = TRY(draft_.view().repository(side))->commit(id);
-      const auto note = commit ? vault::read_note(commit->message) : std::nullopt;
-      if (note) known->second = note->undoes.empty() && TRY(draft_.view().undone_by(note->transaction)).empty();
+      const auto note = commit ? vault::parse_commit_metadata(commit->message) : std::nullopt;
+      if (note)
+        known->second = note->undoes.empty() && TRY(draft_.view().history().undone_by(note->transaction)).empty();
     }
     return known->second;
   }
 
   /// Whether this transaction can give a record what is new in an item that repeats it.
-  bool can_gain(const Stored& old, const Record& record) {
+  bool can_gain(const StoredRecord& old, const Record& record) {
     return holds_at(old.record, draft_.time()) && holds_at(record, draft_.time()) &&
-           old.side <= draft_.side_for(record) && draft_.check_changeable(old);
+           old.repo <= draft_.side_for(record) && draft_.check_changeable(old);
   }
 
   /// A record that says just this, or did until the user retired it.
-  Result<std::optional<Stored>> twin_of(const Incoming& item) {
+  Result<std::optional<StoredRecord>> twin_of(const Incoming& item) {
     const Record& record = item.record;
     std::vector<std::string> ids = added_[folded_words(record.content)];
-    for (const Stored& stored : TRY(with_words_of(draft_.view(), record))) {
+    for (const StoredRecord& stored : TRY(with_words_of(draft_.view(), record))) {
       if (stored.proposal.empty()) ids.push_back(stored.record.id);
     }
     for (const std::string& id : ids) {
@@ -174,7 +175,7 @@ class Arrivals {
     return std::nullopt;
   }
 
-  Result<ImportReceipt::Item> repeat(const Stored& old, const Record& record) {
+  Result<ImportReceipt::Item> repeat(const StoredRecord& old, const Record& record) {
     ImportReceipt::Item item{Arrival::present, old.record.id};
     if (!can_gain(old, record) || with_repeat(old.record, record, {}) == old.record) return item;
     TRY(draft_repeat(draft_, old, record, {.source = record.source, .reason = reason_}));
@@ -183,7 +184,7 @@ class Arrivals {
   }
 
   /// A guess from an item's wording does not change the level at which the user has saved that text.
-  Result<ImportReceipt::Item> repeat_at_its_level(const Stored& old, Record record) {
+  Result<ImportReceipt::Item> repeat_at_its_level(const StoredRecord& old, Record record) {
     record.privacy = old.record.privacy;
     ImportReceipt::Item item = TRY(repeat(old, record));
     if (old.record.privacy < Privacy::sensitive) {
@@ -197,10 +198,10 @@ class Arrivals {
   Result<std::string> page_for(const Record& record, const std::string& path) {
     if (path.empty()) return "";
     const auto target = draft_.target(draft_.side_for(record), path);
-    if (!target || target->privacy > record.privacy || place(record, target->path, draft_.policy()) != record)
+    if (!target || target->privacy > record.privacy || apply_policy(record, target->path, draft_.policy()) != record)
       return "";
     const auto prose = TRY(draft_.find(target->path));
-    const Stored page{.side = draft_.side_for(record), .version = {.path = target->path}};
+    const StoredRecord page{.repo = draft_.side_for(record), .version = {.path = target->path}};
     return (prose && prose->version.plain) || !draft_.is_committed(page) ? "" : target->path;
   }
 
@@ -310,7 +311,7 @@ Result<ImportReceipt> Transfer::import_records(const access::Client& caller, con
   auto& results = import.receipt.results;
   results.resize(items->size());
   const auto policy = core_.vault->policy();
-  vault::BySide<std::vector<Queued>> queues;
+  vault::PerRepo<std::vector<Queued>> queues;
   for (size_t at = 0; at < results.size(); ++at) {
     auto incoming = read_incoming(caller, (*items)[at], overrides, *policy);
     if (!incoming) {
@@ -320,12 +321,12 @@ Result<ImportReceipt> Transfer::import_records(const access::Client& caller, con
     incoming->dated = has_date((*items)[at]);
     auto personal = undecided_detail((*items)[at], incoming->record);
     if (personal && !import.receipt.opens_personal) incoming->record.privacy = Privacy::sensitive;
-    const Side side = policy->keeps_out_of_git(incoming->record.privacy) ? Side::state : Side::vault;
+    const RepoId side = policy->keeps_out_of_git(incoming->record.privacy) ? RepoId::private_store : RepoId::vault;
     queues[side].push_back({*std::move(incoming), &results[at], std::move(personal)});
   }
   // Of two copies of a text, the private one is the one to keep.
-  TRY(import.land_all(queues[Side::state]));
-  TRY(import.land_all(queues[Side::vault]));
+  TRY(import.land_all(queues[RepoId::private_store]));
+  TRY(import.land_all(queues[RepoId::vault]));
   if (std::ranges::contains(results, Arrival::pending, &ImportReceipt::Item::outcome)) {
     import.receipt.status = TransactionStatus::pending;
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "memory/hand_edits.hpp"
+#include "record/field_changes.hpp"
 #include "record/request_file.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
@@ -17,28 +18,28 @@ namespace memoor {
 namespace {
 
 using namespace std::chrono_literals;
-using vault::Side;
-using vault::Stage;
+using vault::RepoId;
+using vault::TransactionState;
 
 constexpr std::string_view kClientName = "inbox";
 constexpr auto kLongestLook = 1s;
 constexpr std::chrono::seconds kLongestDelay = 1h;
 
-Result<std::optional<vault::TransactionEntry>> find_transaction(Core& core, const std::string& id) {
-  return TRY(core.vault->read())->transaction(id);
+Result<std::optional<vault::TransactionInfo>> find_transaction(Core& core, const std::string& id) {
+  return TRY(core.vault->read())->history().transaction(id);
 }
 
 /// A file whose request has been decided. `entry` is empty if there was nothing to change.
 struct Decided {
   const std::string &path, &text;
   const RequestFile& request;
-  const std::optional<vault::TransactionEntry>& entry;
+  const std::optional<vault::TransactionInfo>& entry;
 };
 
 /// Whether the vault's Git has the file's statements already: none was rejected, discarded or reworded.
 Result<bool> landed_as_written(vault::View& view, const Decided& file) {
-  if (file.entry && file.entry->stage != Stage::applied) return false;
-  const auto edits = file.entry ? TRY(view.body(*file.entry)).edits : std::vector<vault::Edit>();
+  if (file.entry && file.entry->state != TransactionState::applied) return false;
+  const auto edits = file.entry ? TRY(view.history().body(*file.entry)).edits : std::vector<vault::Edit>();
   return std::ranges::all_of(file.request.submission.transactions, [&](const Transaction& one) {
     const std::string text = one.content.value_or(one.new_value.value_or(""));
     const auto has_text = [&](const vault::Edit& edit) {
@@ -60,17 +61,17 @@ Result<bool> links_to_private(vault::View& view, const RequestFile& request) {
 /// Moves a file out of the inbox: to `state` if it is private, and otherwise beside the inbox. It enters Git only if
 /// Git has its words already.
 Result<> file_away(vault::Vault& vault, const Path& state, const Decided& file) {
-  vault::Store& store = vault.store(Side::vault);
+  vault::Store& store = vault.store(RepoId::vault);
   if (TRY(store.read(file.path)) != file.text) return {};
   const git::Repository& git = *store.repository();
   const Policy& policy = vault.view().policy();
-  const bool is_private = (file.entry && file.entry->side == Side::state) ||
+  const bool is_private = (file.entry && file.entry->repo == RepoId::private_store) ||
                           TRY(links_to_private(vault.view(), file.request)) ||
                           policy.keeps_out_of_git(privacy_of(file.request, file.text, policy));
   const Path& top = is_private ? state : store.folder();
   const Path name = Path(file.path).filename();
   const std::string folder =
-      file.entry && file.entry->stage == Stage::rejected ? "transactions/rejected" : "transactions/applied";
+      file.entry && file.entry->state == TransactionState::rejected ? "transactions/rejected" : "transactions/applied";
   std::string target = fmt("{}/{}", folder, name.string());
   if (TRY(read_file(top / target)).value_or(file.text) != file.text) {
     target = fmt("{}/{}-{}{}", folder, truncate(name.stem().string(), 200), sha256(file.text).substr(0, 12),
@@ -82,15 +83,15 @@ Result<> file_away(vault::Vault& vault, const Path& state, const Decided& file) 
                           (TRY(store.is_committed(file.path)) || TRY(landed_as_written(vault.view(), file)));
   std::vector<git::File> files;
   if (!enters_git) {
-    TRY(vault::check_route(top, target));
-    const vault::WorkTree tree{top, vault.store(is_private ? Side::state : Side::vault).scratch()};
-    if (TRY(read_file(top / target)) != file.text) TRY(vault::replace_file(tree, target, {}, file.text, Sync::yes));
+    TRY(git::check_route(top, target));
+    const git::WorkTree tree{top, vault.store(is_private ? RepoId::private_store : RepoId::vault).scratch()};
+    if (TRY(read_file(top / target)) != file.text) TRY(git::replace_file(tree, target, {}, file.text, Sync::yes));
   } else if (!TRY(store.read(target)) || !TRY(store.is_committed(target))) {
     files.push_back({target, file.text});
   }
-  if (files.empty() && !is_tracked) return vault::replace_file(store.work_tree(), file.path, file.text, {}, Sync::yes);
+  if (files.empty() && !is_tracked) return git::replace_file(store.work_tree(), file.path, file.text, {}, Sync::yes);
   files.push_back({file.path});
-  return vault.commit_files(files, std::string(kClientName), "Clear a decided request from the inbox");
+  return vault.group().commit_files(files, std::string(kClientName), "Clear a decided request from the inbox");
 }
 
 /// Gives the proposal that the file waits for; empty once it has been filed away.
@@ -106,7 +107,7 @@ Result<std::string> advance(Core& core, const std::string& path, const std::stri
     }
     entry = TRY(find_transaction(core, receipts.transaction_id));
   }
-  if (entry && entry->stage == Stage::pending) return entry->id;
+  if (entry && entry->state == TransactionState::pending) return entry->id;
   TRY(core.writer->run([&](vault::Vault& vault) {
     return file_away(vault, core.options.home / "state", {path, text, request, entry});
   }));
@@ -152,7 +153,7 @@ Result<> Inbox::go_through(const std::vector<std::string>& paths) {
   const auto deadline = Clock::now() + kLongestLook;
   for (const std::string& path : paths) {
     Item& item = items_[path];
-    const vault::Signature signature = vault::state_of(core_.vault->folder() / path).signature;
+    const git::Signature signature = git::state_of(core_.vault->folder() / path).signature;
     if (signature != item.signature) item = {.signature = signature};
     if (!TRY(is_due(item))) continue;
     if (Clock::now() > deadline) return {};
@@ -166,12 +167,12 @@ Result<> Inbox::go_through(const std::vector<std::string>& paths) {
 Result<bool> Inbox::is_due(const Item& item) {
   if (item.problem) return Clock::now() >= item.retry;
   const auto awaited = TRY(find_transaction(core_, item.awaited));
-  return !awaited || awaited->stage != Stage::pending;
+  return !awaited || awaited->state != TransactionState::pending;
 }
 
 std::optional<Problem> Inbox::take(const std::string& path, Item& item) {
   const Path& top = core_.vault->folder();
-  const auto text = vault::check_route(top, path).and_then([&] { return vault::read_page(top, path); });
+  const auto text = git::check_route(top, path).and_then([&] { return vault::read_page(top, path); });
   if (!text) return Problem{path, 1, text.error().message};
   if (!*text) return std::nullopt;
   const auto request = read_request_file(path, **text);
@@ -190,8 +191,8 @@ Result<> Inbox::withdraw_orphans() {
   if (orphans.empty()) return {};
   TRY(core_.writer->run([&](vault::Vault& vault) -> Result<> {
     for (const std::string& id : orphans) {
-      const auto entry = TRY(vault.view().transaction(id));
-      if (entry && entry->stage == Stage::pending) TRY(vault.forget_rejected(*entry));
+      const auto entry = TRY(vault.view().history().transaction(id));
+      if (entry && entry->state == TransactionState::pending) TRY(vault.group().forget_rejected(*entry));
     }
     return {};
   }));

@@ -24,7 +24,7 @@ class Inbox {
   using Clock = std::chrono::steady_clock;
 
   struct Item {
-    vault::Signature signature = 0;
+    git::Signature signature = 0;
     /// The one that the file stands for, and the proposal that it waits for. They differ if it only repeats that.
     std::string transaction, awaited;
     std::optional<Problem> problem;

@@ -34,14 +34,14 @@ Members sort_members(const Json& item) {
   Members sorted;
   for (auto one = item.begin(); one != item.end(); ++one) {
     const std::string& key = one.key();
-    if (const HeaderField* field = find_header_field(key)) {
+    if (const RecordField* field = find_record_field(key)) {
       const bool is_text = std::holds_alternative<std::string Record::*>(field->member);
       sorted.known[field->name] = is_text && one->is_number() ? Json(dump(*one)) : *one;
     } else if (key == "content") {
       sorted.known[key] = *one;
     } else if (key == kShadowedFields && one->is_object()) {
       for (auto inner = one->begin(); inner != one->end(); ++inner) sorted.others[inner.key()] = as_typed(*inner);
-    } else if (!std::ranges::contains(kMemoryMembers, key)) {
+    } else if (!std::ranges::contains(kReservedReplyKeys, key)) {
       sorted.others[key] = as_typed(*one);
     }
   }
@@ -68,7 +68,7 @@ void read_field(Fields& fields, std::string_view name, T& target) {
 /// The record of a client that may not restore what the server sets, under the limits of any other `ADD`.
 Result<Record> claimed_record(const access::Client& caller, Json known) {
   known.erase("superseded_at");
-  const Transaction transaction = TRY(read_item({.form = Form::memory}, known, OnSimilar::keep)).transaction;
+  const Transaction transaction = TRY(read_request_item({.form = Form::memory}, known, OnSimilar::keep)).transaction;
   Record record = new_record(caller, transaction, {}, now());
   record.id = transaction.record_id;
   return record;
@@ -78,7 +78,7 @@ Result<Record> claimed_record(const access::Client& caller, Json known) {
 Result<Record> restored_record(const access::Client& caller, const Json& known) {
   Record record;
   Fields fields(known);
-  for (const HeaderField& field : kHeaderFields) {
+  for (const RecordField& field : kRecordFields) {
     std::visit([&](auto part) { read_field(fields, field.name, record.*part); }, field.member);
   }
   const auto content = fields.text("content");
@@ -86,7 +86,7 @@ Result<Record> restored_record(const access::Client& caller, const Json& known) 
   if (!content) return fail(Code::invalid_request, "It has no text.");
   if (content->size() > vault::kMaxPageBytes) return fail(Code::too_large, "Its text is longer than 8 MiB.");
   if (content->contains('\0')) return fail(Code::invalid_request, "Its text holds a NUL character.");
-  record.content = tidy_content(*content);
+  record.content = normalize_content(*content);
   if (record.id.empty() && trim(fold(truncate(record.content, kMaxLineBytes))).empty()) {
     return fail(Code::invalid_request, "It has no text.");
   }
@@ -148,14 +148,14 @@ Result<Incoming> read_incoming(const access::Client& caller, const Json& item, c
     const std::string header = render_block({.id = "fields", .other_fields = record.other_fields});
     TRY(refuse_secret("fields", header));
     // Such as `private: true`.
-    for (const Entry& entry : parse_page("fields.md", header).entries) {
+    for (const PageEntry& entry : parse_page("fields.md", header).entries) {
       if (entry.record.privacy > Privacy::internal) record.privacy = std::max(record.privacy, entry.record.privacy);
     }
   }
   record.privacy = std::max(record.privacy, overrides.privacy.value_or(Privacy::open));
-  if (record.domain.empty()) record.domain = place(record, "", {}).domain;
+  if (record.domain.empty()) record.domain = apply_policy(record, "", {}).domain;
   const std::string folder = folder_of_domain(record.domain);
-  Incoming incoming{.record = place(std::move(record), folder + "/new.md", policy)};
+  Incoming incoming{.record = apply_policy(std::move(record), folder + "/new.md", policy)};
   incoming.named = !incoming.record.id.empty();
   if (!incoming.named) incoming.record.id = "i-" + digest_of(caller, incoming.record);
   if (const std::string path = text_of(item, "path"); caller.is_owner() && !path.empty() && !overrides.domain) {

@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kDocumentsAtOnce = 500;
 
 /// When a retired record stopped holding. One that was retired by hand may not say.
-Result<Instant> end_of(vault::View& view, const vault::Stored& stored) {
+Result<Instant> end_of(vault::View& view, const vault::StoredRecord& stored) {
   const Record& record = stored.record;
   if (record.superseded_at) return record.superseded_at->instant;
   if (!record.superseded_by.empty()) {

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <ranges>
 
+#include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "record/request_file.hpp"
+#include "record/starter.hpp"
 #include "record/sync_copies.hpp"
-#include "record/withholding.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -24,7 +25,7 @@ std::string digest_of_line(const std::string& path, std::string_view line) {
 
 /// What people wrote in a commit's message. The hashes and numbers that Memoor adds could pass for secrets.
 std::string prose_of_message(const std::string& message) {
-  const auto note = vault::read_note(message);
+  const auto note = vault::parse_commit_metadata(message);
   if (!note) return message;
   std::string prose;
   for (const std::string_view line : split_at_line_ends(message)) {
@@ -53,11 +54,11 @@ std::string with_lines_replaced(std::span<const std::string_view> lines, const s
 std::set<size_t> lines_with_secrets(std::span<const std::string_view> lines) {
   std::set<size_t> found;
   for (size_t at = 0; at < lines.size(); ++at) {
-    if (secret_in("", lines[at])) found.insert(at);
+    if (secret_problem("", lines[at])) found.insert(at);
   }
   // Those that only the lines around them give away.
   for (;;) {
-    const auto more = secret_in("", with_lines_replaced(lines, [&](size_t at) { return found.contains(at); }));
+    const auto more = secret_problem("", with_lines_replaced(lines, [&](size_t at) { return found.contains(at); }));
     if (!more || std::cmp_greater(more->line, lines.size()) || !found.insert(more->line - 1).second) return found;
   }
 }
@@ -73,11 +74,11 @@ bool is_scaffolding(const std::string& path, const std::string& bytes) {
 /// By where it lies alone. The settings of Git and of editors are private only under a rule that names them.
 bool lies_in_private_place(const std::string& path, const Policy& policy) {
   if (path == kIndexPath || path == kPolicyPath || path.starts_with("transactions/")) return false;
-  const auto names_it = [&](const FolderRule& rule) { return !rule.path.empty() && lies_in(path, rule.path); };
+  const auto names_it = [&](const FolderRule& rule) { return !rule.path.empty() && is_path_under(path, rule.path); };
   const bool is_setting = path.starts_with('.') && !path.starts_with(".trash/") && !is_markdown(path);
   if (is_setting && std::ranges::none_of(policy.folders, names_it)) return false;
   const auto is_closed = [&](const std::string& one) {
-    return policy.keeps_out_of_git(place({.domain = "attachments"}, one, policy).privacy);
+    return policy.keeps_out_of_git(apply_policy({.domain = "attachments"}, one, policy).privacy);
   };
   return is_closed(path) || (is_sync_copy(path) && is_closed(original_of(path).value_or(path)));
 }
@@ -87,7 +88,7 @@ bool lies_in_private_place(const std::string& path, const Policy& policy) {
 Result<bool> lies_among_closed_notes(vault::View& view, const std::string& path) {
   const Policy& policy = view.policy();
   const Privacy highest_in_git = policy.commit_sensitive ? Privacy::sensitive : Privacy::internal;
-  for (std::string_view folder = vault::folder_of(path); !folder.empty(); folder = vault::folder_of(folder)) {
+  for (std::string_view folder = git::folder_of(path); !folder.empty(); folder = git::folder_of(folder)) {
     if (TRY(view.any_under(folder, Privacy::open, highest_in_git))) return false;
     const auto note = TRY(view.any_under(folder, highest_in_git, Privacy::no_upload));
     if (note) return !policy.keeps_out_of_git(vault::level_as_written(note->version, policy));
@@ -100,17 +101,17 @@ Result<std::optional<int>> first_private_line(vault::View& view, const std::stri
   if (lies_in_private_place(path, policy)) return 1;
   if (path.starts_with("transactions/")) {
     const auto request = read_request_file(path, bytes);
-    const Privacy level = request ? privacy_of(*request, bytes, policy) : privacy_asked_in(bytes);
+    const Privacy level = request ? privacy_of(*request, bytes, policy) : highest_privacy_marker(bytes);
     return policy.keeps_out_of_git(level) ? std::optional(1) : std::nullopt;
   }
   const std::string text = text_in_blob(path, bytes);
   if (!is_record_path(path) && path != kIndexPath && path != kPolicyPath) {
-    if (policy.keeps_out_of_git(privacy_asked_in(text)) || TRY(lies_among_closed_notes(view, path))) return 1;
+    if (policy.keeps_out_of_git(highest_privacy_marker(text)) || TRY(lies_among_closed_notes(view, path))) return 1;
     // It may be a private note under another ending, such as an editor's backup. No rule covers a hidden page.
-    const auto copied = TRY(vault::private_text_in(view, is_markdown(path) ? path : fmt(".{}.md", path), text));
+    const auto copied = TRY(vault::privacy_problem(view, is_markdown(path) ? path : fmt(".{}.md", path), text));
     return copied.transform([](const Problem& problem) { return problem.line; });
   }
-  if (const auto problem = TRY(vault::private_text_in(view, path, text))) return problem->line;
+  if (const auto problem = TRY(vault::privacy_problem(view, path, text))) return problem->line;
   // A record's level covers all its versions.
   for (const vault::Version& version : vault::versions_in(path, text)) {
     const auto present = TRY(view.find(version.record.id));
@@ -138,16 +139,16 @@ void AllowedSecrets::allow(const std::string& path, const std::string& bytes) {
   const std::string text = text_in_blob(path, bytes);
   const auto lines = split_at_line_ends(text);
   for (const size_t at : lines_with_secrets(lines)) digests_.insert(digest_of_line(path, lines[at]));
-  if (secret_in(path, "")) digests_.insert(sha256(path));
+  if (secret_problem(path, "")) digests_.insert(sha256(path));
 }
 
 std::optional<int> AllowedSecrets::first_other(const std::string& path, const std::string& bytes) const {
   const std::string text = text_in_blob(path, bytes);
-  auto problem = secret_in(path, text);
+  auto problem = secret_problem(path, text);
   if (problem && !digests_.empty()) {
     const auto lines = split_at_line_ends(text);
     const auto is_allowed = [&](size_t at) { return digests_.contains(digest_of_line(path, lines[at])); };
-    problem = secret_in(digests_.contains(sha256(path)) ? "" : path, with_lines_replaced(lines, is_allowed));
+    problem = secret_problem(digests_.contains(sha256(path)) ? "" : path, with_lines_replaced(lines, is_allowed));
   }
   return problem.transform([](const Problem& found) { return found.line; });
 }
@@ -176,16 +177,16 @@ Judge judge_with(vault::Vault& vault, Terms terms) {
 
 std::string message_without_secrets(const std::string& message) {
   constexpr std::string_view kPurged = "[purged]";
-  if (auto note = vault::read_note(message)) {
+  if (auto note = vault::parse_commit_metadata(message)) {
     const auto clear = [&](std::string& field) {
-      if (secret_in("", field)) field = kPurged;
+      if (secret_problem("", field)) field = kPurged;
     };
     clear(note->rejection);
     for (vault::Step& step : note->steps) {
       clear(step.source);
       clear(step.reason);
     }
-    return vault::write_note(*note);
+    return vault::commit_message(*note);
   }
   const auto lines = split_at_line_ends(message);
   const auto secret = lines_with_secrets(lines);

@@ -61,7 +61,7 @@ Result<> Notifier::tell() {
   std::set<std::string> waiting;
   {
     const auto view = TRY(vault_.read());
-    for (auto& entry : TRY(view->transactions(vault::Stage::pending, "", "", INT32_MAX))) {
+    for (auto& entry : TRY(view->history().transactions(vault::TransactionState::pending, "", "", INT32_MAX))) {
       waiting.insert(std::move(entry.id));
     }
   }

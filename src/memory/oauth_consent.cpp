@@ -8,7 +8,7 @@
 #include "memory/oauth_limits.hpp"
 #include "memory/oauth_state.hpp"
 #include "memory/requests.hpp"
-#include "support/base64.hpp"
+#include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"

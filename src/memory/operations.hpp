@@ -19,10 +19,11 @@ Result<> draft_addition(Draft& draft, const Transaction& transaction, std::span<
 Result<> draft_change(Draft& draft, const Transaction& transaction);
 
 /// Puts `after` in the place of `held`, and keeps the old version under a dated id.
-Result<> supersede(Draft& draft, const vault::Stored& held, Record after, const Transaction& transaction);
-Result<> update(Draft& draft, const vault::Stored& held, Record after, const Transaction& transaction, Outcome outcome);
+Result<> supersede(Draft& draft, const vault::StoredRecord& held, Record after, const Transaction& transaction);
+Result<> update(Draft& draft, const vault::StoredRecord& held, Record after, const Transaction& transaction,
+                Outcome outcome);
 /// `successor` is the id of a record that takes its place, if one does.
-Result<> archive(Draft& draft, const vault::Stored& held, const std::string& source, const std::string& reason,
+Result<> archive(Draft& draft, const vault::StoredRecord& held, const std::string& source, const std::string& reason,
                  const std::string& successor = {});
 
 }  // namespace memoor

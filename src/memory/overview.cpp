@@ -13,8 +13,9 @@
 #include "memory/present.hpp"
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
-#include "record/lookalikes.hpp"
 #include "record/secrets.hpp"
+#include "record/similar_paths.hpp"
+#include "record/starter.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/pages.hpp"
@@ -26,10 +27,10 @@ constexpr size_t kMaxProblems = 200;
 
 Result<std::string> read_guide(const vault::View& view, std::string_view path) {
   // A file of the user's that only happens to have this name.
-  if (privacy_of_guide(path, view.policy()) > Privacy::internal) return starter_guide(path);
+  if (privacy_of_root_page(path, view.policy()) > Privacy::internal) return starter_text(path);
   const std::string name(path);
-  const Path& top = view.folder(vault::Side::vault);
-  TRY(vault::check_route(top, name));
+  const Path& top = view.folder(vault::RepoId::vault);
+  TRY(git::check_route(top, name));
   return mask_secrets(TRY(read_file(top / name, vault::kMaxPageBytes)).value_or(""));
 }
 
@@ -49,7 +50,7 @@ Result<std::map<std::string, Domain>> named_domains(vault::View& view) {
       domains[*domain] = {*domain, description};
     }
   }
-  for (const std::string& page : TRY(view.pages_in(vault::Side::vault, "domains"))) {
+  for (const std::string& page : TRY(view.pages_in(vault::RepoId::vault, "domains"))) {
     if (const std::string name = domain_of_path(page); !name.empty()) domains[name].name = name;
   }
   return domains;
@@ -58,15 +59,15 @@ Result<std::map<std::string, Domain>> named_domains(vault::View& view) {
 bool may_know_domain(const access::Client& caller, const Policy& policy, const std::string& domain) {
   const Record probe{.domain = domain, .privacy = Privacy::open};
   return caller.allows_domain(domain) &&
-         place(probe, folder_of_domain(domain) + "/new.md", policy).privacy <= caller.privacy;
+         apply_policy(probe, folder_of_domain(domain) + "/new.md", policy).privacy <= caller.privacy;
 }
 
 /// The place that a rule which matches nothing may be meant for: one that has been closed for its like name, or else
 /// one of a like name beside it that has no rule.
 std::optional<std::string> place_meant_by(const FolderRule& rule, const Path& top, const Policy& policy) {
   for (const FolderRule& kept : policy.kept_rules) {
-    const bool is_guessed = kept.privacy > place_as_written({}, kept.path, policy).privacy;
-    if (is_guessed && likely_meant(kept.path, rule.path) == kept.path) return kept.path;
+    const bool is_guessed = kept.privacy > apply_written_policy({}, kept.path, policy).privacy;
+    if (is_guessed && find_intended_path(kept.path, rule.path) == kept.path) return kept.path;
   }
   const Path wanted = top / rule.path;
   std::vector<std::string> others;
@@ -75,7 +76,8 @@ std::optional<std::string> place_meant_by(const FolderRule& rule, const Path& to
        at.increment(error)) {
     const std::string path = Path(rule.path).replace_filename(at->path().filename());
     // Such a place would have been closed, so the owner has answered for it.
-    const bool is_lookalike = likely_meant(path, rule.path) == path || numbered_twin(path, rule.path) == path;
+    const bool is_lookalike =
+        find_intended_path(path, rule.path) == path || find_numbered_copy(path, rule.path) == path;
     if (is_lookalike && rule.privacy >= Privacy::sensitive) return std::nullopt;
     const auto is_named = [&](const FolderRule& other) { return fold(other.path) == fold(path); };
     if (std::ranges::none_of(policy.folders, is_named)) others.push_back(at->path().filename());
@@ -87,8 +89,8 @@ std::optional<std::string> place_meant_by(const FolderRule& rule, const Path& to
 /// A rule that matches nothing may be for a folder that another device has. Beside a like name, it is more likely a
 /// slip.
 std::optional<Problem> slip_in(const FolderRule& rule, const vault::View& view) {
-  const Path& top = view.folder(vault::Side::vault);
-  if (vault::has_place(top, rule.path)) return std::nullopt;
+  const Path& top = view.folder(vault::RepoId::vault);
+  if (vault::exists_in_any_case(top, rule.path)) return std::nullopt;
   return place_meant_by(rule, top, view.policy()).transform([&](const std::string& place) {
     return Problem{std::string(kPolicyPath), 1,
                    fmt("The rule for {} matches nothing. Did you mean {}?", quote(rule.path), quote(place))};
@@ -104,7 +106,7 @@ bool is_unlimited(const access::Client& caller) {
 Result<std::vector<Domain>> domains_for(vault::View& view, const access::Client& caller) {
   auto domains = TRY(named_domains(view));
   std::erase_if(domains, [&](const auto& one) { return !may_know_domain(caller, view.policy(), one.first); });
-  for (const vault::Tally& tally : TRY(tallies_for(view, caller))) {
+  for (const vault::RecordCount& tally : TRY(tallies_for(view, caller))) {
     if (tally.live == 0) continue;
     domains[tally.domain].name = tally.domain;
     domains[tally.domain].records += tally.live;
@@ -120,7 +122,7 @@ Result<std::vector<Domain>> Reads::domains(const access::Client& caller) const {
 Result<std::vector<ScopeSize>> Reads::scopes(const access::Client& caller) const {
   const auto view = TRY(core_.read());
   std::map<std::string, ScopeSize> scopes;
-  for (const vault::Tally& tally : TRY(tallies_for(*view, caller))) {
+  for (const vault::RecordCount& tally : TRY(tallies_for(*view, caller))) {
     if (tally.live > 0) scopes.try_emplace(tally.scope, tally.scope).first->second.records += tally.live;
   }
   return std::ranges::to<std::vector>(scopes | std::views::values);
@@ -142,7 +144,7 @@ Result<std::string> Reads::guide(const access::Client& caller, std::string_view 
       hidden.append_range(std::array{fmt("`{}`", name), "domains/" + name});
   }
   for (const FolderRule& rule : strictest_rules(view->policy())) {
-    const bool is_guide = lies_in(kIndexPath, rule.path) || lies_in(kPolicyPath, rule.path);
+    const bool is_guide = is_path_under(kIndexPath, rule.path) || is_path_under(kPolicyPath, rule.path);
     if (rule.privacy > caller.privacy && !is_guide) hidden.push_back(fold(rule.path));
   }
   std::vector<std::string_view> lines = split(text, '\n');
@@ -158,15 +160,15 @@ Result<VaultStatus> Reads::status(const access::Client& caller) const {
   const std::vector<Problem> damage = core_.damage->problems(caller.is_owner());
   const auto view = TRY(core_.read());
   const auto counts = [&](auto... facts) { return caller.sees(facts...); };
-  VaultStatus status{.revision = TRY(view->head(vault::Side::vault)),
+  VaultStatus status{.revision = TRY(view->history().head(vault::RepoId::vault)),
                      .index = core_.writer->qualify(core_.engine->health(counts)),
-                     .pending_transactions = TRY(view->count_pending(caller.is_owner() ? "" : caller.name)),
+                     .pending_transactions = TRY(view->history().count_pending(caller.is_owner() ? "" : caller.name)),
                      .writes_paused = core_.registry->paused(),
                      .vault = caller.is_owner() ? core_.vault->folder().string() : "",
-                     .problems = core_.vault->obstacles(),
+                     .problems = core_.vault->blocking_problems(),
                      .client = caller.name};
   status.problems.append_range(damage);
-  for (const vault::Tally& tally : TRY(tallies_for(*view, caller))) status.records += tally.live;
+  for (const vault::RecordCount& tally : TRY(tallies_for(*view, caller))) status.records += tally.live;
   for (Problem& problem : status.problems) {
     if (problem.path == kPolicyPath && !caller.is_owner()) {
       problem.message = "The policy cannot be read. Until it is mended, every write waits for approval.";

@@ -16,7 +16,8 @@ namespace {
 /// A client that proposes in a loop must not bury the owner.
 constexpr size_t kMaxPending = 1'000;
 
-Result<Receipts> receipts_of(Draft& draft, const vault::Note& note, TransactionStatus status, const git::Id& revision) {
+Result<Receipts> receipts_of(Draft& draft, const vault::CommitMetadata& note, TransactionStatus status,
+                             const git::Id& revision) {
   Receipts receipts{note.transaction, status, revision, {}, note.is_list};
   auto diffs = diffs_of(note.steps, TRY(disclose(draft.view(), draft.caller(), draft.edits())));
   for (size_t at = 0; Draft::Line& line : draft.lines()) {
@@ -52,7 +53,7 @@ Result<Receipts> land_now(Core& core, vault::Vault& vault, const access::Client&
                           const std::string& fresh_id) {
   vault::View& view = vault.view();
   const std::string id = request.key.empty() ? fresh_id : TRY(id_for_key(view, caller.name, request.key));
-  if (const auto known = request.dry_run ? std::nullopt : TRY(view.transaction(id))) {
+  if (const auto known = request.dry_run ? std::nullopt : TRY(view.history().transaction(id))) {
     if (known->fingerprint == request.fingerprint) return receipts_for(view, caller, *known);
     return key_reused(request.key);
   }
@@ -60,23 +61,24 @@ Result<Receipts> land_now(Core& core, vault::Vault& vault, const access::Client&
 
   Draft draft(vault, caller, now());
   TRY(request.plan(draft));
-  vault::Note note{id, caller.name, request.fingerprint};
+  vault::CommitMetadata note{id, caller.name, request.fingerprint};
   note.is_list = request.is_list;
   for (const Draft::Line& line : draft.lines()) note.steps.push_back(line.step);
-  vault::Landing landing = TRY(landing_of(vault, draft.side(), note, draft.edits()));
-  const git::Id head = vault.store(vault::Side::vault).tip();
+  vault::PendingCommit landing = TRY(landing_of(vault, draft.side(), note, draft.edits()));
+  const git::Id head = vault.store(vault::RepoId::vault).tip();
   if (request.dry_run) return receipts_of(draft, note, TransactionStatus::preview, head);
   if (draft.edits().empty()) return receipts_of(draft, note, TransactionStatus::applied, head);
   if (draft.hold().empty())
-    return receipts_of(draft, note, TransactionStatus::applied, TRY(vault.commit(std::move(landing))));
+    return receipts_of(draft, note, TransactionStatus::applied, TRY(vault.group().commit(std::move(landing))));
 
-  if (const auto same = request.key.empty() ? TRY(view.pending_like(caller.name, request.fingerprint)) : std::nullopt) {
-    if (!TRY(first_stale(view, TRY(view.body(*same)).edits))) return receipts_for(view, caller, *same);
+  if (const auto same =
+          request.key.empty() ? TRY(view.history().pending_like(caller.name, request.fingerprint)) : std::nullopt) {
+    if (!TRY(first_stale(view, TRY(view.history().body(*same)).edits))) return receipts_for(view, caller, *same);
   }
-  if (TRY(view.count_pending(caller.name)) >= kMaxPending) {
+  if (TRY(view.history().count_pending(caller.name)) >= kMaxPending) {
     return fail(Code::too_large, "This client already has 1,000 proposals waiting.", "Ask the owner to review them.");
   }
-  return receipts_of(draft, note, TransactionStatus::pending, TRY(vault.propose(landing)));
+  return receipts_of(draft, note, TransactionStatus::pending, TRY(vault.group().propose(landing)));
 }
 
 }  // namespace
@@ -85,8 +87,8 @@ Result<std::string> id_for_key(vault::View& view, const std::string& client, con
   constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
   std::string hashed = "key-" + sha256(client + '\n' + key).substr(0, 24);
   if (key.size() > 80 || key.find_first_not_of(kLetters) != key.npos || key.starts_with('-')) return hashed;
-  const auto holder = TRY(view.transaction(key));
-  return TRY(view.transaction(hashed)) || (holder && holder->client != client) ? hashed : key;
+  const auto holder = TRY(view.history().transaction(key));
+  return TRY(view.history().transaction(hashed)) || (holder && holder->client != client) ? hashed : key;
 }
 
 std::unexpected<Error> key_reused(std::string_view key) {
@@ -101,18 +103,18 @@ Result<> refuse_if_paused(Core& core) {
   return fail(Code::writes_paused, "The owner has paused all writes.", "They resume with `memoor resume`.");
 }
 
-Result<vault::Landing> landing_of(vault::Vault& vault, vault::Side side, vault::Note note,
-                                  std::span<const vault::Edit> edits) {
-  vault::Landing landing{side, std::move(note)};
+Result<vault::PendingCommit> landing_of(vault::Vault& vault, vault::RepoId side, vault::CommitMetadata note,
+                                        std::span<const vault::Edit> edits) {
+  vault::PendingCommit landing{side, std::move(note)};
   vault::Store& store = vault.store(side);
-  if (side == vault::Side::state) {
-    landing.withdrawal = TRY(plan_withdrawal(vault.view(), vault.store(vault::Side::vault), store, edits));
+  if (side == vault::RepoId::private_store) {
+    landing.withdrawal = TRY(plan_withdrawal(vault.view(), vault.store(vault::RepoId::vault), store, edits));
   }
   const auto& arriving = landing.withdrawal.pages;
   landing.files = TRY(vault::files_for(edits, [&](const std::string& path) {
     return arriving.contains(path) ? Result<std::optional<std::string>>(arriving.at(path)) : store.read(path);
   }));
-  TRY(vault.check(landing));
+  TRY(vault.group().check(landing));
   return landing;
 }
 
@@ -136,7 +138,7 @@ Result<Receipts> audited(Core& core, const access::Client& caller, const Audited
   if (!result) {
     attempts.emplace_back(attempt).result = name_of(result.error().code);
     attempts.back().revision =
-        core.vault->read().and_then([](auto view) { return view->head(vault::Side::vault); }).value_or("");
+        core.vault->read().and_then([](auto view) { return view->history().head(vault::RepoId::vault); }).value_or("");
   }
   for (size_t at = 0; result && at < result->results.size(); ++at) {
     const Receipt& receipt = result->results[at];

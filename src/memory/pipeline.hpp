@@ -29,8 +29,8 @@ Result<std::string> id_for_key(vault::View& view, const std::string& client, con
 [[nodiscard]] std::unexpected<Error> key_reused(std::string_view key);
 
 /// The files that make these edits in a repository, as it will be once all that is staged has landed.
-Result<vault::Landing> landing_of(vault::Vault& vault, vault::Side side, vault::Note note,
-                                  std::span<const vault::Edit> edits);
+Result<vault::PendingCommit> landing_of(vault::Vault& vault, vault::RepoId side, vault::CommitMetadata note,
+                                        std::span<const vault::Edit> edits);
 
 /// Puts an attempt in the audit log, and passes its result on. `operation` and `target` describe one that was refused,
 /// and any other if `operations` gives none for a receipt.

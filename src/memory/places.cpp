@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "support/format.hpp"
-#include "vault/presence.hpp"
+#include "vault/adoption.hpp"
 
 namespace memoor {
 namespace {
@@ -19,9 +19,9 @@ Result<Path> resolved(const Path& folder) {
 
 bool is_within(const Path& path, const Path& folder) { return std::ranges::mismatch(path, folder).in2 == folder.end(); }
 
-Result<vault::Vault::Places> find_places(const ServiceOptions& options) {
+Result<vault::Vault::Paths> find_places(const ServiceOptions& options) {
   const Path home = TRY(resolved(options.home));
-  vault::Vault::Places places{TRY(resolved(options.vault)), home / "state", home / "index"};
+  vault::Vault::Paths places{TRY(resolved(options.vault)), home / "state", home / "index"};
   if (is_within(home, places.vault) || is_within(places.vault, places.state) || is_within(places.vault, places.index)) {
     return fail(Code::invalid_request,
                 fmt("The vault {} overlaps the private folders of the home {}.", places.vault.string(), home.string()),

@@ -11,7 +11,7 @@ namespace memoor {
 bool is_within(const Path& path, const Path& folder);
 
 /// Refuses a vault that overlaps the home's private folders.
-Result<vault::Vault::Places> find_places(const ServiceOptions& options);
+Result<vault::Vault::Paths> find_places(const ServiceOptions& options);
 
 /// Only a home that has never had a vault may be given one unasked. In any other, a folder that holds none is an error.
 Result<> check_vault_is_there(const Path& vault, const Path& state);

@@ -7,6 +7,8 @@
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
+#include "record/policy_file.hpp"
+#include "record/starter.hpp"
 #include "record/yaml.hpp"
 #include "support/format.hpp"
 #include "vault/merge.hpp"
@@ -14,7 +16,7 @@
 namespace memoor {
 namespace {
 
-Privacy level_at(const std::string& page, const Policy& policy) { return place({}, page, policy).privacy; }
+Privacy level_at(const std::string& page, const Policy& policy) { return apply_policy({}, page, policy).privacy; }
 
 bool opens_none(const Policy& joined, const Policy& before, std::span<const std::string> pages) {
   return std::ranges::all_of(pages, [&](const auto& page) { return level_at(page, joined) >= level_at(page, before); });
@@ -24,8 +26,10 @@ bool opens_none(const Policy& joined, const Policy& before, std::span<const std:
 std::string closing_rules(Policy ours, const Policy& theirs, std::span<const std::string> pages) {
   std::string lines;
   const auto close = [&](const std::string& path, Privacy level) {
-    const auto is_same = [&](const FolderRule& rule) { return lies_in(rule.path, path) && lies_in(path, rule.path); };
-    if (level < Privacy::sensitive || level_at(path, ours) >= level || !can_be_named(path) ||
+    const auto is_same = [&](const FolderRule& rule) {
+      return is_path_under(rule.path, path) && is_path_under(path, rule.path);
+    };
+    if (level < Privacy::sensitive || level_at(path, ours) >= level || !is_valid_rule_path(path) ||
         std::ranges::any_of(ours.folders, is_same)) {
       return;
     }
@@ -42,7 +46,7 @@ std::string closing_rules(Policy ours, const Policy& theirs, std::span<const std
 }  // namespace
 
 std::optional<std::string> join_policies(const PolicySide& ours, const PolicySide& theirs) {
-  const std::string starter = starter_guide(kPolicyPath);
+  const std::string starter = starter_text(kPolicyPath);
   const auto our_policy = parse_policy(ours.text), their_policy = parse_policy(theirs.text);
   if (!our_policy || !their_policy) return std::nullopt;
   const auto will_do = [&](const std::optional<std::string>& text) {

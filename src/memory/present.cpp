@@ -12,13 +12,13 @@ bool holds_at(const Record& record, Instant time) {
   return !is_retired(record.status) && record.expires().value_or(Instant::max()) > time;
 }
 
-bool may_see(const access::Client& caller, const vault::Stored& stored) {
+bool may_see(const access::Client& caller, const vault::StoredRecord& stored) {
   return caller.sees(stored.record) && (stored.proposal.empty() || caller.is_owner() || stored.audience == caller.name);
 }
 
-Result<std::optional<vault::Stored>> seen_by(vault::View& view, const access::Client& caller,
-                                             std::optional<vault::Stored> stored) {
-  stored = TRY(view.confirm(std::move(stored)));
+Result<std::optional<vault::StoredRecord>> seen_by(vault::View& view, const access::Client& caller,
+                                                   std::optional<vault::StoredRecord> stored) {
+  stored = TRY(view.check_against_file(std::move(stored)));
   if (stored && !may_see(caller, *stored)) stored.reset();
   return stored;
 }
@@ -31,8 +31,8 @@ vault::Selection selection_for(const access::Client& caller, Instant time) {
           .ceiling = caller.privacy};
 }
 
-Result<std::vector<vault::Tally>> tallies_for(vault::View& view, const access::Client& caller) {
-  auto tallies = TRY(view.tallies());
+Result<std::vector<vault::RecordCount>> tallies_for(vault::View& view, const access::Client& caller) {
+  auto tallies = TRY(view.record_counts());
   std::erase_if(tallies,
                 [&](const auto& one) { return !caller.sees(one.user_id, one.scope, one.domain, one.privacy); });
   return tallies;
@@ -44,7 +44,7 @@ Result<std::optional<std::vector<std::string>>> scopes_like(vault::View& view, c
   if (!scope.starts_with(kProjectPrefix)) return std::nullopt;
   const auto tallies = TRY(tallies_for(view, caller));
   std::vector<std::string_view> projects;
-  for (const vault::Tally& tally : tallies) {
+  for (const vault::RecordCount& tally : tallies) {
     if (tally.scope == scope) return std::nullopt;
     if (tally.scope.starts_with(kProjectPrefix))
       projects.push_back(std::string_view(tally.scope).substr(kProjectPrefix.size()));
@@ -59,13 +59,13 @@ Result<std::optional<std::vector<std::string>>> scopes_like(vault::View& view, c
   return hints;
 }
 
-Result<Memory> present(vault::View& view, const access::Client& caller, vault::Stored stored) {
+Result<Memory> present(vault::View& view, const access::Client& caller, vault::StoredRecord stored) {
   Memory memory{.path = stored.version.path, .proposal = stored.proposal};
   if (stored.proposal.empty()) {
-    const vault::Provenance provenance = TRY(view.provenance(stored));
+    const vault::Provenance provenance = TRY(view.history().provenance(stored));
     memory.revision = provenance.revision;
     memory.created_at = provenance.created_at.value_or(stored.time);
-  } else if (const auto proposal = TRY(view.transaction(stored.proposal))) {
+  } else if (const auto proposal = TRY(view.history().transaction(stored.proposal))) {
     memory.revision = proposal->commit;
     memory.created_at = proposal->time;
   }
@@ -90,7 +90,7 @@ std::unexpected<Error> no_such_record(std::string_view id) {
 }
 
 std::unexpected<Error> conflict_with(vault::View& view, const access::Client& caller,
-                                     const std::optional<vault::Stored>& current, std::string message,
+                                     const std::optional<vault::StoredRecord>& current, std::string message,
                                      std::string hint) {
   auto error = fail(Code::revision_conflict, std::move(message), std::move(hint));
   if (!current) return error;

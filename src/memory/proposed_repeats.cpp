@@ -35,22 +35,22 @@ bool stands_alone(const vault::TransactionBody& body, const std::string& id) {
 
 }  // namespace
 
-Result<> settle_repeats(Core& core, vault::Vault& vault, const vault::TransactionEntry& proposal,
+Result<> settle_repeats(Core& core, vault::Vault& vault, const vault::TransactionInfo& proposal,
                         vault::TransactionBody& body) {
   // The fact must stay in its author's sight. The inbox and upkeep are not in the registry.
   const access::Client author =
       core.registry->named(proposal.client).value_or(access::Client{proposal.client, access::Role::propose});
   Draft draft(vault, author, now());
-  for (vault::Step& step : body.note.steps) {
+  for (vault::Step& step : body.metadata.steps) {
     if (step.outcome != name_of(Outcome::added) || !step.others.empty()) continue;
     const auto edit = std::ranges::find(body.edits, step.id, &vault::Edit::id);
     if (edit == body.edits.end() || edit->before || !edit->after) continue;
-    const Record record = place(edit->after->record, edit->after->path, draft.policy());
+    const Record record = apply_policy(edit->after->record, edit->after->path, draft.policy());
     const auto twin =
         TRY(find_duplicate(draft, record, choices_in(*edit->after, body.commit.time, core.options.merge), {}, false));
     if (!twin || !draft.check_changeable(*twin)) continue;
     // A private repeat takes a committed record along to the private store, but one commit cannot go the other way.
-    if (std::max(twin->side, draft.side_for(record)) != proposal.side) continue;
+    if (std::max(twin->repo, draft.side_for(record)) != proposal.repo) continue;
     // One that the proposal lists as related was there already, and was to stay.
     if (std::ranges::contains(step.related | std::views::keys, twin->record.id)) continue;
     const bool is_changed_too = std::ranges::contains(body.edits, twin->record.id, &vault::Edit::id);
@@ -58,7 +58,7 @@ Result<> settle_repeats(Core& core, vault::Vault& vault, const vault::Transactio
     TRY(draft_repeat(draft, *twin, record, {.source = step.source, .reason = step.reason}));
     body.edits.erase(edit);
     const vault::Step settled = step = draft.lines().back().step;
-    for (vault::Step& other : body.note.steps) {
+    for (vault::Step& other : body.metadata.steps) {
       if (other.id != record.id) continue;
       other.id = settled.id;
       other.path = settled.path;

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "access/audit_erasure.hpp"
-#include "git/rewritable.hpp"
+#include "git/history.hpp"
 #include "memory/as_owner.hpp"
 #include "memory/erasure.hpp"
 #include "memory/pipeline.hpp"
@@ -13,16 +13,17 @@
 #include "memory/requests.hpp"
 #include "memory/sync/purges.hpp"
 #include "memory/sync/syncer.hpp"
+#include "record/policy_file.hpp"
 #include "support/crypto.hpp"
+#include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/members.hpp"
-#include "support/sentences.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
 namespace {
 
-using vault::Side;
+using vault::RepoId;
 using Rewrite = git::History::Rewrite;
 
 /// How often a file is read again because someone saved it in that instant.
@@ -81,18 +82,18 @@ Result<git::File> mark_purge(git::Repository& repository, Rewrite& rewrite, cons
 
 /// Works from what the file holds at that instant, so that a save by hand is scrubbed and not lost. A removal does
 /// not wait for the disk.
-Result<> scrub_on_disk(const vault::WorkTree& tree, const std::string& path, const PurgePlan& plan) {
+Result<> scrub_on_disk(const git::WorkTree& tree, const std::string& path, const PurgePlan& plan) {
   // What an earlier try has put under the page's new name.
-  vault::Bytes renamed;
+  git::Bytes renamed;
   const auto attempt = [&]() -> Result<> {
-    const vault::Bytes found = TRY(vault::read_at_rest(tree.top / path));
+    const git::Bytes found = TRY(git::read_at_rest(tree.top / path));
     const auto after = found ? TRY(plan.on_disk(path, *found)) : std::nullopt;
     if (!after) return {};
-    if (!after->bytes && !renamed) return vault::replace_file(tree, path, found, std::nullopt);
-    if (after->path == path) return vault::replace_file(tree, path, found, after->bytes, Sync::yes);
-    if (after->bytes != renamed) TRY(vault::replace_file(tree, after->path, renamed, after->bytes, Sync::yes));
+    if (!after->bytes && !renamed) return git::replace_file(tree, path, found, std::nullopt);
+    if (after->path == path) return git::replace_file(tree, path, found, after->bytes, Sync::yes);
+    if (after->bytes != renamed) TRY(git::replace_file(tree, after->path, renamed, after->bytes, Sync::yes));
     renamed = after->bytes;
-    return vault::replace_file(tree, path, found, std::nullopt, Sync::yes);
+    return git::replace_file(tree, path, found, std::nullopt, Sync::yes);
   };
   Result<> done = attempt();
   for (int tries = 1; !done && done.error().code == Code::revision_conflict && tries < kTriesAtAFile; ++tries) {
@@ -102,7 +103,7 @@ Result<> scrub_on_disk(const vault::WorkTree& tree, const std::string& path, con
 }
 
 /// The files go first and the branch last, so that until the end the history says what a second run must remove.
-Result<> replace_history(vault::Store& store, Side side, const PurgePlan& plan, const Rewrite& rewrite,
+Result<> replace_history(vault::Store& store, RepoId side, const PurgePlan& plan, const Rewrite& rewrite,
                          const std::optional<git::File>& mark) {
   git::Repository& repository = *store.repository();
   if (!rewrite.index.empty()) TRY(git::update_index(repository.own_folder() / "index", store.folder(), rewrite.index));
@@ -145,13 +146,13 @@ Result<PurgeReport> go_through_plan(const Core& core, const PurgePlan& plan, vau
   PurgeReport report = plan.report;
   bool is_shared = false;
   for (const auto& [number, site] : plan.sites | std::views::enumerate) {
-    const auto side = static_cast<Side>(number);
+    const auto side = static_cast<RepoId>(number);
     Rewrite rewrite = TRY(vault != nullptr ? site.history.store(plan.filter) : site.history.preview(plan.filter));
     report.commits += rewrite.commits;
     for (const auto& [name, move] : rewrite.references) {
       report.proposals += move.second.empty() && !name.starts_with("refs/remotes/") ? 1 : 0;
     }
-    const bool is_marked = side == Side::vault && rewrite.commits > 0;
+    const bool is_marked = side == RepoId::vault && rewrite.commits > 0;
     if (is_marked) is_shared = !plan.order.id.empty() || was_synced(core, rewrite);
     if (vault == nullptr) continue;
 
@@ -159,7 +160,7 @@ Result<PurgeReport> go_through_plan(const Core& core, const PurgePlan& plan, vau
     std::optional<git::File> mark;
     if (is_marked && is_shared) TRY(write_file(sync::replacement_flag(core), ""));
     if (is_marked) mark = TRY(mark_purge(*store.repository(), rewrite, plan.order));
-    TRY(git::exclusively(*store.repository(), [&] { return replace_history(store, side, plan, rewrite, mark); }));
+    TRY(git::with_index_lock(*store.repository(), [&] { return replace_history(store, side, plan, rewrite, mark); }));
   }
   report.remains = what_remains(plan, is_shared);
   return report;
@@ -168,14 +169,14 @@ Result<PurgeReport> go_through_plan(const Core& core, const PurgePlan& plan, vau
 /// On the writer's thread. Whatever can refuse does so before the journal is written.
 Result<std::optional<PurgeReport>> rewrite_all(Core& core, vault::Vault& vault, const PurgeOrder& order) {
   TRY(vault.settle());
-  for (const Side side : vault::kSides) TRY(git::await_locks(*vault.store(side).repository()));
+  for (const RepoId side : vault::kRepos) TRY(git::await_locks(*vault.store(side).repository()));
   const PurgePlan plan = TRY(plan_purge(core, vault.view(), order));
   if (plan.is_empty) return std::nullopt;
   const Path state = core.options.home / "state";
   TRY(write_file(journal_of(core), dump(journal_entry(plan.order))));
   TRY(access::erase_from_audit(state / "audit.db", plan.forgotten));
   for (const std::string& path : plan.requests) {
-    TRY(vault::remove_own_file(state / path));
+    TRY(git::remove_own_file(state / path));
     TRY(sync_path((state / path).parent_path()));
   }
   PurgeReport report = TRY(go_through_plan(core, plan, &vault));
@@ -189,7 +190,7 @@ Result<std::optional<PurgeReport>> purge_to_the_end(Core& core, const PurgeOrder
     // Earlier jobs of the group must learn if this fails, and a refresh would forget it.
     TRY(vault.publish());
     if (!report) report = rewrite_all(core, vault, order);
-    return vault.refresh(vault::Vault::Depth::reread);
+    return vault.refresh(vault::Vault::Depth::contents);
   }));
   const auto journal = TRY(read_journal(core));
   if (!*report || !journal) return *report;
@@ -211,7 +212,7 @@ Result<std::optional<PurgeReport>> purge(Core& core, const PurgeOrder& order) {
   const auto turn = core.syncer->hold();
   auto report = purge_to_the_end(core, order);
   if (auto journal = report ? std::nullopt : read_journal(core).value_or(std::nullopt)) {
-    (*journal)["stopped"] = sentences_of(report.error());
+    (*journal)["stopped"] = message_with_hint(report.error());
     (void)write_file(journal_of(core), dump(*journal));
   }
   return report;
@@ -260,7 +261,7 @@ Result<PurgeReport> Purge::answer(const access::Client& caller, const PurgeOrder
     if (!report && !order.id.empty()) return nothing_to_purge(order);
     if (!report) report.emplace();
     report->status = dry_run ? TransactionStatus::preview : TransactionStatus::applied;
-    report->revision = TRY(TRY(core_.read())->head(Side::vault));
+    report->revision = TRY(TRY(core_.read())->history().head(RepoId::vault));
     return *std::move(report);
   });
 }
@@ -297,7 +298,7 @@ std::vector<Problem> Purge::problems(const access::Client& caller) const {
   const auto journal = read_journal(core_);
   // Until it ends, the history is in the middle of a change.
   if (journal && !*journal) return core_.syncer->scanner().problems();
-  const std::string cause = journal ? text_of(**journal, "stopped") : sentences_of(journal.error());
+  const std::string cause = journal ? text_of(**journal, "stopped") : message_with_hint(journal.error());
   return {{".git", 0,
            fmt("A purge has not finished, so its text may still be on this machine. {}",
                cause.empty() ? "It is under way."

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "git/commit_range.hpp"
+#include "git/ancestry.hpp"
 #include "memory/purge_plan.hpp"
 #include "memory/scrubber.hpp"
 #include "memory/sync/screening.hpp"
-#include "record/withholding.hpp"
+#include "record/git_exclusion.hpp"
 
 namespace memoor {
 namespace {
@@ -37,18 +37,18 @@ class MessageEdits {
   }
 
   Result<> read(const git::History& history, const git::History::Filter& filter, const std::set<std::string>& names) {
-    std::vector<vault::Note> notes;
+    std::vector<vault::CommitMetadata> notes;
     for (const git::Id& id : history.commits()) {
       if (names.contains(sync::Sighting{id}.name())) with_secrets_.insert(id);
       const git::Commit commit = TRY(history.repository().commit(id));
       bool adds = false, follows = false;
       for (const git::Change& change : TRY(history.repository().changes(commit.parent, id))) {
-        adds = adds || filter.unmade.contains({change.path, change.after});
-        follows = follows || filter.unmade.contains({change.path, change.before});
+        adds = adds || filter.dropped_versions.contains({change.path, change.after});
+        follows = follows || filter.dropped_versions.contains({change.path, change.before});
       }
       if (!adds && !follows) continue;
       changed_.insert(id);
-      auto note = vault::read_note(commit.message);
+      auto note = vault::parse_commit_metadata(commit.message);
       if (!note) continue;
       if (adds) emptied_.insert(note->transaction);
       for (const vault::Step& step : note->steps) {
@@ -57,7 +57,7 @@ class MessageEdits {
       notes.push_back(*std::move(note));
     }
     const auto is_hidden = [&](const vault::Step& step) { return targets_.ids.contains(step.id); };
-    for (const vault::Note& note : notes) {
+    for (const vault::CommitMetadata& note : notes) {
       if (std::ranges::all_of(note.steps, is_hidden)) targets_.transactions.insert(note.transaction);
     }
     scrubber_.emplace(targets_);
@@ -89,7 +89,7 @@ Result<PurgePlan> plan_file_purge(const Core& core, vault::View& view, const Pur
                 "Mend it. `memoor status` says what is wrong.");
   }
   PurgePlan plan{.order = order};
-  const Path& folder = view.folder(vault::Side::vault);
+  const Path& folder = view.folder(vault::RepoId::vault);
   const git::History& history = plan.sites.emplace_back(folder, TRY(git::History::read(folder))).history;
   const Judge judge = judge_with(view, TRY(terms_of(core, order)));
   std::set<std::string>& names = plan.order.files;
@@ -101,19 +101,19 @@ Result<PurgePlan> plan_file_purge(const Core& core, vault::View& view, const Pur
     const auto objection = judge(path, bytes);
     if (!objection) judged = std::unexpected(objection.error());
     if (!objection || !*objection) return;
-    plan.filter.unmade.emplace(path, git::blob_id(bytes));
-    if ((*objection)->ground == Ground::privacy || secret_in(path, "")) edits->hide(path);
+    plan.filter.dropped_versions.emplace(path, git::blob_id(bytes));
+    if ((*objection)->ground == Ground::privacy || secret_problem(path, "")) edits->hide(path);
   };
   TRY(history.each_file([&](const std::string& path) { return names.contains(path); }, take));
   TRY(judged);
   TRY(edits->read(history, plan.filter, names));
-  plan.is_empty = plan.filter.unmade.empty() && !edits->has_secrets();
+  plan.is_empty = plan.filter.dropped_versions.empty() && !edits->has_secrets();
   plan.filter.message = [edits](const git::Id& id, const std::string& text) { return edits->message(id, text); };
   plan.filter.drops = [edits](const std::string& reference) { return edits->drops(reference); };
   plan.changed_files.emplace_back();
   for (const std::string& name : names) {
     plan.report.files.push_back(name);
-    if (vault::state_of(folder / name).signature != 0) plan.report.kept.push_back(name);
+    if (git::state_of(folder / name).signature != 0) plan.report.kept.push_back(name);
   }
   return plan;
 }

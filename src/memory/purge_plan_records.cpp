@@ -33,7 +33,7 @@ Result<bool> lives_on_privately(vault::View& view, const Judge& judge, const Pur
   for (const std::string& id : ids) {
     const auto stored = TRY(view.find(id));
     if (!stored) continue;
-    if (stored->side == vault::Side::state || TRY(judge(stored->version.path, stored->version.block))) {
+    if (stored->repo == vault::RepoId::private_store || TRY(judge(stored->version.path, stored->version.block))) {
       is_private = true;
     } else {
       is_current = is_current || !is_retired(stored->record.status);
@@ -50,8 +50,8 @@ Result<bool> lives_on_privately(vault::View& view, const Judge& judge, const Pur
 
 Result<PurgePlan> plan_record_purge(const Core& core, vault::View& view, const PurgeOrder& order) {
   PurgePlan plan{.order = order};
-  for (const vault::Side side : vault::kSides) {
-    if (side == vault::Side::state && order.keeps_private) continue;
+  for (const vault::RepoId side : vault::kRepos) {
+    if (side == vault::RepoId::private_store && order.keeps_private) continue;
     plan.sites.emplace_back(view.folder(side), TRY(git::History::read(view.folder(side))));
   }
   const auto shared = std::make_shared<const Scrubbing>(

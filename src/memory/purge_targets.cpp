@@ -9,8 +9,8 @@
 #include "record/layout.hpp"
 #include "support/text.hpp"
 #include "text/text_key.hpp"
+#include "vault/commit_metadata.hpp"
 #include "vault/edit.hpp"
-#include "vault/note.hpp"
 
 namespace memoor {
 namespace {
@@ -92,7 +92,7 @@ bool is_named_after(const std::string& path, const Record& record) {
     const std::string made = text.empty() ? "" : file_stem(text);
     return !made.empty() && (stem == made || (stem.starts_with(made + "-") && stem.size() == made.size() + 5));
   };
-  return vault::folder_of(path) != "domains" &&
+  return git::folder_of(path) != "domains" &&
          (made_from(record.id) || made_from(record.title) || made_from(record.content));
 }
 
@@ -147,7 +147,7 @@ Result<> read_linkers(PurgeTargets& targets, const git::History& history) {
 }
 
 void read_transaction(PurgeTargets& targets, const std::string& message) {
-  const auto note = vault::read_note(message);
+  const auto note = vault::parse_commit_metadata(message);
   const auto is_target = [&](const vault::Step& step) { return targets.ids.contains(step.id); };
   if (note && std::ranges::any_of(note->steps, is_target) &&
       std::ranges::all_of(note->steps, [&](const vault::Step& step) { return step.id.empty() || is_target(step); })) {

@@ -12,7 +12,7 @@
 namespace memoor {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 constexpr size_t kMaxVersions = 1'000;
 
@@ -23,15 +23,15 @@ std::unexpected<Error> missing(bool is_scanned, std::string_view id) {
 }
 
 void read_shelf(Fields& fields, const access::Client& caller, vault::Selection& selection) {
-  using Shelf = vault::Selection::Shelf;
+  using Subset = vault::Selection::Subset;
   const auto status = read_text(fields, "status");
   if (!status) return;
   selection.status = parse_name<Status>(*status);
   if (*status == "pending") {
-    selection.shelf = Shelf::proposed;
+    selection.subset = Subset::proposed;
     if (!caller.is_owner()) selection.audience = caller.name;
   } else if (*status == "all" || (selection.status && is_retired(*selection.status))) {
-    selection.shelf = Shelf::all;
+    selection.subset = Subset::all;
   } else if (!selection.status) {
     fields.reject("status", "a record's status, `pending` or `all`");
   }
@@ -52,9 +52,9 @@ Result<> add_linked_versions(vault::View& view, const access::Client& caller, st
 }
 
 /// The record, or else a proposal of it.
-Result<std::optional<Stored>> look_up(vault::View& view, const access::Client& caller, std::string_view id) {
+Result<std::optional<StoredRecord>> look_up(vault::View& view, const access::Client& caller, std::string_view id) {
   if (auto stored = TRY(seen_by(view, caller, TRY(view.find(id))))) return stored;
-  for (Stored& proposed : TRY(view.proposals_for(id))) {
+  for (StoredRecord& proposed : TRY(view.proposals_for(id))) {
     if (may_see(caller, proposed)) return std::move(proposed);
   }
   return std::nullopt;
@@ -90,9 +90,9 @@ Result<std::vector<Memory>> Reads::history(const access::Client& caller, std::st
   std::vector<Memory> versions;
   if (current) versions.push_back(TRY(present(*view, caller, *current)));
 
-  for (vault::PastVersion& past : TRY(view->past_versions(id, kMaxVersions))) {
+  for (vault::PastVersion& past : TRY(view->history().past_versions(id, kMaxVersions))) {
     if (current && past.commit == versions.front().revision) continue;
-    Record record = TRY(judged_in_hindsight(*view, past.version));
+    Record record = TRY(effective_past_record(*view, past.version));
     if (!caller.sees(record)) continue;
     const bool is_outdated = !current || record.content != current->record.content;
     Memory memory{TRY(disclose(*view, caller, std::move(record))), past.version.path, past.commit};
@@ -131,9 +131,9 @@ Result<Listing<Memory>> Reads::list(const access::Client& caller, const Json& re
     found.resize(limit);
     listing.next_cursor = write_cursor({found.back().time.time_since_epoch().count(), found.back().key});
   }
-  for (Stored& indexed : found) {
+  for (StoredRecord& indexed : found) {
     auto stored = TRY(seen_by(*view, reader, std::move(indexed)));
-    if (!stored || (selection.shelf == vault::Selection::Shelf::live && !holds_at(stored->record, selection.now)))
+    if (!stored || (selection.subset == vault::Selection::Subset::live && !holds_at(stored->record, selection.now)))
       continue;
     listing.items.push_back(TRY(present(*view, reader, *std::move(stored))));
   }

@@ -9,7 +9,7 @@
 #include "memory/statement.hpp"
 #include "memory/tidy.hpp"
 #include "record/secrets.hpp"
-#include "search/heading_trail.hpp"
+#include "search/index/passages.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
@@ -18,7 +18,7 @@
 namespace memoor {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 constexpr size_t kMaxQueryBytes = 256 * 1024;
 /// Hits past the limit. They stand in for any that turn out to be gone, and may clash with one that is shown.
@@ -110,7 +110,7 @@ void choose_scopes(const search::Engine& engine, Question& question) {
 }
 
 /// A hit whose file has been edited since it was indexed must still be one that the filter lets through.
-bool still_admitted(const search::Filter& filter, const Stored& indexed, const Stored& now) {
+bool still_admitted(const search::Filter& filter, const StoredRecord& indexed, const StoredRecord& now) {
   return indexed.record == now.record ||
          filter.admits({{},
                         now.record,
@@ -119,7 +119,7 @@ bool still_admitted(const search::Filter& filter, const Stored& indexed, const S
 }
 
 struct Confirmed {
-  std::vector<std::pair<Stored, search::Hit>> hits;
+  std::vector<std::pair<StoredRecord, search::Hit>> hits;
   /// Whether a hit had left the catalog, so that its new version may be about to reach the index.
   bool raced = false;
 };
@@ -169,7 +169,7 @@ Result<> add_memories(vault::View& view, const Question& question, const Confirm
 }
 
 Result<> add_conflicts(vault::View& view, const Confirmed& confirmed, Instant time, Recall& recall) {
-  const auto is_shown = [&](const Stored& stored) {
+  const auto is_shown = [&](const StoredRecord& stored) {
     return std::ranges::any_of(recall.memories, [&](const Memory& one) { return one.record.id == stored.record.id; });
   };
   std::vector<std::string_view> texts;
@@ -178,12 +178,12 @@ Result<> add_conflicts(vault::View& view, const Confirmed& confirmed, Instant ti
   auto pairs = std::ranges::to<std::set>(possible_clashes(texts));
   for (size_t second = 0; second < texts.size(); ++second) {
     for (size_t first = 0; first < second; ++first) {
-      if (vault::are_rivals(confirmed.hits[first].first.record, confirmed.hits[second].first.record))
+      if (vault::are_conflict_copies(confirmed.hits[first].first.record, confirmed.hits[second].first.record))
         pairs.emplace(first, second);
     }
   }
   for (const auto& [first, second] : pairs) {
-    const Stored *newer = &confirmed.hits[first].first, *older = &confirmed.hits[second].first;
+    const StoredRecord *newer = &confirmed.hits[first].first, *older = &confirmed.hits[second].first;
     if ((!is_shown(*newer) && !is_shown(*older)) || !seem_to_clash(*older, *newer, time)) continue;
     if (TRY(is_stated_later(view, *older, *newer))) std::swap(newer, older);
     recall.conflicts.push_back({newer->record.id, older->record.id});
@@ -198,7 +198,7 @@ Result<Recall> Reads::recall(const access::Client& caller, const Json& request) 
   core_.writer->await_first_scan();
   choose_scopes(*core_.engine, question);
   for (bool is_last_try = false;; is_last_try = true) {
-    const search::Found found = TRY(core_.engine->search(question.query));
+    const search::Results found = TRY(core_.engine->search(question.query));
     auto view = TRY(core_.vault->read());
     const Confirmed confirmed = TRY(confirm_hits(*view, question, found.hits));
     if (confirmed.raced && !is_last_try) {
@@ -206,7 +206,7 @@ Result<Recall> Reads::recall(const access::Client& caller, const Json& request) 
       core_.vault->await_listener();
       continue;
     }
-    Recall recall{TRY(view->head(vault::Side::vault)), core_.writer->qualify(found.health)};
+    Recall recall{TRY(view->history().head(vault::RepoId::vault)), core_.writer->qualify(found.health)};
     TRY(add_memories(*view, question, confirmed, recall));
     TRY(add_conflicts(*view, confirmed, question.query.filter.now, recall));
     note_recall(core_, caller, recall);

@@ -8,38 +8,38 @@
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
-#include "vault/links.hpp"
+#include "vault/view.hpp"
 
 namespace memoor {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 /// How many records of one name are weighed against each other.
 constexpr size_t kMaxNamesakes = 20;
 constexpr size_t kMaxSuccessors = 20;
 constexpr size_t kMaxNamedDependents = 5;
 
-vault::Admits sight_of(const access::Client& caller) {
+vault::RecordFilter sight_of(const access::Client& caller) {
   return [&caller](std::string_view user, std::string_view scope, std::string_view domain, Privacy privacy) {
     return caller.sees(user, scope, domain, privacy);
   };
 }
 
-bool is_evidence(const Stored& stored) {
+bool is_evidence(const StoredRecord& stored) {
   return stored.record.domain == "sources" || domain_of_path(stored.version.path) == "sources";
 }
 
 /// A name with folders in it must be the end of the record's path, or its id, title or alias in full.
-bool goes_by(const Stored& stored, const std::string& name) {
+bool goes_by(const StoredRecord& stored, const std::string& name) {
   const Record& record = stored.record;
   const auto is_it = [&](const std::string& own) { return link_name(own) == name; };
   return is_it(record.id) || is_it(record.title) || std::ranges::any_of(record.aliases, is_it) ||
          ("/" + link_name(stored.version.path)).ends_with("/" + name);
 }
 
-Result<std::optional<Stored>> target_of(vault::View& view, const access::Client& caller, const Record& from,
-                                        const Link& link) {
+Result<std::optional<StoredRecord>> target_of(vault::View& view, const access::Client& caller, const Record& from,
+                                              const Link& link) {
   auto targets = TRY(targets_of(view, caller, from, link));
   if (targets.empty() || targets[0].record.id == from.id) return std::nullopt;
   if (targets.size() > 1 && targets[0].version.path == targets[1].version.path) return std::nullopt;
@@ -55,11 +55,11 @@ Result<std::vector<Tie>> follow(vault::View& view, const access::Client& caller,
   return ties;
 }
 
-Result<std::vector<Tie>> follow_back(vault::View& view, const access::Client& caller, const Stored& stored,
-                                     vault::Referring how, size_t limit) {
+Result<std::vector<Tie>> follow_back(vault::View& view, const access::Client& caller, const StoredRecord& stored,
+                                     vault::ReferenceKind how, size_t limit) {
   const std::vector<std::string> names = vault::wiki_names(stored);
   std::vector<Tie> ties;
-  for (const vault::Key key : TRY(keys_referring_to(view, stored, how, sight_of(caller), limit))) {
+  for (const vault::Key key : TRY(view.links().keys_referring_to(stored, how, sight_of(caller), limit))) {
     const auto other = TRY(seen_by(view, caller, TRY(view.at(key))));
     if (!other) continue;
     for (const Link& link : links_of(other->record)) {
@@ -78,13 +78,13 @@ Result<std::vector<Tie>> follow_back(vault::View& view, const access::Client& ca
 
 }  // namespace
 
-Instant touched_at(const Stored& stored) {
+Instant touched_at(const StoredRecord& stored) {
   return std::max(stored.time, stored.record.updated_at.value_or(Timestamp{stored.time}).instant);
 }
 
-Result<std::vector<Stored>> targets_of(vault::View& view, const access::Client& caller, const Record& from,
-                                       const Link& link) {
-  std::vector<Stored> targets;
+Result<std::vector<StoredRecord>> targets_of(vault::View& view, const access::Client& caller, const Record& from,
+                                             const Link& link) {
+  std::vector<StoredRecord> targets;
   auto exact = TRY(seen_by(view, caller, TRY(view.find(link.name))));
   if (link.relation != Relation::link) {
     if (exact && (link.relation != Relation::source || is_evidence(*exact))) targets.push_back(*std::move(exact));
@@ -96,11 +96,11 @@ Result<std::vector<Stored>> targets_of(vault::View& view, const access::Client& 
   const auto admits = [&](std::string_view user, std::string_view scope, std::string_view domain, Privacy privacy) {
     return user == from.user_id && caller.sees(user, scope, domain, privacy);
   };
-  for (const vault::Key key : TRY(keys_named(view, last_segment(name), admits, kMaxNamesakes))) {
+  for (const vault::Key key : TRY(view.links().keys_named(last_segment(name), admits, kMaxNamesakes))) {
     auto named = TRY(seen_by(view, caller, TRY(view.at(key))));
     if (named && goes_by(*named, name)) targets.push_back(*std::move(named));
   }
-  std::ranges::stable_sort(targets, {}, [&](const Stored& one) {
+  std::ranges::stable_sort(targets, {}, [&](const StoredRecord& one) {
     return std::tuple(is_retired(one.record.status), one.record.scope != from.scope, one.version.path.size());
   });
   return targets;
@@ -112,16 +112,17 @@ Result<std::vector<Tie>> ties_from(vault::View& view, const access::Client& call
 
 Result<std::vector<Tie>> reasons_for(vault::View& view, const access::Client& caller, const Record& record) {
   std::vector<Link> links = links_of(record);
-  std::erase_if(links, [](const Link& link) { return !is_reason(link.relation); });
+  std::erase_if(links, [](const Link& link) { return !is_dependency(link.relation); });
   return follow(view, caller, record, links);
 }
 
-Result<std::vector<Tie>> ties_to(vault::View& view, const access::Client& caller, const Stored& stored, size_t limit) {
-  return follow_back(view, caller, stored, vault::Referring::any_way, limit);
+Result<std::vector<Tie>> ties_to(vault::View& view, const access::Client& caller, const StoredRecord& stored,
+                                 size_t limit) {
+  return follow_back(view, caller, stored, vault::ReferenceKind::any, limit);
 }
 
-Result<std::optional<Stored>> present_form(vault::View& view, const access::Client& caller, Stored stored) {
-  std::optional<Stored> form = std::move(stored);
+Result<std::optional<StoredRecord>> present_form(vault::View& view, const access::Client& caller, StoredRecord stored) {
+  std::optional<StoredRecord> form = std::move(stored);
   for (size_t step = 0; form && step < kMaxSuccessors; ++step) {
     if (holds_at(form->record, now())) return form;
     if (form->record.superseded_by.empty()) break;
@@ -130,30 +131,31 @@ Result<std::optional<Stored>> present_form(vault::View& view, const access::Clie
   return std::nullopt;
 }
 
-Result<std::optional<std::string>> former_text(vault::View& view, const Stored& stored, const Tie& reason) {
+Result<std::optional<std::string>> former_text(vault::View& view, const StoredRecord& stored, const Tie& reason) {
   const Instant time = now();
   const Record& basis = reason.other.record;
-  if (!is_reason(reason.relation) || !stored.proposal.empty() || !holds_at(stored.record, time)) return std::nullopt;
+  if (!is_dependency(reason.relation) || !stored.proposal.empty() || !holds_at(stored.record, time))
+    return std::nullopt;
   if (reason.relation == Relation::depends_on && is_retired(basis.status)) return basis.content;
 
   std::optional<Record> then;
-  if (const auto version = TRY(version_known_to(view, stored, reason.other))) {
-    then = place(version->record, version->path, view.policy());
+  if (const auto version = TRY(view.history().version_known_to(stored, reason.other))) {
+    then = apply_policy(version->record, version->path, view.policy());
     if (is_retired(basis.status) && !is_retired(then->status)) return std::move(then->content);
   } else if (!basis.supersedes.empty() && reason.other.time > touched_at(stored) && reason.other.time <= time) {
     // Both may have reached Git together, and then only their dates tell.
-    then = TRY(view.find(basis.supersedes)).transform([](const Stored& older) { return older.record; });
+    then = TRY(view.find(basis.supersedes)).transform([](const StoredRecord& older) { return older.record; });
   }
   if (!then || same_words(then->content, basis.content)) return std::nullopt;
   return std::move(then->content);
 }
 
 Result<std::optional<std::string>> dependents_note(vault::View& view, const access::Client& caller,
-                                                   const Stored& stored) {
+                                                   const StoredRecord& stored) {
   std::vector<std::string> ids;
-  for (const Tie& tie : TRY(follow_back(view, caller, stored, vault::Referring::by_field, kMaxNamedDependents + 1))) {
+  for (const Tie& tie : TRY(follow_back(view, caller, stored, vault::ReferenceKind::field, kMaxNamedDependents + 1))) {
     const std::string id = quote(tie.other.record.id);
-    if (is_reason(tie.relation) && !std::ranges::contains(ids, id)) ids.push_back(id);
+    if (is_dependency(tie.relation) && !std::ranges::contains(ids, id)) ids.push_back(id);
   }
   if (ids.empty()) return std::nullopt;
   if (ids.size() > kMaxNamedDependents) ids.back() = "and more";

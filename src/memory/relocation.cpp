@@ -9,18 +9,20 @@
 #include "memory/policy_joining.hpp"
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
+#include "record/policy_file.hpp"
+#include "record/starter.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "vault/adoption.hpp"
 #include "vault/merge.hpp"
 #include "vault/pages.hpp"
-#include "vault/presence.hpp"
 
 namespace memoor {
 namespace {
 
 namespace fs = std::filesystem;
-using vault::Bytes;
+using git::Bytes;
 
 /// A disk that has just been formatted counts too.
 bool is_vacant(const Path& folder) {
@@ -57,7 +59,8 @@ Result<> copy_vault(const Path& from, const Path& to) {
 /// Brings an old vault into one that has files or a history of its own.
 class Joiner {
  public:
-  Joiner(vault::Vault& vault, vault::Store& old) : vault_(vault), store_(vault.store(vault::Side::vault)), old_(old) {}
+  Joiner(vault::Vault& vault, vault::Store& old)
+      : vault_(vault), store_(vault.store(vault::RepoId::vault)), old_(old) {}
 
   /// The rules come first, so that no note arrives before what keeps it closed.
   Result<> run() {
@@ -76,7 +79,7 @@ class Joiner {
 
  private:
   Result<> save() {
-    const auto published = store_.publish(vault_.rewrites());
+    const auto published = store_.publish(vault_.recent_writes());
     TRY(store_.settle());
     TRY(published);
     return store_.begin();
@@ -95,7 +98,7 @@ class Joiner {
                   "Mend any fault in either file, copy the rules under `folders` by hand, and run this again.");
     }
     if (joined == ours) return {};
-    if (!TRY(store_.is_committed(path))) return vault::replace_file(store_.work_tree(), path, ours, joined, Sync::yes);
+    if (!TRY(store_.is_committed(path))) return git::replace_file(store_.work_tree(), path, ours, joined, Sync::yes);
     const git::File file{path, joined};
     TRY(store_.stage({&file, 1}, "Memoor", vault::plain_message("Take over the rules of the old vault")));
     return save();
@@ -116,28 +119,29 @@ class Joiner {
     for (git::File& file : TRY(vault::merge_trees(git, {base, ours, theirs}, policy)).files) {
       // A starter file that this vault lacks was left out for a reason.
       const bool is_starter = starters.contains(file.path) && starters.at(file.path) == file.bytes;
-      if (is_starter || file.path == kPolicyPath || file.path.starts_with("POLICY" + std::string(vault::kRivalMark))) {
+      if (is_starter || file.path == kPolicyPath ||
+          file.path.starts_with("POLICY" + std::string(vault::kConflictSuffix))) {
         continue;
       }
       const Bytes found = TRY(read_file(store_.folder() / file.path));
       if (found != file.bytes && found.transform(git::blob_id).value_or("") != TRY(git.blob_at(ours, file.path))) {
         if (!file.bytes) continue;
-        file.path = vault::rival_path(file.path, *file.bytes);
+        file.path = vault::conflict_copy_path(file.path, *file.bytes);
       }
       files.push_back(std::move(file));
     }
     const std::string message = vault::plain_message("Bring along the memories of the old vault");
-    TRY(store_.stage_move(TRY(git.stage_commit(ours, files, "Memoor", message, theirs))));
+    TRY(store_.stage_checkout(TRY(git.stage_commit(ours, files, "Memoor", message, theirs))));
     return save();
   }
 
   /// What the old vault's file has that its last commit lacks stays uncommitted here too.
   Result<> bring_edit(const std::string& path) {
-    if (!vault::check_route(old_.folder(), path)) return {};
+    if (!git::check_route(old_.folder(), path)) return {};
     const Bytes theirs = TRY(read_file(old_.folder() / path));
     const git::Id committed = TRY(old_.repository()->blob_at(old_.tip(), path));
     if (theirs.transform(git::blob_id).value_or("") == committed) return {};
-    TRY(vault::check_route(store_.folder(), path));
+    TRY(git::check_route(store_.folder(), path));
     const Bytes ours = TRY(read_file(store_.folder() / path));
     const std::string base = TRY(old_.repository()->blob(committed));
     if (ours == theirs) return {};
@@ -147,7 +151,7 @@ class Joiner {
       wanted = committed.empty() && path != ".gitignore" ? Bytes() : vault::merge_text(base, *ours, *theirs, true);
       if (!wanted) return bring_beside(path, *theirs);
     }
-    TRY(vault::replace_file(store_.work_tree(), path, ours, wanted));
+    TRY(git::replace_file(store_.work_tree(), path, ours, wanted));
     std::error_code ignored;
     if (theirs) last_write_time(store_.folder() / path, last_write_time(old_.folder() / path, ignored), ignored);
     return {};
@@ -158,14 +162,14 @@ class Joiner {
     const std::string copy = path.parent_path() / fmt("{} (conflicted copy {}){}", truncate(path.stem().string(), 200),
                                                       git::blob_id(text).substr(0, 6), path.extension().string());
     if (TRY(read_file(store_.folder() / copy)) == text) return {};
-    return vault::replace_file(store_.work_tree(), copy, {}, text);
+    return git::replace_file(store_.work_tree(), copy, {}, text);
   }
 
   vault::Vault& vault_;
   vault::Store &store_, &old_;
 };
 
-Result<> bring_along(const vault::Vault::Places& places, const Path& source, Relocation& done) {
+Result<> bring_along(const vault::Vault::Paths& places, const Path& source, Relocation& done) {
   if (is_within(source, places.vault) || is_within(places.vault, source)) {
     return fail(Code::invalid_request,
                 fmt("The new vault {} overlaps the old one, {}.", places.vault.string(), source.string()),
@@ -211,7 +215,7 @@ std::vector<Path> other_vaults(const Path& vault, std::vector<Path> folders) {
 }
 
 Result<Relocation> relocate(const ServiceOptions& options, std::span<const Path> sources) {
-  const vault::Vault::Places places = TRY(find_places(options));
+  const vault::Vault::Paths places = TRY(find_places(options));
   TRY(check_formats(places.vault, places.state));
   Relocation done;
   for (const Path& source : sources) TRY(bring_along(places, source, done));

@@ -2,22 +2,22 @@
 
 #include "git/damage.hpp"
 #include "git/history.hpp"
-#include "git/salvage.hpp"
+#include "git/repair.hpp"
 #include "memory/as_owner.hpp"
 #include "memory/damage_monitor.hpp"
 #include "memory/hand_edits.hpp"
 #include "memory/pipeline.hpp"
 #include "memory/sync/remote.hpp"
 #include "memory/sync/syncer.hpp"
+#include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
-#include "support/sentences.hpp"
 #include "vault/pages.hpp"
 
 namespace memoor {
 namespace {
 
-using vault::Side;
+using vault::RepoId;
 
 /// A copy of the remote's branch in a repository of its own, since Git will not fetch what it takes itself to have.
 Result<git::Repository> fetch_spare(Core& core, const Path& place, const std::stop_token& stop) {
@@ -36,10 +36,10 @@ Result<git::Repository> fetch_spare(Core& core, const Path& place, const std::st
 
 /// Commits again what only Memoor writes. The vault's pages are left to the rules for edits by hand, which know what
 /// must stay out of Git.
-Result<> commit_own_files(vault::Vault& vault, Side side) {
+Result<> commit_own_files(vault::Vault& vault, RepoId side) {
   vault::Store& store = vault.store(side);
   std::set<std::string> paths;
-  if (side == Side::state) {
+  if (side == RepoId::private_store) {
     paths.insert_range(vault::list_pages(store.folder()));
     for (git::Change& file : TRY(store.repository()->changes({}, store.tip()))) paths.insert(std::move(file.path));
   }
@@ -54,10 +54,11 @@ Result<> commit_own_files(vault::Vault& vault, Side side) {
   for (const std::string& path : paths) {
     if (!TRY(store.is_committed(path))) files.emplace_back(path, TRY(store.read(path)));
   }
-  return files.empty() ? Result<>() : vault.commit_files(files, "Memoor", "Save what a damaged history lost", side);
+  return files.empty() ? Result<>()
+                       : vault.group().commit_files(files, "Memoor", "Save what a damaged history lost", side);
 }
 
-void add_to(RepairReport& report, const git::Salvage& salvage) {
+void add_to(RepairReport& report, const git::RepairReport& salvage) {
   report.restored += salvage.restored;
   report.lost += salvage.lost;
   report.rewritten += salvage.rewritten;
@@ -73,15 +74,15 @@ void add_to(RepairReport& report, const git::Salvage& salvage) {
   }
 }
 
-Result<> mend_side(Core& core, Side side, const Path& folder, RepairReport& report, const std::stop_token& stop) {
-  if (!TRY(git::is_damaged(folder, git::Scrutiny::content, stop))) return {};
-  const Path place = git::spare_in(TRY(git::Repository::open(folder)).own_folder());
+Result<> mend_side(Core& core, RepoId side, const Path& folder, RepairReport& report, const std::stop_token& stop) {
+  if (!TRY(git::is_damaged(folder, git::ObjectCheck::content, stop))) return {};
+  const Path place = git::remote_copy_in(TRY(git::Repository::open(folder)).own_folder());
   std::error_code ignored;
   remove_all(place, ignored);
   std::optional<git::Repository> spare;
-  if (side == Side::vault && !core.options.sync.remote.empty()) {
+  if (side == RepoId::vault && !core.options.sync.remote.empty()) {
     auto fetched = fetch_spare(core, place, stop);
-    if (!fetched) report.notes.push_back("Nothing was restored from the remote. " + sentences_of(fetched.error()));
+    if (!fetched) report.notes.push_back("Nothing was restored from the remote. " + message_with_hint(fetched.error()));
     if (fetched) spare = *std::move(fetched);
   }
   const auto mended = core.writer->run([&](vault::Vault& vault) -> Result<> {
@@ -89,21 +90,21 @@ Result<> mend_side(Core& core, Side side, const Path& folder, RepairReport& repo
     TRY(vault.publish());
     vault::Store& store = vault.store(side);
     TRY(store.settle());
-    const auto salvaged = git::exclusively(*store.repository(), [&]() -> Result<> {
-      add_to(report, TRY(git::salvage(folder, spare ? &*spare : nullptr)));
+    const auto salvaged = git::with_index_lock(*store.repository(), [&]() -> Result<> {
+      add_to(report, TRY(git::repair(folder, spare ? &*spare : nullptr)));
       return {};
     });
     // An open repository still finds lost objects in its caches.
     TRY(vault.reopen(side));
-    TRY(vault.refresh(vault::Vault::Depth::reread));
+    TRY(vault.refresh(vault::Vault::Depth::contents));
     TRY(salvaged);
     return commit_own_files(vault, side);
   });
   spare.reset();
   remove_all(place, ignored);
   TRY(mended);
-  if (side == Side::vault) TRY(save_edits(core));
-  if (!TRY(git::is_damaged(folder, git::Scrutiny::content, stop))) return {};
+  if (side == RepoId::vault) TRY(save_edits(core));
+  if (!TRY(git::is_damaged(folder, git::ObjectCheck::content, stop))) return {};
   return fail(Code::storage_failed, fmt("The history in {} is still damaged.", folder.string()),
               "`git fsck` there says where. The files are unchanged.");
 }
@@ -123,8 +124,8 @@ Result<RepairReport> Repair::run(const access::Client& caller, const std::stop_t
     TRY(core_.read());
     const auto turn = core_.syncer->hold();
     RepairReport report;
-    TRY(mend_side(core_, Side::vault, core_.vault->folder(), report, stop));
-    TRY(mend_side(core_, Side::state, core_.options.home / "state" / "private", report, stop));
+    TRY(mend_side(core_, RepoId::vault, core_.vault->folder(), report, stop));
+    TRY(mend_side(core_, RepoId::private_store, core_.options.home / "state" / "private", report, stop));
     core_.damage->note_whole();
     return report;
   });

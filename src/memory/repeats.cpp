@@ -6,13 +6,13 @@
 #include "memory/operations.hpp"
 #include "memory/present.hpp"
 #include "memory/same_fact.hpp"
-#include "search/analyzer.hpp"
+#include "search/index/analyzer.hpp"
 #include "text/text_key.hpp"
 
 namespace memoor {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 constexpr size_t kRepeatCandidates = 5;
 constexpr size_t kMaxRelated = 5;
@@ -52,7 +52,7 @@ Result<std::vector<Candidate>> candidates_in_vault(Core& core, const access::Cli
 }
 
 /// Whether nothing but its wording would be lost if the new record took the old one's place.
-bool is_plain_repeat(Draft& draft, const Transaction& transaction, const Record& record, const Stored& old) {
+bool is_plain_repeat(Draft& draft, const Transaction& transaction, const Record& record, const StoredRecord& old) {
   const auto named_other = [](const auto& named, const auto& held) { return named && *named != held; };
   const FieldChanges& named = transaction.fields;
   return draft.caller().role != access::Role::add && transaction.record_id.empty() &&
@@ -64,28 +64,28 @@ bool is_plain_repeat(Draft& draft, const Transaction& transaction, const Record&
          !old.version.plain;
 }
 
-bool can_merge(Draft& draft, const Transaction& transaction, const Record& record, const Stored& old,
+bool can_merge(Draft& draft, const Transaction& transaction, const Record& record, const StoredRecord& old,
                const Candidate& candidate, MergeMode mode) {
-  if (old.record.pinned || old.side != draft.side_for(record) || !draft.check_changeable(old)) return false;
+  if (old.record.pinned || old.repo != draft.side_for(record) || !draft.check_changeable(old)) return false;
   if (differ_in_title(old.record, record)) return false;
   switch (transaction.on_similar) {
     case OnSimilar::keep: return false;
-    case OnSimilar::supersede: return candidate.is_near || candidate.likeness >= Likeness::clash;
+    case OnSimilar::supersede: return candidate.is_near || candidate.likeness >= WordingMatch::clash;
     case OnSimilar::append: return true;
     case OnSimilar::automatic:
       // The same words get here only if something sets them apart.
-      return mode == MergeMode::similar && candidate.is_near && candidate.likeness != Likeness::same &&
+      return mode == MergeMode::similar && candidate.is_near && candidate.likeness != WordingMatch::same &&
              is_plain_repeat(draft, transaction, record, old);
   }
   return false;
 }
 
 /// A page that is named for more than a domain, such as `people/ann.md`, can say whom a text is about.
-bool is_other_page(const std::string& page, const Stored& old) {
-  return !page.empty() && vault::folder_of(page) != "domains" && page != old.version.path;
+bool is_other_page(const std::string& page, const StoredRecord& old) {
+  return !page.empty() && git::folder_of(page) != "domains" && page != old.version.path;
 }
 
-bool is_repeat_of(const Stored& old, const Record& record, const Choices& choices, Draft& draft) {
+bool is_repeat_of(const StoredRecord& old, const Record& record, const Choices& choices, Draft& draft) {
   const Record& known = old.record;
   const bool stands = holds_at(known, draft.time()) && !is_retired(record.status) &&
                       (known.status == Status::current || known.status == record.status);
@@ -103,7 +103,7 @@ const std::string& id_of(Draft& draft, const Candidate& candidate) {
   return candidate.item ? draft.lines()[*candidate.item].receipt.id : candidate.id;
 }
 
-Result<> note_duplicate(Draft& draft, const Stored& old, const Record& record, const Transaction& transaction) {
+Result<> note_duplicate(Draft& draft, const StoredRecord& old, const Record& record, const Transaction& transaction) {
   Draft::Line& line = draft.note(Operation::add, Outcome::duplicate, &old, &old, record.source, transaction.reason);
   if (old.key != 0) line.receipt.revision = TRY(present(draft.view(), draft.caller(), old)).revision;
   if (!old.proposal.empty()) {
@@ -147,23 +147,23 @@ Result<std::vector<std::vector<Candidate>>> find_candidates(Core& core, const ac
     for (const size_t item : items) {
       const auto& earlier = records[item];
       if (!earlier || !are_comparable(*earlier, record)) continue;
-      const Likeness likeness = compare_wording(earlier->content, record.content);
-      if (likeness == Likeness::unrelated) continue;
+      const WordingMatch likeness = compare_wording(earlier->content, record.content);
+      if (likeness == WordingMatch::unrelated) continue;
       found.push_back(
           {.item = item,
            .text_key = text_key(earlier->content),
            .likeness = likeness,
            .similarity = search::overlap(search::query_terms(earlier->content), search::query_terms(record.content))});
     }
-    std::erase_if(found, [](const Candidate& one) { return one.likeness == Likeness::unrelated && !one.is_near; });
+    std::erase_if(found, [](const Candidate& one) { return one.likeness == WordingMatch::unrelated && !one.is_near; });
     std::ranges::stable_sort(found, std::greater(),
                              [](const auto& one) { return std::pair(one.likeness, one.similarity); });
   }
   return all;
 }
 
-Result<std::vector<Stored>> with_words_of(vault::View& view, const Record& record) {
-  std::vector<Stored> found;
+Result<std::vector<StoredRecord>> with_words_of(vault::View& view, const Record& record) {
+  std::vector<StoredRecord> found;
   for (const std::string& scope : scopes_compared_with(record.scope)) {
     const Record probe{.content = record.content, .scope = scope, .user_id = record.user_id};
     found.append_range(TRY(view.repeats_of(probe)));
@@ -171,11 +171,11 @@ Result<std::vector<Stored>> with_words_of(vault::View& view, const Record& recor
   return found;
 }
 
-Result<std::optional<Stored>> find_duplicate(Draft& draft, const Record& record, const Choices& choices,
-                                             std::span<const Candidate> candidates, bool with_proposals) {
+Result<std::optional<StoredRecord>> find_duplicate(Draft& draft, const Record& record, const Choices& choices,
+                                                   std::span<const Candidate> candidates, bool with_proposals) {
   std::vector<std::string> ids;
-  std::vector<Stored> proposals;
-  for (Stored& known : TRY(with_words_of(draft.view(), record))) {
+  std::vector<StoredRecord> proposals;
+  for (StoredRecord& known : TRY(with_words_of(draft.view(), record))) {
     if (known.proposal.empty()) {
       ids.push_back(known.record.id);
     } else if (with_proposals && known.audience == draft.caller().name) {
@@ -183,27 +183,27 @@ Result<std::optional<Stored>> find_duplicate(Draft& draft, const Record& record,
     }
   }
   for (const Candidate& candidate : candidates) {
-    if (candidate.likeness == Likeness::same) ids.push_back(id_of(draft, candidate));
+    if (candidate.likeness == WordingMatch::same) ids.push_back(id_of(draft, candidate));
   }
   for (const vault::Edit& edit : draft.edits()) {
     if (edit.after && edit.after->record.content == record.content) ids.push_back(edit.id);
   }
 
-  std::optional<Stored> found;
+  std::optional<StoredRecord> found;
   for (const std::string& id : ids) {
     auto old = TRY(draft.find(id));
     if (!old || !is_repeat_of(*old, record, choices, draft)) continue;
-    if (old->side == draft.side_for(record)) return old;
+    if (old->repo == draft.side_for(record)) return old;
     if (!found) found = std::move(old);
   }
-  for (const Stored& proposal : proposals) {
+  for (const StoredRecord& proposal : proposals) {
     if (!is_repeat_of(proposal, record, choices, draft)) continue;
-    if (!found || proposal.side == draft.side_for(record)) return proposal;
+    if (!found || proposal.repo == draft.side_for(record)) return proposal;
   }
   return found;
 }
 
-Result<> draft_repeat(Draft& draft, const Stored& old, const Record& record, const Transaction& transaction) {
+Result<> draft_repeat(Draft& draft, const StoredRecord& old, const Record& record, const Transaction& transaction) {
   Record after = with_repeat(old.record, record, transaction.fields);
   if (after == old.record) return note_duplicate(draft, old, record, transaction);
   TRY(draft.check_changeable(old));

@@ -15,7 +15,7 @@ struct Candidate {
   std::optional<size_t> item;
   /// Of the text that was compared.
   std::string text_key;
-  Likeness likeness = Likeness::unrelated;
+  WordingMatch likeness = WordingMatch::unrelated;
   double similarity = 0;
   /// Whether their vectors are as close as the `threshold` setting asks.
   bool is_near = false;
@@ -26,7 +26,7 @@ Result<std::vector<std::vector<Candidate>>> find_candidates(Core& core, const ac
                                                             const Submission& submission);
 
 /// The records and proposals, in the scopes that are compared, that may have the same words as this one.
-Result<std::vector<vault::Stored>> with_words_of(vault::View& view, const Record& record);
+Result<std::vector<vault::StoredRecord>> with_words_of(vault::View& view, const Record& record);
 
 /// What a request chose for its record. Each can set it apart from another with the same words.
 struct Choices {
@@ -39,16 +39,17 @@ struct Choices {
 
 /// The record that has the same words about the same subject and time; if there are several, one in the same
 /// repository. It may be one of the caller's own proposals, if those are asked for.
-Result<std::optional<vault::Stored>> find_duplicate(Draft& draft, const Record& record, const Choices& choices,
-                                                    std::span<const Candidate> candidates, bool with_proposals);
+Result<std::optional<vault::StoredRecord>> find_duplicate(Draft& draft, const Record& record, const Choices& choices,
+                                                          std::span<const Candidate> candidates, bool with_proposals);
 
 /// Gives the old record what is new in its repeat, or else notes the duplicate. Either way it notes one line.
-Result<> draft_repeat(Draft& draft, const vault::Stored& old, const Record& record, const Transaction& transaction);
+Result<> draft_repeat(Draft& draft, const vault::StoredRecord& old, const Record& record,
+                      const Transaction& transaction);
 
 struct Neighbours {
   /// The one that the new record is to replace or extend.
-  std::optional<vault::Stored> partner;
-  std::vector<std::pair<vault::Stored, Candidate>> related;
+  std::optional<vault::StoredRecord> partner;
+  std::vector<std::pair<vault::StoredRecord, Candidate>> related;
 };
 /// Sorts the candidates that are still as they were compared.
 Result<Neighbours> sort_candidates(Draft& draft, const Transaction& transaction, const Record& record,

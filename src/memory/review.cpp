@@ -15,14 +15,14 @@ namespace {
 /// How long a request for conflicts waits for records to be examined. The rest follow in the background.
 constexpr std::chrono::seconds kClashBudget{3};
 
-bool may_know_of(const access::Client& caller, const std::optional<vault::TransactionEntry>& entry) {
+bool may_know_of(const access::Client& caller, const std::optional<vault::TransactionInfo>& entry) {
   return entry && (caller.is_owner() || entry->client == caller.name);
 }
 
 /// A conflict, and its records as they are stored.
 struct Listed {
   Conflict conflict;
-  std::array<vault::Stored, 2> records;
+  std::array<vault::StoredRecord, 2> records;
 };
 
 /// Nothing if the pair no longer clashes, or the caller may not see both.
@@ -52,16 +52,17 @@ Result<Listing<TransactionSummary>> Review::transactions(const access::Client& c
   const size_t max_results = fields.integer("max_results", 1, INT32_MAX).value_or(INT32_MAX);
   const std::string cursor = read_text(fields, "cursor").value_or("");
   const auto view = TRY(core_.read());
-  if (!cursor.empty() && !may_know_of(caller, TRY(view->transaction(cursor)))) {
+  if (!cursor.empty() && !may_know_of(caller, TRY(view->history().transaction(cursor)))) {
     fields.reject("cursor", "the `next_cursor` of an earlier reply");
   }
   TRY(fields.finish());
 
-  const auto stage = status.transform([](TransactionStatus one) { return static_cast<vault::Stage>(one); });
-  const auto entries = TRY(view->transactions(stage, caller.is_owner() ? "" : caller.name, cursor, limit + 1));
+  const auto stage = status.transform([](TransactionStatus one) { return static_cast<vault::TransactionState>(one); });
+  const auto entries =
+      TRY(view->history().transactions(stage, caller.is_owner() ? "" : caller.name, cursor, limit + 1));
   Listing<TransactionSummary> listing;
   if (entries.size() > limit) listing.next_cursor = entries[limit - 1].id;
-  for (const vault::TransactionEntry& entry : entries | std::views::take(limit)) {
+  for (const vault::TransactionInfo& entry : entries | std::views::take(limit)) {
     TransactionSummary summary = TRY(summary_for(*view, caller, entry));
     if (summary.steps.size() > max_results) {
       summary.more_results = summary.steps.size() - max_results;
@@ -74,7 +75,7 @@ Result<Listing<TransactionSummary>> Review::transactions(const access::Client& c
 
 Result<TransactionSummary> Review::transaction(const access::Client& caller, std::string_view id) const {
   const auto view = TRY(core_.read());
-  const auto entry = TRY(view->transaction(id));
+  const auto entry = TRY(view->history().transaction(id));
   if (!may_know_of(caller, entry)) return no_such_transaction(id);
   TransactionSummary summary = TRY(summary_for(*view, caller, *entry));
   if (summary.steps.empty()) return no_such_transaction(id);

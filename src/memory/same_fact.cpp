@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "record/field_table.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
 
@@ -46,24 +47,24 @@ bool same_subject(const Record& one, const Record& other) {
   return title_adds_nothing(one) && title_adds_nothing(other);
 }
 
-bool may_share_time(const vault::Stored& old, const Record& fresh) {
+bool may_share_time(const vault::StoredRecord& old, const Record& fresh) {
   const Record& known = old.record;
   if (known.effective_at && fresh.effective_at) return coincide(*known.effective_at, *fresh.effective_at);
   const Instant time = now();
   if ((known.effective_at && known.starts() > time) || (fresh.effective_at && fresh.starts() > time)) return false;
   return coincide(moment_of(known, old.time), moment_of(fresh, time), kOneOccasion) ||
-         (!tells_of_occasion(known.content) && !tells_of_occasion(fresh.content));
+         (!is_time_dependent(known.content) && !is_time_dependent(fresh.content));
 }
 
-bool same_time(const vault::Stored& old, const Record& fresh, bool is_dated) {
+bool same_time(const vault::StoredRecord& old, const Record& fresh, bool is_dated) {
   if (fresh.effective_at) return old.record.effective_at && coincide(*old.record.effective_at, *fresh.effective_at);
   const Timestamp recorded = old.record.recorded_at.value_or(Timestamp{old.time});
   return (!is_dated || !fresh.recorded_at || coincide(recorded, *fresh.recorded_at)) && may_share_time(old, fresh);
 }
 
 void add_list_items(Record& record, const Record& fresh) {
-  for (const auto list : {&Record::tags, &Record::aliases, &Record::depends_on, &Record::distinct_from}) {
-    const bool holds_ids = list == &Record::depends_on || list == &Record::distinct_from;
+  for (const auto list : record_members<ListMember>()) {
+    const bool holds_ids = std::ranges::contains(record_members<ListMember>(field_flag::kLink), list);
     for (const std::string& item : fresh.*list) {
       if (!std::ranges::contains(record.*list, item) && (!holds_ids || item != record.id))
         (record.*list).push_back(item);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "record/field_table.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "record/page.hpp"
@@ -10,7 +11,7 @@
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
-#include "vault/cataloguer.hpp"
+#include "vault/record_indexer.hpp"
 #include "vault/store.hpp"
 
 namespace memoor {
@@ -78,24 +79,23 @@ std::string Scrubber::without_links(std::string_view text) const {
 
 std::string Scrubber::page(const std::string& path, std::string text) const {
   const auto is_target = [&](const std::string& id) { return targets_.ids.contains(id); };
-  std::vector<Entry> entries;
+  std::vector<PageEntry> entries;
   // Taking a record away can uncover a second one with the same id.
   for (size_t size = SIZE_MAX; std::exchange(size, text.size()) != text.size();) {
     entries = parse_page(path, text).entries;
-    for (const Entry& entry : entries | std::views::reverse) {
+    for (const PageEntry& entry : entries | std::views::reverse) {
       if (is_target(entry.record.id)) text = entry.plain ? "" : remove_block(text, entry);
     }
   }
   std::string result;
   size_t done = 0;
-  for (const Entry& entry : entries) {
+  for (const PageEntry& entry : entries) {
     Record unlinked = entry.record;
-    for (const auto link : {&Record::supersedes, &Record::superseded_by}) {
+    for (const auto link : record_members<TextMember>(field_flag::kLink)) {
       if (is_target(unlinked.*link)) (unlinked.*link).clear();
     }
     if (is_target(unlinked.source)) unlinked.source = "purged";
-    std::erase_if(unlinked.depends_on, is_target);
-    std::erase_if(unlinked.distinct_from, is_target);
+    for (const auto links : record_members<ListMember>(field_flag::kLink)) std::erase_if(unlinked.*links, is_target);
     std::string block(entry.block(text));
     if (unlinked != entry.record && !entry.fault) block = rewrite_block(block, entry.record, unlinked);
     result += without_quotes(text.substr(done, entry.begin - done));
@@ -136,13 +136,13 @@ std::optional<git::File> Scrubber::file(const std::string& path, const std::stri
 }
 
 std::string Scrubber::message(const std::string& before) const {
-  auto note = vault::read_note(before);
+  auto note = vault::parse_commit_metadata(before);
   if (!note) {
     const size_t trailers = std::min(before.find(fmt("\n{}", vault::kTrailerPrefix)), before.size());
     return without_names(without_quotes(before.substr(0, trailers))) + before.substr(trailers);
   }
   if (targets_.transactions.contains(note->transaction)) return vault::plain_message(vault::kPurgedSubject);
-  const std::string unchanged = vault::write_note(*note);
+  const std::string unchanged = vault::commit_message(*note);
   const auto is_target = [&](const std::string& id) { return targets_.ids.contains(id); };
   // A request's fingerprint would confirm a guess at its text.
   if (std::erase_if(note->steps, [&](const vault::Step& step) { return is_target(step.id); }) > 0) {
@@ -156,7 +156,7 @@ std::string Scrubber::message(const std::string& before) const {
     step.reason = without_names(without_quotes(step.reason));
   }
   note->rejection = without_names(without_quotes(note->rejection));
-  std::string after = vault::write_note(*note);
+  std::string after = vault::commit_message(*note);
   return after == unchanged ? before : after;
 }
 

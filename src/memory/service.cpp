@@ -28,7 +28,7 @@ Result<> make_private(const Path& folder) {
 Result<std::unique_ptr<Service>> Service::open(const ServiceOptions& options) {
   auto core = std::make_unique<Core>();
   core->options = options;
-  const vault::Vault::Places places = TRY(find_places(options));
+  const vault::Vault::Paths places = TRY(find_places(options));
   TRY(check_vault_is_there(places.vault, places.state));
   TRY(check_formats(places.vault, places.state));
   TRY(make_private(places.state));

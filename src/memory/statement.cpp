@@ -11,9 +11,9 @@ constexpr size_t kVersionsRead = 50;
 
 }  // namespace
 
-Result<Statement> statement_of(vault::View& view, const vault::Stored& stored) {
+Result<Statement> statement_of(vault::View& view, const vault::StoredRecord& stored) {
   const Record& present = stored.version.record;
-  const auto versions = TRY(view.past_versions(present.id, kVersionsRead));
+  const auto versions = TRY(view.history().past_versions(present.id, kVersionsRead));
   const auto former = std::ranges::find_if(versions, [&](const vault::PastVersion& past) {
     const Record& record = past.version.record;
     return !same_words(record.content, present.content) || !same_words(record.title, present.title);
@@ -24,7 +24,7 @@ Result<Statement> statement_of(vault::View& view, const vault::Stored& stored) {
   std::pair<Instant, int64_t> commit(now(), INT64_MAX);
   if (former != versions.begin()) {
     first = &former[-1].version.record;
-    commit = TRY(view.time_of(former[-1].commit)).value_or(commit);
+    commit = TRY(view.history().time_of(former[-1].commit)).value_or(commit);
   }
 
   Statement statement{stored.time, {commit.second, stored.key}};
@@ -39,7 +39,7 @@ Result<Statement> statement_of(vault::View& view, const vault::Stored& stored) {
   return statement;
 }
 
-Result<bool> is_stated_later(vault::View& view, const vault::Stored& one, const vault::Stored& other) {
+Result<bool> is_stated_later(vault::View& view, const vault::StoredRecord& one, const vault::StoredRecord& other) {
   const Statement first = TRY(statement_of(view, one));
   return first.is_later_than(TRY(statement_of(view, other)));
 }

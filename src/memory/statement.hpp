@@ -16,9 +16,9 @@ struct Statement {
 };
 
 /// Reads the record's history, so it is for a few records at a time.
-Result<Statement> statement_of(vault::View& view, const vault::Stored& stored);
+Result<Statement> statement_of(vault::View& view, const vault::StoredRecord& stored);
 
 /// Whether the first came to say what it does after the second.
-Result<bool> is_stated_later(vault::View& view, const vault::Stored& one, const vault::Stored& other);
+Result<bool> is_stated_later(vault::View& view, const vault::StoredRecord& one, const vault::StoredRecord& other);
 
 }  // namespace memoor

@@ -17,7 +17,7 @@ namespace {
 Result<bool> may_see_edit(vault::View& view, const access::Client& caller, const vault::Edit& edit) {
   if (caller.is_owner() && caller.privacy == Privacy::no_upload) return true;
   for (const auto* version : {&edit.before, &edit.after}) {
-    if (*version && !caller.sees(TRY(judged_in_hindsight(view, **version)))) return false;
+    if (*version && !caller.sees(TRY(effective_past_record(view, **version)))) return false;
   }
   return true;
 }
@@ -30,25 +30,25 @@ Result<std::vector<Related>> related_for(vault::View& view, const access::Client
     if (!other || !holds_at(other->record, now())) continue;
     const std::string content = disclose(caller, other->record.content);
     related.push_back(
-        {id, content, similarity, TRY(view.provenance(*other)).revision,
-         edit && edit->after && compare_wording(content, edit->after->record.content) == Likeness::clash});
+        {id, content, similarity, TRY(view.history().provenance(*other)).revision,
+         edit && edit->after && compare_wording(content, edit->after->record.content) == WordingMatch::clash});
   }
   return related;
 }
 
 Result<TransactionSummary> summarise(vault::View& view, const access::Client& caller,
-                                     const vault::TransactionEntry& entry, vault::TransactionBody body) {
-  const vault::Note& note = body.note;
+                                     const vault::TransactionInfo& entry, vault::TransactionBody body) {
+  const vault::CommitMetadata& note = body.metadata;
   TransactionSummary summary{.id = entry.id,
-                             .status = static_cast<TransactionStatus>(entry.stage),
+                             .status = static_cast<TransactionStatus>(entry.state),
                              .client = entry.client,
                              .created_at = body.commit.time,
                              .revision = body.commit.id,
                              .approved_by = note.approved_by,
                              .decision_reason = note.rejection,
                              .undoes = note.undoes,
-                             .undone_by = TRY(view.undone_by(entry.id))};
-  summary.stale = entry.stage == vault::Stage::pending && TRY(first_stale(view, body.edits));
+                             .undone_by = TRY(view.history().undone_by(entry.id))};
+  summary.stale = entry.state == vault::TransactionState::pending && TRY(first_stale(view, body.edits));
 
   std::set<std::string> hidden;
   for (const vault::Edit& edit : body.edits) {
@@ -86,8 +86,8 @@ Result<TransactionSummary> summarise(vault::View& view, const access::Client& ca
   return summary;
 }
 
-static_assert(static_cast<TransactionStatus>(vault::Stage::pending) == TransactionStatus::pending &&
-              static_cast<TransactionStatus>(vault::Stage::rejected) == TransactionStatus::rejected);
+static_assert(static_cast<TransactionStatus>(vault::TransactionState::pending) == TransactionStatus::pending &&
+              static_cast<TransactionStatus>(vault::TransactionState::rejected) == TransactionStatus::rejected);
 
 }  // namespace
 
@@ -129,20 +129,20 @@ std::unexpected<Error> no_such_transaction(std::string_view id) {
 }
 
 Result<TransactionSummary> summary_for(vault::View& view, const access::Client& caller,
-                                       const vault::TransactionEntry& entry) {
-  return summarise(view, caller, entry, TRY(view.body(entry)));
+                                       const vault::TransactionInfo& entry) {
+  return summarise(view, caller, entry, TRY(view.history().body(entry)));
 }
 
-Result<Receipts> receipts_for(vault::View& view, const access::Client& caller, const vault::TransactionEntry& entry) {
-  vault::TransactionBody body = TRY(view.body(entry));
-  const bool is_list = body.note.is_list;
+Result<Receipts> receipts_for(vault::View& view, const access::Client& caller, const vault::TransactionInfo& entry) {
+  vault::TransactionBody body = TRY(view.history().body(entry));
+  const bool is_list = body.metadata.is_list;
   TransactionSummary summary = TRY(summarise(view, caller, entry, std::move(body)));
   Receipts receipts{entry.id, summary.status, summary.revision, {}, is_list};
   for (auto& step : summary.steps) receipts.results.emplace_back(std::move(step.receipt)).change.reset();
   for (Receipt& receipt : receipts.results) {
-    const bool has_moved =
-        entry.side == vault::Side::state && entry.stage == vault::Stage::applied && caller.is_owner();
-    if (has_moved && TRY(view.is_in_history(receipt.id))) TRY(note_withdrawal(view, receipt));
+    const bool has_moved = entry.repo == vault::RepoId::private_store &&
+                           entry.state == vault::TransactionState::applied && caller.is_owner();
+    if (has_moved && TRY(view.history().is_in_history(receipt.id))) TRY(note_withdrawal(view, receipt));
   }
   return receipts;
 }
@@ -152,7 +152,7 @@ Result<> note_withdrawal(vault::View& view, Receipt& receipt) {
   receipt.notes.emplace_back(
       "The record and its versions now live on this device alone, in `state/private/` in the home folder, which is "
       "never synced. Undo opens it to clients again, but does not move it back.");
-  receipt.left_in_history = TRY(view.is_in_history(receipt.id));
+  receipt.left_in_history = TRY(view.history().is_in_history(receipt.id));
   if (!receipt.left_in_history) return {};
   receipt.notes.push_back(
       fmt("Git history still holds its text. `memoor purge {} --history` removes that, and keeps the record.",

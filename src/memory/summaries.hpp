@@ -19,8 +19,8 @@ Result<std::optional<vault::Edit>> first_stale(vault::View& view, std::span<cons
 
 /// Less the steps that the caller may not see.
 Result<TransactionSummary> summary_for(vault::View& view, const access::Client& caller,
-                                       const vault::TransactionEntry& entry);
-Result<Receipts> receipts_for(vault::View& view, const access::Client& caller, const vault::TransactionEntry& entry);
+                                       const vault::TransactionInfo& entry);
+Result<Receipts> receipts_for(vault::View& view, const access::Client& caller, const vault::TransactionInfo& entry);
 
 /// Adds what to tell of a record that has moved from the vault to the private store.
 Result<> note_withdrawal(vault::View& view, Receipt& receipt);

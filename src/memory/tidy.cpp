@@ -25,7 +25,7 @@ struct Window {
 Window read_page(Fields& fields) { return {fields.choice<FindingKind>("kind"), read_page_size(fields)}; }
 
 Result<Finding> show(vault::View& view, const access::Client& caller, tidy::Case found) {
-  for (vault::Stored& stored : found.records) {
+  for (vault::StoredRecord& stored : found.records) {
     Memory& memory = found.finding.memories.emplace_back(TRY(present(view, caller, std::move(stored))));
     std::string& text = memory.record.content;
     memory.truncated = text.size() > kShownBytes;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "embedding/heap.hpp"
-#include "support/guarded.hpp"
+#include "platform/this_process.hpp"
+#include "support/exceptions.hpp"
 #include "support/log.hpp"
 
 namespace memoor {
@@ -50,15 +50,15 @@ search::Health Writer::qualify(search::Health health) {
 
 void Writer::look_around(const std::stop_token& stop) {
   // The engine comes first, so that what the last run knew can be searched while the files are checked.
-  auto result = guarded("Reading the vault", [&] {
+  auto result = catch_exceptions("Reading the vault", [&] {
     if (!scanned_) (void)indexer_.catch_up();
-    return vault_.refresh(Depth::news, stop).and_then([&] { return indexer_.catch_up(); });
+    return vault_.refresh(Depth::events, stop).and_then([&] { return indexer_.catch_up(); });
   });
   const auto began = Clock::now();
-  const auto settled = guarded("Ending a write", [&] { return vault_.settle(); });
+  const auto settled = catch_exceptions("Ending a write", [&] { return vault_.settle(); });
   if (result && !settled) result = settled;
   // Git's index is read whole, which in a large vault is slow and takes tens of megabytes.
-  if (Clock::now() - began > kPause) embedding::return_free_memory();
+  if (Clock::now() - began > kPause) return_free_memory();
   const std::string failure = result || stop.stop_requested() ? "" : result.error().message;
   const std::scoped_lock lock(mutex_);
   if (!failure.empty() && failure != failure_) log(LogLevel::error, failure);
@@ -68,7 +68,7 @@ void Writer::look_around(const std::stop_token& stop) {
 }
 
 Result<> Writer::attempt(std::span<Task* const> tasks) {
-  return guarded("A write", [&]() -> Result<> {
+  return catch_exceptions("A write", [&]() -> Result<> {
     TRY(vault_.refresh(std::ranges::max(tasks, {}, &Task::depth)->depth));
     for (Task* task : tasks) task->result = task->job(vault_);
     return vault_.publish();

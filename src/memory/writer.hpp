@@ -16,7 +16,7 @@ class Writer {
   /// Returns once what the job staged is saved. A job that fails must have staged nothing. If its group fails, a job is
   /// run again on its own, so it must recognise its own work.
   using Job = std::function<Result<>(vault::Vault&)>;
-  Result<> run(const Job& job, vault::Vault::Depth depth = vault::Vault::Depth::news);
+  Result<> run(const Job& job, vault::Vault::Depth depth = vault::Vault::Depth::events);
 
   /// While the result lives, a job is on its way, and a burst of writes does not count as over. Ending one means
   /// rewriting Git's index, which that job would have to wait for.

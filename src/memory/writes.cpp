@@ -4,6 +4,7 @@
 #include "memory/pipeline.hpp"
 #include "memory/repeats.hpp"
 #include "memory/requests.hpp"
+#include "record/submission.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "record/field_table.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
 
@@ -68,12 +69,15 @@ std::vector<Link> links_of(const Record& record) {
 }
 
 Result<> rename_links(Record& record, const std::function<Result<std::string>(const std::string&)>& rename) {
-  for (std::string* id : {&record.supersedes, &record.superseded_by, &record.source}) {
-    if (!id->empty() && (id != &record.source || *id != record.client)) *id = TRY(rename(*id));
+  static const auto links = record_members<TextMember>(field_flag::kLink);
+  static const auto link_lists = record_members<ListMember>(field_flag::kLink);
+  for (const auto link : links) {
+    if (!(record.*link).empty()) record.*link = TRY(rename(record.*link));
   }
-  for (auto* ids : {&record.depends_on, &record.distinct_from}) {
-    for (std::string& id : *ids) id = TRY(rename(id));
-    std::erase(*ids, "");
+  if (!record.source.empty() && record.source != record.client) record.source = TRY(rename(record.source));
+  for (const auto list : link_lists) {
+    for (std::string& id : record.*list) id = TRY(rename(id));
+    std::erase(record.*list, "");
   }
   return {};
 }

@@ -234,13 +234,13 @@ std::string escape_content(std::string_view content, Fences fences) {
 }
 
 std::string unescape_content(Lines lines) {
-  if (std::ranges::none_of(lines, is_escaped)) return tidy_content(text_of(lines));
+  if (std::ranges::none_of(lines, is_escaped)) return normalize_content(text_of(lines));
   const std::vector<bool> fenced = fenced_lines(lines);
   std::string content;
   for (size_t at = 0; at < lines.size(); ++at) {
     content.append(lines[at].substr(!fenced[at] && is_escaped(lines[at]) ? 1 : 0)).push_back('\n');
   }
-  return tidy_content(content);
+  return normalize_content(content);
 }
 
 }  // namespace memoor

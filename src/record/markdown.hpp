@@ -43,7 +43,8 @@ bool has_prose(Lines lines);
 /// Whether code fences are written as such, or escaped like other structure.
 enum class Fences { keep, escape };
 
-/// Puts a backslash before each line that could be read as structure or as escaped. Takes text from `tidy_content`.
+/// Puts a backslash before each line that could be read as structure or as escaped. Takes text from
+/// `normalize_content`.
 std::string escape_content(std::string_view content, Fences fences = Fences::keep);
 
 /// The reverse of `escape_content`, for the lines of a record's body.

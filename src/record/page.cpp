@@ -71,7 +71,7 @@ class PageReader {
   }
 
   void read_block(const Header& header, size_t last, bool alone) {
-    HeaderReading reading = read_header(path_, lines_, header, LineRange{header.body(), last}.of(lines_));
+    ParsedHeader reading = read_header(path_, lines_, header, LineRange{header.body(), last}.of(lines_));
     const LineRange range{header.opener, last};
     if (!in_conflict(range)) page_.problems.append_range(reading.faults);
 
@@ -89,7 +89,7 @@ class PageReader {
                                               : std::max(page_privacy_, privacy_of_properties(range.of(lines_)));
   }
 
-  void add(HeaderReading reading, LineRange range, size_t body) {
+  void add(ParsedHeader reading, LineRange range, size_t body) {
     if (in_conflict(range)) return;
     Record& record = reading.record;
     const bool plain = record.id.empty();
@@ -113,7 +113,7 @@ class PageReader {
 
     const std::string_view bytes = text_of(block);
     const auto begin = static_cast<size_t>(bytes.data() - text_.data());
-    Entry& entry = page_.entries.emplace_back(std::move(record), begin, begin + bytes.size(), line, plain);
+    PageEntry& entry = page_.entries.emplace_back(std::move(record), begin, begin + bytes.size(), line, plain);
     if (!reading.faults.empty()) entry.fault = reading.faults.front();
   }
 
@@ -171,12 +171,12 @@ std::string append_block(std::string_view page, std::string_view block) {
   return result.append(fit_block(page, block, line_end)).append(line_end);
 }
 
-std::string replace_block(std::string_view page, const Entry& entry, std::string_view block) {
+std::string replace_block(std::string_view page, const PageEntry& entry, std::string_view block) {
   const std::string_view above = page.substr(0, entry.begin);
   return std::string(above).append(fit_block(above, block, line_end_of(page))).append(page.substr(entry.end));
 }
 
-std::string remove_block(std::string_view page, const Entry& entry) {
+std::string remove_block(std::string_view page, const PageEntry& entry) {
   std::string result(page.substr(0, entry.begin));
   const std::string_view below = trim(page.substr(entry.end));
   if (!below.empty()) return result.append(below.begin(), page.end());

@@ -40,8 +40,8 @@ inline constexpr std::string_view kUserScope = "user";
 inline constexpr std::string_view kProjectPrefix = "project:";
 inline constexpr std::string_view kSessionsDomain = "sessions";
 
-/// One memory. Empty text means that a field is not set. Each field has a row in field_table.hpp, and docs/vault.md
-/// explains them.
+/// One memory. Empty text means that a field is not set. Each field has a row in field_table.hpp, and
+/// docs/reference/vault.md explains them.
 struct Record {
   std::string id;
   std::string title;

@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
+#include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
-#include "record/withholding.hpp"
+#include "record/submission.hpp"
 #include "support/crypto.hpp"
+#include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/json_scanner.hpp"
-#include "support/sentences.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
 
@@ -67,7 +68,7 @@ Result<Json> parse_pasted_json(std::string_view text) {
 Problem problem_from(const std::string& path, std::string_view text, const Error& error) {
   static const RE2 line(R"(^(?:The JSON is not valid at|POLICY\.md,) line (\d+))"), item(R"(^Item (\d+) of)");
   static const RE2 key(R"re([`"](\w+)[`"])re");
-  Problem problem{path, 1, sentences_of(error)};
+  Problem problem{path, 1, message_with_hint(error)};
   if (RE2::PartialMatch(error.message, line, &problem.line)) return problem;
 
   size_t number = 0;
@@ -88,19 +89,19 @@ std::expected<RequestFile, Problem> read_request_file(const std::string& path, s
   }
   if (const auto line = first_unreadable_line(text))
     return refuse(*line, "The file is not UTF-8 text. Save it as UTF-8.");
-  if (auto secret = secret_in(path, text)) return std::unexpected(*std::move(secret));
+  if (auto secret = secret_problem(path, text)) return std::unexpected(*std::move(secret));
   auto request = read_request(text);
   if (!request) return std::unexpected(problem_from(path, text, request.error()));
   return *std::move(request);
 }
 
 Privacy privacy_of(const RequestFile& request, std::string_view text, const Policy& policy) {
-  Privacy level = privacy_asked_in(text);
+  Privacy level = highest_privacy_marker(text);
   for (const Transaction& one : request.submission.transactions) {
     const Record record{.domain = one.fields.domain.value_or(one.target_domain),
                         .privacy = one.fields.privacy.value_or(Privacy::open)};
     const std::string page = one.target.empty() ? folder_of_domain(record.domain) + "/new.md" : one.target;
-    level = std::max(level, place(record, page, policy).privacy);
+    level = std::max(level, apply_policy(record, page, policy).privacy);
   }
   return level;
 }

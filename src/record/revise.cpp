@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "record/field_changes.hpp"
+#include "support/calendar.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -18,9 +19,6 @@ using Spans = std::vector<std::string_view>;
 
 const RE2& date_pattern() {
   static const RE2 pattern([] {
-    constexpr std::string_view kMonth =
-        "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|"
-        "oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)";
     constexpr std::string_view kDay = R"((?:[12]\d|3[01]|0?[1-9]))";
     constexpr std::string_view kYear = R"((?:19|2\d)\d\d)";
     constexpr std::string_view kDigit = "[0-9０-９〇零一二两三四五六七八九十]";
@@ -28,7 +26,7 @@ const RE2& date_pattern() {
                R"(|(?:{3}{{4}} ?年 ?)?{3}{{1,2}} ?月(?: ?{3}{{1,3}} ?[日号號])?)"
                R"(|\b{1}(?:st|nd|rd|th)?(?: of)? {0}\b(?:\.?,? {2})?)"
                R"(|\b{0}\.? (?:{2}|{1}(?:st|nd|rd|th)?\b(?:,? {2})?))",
-               kMonth, kDay, kYear, kDigit);
+               kMonthPattern, kDay, kYear, kDigit);
   }());
   return pattern;
 }

@@ -33,6 +33,9 @@ enum class Code {
   unavailable,      ///< Nothing was done; the same request may work later.
 };
 
+/// A cause that code inside Memoor handles in a way of its own. It is never shown.
+enum class Cause { other, damaged_repository };
+
 struct Error {
   Code code = Code::internal;
   std::string message;
@@ -40,6 +43,7 @@ struct Error {
   std::string hint;
   /// More members for the error's JSON object, such as `current` on a conflict.
   std::shared_ptr<const nlohmann::ordered_json> details;
+  Cause cause = Cause::other;
 };
 
 template <class T = void>

@@ -6,6 +6,7 @@
 
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
+#include "record/starter.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "vault/edit.hpp"
@@ -28,7 +29,7 @@ std::vector<std::string> ignored_by_obsidian(const Path& top) {
       std::string path = value.is_string() ? value.get<std::string>() : "";
       path.erase(path.find_last_not_of('/') + 1);
       // A filter that starts with a slash is a regular expression.
-      if (!path.starts_with('/') && !lies_in_own_folder(path) && !std::ranges::contains(paths, path)) {
+      if (!path.starts_with('/') && !is_in_memoor_folder(path) && !std::ranges::contains(paths, path)) {
         paths.push_back(std::move(path));
       }
     }
@@ -41,7 +42,7 @@ std::vector<std::string> ignored_by_obsidian(const Path& top) {
 std::string place_to_close(std::string_view path) {
   const auto parts = split(path, '/');
   const std::string domain = join(std::span(parts).first(2), "/");
-  return lies_in(path, "domains") && can_be_named(domain) ? domain : std::string(parts.front());
+  return is_path_under(path, "domains") && is_valid_rule_path(domain) ? domain : std::string(parts.front());
 }
 
 }  // namespace
@@ -50,7 +51,7 @@ std::optional<std::string> policy_for_adopting(const Path& top, bool has_history
   bool has_notes = false;
   std::vector<std::string> closed;
   for (const std::string& path : list_pages(top)) {
-    if (!lies_in_own_folder(path)) {
+    if (!is_in_memoor_folder(path)) {
       has_notes = true;
     } else if (const std::string folder = place_to_close(path); !std::ranges::contains(closed, folder)) {
       const auto text = read_page(top, path);
@@ -60,7 +61,7 @@ std::optional<std::string> policy_for_adopting(const Path& top, bool has_history
   if (!has_history && !has_notes && closed.empty()) return std::nullopt;
   for (const std::string_view guide : {kIndexPath, kPolicyPath}) {
     const auto text = read_page(top, std::string(guide)).value_or("");
-    if (text && *text != starter_guide(guide)) closed.emplace_back(guide);
+    if (text && *text != starter_text(guide)) closed.emplace_back(guide);
   }
   return adoption_policy(closed, ignored_by_obsidian(top));
 }

@@ -3,8 +3,8 @@
 #include <ranges>
 
 #include "record/adoption.hpp"
+#include "record/git_exclusion.hpp"
 #include "record/sync_copies.hpp"
-#include "record/withholding.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
@@ -72,7 +72,8 @@ Result<> check_writable(View& view, Store& store, RepoId repo, const std::string
   }
   if (!text || TRY(store.is_committed(path))) return {};
   // Every cause gets the same message, since the caller may not be allowed to know of a private record.
-  if (secret_in(path, *text) || conflict_in(path, *text) || (is_vault && TRY(private_text_in(view, path, *text)))) {
+  if (secret_problem(path, *text) || conflict_marker_problem(path, *text) ||
+      (is_vault && TRY(privacy_problem(view, path, *text)))) {
     return cannot_commit(path, "it has edits by hand that must stay out of Git",
                          "The vault's owner can see why in the status, and mend the page or commit it themselves.");
   }
@@ -147,7 +148,7 @@ Result<git::Id> CommitGroup::stage(PendingCommit pending) {
     // Only the owner can make or approve a transaction that lowers a level.
     const bool lowers = before && after && after->record.privacy < before->record.privacy;
     if (lowers && pending.repo == RepoId::vault)
-      TRY(view_.ledger().release(*after, place(after->record, after->path, view_.policy()).privacy));
+      TRY(view_.ledger().release(*after, apply_policy(after->record, after->path, view_.policy()).privacy));
   }
   for (const git::File& file : std::span(pending.files).first(pages)) {
     TRY(records_.index_page(pending.repo, file.path, file.bytes, {.modified = commit.time}));

@@ -1,6 +1,6 @@
 #pragma once
 
-// The trailers of a commit's message, which describe its transaction. docs/transactions.md gives the format.
+// The trailers of a commit's message, which describe its transaction. docs/reference/transactions.md gives the format.
 
 #include <optional>
 #include <string>

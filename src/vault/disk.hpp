@@ -32,17 +32,7 @@ class Disk {
   virtual Result<> sync_path(const Path& path) { return memoor::sync_path(path); }
   /// Syncs these files and every folder that holds one.
   virtual Result<> sync_files(const Path& top, const std::set<std::string>& paths) {
-    // From this many files on, one sync of the whole file system is quicker than a sync of each file.
-    constexpr size_t kSyncAllFrom = 64;
-    if (paths.size() >= kSyncAllFrom) return sync_file_system(top);
-    std::set<std::string_view> all = {""};
-    for (std::string_view path : paths) {
-      for (; !path.empty(); path = git::folder_of(path)) all.insert(path);
-    }
-    for (const std::string_view path : all) {
-      if (std::error_code ignored; exists(top / path, ignored)) TRY(memoor::sync_path(top / path));
-    }
-    return {};
+    return memoor::sync_files(top, paths);
   }
 };
 

@@ -49,7 +49,7 @@ std::unexpected<Error> unwritable(const std::string& path, std::string_view caus
 /// Checks that a page holds exactly these contents, by id.
 Result<> check_contents(const std::string& path, std::string_view text, std::map<std::string, std::string> wanted) {
   bool same = true;
-  for (const Entry& entry : parse_page(path, text).entries) {
+  for (const PageEntry& entry : parse_page(path, text).entries) {
     const auto expected = wanted.extract(entry.record.id);
     // The text that remains after a page has lost its last record is read as a plain note.
     same = same && (expected ? expected.mapped() == entry.record.content : entry.plain);
@@ -63,7 +63,7 @@ Result<std::string> edit_page(const PageEdits& edits, std::string text) {
   const Page page = parse_page(edits.path, text);
   std::map<std::string, std::string> wanted;
   size_t found = 0;
-  for (const Entry& entry : page.entries | std::views::reverse) {
+  for (const PageEntry& entry : page.entries | std::views::reverse) {
     const auto change = edits.changed.find(entry.record.id);
     if (change == edits.changed.end()) {
       if (!entry.plain) wanted[entry.record.id] = entry.record.content;
@@ -92,7 +92,7 @@ Result<std::string> edit_page(const PageEdits& edits, std::string text) {
 
 }  // namespace
 
-Version version_of(const std::string& path, std::string_view page, Entry entry) {
+Version version_of(const std::string& path, std::string_view page, PageEntry entry) {
   return {path,        std::string(entry.block(page)), std::move(entry.record),
           entry.plain, std::move(entry.fault),         entry.line};
 }
@@ -100,7 +100,7 @@ Version version_of(const std::string& path, std::string_view page, Entry entry) 
 std::vector<Version> versions_in(const std::string& path, std::string_view page) {
   std::vector<Version> versions;
   if (page.empty() || page.size() > kMaxPageBytes) return versions;
-  for (Entry& entry : parse_page(path, page).entries) versions.push_back(version_of(path, page, std::move(entry)));
+  for (PageEntry& entry : parse_page(path, page).entries) versions.push_back(version_of(path, page, std::move(entry)));
   return versions;
 }
 
@@ -112,7 +112,7 @@ std::optional<Version> find_version(const std::string& path, std::string_view pa
 }
 
 bool is_plain_note(const std::string& path, std::string_view page) {
-  return std::ranges::any_of(parse_page(path, page).entries, &Entry::plain);
+  return std::ranges::any_of(parse_page(path, page).entries, &PageEntry::plain);
 }
 
 Result<std::vector<Edit>> edits_of(const git::Repository& repository, const git::Commit& commit) {

@@ -25,7 +25,7 @@ struct Version {
   bool same_as(const Version& other) const { return path == other.path && hash() == other.hash(); }
 };
 
-Version version_of(const std::string& path, std::string_view page, Entry entry);
+Version version_of(const std::string& path, std::string_view page, PageEntry entry);
 std::vector<Version> versions_in(const std::string& path, std::string_view page);
 std::optional<Version> find_version(const std::string& path, std::string_view page, std::string_view id);
 

@@ -4,6 +4,7 @@
 
 #include "record/adoption.hpp"
 #include "record/layout.hpp"
+#include "record/policy_file.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/log.hpp"
@@ -85,7 +86,7 @@ Result<> EffectivePolicy::apply() {
   policy.commit_sensitive = kept_.may_commit_sensitive;
 
   ledger_.use_policy(std::make_shared<Policy>(policy), std::make_shared<Policy>(without_adoption(policy)));
-  policy_ = std::make_shared<Policy>(problem_ ? closed_policy(policy) : policy);
+  policy_ = std::make_shared<Policy>(problem_ ? fail_closed_policy(policy) : policy);
   return save();
 }
 
@@ -101,7 +102,7 @@ Result<> EffectivePolicy::refresh() {
     problem_ = {std::string(kPolicyPath), 1,
                 read.error().message + " Until it is mended, every write waits for approval."};
   }
-  last_good_ = with_underlay(read ? *read : read_policy(last_good_file_), read_policy(adoption_rules_));
+  last_good_ = with_fallback_policy(read ? *read : read_policy(last_good_file_), read_policy(adoption_rules_));
   TRY(apply());
   signature_ = signature;
   if (read && text != read_file(last_good_file_).value_or(std::nullopt)) {
@@ -123,13 +124,13 @@ Result<> EffectivePolicy::keep(const FolderRule& rule) {
 
 Result<> EffectivePolicy::release(const std::string& path) {
   for (const FolderRule& rule : kept_.rules) {
-    if (lies_in(rule.path, path)) kept_.opened.insert(rule.path);
+    if (is_path_under(rule.path, path)) kept_.opened.insert(rule.path);
   }
-  std::erase_if(kept_.rules, [&](const FolderRule& rule) { return lies_in(rule.path, path); });
+  std::erase_if(kept_.rules, [&](const FolderRule& rule) { return is_path_under(rule.path, path); });
   // A kept rule of a parent folder must no longer apply here.
   const FolderRule* above = closest_rule(path, kept_.rules);
   if (above != nullptr && above->privacy >= Privacy::sensitive) kept_.rules.push_back({path, "", Privacy::open});
-  if (lies_in(kPolicyPath, path)) kept_.may_commit_sensitive = true;
+  if (is_path_under(kPolicyPath, path)) kept_.may_commit_sensitive = true;
   return apply();
 }
 

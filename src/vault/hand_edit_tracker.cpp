@@ -5,10 +5,10 @@
 
 #include "git/damage.hpp"
 #include "record/adoption.hpp"
+#include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "record/sync_copies.hpp"
-#include "record/withholding.hpp"
 #include "support/format.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"
@@ -26,13 +26,13 @@ Result<std::optional<Problem>> reason_to_withhold(View& view, const std::string&
     return Problem();
   if (is_deletion) {
     // The deletion may be one half of a rename whose other half is withheld.
-    return !is_page || TRY(private_text_in(view, path, text)) ? std::optional(Problem()) : std::nullopt;
+    return !is_page || TRY(privacy_problem(view, path, text)) ? std::optional(Problem()) : std::nullopt;
   }
   if (first_unreadable_line(text) || is_sync_copy(path)) return Problem();
-  if (auto conflict = conflict_in(path, text)) return is_page ? Problem() : *std::move(conflict);
-  auto problem = TRY(private_text_in(view, path, text));
+  if (auto conflict = conflict_marker_problem(path, text)) return is_page ? Problem() : *std::move(conflict);
+  auto problem = TRY(privacy_problem(view, path, text));
   if (problem && problem->awaits_opening) return Problem();
-  return problem.or_else([&] { return secret_in(path, text); });
+  return problem.or_else([&] { return secret_problem(path, text); });
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "git/work_tree.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
+#include "record/starter.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -32,7 +33,7 @@ struct PageParts {
 
   PageParts(const std::string& path, std::string_view text) : records_begin(text.size()) {
     size_t end = 0;
-    for (Entry& entry : parse_page(path, text).entries) {
+    for (PageEntry& entry : parse_page(path, text).entries) {
       is_note = entry.plain;
       if (is_note) break;
       if (records.empty()) end = records_begin = entry.begin;
@@ -133,10 +134,10 @@ Text merge_file(const std::string& path, const FileVersions& texts) {
 git::File conflict_copy_of(const std::string& path, std::string text, const Policy& policy) {
   const std::string copy_path = conflict_copy_path(path, text);
   const Page page = is_record_path(path) ? parse_page(copy_path, text) : Page();
-  for (const Entry& entry : page.entries | std::views::reverse) {
+  for (const PageEntry& entry : page.entries | std::views::reverse) {
     Record raised = entry.record;
-    raised.privacy = place(entry.record, path, policy).privacy;
-    if (raised.privacy <= place(entry.record, copy_path, policy).privacy) continue;
+    raised.privacy = apply_policy(entry.record, path, policy).privacy;
+    if (raised.privacy <= apply_policy(entry.record, copy_path, policy).privacy) continue;
     text = replace_block(text, entry, rewrite_block(entry.block(text), entry.record, raised));
   }
   return {copy_path, std::move(text)};

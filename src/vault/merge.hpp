@@ -1,7 +1,7 @@
 #pragma once
 
-// Merging the work of two devices so that no text is lost and no file gets a conflict marker. docs/sync.md has the
-// rules.
+// Merging the work of two devices so that no text is lost and no file gets a conflict marker. docs/reference/sync.md
+// has the rules.
 
 #include "record/policy.hpp"
 #include "vault/edit.hpp"

@@ -17,11 +17,6 @@ namespace {
 using List = std::vector<std::string>;
 using Text = std::optional<std::string>;
 
-/// These fields only say how a version was made, so the newer version's values win without a conflict.
-constexpr auto kProvenanceFields =
-    std::to_array<std::string_view>({"recorded_at", "updated_at", "superseded_at", "supersedes", "superseded_by",
-                                     "source", "client", "source_client", "model", "session_at"});
-
 /// The edits that one side has made to records with an id.
 std::map<std::string, Edit> edits_on(const std::map<std::string, FileVersions>& files, Text FileVersions::* side) {
   std::map<std::string, Edit> edits;
@@ -72,17 +67,17 @@ std::optional<Record> merge_fields(const Record& base, Record newer, const Recor
   if (!merge_value(base.content, newer.content, older.content)) {
     const auto joined = merge_text(base.content, newer.content, older.content, false);
     if (!joined) return std::nullopt;
-    newer.content = tidy_content(*joined);
+    newer.content = normalize_content(*joined);
   }
   const bool is_history = is_retired(newer.status) && is_retired(older.status);
   bool agree = merge_value(base.other_fields, newer.other_fields, older.other_fields);
-  for (const HeaderField& field : kHeaderFields) {
+  for (const RecordField& field : kRecordFields) {
     const auto merge = [&](auto member) { return merge_value(base.*member, newer.*member, older.*member); };
     if (std::visit(merge, field.member)) continue;
     if (field.name == "privacy") {
       newer.privacy = std::max(newer.privacy, older.privacy);
     } else {
-      agree = agree && (is_history || std::ranges::contains(kProvenanceFields, field.name));
+      agree = agree && (is_history || field.has(field_flag::kProvenance));
     }
   }
   return agree ? std::optional(std::move(newer)) : std::nullopt;

@@ -83,12 +83,12 @@ Result<std::optional<std::string>> read_page(const Path& top, const std::string&
 bool is_skipped(const std::string& path, const Policy& policy, const git::Repository* git, const git::Id& head) {
   if (path.ends_with(".excalidraw.md") || is_editor_backup(path) || path.starts_with("node_modules/") ||
       path.contains("/node_modules/") ||
-      std::ranges::any_of(policy.ignore, [&](const std::string& folder) { return lies_in(path, folder); })) {
+      std::ranges::any_of(policy.ignore, [&](const std::string& folder) { return is_path_under(path, folder); })) {
     return true;
   }
   if (git == nullptr || !git->blob_at(head, path).value_or("").empty() || !git->ignores(path)) return false;
   return std::ranges::none_of(policy.folders, [&](const FolderRule& rule) {
-    if (rule.path.empty() || !lies_in(path, rule.path)) return false;
+    if (rule.path.empty() || !is_path_under(path, rule.path)) return false;
     // The rule's path as the disk spells it, which is how Git matches it.
     const auto parts = split(path, '/');
     const size_t depth = std::min(parts.size(), split(rule.path, '/').size());

@@ -1,9 +1,9 @@
 #include "vault/privacy.hpp"
 
+#include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
 #include "record/links.hpp"
 #include "record/secrets.hpp"
-#include "record/withholding.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -27,11 +27,11 @@ Result<Evidence> evidence_for(View& view, RepoId repo, const Version& version) {
 }
 
 Privacy level_as_written(const Version& version, const Policy& policy) {
-  return std::max(place_as_written(version.record, version.path, policy).privacy, level_of_names(version));
+  return std::max(apply_written_policy(version.record, version.path, policy).privacy, level_of_names(version));
 }
 
 Result<Record> with_kept_level(View& view, const Version& version, Privacy kept) {
-  Record record = place(version.record, version.path, view.policy());
+  Record record = apply_policy(version.record, version.path, view.policy());
   record.privacy = std::max({record.privacy, kept, level_of_names(version)});
   TRY(resolve_aliases(view, record));
   return record;
@@ -76,12 +76,12 @@ Result<> resolve_aliases(View& view, Record& record) {
   return rename_links(record, [&](const std::string& name) { return view.ledger().resolve(name); });
 }
 
-Result<std::optional<Problem>> private_text_in(View& view, const std::string& path, std::string_view text) {
-  if (auto problem = memoor::private_text_in(path, text, view.policy())) return problem;
+Result<std::optional<Problem>> privacy_problem(View& view, const std::string& path, std::string_view text) {
+  if (auto problem = memoor::privacy_problem(path, text, view.policy())) return problem;
   if (!is_markdown(path) || path == kIndexPath || path == kPolicyPath) return std::nullopt;
   for (const Version& version : versions_to_assess(path, text)) {
     const Privacy kept = TRY(view.ledger().kept_level(version, TRY(evidence_for(view, RepoId::vault, version))));
-    if (view.policy().keeps_out_of_git(kept)) return closed_until_opened(path, version.line, kept);
+    if (view.policy().keeps_out_of_git(kept)) return formerly_private_problem(path, version.line, kept);
     // A transaction's version is exempt: it has an alias for every id that was private when it was written.
     if (TRY(names_private_record(view, version.record)) && !TRY(view.history().is_from_transaction(version))) {
       return Problem{path, version.line,

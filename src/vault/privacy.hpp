@@ -39,6 +39,6 @@ Result<bool> names_private_record(View& view, Record record);
 Result<> resolve_aliases(View& view, Record& record);
 
 /// Why a file of the vault must stay out of Git: it is private, it once was, or it names a private record.
-Result<std::optional<Problem>> private_text_in(View& view, const std::string& path, std::string_view text);
+Result<std::optional<Problem>> privacy_problem(View& view, const std::string& path, std::string_view text);
 
 }  // namespace memoor::vault

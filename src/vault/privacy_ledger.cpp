@@ -4,8 +4,8 @@
 #include <ranges>
 
 #include "git/work_tree.hpp"
+#include "record/git_exclusion.hpp"
 #include "record/sync_copies.hpp"
-#include "record/withholding.hpp"
 #include "sqlite/erasure.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
@@ -107,12 +107,12 @@ PrivacyLedger::Strength PrivacyLedger::own_strength(const Version& version) cons
                  .privacy = version.record.privacy,
                  .kind = version.record.kind};
   // A fault in the header closes a record only until the fault is fixed, so it is not remembered.
-  if (version.fault && written.privacy == Privacy::no_upload) written.privacy = privacy_asked_in(version.block);
-  if (const Strength chosen = strength_of(place(written, version.path, *deliberate_).privacy)) return chosen;
-  if (place(written, version.path, *policy_).privacy < Privacy::sensitive) return 0;
+  if (version.fault && written.privacy == Privacy::no_upload) written.privacy = highest_privacy_marker(version.block);
+  if (const Strength chosen = strength_of(apply_policy(written, version.path, *deliberate_).privacy)) return chosen;
+  if (apply_policy(written, version.path, *policy_).privacy < Privacy::sensitive) return 0;
   // A kept rule shows that the folder has been opened before.
   return strength_of(Privacy::sensitive,
-                     closest_rule(version.path, policy_->kept_rules) != nullptr && !lies_in_own_folder(version.path));
+                     closest_rule(version.path, policy_->kept_rules) != nullptr && !is_in_memoor_folder(version.path));
 }
 
 Result<std::vector<PrivacyLedger::Match>> PrivacyLedger::matches_of(Digest mark, Digest released_as, Digest own_name,
@@ -190,7 +190,7 @@ Result<PrivacyLedger::Assessment> PrivacyLedger::assess(const Version& version, 
     if (assessment.known->path != version.path) assessment.origin = assessment.known->path;
   }
   if (std::max(assessment.own, assessment.kept) >= strongest_) return assessment;
-  if (is_retired(place(Record{.status = record.status}, version.path, {}).status)) {
+  if (is_retired(apply_policy(Record{.status = record.status}, version.path, {}).status)) {
     for (const Match& match : TRY(matches_of(earlier_mark(record.id), own_mark(record.id), name))) {
       assessment.kept = std::max(assessment.kept, match.strength);
     }

@@ -5,7 +5,7 @@
 #include "git/damage.hpp"
 #include "git/work_tree.hpp"
 #include "record/layout.hpp"
-#include "record/lookalikes.hpp"
+#include "record/similar_paths.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/pages.hpp"
@@ -105,15 +105,15 @@ Result<> PrivacyTracker::compare_with_open_notes(const Record& record, std::span
 /// A typo in a rule's path, or a number that a sync tool adds to a folder's name, must not leave private notes open.
 void PrivacyTracker::find_lookalikes(const Version& version) {
   const Policy& policy = view_.policy();
-  if (policy.is_closed || lies_in_own_folder(version.path)) return;
+  if (policy.is_closed || is_in_memoor_folder(version.path)) return;
   for (const FolderRule& rule : policy.folders) {
-    if (rule.privacy < Privacy::sensitive || rule.path.empty() || lies_in_own_folder(rule.path + "/")) continue;
-    const auto numbered = numbered_twin(version.path, rule.path);
-    const auto lookalike = numbered ? numbered : likely_meant(version.path, rule.path);
+    if (rule.privacy < Privacy::sensitive || rule.path.empty() || is_in_memoor_folder(rule.path + "/")) continue;
+    const auto numbered = find_numbered_copy(version.path, rule.path);
+    const auto lookalike = numbered ? numbered : find_intended_path(version.path, rule.path);
     if (!lookalike || std::ranges::contains(lookalikes_, *lookalike, &FolderRule::path)) continue;
     const FolderRule* own = closest_rule(version.path, policy.folders);
-    if ((own != nullptr && lies_in(own->path, *lookalike)) ||
-        place({}, version.path, policy).privacy >= Privacy::sensitive)
+    if ((own != nullptr && is_path_under(own->path, *lookalike)) ||
+        apply_policy({}, version.path, policy).privacy >= Privacy::sensitive)
       continue;
     if (numbered || !exists_in_any_case(view_.folder(RepoId::vault), rule.path))
       lookalikes_.push_back({*lookalike, "", rule.privacy});
@@ -171,15 +171,15 @@ Result<> PrivacyTracker::follow_rename(const std::string& from, const std::strin
   Path old_place = from, new_place = to;
   // Go up to the folder that was renamed. A folder that still has other pages was not.
   while (old_place.filename() == new_place.filename() && old_place.has_parent_path() && new_place.has_parent_path() &&
-         lies_in(old_place.parent_path().string(), rule->path) &&
+         is_path_under(old_place.parent_path().string(), rule->path) &&
          (is_copy || !has_pages(top / old_place.parent_path()))) {
     old_place = old_place.parent_path();
     new_place = new_place.parent_path();
   }
   const std::string folder = new_place;
   // Memoor's own folders get no rule, since new records are written there even if they have been empty.
-  const bool is_own = (lies_in_own_folder(folder + "/") && !folder.contains('/')) ||
-                      (lies_in_own_folder(folder) && git::state_of(top / (folder + ".md")).signature != 0);
+  const bool is_own = (is_in_memoor_folder(folder + "/") && !folder.contains('/')) ||
+                      (is_in_memoor_folder(folder) && git::state_of(top / (folder + ".md")).signature != 0);
   if (folder == to || is_own || std::ranges::contains(renamed_, folder, &FolderRule::path)) return {};
   const bool had_notes =
       TRY(database_.integer("SELECT 1 FROM records WHERE side = ?1 AND path BETWEEN ?2 || '/' AND ?2 || '0' AND +key < "
@@ -200,7 +200,7 @@ Result<> PrivacyTracker::mark_stale_where(std::string_view condition, const sql:
 
 Result<> PrivacyTracker::mark_stale(const std::string& path) {
   return database_.each("SELECT path FROM files WHERE side = ?", {number_of(RepoId::vault)}, [&](const sql::Row& row) {
-    if (lies_in(row.view(0), path)) stale_.pages.emplace(RepoId::vault, row.text(0));
+    if (is_path_under(row.view(0), path)) stale_.pages.emplace(RepoId::vault, row.text(0));
   });
 }
 

@@ -154,13 +154,13 @@ Result<> RecordIndexer::index_page(RepoId repo, const std::string& path, const s
   TRY(database_.each("SELECT stamp, key, id FROM records WHERE side = ? AND path = ? AND +proposal = ''", file,
                      [&](const sql::Row& row) { old[row.integer(0)] = {row.integer(1), row.text(2)}; }));
   Page page = text ? parse_page(path, *text) : Page();
-  Privacy privacy = repo == RepoId::private_store ? Privacy::no_upload : place({}, path, view_.policy()).privacy;
+  Privacy privacy = repo == RepoId::private_store ? Privacy::no_upload : apply_policy({}, path, view_.policy()).privacy;
   if (repo == RepoId::vault && text && page.entries.empty()) {
     TRY(privacy_.remember_unread(path, *text));
     privacy = std::max(privacy, TRY(view_.ledger().level_of(path)));
   }
   std::vector<StoredRecord> added_records;
-  for (Entry& entry : page.entries) {
+  for (PageEntry& entry : page.entries) {
     StoredRecord stored = TRY(stored_from(repo, version_of(path, *text, std::move(entry)), state.modified, nullptr));
     privacy = std::max(privacy, stored.record.privacy);
     if (old.erase(stored.stamp) == 0) added_records.push_back(std::move(stored));

@@ -1,7 +1,5 @@
 #include "vault/store.hpp"
 
-#include <sys/stat.h>
-
 #include "git/damage.hpp"
 #include "git/program.hpp"
 #include "git/stale_locks.hpp"
@@ -22,9 +20,8 @@ bool is_worth_indexing_now(const Path& index, size_t changes, bool in_burst) {
 
 /// Identifies a file by its device and inode, which differ for a copy. 0 if there is no such file.
 size_t identity_of(const Path& file) {
-  struct stat status{};
-  return ::stat(file.c_str(), &status) == 0 ? std::hash<std::string>{}(fmt("{} {}", status.st_dev, status.st_ino)) | 1
-                                            : 0;
+  const auto status = file_status(file);
+  return status ? std::hash<std::string>{}(fmt("{} {}", status->device, status->inode)) | 1 : 0;
 }
 
 }  // namespace
@@ -52,7 +49,7 @@ Result<> Store::reopen() {
     return fail(Code::already_exists, fmt("Another Memoor process owns the vault {}.", folder_.string()),
                 "Stop it, or use it with `--url`.");
   }
-  TRY(git::await_cleaning(repository_->own_folder()));
+  TRY(git::wait_for_gc(repository_->own_folder()));
   TRY(git::restore_emptied_branch(*repository_));
   TRY(clear_scratch());
   std::error_code ignored;

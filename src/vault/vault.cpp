@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "record/layout.hpp"
+#include "record/starter.hpp"
 #include "sqlite/erasure.hpp"
 #include "support/crypto.hpp"
 #include "support/text.hpp"
@@ -193,7 +194,7 @@ Result<> Vault::follow_policy(Depth& depth) {
   const Result<> read = policy_.refresh();
   share_policy();
   TRY(read);
-  const std::string placement = ledger_->identity() + placement_key(view_.policy()) +
+  const std::string placement = ledger_->identity() + folder_rules_key(view_.policy()) +
                                 skip_rules_key(paths_.vault, view_.policy(), *stores_[RepoId::vault].repository());
   if (depth != Depth::contents && TRY(view_.setting("placement")) == placement) return {};
   depth = std::max(depth, Depth::signatures);
@@ -205,8 +206,8 @@ Result<> Vault::follow_policy(Depth& depth) {
   return set_catalog_setting(catalog_, "placement", placement);
 }
 
-Result<> Vault::follow_files(RepoId repo, Depth depth, const std::stop_token& stop) {
-  auto changes = watchers_[repo].take();
+Result<> Vault::follow_files(RepoId repo, Depth depth, const std::stop_token& stop, Watcher::Coverage coverage) {
+  auto changes = watchers_[repo].take(coverage);
   if (depth != Depth::events || changes.folders.contains("")) changes.folders = {""};
   std::vector<std::string> paths(changes.files.begin(), changes.files.end());
   for (const std::string& folder : changes.folders) {
@@ -223,7 +224,7 @@ Result<> Vault::follow_files(RepoId repo, Depth depth, const std::stop_token& st
   return {};
 }
 
-Result<> Vault::refresh(Depth depth, const std::stop_token& stop) {
+Result<> Vault::refresh(Depth depth, const std::stop_token& stop, Watcher::Coverage coverage) {
   // Fails harmlessly if no transaction is open.
   (void)catalog_.run("ROLLBACK");
   ledger_->roll_back();
@@ -243,7 +244,7 @@ Result<> Vault::refresh(Depth depth, const std::stop_token& stop) {
     const bool moved = old_head != stores_[repo].tip();
     TRY(history_.follow_history(repo, stores_[repo].tip()));
     if (repo == RepoId::vault) TRY(hand_edits_.refresh(old_head, depth != Depth::events));
-    TRY(follow_files(repo, depth, stop));
+    TRY(follow_files(repo, depth, stop, coverage));
     if (moved || depth != Depth::events) TRY(history_.follow_proposals(repo));
   }
   TRY(commit_catalog());
@@ -262,11 +263,12 @@ Result<> Vault::release(std::span<const std::string> paths, std::span<const Stor
     for (const std::string& path : paths) TRY(policy_.release(path));
     share_policy();
     for (const StoredRecord& stored : records) {
-      TRY(ledger_->release(stored.version, place(stored.version.record, stored.version.path, view_.policy()).privacy));
+      TRY(ledger_->release(stored.version,
+                           apply_policy(stored.version.record, stored.version.path, view_.policy()).privacy));
     }
     // A page with no record, such as one with only a title so far, is remembered under its path.
     for (const std::string& page : TRY(view_.pages_without_records())) {
-      if (std::ranges::any_of(paths, std::bind_front(lies_in, page)))
+      if (std::ranges::any_of(paths, std::bind_front(is_path_under, page)))
         TRY(ledger_->release({page, "", {.id = page}}, Privacy::open));
     }
     // This makes the next refresh index every file again.

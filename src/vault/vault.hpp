@@ -45,7 +45,8 @@ class Vault {
   /// What to check: the events that the OS has reported, every file's signature, or every file's text and every commit.
   enum class Depth { events, signatures, contents };
   /// Updates the catalog with what other programs have done, and starts a new group of commits.
-  Result<> refresh(Depth depth, const std::stop_token& stop = {});
+  Result<> refresh(Depth depth, const std::stop_token& stop = {},
+                   Watcher::Coverage coverage = Watcher::Coverage::complete);
   /// Opens a repository again, between groups. `refresh` calls this for a repository whose folder has been away.
   Result<> reopen(RepoId repo);
 
@@ -77,7 +78,7 @@ class Vault {
 
   Result<> create_starter_files();
   Result<> follow_policy(Depth& depth);
-  Result<> follow_files(RepoId repo, Depth depth, const std::stop_token& stop);
+  Result<> follow_files(RepoId repo, Depth depth, const std::stop_token& stop, Watcher::Coverage coverage);
   /// Gives false if nothing was stale.
   Result<bool> reindex_stale();
   Result<> commit_catalog();

@@ -47,7 +47,7 @@ Result<std::vector<StoredRecord>> View::records(std::string_view condition, cons
     if (!version) return;
     // The page's front matter can raise the privacy, and is not part of the block.
     version->record.privacy = static_cast<Privacy>(row.integer(6));
-    Record placed = place(version->record, version->path, *policy_);
+    Record placed = apply_policy(version->record, version->path, *policy_);
     // A stricter policy applies at once. A looser one applies only after the catalog has checked with the ledger.
     placed.privacy = std::max(placed.privacy, static_cast<Privacy>(row.integer(10)));
     found.push_back({row.integer(0), row.integer(1), static_cast<RepoId>(row.integer(2)), *std::move(version),

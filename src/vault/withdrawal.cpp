@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "record/withholding.hpp"
+#include "record/git_exclusion.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -21,7 +21,8 @@ Result<> plan_vault_files(View& view, Store& vault, Withdrawal& withdrawal) {
   withdrawal.vault_files = TRY(files_for(removals, [&](const std::string& path) { return vault.read(path); }));
   for (const auto& [path, rest] : withdrawal.vault_files) {
     if (!rest || TRY(vault.is_committed(path))) continue;
-    if (secret_in(path, *rest) || conflict_in(path, *rest) || TRY(private_text_in(view, path, *rest))) {
+    if (secret_problem(path, *rest) || conflict_marker_problem(path, *rest) ||
+        TRY(privacy_problem(view, path, *rest))) {
       return fail(Code::forbidden, fmt("The page {} has edits by hand that must stay out of Git.", quote(path)),
                   "Set `privacy` in the record's header by hand, which closes it where it is.");
     }
@@ -88,7 +89,7 @@ Result<std::vector<CommitMetadata>> plan_announcements(View& view, const git::Id
     const auto stored = TRY(view.at(key));
     if (!stored || !is_marked_private(*stored, view.policy())) continue;
     const auto theirs = find_version(path, TRY(git->blob(TRY(git->blob_at(published, path)))), stored->record.id);
-    if (!theirs || place(theirs->record, path, view.policy()).privacy >= Privacy::sensitive) continue;
+    if (!theirs || apply_policy(theirs->record, path, view.policy()).privacy >= Privacy::sensitive) continue;
     CommitMetadata metadata{"tx-" + sha256(stored->record.id + theirs->hash()).substr(0, 14), "owner"};
     metadata.steps.push_back({std::string(kWithdrawal), stored->record.id, "archived"});
     if (!TRY(view.history().transaction(metadata.transaction))) announcements.push_back(std::move(metadata));

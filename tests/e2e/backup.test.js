@@ -1,4 +1,4 @@
-// Runs the commands of docs/backup.md as they are written.
+// Runs the commands of docs/guide/back-up.md as they are written.
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
@@ -9,7 +9,7 @@ import { contents, furnish } from "./helpers/contents.js";
 import { Api, Home, until } from "./helpers/home.js";
 import { run, withPrograms } from "./helpers/program.js";
 
-const page = fs.readFileSync(path.join(import.meta.dirname, "../../docs/backup.md"), "utf8");
+const page = fs.readFileSync(path.join(import.meta.dirname, "../../docs/guide/back-up.md"), "utf8");
 const [archive, unpack, bundle, unbundle] = [...page.matchAll(/```sh\n(.*?)```/gs)].map((block) => block[1]);
 
 for (const [name, save, restore, isWhole] of [

@@ -33,14 +33,14 @@ async function deadlineChange(home) {
 describe("help and mistakes", () => {
   test("every command has help with an example, is in the manual, and asking makes no files", async (t) => {
     const home = new Home(t);
-    const manual = fs.readFileSync(new URL("../../docs/commands.md", import.meta.url), "utf8");
+    const manual = fs.readFileSync(new URL("../../docs/reference/commands.md", import.meta.url), "utf8");
     const listed = (help) => [...help.split("\nExamples:")[0].matchAll(/^ {2}([a-z]+) {2,}\S/gm)].map((row) => row[1]);
     const check = async (words) => {
       const help = await home.ok(...words, "--help");
       for (const name of listed(help)) await check([...words, name]);
       if (listed(help).length > 0) return;
       assert.ok(help.split("\nExamples:")[1].includes(`memoor ${words.join(" ")}`), help);
-      assert.ok(manual.includes(`\`${words.join(" ")}`), `docs/commands.md lacks ${words.join(" ")}`);
+      assert.ok(manual.includes(`\`${words.join(" ")}`), `docs/reference/commands.md lacks ${words.join(" ")}`);
     };
     await check([]);
     assert.equal(await home.ok("help", "add"), await home.ok("add", "-h"));

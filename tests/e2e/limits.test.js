@@ -1,4 +1,4 @@
-// The limits of docs/limits.md that no other file tests, and what reaching them costs the server.
+// The limits of docs/reference/limits.md that no other file tests, and what reaching them costs the server.
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";

@@ -1,4 +1,5 @@
-// Bounds the default model's memory and threads, and prints the figures of docs/models.md. Times are not asserted.
+// Bounds the default model's memory and threads, and prints the figures of docs/design/performance.md.
+// Times are not asserted.
 
 #include <thread>
 
@@ -32,7 +33,7 @@ void measure(std::string_view what, size_t count, const std::function<void()>& w
 }
 
 TEST(Cost, OfTheDefaultModel) {
-  if (variable("MEMOOR_TEST_SANITIZED") || !exists(Path(kStatusFile))) GTEST_SKIP() << "cannot measure memory here";
+  if (get_env("MEMOOR_TEST_SANITIZED") || !exists(Path(kStatusFile))) GTEST_SKIP() << "cannot measure memory here";
   const int memory = megabytes("RssAnon");
   const int threads = status("Threads");
   const auto embedder = must(make_embedder({}));

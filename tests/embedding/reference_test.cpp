@@ -22,7 +22,7 @@ Vector unpack(const std::string& hex) {
 class Reference : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    if (GetParam() != kDefaultModel && !variable("MEMOOR_TEST_LONG")) GTEST_SKIP() << "downloads another model";
+    if (GetParam() != kDefaultModel && !get_env("MEMOOR_TEST_LONG")) GTEST_SKIP() << "downloads another model";
   }
 
   std::string expected(size_t text, const char* what) const {

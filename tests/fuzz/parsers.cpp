@@ -11,9 +11,11 @@
 #include "record/links.hpp"
 #include "record/page.hpp"
 #include "record/policy.hpp"
+#include "record/policy_file.hpp"
 #include "record/request_file.hpp"
+#include "record/revise.hpp"
 #include "record/secrets.hpp"
-#include "search/analyzer.hpp"
+#include "search/index/analyzer.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
@@ -33,7 +35,7 @@ void page(std::string_view text) {
   split_around_code(text);
   without_outer_fences(text);
   size_t end = 0;
-  for (const Entry& entry : parse_page("domains/notes.md", text).entries) {
+  for (const PageEntry& entry : parse_page("domains/notes.md", text).entries) {
     require(end <= entry.begin && entry.begin <= entry.end && entry.end <= text.size(), "blocks lie in order");
     end = entry.end;
     links_of(entry.record);

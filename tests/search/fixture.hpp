@@ -21,7 +21,7 @@ class Index {
   void close() { engine.reset(); }
   void reopen(std::unique_ptr<embedding::Embedder> embedder = nullptr) {
     close();
-    const postgres::Options options{.url = variable("MEMOOR_TEST_POSTGRES").value_or(""), .state = folder.path()};
+    const postgres::Options options{.url = get_env("MEMOOR_TEST_POSTGRES").value_or(""), .state = folder.path()};
     engine = must(Engine::open(folder.path(), options, std::move(embedder)));
   }
 

@@ -1,4 +1,4 @@
-"""Measures Memoor's quality and cost on the sets in a folder. docs/performance.md has the method."""
+"""Measures Memoor's quality and cost on the sets in a folder. docs/design/performance.md has the method."""
 
 import argparse
 import hashlib
@@ -87,7 +87,7 @@ def main() -> None:
     sets = read_sets(options.data)
     stores = [store for name in sets if name.startswith("recall") for store in sets[name]]
     if not stores:
-        raise SystemExit(f"There is no recall-*.jsonl in {options.data}. docs/performance.md describes the format.")
+        raise SystemExit(f"There is no recall-*.jsonl in {options.data}. docs/design/performance.md has the format.")
     options.out.mkdir(parents=True, exist_ok=True)
     installed = peers.install() if options.peers else None
     results = Results(options.label, dict(options.set), describe_machine())

@@ -1,7 +1,7 @@
 #include "cli/model.hpp"
 #include "cli/setup/commands.hpp"
 #include "cli/views.hpp"
-#include "http/sockets.hpp"
+#include "http/server.hpp"
 #include "memory/checkup.hpp"
 #include "memory/formats.hpp"
 #include "memory/places.hpp"
@@ -31,8 +31,8 @@ class Report {
     checks_.push_back({{"name", name}, {"result", result}, {"message", message}, {"fix", fix}});
     if (prints_) {
       const Style style = verdict ? Style::green : fails ? Style::red : Style::yellow;
-      print(fmt("{} {:10} {}", paint(style, fmt("{:7}", result)), name, harmless_line(message)));
-      if (!fix.empty()) print(fmt("{:18} Fix: {}", "", harmless_line(fix)));
+      print(fmt("{} {:10} {}", styled(style, fmt("{:7}", result)), name, sanitize_line(message)));
+      if (!fix.empty()) print(fmt("{:18} Fix: {}", "", sanitize_line(fix)));
       std::ignore = flush_output();
     }
     return verdict.has_value();
@@ -73,7 +73,7 @@ Verdict check_server(const Context& context) {
   std::error_code ignored;
   if (!exists(context.settings.service.home / "state/run", ignored) || !context.connection.is_served()) {
     TRY(api::check_options(options));
-    TRY(http::listen_on_port(options.host, options.port.value_or(0)));
+    TRY(http::check_can_listen(options.host, options.port.value_or(0)));
     return "None is running. `memoor serve` or `memoor service install` starts one.";
   }
   const Json status = TRY(context.connection.get("/v1/status"));

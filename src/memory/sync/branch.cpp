@@ -41,18 +41,18 @@ Result<> Branch::reopen() {
 }
 
 Result<git::Id> Branch::tip() const {
-  const git::Head head = TRY(core_.vault->store(vault::Side::vault).saved_head(repository_));
+  const git::Head head = TRY(core_.vault->store(vault::RepoId::vault).saved_head(repository_));
   if (head.branch != name_) return git_is_busy();
   return head.commit;
 }
 
-Result<bool> Branch::has(const git::Id& commit) const { return git::leads_to(repository_, commit, TRY(tip())); }
+Result<bool> Branch::has(const git::Id& commit) const { return git::is_ancestor(repository_, commit, TRY(tip())); }
 
 Result<> Branch::move(const Rewrite& plan) {
   return core_.writer->run([&](vault::Vault& vault) -> Result<> {
     // A move is alone in its group. If the writes before it fail, the writer runs each job again.
     TRY(vault.publish());
-    vault::Store& store = vault.store(vault::Side::vault);
+    vault::Store& store = vault.store(vault::RepoId::vault);
     const auto go = [&]() -> Result<> {
       TRY(refuse_if_paused(core_));
       TRY(store.settle());
@@ -60,15 +60,15 @@ Result<> Branch::move(const Rewrite& plan) {
       if (TRY(store.repository()->head()).branch != name_) return git_is_busy();
       const git::Id commit = TRY(plan(*store.repository(), store.tip()));
       if (commit == store.tip()) return {};
-      TRY(store.stage_move(commit, [&](const std::string& path, const std::string& text) {
-        return private_text_in(vault.view(), path, text).transform([](const auto& found) { return found.has_value(); });
+      TRY(store.stage_checkout(commit, [&](const std::string& path, const std::string& text) {
+        return privacy_problem(vault.view(), path, text).transform([](const auto& found) { return found.has_value(); });
       }));
       // Past the catalog, which reads the new files as it does another program's.
-      TRY(store.publish(vault.rewrites()));
+      TRY(store.publish(vault.recent_writes()));
       return store.settle();
     };
     const Result<> moved = go();
-    TRY(vault.refresh(Depth::survey));
+    TRY(vault.refresh(Depth::signatures));
     return moved;
   });
 }
@@ -81,7 +81,7 @@ Result<> Branch::join_as(const Rewrite& stand_in, const git::Id& theirs) {
     if (base == theirs) return ours;
     TRY(refuse_links(git, base, theirs));
     if (base == ours) return theirs;
-    const vault::Merged merged = TRY(vault::merge_trees(git, {base, ours, theirs}, *core_.vault->policy()));
+    const vault::MergeResult merged = TRY(vault::merge_trees(git, {base, ours, theirs}, *core_.vault->policy()));
     conflicts = merged.conflicts;
     return git.stage_commit(ours, merged.files, "Memoor", vault::plain_message("Merge another device's work"), theirs);
   }));
@@ -97,8 +97,8 @@ Result<> Branch::join(const git::Id& theirs) {
 
 Result<> Branch::mark_as_merged(const git::Id& commit) {
   return move([&](git::Repository& git, const git::Id& tip) -> Result<git::Id> {
-    if (TRY(git::leads_to(git, commit, tip))) return tip;
-    return git.stage_commit(tip, {}, "Memoor", vault::plain_message(git::kMarkSubject), commit);
+    if (TRY(git::is_ancestor(git, commit, tip))) return tip;
+    return git.stage_commit(tip, {}, "Memoor", vault::plain_message(git::kMarkerMergeSubject), commit);
   });
 }
 

@@ -5,6 +5,7 @@
 #include "record/secrets.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "text/code_fences.hpp"
 
 namespace memoor::sync {
 namespace {
@@ -16,8 +17,7 @@ constexpr size_t kPartBytes = 2'500;
 std::string fenced(std::string_view language, std::string_view stored) {
   const std::string whole = mask_secrets(stored);
   const std::string_view text = truncate(trim(whole), kPartBytes);
-  std::string fence = "```";
-  while (text.contains(fence)) fence += '`';
+  const std::string fence = fence_for(text);
   return fmt("{0}{1}\n{2}{3}\n{0}\n\n", fence, language, text, text.size() < trim(whole).size() ? " …" : "");
 }
 

@@ -8,7 +8,7 @@
 #include "memory/sync/remote.hpp"
 #include "support/format.hpp"
 #include "support/members.hpp"
-#include "vault/cataloguer.hpp"
+#include "vault/record_indexer.hpp"
 
 namespace memoor::sync {
 namespace {

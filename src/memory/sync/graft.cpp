@@ -6,8 +6,8 @@
 #include "git/ancestry.hpp"
 #include "record/layout.hpp"
 #include "support/format.hpp"
+#include "vault/commit_metadata.hpp"
 #include "vault/merge.hpp"
-#include "vault/note.hpp"
 
 namespace memoor::sync {
 namespace {
@@ -42,7 +42,7 @@ Result<PurgeTargets> traces_of(const Path& folder, const std::set<std::string>& 
 }
 
 std::string Graft::message_for(const git::Commit& commit) const {
-  const auto note = vault::read_note(commit.message);
+  const auto note = vault::parse_commit_metadata(commit.message);
   const auto is_purged = [&](const vault::Step& step) { return targets_.ids.contains(step.id); };
   if (note && std::ranges::all_of(note->steps, is_purged)) return vault::plain_message(vault::kPurgedSubject);
   return scrubber_.message(commit.message);
@@ -75,16 +75,16 @@ Result<git::Id> Graft::copy(const git::Commit& commit) {
     if (!TRY(repository_.blob_at(onto, file.path)).empty()) continue;
     file.path = Path(file.path).replace_filename(fmt("{}{}.md", kRenamedPage, git::blob_id(*file.bytes).substr(0, 6)));
   }
-  if (files.empty() && other.empty() && !vault::read_note(commit.message)) return onto;
+  if (files.empty() && other.empty() && !vault::parse_commit_metadata(commit.message)) return onto;
   const std::string message = message_for(commit);
-  const auto note = vault::read_note(message);
+  const auto note = vault::parse_commit_metadata(message);
   const std::string author = note && !note->client.empty() ? note->client : "owner";
   return repository_.stage_commit(onto, files, author, message, other);
 }
 
 Result<git::Id> Graft::carry(const git::Id& tip) {
   const auto is_there = [&](const git::Id& id) -> Result<bool> { return twins_.contains(id); };
-  for (const git::Id& id : TRY(git::lineage(repository_, tip, is_there, git::Marks::followed)).commits) {
+  for (const git::Id& id : TRY(git::ancestors_of(repository_, tip, is_there, git::MarkerMerges::followed)).commits) {
     git::Id made = TRY(copy(TRY(repository_.commit(id))));
     twins_[id] = std::move(made);
   }

@@ -4,10 +4,9 @@
 #include <utility>
 
 #include "git/ancestry.hpp"
-#include "git/commit_range.hpp"
 #include "support/crypto.hpp"
+#include "support/exceptions.hpp"
 #include "support/format.hpp"
-#include "support/guarded.hpp"
 #include "support/members.hpp"
 #include "support/version.hpp"
 
@@ -20,7 +19,7 @@ constexpr std::chrono::milliseconds kStatusPatience{1'000};
 Path progress_file(const Core& core) { return core.options.home / "index" / "screened.json"; }
 
 std::string digest_of_rules(const Policy& policy) {
-  return sha256(fmt("{} {} {}", version(), policy.commit_sensitive, placement_key(policy)));
+  return sha256(fmt("{} {} {}", version(), policy.commit_sensitive, folder_rules_key(policy)));
 }
 
 Problem problem_of(const FlaggedFile& file) {
@@ -137,7 +136,7 @@ Result<> HistoryScanner::read_on(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   const git::Id head = TRY(git.head()).commit;
   if (rules != progress_.rules) progress_ = {rules};
-  if (!TRY(git::leads_to(git, progress_.tip, head))) progress_.reads_all = has_strangers_ = true;
+  if (!TRY(git::is_ancestor(git, progress_.tip, head))) progress_.reads_all = has_strangers_ = true;
   const git::Id known = progress_.tip;
   std::set<git::Id> strangers;
   if (std::exchange(has_strangers_, false)) strangers.insert_range(flagged_ | std::views::keys);
@@ -160,7 +159,7 @@ void HistoryScanner::await_reading() {
   if (policy->is_closed || !core_.writer->await_first_scan()) return;
   const auto head = core_.vault->read()
                         .and_then([](const auto& view) {
-                          return view->repository(vault::Side::vault).and_then(&git::Repository::head);
+                          return view->repository(vault::RepoId::vault).and_then(&git::Repository::head);
                         })
                         .value_or(git::Head());
   std::unique_lock lock(mutex_);
@@ -169,7 +168,7 @@ void HistoryScanner::await_reading() {
     is_reading_ = true;
     reader_ = std::jthread([this](const std::stop_token& stop) {
       // A purge can take commits away meanwhile. The next status tries again.
-      (void)guarded("Reading the history", [&] { return read_on(stop); });
+      (void)catch_exceptions("Reading the history", [&] { return read_on(stop); });
       const std::scoped_lock done(mutex_);
       if (is_loaded_) save();
       is_reading_ = false;

@@ -20,10 +20,10 @@ Result<> pack_if_due(const Path& folder, const std::stop_token& stop) {
   int loose = 0, packs = 0;
   if (!RE2::PartialMatch(counts, pattern, &loose, &packs) || (loose <= kMostLoose && packs <= kMostPacks)) return {};
   // Only the small packs are joined, so the work is in proportion to what is new.
-  return git::run_cleaning(folder, TRY(git::Repository::open(folder)).own_folder(),
-                           {.arguments = {"repack", "-d", "-l", "-n", "-q", "--threads=1", "--geometric=2"},
-                            .limit = std::chrono::hours(1),
-                            .stop = stop});
+  return git::run_gc(folder, TRY(git::Repository::open(folder)).own_folder(),
+                     {.arguments = {"repack", "-d", "-l", "-n", "-q", "--threads=1", "--geometric=2"},
+                      .limit = std::chrono::hours(1),
+                      .stop = stop});
 }
 
 }  // namespace memoor::sync

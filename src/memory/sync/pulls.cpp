@@ -12,7 +12,7 @@
 namespace memoor::sync {
 namespace {
 
-using vault::Stage;
+using vault::TransactionState;
 using State = Pull::State;
 
 /// How many are opened in one sync, and how many merged. GitHub allows 80 writes a minute.
@@ -24,7 +24,9 @@ access::Client forge_owner() {
   return client;
 }
 
-bool is_at(const std::optional<vault::TransactionEntry>& entry, Stage stage) { return entry && entry->stage == stage; }
+bool is_at(const std::optional<vault::TransactionInfo>& entry, TransactionState stage) {
+  return entry && entry->state == stage;
+}
 
 std::string branch_of(const std::string& transaction) { return std::string(git::kPendingPrefix) + transaction; }
 
@@ -40,8 +42,8 @@ void Pulls::attempt(const std::function<Result<>()>& step) {
   if (forge_ != nullptr && outcome_) outcome_ = step();
 }
 
-Result<std::optional<vault::TransactionEntry>> Pulls::entry_of(const std::string& transaction) {
-  return TRY(core_.vault->read())->transaction(transaction);
+Result<std::optional<vault::TransactionInfo>> Pulls::entry_of(const std::string& transaction) {
+  return TRY(core_.vault->read())->history().transaction(transaction);
 }
 
 void Pulls::look(const std::stop_token& stop) {
@@ -74,8 +76,8 @@ void Pulls::forget() {
 Result<bool> Pulls::landed_as_proposed(const Pull& pull) {
   const auto entry = TRY(entry_of(pull.transaction));
   const auto proposal = branch_.repository().commit(logbook_.pulls[pull.number]);
-  if (!is_at(entry, Stage::applied) || !proposal || pull.head != proposal->id) return false;
-  const auto landed = TRY(TRY(core_.vault->read())->body(*entry)).edits;
+  if (!is_at(entry, TransactionState::applied) || !proposal || pull.head != proposal->id) return false;
+  const auto landed = TRY(TRY(core_.vault->read())->history().body(*entry)).edits;
   return std::ranges::all_of(TRY(vault::edits_of(branch_.repository(), *proposal)), [&](const vault::Edit& edit) {
     const auto same = std::ranges::find(landed, edit.id, &vault::Edit::id);
     return !edit.after || edit.after->plain ||
@@ -86,13 +88,13 @@ Result<bool> Pulls::landed_as_proposed(const Pull& pull) {
 Result<> Pulls::take_merge(const Pull& pull, const git::Id& theirs) {
   // What was changed on the forge, or is stale here, arrives as another device's work does.
   if (pull.head != logbook_.pulls[pull.number]) return {};
-  if (is_at(TRY(entry_of(pull.transaction)), Stage::pending) &&
+  if (is_at(TRY(entry_of(pull.transaction)), TransactionState::pending) &&
       !Review(core_).approve(forge_owner(), pull.transaction, Json::object())) {
     return {};
   }
   const git::Repository& git = branch_.repository();
-  if (!is_at(TRY(entry_of(pull.transaction)), Stage::applied) || !git.commit(pull.head) ||
-      !TRY(git::leads_to(git, pull.merge, theirs))) {
+  if (!is_at(TRY(entry_of(pull.transaction)), TransactionState::applied) || !git.commit(pull.head) ||
+      !TRY(git::is_ancestor(git, pull.merge, theirs))) {
     return {};
   }
   // The approval has made the same change, and what has been done here since must not look like a conflict with it.
@@ -107,7 +109,7 @@ Result<> Pulls::take_decisions(const git::Id& theirs) {
   std::vector<const Pull*> merged;
   for (const Pull& pull : followed_ | std::views::values) {
     if (pull.state == State::merged) merged.push_back(&pull);
-    if (pull.state == State::closed && is_at(TRY(entry_of(pull.transaction)), Stage::pending)) {
+    if (pull.state == State::closed && is_at(TRY(entry_of(pull.transaction)), TransactionState::pending)) {
       TRY(Review(core_).reject(forge_owner(), pull.transaction, {{"reason", "Its pull request was closed"}}));
     }
   }
@@ -126,12 +128,12 @@ Result<> Pulls::take_decisions(const git::Id& theirs) {
 /// Ends a proposal whose changes came with the forge's own commits.
 Result<> Pulls::note_as_applied(const Pull& pull) {
   return core_.writer->run([&](vault::Vault& vault) -> Result<> {
-    const auto entry = TRY(vault.view().transaction(pull.transaction));
-    if (is_at(entry, Stage::applied)) vault.store(entry->side).stage_removal(branch_of(entry->id));
-    if (!is_at(entry, Stage::pending)) return {};
-    vault::Note note = TRY(vault.view().body(*entry)).note;
+    const auto entry = TRY(vault.view().history().transaction(pull.transaction));
+    if (is_at(entry, TransactionState::applied)) vault.store(entry->repo).stage_removal(branch_of(entry->id));
+    if (!is_at(entry, TransactionState::pending)) return {};
+    vault::CommitMetadata note = TRY(vault.view().history().body(*entry)).metadata;
     note.approved_by = forge_owner().name;
-    return vault.commit({entry->side, std::move(note)}).transform([](const git::Id&) {});
+    return vault.group().commit({entry->repo, std::move(note)}).transform([](const git::Id&) {});
   });
 }
 
@@ -155,8 +157,9 @@ Result<> Pulls::close_decided() {
   for (const auto& [number, pull] : followed_) {
     const auto entry = TRY(entry_of(pull.transaction));
     if (pull.state == State::open) {
-      if (is_at(entry, Stage::pending) || (!tried_.contains(number) && TRY(landed_as_proposed(pull)))) continue;
-      const char* title = !entry ? "Withdrawn" : entry->stage == Stage::applied ? "Approved in Memoor" : "";
+      if (is_at(entry, TransactionState::pending) || (!tried_.contains(number) && TRY(landed_as_proposed(pull))))
+        continue;
+      const char* title = !entry ? "Withdrawn" : entry->state == TransactionState::applied ? "Approved in Memoor" : "";
       TRY(forge_->edit(number, State::closed, {title}));
     }
     if (!pull.transaction.empty()) branches[branch_of(pull.transaction)] = {};
@@ -173,27 +176,28 @@ Result<> Pulls::close_decided() {
 /// A forge sends descriptions on by mail, so even text that `commit_sensitive` lets into Git stays away from it.
 Result<std::optional<Pulls::Proposal>> Pulls::fit_to_show(const std::string& transaction) {
   const auto view = TRY(core_.vault->read());
-  const auto entry = TRY(view->transaction(transaction));
-  if (!is_at(entry, Stage::pending) || entry->side != vault::Side::vault) return std::nullopt;
-  const vault::TransactionBody body = TRY(view->body(*entry));
+  const auto entry = TRY(view->history().transaction(transaction));
+  if (!is_at(entry, TransactionState::pending) || entry->repo != vault::RepoId::vault) return std::nullopt;
+  const vault::TransactionBody body = TRY(view->history().body(*entry));
   const auto is_private = [&](const std::optional<vault::Version>& version) {
-    return version && place(version->record, version->path, view->policy()).privacy > Privacy::internal;
+    return version && apply_policy(version->record, version->path, view->policy()).privacy > Privacy::internal;
   };
   const auto is_hidden = [&](const vault::Edit& edit) { return is_private(edit.before) || is_private(edit.after); };
   if (std::ranges::any_of(body.edits, is_hidden)) return std::nullopt;
   // Its branch must bring along no commit that the user has since taken out of the history.
-  if (!TRY(git::leads_to(branch_.repository(), body.commit.parent, remote_.tip()))) return std::nullopt;
+  if (!TRY(git::is_ancestor(branch_.repository(), body.commit.parent, remote_.tip()))) return std::nullopt;
   const Judge judge = judge_with(*view, TRY(owners_terms(core_)));
   if (!TRY(screen(branch_.repository(), entry->commit, judge)).empty()) return std::nullopt;
   return Proposal{transaction, entry->commit, describe(TRY(summary_for(*view, access::local_owner(), *entry)))};
 }
 
 Result<> Pulls::open_new() {
-  const auto pending = TRY(TRY(core_.vault->read())->transactions(Stage::pending, "", "", INT32_MAX));
+  const auto pending =
+      TRY(TRY(core_.vault->read())->history().transactions(TransactionState::pending, "", "", INT32_MAX));
   auto pushed = remote_.proposals();
   std::vector<Proposal> proposals;
   std::map<std::string, git::Id> branches;
-  for (const vault::TransactionEntry& entry : pending | std::views::reverse) {
+  for (const vault::TransactionInfo& entry : pending | std::views::reverse) {
     if (proposals.size() == kAtOnce) break;
     // Two devices that read one file in the inbox both propose it, and the first to push has the pull request.
     const bool is_anothers = pushed.contains(entry.id) && pushed[entry.id] != entry.commit;

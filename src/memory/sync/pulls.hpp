@@ -42,7 +42,7 @@ class Pulls {
   };
 
   void attempt(const std::function<Result<>()>& step);
-  Result<std::optional<vault::TransactionEntry>> entry_of(const std::string& transaction);
+  Result<std::optional<vault::TransactionInfo>> entry_of(const std::string& transaction);
   Result<std::optional<Proposal>> fit_to_show(const std::string& transaction);
   Result<bool> landed_as_proposed(const Pull& pull);
   Result<> take_merge(const Pull& pull, const git::Id& theirs);

@@ -47,7 +47,7 @@ Result<std::vector<std::string>> notes_on(Core& core, const PurgeTargets& target
     }
   }
   for (const std::string& id : targets.ids) {
-    if (const auto stored = TRY(view->find(id)); stored && stored->side == vault::Side::state) {
+    if (const auto stored = TRY(view->find(id)); stored && stored->repo == vault::RepoId::private_store) {
       notes.push_back(fmt("The private record {} stays on this device. `memoor purge` deletes it.", quote(id)));
     }
   }
@@ -107,7 +107,7 @@ Result<Purges> Purges::compare(Core& core, Branch& branch, const git::Id& theirs
 
 Result<bool> Purges::linger_in(const git::Id& tip) const {
   for (const git::Id& commit : replaced_) {
-    if (TRY(git::leads_to(branch_.repository(), commit, tip))) return true;
+    if (TRY(git::is_ancestor(branch_.repository(), commit, tip))) return true;
   }
   return false;
 }
@@ -128,19 +128,19 @@ Result<> Purges::follow_mended(const std::map<std::string, git::Id>& old_blobs) 
   const std::string policy = TRY(their_policy());
   const Terms terms = TRY(terms_of(core_, {.incoming_policy = policy}));
   return core_.writer->run([&](vault::Vault& vault) -> Result<> {
-    vault::Store& store = vault.store(vault::Side::vault);
+    vault::Store& store = vault.store(vault::RepoId::vault);
     const git::Repository& git = *store.repository();
     for (const auto& [path, old_blob] : old_blobs) {
       const git::Id mended = TRY(git.blob_at(theirs_, path));
       if (mended.empty() || mended == TRY(git.blob_at(store.tip(), path))) continue;
-      TRY(vault::check_route(store.folder(), path));
-      const vault::Bytes found = TRY(vault::read_at_rest(store.folder() / path));
+      TRY(git::check_route(store.folder(), path));
+      const git::Bytes found = TRY(git::read_at_rest(store.folder() / path));
       if (!found || git::blob_id(TRY(git.as_stored(path, *found))) != old_blob) continue;
       const auto objection = TRY(objection_to(vault.view(), path, *found, terms));
       const std::string bytes = TRY(git.blob(mended));
       if ((objection && objection->ground == Ground::privacy) || TRY(objection_to(vault.view(), path, bytes, terms)))
         continue;
-      TRY(vault::replace_file(store.work_tree(), path, found, bytes, Sync::yes));
+      TRY(git::replace_file(store.work_tree(), path, found, bytes, Sync::yes));
     }
     return {};
   });
@@ -152,7 +152,7 @@ Result<Dropped> Purges::purged_from(const git::Id& old_tip, const git::Id& new_t
   Dropped dropped = TRY(dropped_between(git, twins, TRY(judge_of_files())));
   // A proposal that was purged, and yet merged on the forge, has no twin to compare with.
   for (const git::Id& commit : replaced_) {
-    if (twins.contains(commit) || !TRY(git::leads_to(git, commit, old_tip))) continue;
+    if (twins.contains(commit) || !TRY(git::is_ancestor(git, commit, old_tip))) continue;
     for (const vault::Edit& edit : TRY(vault::edits_of(git, TRY(git.commit(commit))))) {
       const bool still_waits = !TRY(TRY(core_.vault->read())->proposals_for(edit.id)).empty();
       if (!edit.before && !still_waits) dropped.records.insert(edit.id);
@@ -171,7 +171,8 @@ Result<> Purges::close_what_stays(const git::Id& ours) {
     std::set<std::string> staying;
     for (const std::string& id : dropped.records) {
       const auto held = TRY(vault.current(id));
-      if (held && (concern_files_ || !twins.contains(TRY(vault.view().provenance(*held)).revision))) staying.insert(id);
+      if (held && (concern_files_ || !twins.contains(TRY(vault.view().history().provenance(*held)).revision)))
+        staying.insert(id);
     }
     return vault.close(staying);
   });
@@ -201,7 +202,7 @@ Result<std::vector<std::string>> Purges::accept(Remote& remote) {
     return graft.carry(tip);
   };
   TRY(branch_.join_as(carry, theirs_));
-  if (own.empty()) TRY(vault::remove_own_file(replacement_flag(core_)));
+  if (own.empty()) TRY(git::remove_own_file(replacement_flag(core_)));
   TRY(purge_each(core_, own, incoming));
   TRY(erase_traces(core_));
   TRY(branch_.reopen());

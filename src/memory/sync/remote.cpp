@@ -7,7 +7,7 @@
 #include "memory/sync/login.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/cataloguer.hpp"
+#include "vault/record_indexer.hpp"
 
 namespace memoor::sync {
 namespace {
@@ -19,9 +19,9 @@ constexpr auto kToAnswer = 1min;
 constexpr auto kToTransfer = 30min;
 
 /// Git's complaint on one line, less its advice, which is meant for someone who runs it by hand.
-std::string cause_in(std::string_view complaints) {
+std::string cause_in(std::string_view errors) {
   std::vector<std::string_view> lines;
-  for (const std::string_view line : split(complaints, '\n')) {
+  for (const std::string_view line : split(errors, '\n')) {
     if (!trim(line).empty() && !line.starts_with("hint:")) lines.push_back(trim(line));
   }
   return std::string(truncate(without_passwords(join(lines, " ")), 500));
@@ -50,7 +50,7 @@ Result<std::string> Remote::run(std::string_view action, std::vector<std::string
   pass_login(address, invocation);
   auto said = TRY(git::try_program(folder_, invocation));
   if (said.status == 0) return std::move(said.output);
-  return fail(Code::upstream_failed, fmt("Git could not {} the remote: {}", action, cause_in(said.complaints)),
+  return fail(Code::upstream_failed, fmt("Git could not {} the remote: {}", action, cause_in(said.errors)),
               "Check `remote` under [sync], and that Git can fetch from it and push to it without asking anything.");
 }
 
@@ -69,7 +69,7 @@ Result<> Remote::look() {
   const std::string source = TRY(fetch_address());
   const std::string listing = TRY(run("read", {"ls-remote", "--heads", "--", name_}, kToAnswer, source));
   // Only a sync moves this reference, so a lock on it is that of one that was killed.
-  TRY(vault::remove_own_file(repository_.common_folder() / (tracking_ + ".lock")));
+  TRY(git::remove_own_file(repository_.common_folder() / (tracking_ + ".lock")));
   heads_.clear();
   for (const std::string_view line : split(listing, '\n')) {
     if (const auto words = split(line, '\t'); words.size() == 2) heads_.emplace(words[1], words[0]);

@@ -6,7 +6,7 @@
 #include "memory/sync/pulls.hpp"
 #include "memory/sync/purges.hpp"
 #include "record/layout.hpp"
-#include "record/vault_format.hpp"
+#include "record/policy_file.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
@@ -65,8 +65,8 @@ class Round {
 
   Result<> announce_private_marks() {
     return core_.writer->run([&](vault::Vault& vault) -> Result<> {
-      for (vault::Note& note : TRY(plan_announcements(vault.view(), logbook_.remote_tip))) {
-        TRY(vault.commit({vault::Side::vault, std::move(note)}));
+      for (vault::CommitMetadata& note : TRY(plan_announcements(vault.view(), logbook_.remote_tip))) {
+        TRY(vault.group().commit({vault::RepoId::vault, std::move(note)}));
       }
       return {};
     });
@@ -163,7 +163,7 @@ class Round {
     TRY(remote_.push({{branch_.name(), ours}}, Remote::Push::replace));
     logbook_.remote_tip = ours;
     TRY(pulls_.replace());
-    return vault::remove_own_file(replacement_flag(core_));
+    return git::remove_own_file(replacement_flag(core_));
   }
 
   Core& core_;

@@ -1,6 +1,6 @@
 #include "memory/sync/screening.hpp"
 
-#include "git/commit_range.hpp"
+#include "git/ancestry.hpp"
 #include "memory/sync/purges.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"

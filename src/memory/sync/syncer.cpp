@@ -3,10 +3,10 @@
 #include "memory/sync/exposure.hpp"
 #include "memory/sync/packing.hpp"
 #include "support/crypto.hpp"
+#include "support/error_text.hpp"
+#include "support/exceptions.hpp"
 #include "support/format.hpp"
-#include "support/guarded.hpp"
 #include "support/log.hpp"
-#include "support/sentences.hpp"
 
 namespace memoor {
 namespace {
@@ -46,8 +46,9 @@ Syncer::Last Syncer::last() const {
 Result<std::string> Syncer::proposals_digest() {
   if (core_.options.forge.url.empty()) return "";
   std::string commits;
-  for (const auto& entry : TRY(TRY(core_.vault->read())->transactions(vault::Stage::pending, "", "", INT32_MAX))) {
-    if (entry.side == vault::Side::vault) commits += entry.commit;
+  for (const auto& entry :
+       TRY(TRY(core_.vault->read())->history().transactions(vault::TransactionState::pending, "", "", INT32_MAX))) {
+    if (entry.repo == vault::RepoId::vault) commits += entry.commit;
   }
   return sha256(commits);
 }
@@ -55,7 +56,7 @@ Result<std::string> Syncer::proposals_digest() {
 bool Syncer::has_new_work() {
   const sync::Logbook logbook = last().logbook;
   if (!is_automatic(core_.options.sync) || logbook.failed || sync::standing_need(core_)) return false;
-  const auto head = core_.vault->read().and_then([](auto view) { return view->head(vault::Side::vault); });
+  const auto head = core_.vault->read().and_then([](auto view) { return view->history().head(vault::RepoId::vault); });
   return head != logbook.remote_tip || proposals_digest() != logbook.proposals;
 }
 
@@ -67,7 +68,7 @@ Result<SyncReport> Syncer::run(const sync::Wishes& wishes, const std::stop_token
   logbook.needs.reset();
   // Taken first, so that a proposal made in the middle of the sync counts as new.
   const std::string proposals = TRY(proposals_digest());
-  auto done = guarded(
+  auto done = catch_exceptions(
       "Sync", [&] { return sync::run_round(core_, logbook, scanner_, forge_ ? &*forge_ : nullptr, wishes, stop); });
   if (done || !stop.stop_requested()) {
     logbook.proposals = proposals;
@@ -75,8 +76,8 @@ Result<SyncReport> Syncer::run(const sync::Wishes& wishes, const std::stop_token
     logbook.failed = !done;
   }
   if (done) logbook.synced_at = now();
-  if (!done && logbook.failed) after.problem = sentences_of(done.error());
-  if (done && !done->forge) after.forge_problem = sentences_of(done->forge.error());
+  if (!done && logbook.failed) after.problem = message_with_hint(done.error());
+  if (done && !done->forge) after.forge_problem = message_with_hint(done->forge.error());
   // The causes stay out of the log, since they can name a record's file.
   if (logbook.failed && after.problem != before.problem)
     log(LogLevel::warning, "Sync stopped. `memoor status` says why.");
@@ -116,11 +117,11 @@ Result<SyncStatus> Syncer::status() {
   }
   if (status.needs) {
     status.state = SyncState::halted;
-    status.detail = sentences_of(sync::error_for(*status.needs, status.flagged));
+    status.detail = message_with_hint(sync::error_for(*status.needs, status.flagged));
   } else if (logbook.failed && !logbook.needs) {
     status.state = SyncState::failed;
     status.detail = problem.empty() ? "The last sync failed. `memoor sync` tries again, and says why." : problem;
-  } else if (logbook.synced_at && TRY(TRY(core_.read())->head(vault::Side::vault)) == logbook.remote_tip) {
+  } else if (logbook.synced_at && TRY(TRY(core_.read())->history().head(vault::RepoId::vault)) == logbook.remote_tip) {
     status.state = SyncState::synced;
   }
   return status;

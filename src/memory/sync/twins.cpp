@@ -4,10 +4,9 @@
 #include <ranges>
 
 #include "git/ancestry.hpp"
-#include "git/commit_range.hpp"
 #include "record/layout.hpp"
+#include "vault/commit_metadata.hpp"
 #include "vault/edit.hpp"
-#include "vault/note.hpp"
 
 namespace memoor::sync {
 namespace {
@@ -38,7 +37,7 @@ Result<Deeds> deeds_of(const git::Repository& git, const git::Commit& commit) {
 
 /// For two commits of the same second on the same parents, which two devices may also have made apart.
 Result<bool> are_twins(const git::Repository& git, const git::Commit& one, const git::Commit& other) {
-  const auto note = vault::read_note(one.message), other_note = vault::read_note(other.message);
+  const auto note = vault::parse_commit_metadata(one.message), other_note = vault::parse_commit_metadata(other.message);
   if (note && other_note) return note->transaction == other_note->transaction;
   const bool was_transaction = note || one.message.starts_with(vault::kPurgedSubject);
   const bool other_was_transaction = other_note || other.message.starts_with(vault::kPurgedSubject);
@@ -64,7 +63,9 @@ Place place_of(const git::Commit& commit) {
 }  // namespace
 
 Result<Twins> find_twins(const git::Repository& repository, const git::Id& old_tip, const git::Id& new_tip) {
-  const auto history = [&](const git::Id& tip) { return git::lineage(repository, tip, {}, git::Marks::followed); };
+  const auto history = [&](const git::Id& tip) {
+    return git::ancestors_of(repository, tip, {}, git::MarkerMerges::followed);
+  };
   const std::vector<git::Id> old_commits = TRY(history(old_tip)).commits;
   const std::set<git::Id> old(old_commits.begin(), old_commits.end());
   Twins twins;

@@ -12,6 +12,7 @@
 #include "support/format.hpp"
 #include "support/members.hpp"
 #include "support/text.hpp"
+#include "text/code_fences.hpp"
 
 namespace memoor::tidy {
 namespace {
@@ -67,7 +68,7 @@ Result<std::string> ask(const ChatOptions& options, std::string_view prompt, con
                   .url = address_of(options),
                   .headers = {{"Content-Type", "application/json"}},
                   .body = dump(body),
-                  .patience = kTimeout,
+                  .stall_timeout = kTimeout,
                   .stop = stop,
                   .timeout = kTimeout,
                   .limit = kMaxReplyBytes};
@@ -79,12 +80,12 @@ Result<std::string> ask(const ChatOptions& options, std::string_view prompt, con
   if (!choices.is_array() || choices.empty()) return bad_reply("did not answer with a chat completion");
   if (member(choices.front(), "finish_reason") == "length") return bad_reply("was cut short");
 
-  static const RE2 reasoning(R"((?s)^.*</think>)"), fence(R"((?s)^\s*```\w*\n(.*)```\s*$)");
+  static const RE2 reasoning(R"((?s)^.*</think>)");
   std::string text = text_of(member(choices.front(), "message"), "content");
   RE2::Replace(&text, reasoning, "");
-  RE2::Replace(&text, fence, R"(\1)");
-  if (trim(text).empty()) return bad_reply("gave no text");
-  return std::string(trim(text));
+  const std::string_view answer = trim(without_outer_fences(text));
+  if (answer.empty()) return bad_reply("gave no text");
+  return std::string(answer);
 }
 
 /// Upkeep's own name with a client's limits, and never more than the right to propose.
@@ -163,7 +164,7 @@ Result<std::string> draft_note(Core& core, const Case& fragments, const std::sto
   Json data;
   data["topic"] = note["title"];
   std::vector<std::string> ids, links;
-  for (const vault::Stored& stored : fragments.records) {
+  for (const vault::StoredRecord& stored : fragments.records) {
     const Record& record = stored.record;
     // The topic is cut from these texts, and a piece of a secret would not be recognised in it.
     if (record.privacy > core.options.chat.privacy || find_secret(record.content)) return "";

@@ -6,14 +6,14 @@
 #include "memory/clashes.hpp"
 #include "memory/present.hpp"
 #include "memory/tidy/case.hpp"
-#include "search/analyzer.hpp"
+#include "search/index/analyzer.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::tidy {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 constexpr size_t kFragmentBytes = 500;
 constexpr size_t kLeastFragments = 3;
@@ -89,7 +89,7 @@ Json note_of(Records fragments, std::string_view topic, const std::string& id) {
   std::string title(topic), content;
   title.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(title.front())));
   double importance = 0;
-  for (const Stored& stored : fragments) {
+  for (const StoredRecord& stored : fragments) {
     const Record& record = stored.record;
     content +=
         fmt("- {} ([[{}]], {})\n", record.content, record.id, format_date(record.starts().value_or(stored.time)));
@@ -118,7 +118,7 @@ Json note_of(Records fragments, std::string_view topic, const std::string& id) {
 
 }  // namespace
 
-std::string shelf_of_fragment(const vault::View& view, const Stored& stored) {
+std::string shelf_of_fragment(const vault::View& view, const StoredRecord& stored) {
   const Record& record = stored.record;
   const bool is_short =
       record.content.size() <= kFragmentBytes && !record.content.contains('\n') && record.title.empty();
@@ -130,31 +130,32 @@ std::string shelf_of_fragment(const vault::View& view, const Stored& stored) {
     return "";
   }
   return fmt("{}\n{}\n{}\n{} {} {} {}", record.user_id, record.scope, record.domain, name_of(record.privacy),
-             name_of(record.confidence), name_of(record.kind), vault::number_of(stored.side));
+             name_of(record.confidence), name_of(record.kind), vault::number_of(stored.repo));
 }
 
 Verdict as_fragments(vault::View& view, Records records, Instant time) {
   if (records.size() < kLeastFragments) return std::nullopt;
   const std::string shelf = shelf_of_fragment(view, records.front());
-  const auto belongs = [&](const Stored& one) { return shelf_of_fragment(view, one) == shelf; };
+  const auto belongs = [&](const StoredRecord& one) { return shelf_of_fragment(view, one) == shelf; };
   if (shelf.empty() || !std::ranges::all_of(records, belongs)) return std::nullopt;
   // A note made for one repository cannot retire records in the other.
-  if (view.policy().keeps_out_of_git(records.front().record.privacy) != (records.front().side == vault::Side::state)) {
+  if (view.policy().keeps_out_of_git(records.front().record.privacy) !=
+      (records.front().repo == vault::RepoId::private_store)) {
     return std::nullopt;
   }
 
-  std::vector<Stored> sorted(records.begin(), records.end());
-  std::ranges::sort(sorted, {}, [](const Stored& one) { return std::tie(one.time, one.record.id); });
+  std::vector<StoredRecord> sorted(records.begin(), records.end());
+  std::ranges::sort(sorted, {}, [](const StoredRecord& one) { return std::tie(one.time, one.record.id); });
   std::vector<Pieces> texts;
   texts.reserve(sorted.size());
-  for (const Stored& stored : sorted) texts.emplace_back(stored.record.content);
+  for (const StoredRecord& stored : sorted) texts.emplace_back(stored.record.content);
   const Topic topic = topic_of(texts);
   if (topic.name.empty()) return std::nullopt;
 
   Case found{{.kind = FindingKind::fragments}};
   for (size_t at = 0; at < sorted.size(); ++at) {
     if (!texts[at].spaced.contains(topic.spaced)) continue;
-    const auto clashes = [&](const Stored& other) { return seem_to_clash(other, sorted[at], time); };
+    const auto clashes = [&](const StoredRecord& other) { return seem_to_clash(other, sorted[at], time); };
     if (std::ranges::any_of(found.records, clashes)) return std::nullopt;
     found.records.push_back(sorted[at]);
     found.marks.push_back(mark_of(FindingKind::fragments, sorted[at].record.id));
@@ -166,7 +167,7 @@ Verdict as_fragments(vault::View& view, Records records, Instant time) {
       fmt("{} short records about {} are often recalled together.", found.records.size(), quote(topic.name));
   found.finding.remedy = "Gather them, word for word, in one note that links to them, and archive them.";
   found.finding.transactions.push_back(note_of(found.records, topic.name, id));
-  for (const Stored& stored : found.records) {
+  for (const StoredRecord& stored : found.records) {
     (*TRY(add_step(view, found, "ARCHIVE", stored, "It is now part of a note")))["superseded_by"] = id;
   }
   return found;

@@ -16,24 +16,24 @@
 namespace memoor::tidy {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 constexpr std::string_view kHandWritten = "hand-written";
 constexpr size_t kShownSteps = 10;
 
-Case about(const Stored& stored, FindingKind kind, std::string summary, std::string remedy) {
+Case about(const StoredRecord& stored, FindingKind kind, std::string summary, std::string remedy) {
   return {{.kind = kind, .summary = std::move(summary), .remedy = std::move(remedy)}, {stored}};
 }
 
 /// An UPDATE that leaves the record's own source in place.
-Result<Json*> add_update(vault::View& view, Case& found, const Stored& stored, std::string_view reason) {
+Result<Json*> add_update(vault::View& view, Case& found, const StoredRecord& stored, std::string_view reason) {
   Json* step = TRY(add_step(view, found, "UPDATE", stored, reason));
   (*step)["source"] = stored.record.source.empty() ? kHandWritten : stored.record.source;
   return step;
 }
 
 /// A plain note is its own source.
-Verdict as_unsourced(vault::View& view, const Stored& stored) {
+Verdict as_unsourced(vault::View& view, const StoredRecord& stored) {
   const Record& record = stored.record;
   if (!record.source.empty() || stored.version.plain || record.domain == "sources") return std::nullopt;
   Case found = about(stored, FindingKind::no_source, "It does not say where it came from.",
@@ -50,7 +50,7 @@ Verdict as_unsourced(vault::View& view, const Stored& stored) {
 Case Case::named() && {
   std::vector<std::string> parts;
   for (const Digest mark : marks) parts.push_back(std::to_string(mark));
-  for (const Stored& stored : records) parts.push_back(text_key(stored.record.content));
+  for (const StoredRecord& stored : records) parts.push_back(text_key(stored.record.content));
   std::ranges::sort(parts);
   finding.id = "f-" + sha256(join(parts, " ")).substr(0, 10);
   return std::move(*this);
@@ -59,7 +59,7 @@ Case Case::named() && {
 Entry Case::entry() const {
   Entry entry{finding.id, finding.kind};
   if (finding.proposal) entry.subjects = {vault::digest_of(finding.proposal->id)};
-  for (const Stored& stored : records) entry.subjects.push_back(vault::digest_of(stored.record.id));
+  for (const StoredRecord& stored : records) entry.subjects.push_back(vault::digest_of(stored.record.id));
   return entry;
 }
 
@@ -67,14 +67,14 @@ Digest mark_of(FindingKind kind, std::string_view id, std::string_view detail) {
   return vault::digest_of(fmt("{}\n{}\n{}", name_of(kind), id, detail));
 }
 
-bool is_changeable(const vault::View& view, const Stored& stored) {
+bool is_changeable(const vault::View& view, const StoredRecord& stored) {
   return !stored.version.fault &&
-         (stored.side == vault::Side::state || !view.policy().keeps_out_of_git(stored.record.privacy));
+         (stored.repo == vault::RepoId::private_store || !view.policy().keeps_out_of_git(stored.record.privacy));
 }
 
-Result<Json*> add_step(vault::View& view, Case& found, std::string_view operation, const Stored& stored,
+Result<Json*> add_step(vault::View& view, Case& found, std::string_view operation, const StoredRecord& stored,
                        std::string_view reason) {
-  const std::string revision = TRY(view.provenance(stored)).revision;
+  const std::string revision = TRY(view.history().provenance(stored)).revision;
   Json& step = found.finding.transactions.emplace_back();
   step["operation"] = operation;
   step["domain"] = stored.record.domain;
@@ -85,7 +85,7 @@ Result<Json*> add_step(vault::View& view, Case& found, std::string_view operatio
   return &step;
 }
 
-Verdict Inspector::as_expired(vault::View& view, const Stored& stored) const {
+Verdict Inspector::as_expired(vault::View& view, const StoredRecord& stored) const {
   const Record& record = stored.record;
   if (is_retired(record.status) || holds_at(record, time_)) return std::nullopt;
   const std::string end = format_timestamp(*record.expire_at);
@@ -95,7 +95,7 @@ Verdict Inspector::as_expired(vault::View& view, const Stored& stored) const {
   return std::move(found).named();
 }
 
-Verdict Inspector::as_unconfirmed(vault::View& view, const Stored& stored) const {
+Verdict Inspector::as_unconfirmed(vault::View& view, const StoredRecord& stored) const {
   const Record& record = stored.record;
   const Instant touched = std::max(touched_at(stored), record.starts().value_or(stored.time));
   const bool can_age = record.status == Status::current && record.kind == Kind::fact && !record.pinned &&
@@ -109,7 +109,7 @@ Verdict Inspector::as_unconfirmed(vault::View& view, const Stored& stored) const
   return std::move(found).named();
 }
 
-Verdict Inspector::as_changed(vault::View& view, const Stored& stored) const {
+Verdict Inspector::as_changed(vault::View& view, const StoredRecord& stored) const {
   const Record& record = stored.record;
   const std::vector<Tie> reasons = TRY(reasons_for(view, owner_, record));
   if (reasons.empty()) return std::nullopt;
@@ -152,13 +152,13 @@ Verdict Inspector::as_changed(vault::View& view, const Stored& stored) const {
 Result<bool> Inspector::is_bare_page(vault::View& view, const std::string& name) {
   if (!bare_pages_) {
     std::set<std::string> names = {"index", "policy"};
-    for (const std::string& path : TRY(bare_pages(view))) names.emplace(last_segment(link_name(path)));
+    for (const std::string& path : TRY(view.pages_without_records())) names.emplace(last_segment(link_name(path)));
     bare_pages_ = std::move(names);
   }
   return bare_pages_->contains(std::string(last_segment(link_name(name))));
 }
 
-Verdict Inspector::as_broken(vault::View& view, const Stored& stored) {
+Verdict Inspector::as_broken(vault::View& view, const StoredRecord& stored) {
   const Record& record = stored.record;
   std::vector<std::string> dependencies, wiki_links;
   for (const Link& link : links_of(record)) {
@@ -180,7 +180,7 @@ Verdict Inspector::as_broken(vault::View& view, const Stored& stored) {
     found.marks.push_back(mark_of(FindingKind::broken_link, record.id, name));
   }
   Json& step = *TRY(add_update(view, found, stored, "A link led nowhere"));
-  if (!wiki_links.empty()) step["content"] = unlinked(record.content, wiki_links);
+  if (!wiki_links.empty()) step["content"] = without_wiki_links(record.content, wiki_links);
   if (!dependencies.empty()) {
     std::vector<std::string> kept = record.depends_on;
     std::erase_if(kept, [&](const std::string& id) { return std::ranges::contains(dependencies, id); });
@@ -194,7 +194,7 @@ Verdict Inspector::inspect(vault::View& view, FindingKind kind, Records records)
   if (kind == FindingKind::contradiction) return as_contradiction(view, records, time_);
   if (kind == FindingKind::fragments) return as_fragments(view, records, time_);
   if (records.size() != 1 || !is_changeable(view, records.front())) return std::nullopt;
-  const Stored& stored = records.front();
+  const StoredRecord& stored = records.front();
   if (kind == FindingKind::expired) return as_expired(view, stored);
   if (!holds_at(stored.record, time_)) return std::nullopt;
   if (kind == FindingKind::changed_dependency) return as_changed(view, stored);
@@ -202,7 +202,7 @@ Verdict Inspector::inspect(vault::View& view, FindingKind kind, Records records)
   return kind == FindingKind::unconfirmed ? as_unconfirmed(view, stored) : as_unsourced(view, stored);
 }
 
-Verdict Inspector::inspect(vault::View& view, const vault::TransactionEntry& proposal) const {
+Verdict Inspector::inspect(vault::View& view, const vault::TransactionInfo& proposal) const {
   if (time_ - proposal.time < options_.pending_after) return std::nullopt;
   TransactionSummary summary = TRY(summary_for(view, owner_, proposal));
   if (summary.steps.size() > kShownSteps) {
@@ -222,16 +222,16 @@ Verdict Inspector::recheck(vault::View& view, const Entry& entry) {
   if (entry.kind == FindingKind::old_proposal) {
     if (!proposals_) {
       proposals_.emplace();
-      for (auto& pending : TRY(view.transactions(vault::Stage::pending, "", "", INT32_MAX))) {
+      for (auto& pending : TRY(view.history().transactions(vault::TransactionState::pending, "", "", INT32_MAX))) {
         proposals_->emplace(vault::digest_of(pending.id), pending);
       }
     }
     const auto proposal = entry.subjects.empty() ? proposals_->end() : proposals_->find(entry.subjects.front());
     if (proposal != proposals_->end()) found = TRY(inspect(view, proposal->second));
   } else {
-    std::vector<Stored> records;
+    std::vector<StoredRecord> records;
     for (const Digest id : entry.subjects) {
-      auto stored = TRY(view.confirm(TRY(find_by_digest(view, id))));
+      auto stored = TRY(view.check_against_file(TRY(view.find_by_digest(id))));
       if (!stored) return std::nullopt;
       records.push_back(*std::move(stored));
     }

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "memory/tidy.hpp"
-#include "vault/links.hpp"
+#include "vault/view.hpp"
 
 namespace memoor::tidy {
 

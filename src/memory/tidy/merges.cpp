@@ -12,13 +12,12 @@
 #include "record/field_changes.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "text/paraphrase.hpp"
 #include "text/wording.hpp"
 
 namespace memoor::tidy {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 
 /// A shorter text can lean on its title: `Likes tea`, under two people's names.
 constexpr size_t kSelfContainedBytes = 200;
@@ -27,19 +26,20 @@ bool share_subject(const Record& one, const Record& other) {
   return !differ_in_title(one, other) || std::min(one.content.size(), other.content.size()) > kSelfContainedBytes;
 }
 
-Paraphrase paraphrase_between(const Stored& older, const Stored& newer) {
+Paraphrase paraphrase_between(const StoredRecord& older, const StoredRecord& newer) {
   const Record &one = older.record, &other = newer.record;
   const bool can_be_one = one.id != other.id && are_comparable(one, other) && one.status == other.status &&
-                          older.side == newer.side && share_subject(one, other) &&
+                          older.repo == newer.repo && share_subject(one, other) &&
                           !std::ranges::contains(one.distinct_from, other.id) &&
                           !std::ranges::contains(other.distinct_from, one.id) && may_share_time(older, other);
   return can_be_one ? judge_paraphrase(one.content, other.content) : Paraphrase::ruled_out;
 }
 
 /// A record's header must not name one that is more private.
-Result<> retire(vault::View& view, Case& found, const Stored& stored, const Stored& kept, std::string_view reason) {
+Result<> retire(vault::View& view, Case& found, const StoredRecord& stored, const StoredRecord& kept,
+                std::string_view reason) {
   Json& step = *TRY(add_step(view, found, "ARCHIVE", stored, reason));
-  if (std::pair(kept.side, kept.record.privacy) <= std::pair(stored.side, stored.record.privacy)) {
+  if (std::pair(kept.repo, kept.record.privacy) <= std::pair(stored.repo, stored.record.privacy)) {
     step["superseded_by"] = kept.record.id;
   }
   return {};
@@ -47,9 +47,10 @@ Result<> retire(vault::View& view, Case& found, const Stored& stored, const Stor
 
 /// Gives the first record whatever its copies have more of.
 Result<> carry_over(vault::View& view, Case& found) {
-  const Stored& kept = found.records.front();
+  const StoredRecord& kept = found.records.front();
   const auto most = [&](auto measure) -> const Record& {
-    return std::ranges::max_element(found.records, {}, [&](const Stored& one) { return measure(one.record); })->record;
+    return std::ranges::max_element(found.records, {}, [&](const StoredRecord& one) { return measure(one.record); })
+        ->record;
   };
   Json fields = Json::object();
   for (const auto& [name, list] : {std::pair("tags", &Record::tags), std::pair("aliases", &Record::aliases),
@@ -79,9 +80,9 @@ Result<> carry_over(vault::View& view, Case& found) {
 std::vector<std::string> gathered(Records records, std::vector<std::string> Record::* list) {
   std::vector<std::string> items;
   const auto is_one_of_them = [&](const std::string& id) {
-    return std::ranges::any_of(records, [&](const Stored& one) { return one.record.id == id; });
+    return std::ranges::any_of(records, [&](const StoredRecord& one) { return one.record.id == id; });
   };
-  for (const Stored& stored : records) {
+  for (const StoredRecord& stored : records) {
     for (const std::string& item : stored.record.*list) {
       if (items.size() == kMaxListItems || (list == &Record::depends_on && is_one_of_them(item))) continue;
       if (!std::ranges::contains(items, item)) items.push_back(item);
@@ -90,11 +91,11 @@ std::vector<std::string> gathered(Records records, std::vector<std::string> Reco
   return items;
 }
 
-bool may_repeat(const Stored& one, const Stored& other) {
+bool may_repeat(const StoredRecord& one, const StoredRecord& other) {
   return paraphrase_between(one, other) != Paraphrase::ruled_out;
 }
 
-bool seem_to_repeat(const Stored& one, const Stored& other, float similarity) {
+bool seem_to_repeat(const StoredRecord& one, const StoredRecord& other, float similarity) {
   // The longer two texts are, the less a word that tells them apart moves their vectors.
   constexpr float kShortTokens = 14, kLongTokens = 24;
   const auto tokens =
@@ -115,8 +116,8 @@ bool seem_to_repeat(const Stored& one, const Stored& other, float similarity) {
 }
 
 Verdict as_duplicates(vault::View& view, Records records, Instant time) {
-  std::vector<Stored> ranked(records.begin(), records.end());
-  std::erase_if(ranked, [&](const Stored& one) { return !holds_at(one.record, time); });
+  std::vector<StoredRecord> ranked(records.begin(), records.end());
+  std::erase_if(ranked, [&](const StoredRecord& one) { return !holds_at(one.record, time); });
   if (ranked.size() < 2) return std::nullopt;
   // What cannot be archived stays; then the most private, someone's own file, one with a title, the one of two that
   // says more, one given a kind, and the newest.
@@ -124,13 +125,13 @@ Verdict as_duplicates(vault::View& view, Records records, Instant time) {
   for (size_t at = 0; ranked.size() == 2 && at < 2; ++at) {
     if (extends(ranked[at].record.content, ranked[1 - at].record.content)) fuller = ranked[at].key;
   }
-  std::ranges::sort(ranked, std::greater(), [&](const Stored& one) {
+  std::ranges::sort(ranked, std::greater(), [&](const StoredRecord& one) {
     return std::tuple(one.record.pinned, !is_changeable(view, one), one.record.privacy, one.version.plain,
                       !one.record.title.empty(), one.key == fuller, one.record.kind != Kind::fact, one.time, one.key);
   });
-  const Stored& kept = ranked.front();
+  const StoredRecord& kept = ranked.front();
   Case found{{.kind = FindingKind::duplicate}, {kept}};
-  for (const Stored& copy : ranked | std::views::drop(1)) {
+  for (const StoredRecord& copy : ranked | std::views::drop(1)) {
     const bool can_go = !copy.record.pinned && is_changeable(view, copy) && copy.record.privacy <= kept.record.privacy;
     // Neither a fuller text nor a title, which can say whom a short one is about, may be lost.
     const bool says_more =
@@ -141,12 +142,12 @@ Verdict as_duplicates(vault::View& view, Records records, Instant time) {
   if (found.records.size() < 2) return std::nullopt;
 
   if (!kept.record.pinned && is_changeable(view, kept)) TRY(carry_over(view, found));
-  for (const Stored& stored : found.records) {
+  for (const StoredRecord& stored : found.records) {
     if (stored.key != kept.key) TRY(retire(view, found, stored, kept, "It repeats another record"));
     found.marks.push_back(mark_of(FindingKind::duplicate, stored.record.id, stored.record.content));
   }
   const bool is_certain = std::ranges::all_of(
-      found.records, [&](const Stored& one) { return same_words(one.record.content, kept.record.content); });
+      found.records, [&](const StoredRecord& one) { return same_words(one.record.content, kept.record.content); });
   found.finding.summary =
       fmt("{} records {}.", found.records.size(), is_certain ? "say the same" : "seem to say the same in other words");
   found.finding.remedy = "Keep the first, and archive the rest.";
@@ -170,7 +171,7 @@ Verdict as_contradiction(vault::View& view, Records pair, Instant time) {
     return std::tuple(record.pinned, is_settled, record.confidence != Confidence::inferred, since(at));
   };
   const size_t first = standing(0) > standing(1) ? 0 : 1;
-  const Stored &kept = pair[first], &other = pair[1 - first];
+  const StoredRecord &kept = pair[first], &other = pair[1 - first];
   if (other.record.pinned || !is_changeable(view, other)) return std::nullopt;
 
   Case found{{.kind = FindingKind::contradiction, .summary = "Two records seem to contradict each other."},
@@ -180,7 +181,7 @@ Verdict as_contradiction(vault::View& view, Records pair, Instant time) {
                                                                  : since(first) > since(1 - first) ? "newer"
                                                                                                    : "better founded");
   TRY(retire(view, found, other, kept, "Another record contradicts it"));
-  const auto side_of = [](const Stored& side) {
+  const auto side_of = [](const StoredRecord& side) {
     return mark_of(FindingKind::contradiction, side.record.id, side.record.content);
   };
   found.marks = {side_of(kept) ^ side_of(other)};

@@ -7,12 +7,12 @@
 
 #include "memory/present.hpp"
 #include "memory/same_fact.hpp"
-#include "text/wording_keys.hpp"
+#include "text/wording.hpp"
 
 namespace memoor::tidy {
 namespace {
 
-using vault::Stored;
+using vault::StoredRecord;
 using Use = WordingKey::Use;
 
 constexpr size_t kRecordsAtOnce = 500;
@@ -99,7 +99,7 @@ class Survey {
   std::vector<Entry>& found(FindingKind kind) { return found_[static_cast<size_t>(kind)]; }
   bool is_full(FindingKind kind) { return found(kind).size() >= kMaxOfKind; }
 
-  Result<vault::Vault::Lease> read() {
+  Result<vault::Snapshot> read() {
     if (stop_.stop_requested()) return fail(Code::unavailable, "The server is stopping.");
     return vault_.read();
   }
@@ -115,7 +115,7 @@ class Survey {
   /// The same for a finding that archives all its records but the first.
   bool keep_merge(const std::optional<Case>& verdict) {
     if (!keep(verdict)) return false;
-    for (const Stored& stored : verdict->records) {
+    for (const StoredRecord& stored : verdict->records) {
       const bool stays = &stored == verdict->records.data();
       (stays ? staying_ : leaving_).insert(stored.key);
       if (!stays) leaving_ids_.insert(vault::digest_of(stored.record.id));
@@ -125,8 +125,8 @@ class Survey {
 
   Result<> find_old_proposals() {
     const auto view = TRY(read());
-    const auto pending = TRY(view->transactions(vault::Stage::pending, "", "", INT32_MAX));
-    for (const vault::TransactionEntry& proposal : pending | std::views::reverse) {
+    const auto pending = TRY(view->history().transactions(vault::TransactionState::pending, "", "", INT32_MAX));
+    for (const vault::TransactionInfo& proposal : pending | std::views::reverse) {
       if (!is_full(FindingKind::old_proposal)) keep(TRY(inspector_.inspect(*view, proposal)));
     }
     return {};
@@ -150,7 +150,7 @@ class Survey {
     }
   }
 
-  void post(const Stored& stored) {
+  void post(const StoredRecord& stored) {
     const Record& record = stored.record;
     const uint64_t group =
         std::hash<std::string>{}(record.user_id + '\n' + std::ranges::min(scopes_compared_with(record.scope)));
@@ -169,7 +169,7 @@ class Survey {
     for (auto at = postings_.begin(); at != postings_.end() && !is_full(kind);) {
       bucket.clear();
       for (const uint64_t hash = at->hash; at != postings_.end() && at->hash == hash; ++at) {
-        const bool can_lead = kind == FindingKind::duplicate ? at->is(Use::sameness) : !at->is(Use::clash_if_older);
+        const bool can_lead = kind == FindingKind::duplicate ? at->is(Use::duplicate) : !at->is(Use::clash_if_older);
         if ((can_lead || !bucket.empty()) && !leaving_.contains(rows_[at->row].key)) bucket.push_back(*at);
       }
       if (bucket.size() > 1) TRY((this->*visit)(*TRY(read()), bucket));
@@ -178,7 +178,7 @@ class Survey {
   }
 
   Result<> find_duplicates(vault::View& view, Bucket bucket) {
-    std::deque<std::vector<Stored>> groups;
+    std::deque<std::vector<StoredRecord>> groups;
     const auto close_oldest = [&]() -> Result<> {
       if (groups.front().size() > 1) keep_merge(TRY(inspector_.inspect(view, FindingKind::duplicate, groups.front())));
       groups.pop_front();
@@ -205,13 +205,13 @@ class Survey {
   }
 
   Result<> find_contradictions(vault::View& view, Bucket bucket) {
-    std::deque<Stored> rivals;
+    std::deque<StoredRecord> rivals;
     size_t misses = 0;
     for (const Posting posting : bucket) {
       auto stored = TRY(view.at(rows_[posting.row].key));
       if (!stored) continue;
       bool is_matched = false;
-      for (const Stored& rival : rivals) {
+      for (const StoredRecord& rival : rivals) {
         if (leaving_.contains(rival.key) || leaving_.contains(stored->key)) continue;
         const auto verdict = TRY(inspector_.inspect(view, FindingKind::contradiction, std::array{rival, *stored}));
         is_matched = is_matched || verdict;
@@ -248,8 +248,8 @@ class Survey {
   }
 
   /// Nothing for a record that another finding must settle first, or that the owner wants left alone.
-  Result<std::optional<Stored>> free_fragment(vault::View& view, Digest id) {
-    auto stored = TRY(find_by_digest(view, id));
+  Result<std::optional<StoredRecord>> free_fragment(vault::View& view, Digest id) {
+    auto stored = TRY(view.find_by_digest(id));
     const bool is_free = stored && !leaving_.contains(stored->key) && !staying_.contains(stored->key) &&
                          !dismissed_.contains(mark_of(FindingKind::fragments, stored->record.id)) &&
                          !shelf_of_fragment(view, *stored).empty();
@@ -267,7 +267,7 @@ class Survey {
       const auto view = TRY(read());
       const auto first = TRY(free_fragment(*view, seed));
       if (!first) continue;
-      std::vector<Stored> group = {*first};
+      std::vector<StoredRecord> group = {*first};
       Digests ids = {seed};
       for (const Digest id : others) {
         const auto is_companion = [&](Digest member) { return std::ranges::contains(companions.at(id), member); };

@@ -7,11 +7,11 @@
 
 #include "memory/pipeline.hpp"
 #include "memory/tidy/survey.hpp"
+#include "support/error_text.hpp"
+#include "support/exceptions.hpp"
 #include "support/format.hpp"
-#include "support/guarded.hpp"
 #include "support/log.hpp"
-#include "support/pause.hpp"
-#include "support/sentences.hpp"
+#include "support/sleep.hpp"
 
 namespace memoor {
 namespace {
@@ -138,7 +138,7 @@ Findings::Drafts Tidier::draft(std::chrono::seconds quiet, const std::stop_token
   const std::scoped_lock lock(drafting_);
   const Deadline deadline = Clock::now() + kDraftingTime;
   for (const auto& done : {sort_talks(quiet, deadline, drafts, stop), draft_notes(deadline, drafts, stop)}) {
-    if (!done) drafts.notes.push_back("A draft was not made. " + sentences_of(done.error()));
+    if (!done) drafts.notes.push_back("A draft was not made. " + message_with_hint(done.error()));
   }
   return drafts;
 }
@@ -166,8 +166,8 @@ Result<> Tidier::tick(const std::stop_token& stop) {
 
 void Tidier::work(const std::stop_token& stop) {
   const std::chrono::seconds period = std::min(kTick, core_.options.tidy.every.value_or(kTick));
-  while (pause_for(period, stop)) {
-    const auto done = guarded("Tidying", [&] { return tick(stop); });
+  while (interruptible_sleep(period, stop)) {
+    const auto done = catch_exceptions("Tidying", [&] { return tick(stop); });
     if (!done && !stop.stop_requested()) {
       log(LogLevel::warning, fmt("Tidying was put off ({}).", name_of(done.error().code)));
     }

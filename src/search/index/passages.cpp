@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "support/text.hpp"
+#include "text/code_fences.hpp"
 
 namespace memoor::search {
 namespace {
@@ -32,12 +33,13 @@ size_t heading_level(std::string_view line) {
 std::vector<Section> split_sections(std::string_view content) {
   std::vector<Section> sections(1);
   std::array<std::string, kDeepestHeading> headings;
-  bool fenced = false;
+  const auto lines = split(content, '\n');
+  const std::vector<bool> fenced = fenced_lines(lines, UnclosedFence::code);
   bool has_body = false;
-  for (const std::string_view line : split(content, '\n')) {
-    if (trim(line).starts_with("```") || trim(line).starts_with("~~~")) fenced = !fenced;
+  for (size_t at = 0; at < lines.size(); ++at) {
+    const std::string_view line = lines[at];
     const auto begin = static_cast<size_t>(line.data() - content.data());
-    if (const size_t level = fenced ? 0 : heading_level(line); level > 0) {
+    if (const size_t level = fenced[at] ? 0 : heading_level(line); level > 0) {
       // A heading with nothing under it stays in the section of the next heading.
       if (std::exchange(has_body, false)) sections.push_back({.begin = begin});
       std::fill(headings.begin() + static_cast<std::ptrdiff_t>(level), headings.end(), "");

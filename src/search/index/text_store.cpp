@@ -14,7 +14,7 @@ namespace memoor::search {
 namespace {
 
 /// Raise it when the tables, the analyzer or the cutting of passages change.
-constexpr int kTextVersion = 4;
+constexpr int kTextVersion = 5;
 
 // `passages` is read whole at every start, so the text is kept apart. The analyzer's terms reach FTS5 with spaces
 // between them, and `tokenchars` keeps FTS5 from splitting a term at its punctuation.
@@ -178,7 +178,7 @@ int TextStore::version() { return kTextVersion; }
 Result<> TextStore::erase_removed() {
   const Lock lock(writer_mutex_);
   TRY(writer_.script("INSERT INTO terms(terms) VALUES ('optimize')"));
-  return sql::empty_log(writer_);
+  return sql::truncate_wal(writer_);
 }
 
 }  // namespace memoor::search

@@ -55,7 +55,7 @@ Result<> VectorStore::keep_only(std::span<const Hash> texts) {
       for (const Hash text : unused) TRY(database.run("DELETE FROM vectors WHERE text = ?", {text}));
       return {};
     }));
-    return sql::empty_log(database);
+    return sql::truncate_wal(database);
   });
 }
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <ranges>
 
-#include "embedding/heap.hpp"
+#include "platform/this_process.hpp"
+#include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
-#include "support/sentences.hpp"
 
 namespace memoor::search {
 namespace {
@@ -130,7 +130,7 @@ void Vectorizer::run(const std::stop_token& stop) {
       retry = kFirstRetry;
       ++batches;
     } else if (worked) {
-      if (std::exchange(batches, 0) >= kBulkLoadBatches) embedding::return_free_memory();
+      if (std::exchange(batches, 0) >= kBulkLoadBatches) return_free_memory();
       wait_for_work(stop);
     } else if (!stop.stop_requested()) {
       back_off(worked.error(), retry, stop);
@@ -314,7 +314,7 @@ void Vectorizer::suspend(const Error& error) {
 void Vectorizer::record_failure(const Error& error) {
   // The message is not logged, since a service may quote the text that it refused.
   if (failure_.empty()) log(LogLevel::warning, "Embedding has failed and will be tried again. See `memoor status`.");
-  failure_ = sentences_of(error);
+  failure_ = message_with_hint(error);
   next_check_ = {};
   changed_.notify_all();
 }

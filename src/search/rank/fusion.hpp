@@ -7,7 +7,7 @@
 namespace memoor::search {
 
 /// Adds a candidate's signals up into points. Only differences in points matter. weights.hpp explains each weight and
-/// how to add a signal, and docs/performance.md shows what each signal contributes.
+/// how to add a signal, and docs/design/performance.md shows what each signal contributes.
 class Fusion {
  public:
   /// There must be at least one candidate.

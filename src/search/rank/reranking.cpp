@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "search/rank/ranking.hpp"
+#include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
-#include "support/sentences.hpp"
 
 namespace memoor::search {
 namespace {
@@ -78,7 +78,7 @@ void Reranking::load(const std::stop_token& stop) {
 
 void Reranking::record_failure(const Error& error) {
   if (failure_.empty()) log(LogLevel::warning, "The reranker has failed and will be tried again. See `memoor status`.");
-  failure_ = sentences_of(error);
+  failure_ = message_with_hint(error);
 }
 
 }  // namespace memoor::search

@@ -1,18 +1,18 @@
 #include "search/index/postgres/connection.hpp"
 
 #include <libpq-fe.h>
-#include <poll.h>
 
 #include <array>
 #include <optional>
 
+#include "platform/this_process.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search::postgres {
 namespace {
 
-constexpr int kPollMilliseconds = 100;
+constexpr std::chrono::milliseconds kPollInterval(100);
 
 std::unexpected<Error> failure(std::string_view cause) {
   cause = trim(cause.substr(0, cause.find('\n')));
@@ -92,8 +92,7 @@ Result<> Connection::await_reply() {
     if (stop_.stop_requested() || std::chrono::steady_clock::now() > deadline) {
       return failure("it did not answer in time");
     }
-    pollfd socket{.fd = PQsocket(connection), .events = static_cast<short>(unsent == 0 ? POLLIN : POLLIN | POLLOUT)};
-    poll(&socket, 1, kPollMilliseconds);
+    wait_until(unsent == 0 ? Ready::to_read : Ready::to_read_or_write, PQsocket(connection), kPollInterval);
     if (PQconsumeInput(connection) == 0) return error();
   }
 }

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "search/rank/weights.hpp"
+#include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
-#include "support/sentences.hpp"
 
 namespace memoor::search::postgres {
 namespace {
@@ -230,7 +230,7 @@ uint64_t Mirror::corpus_version() const {
 
 void Mirror::record_failure(const Error& error) {
   if (failure_.empty()) log(LogLevel::warning, "PostgreSQL has failed and will be tried again. See `memoor status`.");
-  failure_ = sentences_of(error);
+  failure_ = message_with_hint(error);
   state_.reset();
   synced_version_.reset();
   changed_.notify_all();
