@@ -8,8 +8,11 @@ foreach(library crypto curl git2 icui18n icuuc onnxruntime pq re2 sentencepiece 
   find_library(${library} ${library} REQUIRED)
 endforeach()
 
-# Each part depends only on parts above it. Its own CMakeLists.txt says on which.
-foreach(part support platform sqlite http text record git embedding search access vault memory api importers mcp gateway web cli)
+# The parts, lowest first. A part may link only parts that come before it, and may include only what it links.
+foreach(part support platform sqlite http text record git embedding search access vault
+             memory memory/read memory/write memory/review memory/context
+             home inbox sync purge tidy transfer doctor
+             api rest mcp gateway importers web server cli)
   add_subdirectory(src/${part})
 endforeach()
 
@@ -19,4 +22,4 @@ set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINAR
 target_compile_options(faults PRIVATE -fno-sanitize=all)
 target_link_options(faults PRIVATE -fno-sanitize=all)
 target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
-memoor_tidy(faults source_headers)
+memoor_lint(faults source_headers)

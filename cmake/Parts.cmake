@@ -41,10 +41,10 @@ foreach(target source_headers test_headers)
        CONTENT "${CMAKE_PREFIX_PATH} ${headers}")
 endforeach()
 
-add_custom_target(tidy)
+add_custom_target(lint)
 
 # Lints the sources of a target, in batches if it is compiled so. tools/tidy.sh skips what has passed as it is.
-function(memoor_tidy target headers)
+function(memoor_lint target headers)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "^${PROJECT_SOURCE_DIR}/(src|tests)/")
   get_target_property(is_batched ${target} UNITY_BUILD)
@@ -68,19 +68,52 @@ function(memoor_tidy target headers)
       VERBATIM)
     list(APPEND stamps ${stamp})
   endforeach()
-  add_custom_target(${target}_tidy DEPENDS ${stamps})
-  add_dependencies(tidy ${target}_tidy)
+  add_custom_target(${target}_lint DEPENDS ${stamps})
+  add_dependencies(lint ${target}_lint)
+endfunction()
+
+# Fails the build if one of a part's files includes a header of a part that it does not link, directly or not.
+function(memoor_check_includes name files)
+  file(RELATIVE_PATH allowed ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+  list(FILTER ARGN INCLUDE REGEX "^memoor_")
+  foreach(part ${ARGN})
+    if(NOT TARGET ${part})
+      message(FATAL_ERROR "${name} links ${part}, which must then come before it in the top CMakeLists.txt.")
+    endif()
+    get_target_property(theirs ${part} MEMOOR_FOLDERS)
+    list(APPEND allowed ${theirs})
+  endforeach()
+  list(REMOVE_DUPLICATES allowed)
+  set_target_properties(memoor_${name} PROPERTIES MEMOOR_FOLDERS "${allowed}")
+  set(script ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
+  add_custom_command(
+    OUTPUT includes.checked
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" "-DALLOWED=${allowed}" -DSOURCE=${PROJECT_SOURCE_DIR}/src -P ${script}
+    COMMAND ${CMAKE_COMMAND} -E touch includes.checked
+    DEPENDS ${files} ${script}
+    COMMENT "Checking the includes of ${name}"
+    VERBATIM)
+  target_sources(memoor_${name} PRIVATE includes.checked)
 endfunction()
 
 # Makes the library `memoor_NAME` from the calling folder, and `NAME_tests` from tests/NAME if there are any.
 function(memoor_part name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.[ch]pp)
+  # A subfolder with a CMakeLists.txt is a part of its own.
+  file(GLOB subparts */CMakeLists.txt)
+  foreach(subpart ${subparts})
+    get_filename_component(folder ${subpart} DIRECTORY)
+    file(GLOB_RECURSE theirs ${folder}/*)
+    list(REMOVE_ITEM files ${theirs})
+  endforeach()
+  set(sources ${files})
+  list(FILTER sources EXCLUDE REGEX "(\\.hpp|/main\\.cpp)$")
   add_library(memoor_${name} STATIC ${sources})
   target_link_libraries(memoor_${name} PUBLIC ${ARGN})
   target_precompile_headers(memoor_${name} REUSE_FROM source_headers)
   set_target_properties(memoor_${name} PROPERTIES UNITY_BUILD ON)
-  memoor_tidy(memoor_${name} source_headers)
+  memoor_lint(memoor_${name} source_headers)
+  memoor_check_includes(${name} "${files}" ${ARGN})
 
   file(GLOB tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cpp)
   if(tests)
@@ -91,6 +124,6 @@ function(memoor_part name)
     target_link_libraries(${name}_tests PRIVATE memoor_${name} memoor_platform GTest::gmock GTest::gtest_main ${RAPIDCHECK})
     target_precompile_headers(${name}_tests REUSE_FROM test_headers)
     add_test(NAME ${name} COMMAND ${name}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
-    memoor_tidy(${name}_tests test_headers)
+    memoor_lint(${name}_tests test_headers)
   endif()
 endfunction()

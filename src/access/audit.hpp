@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "access/client.hpp"
 #include "sqlite/database.hpp"
 #include "support/json_fwd.hpp"
 #include "support/time.hpp"
@@ -37,6 +38,18 @@ class AuditLog {
 
   /// A failure is logged and no more: by now the attempt has had its effect.
   void add(std::span<const Attempt> attempts);
+
+  /// Runs `act` if the caller is an owner, and logs the attempt either way. `action` completes "This client may not …".
+  template <class Act>
+  auto as_owner(const Client& caller, std::string_view operation, std::string_view action, Act act) {
+    auto result = require_role(caller, Role::owner, action).and_then(act);
+    const Attempt attempt{.time = now(),
+                          .caller = caller.name,
+                          .operation = std::string(operation),
+                          .result = std::string(result ? "applied" : name_of(result.error().code))};
+    add({&attempt, 1});
+    return result;
+  }
 
   struct Search {
     std::optional<std::string> caller, target;

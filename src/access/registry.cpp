@@ -160,6 +160,11 @@ Result<std::vector<Client>> Registry::all() {
   return database_.all("SELECT * FROM clients ORDER BY name", {}, read_client);
 }
 
+Result<> Registry::refuse_if_paused() const {
+  if (!paused_) return {};
+  return fail(Code::writes_paused, "The owner has paused all writes.", "They resume with `memoor resume`.");
+}
+
 Result<> Registry::set_paused(bool paused) {
   const std::scoped_lock lock(mutex_);
   TRY(database_.run("REPLACE INTO switches VALUES ('paused', ?)", {paused}));

@@ -36,6 +36,8 @@ class Registry {
   Result<std::vector<Client>> all();
 
   bool paused() const { return paused_; }
+  /// `writes_paused` while they are.
+  Result<> refuse_if_paused() const;
   Result<> set_paused(bool paused);
 
  private:

@@ -1,1 +1,1 @@
-memoor_part(api memoor_http memoor_memory)
+memoor_part(api memoor_http memoor_read memoor_write)

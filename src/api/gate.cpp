@@ -1,6 +1,6 @@
 #include "api/gate.hpp"
 
-#include "api/sign_in.hpp"
+#include "rest/sign_in.hpp"
 #include "support/format.hpp"
 
 namespace memoor::api {
@@ -57,7 +57,7 @@ std::string_view bearer_token(std::string_view authorization) {
 
 }  // namespace
 
-Result<> check_options(const ServerOptions& options) {
+Result<> check_options(const ListenOptions& options) {
   if (options.port && options.host.empty()) return fail(Code::invalid_request, "--host is empty.");
   if (!options.public_url.empty() && !http::origin_of(options.public_url)) {
     return fail(Code::invalid_request, "--public-url is not an http:// or https:// URL.",
@@ -72,7 +72,7 @@ Result<> check_options(const ServerOptions& options) {
   return {};
 }
 
-Gate::Gate(const Service& service, const ServerOptions& options, const Site& site)
+Gate::Gate(const Service& service, const ListenOptions& options, const Site& site)
     : admin_(service.admin()),
       sign_ins_(service.sign_ins()),
       oauth_(service.oauth()),

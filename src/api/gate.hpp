@@ -2,10 +2,10 @@
 
 #include <optional>
 
+#include "access/oauth.hpp"
+#include "access/sign_ins.hpp"
 #include "api/site.hpp"
 #include "http/address.hpp"
-#include "memory/oauth.hpp"
-#include "memory/sign_ins.hpp"
 
 namespace memoor::api {
 
@@ -13,7 +13,7 @@ namespace memoor::api {
 class Gate {
  public:
   /// The options must have passed `check_options`. `site` must outlive the gate.
-  Gate(const Service& service, const ServerOptions& options, const Site& site);
+  Gate(const Service& service, const ListenOptions& options, const Site& site);
 
   /// Refuses a `Host` that is not ours, which is how a site would reach us by rebinding its name, and an `Origin` that
   /// is neither ours, on loopback, nor named by the route. `route` may be null.

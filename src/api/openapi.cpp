@@ -30,27 +30,27 @@ Json parameters(const Route& route, const Json& named_schemas) {
     if (!segment.starts_with('{')) continue;
     list.push_back(text_parameter(segment.substr(1, segment.size() - 2), "path", "Percent-encoded."));
   }
-  if (!route.manual.query.empty()) {
-    const Json& fields = named_schemas.at(route.manual.query).at("properties");
+  if (!route.doc.query.empty()) {
+    const Json& fields = named_schemas.at(route.doc.query).at("properties");
     for (auto field = fields.begin(); field != fields.end(); ++field) {
       list.push_back(parameter(field.key(), "query", *field));
     }
   }
-  if (route.manual.takes_key) {
+  if (route.doc.takes_key) {
     list.push_back(text_parameter("Idempotency-Key", "header", "A retry with the same key gives the first receipt."));
   }
   return list;
 }
 
-Json responses(const Manual& manual) {
+Json responses(const RouteDoc& doc) {
   Json all = Json::object();
-  for (const int status : manual.statuses) {
+  for (const int status : doc.statuses) {
     Json& response = all[std::to_string(status)];
-    response["description"] = status == 201               ? "Saved."
-                              : status == 202             ? "It waits for the owner's approval."
-                              : manual.statuses[0] == 201 ? "Nothing was saved, as in a dry run."
-                                                          : "Done.";
-    if (!manual.reply.empty()) response["content"] = content(manual.reply_type, manual.reply);
+    response["description"] = status == 201            ? "Saved."
+                              : status == 202          ? "It waits for the owner's approval."
+                              : doc.statuses[0] == 201 ? "Nothing was saved, as in a dry run."
+                                                       : "Done.";
+    if (!doc.reply.empty()) response["content"] = content(doc.reply_type, doc.reply);
   }
   all["default"] = {{"$ref", "#/components/responses/Refusal"}};
   return all;
@@ -64,21 +64,21 @@ Json security(Credential credential) {
 }
 
 Json operation(const Route& route, const Json& named_schemas) {
-  const Manual& manual = route.manual;
+  const RouteDoc& manual = route.doc;
   const bool open = route.credential == Credential::none;
-  Json result = {{"operationId", manual.name},
-                 {"summary", manual.summary},
-                 {"description", open ? "Needs no token." : fmt("Needs at least the `{}` role.", name_of(manual.role))},
+  Json result = {{"operationId", doc.name},
+                 {"summary", doc.summary},
+                 {"description", open ? "Needs no token." : fmt("Needs at least the `{}` role.", name_of(doc.role))},
                  {"security", security(route.credential)},
                  {"parameters", parameters(route, named_schemas)}};
-  if (!open) result["x-role"] = name_of(manual.role);
-  if (!manual.body.empty()) {
-    const Json& body = named_schemas.at(manual.body);
+  if (!open) result["x-role"] = name_of(doc.role);
+  if (!doc.body.empty()) {
+    const Json& body = named_schemas.at(doc.body);
     result["requestBody"] = {{"description", fmt("At most {} bytes.", route.body_limit)},
                              {"required", body.contains("required") || body.contains("anyOf")},
-                             {"content", content(body.value("contentMediaType", "application/json"), manual.body)}};
+                             {"content", content(body.value("contentMediaType", "application/json"), doc.body)}};
   }
-  result["responses"] = responses(manual);
+  result["responses"] = responses(doc);
   return result;
 }
 
@@ -86,8 +86,7 @@ Json document(const Routes& routes, const std::string& server) {
   Json named_schemas = schemas();
   Json paths = Json::object();
   for (const Route& route : routes) {
-    if (!route.manual.name.empty())
-      paths[plain_path(route)][ascii_lower(route.method)] = operation(route, named_schemas);
+    if (!route.doc.name.empty()) paths[plain_path(route)][ascii_lower(route.method)] = operation(route, named_schemas);
   }
   Json components = {{"schemas", std::move(named_schemas)}};
   components["responses"]["Refusal"] = {{"description", "Refused or failed. The error's `code` says why."},
@@ -112,7 +111,7 @@ Route openapi_route(const Routes& routes, const std::string& public_url) {
   return {.method = "GET",
           .path = "/openapi.json",
           .handle = [&routes, server](Call&) { return http::json_response(document(routes, server)); },
-          .manual = {.name = "get_openapi", .summary = "Describe these routes", .reply = "Object"},
+          .doc = {.name = "get_openapi", .summary = "Describe these routes", .reply = "Object"},
           .credential = Credential::none,
           .body_limit = 0};
 }

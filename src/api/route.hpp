@@ -39,7 +39,7 @@ enum class Credential {
 };
 
 /// A route's entry in the OpenAPI document. Schemas go by their names in schemas.cpp, where `Object` is any object.
-struct Manual {
+struct RouteDoc {
   /// The operation's id, such as `add_memory`. A route with none is left out of the document.
   std::string name;
   std::string summary;
@@ -62,7 +62,7 @@ struct Route {
   /// most fixed segments wins. A slash at the end of a request's path is ignored.
   std::string path;
   std::function<Result<http::Response>(Call&)> handle;
-  Manual manual;
+  RouteDoc doc;
 
   Credential credential = Credential::bearer;
   size_t body_limit = 2 * kMebibyte;

@@ -79,7 +79,7 @@ Error no_route(const Routes& routes, const Match& match, const http::Request& re
   }
   Segments paths;
   for (const Route& route : routes) {
-    if (!route.manual.name.empty() && !route.path.contains('{')) paths.emplace_back(route.path);
+    if (!route.doc.name.empty() && !route.path.contains('{')) paths.emplace_back(route.path);
   }
   const auto close = closest_name(paths, request.path);
   return {Code::not_found, fmt("There is no route {}.", quote(request.path)),

@@ -5,7 +5,7 @@
 
 namespace memoor::api {
 
-Site::Site(const ServerOptions& options)
+Site::Site(const ListenOptions& options)
     : public_url_(options.public_url.substr(0, options.public_url.find_last_not_of('/') + 1)),
       host_(options.host),
       port_(options.port.value_or(0)) {

@@ -2,14 +2,14 @@
 
 #include <atomic>
 
-#include "api/server.hpp"
+#include "api/listen_options.hpp"
 
 namespace memoor::api {
 
 /// The address under which the server names itself, in links and to OAuth clients. No request has a say in it.
 class Site {
  public:
-  explicit Site(const ServerOptions& options);
+  explicit Site(const ListenOptions& options);
 
   void set_port(uint16_t port) { port_ = port; }
 

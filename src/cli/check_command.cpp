@@ -2,7 +2,7 @@
 
 #include "cli/setup/commands.hpp"
 #include "cli/views.hpp"
-#include "memory/check.hpp"
+#include "doctor/check.hpp"
 #include "support/format.hpp"
 
 namespace memoor::cli {

@@ -4,7 +4,7 @@
 #include "cli/setting.hpp"
 #include "cli/setup/commands.hpp"
 #include "cli/views.hpp"
-#include "memory/relocation.hpp"
+#include "home/relocation.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 

@@ -2,13 +2,13 @@
 
 #include <thread>
 
+#include "access/sign_ins.hpp"
 #include "cli/background.hpp"
 #include "cli/model.hpp"
 #include "cli/ownership.hpp"
 #include "cli/setup/commands.hpp"
 #include "cli/views.hpp"
 #include "gateway/gateway.hpp"
-#include "memory/sign_ins.hpp"
 #include "support/format.hpp"
 #include "support/version.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "api/server.hpp"
 #include "cli/arguments.hpp"
 #include "gateway/options.hpp"
+#include "server/server.hpp"
 #include "support/log.hpp"
 
 namespace memoor::cli {

@@ -1,1 +1,1 @@
-memoor_part(gateway memoor_api ${re2})
+memoor_part(gateway memoor_api memoor_context ${re2})

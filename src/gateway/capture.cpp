@@ -1,6 +1,6 @@
 #include "gateway/capture.hpp"
 
-#include "memory/chat_rules.hpp"
+#include "memory/context/chat_rules.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 

@@ -3,12 +3,12 @@
 #include "gateway/budget.hpp"
 #include "gateway/capture.hpp"
 #include "http/address.hpp"
-#include "memory/tidy.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "tidy/tidy.hpp"
 
 namespace memoor::gateway {
 namespace {

@@ -4,7 +4,7 @@
 #include "gateway/replay.hpp"
 #include "gateway/sources.hpp"
 #include "http/message.hpp"
-#include "memory/service.hpp"
+#include "server/service.hpp"
 
 namespace memoor::gateway {
 

@@ -5,7 +5,7 @@
 
 #include "api/route.hpp"
 #include "gateway/options.hpp"
-#include "memory/service.hpp"
+#include "server/service.hpp"
 
 namespace memoor::gateway {
 

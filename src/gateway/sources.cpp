@@ -4,8 +4,8 @@
 #include <ranges>
 #include <set>
 
-#include "memory/graph.hpp"
-#include "memory/present.hpp"
+#include "memory/read/graph.hpp"
+#include "memory/visibility.hpp"
 #include "support/json.hpp"
 
 namespace memoor::gateway {

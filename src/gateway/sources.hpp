@@ -4,7 +4,7 @@
 
 #include "gateway/block.hpp"
 #include "gateway/party.hpp"
-#include "memory/service.hpp"
+#include "server/service.hpp"
 
 namespace memoor::gateway {
 

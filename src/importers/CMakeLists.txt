@@ -1,1 +1,1 @@
-memoor_part(importers memoor_api ${re2} ${zip})
+memoor_part(importers memoor_api memoor_transfer ${re2} ${zip})

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "importers/formats.hpp"
-#include "memory/transfer.hpp"
 #include "record/field_table.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
@@ -14,6 +13,7 @@
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
+#include "transfer/transfer.hpp"
 
 namespace memoor::importers {
 namespace {

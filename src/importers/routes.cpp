@@ -5,12 +5,12 @@
 
 #include "http/address.hpp"
 #include "importers/import.hpp"
-#include "memory/transfer.hpp"
 #include "support/crypto.hpp"
 #include "support/fields.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/sleep.hpp"
+#include "transfer/transfer.hpp"
 
 namespace memoor::importers {
 namespace {
@@ -128,24 +128,24 @@ api::Routes routes(const Service& service) {
   return {{.method = "POST",
            .path = "/v1/import/uploads",
            .handle = [uploads](api::Call& call) { return take_piece(*uploads, call); },
-           .manual = {.name = "upload_file",
-                      .summary = "Send a piece of a large file to import",
-                      .role = access::Role::owner,
-                      .query = "UploadQuery",
-                      .body = "Bytes",
-                      .reply = "Upload"},
+           .doc = {.name = "upload_file",
+                   .summary = "Send a piece of a large file to import",
+                   .role = access::Role::owner,
+                   .query = "UploadQuery",
+                   .body = "Bytes",
+                   .reply = "Upload"},
            .body_limit = kPieceLimit},
           {.method = "POST",
            .path = "/v1/import/file",
            .handle = [uploads,
                       transfer = service.transfer()](api::Call& call) { return import_file(transfer, *uploads, call); },
-           .manual = {.name = "import_file",
-                      .summary = "Import a file of any known format, and stream the progress",
-                      .role = access::Role::owner,
-                      .query = "FileImport",
-                      .body = "Bytes",
-                      .reply = "ImportEvent",
-                      .reply_type = "application/x-ndjson"},
+           .doc = {.name = "import_file",
+                   .summary = "Import a file of any known format, and stream the progress",
+                   .role = access::Role::owner,
+                   .query = "FileImport",
+                   .body = "Bytes",
+                   .reply = "ImportEvent",
+                   .reply_type = "application/x-ndjson"},
            .body_limit = kPieceLimit}};
 }
 

@@ -4,10 +4,10 @@
 #include <charconv>
 #include <utility>
 
-#include "memory/transfer.hpp"
 #include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "transfer/transfer.hpp"
 
 namespace memoor::importers {
 namespace {

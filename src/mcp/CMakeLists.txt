@@ -1,1 +1,1 @@
-memoor_part(mcp memoor_api)
+memoor_part(mcp memoor_api memoor_context)

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "mcp/notes.hpp"
-#include "memory/graph.hpp"
+#include "memory/read/graph.hpp"
 #include "support/fields.hpp"
 #include "support/format.hpp"
 #include "support/members.hpp"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "memory/service.hpp"
+#include "server/service.hpp"
 
 namespace memoor::mcp {
 

@@ -2,7 +2,7 @@
 
 #include "http/address.hpp"
 #include "mcp/methods.hpp"
-#include "memory/chat_rules.hpp"
+#include "memory/context/chat_rules.hpp"
 #include "support/format.hpp"
 
 namespace memoor::mcp {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/route.hpp"
-#include "memory/service.hpp"
+#include "server/service.hpp"
 
 namespace memoor::mcp {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "memory/requests.hpp"
 #include "record/field_changes.hpp"
 #include "record/field_table.hpp"
 #include "record/links.hpp"
 #include "record/revise.hpp"
+#include "record/secret_check.hpp"
 #include "record/secrets.hpp"
 #include "support/json.hpp"
 #include "vault/privacy.hpp"

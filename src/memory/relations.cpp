@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "memory/present.hpp"
+#include "memory/visibility.hpp"
 #include "record/layout.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -124,7 +124,7 @@ Result<std::vector<Tie>> ties_to(vault::View& view, const access::Client& caller
 Result<std::optional<StoredRecord>> present_form(vault::View& view, const access::Client& caller, StoredRecord stored) {
   std::optional<StoredRecord> form = std::move(stored);
   for (size_t step = 0; form && step < kMaxSuccessors; ++step) {
-    if (holds_at(form->record, now())) return form;
+    if (holds_at(form->record, view.now())) return form;
     if (form->record.superseded_by.empty()) break;
     form = TRY(seen_by(view, caller, TRY(view.find(form->record.superseded_by))));
   }
@@ -132,7 +132,7 @@ Result<std::optional<StoredRecord>> present_form(vault::View& view, const access
 }
 
 Result<std::optional<std::string>> former_text(vault::View& view, const StoredRecord& stored, const Tie& reason) {
-  const Instant time = now();
+  const Instant time = view.now();
   const Record& basis = reason.other.record;
   if (!is_dependency(reason.relation) || !stored.proposal.empty() || !holds_at(stored.record, time))
     return std::nullopt;

@@ -1,11 +1,12 @@
 #pragma once
 
-// What the service answers. `to_json` gives each in the shape that REST and the other front ends show.
+// What reads and writes answer.
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "record/links.hpp"
 #include "record/page.hpp"
 #include "search/query.hpp"
 
@@ -19,8 +20,7 @@ struct Memory {
   std::string revision;
   /// When it reached the vault.
   std::optional<Instant> created_at;
-  /// The transaction that proposes it, while that awaits approval. JSON: `pending: true`, `status: "pending"` and
-  /// `transaction_id`.
+  /// The transaction that proposes it, while that awaits approval.
   std::string proposal;
 
   struct Replaced {
@@ -28,7 +28,7 @@ struct Memory {
     std::optional<Timestamp> recorded_at;
   };
   std::optional<Replaced> replaced;
-  /// The record that `source` names. JSON: `{id, content, path}`.
+  /// The record that `source` names.
   struct Source {
     std::string id, content, path;
   };
@@ -93,12 +93,11 @@ struct Receipt {
   std::vector<std::string> notes;
   /// Whether the record has moved to the private store, while the vault's Git history still holds its text.
   bool left_in_history = false;
-  /// In a preview or a summary. JSON: `before` and `after`.
+  /// In a preview or a summary.
   std::optional<Change> change;
 };
 
-/// What became of a request. JSON: its one receipt, or `{transaction_id, status, revision, count, results}` for a
-/// list, where `count` is how many records it changed.
+/// What became of a request.
 struct Receipts {
   std::string transaction_id;
   TransactionStatus status = TransactionStatus::applied;
@@ -107,10 +106,7 @@ struct Receipts {
   bool is_list = false;
 };
 
-/// A request that landed, waits or was rejected. JSON: `{id, transaction_id, status, client, created_at, revision,
-/// approved_by, decision_reason, undoes, undone_by, stale, count, diff, operation, record_id, source, reason,
-/// results}`, where `diff` joins those of all steps, the four after it are the first step's, and each of `results` is a
-/// receipt with `operation`, `source` and `reason`.
+/// A request that landed, waits or was rejected.
 struct TransactionSummary {
   struct Step {
     /// `ADD`, `UPDATE`, `SUPERSEDE`, `ARCHIVE` or `UNDO`.
@@ -138,57 +134,54 @@ struct TransactionSummary {
   size_t more_results = 0;
 };
 
-/// One page of a list. JSON: `{<name of the list>: [...], next_cursor}`, the cursor null on the last page.
+/// One page of a list.
 template <class T>
 struct Listing {
   std::vector<T> items;
+  /// Empty on the last page.
   std::string next_cursor;
 };
 
-/// JSON: `{revision, index, index_detail, memories, conflicts: [{ids}], scope_hints}`, `index` being the state's name.
+/// A record that a hit depends on, or cites as its source.
+struct Reason {
+  Memory memory;
+  /// The id of the hit, or of another of its reasons.
+  std::string reason_for;
+  Relation relation = Relation::depends_on;
+  /// Whether it has changed since `reason_for` was written.
+  bool changed = false;
+  /// Whether the same reply has its text elsewhere.
+  bool is_repeat = false;
+};
+
 struct Recall {
   std::string revision;
   search::Health index;
   std::vector<Memory> memories;
+  /// One list for each memory, or none if reasons were not asked for.
+  std::vector<std::vector<Reason>> reasons;
   /// Ids of records that seem to clash, newest first.
   std::vector<std::vector<std::string>> conflicts;
   std::vector<std::string> scope_hints;
 };
 
-/// JSON: `{revision, scope, text, tokens, memories, omitted, scope_hints}`.
-struct ContextPack {
-  std::string revision;
-  std::string scope;
-  /// All that the model is to be given.
-  std::string text;
-  /// Those in the text, in its order.
-  std::vector<Memory> memories;
-  /// How many more were considered and did not fit.
-  size_t omitted = 0;
-  std::vector<std::string> scope_hints;
-};
-
-/// Two records that seem to clash, newest first. JSON: `{ids, memories}`.
+/// Two records that seem to clash, newest first.
 struct Conflict {
   std::vector<Memory> memories;
 };
 
-/// JSON: `{name, description, records}`.
 struct Domain {
   std::string name;
   std::string description;
   size_t records = 0;
 };
 
-/// JSON: `{name, records}`.
 struct ScopeSize {
   std::string name;
   size_t records = 0;
 };
 
-/// JSON: `{version, revision, records, index: {state, pending, detail}, pending_transactions, writes_paused, vault,
-/// problems: [{path, line, message}], client}`. Counts cover only what the caller may see, and only an owner gets
-/// `vault`.
+/// Counts cover only what the caller may see.
 struct VaultStatus {
   std::string revision;
   /// Records that are not retired.
@@ -196,6 +189,7 @@ struct VaultStatus {
   search::Health index;
   size_t pending_transactions = 0;
   bool writes_paused = false;
+  /// The folder, for an owner only.
   std::string vault;
   std::vector<Problem> problems;
   /// The name of whoever asked.
@@ -203,16 +197,5 @@ struct VaultStatus {
   /// `held` or `released`, for the owner of an adopted vault.
   std::string adopted;
 };
-
-Json to_json(const Memory& memory);
-Json to_json(const Receipt& receipt);
-Json to_json(const Receipts& receipts);
-Json to_json(const TransactionSummary& transaction);
-Json to_json(const Recall& recall);
-Json to_json(const ContextPack& pack);
-Json to_json(const Conflict& conflict);
-Json to_json(const Domain& domain);
-Json to_json(const ScopeSize& scope);
-Json to_json(const VaultStatus& status);
 
 }  // namespace memoor

@@ -47,19 +47,19 @@ bool same_subject(const Record& one, const Record& other) {
   return title_adds_nothing(one) && title_adds_nothing(other);
 }
 
-bool may_share_time(const vault::StoredRecord& old, const Record& fresh) {
+bool may_share_time(const vault::StoredRecord& old, const Record& fresh, Instant time) {
   const Record& known = old.record;
   if (known.effective_at && fresh.effective_at) return coincide(*known.effective_at, *fresh.effective_at);
-  const Instant time = now();
   if ((known.effective_at && known.starts() > time) || (fresh.effective_at && fresh.starts() > time)) return false;
   return coincide(moment_of(known, old.time), moment_of(fresh, time), kOneOccasion) ||
          (!is_time_dependent(known.content) && !is_time_dependent(fresh.content));
 }
 
-bool same_time(const vault::StoredRecord& old, const Record& fresh, bool is_dated) {
+bool same_time(const vault::StoredRecord& old, const Record& fresh, bool is_dated, Instant time) {
   if (fresh.effective_at) return old.record.effective_at && coincide(*old.record.effective_at, *fresh.effective_at);
   const Timestamp recorded = old.record.recorded_at.value_or(Timestamp{old.time});
-  return (!is_dated || !fresh.recorded_at || coincide(recorded, *fresh.recorded_at)) && may_share_time(old, fresh);
+  return (!is_dated || !fresh.recorded_at || coincide(recorded, *fresh.recorded_at)) &&
+         may_share_time(old, fresh, time);
 }
 
 void add_list_items(Record& record, const Record& fresh) {

@@ -20,11 +20,11 @@ bool same_subject(const Record& one, const Record& other);
 bool differ_in_title(const Record& one, const Record& other);
 
 /// Whether a new record speaks of the time that a stored one does. `is_dated` says that its `recorded_at` was given.
-bool same_time(const vault::StoredRecord& old, const Record& fresh, bool is_dated);
+bool same_time(const vault::StoredRecord& old, const Record& fresh, bool is_dated, Instant time);
 
 /// False if they take effect at different times, or tell of different occasions. The dates on which two lasting facts
 /// were written down do not set them apart.
-bool may_share_time(const vault::StoredRecord& old, const Record& fresh);
+bool may_share_time(const vault::StoredRecord& old, const Record& fresh, Instant time);
 
 /// Adds the tags, aliases and links that only `fresh` has, but no link from the record to itself.
 void add_list_items(Record& record, const Record& fresh);

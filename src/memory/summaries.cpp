@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "memory/disclosure.hpp"
-#include "memory/present.hpp"
+#include "memory/visibility.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
@@ -27,7 +27,7 @@ Result<std::vector<Related>> related_for(vault::View& view, const access::Client
   std::vector<Related> related;
   for (const auto& [id, similarity] : step.related) {
     const auto other = TRY(seen_by(view, caller, TRY(view.find(id))));
-    if (!other || !holds_at(other->record, now())) continue;
+    if (!other || !holds_at(other->record, view.now())) continue;
     const std::string content = disclose(caller, other->record.content);
     related.push_back(
         {id, content, similarity, TRY(view.history().provenance(*other)).revision,

@@ -33,13 +33,12 @@ Result<LineRange> find_json_lines(Lines lines) {
 }
 
 Result<RequestFile> read_request(std::string_view text) {
-  RequestFile request{.body = TRY(parse_pasted_json(text))};
-  const Submission& submission = request.submission = TRY(read_submission({}, request.body));
+  RequestFile request;
+  const Submission& submission = request.submission = TRY(read_submission({}, TRY(parse_pasted_json(text))));
   if (submission.dry_run) {
     return fail(Code::invalid_request, "A file in the inbox cannot have `dry_run`.",
                 "Take it out: the file only becomes a proposal, whose diff you see before you approve it.");
   }
-  if (request.body.is_object()) request.body.erase("id");
   request.transaction = "inbox-" + sha256(submission.fingerprint + submission.key).substr(0, 16);
   return request;
 }

@@ -14,8 +14,6 @@ inline constexpr std::string_view kInboxFolder = "transactions/inbox";
 struct RequestFile {
   /// The transaction id. It is a hash of the request, so it is the same on every device and with any spacing.
   std::string transaction;
-  /// The file's JSON, without its `id` member.
-  Json body;
   Submission submission;
 };
 

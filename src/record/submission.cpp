@@ -4,6 +4,7 @@
 
 #include "record/field_changes.hpp"
 #include "record/request.hpp"
+#include "record/secret_check.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
@@ -148,6 +149,7 @@ Result<Submission> read_submission(const Envelope& envelope, const Json& body) {
     return fail(Code::invalid_request, "The request's `id` and its Idempotency-Key differ.", "Send only one of them.");
   }
   submission.fingerprint = fingerprint(submission.transactions);
+  submission.secret_scan = refuse_secrets(body, envelope.key);
   return submission;
 }
 

@@ -52,6 +52,8 @@ struct Submission {
   bool dry_run = false;
   /// Whether the request was a list. The reply is then a list too.
   bool is_list = false;
+  /// Fails if any text of the request holds a secret.
+  Result<> secret_scan;
 };
 
 /// The shapes in which a write arrives.

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <any>
 #include <expected>
 #include <memory>
 #include <string>
@@ -41,9 +42,11 @@ struct Error {
   std::string message;
   /// What to do next. May be empty.
   std::string hint;
-  /// More members for the error's JSON object, such as `current` on a conflict.
+  /// More members for the error's JSON object.
   std::shared_ptr<const nlohmann::ordered_json> details;
   Cause cause = Cause::other;
+  /// A typed value that a front end may show with the error, such as the record that a write conflicts with.
+  std::any attachment;
 };
 
 template <class T = void>

@@ -116,7 +116,7 @@ Result<> CommitGroup::commit_hand_edits_to(const PendingCommit& pending) {
 
 Result<> CommitGroup::add_audit_lines(PendingCommit& pending) {
   Store& store = stores_[pending.repo];
-  const Instant time = now();
+  const Instant time = view_.now();
   auto& [month, number] = audit_files_[pending.repo];
   if (const std::string current = format_date(time).substr(0, 7); month != current)
     audit_files_[pending.repo] = {current, 1};
@@ -170,7 +170,7 @@ Result<> CommitGroup::withdraw(Withdrawal withdrawal, const std::string& client)
   if (removal.metadata.steps.empty()) {
     TRY(commit_files(removal.files, client, kHandEditSubject));
     for (const git::File& file : removal.files)
-      TRY(records_.index_page(RepoId::vault, file.path, file.bytes, {.modified = now()}));
+      TRY(records_.index_page(RepoId::vault, file.path, file.bytes, {.modified = view_.now()}));
   } else {
     TRY(stage(std::move(removal)));
   }

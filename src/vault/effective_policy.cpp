@@ -19,10 +19,10 @@ Policy read_policy(const Path& file) {
 
 }  // namespace
 
-EffectivePolicy::EffectivePolicy(Path file, const Path& state, Path adoption_rules, PrivacyLedger& ledger)
+EffectivePolicy::EffectivePolicy(Path file, const Home& home, Path adoption_rules, PrivacyLedger& ledger)
     : file_(std::move(file)),
-      last_good_file_(last_good_file(state)),
-      kept_file_(state / "kept-rules.json"),
+      last_good_file_(home.last_good_policy()),
+      kept_file_(home.kept_rules()),
       adoption_rules_(std::move(adoption_rules)),
       ledger_(ledger) {}
 

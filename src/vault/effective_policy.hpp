@@ -6,6 +6,7 @@
 #include "git/work_tree.hpp"
 #include "record/page.hpp"
 #include "record/policy.hpp"
+#include "support/home.hpp"
 #include "vault/privacy_ledger.hpp"
 
 namespace memoor::vault {
@@ -17,8 +18,7 @@ class EffectivePolicy {
  public:
   /// The last readable text and the kept rules are stored in `state`, so that they survive a restart. `adoption_rules`
   /// is the file for the rules of adoption, used if the vault came with a POLICY.md for another purpose.
-  EffectivePolicy(Path file, const Path& state, Path adoption_rules, PrivacyLedger& ledger);
-  static Path last_good_file(const Path& state) { return state / "last-good-policy.md"; }
+  EffectivePolicy(Path file, const Home& home, Path adoption_rules, PrivacyLedger& ledger);
 
   /// Reads the file again if it has changed.
   Result<> refresh();

@@ -18,9 +18,7 @@ constexpr size_t kFilesAtOnce = 500;
 /// Up to this many files are read so quickly that it is not worth reporting.
 constexpr size_t kCatchingUpFrom = 20;
 
-Path catalog_file(const Vault::Paths& paths) { return paths.index / "catalog.db"; }
-Path private_folder(const Vault::Paths& paths) { return paths.state / "private"; }
-PerRepo<Path> folders_of(const Vault::Paths& paths) { return {{paths.vault, private_folder(paths)}}; }
+PerRepo<Path> folders_of(const Vault::Paths& paths) { return {{paths.vault, paths.home.private_store()}}; }
 Path adoption_rules_file(const Store& vault) {
   return git::scratch_in(vault.repository()->own_folder()) / "adoption.md";
 }
@@ -38,8 +36,7 @@ Result<std::string> device_name(const Path& file) {
 Result<> write_adoption_rules(const Vault::Paths& paths, const Path& file) {
   if (std::error_code ignored; exists(file, ignored)) return {};
   const auto policy = read_page(paths.vault, std::string(kPolicyPath)).value_or("");
-  const bool is_foreign =
-      policy && !sets_policy(*policy) && read_file(EffectivePolicy::last_good_file(paths.state)) != policy;
+  const bool is_foreign = policy && !sets_policy(*policy) && read_file(paths.home.last_good_policy()) != policy;
   return write_file(file, is_foreign ? policy_for_adopting(paths.vault, false).value_or("") : "");
 }
 
@@ -56,29 +53,29 @@ std::unexpected<Error> missing_repository(RepoId repo) {
 }  // namespace
 
 Vault::Vault(const Paths& paths, PerRepo<Store> stores, sql::Database catalog, std::unique_ptr<PrivacyLedger> ledger,
-             std::string device)
+             std::string device, const WallClock& clock)
     : paths_(paths),
       stores_(std::move(stores)),
-      watchers_{{Watcher(paths.vault), Watcher(private_folder(paths))}},
+      watchers_{{Watcher(paths.vault), Watcher(paths.home.private_store())}},
       ledger_(std::move(ledger)),
-      policy_(paths.vault / kPolicyPath, paths.state, adoption_rules_file(stores_[RepoId::vault]), *ledger_),
+      policy_(paths.vault / kPolicyPath, paths.home, adoption_rules_file(stores_[RepoId::vault]), *ledger_),
       catalog_(std::move(catalog)),
-      view_(catalog_, folders_of(paths), *ledger_),
+      view_(catalog_, folders_of(paths), *ledger_, clock),
       group_(stores_, view_, records_, history_, hand_edits_, std::move(device)),
-      views_(catalog_file(paths), folders_of(paths), *ledger_, recent_writes_) {
+      views_(paths.home.catalog_db(), folders_of(paths), *ledger_, clock, recent_writes_) {
   for (const RepoId repo : kRepos) view_.history().use_repository(repo, stores_[repo].repository());
 }
 
-Result<std::unique_ptr<Vault>> Vault::open(const Paths& paths, Disk& disk) {
-  TRY(make_folders(paths.index));
+Result<std::unique_ptr<Vault>> Vault::open(const Paths& paths, Disk& disk, const WallClock& clock) {
+  TRY(make_folders(paths.home.index()));
   PerRepo<Store> stores;
   stores[RepoId::vault] = TRY(Store::open(paths.vault, disk));
-  stores[RepoId::private_store] = TRY(Store::open(private_folder(paths), disk));
-  auto ledger = TRY(PrivacyLedger::open(paths.state / "privacy.db", paths.vault));
-  auto catalog = TRY(open_catalog(catalog_file(paths)));
-  auto device = TRY(device_name(paths.state / "device"));
+  stores[RepoId::private_store] = TRY(Store::open(paths.home.private_store(), disk));
+  auto ledger = TRY(PrivacyLedger::open(paths.home.privacy_db(), paths.vault));
+  auto catalog = TRY(open_catalog(paths.home.catalog_db()));
+  auto device = TRY(device_name(paths.home.device_name()));
   std::unique_ptr<Vault> vault(
-      new Vault(paths, std::move(stores), std::move(catalog), std::move(ledger), std::move(device)));
+      new Vault(paths, std::move(stores), std::move(catalog), std::move(ledger), std::move(device), clock));
   TRY(vault->create_starter_files());
   TRY(vault->policy_.refresh());
   vault->share_policy();

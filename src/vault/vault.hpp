@@ -3,6 +3,7 @@
 #include <atomic>
 #include <stop_token>
 
+#include "support/home.hpp"
 #include "vault/commit_group.hpp"
 #include "vault/effective_policy.hpp"
 #include "vault/view_pool.hpp"
@@ -16,16 +17,19 @@ namespace memoor::vault {
 class Vault {
  public:
   struct Paths {
-    Path vault, state, index;
+    Path vault;
+    Home home;
   };
   /// Creates what is missing and finishes an interrupted write. The catalog is stale until the first `refresh`.
-  static Result<std::unique_ptr<Vault>> open(const Paths& paths, Disk& disk = Disk::real());
+  static Result<std::unique_ptr<Vault>> open(const Paths& paths, Disk& disk = Disk::real(),
+                                             const WallClock& clock = WallClock::system());
 
   // For any thread.
 
   /// There are only a few snapshots, so hold one briefly, and never two. `unavailable` while the vault is missing.
   Result<Snapshot> read();
 
+  Instant now() const { return view_.now(); }
   const Path& folder() const { return paths_.vault; }
   const std::vector<std::string>& created_files() const { return created_; }
   std::shared_ptr<const Policy> policy() const { return views_.policy(); }
@@ -74,7 +78,7 @@ class Vault {
 
  private:
   Vault(const Paths& paths, PerRepo<Store> stores, sql::Database catalog, std::unique_ptr<PrivacyLedger> ledger,
-        std::string device);
+        std::string device, const WallClock& clock);
 
   Result<> create_starter_files();
   Result<> follow_policy(Depth& depth);

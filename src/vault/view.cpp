@@ -97,9 +97,9 @@ Result<std::vector<StoredRecord>> View::select(const Selection& selection) {
                   selection.pinned, selection.limit});
 }
 
-Result<std::vector<StoredRecord>> View::expired(Instant now, size_t limit) {
+Result<std::vector<StoredRecord>> View::expired(Instant time, size_t limit) {
   return records("expires <= ? AND NOT retired AND proposal = '' AND NOT copy ORDER BY expires DESC LIMIT ?",
-                 {now, limit});
+                 {time, limit});
 }
 
 Result<std::vector<StoredRecord>> View::kept_closed() {

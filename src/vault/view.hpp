@@ -1,6 +1,7 @@
 #pragma once
 
 #include "record/policy.hpp"
+#include "support/wall_clock.hpp"
 #include "vault/history_view.hpp"
 #include "vault/link_index.hpp"
 #include "vault/privacy_ledger.hpp"
@@ -41,8 +42,8 @@ struct FileProblem {
 /// Reads the catalog through one connection. For one thread at a time.
 class View {
  public:
-  View(sql::Database& database, PerRepo<Path> folders, PrivacyLedger& ledger)
-      : database_(database), folders_(std::move(folders)), ledger_(ledger) {}
+  View(sql::Database& database, PerRepo<Path> folders, PrivacyLedger& ledger, const WallClock& clock)
+      : database_(database), folders_(std::move(folders)), ledger_(ledger), clock_(clock) {}
   View(const View&) = delete;
 
   HistoryView& history() { return history_; }
@@ -51,6 +52,8 @@ class View {
   const Path& folder(RepoId repo) const { return folders_[repo]; }
   Result<git::Repository*> repository(RepoId repo) { return history_.repository(repo); }
   const Policy& policy() const { return *policy_; }
+  /// The time by which every rule about records goes.
+  Instant now() const { return clock_.now(); }
 
   void use_policy(std::shared_ptr<const Policy> policy) { policy_ = std::move(policy); }
   /// Call this just before a reader starts its database transaction.
@@ -72,7 +75,7 @@ class View {
   /// Newest first.
   Result<std::vector<StoredRecord>> select(const Selection& selection);
   /// Records that have expired but are not retired yet.
-  Result<std::vector<StoredRecord>> expired(Instant now, size_t limit);
+  Result<std::vector<StoredRecord>> expired(Instant time, size_t limit);
   /// Records that are more private than their header and POLICY.md say, because they once were private.
   Result<std::vector<StoredRecord>> kept_closed();
   /// Any record under a folder of the vault whose privacy lies in this range.
@@ -112,6 +115,7 @@ class View {
   sql::Database& database_;
   PerRepo<Path> folders_;
   PrivacyLedger& ledger_;
+  const WallClock& clock_;
   HistoryView history_{database_, folders_};
   LinkIndex links_{database_};
   std::shared_ptr<const Policy> policy_;

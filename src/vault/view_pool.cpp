@@ -8,7 +8,7 @@ Result<Snapshot> ViewPool::take() {
   returned_.wait(lock, [&]() REQUIRES(mutex_) { return in_use_ < kMaxConnections; });
   if (idle_.empty()) {
     auto database = TRY(sql::Database::open(catalog_file_, sql::Durability::rebuildable));
-    idle_.push_back(std::make_unique<Connection>(std::move(database), folders_, ledger_));
+    idle_.push_back(std::make_unique<Connection>(std::move(database), folders_, ledger_, clock_));
   }
   ++in_use_;
   Connection* connection = idle_.back().release();

@@ -13,10 +13,12 @@ using Snapshot = std::unique_ptr<View, std::function<void(View*)>>;
 /// A few connections to the catalog, shared by the reading threads. Any thread may call it.
 class ViewPool {
  public:
-  ViewPool(Path catalog_file, PerRepo<Path> folders, PrivacyLedger& ledger, const RecentWrites& recent_writes)
+  ViewPool(Path catalog_file, PerRepo<Path> folders, PrivacyLedger& ledger, const WallClock& clock,
+           const RecentWrites& recent_writes)
       : catalog_file_(std::move(catalog_file)),
         folders_(std::move(folders)),
         ledger_(ledger),
+        clock_(clock),
         recent_writes_(recent_writes) {}
 
   /// Waits while all connections are in use.
@@ -30,8 +32,8 @@ class ViewPool {
 
  private:
   struct Connection {
-    Connection(sql::Database opened, const PerRepo<Path>& folders, PrivacyLedger& ledger)
-        : database(std::move(opened)), view(database, folders, ledger) {}
+    Connection(sql::Database opened, const PerRepo<Path>& folders, PrivacyLedger& ledger, const WallClock& clock)
+        : database(std::move(opened)), view(database, folders, ledger, clock) {}
 
     sql::Database database;
     View view;
@@ -41,6 +43,7 @@ class ViewPool {
   const Path catalog_file_;
   const PerRepo<Path> folders_;
   PrivacyLedger& ledger_;
+  const WallClock& clock_;
   const RecentWrites& recent_writes_;
 
   mutable Mutex mutex_;

@@ -1,4 +1,4 @@
-#include "memory/sync/exposure.hpp"
+#include "sync/exposure.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "memory/phrases.hpp"
+#include "purge/phrases.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>

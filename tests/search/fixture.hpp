@@ -21,7 +21,8 @@ class Index {
   void close() { engine.reset(); }
   void reopen(std::unique_ptr<embedding::Embedder> embedder = nullptr) {
     close();
-    const postgres::Options options{.url = get_env("MEMOOR_TEST_POSTGRES").value_or(""), .state = folder.path()};
+    const postgres::Options options{.url = get_env("MEMOOR_TEST_POSTGRES").value_or(""),
+                                    .schema_file = folder / "postgres-schema"};
     engine = must(Engine::open(folder.path(), options, std::move(embedder)));
   }
 

@@ -26,7 +26,7 @@ class TestVault {
   /// Drops the vault without settling it, as a crash would, and opens it again.
   void restart(Disk& disk = Disk::real()) {
     vault_.reset();
-    vault_ = must(Vault::open({home_ / "vault", home_ / "state", home_ / "index"}, disk));
+    vault_ = must(Vault::open({home_ / "vault", Home(home_.path())}, disk));
     vault_->listen([this](const Delta& delta) { added_ += delta.added.size(); });
     refresh();
   }

@@ -54,7 +54,7 @@ struct RemoteRetriever::Plan {
 Result<std::unique_ptr<RemoteRetriever>> RemoteRetriever::open(const postgres::Options& options, const Path& folder,
                                                                const Local& local) {
   TRY(postgres::check_url(options.url));
-  const postgres::Location location{options.url, "memoor_" + TRY(name_in(options.state / "postgres-schema"))};
+  const postgres::Location location{options.url, "memoor_" + TRY(name_in(options.schema_file))};
   const Path file = folder / "postgres-generation";
   std::string generation = generation_of(TRY(name_in(file)), local.corpus);
   return std::unique_ptr<RemoteRetriever>(new RemoteRetriever(location, file, std::move(generation), local));

@@ -13,8 +13,8 @@ struct Options {
   std::string url;
   /// The most private records that the database may be sent. `no-upload` counts as `sensitive`.
   Privacy privacy = Privacy::internal;
-  /// The folder that keeps the name of the vault's schema. It must survive deleting the index.
-  Path state;
+  /// The file that keeps the name of the vault's schema. It must survive deleting the index.
+  Path schema_file;
 };
 
 }  // namespace memoor::search::postgres

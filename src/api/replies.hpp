@@ -1,0 +1,34 @@
+#pragma once
+
+// Results as JSON, in the shapes that rest/schemas.cpp describes.
+
+#include "memory/results.hpp"
+#include "support/json.hpp"
+
+namespace memoor {
+
+Json to_json(const Memory& memory);
+Json to_json(const Receipt& receipt);
+/// The only receipt, unless the request was a list.
+Json to_json(const Receipts& receipts);
+Json to_json(const TransactionSummary& transaction);
+Json to_json(const Recall& recall);
+Json to_json(const Conflict& conflict);
+Json to_json(const Domain& domain);
+Json to_json(const ScopeSize& scope);
+Json to_json(const VaultStatus& status);
+
+/// The error with its attachment, the record that it conflicts with, as `current` among its details.
+Error with_details(Error error);
+
+/// Null for an empty text.
+Json or_null(const std::string& text);
+
+template <class T>
+Json list_of(const std::vector<T>& items) {
+  Json list = Json::array();
+  for (const T& item : items) list.push_back(to_json(item));
+  return list;
+}
+
+}  // namespace memoor

@@ -1,0 +1,1 @@
+memoor_part(doctor memoor_write)

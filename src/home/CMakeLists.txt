@@ -1,0 +1,1 @@
+memoor_part(home memoor_memory)

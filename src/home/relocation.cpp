@@ -1,0 +1,227 @@
+#include "home/relocation.hpp"
+
+#include <algorithm>
+
+#include "git/ancestry.hpp"
+#include "git/program.hpp"
+#include "home/formats.hpp"
+#include "home/places.hpp"
+#include "home/policy_joining.hpp"
+#include "record/adoption.hpp"
+#include "record/layout.hpp"
+#include "record/policy_file.hpp"
+#include "record/starter.hpp"
+#include "support/crypto.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+#include "vault/adoption.hpp"
+#include "vault/merge.hpp"
+#include "vault/pages.hpp"
+
+namespace memoor {
+namespace {
+
+namespace fs = std::filesystem;
+using git::Bytes;
+
+/// A disk that has just been formatted counts too.
+bool is_vacant(const Path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
+    if (at->path().filename() != "lost+found") return false;
+  }
+  return !error || error == std::errc::no_such_file_or_directory;
+}
+
+/// With the files' times, which date the notes that were never committed. The repository gets its name last, so that
+/// half of one is never opened.
+Result<> copy_vault(const Path& from, const Path& to) {
+  const Path unfinished = to / ".git-unfinished";
+  TRY(make_folders(to));
+  std::error_code error;
+  for (fs::recursive_directory_iterator at(from, error), end; !error && at != end; at.increment(error)) {
+    const Path path = at->path().lexically_relative(from);
+    const Path copy = *path.begin() == ".git" ? unfinished / path.lexically_relative(".git") : to / path;
+    const fs::file_status status = at->symlink_status(error);
+    if (is_symlink(status)) copy_symlink(at->path(), copy, error);
+    if (is_directory(status)) create_directories(copy.lexically_normal(), error);
+    if (is_regular_file(status) && copy_file(at->path(), copy, error)) {
+      last_write_time(copy, at->last_write_time(error), error);
+    }
+    if (error) return file_error("copy", at->path(), error);
+  }
+  if (error) return file_error("copy", from, error);
+  TRY(sync_file_system(to));
+  if (rename(unfinished, to / ".git", error); error) return file_error("write", to / ".git", error);
+  return sync_path(to);
+}
+
+/// Brings an old vault into one that has files or a history of its own.
+class Joiner {
+ public:
+  Joiner(vault::Vault& vault, vault::Store& old)
+      : vault_(vault), store_(vault.store(vault::RepoId::vault)), old_(old) {}
+
+  /// The rules come first, so that no note arrives before what keeps it closed.
+  Result<> run() {
+    TRY(join_rules());
+    if (!old_.tip().empty()) TRY(join_histories());
+    TRY(store_.begin());
+    std::set<std::string> paths = {".gitignore", std::string(kIndexPath)};
+    paths.insert_range(vault::list_pages(old_.folder()));
+    paths.insert_range(vault::list_inbox(old_.folder()));
+    for (git::Change& file : TRY(old_.repository()->changes({}, old_.tip()))) paths.insert(std::move(file.path));
+    paths.erase(std::string(kPolicyPath));
+    for (const std::string& path : paths) TRY(bring_edit(path));
+    TRY(store_.settle());
+    return sync_file_system(store_.folder());
+  }
+
+ private:
+  Result<> save() {
+    const auto published = store_.publish(vault_.recent_writes());
+    TRY(store_.settle());
+    TRY(published);
+    return store_.begin();
+  }
+
+  Result<> join_rules() {
+    const std::string path(kPolicyPath);
+    TRY(store_.begin());
+    const Bytes ours = TRY(store_.read(path));
+    const auto joined = join_policies({ours.value_or(""), vault::list_pages(store_.folder())},
+                                      {TRY(old_.read(path)).value_or(""), vault::list_pages(old_.folder())});
+    if (!joined) {
+      return fail(Code::invalid_request,
+                  fmt("The rules in {} could not be added to {}, so no memory was brought along.",
+                      (old_.folder() / path).string(), (store_.folder() / path).string()),
+                  "Mend any fault in either file, copy the rules under `folders` by hand, and run this again.");
+    }
+    if (joined == ours) return {};
+    if (!TRY(store_.is_committed(path))) return git::replace_file(store_.work_tree(), path, ours, joined, Sync::yes);
+    const git::File file{path, joined};
+    TRY(store_.stage({&file, 1}, "Memoor", vault::plain_message("Take over the rules of the old vault")));
+    return save();
+  }
+
+  Result<> join_histories() {
+    const auto all_under = [](std::string_view prefix) { return fmt("+{0}*:{0}*", prefix); };
+    TRY(git::run_program(
+        store_.folder(),
+        {.arguments = {"fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules", "--", old_.folder(),
+                       "HEAD", all_under(git::kPendingPrefix), all_under(git::kRejectedPrefix)}}));
+    git::Repository& git = *store_.repository();
+    const git::Id ours = store_.tip(), theirs = old_.tip(), base = TRY(git::merge_base(git, ours, theirs));
+    if (base == theirs) return {};
+    const auto starters = std::ranges::to<std::map>(starter_files());
+    const Policy policy = parse_policy(TRY(store_.read(std::string(kPolicyPath))).value_or("")).value_or(Policy());
+    std::vector<git::File> files;
+    for (git::File& file : TRY(vault::merge_trees(git, {base, ours, theirs}, policy)).files) {
+      // A starter file that this vault lacks was left out for a reason.
+      const bool is_starter = starters.contains(file.path) && starters.at(file.path) == file.bytes;
+      if (is_starter || file.path == kPolicyPath ||
+          file.path.starts_with("POLICY" + std::string(vault::kConflictSuffix))) {
+        continue;
+      }
+      const Bytes found = TRY(read_file(store_.folder() / file.path));
+      if (found != file.bytes && found.transform(git::blob_id).value_or("") != TRY(git.blob_at(ours, file.path))) {
+        if (!file.bytes) continue;
+        file.path = vault::conflict_copy_path(file.path, *file.bytes);
+      }
+      files.push_back(std::move(file));
+    }
+    const std::string message = vault::plain_message("Bring along the memories of the old vault");
+    TRY(store_.stage_checkout(TRY(git.stage_commit(ours, files, "Memoor", message, theirs))));
+    return save();
+  }
+
+  /// What the old vault's file has that its last commit lacks stays uncommitted here too.
+  Result<> bring_edit(const std::string& path) {
+    if (!git::check_route(old_.folder(), path)) return {};
+    const Bytes theirs = TRY(read_file(old_.folder() / path));
+    const git::Id committed = TRY(old_.repository()->blob_at(old_.tip(), path));
+    if (theirs.transform(git::blob_id).value_or("") == committed) return {};
+    TRY(git::check_route(store_.folder(), path));
+    const Bytes ours = TRY(read_file(store_.folder() / path));
+    const std::string base = TRY(old_.repository()->blob(committed));
+    if (ours == theirs) return {};
+    Bytes wanted = theirs;
+    if (ours && (committed.empty() || *ours != base)) {
+      if (!theirs) return {};
+      wanted = committed.empty() && path != ".gitignore" ? Bytes() : vault::merge_text(base, *ours, *theirs, true);
+      if (!wanted) return bring_beside(path, *theirs);
+    }
+    TRY(git::replace_file(store_.work_tree(), path, ours, wanted));
+    std::error_code ignored;
+    if (theirs) last_write_time(store_.folder() / path, last_write_time(old_.folder() / path, ignored), ignored);
+    return {};
+  }
+
+  /// Named as a sync tool's copy, which is reported and stays closed, since no rule for the file would cover it.
+  Result<> bring_beside(const Path& path, const std::string& text) {
+    const std::string copy = path.parent_path() / fmt("{} (conflicted copy {}){}", truncate(path.stem().string(), 200),
+                                                      git::blob_id(text).substr(0, 6), path.extension().string());
+    if (TRY(read_file(store_.folder() / copy)) == text) return {};
+    return git::replace_file(store_.work_tree(), copy, {}, text);
+  }
+
+  vault::Vault& vault_;
+  vault::Store &store_, &old_;
+};
+
+Result<> bring_along(const vault::Vault::Paths& places, const Path& source, Relocation& done) {
+  if (is_within(source, places.vault) || is_within(places.vault, source)) {
+    return fail(Code::invalid_request,
+                fmt("The new vault {} overlaps the old one, {}.", places.vault.string(), source.string()),
+                "Move the old vault's folder by hand to where you want it, and name that.");
+  }
+  TRY(check_formats(source, places.state));
+  // Finishes an interrupted write, and keeps other processes out.
+  vault::Store old = TRY(vault::Store::open(source));
+  const Path home = places.state.parent_path();
+  const bool is_homes_own = source == home / "vault";
+  done.sources.push_back(source);
+  std::error_code error, ignored;
+  const bool is_whole_copy = is_vacant(places.vault) && is_directory(source / ".git", ignored);
+  if (is_whole_copy) {
+    TRY(make_folders(places.vault.parent_path()));
+    if (is_homes_own && !exists(places.vault, ignored)) {
+      if (rename(source, places.vault, error); !error) return sync_file_system(places.vault);
+    }
+    TRY(copy_vault(source, places.vault));
+  } else {
+    const auto vault = TRY(vault::Vault::open(places));
+    done.created.append_range(vault->created_files());
+    TRY(Joiner(*vault, old).run());
+  }
+  if (!is_homes_own) {
+    done.copies.push_back(source);
+    return {};
+  }
+  // Under its old name, it would be taken for the vault if the setting were lost.
+  const Path retired = home / fmt("old-vault-{}", random_name(6));
+  if (rename(source, retired, error); error) return file_error("rename", source, error);
+  if (is_whole_copy) remove_all(retired, ignored);
+  if (exists(retired, ignored)) done.copies.push_back(retired);
+  return sync_path(home);
+}
+
+}  // namespace
+
+std::vector<Path> other_vaults(const Path& vault, std::vector<Path> folders) {
+  std::erase_if(folders, [&](const Path& folder) { return folder == vault || !vault::holds_vault(folder); });
+  folders.erase(std::ranges::unique(folders).begin(), folders.end());
+  return folders;
+}
+
+Result<Relocation> relocate(const ServiceOptions& options, std::span<const Path> sources) {
+  const vault::Vault::Paths places = TRY(find_places(options));
+  TRY(check_formats(places.vault, places.state));
+  Relocation done;
+  for (const Path& source : sources) TRY(bring_along(places, source, done));
+  // The service lays out a repository that Memoor has opened once.
+  if (!vault::holds_vault(places.vault)) TRY(vault::Store::open(places.vault));
+  return done;
+}
+
+}  // namespace memoor

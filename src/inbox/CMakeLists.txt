@@ -1,0 +1,1 @@
+memoor_part(inbox memoor_write)

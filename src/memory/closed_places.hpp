@@ -1,0 +1,33 @@
+#pragma once
+
+// Notes that stay closed only because they once were private.
+
+#include <functional>
+
+#include "vault/view.hpp"
+
+namespace memoor {
+
+/// A folder or a page.
+struct ClosedPlace {
+  /// `/` for the whole vault, and POLICY.md for its `commit_sensitive`.
+  std::string path;
+  /// The highest level that is kept there, and the lowest that its notes would have once opened.
+  Privacy privacy = Privacy::sensitive, opens_to = Privacy::sensitive;
+  size_t records = 0;
+  /// The first few.
+  std::vector<std::string> pages;
+};
+
+/// Whether to include a record, given the path that it is listed under and the path of its own page.
+using PlaceFilter = std::function<bool(std::string_view listed, std::string_view page)>;
+
+/// Sorted by path. `records`, if given, receives the records in those places.
+Result<std::vector<ClosedPlace>> closed_places(
+    vault::View& view, const PlaceFilter& is_chosen = [](auto, auto) { return true; },
+    std::vector<vault::StoredRecord>* records = nullptr);
+
+/// What the status asks the owner about it.
+Problem question_about(const ClosedPlace& place);
+
+}  // namespace memoor

@@ -1,0 +1,43 @@
+#include "memory/conflict.hpp"
+
+#include <algorithm>
+
+#include "memory/relations.hpp"
+#include "memory/same_fact.hpp"
+#include "memory/visibility.hpp"
+#include "text/wording.hpp"
+#include "vault/merge.hpp"
+
+namespace memoor {
+namespace {
+
+bool is_recorded_later(const vault::StoredRecord& one, const vault::StoredRecord& other) {
+  return std::pair(one.time, one.key) > std::pair(other.time, other.key);
+}
+
+}  // namespace
+
+bool is_in_force(const vault::StoredRecord& stored, Instant time) {
+  return stored.proposal.empty() && holds_at(stored.record, time);
+}
+
+bool can_conflict(const vault::StoredRecord& stored, Instant time) {
+  return is_in_force(stored, time) && stored.record.domain != kSessionsDomain;
+}
+
+bool seem_to_conflict(const vault::StoredRecord& one, const vault::StoredRecord& other, Instant time) {
+  if (is_recorded_later(one, other)) return seem_to_conflict(other, one, time);
+  const Record &older = one.record, &newer = other.record;
+  if (std::ranges::contains(older.distinct_from, newer.id) || std::ranges::contains(newer.distinct_from, older.id)) {
+    return false;
+  }
+  if (vault::are_conflict_copies(older, newer)) return is_in_force(one, time) && is_in_force(other, time);
+  if (!can_conflict(one, time) || !can_conflict(other, time) || older.id == newer.id || !are_comparable(older, newer)) {
+    return false;
+  }
+  // The older may since have been corrected to announce a change.
+  return compare_wording(older.content, newer.content) == WordingMatch::clash ||
+         (touched_at(one) > other.time && compare_wording(newer.content, older.content) == WordingMatch::clash);
+}
+
+}  // namespace memoor

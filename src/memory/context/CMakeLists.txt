@@ -1,0 +1,1 @@
+memoor_part(context memoor_read memoor_write)

@@ -1,0 +1,1 @@
+memoor_part(read memoor_memory)

@@ -1,0 +1,211 @@
+#include "memory/read/recaller.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "memory/conflict.hpp"
+#include "memory/listing.hpp"
+#include "memory/read/reasons.hpp"
+#include "memory/statement_time.hpp"
+#include "memory/visibility.hpp"
+#include "record/layout.hpp"
+#include "record/secrets.hpp"
+#include "search/index/passages.hpp"
+#include "support/text.hpp"
+#include "text/wording.hpp"
+#include "vault/merge.hpp"
+
+namespace memoor {
+namespace {
+
+using vault::StoredRecord;
+
+constexpr size_t kMaxQueryBytes = 256 * 1024;
+/// Hits past the limit. They stand in for any that turn out to be gone, and may clash with one that is shown.
+constexpr size_t kSpareHits = 3;
+/// How many of the first hits are compared with each other.
+constexpr size_t kComparedHits = 16;
+
+/// A request with the caller's defaults and limits applied.
+struct Question {
+  const RecallRequest& request;
+  access::Client reader;
+  search::Query query;
+  std::optional<std::string> scope;
+};
+
+Result<Question> make_question(const access::Client& caller, const RecallRequest& request, Instant time) {
+  Question question{request, with_ceiling(caller, request.privacy)};
+  search::Query& query = question.query;
+  query.text = trim(request.query);
+  if (query.text.empty()) return fail(Code::invalid_request, "`query` is required.", "Send the question to answer.");
+  if (query.text.size() > kMaxQueryBytes) return fail(Code::too_large, "`query` is longer than 256 KiB.");
+  query.limit = request.limit + kSpareHits;
+  if (!caller.default_scope.empty()) question.scope = caller.default_scope;
+  if (!request.scope.empty()) question.scope = request.scope;
+
+  search::Filter& filter = query.filter;
+  if (!caller.user.empty()) filter.user_id = caller.user;
+  if (!request.user_id.empty()) filter.user_id = request.user_id;
+  filter.as_of = request.as_of;
+  filter.history = request.include_history;
+  filter.now = time;
+  filter.ceiling = question.reader.privacy;
+  filter.viewer = caller.name;
+  filter.sessions = std::ranges::contains(request.domains, kSessionsDomain);
+  if (const auto& named = request.domains.empty() ? caller.domains : request.domains; !named.empty()) {
+    filter.domains.emplace(named.begin(), named.end());
+    std::erase_if(*filter.domains, [&](const std::string& domain) { return !caller.allows_domain(domain); });
+  }
+  return question;
+}
+
+std::string spaced(std::string_view text) {
+  std::string folded = fold(text);
+  std::ranges::replace_if(folded, [](char letter) { return letter == '-' || letter == '_'; }, ' ');
+  return folded;
+}
+
+/// Whether the name stands in the text as a whole word, where its script has words.
+bool mentions(std::string_view text, std::string_view name) {
+  const auto is_word = [](char letter) { return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9'); };
+  for (size_t at = text.find(name); at != text.npos; at = text.find(name, at + 1)) {
+    const size_t end = at + name.size();
+    const bool joined_before = at > 0 && is_word(text[at - 1]) && is_word(name.front());
+    const bool joined_after = end < text.size() && is_word(text[end]) && is_word(name.back());
+    if (!joined_before && !joined_after) return true;
+  }
+  return false;
+}
+
+void choose_scopes(const search::Engine& engine, Question& question) {
+  const access::Client& reader = question.reader;
+  auto& scopes = question.query.filter.scopes;
+  if (!reader.scopes.empty()) scopes.emplace(reader.scopes.begin(), reader.scopes.end());
+  if (question.scope && !question.request.cross_scope) {
+    scopes = {{*question.scope, std::string(kUserScope), std::string(kGlobalScope)}};
+    std::erase_if(*scopes, [&](const std::string& scope) { return !reader.allows_scope(scope); });
+  }
+  if (!reader.allows_user(question.query.filter.user_id)) scopes.emplace();
+  if (question.scope && !question.request.cross_scope) return;
+
+  const std::string text = spaced(truncate(question.query.text, 8'000));
+  for (const std::string& scope : engine.scopes(question.query.filter)) {
+    if (!scope.starts_with(kProjectPrefix) || scope == question.scope) continue;
+    if (question.scope || !mentions(text, spaced(scope.substr(kProjectPrefix.size())))) {
+      question.query.lowered_scopes.insert(scope);
+    }
+  }
+}
+
+/// A hit whose file has been edited since it was indexed must still be one that the filter lets through.
+bool still_admitted(const search::Filter& filter, const StoredRecord& indexed, const StoredRecord& now) {
+  return indexed.record == now.record ||
+         filter.admits({{},
+                        now.record,
+                        now.record.starts().value_or(now.time),
+                        is_retired(now.record.status) ? std::optional(now.time) : std::nullopt});
+}
+
+struct Confirmed {
+  std::vector<std::pair<StoredRecord, search::Hit>> hits;
+  /// Whether a hit had left the catalog, so that its new version may be about to reach the index.
+  bool raced = false;
+};
+
+Result<Confirmed> confirm_hits(vault::View& view, const Question& question, const std::vector<search::Hit>& hits) {
+  Confirmed confirmed;
+  for (search::Hit hit : hits) {
+    const auto indexed = TRY(view.at(hit.key));
+    confirmed.raced = confirmed.raced || !indexed;
+    auto stored = TRY(seen_by(view, question.reader, indexed));
+    if (!stored || !still_admitted(question.query.filter, *indexed, *stored)) continue;
+    if (stored->record.content != indexed->record.content) hit.passage_begin = hit.passage_end = 0;
+    confirmed.hits.emplace_back(*std::move(stored), hit);
+  }
+  return confirmed;
+}
+
+Result<> add_memories(vault::View& view, const Question& question, const Confirmed& confirmed, Recall& recall) {
+  size_t budget = question.request.max_tokens;
+  for (const auto& [stored, hit] : confirmed.hits | std::views::take(question.request.limit)) {
+    Memory memory = TRY(present(view, question.reader, stored));
+    memory.score = hit.score;
+    memory.similarity = hit.similarity;
+    if (question.request.explain) {
+      memory.explain = {hit.coverage, hit.timeliness, question.query.lowered_scopes.contains(stored.record.scope)};
+    }
+    // The index has the masked text, so that is what its passages are cut from.
+    const std::string whole = hit.passage_end > 0 ? mask_secrets(stored.record.content) : memory.record.content;
+    std::string_view text = whole;
+    std::string headed;
+    if (hit.passage_end > 0 && hit.passage_end <= text.size()) {
+      headed = search::heading_trail(text, hit.passage_begin);
+      text = text.substr(hit.passage_begin, hit.passage_end - hit.passage_begin);
+      if (estimate_tokens(headed.append(text)) <= budget) text = headed;
+    }
+    if (estimate_tokens(text) > budget) {
+      // Half a memory can mislead, so only the best is cut to fit.
+      if (!recall.memories.empty()) continue;
+      text = truncate_tokens(text, budget);
+    }
+    budget -= std::min(budget, estimate_tokens(text));
+    memory.truncated = text.size() < whole.size();
+    memory.record.content = text;
+    recall.memories.push_back(std::move(memory));
+  }
+  return {};
+}
+
+Result<> add_conflicts(vault::View& view, const Confirmed& confirmed, Instant time, Recall& recall) {
+  const auto is_shown = [&](const StoredRecord& stored) {
+    return std::ranges::any_of(recall.memories, [&](const Memory& one) { return one.record.id == stored.record.id; });
+  };
+  std::vector<std::string_view> texts;
+  for (const auto& [stored, hit] : confirmed.hits | std::views::take(kComparedHits))
+    texts.push_back(stored.record.content);
+  auto pairs = std::ranges::to<std::set>(possible_clashes(texts));
+  for (size_t second = 0; second < texts.size(); ++second) {
+    for (size_t first = 0; first < second; ++first) {
+      if (vault::are_conflict_copies(confirmed.hits[first].first.record, confirmed.hits[second].first.record))
+        pairs.emplace(first, second);
+    }
+  }
+  for (const auto& [first, second] : pairs) {
+    const StoredRecord *newer = &confirmed.hits[first].first, *older = &confirmed.hits[second].first;
+    if ((!is_shown(*newer) && !is_shown(*older)) || !seem_to_conflict(*older, *newer, time)) continue;
+    if (TRY(is_stated_later(view, *older, *newer))) std::swap(newer, older);
+    recall.conflicts.push_back({newer->record.id, older->record.id});
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Recall> Recaller::recall(const access::Client& caller, const RecallRequest& request) const {
+  Question question = TRY(make_question(caller, request, reader_.now()));
+  question.query.min_score = request.min_score ? request.min_score : min_score_;
+  reader_.await_first_scan();
+  choose_scopes(engine_, question);
+  for (bool is_last_try = false;; is_last_try = true) {
+    const search::Results found = TRY(engine_.search(question.query));
+    auto view = TRY(reader_.snapshot());
+    const Confirmed confirmed = TRY(confirm_hits(*view, question, found.hits));
+    if (confirmed.raced && !is_last_try) {
+      view.reset();
+      reader_.await_engine();
+      continue;
+    }
+    Recall recall{TRY(view->history().head(vault::RepoId::vault)), reader_.index_health(found.health)};
+    TRY(add_memories(*view, question, confirmed, recall));
+    TRY(add_conflicts(*view, confirmed, question.query.filter.now, recall));
+    if (observer_) observer_(caller, recall);
+    if (question.scope) {
+      recall.scope_hints = TRY(scopes_like(*view, question.reader, *question.scope)).value_or(recall.scope_hints);
+    }
+    if (request.reasons) TRY(add_reasons(*view, caller, request, recall));
+    return recall;
+  }
+}
+
+}  // namespace memoor

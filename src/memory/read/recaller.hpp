@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+
+#include "access/client.hpp"
+#include "memory/results.hpp"
+#include "memory/vault_reader.hpp"
+#include "search/engine.hpp"
+
+namespace memoor {
+
+struct RecallRequest {
+  std::string query;
+  /// Empty leaves each to the caller's token.
+  std::string scope, user_id;
+  std::vector<std::string> domains;
+  /// A lower ceiling than the caller's own.
+  std::optional<Privacy> privacy;
+  std::optional<double> min_score;
+  size_t limit = 10;
+  /// For the text of all memories together.
+  size_t max_tokens = SIZE_MAX;
+  /// Gives what held at this time.
+  std::optional<Instant> as_of;
+  bool include_history = false;
+  bool cross_scope = false;
+  bool explain = false;
+  /// Also gives what each hit depends on. See `add_reasons`.
+  bool reasons = false;
+};
+
+/// Answers questions: decides what the caller may search, and checks each hit against its file. Any thread may call it.
+class Recaller {
+ public:
+  /// Is told of each recall's hits.
+  using Observer = std::function<void(const access::Client& caller, const Recall& recall)>;
+
+  /// `min_score` is the cut-off for requests that name none. Unset leaves it to the engine.
+  Recaller(VaultReader& reader, search::Engine& engine, std::optional<double> min_score, Observer observer = {})
+      : reader_(reader), engine_(engine), min_score_(min_score), observer_(std::move(observer)) {}
+
+  Result<Recall> recall(const access::Client& caller, const RecallRequest& request) const;
+
+ private:
+  VaultReader& reader_;
+  search::Engine& engine_;
+  std::optional<double> min_score_;
+  Observer observer_;
+};
+
+}  // namespace memoor

@@ -1,0 +1,95 @@
+#include "memory/read/status_reporter.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "memory/closed_places.hpp"
+#include "memory/visibility.hpp"
+#include "record/layout.hpp"
+#include "record/similar_paths.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+#include "vault/pages.hpp"
+
+namespace memoor {
+namespace {
+
+constexpr size_t kMaxProblems = 200;
+
+/// The place that a rule which matches nothing may be meant for: one that has been closed for its like name, or else
+/// one of a like name beside it that has no rule.
+std::optional<std::string> place_meant_by(const FolderRule& rule, const Path& top, const Policy& policy) {
+  for (const FolderRule& kept : policy.kept_rules) {
+    const bool is_guessed = kept.privacy > apply_written_policy({}, kept.path, policy).privacy;
+    if (is_guessed && find_intended_path(kept.path, rule.path) == kept.path) return kept.path;
+  }
+  const Path wanted = top / rule.path;
+  std::vector<std::string> others;
+  std::error_code error;
+  for (std::filesystem::directory_iterator at(wanted.parent_path(), error), end; !error && at != end;
+       at.increment(error)) {
+    const std::string path = Path(rule.path).replace_filename(at->path().filename());
+    // Such a place would have been closed, so the owner has answered for it.
+    const bool is_lookalike =
+        find_intended_path(path, rule.path) == path || find_numbered_copy(path, rule.path) == path;
+    if (is_lookalike && rule.privacy >= Privacy::sensitive) return std::nullopt;
+    const auto is_named = [&](const FolderRule& other) { return fold(other.path) == fold(path); };
+    if (std::ranges::none_of(policy.folders, is_named)) others.push_back(at->path().filename());
+  }
+  const std::vector<std::string_view> names(others.begin(), others.end());
+  return closest_name(names, wanted.filename().string()).transform([](auto name) { return std::string(name); });
+}
+
+/// A rule that matches nothing may be for a folder that another device has. Beside a like name, it is more likely a
+/// slip.
+std::optional<Problem> slip_in(const FolderRule& rule, const vault::View& view) {
+  const Path& top = view.folder(vault::RepoId::vault);
+  if (vault::exists_in_any_case(top, rule.path)) return std::nullopt;
+  return place_meant_by(rule, top, view.policy()).transform([&](const std::string& place) {
+    return Problem{std::string(kPolicyPath), 1,
+                   fmt("The rule for {} matches nothing. Did you mean {}?", quote(rule.path), quote(place))};
+  });
+}
+
+bool is_unlimited(const access::Client& caller) {
+  return caller.user.empty() && caller.scopes.empty() && caller.domains.empty();
+}
+
+}  // namespace
+
+Result<VaultStatus> StatusReporter::status(const access::Client& caller) const {
+  const std::vector<Problem> others = other_problems_(caller);
+  const auto view = TRY(reader_.scanned_snapshot());
+  const auto counts = [&](auto... facts) { return caller.sees(facts...); };
+  VaultStatus status{.revision = TRY(view->history().head(vault::RepoId::vault)),
+                     .index = reader_.index_health(engine_.health(counts)),
+                     .pending_transactions = TRY(view->history().count_pending(caller.is_owner() ? "" : caller.name)),
+                     .writes_paused = registry_.paused(),
+                     .vault = caller.is_owner() ? reader_.vault().folder().string() : "",
+                     .problems = reader_.vault().blocking_problems(),
+                     .client = caller.name};
+  status.problems.append_range(others);
+  for (const vault::RecordCount& tally : TRY(tallies_for(*view, caller))) status.records += tally.live;
+  for (Problem& problem : status.problems) {
+    if (problem.path == kPolicyPath && !caller.is_owner()) {
+      problem.message = "The policy cannot be read. Until it is mended, every write waits for approval.";
+    }
+  }
+  if (caller.is_owner()) {
+    status.adopted = view->policy().adopted.transform(name_of<Adoption>).value_or("");
+    for (const FolderRule& rule : view->policy().folders) {
+      if (auto slip = slip_in(rule, *view)) status.problems.push_back(*std::move(slip));
+    }
+    for (const ClosedPlace& place : TRY(closed_places(*view)) | std::views::take(kMaxProblems)) {
+      status.problems.push_back(question_about(place));
+    }
+  }
+  // Whose a faulty file is cannot always be told, so a client with limits hears of none.
+  if (!is_unlimited(caller)) return status;
+  for (vault::FileProblem& found : TRY(view->problems(kMaxProblems))) {
+    if (found.privacy <= caller.privacy) status.problems.push_back(std::move(found.problem));
+  }
+  return status;
+}
+
+}  // namespace memoor

@@ -1,0 +1,1 @@
+memoor_part(review memoor_write)

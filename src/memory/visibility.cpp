@@ -1,0 +1,110 @@
+#include "memory/visibility.hpp"
+
+#include "memory/disclosure.hpp"
+#include "record/layout.hpp"
+#include "support/format.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+
+namespace memoor {
+
+bool holds_at(const Record& record, Instant time) {
+  return !is_retired(record.status) && record.expires().value_or(Instant::max()) > time;
+}
+
+bool may_see(const access::Client& caller, const vault::StoredRecord& stored) {
+  return caller.sees(stored.record) && (stored.proposal.empty() || caller.is_owner() || stored.audience == caller.name);
+}
+
+Result<std::optional<vault::StoredRecord>> seen_by(vault::View& view, const access::Client& caller,
+                                                   std::optional<vault::StoredRecord> stored) {
+  stored = TRY(view.check_against_file(std::move(stored)));
+  if (stored && !may_see(caller, *stored)) stored.reset();
+  return stored;
+}
+
+Result<std::optional<vault::StoredRecord>> find_visible(vault::View& view, const access::Client& caller,
+                                                        std::string_view id) {
+  if (auto stored = TRY(seen_by(view, caller, TRY(view.find(id))))) return stored;
+  for (vault::StoredRecord& proposed : TRY(view.proposals_for(id))) {
+    if (may_see(caller, proposed)) return std::move(proposed);
+  }
+  return std::nullopt;
+}
+
+vault::Selection selection_for(const access::Client& caller, Instant time) {
+  return {.now = time,
+          .user_id = caller.user,
+          .scopes = caller.scopes,
+          .domains = caller.domains,
+          .ceiling = caller.privacy};
+}
+
+Result<std::vector<vault::RecordCount>> tallies_for(vault::View& view, const access::Client& caller) {
+  auto tallies = TRY(view.record_counts());
+  std::erase_if(tallies,
+                [&](const auto& one) { return !caller.sees(one.user_id, one.scope, one.domain, one.privacy); });
+  return tallies;
+}
+
+Result<std::optional<std::vector<std::string>>> scopes_like(vault::View& view, const access::Client& caller,
+                                                            const std::string& scope) {
+  constexpr size_t kMaxHints = 3;
+  if (!scope.starts_with(kProjectPrefix)) return std::nullopt;
+  const auto tallies = TRY(tallies_for(view, caller));
+  std::vector<std::string_view> projects;
+  for (const vault::RecordCount& tally : tallies) {
+    if (tally.scope == scope) return std::nullopt;
+    if (tally.scope.starts_with(kProjectPrefix))
+      projects.push_back(std::string_view(tally.scope).substr(kProjectPrefix.size()));
+  }
+  std::vector<std::string> hints;
+  while (hints.size() < kMaxHints) {
+    const auto closest = closest_name(projects, std::string_view(scope).substr(kProjectPrefix.size()));
+    if (!closest) break;
+    hints.push_back(fmt("{}{}", kProjectPrefix, *closest));
+    std::erase(projects, *closest);
+  }
+  return hints;
+}
+
+Result<Memory> present(vault::View& view, const access::Client& caller, vault::StoredRecord stored) {
+  Memory memory{.path = stored.version.path, .proposal = stored.proposal};
+  if (stored.proposal.empty()) {
+    const vault::Provenance provenance = TRY(view.history().provenance(stored));
+    memory.revision = provenance.revision;
+    memory.created_at = provenance.created_at.value_or(stored.time);
+  } else if (const auto proposal = TRY(view.history().transaction(stored.proposal))) {
+    memory.revision = proposal->commit;
+    memory.created_at = proposal->time;
+  }
+  const Record& record = memory.record = TRY(disclose(view, caller, std::move(stored.record)));
+  if (!record.supersedes.empty()) {
+    const auto older = TRY(seen_by(view, caller, TRY(view.find(record.supersedes))));
+    memory.replaced = {record.supersedes, older ? older->record.recorded_at : std::nullopt};
+  }
+  // A client's name stands in for a source that was not given, and names no evidence.
+  if (!record.source.empty() && record.source != record.id && record.source != record.client) {
+    const auto source = TRY(seen_by(view, caller, TRY(view.find(record.source))));
+    if (source && holds_at(source->record, view.now()) &&
+        (source->record.domain == "sources" || domain_of_path(source->version.path) == "sources")) {
+      memory.source_record = {source->record.id, disclose(caller, source->record.content), source->version.path};
+    }
+  }
+  return memory;
+}
+
+std::unexpected<Error> no_such_record(std::string_view id) {
+  return fail(Code::not_found, fmt("There is no record with the id {}.", quote(id)), "Search for it to get its id.");
+}
+
+std::unexpected<Error> conflict_with(vault::View& view, const access::Client& caller,
+                                     const std::optional<vault::StoredRecord>& current, std::string message,
+                                     std::string hint) {
+  auto error = fail(Code::revision_conflict, std::move(message), std::move(hint));
+  if (!current) return error;
+  if (auto memory = present(view, caller, *current)) error.error().attachment = *std::move(memory);
+  return error;
+}
+
+}  // namespace memoor

@@ -1,0 +1,46 @@
+#pragma once
+
+// What a caller may see of the catalog, in the service's own types.
+
+#include "access/client.hpp"
+#include "memory/results.hpp"
+#include "vault/view.hpp"
+
+namespace memoor {
+
+/// Neither retired nor expired.
+bool holds_at(const Record& record, Instant time);
+
+/// A proposal is seen only by its author and by owners.
+bool may_see(const access::Client& caller, const vault::StoredRecord& stored);
+
+/// The record as its file has it now, if it is still there and the caller may see it.
+Result<std::optional<vault::StoredRecord>> seen_by(vault::View& view, const access::Client& caller,
+                                                   std::optional<vault::StoredRecord> stored);
+
+/// The record with this id that the caller may see, or else a proposal of it.
+Result<std::optional<vault::StoredRecord>> find_visible(vault::View& view, const access::Client& caller,
+                                                        std::string_view id);
+
+/// A selection of all that the caller may see.
+vault::Selection selection_for(const access::Client& caller, Instant time);
+
+/// The tallies of the records that the caller may see.
+Result<std::vector<vault::RecordCount>> tallies_for(vault::View& view, const access::Client& caller);
+
+/// The scopes in use that the caller may see and that resemble this one, the closest first. Nothing if it is itself in
+/// use.
+Result<std::optional<std::vector<std::string>>> scopes_like(vault::View& view, const access::Client& caller,
+                                                            const std::string& scope);
+
+Result<Memory> present(vault::View& view, const access::Client& caller, vault::StoredRecord stored);
+
+/// The same for a record that does not exist and one that is hidden.
+[[nodiscard]] std::unexpected<Error> no_such_record(std::string_view id);
+
+/// A `revision_conflict` whose `attachment` is the record as it is now, as a `Memory`.
+[[nodiscard]] std::unexpected<Error> conflict_with(vault::View& view, const access::Client& caller,
+                                                   const std::optional<vault::StoredRecord>& current,
+                                                   std::string message, std::string hint);
+
+}  // namespace memoor

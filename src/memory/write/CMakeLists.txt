@@ -1,0 +1,1 @@
+memoor_part(write memoor_memory)

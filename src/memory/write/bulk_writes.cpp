@@ -1,0 +1,119 @@
+#include "memory/write/bulk_writes.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "memory/visibility.hpp"
+#include "memory/write/operations.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace memoor {
+namespace {
+
+using vault::StoredRecord;
+
+constexpr size_t kMaxRecords = 20'000;
+constexpr size_t kPage = 1'000;
+
+/// Changes each selected record that `matches` accepts. The private ones are a transaction of their own, and those that
+/// nothing can change are left; the first receipt says so.
+Result<> for_each_match(Draft& draft, vault::Selection selection,
+                        const std::function<bool(const StoredRecord&)>& matches,
+                        const std::function<Result<>(const StoredRecord&)>& change) {
+  std::vector<std::string> ids;
+  selection.limit = kPage;
+  for (bool more = true; more;) {
+    const auto page = TRY(draft.view().select(selection));
+    for (const StoredRecord& stored : page) {
+      if (matches(stored)) ids.push_back(stored.record.id);
+    }
+    if (ids.size() > kMaxRecords) return fail(Code::too_large, "More than 20,000 records match.", "Narrow the filter.");
+    more = !page.empty();
+    if (more) selection.before = {page.back().time, page.back().key};
+  }
+  size_t elsewhere = 0, stuck = 0;
+  Result<> first_obstacle;
+  for (const std::string& id : ids | std::views::reverse) {
+    const auto held = draft.open(id, "");
+    if (!held) {
+      if (stuck++ == 0) first_obstacle = std::unexpected(held.error());
+    } else if (!draft.can_touch(held->repo)) {
+      ++elsewhere;
+    } else {
+      TRY(change(*held));
+    }
+  }
+  if (draft.lines().empty()) return first_obstacle;
+  auto& notes = draft.lines().front().receipt.notes;
+  if (elsewhere > 0) {
+    notes.push_back(
+        fmt("Private records and others cannot share a transaction. Send it again for {} more.", elsewhere));
+  }
+  if (stuck > 0) notes.push_back(fmt("{} can only be edited by hand, and stayed as they were.", stuck));
+  return {};
+}
+
+Result<> check_narrows(const ArchiveRequest& request) {
+  const auto& [scope, user_id, domains, client] = request.filter;
+  if (request.before || request.status || !domains.empty()) return {};
+  if (!(scope + user_id + client + request.tag + request.source).empty()) return {};
+  return fail(Code::invalid_request, "The filter is empty, and would archive everything.",
+              "Give `scope`, `domain`, `tag`, `client`, `source`, `user_id`, `status` or `before`.");
+}
+
+Result<> draft_archiving(Draft& draft, const ArchiveRequest& request) {
+  auto selection = selection_for(draft.caller(), request.filter, draft.time());
+  if (!selection) return {};
+  selection->status = request.status;
+  if (request.before) selection->before = {*request.before, 0};
+  if (!request.include_pinned) selection->pinned = false;
+  const auto matches = [&](const StoredRecord& stored) {
+    return (request.source.empty() || stored.record.source == request.source) &&
+           (request.tag.empty() || std::ranges::contains(stored.record.tags, fold(request.tag), fold));
+  };
+  return for_each_match(draft, *selection, matches, [&](const StoredRecord& held) -> Result<> {
+    TRY(archive(draft, held, draft.caller().name, request.reason));
+    if (draft.lines().size() > 1) draft.lines().back().receipt.notes.clear();
+    return {};
+  });
+}
+
+Result<> draft_scope_merge(Draft& draft, const ScopeMergeRequest& request) {
+  vault::Selection selection = selection_for(draft.caller(), draft.time());
+  selection.subset = vault::Selection::Subset::all;
+  selection.scopes = {request.from};
+  const Transaction transaction{.operation = Operation::update, .reason = request.reason};
+  const auto matches = [&](const StoredRecord& stored) { return may_see(draft.caller(), stored); };
+  return for_each_match(draft, selection, matches, [&](const StoredRecord& held) {
+    Record after = held.record;
+    after.scope = request.into;
+    return update(draft, held, std::move(after), transaction, Outcome::updated);
+  });
+}
+
+}  // namespace
+
+Result<Receipts> BulkWrites::archive_matching(const access::Client& caller,
+                                              const Result<ArchiveRequest>& request) const {
+  const auto apply = [&](const ArchiveRequest& checked) -> Result<Receipts> {
+    TRY(check_narrows(checked));
+    const auto plan = [&](Draft& draft) { return draft_archiving(draft, checked); };
+    return pipeline_.apply(caller, {checked.key, checked.fingerprint, checked.dry_run, true, plan});
+  };
+  return pipeline_.handle(caller, access::Role::write, "archive by filter", {"ARCHIVE"}, request, apply);
+}
+
+Result<Receipts> BulkWrites::merge_scopes(const access::Client& caller,
+                                          const Result<ScopeMergeRequest>& request) const {
+  const auto apply = [&](const ScopeMergeRequest& checked) -> Result<Receipts> {
+    if (checked.from.empty() || checked.into.empty() || checked.from == checked.into) {
+      return fail(Code::invalid_request, "`from` and `into` must be two different scopes.");
+    }
+    const auto plan = [&](Draft& draft) { return draft_scope_merge(draft, checked); };
+    return pipeline_.apply(caller, {checked.key, checked.fingerprint, checked.dry_run, true, plan});
+  };
+  return pipeline_.handle(caller, access::Role::write, "merge scopes", {"MERGE_SCOPES"}, request, apply);
+}
+
+}  // namespace memoor

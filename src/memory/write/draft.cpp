@@ -1,0 +1,217 @@
+#include "memory/write/draft.hpp"
+
+#include "memory/visibility.hpp"
+#include "record/layout.hpp"
+#include "record/links.hpp"
+#include "record/secrets.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+#include "vault/privacy.hpp"
+
+namespace memoor {
+namespace {
+
+using vault::RepoId;
+using vault::StoredRecord;
+
+/// The block of a record that is changed, with as few lines touched as will do.
+std::string rewritten(const StoredRecord& held, Record after, const std::string& path) {
+  const vault::Version& old = held.version;
+  Record written = vault::find_version(old.path, old.block, old.record.id).value_or(old).record;
+  if (path != old.path) {
+    // What the old place implied must now be spelled out.
+    if (old.plain) written.id = written.title = "";
+    return rewrite_block(old.block, written, after);
+  }
+  // A domain that only follows from the kind and the scope has to be written once those change.
+  if (after.domain == held.record.domain && after.kind == written.kind && after.scope == written.scope) {
+    after.domain = written.domain;
+  }
+  if (after.privacy == held.record.privacy) after.privacy = written.privacy;
+  if (after.status == held.record.status) after.status = written.status;
+  return rewrite_block(old.block, written, after);
+}
+
+}  // namespace
+
+Result<StoredRecord> Draft::stored_from(vault::Version version, const StoredRecord* held) {
+  Record record = apply_policy(version.record, version.path, policy());
+  TRY(resolve_aliases(view(), record));
+  const Instant recorded = record.recorded_at ? record.recorded_at->instant : held ? held->time : time_;
+  return StoredRecord{.repo = side(), .version = std::move(version), .record = std::move(record), .time = recorded};
+}
+
+Result<std::optional<StoredRecord>> Draft::find(const std::string& id) {
+  const auto position = positions_.find(id);
+  if (position == positions_.end()) return vault_.current(id);
+  const auto& version = edits_[position->second].after;
+  if (!version) return std::nullopt;
+  return TRY(stored_from(*version, nullptr));
+}
+
+Result<> Draft::check_changeable(const StoredRecord& stored) {
+  if (const auto& fault = stored.version.fault) {
+    return fail(Code::unreadable_file,
+                fmt("The header of this record in {} cannot be read in full: {}", quote(fault->path), fault->message),
+                "Mend the header by hand. Memoor does not rewrite what it cannot read.");
+  }
+  if (stored.repo == RepoId::vault && policy().keeps_out_of_git(stored.record.privacy)) {
+    return fail(Code::forbidden,
+                fmt("This record is `{}` and kept by hand in the vault, and a change would put its text into Git.",
+                    name_of(stored.record.privacy)),
+                fmt("Edit {} by hand.", quote(stored.version.path)));
+  }
+  return {};
+}
+
+Result<StoredRecord> Draft::open(const std::string& id, const std::string& revision) {
+  const auto held = TRY(find(id));
+  if (!held || !may_see(caller_, *held)) return no_such_record(id);
+  TRY(check_changeable(*held));
+  // Within a list, revisions speak of the vault as it was before the list.
+  const auto saved = positions_.contains(id) ? TRY(view().find(id)) : held;
+  if (saved && !revision.empty() && !TRY(view().history().is_fresh(*saved, revision))) {
+    return conflict_with(
+        view(), caller_, saved,
+        fmt("The record {} has changed since revision {}, or that revision is unknown.", quote(id), revision),
+        "Read `current`, and if the change is still wanted, send it again with that `revision`.");
+  }
+  return *held;
+}
+
+RepoId Draft::side_for(const Record& record) {
+  return policy().keeps_out_of_git(record.privacy) ? RepoId::private_store : RepoId::vault;
+}
+
+Result<> Draft::claim(RepoId side) {
+  if (!can_touch(side)) {
+    return fail(Code::invalid_request, "One request cannot change both private records and those in the vault's Git.",
+                "Send the `sensitive` and `no-upload` records in a request of their own.");
+  }
+  side_ = side;
+  return {};
+}
+
+/// The vault's files and commits know a private record only by an alias.
+Result<std::string> Draft::name_in_git(const std::string& id) {
+  if (side() == RepoId::private_store || id.empty() || !TRY(is_private_id(view(), id))) return id;
+  return view().ledger().alias_for(id);
+}
+
+Result<Record> Draft::with_aliases(Record record) {
+  TRY(rename_links(record, std::bind_front(&Draft::name_in_git, this)));
+  return record;
+}
+
+Result<> Draft::check_limits(const Record& record) const {
+  const auto outside = [](std::string_view what, std::string_view name, const std::string& allowed) {
+    return fail(Code::forbidden, fmt("This client may not write to the {} {}.", what, quote(name)),
+                fmt("It is limited to: {}.", allowed));
+  };
+  if (!caller_.allows_user(record.user_id)) return outside("user", record.user_id, caller_.user);
+  if (!caller_.allows_scope(record.scope)) return outside("scope", record.scope, join(caller_.scopes, ", "));
+  if (!caller_.allows_domain(record.domain)) return outside("domain", record.domain, join(caller_.domains, ", "));
+  return {};
+}
+
+Result<StoredRecord> Draft::put(const StoredRecord* held, const Record& after, const std::string& path,
+                                std::string_view block) {
+  TRY(check_limits(after));
+  auto version = vault::find_version(path, block, after.id);
+  if (!version || version->fault || version->record.content != after.content) {
+    return fail(Code::invalid_request, "The record would not read back from Markdown as it was sent.",
+                "Check its text for Git conflict markers, and its id for unusual characters.");
+  }
+  const bool replaces = held != nullptr && held->record.id == after.id;
+  if (replaces && held->version.path == path && after.privacy == held->record.privacy) {
+    version->record.privacy = held->version.record.privacy;
+  }
+  StoredRecord stored = TRY(stored_from(*version, held));
+  if (side() == RepoId::vault && side_for(stored.record) == RepoId::private_store &&
+      stored.version.record.privacy > after.privacy) {
+    return fail(Code::invalid_request, "One of the record's fields marks it as private.",
+                "Send it with `privacy: sensitive`.");
+  }
+  if (stored.record.privacy > after.privacy && held != nullptr && !is_retired(after.status)) {
+    return fail(
+        Code::invalid_request,
+        fmt("A rule for its folder, or a mark in its text, makes this record `{}`.", name_of(stored.record.privacy)),
+        "Change the rule in POLICY.md and confirm that with `memoor open`, or choose another domain.");
+  }
+  const auto [position, fresh] = positions_.try_emplace(after.id, edits_.size());
+  if (fresh) edits_.push_back({after.id, replaces ? std::optional(held->version) : std::nullopt});
+  edits_[position->second].after = std::move(version);
+  return stored;
+}
+
+Result<StoredRecord> Draft::create(const Record& record, const std::string& page, std::string_view name) {
+  TRY(claim(side_for(record)));
+  if (const std::string home = domain_of_path(page); !home.empty()) {
+    TRY(check_limits({.domain = home, .scope = record.scope, .user_id = record.user_id}));
+  }
+  const std::string folder = is_retired(record.status) ? std::string(kRetiredFolder) : folder_of_domain(record.domain);
+  const std::string path = page.empty() ? TRY(new_path(side(), folder, file_stem(name), name == record.id)) : page;
+  return put(nullptr, record, path, render_block(TRY(with_aliases(record))));
+}
+
+Result<StoredRecord> Draft::change(const StoredRecord& held, const Record& after) {
+  if (after.privacy < held.record.privacy && held.record.privacy > vault::level_as_written(held.version, policy())) {
+    return fail(Code::forbidden, "This record is private because it once was, whatever its header says.",
+                "The owner opens it with `memoor open`.");
+  }
+  const bool moves = held.repo == RepoId::vault && side_for(after) == RepoId::private_store;
+  TRY(claim(moves ? RepoId::private_store : held.repo));
+  Record kept = TRY(with_aliases(after));
+  if (moves) withdrawn_.insert(held.record.id);
+  // The private store has no first commit to date it by.
+  if (moves && !kept.recorded_at) kept.recorded_at = Timestamp{held.time};
+  const std::string path = TRY(path_after(held, after));
+  return put(&held, after, path, rewritten(held, std::move(kept), path));
+}
+
+Result<StoredRecord> Draft::copy(const StoredRecord& held, const Record& after) {
+  TRY(claim(withdraws(held.record.id) ? RepoId::private_store : held.repo));
+  const std::string path = TRY(new_path(side(), std::string(kRetiredFolder), file_stem(after.id), true));
+  return put(&held, after, path, rewritten(held, TRY(with_aliases(after)), path));
+}
+
+Result<> Draft::remove(const StoredRecord& held) {
+  TRY(claim(held.repo));
+  const auto [position, fresh] = positions_.try_emplace(held.record.id, edits_.size());
+  if (fresh) edits_.push_back({held.record.id, held.version});
+  edits_[position->second].after.reset();
+  return {};
+}
+
+Draft::Line& Draft::note(Operation operation, Outcome outcome, const StoredRecord* before, const StoredRecord* after,
+                         const std::string& source, const std::string& reason) {
+  Line& line = lines_.emplace_back();
+  line.step = {.operation = std::string(name_of(operation)),
+               .outcome = std::string(name_of(outcome)),
+               // A record that was written by hand may have anything as its source.
+               .source = mask_secrets(name_in_git(source).value_or("")),
+               .reason = reason};
+  line.receipt.outcome = outcome;
+  const StoredRecord* subject = after ? after : before;
+  if (subject == nullptr) return line;
+  line.receipt.id = line.step.id = subject->record.id;
+  line.receipt.path = line.step.path = subject->version.path;
+  if (outcome == Outcome::duplicate || caller_.is_owner() || !hold_.empty()) return line;
+
+  const auto by_policy = [&](const StoredRecord* at) {
+    return review_reason(policy(), {(at ? at : subject)->version.path, before ? &before->record : nullptr,
+                                    after ? &after->record : nullptr});
+  };
+  if (caller_.role == access::Role::propose) {
+    hold_ = "this client may only propose";
+  } else if (caller_.role == access::Role::add && (before != nullptr || !subject->record.distinct_from.empty())) {
+    hold_ = "this client may add records at once, but not change them";
+  } else if (subject->record.privacy > caller_.privacy) {
+    hold_ = "the record is more private than this client may see";
+  } else {
+    hold_ = by_policy(before).or_else([&] { return by_policy(after); }).value_or("");
+  }
+  return line;
+}
+
+}  // namespace memoor

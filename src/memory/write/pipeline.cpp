@@ -1,0 +1,154 @@
+#include "memory/write/pipeline.hpp"
+
+#include <algorithm>
+
+#include "memory/disclosure.hpp"
+#include "memory/summaries.hpp"
+#include "record/secrets.hpp"
+#include "support/crypto.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace memoor {
+namespace {
+
+/// A client that proposes in a loop must not bury the owner.
+constexpr size_t kMaxPending = 1'000;
+
+Result<Receipts> receipts_of(Draft& draft, const vault::CommitMetadata& note, TransactionStatus status,
+                             const git::Id& revision) {
+  Receipts receipts{note.transaction, status, revision, {}, note.is_list};
+  auto diffs = diffs_of(note.steps, TRY(disclose(draft.view(), draft.caller(), draft.edits())));
+  for (size_t at = 0; Draft::Line& line : draft.lines()) {
+    Receipt& receipt = receipts.results.emplace_back(std::move(line.receipt));
+    receipt.diff = std::move(diffs[at++]);
+    if (status == TransactionStatus::preview && !receipt.diff.empty()) {
+      const auto edit = std::ranges::find(draft.edits(), receipt.id, &vault::Edit::id);
+      if (edit != draft.edits().end()) receipt.change = change_for(draft.view(), draft.caller(), &*edit);
+    }
+    if (receipt.revision.empty()) receipt.revision = revision;
+    for (Related& related : receipt.related) {
+      if (related.revision.empty()) related.revision = revision;
+      related.content = disclose(draft.caller(), std::move(related.content));
+    }
+    if (status != TransactionStatus::pending && draft.withdraws(receipt.id))
+      TRY(note_withdrawal(draft.view(), receipt));
+    if (!receipt.transaction_id.empty()) continue;
+    receipt.transaction_id = note.transaction;
+    receipt.status = status;
+    if (!draft.hold().empty() && !receipt.diff.empty()) {
+      receipt.notes.push_back(fmt("It is not saved until the owner approves it: {}.", draft.hold()));
+    }
+  }
+  const auto is_pending = [](const Receipt& one) { return one.status == TransactionStatus::pending; };
+  if (status == TransactionStatus::applied && std::ranges::any_of(receipts.results, is_pending) &&
+      draft.edits().empty()) {
+    receipts.status = TransactionStatus::pending;
+  }
+  return receipts;
+}
+
+}  // namespace
+
+Result<std::string> id_for_key(vault::View& view, const std::string& client, const std::string& key) {
+  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
+  std::string hashed = "key-" + sha256(client + '\n' + key).substr(0, 24);
+  if (key.size() > 80 || key.find_first_not_of(kLetters) != key.npos || key.starts_with('-')) return hashed;
+  const auto holder = TRY(view.history().transaction(key));
+  return TRY(view.history().transaction(hashed)) || (holder && holder->client != client) ? hashed : key;
+}
+
+std::unexpected<Error> key_reused(std::string_view key) {
+  return fail(Code::idempotency_conflict, fmt("The key {} was already used for another request.", quote(key)),
+              "Use a new key for a new request.");
+}
+
+std::string new_transaction_id() { return "tx-" + random_name(14); }
+
+Result<vault::PendingCommit> prepare_commit(vault::Vault& vault, vault::RepoId side, vault::CommitMetadata note,
+                                            std::span<const vault::Edit> edits) {
+  vault::PendingCommit landing{side, std::move(note)};
+  vault::Store& store = vault.store(side);
+  if (side == vault::RepoId::private_store) {
+    landing.withdrawal = TRY(plan_withdrawal(vault.view(), vault.store(vault::RepoId::vault), store, edits));
+  }
+  const auto& arriving = landing.withdrawal.pages;
+  landing.files = TRY(vault::files_for(edits, [&](const std::string& path) {
+    return arriving.contains(path) ? Result<std::optional<std::string>>(arriving.at(path)) : store.read(path);
+  }));
+  TRY(vault.group().check(landing));
+  return landing;
+}
+
+Result<Receipts> Pipeline::stage(vault::Vault& vault, const access::Client& caller, const PlannedWrite& request,
+                                 const std::string& fresh_id) const {
+  vault::View& view = vault.view();
+  const std::string id = request.key.empty() ? fresh_id : TRY(id_for_key(view, caller.name, request.key));
+  if (const auto known = request.dry_run ? std::nullopt : TRY(view.history().transaction(id))) {
+    if (known->fingerprint == request.fingerprint) return receipts_for(view, caller, *known);
+    return key_reused(request.key);
+  }
+  if (!request.dry_run) TRY(registry_.refuse_if_paused());
+
+  Draft draft(vault, caller, reader_.now());
+  TRY(request.plan(draft));
+  vault::CommitMetadata note{id, caller.name, request.fingerprint};
+  note.is_list = request.is_list;
+  for (const Draft::Line& line : draft.lines()) note.steps.push_back(line.step);
+  vault::PendingCommit landing = TRY(prepare_commit(vault, draft.side(), note, draft.edits()));
+  const git::Id head = vault.store(vault::RepoId::vault).tip();
+  if (request.dry_run) return receipts_of(draft, note, TransactionStatus::preview, head);
+  if (draft.edits().empty()) return receipts_of(draft, note, TransactionStatus::applied, head);
+  if (draft.hold().empty())
+    return receipts_of(draft, note, TransactionStatus::applied, TRY(vault.group().commit(std::move(landing))));
+
+  if (const auto same =
+          request.key.empty() ? TRY(view.history().pending_like(caller.name, request.fingerprint)) : std::nullopt) {
+    if (!TRY(first_stale(view, TRY(view.history().body(*same)).edits))) return receipts_for(view, caller, *same);
+  }
+  if (TRY(view.history().count_pending(caller.name)) >= kMaxPending) {
+    return fail(Code::too_large, "This client already has 1,000 proposals waiting.", "Ask the owner to review them.");
+  }
+  return receipts_of(draft, note, TransactionStatus::pending, TRY(vault.group().propose(landing)));
+}
+
+Result<Receipts> Pipeline::apply(const access::Client& caller, const PlannedWrite& write) const {
+  const std::string id = new_transaction_id();
+  Receipts receipts;
+  TRY(writer_.run([&](vault::Vault& vault) -> Result<> {
+    receipts = TRY(stage(vault, caller, write, id));
+    return {};
+  }));
+  if (receipts.status == TransactionStatus::pending && on_proposal_) on_proposal_();
+  return receipts;
+}
+
+Result<Receipts> Pipeline::audited(const access::Client& caller, const AuditLabel& label,
+                                   Result<Receipts> result) const {
+  // A refused request can have anything where an id should be.
+  const bool is_name = label.target.size() <= 200 && is_utf8(label.target) && !find_secret(label.target);
+  const access::Attempt attempt{.time = reader_.now(),
+                                .caller = caller.name,
+                                .operation = label.operation,
+                                .target = is_name ? label.target : ""};
+  std::vector<access::Attempt> attempts;
+  if (!result) {
+    attempts.emplace_back(attempt).result = name_of(result.error().code);
+    attempts.back().revision =
+        reader_.snapshot().and_then([](auto view) { return view->history().head(vault::RepoId::vault); }).value_or("");
+  }
+  for (size_t at = 0; result && at < result->results.size(); ++at) {
+    const Receipt& receipt = result->results[at];
+    access::Attempt& one = attempts.emplace_back(attempt);
+    if (at < label.operations.size()) one.operation = label.operations[at];
+    one.target = receipt.id;
+    const bool is_idle = receipt.outcome == Outcome::duplicate || receipt.outcome == Outcome::discarded;
+    one.result = is_idle && receipt.diff.empty() ? name_of(receipt.outcome) : name_of(receipt.status);
+    one.transaction_id = receipt.transaction_id;
+    one.revision = receipt.revision;
+  }
+  audit_.add(attempts);
+  return result;
+}
+
+}  // namespace memoor

@@ -1,0 +1,1 @@
+memoor_part(purge memoor_write)

@@ -1,0 +1,90 @@
+// The routes for watching and controlling the server.
+
+#include "api/metrics.hpp"
+#include "memory/read/status_reporter.hpp"
+#include "memory/write/controls.hpp"
+#include "rest/routes.hpp"
+#include "support/format.hpp"
+
+namespace memoor::rest {
+namespace {
+
+/// Anyone may ask, so it names no record, count or folder.
+Answer health(const StatusReporter& reporter) {
+  // It sees every record's place in the index, but none of the owner's slower checks are run for it.
+  access::Client anyone = access::local_owner();
+  anyone.role = access::Role::read;
+  const auto status = reporter.status(anyone);
+  if (!status && status.error().code == Code::unavailable) return std::unexpected(status.error());
+  if (!status) return fail(Code::unavailable, "The vault cannot be read.", "`memoor status` gives the cause.");
+  Json body = {{"status", "ok"}, {"index", name_of(status->index.state)}};
+  const auto fault = std::ranges::find_if(status->problems, [](const Problem& problem) {
+    return problem.path.starts_with(".git/") || problem.path.contains("/.git/");
+  });
+  if (fault != status->problems.end()) {
+    body["status"] = "degraded";
+    body["cause"] =
+        fault->path.ends_with(".lock") ? fmt("Writes are held up by {} in the vault.", fault->path) : fault->message;
+  }
+  return http::json_response(body);
+}
+
+Answer report_metrics(const StatusReporter& reporter, const api::Metrics& metrics, const access::Client& caller) {
+  TRY(access::require_role(caller, access::Role::owner, "read the metrics"));
+  return http::Response{200,
+                        {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}},
+                        metrics.report(TRY(reporter.status(caller)))};
+}
+
+}  // namespace
+
+void add_status_routes(RouteList& list, const StatusReporter& reporter, const api::Metrics& metrics,
+                       StatusExtras extras) {
+  list.add("GET", "/v1/status",
+           {.name = "get_status", .summary = "Report on the vault and its index", .reply = "Status"},
+           [&reporter, extras](const JsonCall& call) -> Answer {
+             VaultStatus found = TRY(reporter.status(call.caller));
+             if (!call.caller.is_owner()) return http::json_response(to_json(found));
+             found.problems.append_range(extras.problems(call.caller));
+             Json status = to_json(found);
+             if (const auto sync = extras.sync(call.caller)) status["sync"] = *sync;
+             status["trust_local"] = extras.trust_local;
+             return http::json_response(status);
+           });
+  list.routes.push_back(
+      {.method = "GET",
+       .path = "/healthz",
+       .handle = [&](api::Call&) { return health(reporter); },
+       .doc = {.name = "get_health", .summary = "Say whether the server can do its work", .reply = "Health"},
+       .credential = api::Credential::none,
+       .body_limit = 0});
+  list.routes.push_back({.method = "GET",
+                         .path = "/metrics",
+                         .handle = [&](api::Call& call) { return report_metrics(reporter, metrics, call.caller); },
+                         .doc = {.name = "get_metrics",
+                                 .summary = "Report counts and times in Prometheus's text format",
+                                 .role = Role::owner,
+                                 .reply = "Text",
+                                 .reply_type = "text/plain"}});
+}
+
+void add_control_routes(RouteList& list, const Controls& controls, const StatusReporter& reporter) {
+  const auto pausing = [&](const std::string& verb, const char* summary, bool paused) {
+    list.add("POST", "/v1/" + verb,
+             {.name = verb + "_writes", .summary = summary, .role = Role::owner, .reply = "Pause"},
+             [&controls, paused](const JsonCall& call) -> Answer {
+               TRY(controls.set_paused(call.caller, paused));
+               return http::json_response({{"writes_paused", paused}});
+             });
+  };
+  pausing("pause", "Refuse all writes until they are resumed", true);
+  pausing("resume", "Take writes again", false);
+  list.add("POST", "/v1/reindex",
+           {.name = "reindex", .summary = "Read every file and commit again", .role = Role::owner, .reply = "Status"},
+           [&](const JsonCall& call) -> Answer {
+             TRY(controls.reindex(call.caller));
+             return respond(reporter.status(call.caller));
+           });
+}
+
+}  // namespace memoor::rest

@@ -1,0 +1,1 @@
+memoor_part(sync memoor_review)

@@ -1,0 +1,105 @@
+#include "sync/branch.hpp"
+
+#include "git/ancestry.hpp"
+#include "memory/write/hand_edit_committer.hpp"
+#include "memory/write/pipeline.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+#include "vault/merge.hpp"
+#include "vault/privacy.hpp"
+
+namespace memoor::sync {
+namespace {
+
+using Depth = vault::Vault::Depth;
+
+std::unexpected<Error> git_is_busy() {
+  return fail(Code::unavailable, "Git is in the middle of something in the vault, or has changed its branch.",
+              "Finish any merge or rebase, be on a branch, and see `memoor status` for a lock that was left behind.");
+}
+
+Result<> refuse_links(const git::Repository& git, const git::Id& base, const git::Id& theirs) {
+  const std::string link = TRY(git::changed_link(git, base, theirs));
+  if (link.empty()) return {};
+  return fail(Code::unavailable, fmt("The remote has changed {}, which is a link or a submodule.", quote(link)),
+              "Memoor writes neither. Look at it, and run `git pull` in the vault once.");
+}
+
+}  // namespace
+
+Result<Branch> Branch::open(Core& core) {
+  TRY(refuse_if_paused(core));
+  if (!TRY(can_commit(core))) return git_is_busy();
+  git::Repository repository = TRY(git::Repository::open(core.vault->folder()));
+  std::string name = TRY(repository.head()).branch;
+  return Branch(core, std::move(repository), std::move(name));
+}
+
+Result<> Branch::reopen() {
+  repository_ = TRY(git::Repository::open(core_.vault->folder()));
+  return {};
+}
+
+Result<git::Id> Branch::tip() const {
+  const git::Head head = TRY(core_.vault->store(vault::RepoId::vault).saved_head(repository_));
+  if (head.branch != name_) return git_is_busy();
+  return head.commit;
+}
+
+Result<bool> Branch::has(const git::Id& commit) const { return git::is_ancestor(repository_, commit, TRY(tip())); }
+
+Result<> Branch::move(const Rewrite& plan) {
+  return core_.writer->run([&](vault::Vault& vault) -> Result<> {
+    // A move is alone in its group. If the writes before it fail, the writer runs each job again.
+    TRY(vault.publish());
+    vault::Store& store = vault.store(vault::RepoId::vault);
+    const auto go = [&]() -> Result<> {
+      TRY(refuse_if_paused(core_));
+      TRY(store.settle());
+      TRY(store.begin());
+      if (TRY(store.repository()->head()).branch != name_) return git_is_busy();
+      const git::Id commit = TRY(plan(*store.repository(), store.tip()));
+      if (commit == store.tip()) return {};
+      TRY(store.stage_checkout(commit, [&](const std::string& path, const std::string& text) {
+        return privacy_problem(vault.view(), path, text).transform([](const auto& found) { return found.has_value(); });
+      }));
+      // Past the catalog, which reads the new files as it does another program's.
+      TRY(store.publish(vault.recent_writes()));
+      return store.settle();
+    };
+    const Result<> moved = go();
+    TRY(vault.refresh(Depth::signatures));
+    return moved;
+  });
+}
+
+Result<> Branch::join_as(const Rewrite& stand_in, const git::Id& theirs) {
+  size_t conflicts = 0;
+  TRY(move([&](git::Repository& git, const git::Id& tip) -> Result<git::Id> {
+    git::Id ours = TRY(stand_in(git, tip));
+    const git::Id base = TRY(git::merge_base(git, ours, theirs));
+    if (base == theirs) return ours;
+    TRY(refuse_links(git, base, theirs));
+    if (base == ours) return theirs;
+    const vault::MergeResult merged = TRY(vault::merge_trees(git, {base, ours, theirs}, *core_.vault->policy()));
+    conflicts = merged.conflicts;
+    return git.stage_commit(ours, merged.files, "Memoor", vault::plain_message("Merge another device's work"), theirs);
+  }));
+  conflicts_ += conflicts;
+  return {};
+}
+
+Result<> Branch::join(const git::Id& theirs) {
+  if (theirs.empty() || TRY(has(theirs))) return {};
+  TRY(save_edits(core_));
+  return join_as([](git::Repository&, const git::Id& tip) { return tip; }, theirs);
+}
+
+Result<> Branch::mark_as_merged(const git::Id& commit) {
+  return move([&](git::Repository& git, const git::Id& tip) -> Result<git::Id> {
+    if (TRY(git::is_ancestor(git, commit, tip))) return tip;
+    return git.stage_commit(tip, {}, "Memoor", vault::plain_message(git::kMarkerMergeSubject), commit);
+  });
+}
+
+}  // namespace memoor::sync

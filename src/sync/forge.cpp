@@ -1,0 +1,180 @@
+#include "sync/forge.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <thread>
+
+#include "http/address.hpp"
+#include "support/format.hpp"
+#include "support/members.hpp"
+#include "sync/remote.hpp"
+#include "vault/record_indexer.hpp"
+
+namespace memoor::sync {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The most that Gitea gives by default.
+constexpr size_t kToAPage = 50;
+constexpr int kPages = 100;
+
+constexpr const char* kAdvice = "Check `url`, `repository` and `token` under [forge], and the token's rights.";
+
+Json body_of(const http::Reply& reply) { return parse_json(reply.body).value_or(Json()); }
+
+std::optional<int64_t> number_in(const http::Reply& reply, std::string_view header) {
+  const std::string_view text = http::find_header(reply.headers, header).value_or("");
+  int64_t number = 0;
+  const bool is_read = std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc();
+  return is_read ? std::optional(std::clamp<int64_t>(number, 0, UINT32_MAX)) : std::nullopt;
+}
+
+/// When to ask again, if the reply says that we ask too often.
+std::optional<Instant> end_of_pause(const http::Reply& reply) {
+  if (reply.status != 403 && reply.status != 429) return std::nullopt;
+  if (const auto seconds = number_in(reply, "retry-after")) return now() + std::chrono::seconds(*seconds);
+  if (const auto reset = number_in(reply, "x-ratelimit-reset");
+      reset && number_in(reply, "x-ratelimit-remaining") == 0) {
+    return Instant(std::chrono::seconds(*reset));
+  }
+  return reply.status == 429 || reply.body.contains("rate limit") ? std::optional(now() + 60s) : std::nullopt;
+}
+
+Result<Pull> read_pull(const Json& json) {
+  const Json& head = member(json, "head");
+  Pull pull{.number = static_cast<int64_t>(count_of(json, "number")), .head = text_of(head, "sha")};
+  if (pull.number == 0) return fail(Code::upstream_failed, "The forge's answer is no pull request.", kAdvice);
+  if (member(json, "merged") == true || member(json, "merged_at").is_string()) {
+    pull.state = Pull::State::merged;
+    pull.merge = text_of(json, "merge_commit_sha");
+  } else if (text_of(json, "state") == "closed") {
+    pull.state = Pull::State::closed;
+  }
+  // Anyone may give a branch of their fork such a name.
+  const Json& source = member(member(head, "repo"), "id");
+  if (!source.is_null() && source != member(member(member(json, "base"), "repo"), "id")) return pull;
+  // Once the branch is deleted, Gitea has its name only in the label.
+  const std::string prefix = short_name(git::kPendingPrefix);
+  for (const std::string& name : {text_of(head, "label"), text_of(head, "ref")}) {
+    if (name.starts_with(prefix)) pull.transaction = name.substr(prefix.size());
+  }
+  return pull;
+}
+
+}  // namespace
+
+Result<http::Reply> Forge::send(const char* method, const std::string& path, const Json& body,
+                                std::initializer_list<int> expected) {
+  const auto paused = [&] {
+    return fail(Code::upstream_failed, fmt("The forge has asked for a pause until {}.", format_instant(not_before_)));
+  };
+  if (now() < not_before_) return paused();
+  const bool is_github = api_->kind == Kind::github;
+  http::Call call{.method = method,
+                  .url = fmt("{}/repos/{}/pulls{}", api_->base, options_.repository, path),
+                  .headers = {{"Authorization", fmt("{} {}", is_github ? "Bearer" : "token", options_.token)},
+                              {"Accept", is_github ? "application/vnd.github+json" : "application/json"}},
+                  .stop = stop_,
+                  .timeout = 60s,
+                  .limit = size_t{32} << 20};
+  // Later versions leave out the commit that merged a pull request.
+  if (is_github) call.headers.emplace_back("X-GitHub-Api-Version", "2022-11-28");
+  if (!body.is_null()) {
+    call.headers.emplace_back("Content-Type", "application/json");
+    call.body = dump(body);
+  }
+  http::Reply reply = TRY(client_.send(call));
+  if (const auto end = end_of_pause(reply)) {
+    not_before_ = std::min(*end, now() + 1h);
+    return paused();
+  }
+  if (reply.status / 100 == 2 || std::ranges::contains(expected, reply.status)) return reply;
+  return fail(Code::upstream_failed, fmt("The forge answered with the status {}.", reply.status),
+              reply.status < 500 ? kAdvice : "");
+}
+
+Result<> Forge::find_api() {
+  if (options_.repository.empty() || options_.token.empty()) {
+    return fail(Code::invalid_request, "[forge] needs `repository` and `token` besides `url`.");
+  }
+  const std::string& url = options_.url;
+  const std::string host = TRY(http::origin_of(url)).host;
+  std::vector<Api> guesses = {{Kind::gitea, url + "/api/v1"}, {Kind::github, url + "/api/v3"}, {Kind::github, url}};
+  if (host == "github.com" || host == "api.github.com") guesses = {{Kind::github, "https://api.github.com"}};
+  if (url.ends_with("/api/v3")) guesses = {{Kind::github, url}};
+  if (url.ends_with("/api/v1")) guesses = {{Kind::gitea, url}};
+  Result<> outcome =
+      fail(Code::upstream_failed, "The forge has no such repository, or hides it from the token.", kAdvice);
+  for (Api& guess : guesses) {
+    api_ = std::move(guess);
+    const auto reply = send("GET", "?state=open&per_page=1&limit=1", Json(), {301, 302, 303, 404, 406});
+    if (reply && body_of(*reply).is_array()) return {};
+    if (!reply) outcome = std::unexpected(reply.error());
+  }
+  api_.reset();
+  return outcome;
+}
+
+Result<std::map<int64_t, Pull>> Forge::list_open(const std::stop_token& stop) {
+  stop_ = stop;
+  if (!api_) TRY(find_api());
+  std::map<int64_t, Pull> pulls;
+  for (int page = 1; page <= kPages; ++page) {
+    const Json some =
+        body_of(TRY(send("GET", fmt("?state=open&per_page={0}&limit={0}&page={1}", kToAPage, page), Json())));
+    for (const Json& json : some) {
+      const Pull pull = TRY(read_pull(json));
+      if (!pull.transaction.empty()) pulls[pull.number] = pull;
+    }
+    if (some.size() < kToAPage) break;
+  }
+  return pulls;
+}
+
+Result<Pull> Forge::get(int64_t number) {
+  const http::Reply reply = TRY(send("GET", fmt("/{}", number), Json(), {404, 410}));
+  return reply.status == 200 ? read_pull(body_of(reply)) : Pull{number, Pull::State::closed};
+}
+
+Result<std::optional<Pull>> Forge::open(const std::string& transaction, const std::string& base,
+                                        const Description& text) {
+  const Json request = {{"title", text.title},
+                        {"body", text.body},
+                        {"head", short_name(git::kPendingPrefix) + transaction},
+                        {"base", base}};
+  // Gitea learns of a new branch a moment after the push.
+  for (int tries = 0; tries < 5; ++tries) {
+    const http::Reply reply = TRY(send("POST", "", request, {404, 409, 422}));
+    if (reply.status / 100 == 2) return TRY(read_pull(body_of(reply)));
+    if (reply.status != 404) return std::nullopt;
+    std::this_thread::sleep_for(400ms);
+  }
+  return fail(Code::upstream_failed, "The forge's repository lacks the branch that was pushed to the remote.",
+              "Check that `repository` under [forge] is the one that `remote` under [sync] names.");
+}
+
+Result<bool> Forge::merge(const Pull& pull) {
+  const bool is_github = api_->kind == Kind::github;
+  // A forge that is still checking gives the same answer as one that found a conflict, or has the style turned off.
+  for (auto pause = 100ms; const char* style : {"merge", "merge", "merge", "squash", "rebase", "merge"}) {
+    const Json request = {{is_github ? "merge_method" : "Do", style},
+                          {is_github ? "sha" : "head_commit_id", pull.head}};
+    const int status =
+        TRY(send(is_github ? "PUT" : "POST", fmt("/{}/merge", pull.number), request, {403, 404, 405, 409, 422})).status;
+    if (status != 405) return status == 200;
+    std::this_thread::sleep_for(pause);
+    pause *= 2;
+  }
+  return false;
+}
+
+Result<> Forge::edit(int64_t number, Pull::State state, const Description& text) {
+  Json request = Json::object();
+  if (state == Pull::State::closed) request["state"] = "closed";
+  if (!text.title.empty()) request["title"] = text.title;
+  if (!text.body.empty()) request["body"] = text.body;
+  return send("PATCH", fmt("/{}", number), request).transform([](const http::Reply&) {});
+}
+
+}  // namespace memoor::sync

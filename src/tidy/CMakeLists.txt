@@ -1,0 +1,1 @@
+memoor_part(tidy memoor_read memoor_review)

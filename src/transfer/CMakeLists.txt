@@ -1,0 +1,1 @@
+memoor_part(transfer memoor_context)
