@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "memory/context/pack_text.hpp"
+#include "memory/context/note_format.hpp"
 #include "memory/core.hpp"
 #include "memory/disclosure.hpp"
 #include "memory/read/graph.hpp"

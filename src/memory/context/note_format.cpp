@@ -1,4 +1,4 @@
-#include "memory/context/pack_text.hpp"
+#include "memory/context/note_format.hpp"
 
 #include <re2/re2.h>
 
