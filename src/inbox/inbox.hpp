@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <set>
 
 #include "memory/write/hand_edit_committer.hpp"
@@ -11,28 +10,29 @@
 
 namespace memoor {
 
-/// Turns the files in `transactions/inbox/` into proposals, and files them away once those are decided. A proposal
-/// whose file is changed or removed is withdrawn. It looks at the folder
-/// from a thread of its own. Any thread but the writer's may call it.
+/// Turns the files in `transactions/inbox/` into proposals, and moves each file out once its proposal is decided. A
+/// proposal whose file is changed or removed is withdrawn. It polls the folder from its own thread. Any thread but the
+/// writer's may call it.
 class Inbox {
  public:
   Inbox(Home home, VaultReader& reader, Writer& writer, const Writes& writes, const HandEditCommitter& hand_edits);
 
-  /// Deals with what is new or decided, for a second or two at most. With an empty inbox it only lists the folder.
+  /// Handles the new and the decided files, for a second or two at most. With an empty inbox it only lists the folder.
   void look();
 
-  /// Waits briefly until a look that begins after this call has ended, unless the inbox is empty. It starts nothing.
+  /// Waits briefly for the end of a poll that begins after this call, unless the inbox is empty. It starts no poll.
   void await_next_look() const;
 
-  /// One for each file that could not be dealt with.
+  /// One for each file that could not be handled.
   std::vector<Problem> problems() const;
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Item {
+  struct FileState {
     git::Signature signature = 0;
-    /// The one that the file stands for, and the proposal that it waits for. They differ if it only repeats that.
+    /// The id of the file's own transaction, and of the proposal that the file waits for. They differ if the file only
+    /// repeats another proposal.
     std::string transaction, awaited;
     std::optional<Problem> problem;
     /// After a problem the file is tried again, less and less often.
@@ -40,12 +40,13 @@ class Inbox {
     Clock::time_point retry;
   };
 
-  Result<> go_through(const std::vector<std::string>& paths) REQUIRES(looking_);
-  Result<bool> is_due(const Item& item);
-  std::optional<Problem> take(const std::string& path, Item& item) REQUIRES(looking_);
-  /// Submits the request if it is new, and files it away if it is decided. Gives the proposal that it still waits for.
+  Result<> process_all(const std::vector<std::string>& paths) REQUIRES(poll_mutex_);
+  Result<bool> is_due(const FileState& file);
+  std::optional<Problem> process(const std::string& path, FileState& file) REQUIRES(poll_mutex_);
+  /// Submits the request if it is new, and moves the file out if it is decided. Gives the id of the proposal that the
+  /// file still waits for, or an empty text.
   Result<std::string> advance(const std::string& path, const std::string& text, const RequestFile& request);
-  Result<> withdraw_orphans() REQUIRES(looking_);
+  Result<> withdraw_orphans() REQUIRES(poll_mutex_);
 
   Home home_;
   VaultReader& reader_;
@@ -53,18 +54,18 @@ class Inbox {
   const Writes& writes_;
   const HandEditCommitter& hand_edits_;
 
-  /// Held for the whole of a look.
-  Mutex looking_;
-  std::map<std::string, Item> items_ GUARDED_BY(looking_);
+  /// Locked for the whole of a poll.
+  Mutex poll_mutex_;
+  std::map<std::string, FileState> files_ GUARDED_BY(poll_mutex_);
   /// The proposals whose files this device has seen. They are also kept in the home, to outlast a restart.
-  std::set<std::string> proposed_ GUARDED_BY(looking_);
+  std::set<std::string> proposed_ GUARDED_BY(poll_mutex_);
 
   mutable Mutex mutex_;
-  mutable std::condition_variable look_ended_;
-  size_t looks_begun_ GUARDED_BY(mutex_) = 0;
-  size_t looks_ended_ GUARDED_BY(mutex_) = 0;
-  /// Whether the last look left any file or proposal to follow.
-  bool is_following_ GUARDED_BY(mutex_) = false;
+  mutable std::condition_variable poll_ended_;
+  size_t polls_begun_ GUARDED_BY(mutex_) = 0;
+  size_t polls_ended_ GUARDED_BY(mutex_) = 0;
+  /// Whether any file or proposal was left after the last poll.
+  bool has_open_requests_ GUARDED_BY(mutex_) = false;
   std::vector<Problem> problems_ GUARDED_BY(mutex_);
   std::jthread thread_;
 };

@@ -22,7 +22,7 @@ std::string closed_path_of(const StoredRecord& stored, const Policy& policy) {
   return rule->path.empty() ? "/" : rule->path;
 }
 
-/// A record's earlier versions are opened with it, wherever they lie.
+/// Pairs each record with the path that opens it. An earlier version is opened with its current record.
 std::vector<std::pair<std::string, StoredRecord>> by_closed_path(const std::vector<StoredRecord>& records,
                                                                  const Policy& policy) {
   std::map<std::string, const StoredRecord*> successors;

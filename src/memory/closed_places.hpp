@@ -12,10 +12,10 @@ namespace memoor {
 struct ClosedPlace {
   /// `/` for the whole vault, and POLICY.md for its `commit_sensitive`.
   std::string path;
-  /// The highest level that is kept there, and the lowest that its notes would have once opened.
+  /// The highest current level of the notes there, and the lowest level that they would have once opened.
   Privacy privacy = Privacy::sensitive, opens_to = Privacy::sensitive;
   size_t records = 0;
-  /// The first few.
+  /// The first few of its pages.
   std::vector<std::string> pages;
 };
 
@@ -27,7 +27,7 @@ Result<std::vector<ClosedPlace>> closed_places(
     vault::View& view, const PlaceFilter& is_chosen = [](auto, auto) { return true; },
     std::vector<vault::StoredRecord>* records = nullptr);
 
-/// What the status asks the owner about it.
+/// The problem that the status reports for a closed place.
 Problem question_about(const ClosedPlace& place);
 
 }  // namespace memoor

@@ -35,7 +35,7 @@ bool seem_to_conflict(const vault::StoredRecord& one, const vault::StoredRecord&
   if (!can_conflict(one, time) || !can_conflict(other, time) || older.id == newer.id || !are_comparable(older, newer)) {
     return false;
   }
-  // The older may since have been corrected to announce a change.
+  // The older record may have been edited after the newer one was recorded, so both orders are tried.
   return compare_wording(older.content, newer.content) == WordingMatch::clash ||
          (touched_at(one) > other.time && compare_wording(newer.content, older.content) == WordingMatch::clash);
 }

@@ -17,7 +17,7 @@ namespace {
 const auto kMaskedTexts = record_members<TextMember>(0, field_flag::kUnmasked);
 const auto kMaskedLists = record_members<ListMember>(0, field_flag::kUnmasked);
 
-/// A key such as `password` may be all that gives its value away.
+/// The key is scanned with the value, since a key such as `password` may be the only sign of a secret.
 Json masked_value(const std::string& key, const Json& value) {
   if (value.is_string()) {
     const std::string label = key + ": ", line = mask_secrets(label + value.get<std::string>());
@@ -45,13 +45,13 @@ Result<Record> without_hidden_links(vault::View& view, const access::Client& cal
   return record;
 }
 
-Result<std::string> revise_disclosed(const access::Client& caller, const std::string& held,
+Result<std::string> revise_disclosed(const access::Client& caller, const std::string& existing,
                                      const Transaction& transaction) {
   // Matching `old_value` against the real text would let a client guess at a secret.
-  const std::string shown = disclose(caller, held), edited = TRY(revise_content(shown, transaction));
-  if (edited == shown) return held;
+  const std::string shown = disclose(caller, existing), edited = TRY(revise_content(shown, transaction));
+  if (edited == shown) return existing;
   TRY(refuse_secret("content", edited));
-  if (auto restored = restore_secrets(edited, held)) return *std::move(restored);
+  if (auto restored = restore_secrets(edited, existing)) return *std::move(restored);
   return fail(Code::secret_detected, "The new text would uncover a secret that is hidden in this record.",
               "Keep the words that stand before each `[hidden secret]`.");
 }
@@ -86,9 +86,9 @@ Result<std::vector<vault::Edit>> disclose(vault::View& view, const access::Clien
                                           std::vector<vault::Edit> edits) {
   if (caller.is_owner()) return edits;
   for (vault::Edit& edit : edits) {
-    for (auto* side : {&edit.before, &edit.after}) {
-      if (!*side) continue;
-      vault::Version& version = **side;
+    for (auto* maybe_version : {&edit.before, &edit.after}) {
+      if (!*maybe_version) continue;
+      vault::Version& version = **maybe_version;
       const Record shown = TRY(disclose(view, caller, version.record));
       if (shown != version.record) version.block = rewrite_block(version.block, version.record, shown);
       // The header's comments and faulty lines are in no field.
@@ -99,21 +99,21 @@ Result<std::vector<vault::Edit>> disclose(vault::View& view, const access::Clien
   return edits;
 }
 
-Result<Record> apply_to_disclosed(vault::View& view, const access::Client& caller, const Record& held,
+Result<Record> apply_to_disclosed(vault::View& view, const access::Client& caller, const Record& existing,
                                   const Transaction& transaction, Instant time) {
-  Record after = held;
+  Record after = existing;
   apply_fields(transaction.fields, after, time);
-  after.content = TRY(revise_disclosed(caller, held.content, transaction));
+  after.content = TRY(revise_disclosed(caller, existing.content, transaction));
 
-  const Record shown = caller.is_owner() ? held : TRY(without_hidden_links(view, caller, held));
+  const Record shown = caller.is_owner() ? existing : TRY(without_hidden_links(view, caller, existing));
   for (const auto text : kMaskedTexts) {
-    if (has_mask(after.*text)) after.*text = restore_secrets(after.*text, held.*text).value_or(held.*text);
+    if (has_mask(after.*text)) after.*text = restore_secrets(after.*text, existing.*text).value_or(existing.*text);
   }
   for (const auto link : record_members<TextMember>(field_flag::kLink)) {
-    if ((after.*link).empty() && (shown.*link).empty()) after.*link = held.*link;
+    if ((after.*link).empty() && (shown.*link).empty()) after.*link = existing.*link;
   }
   for (const auto list : kMaskedLists) {
-    for (const std::string& item : held.*list) {
+    for (const std::string& item : existing.*list) {
       if (std::ranges::contains(after.*list, item)) continue;
       std::ranges::replace(after.*list, mask_secrets(item), item);
       if (!std::ranges::contains(shown.*list, item)) (after.*list).push_back(item);

@@ -9,21 +9,21 @@
 
 namespace memoor {
 
-/// The caller as the reader of something that is meant for a model. Not even an owner is shown secrets then.
+/// The caller, for text that goes to a model. Secrets are then masked even for an owner.
 access::Client reading_for_model(access::Client caller);
 
 /// With the secrets masked in its text and in every field.
 Record masked(Record record);
 
-/// Each as the caller may be shown it. An owner gets it unchanged.
+/// Each gives its argument as the caller may see it. An owner gets it unchanged.
 std::string disclose(const access::Client& caller, std::string text);
 Result<Record> disclose(vault::View& view, const access::Client& caller, Record record);
 Result<std::vector<vault::Edit>> disclose(vault::View& view, const access::Client& caller,
                                           std::vector<vault::Edit> edits);
 
-/// The record with a transaction's text and fields. They were written against what the caller was shown, so what was
-/// hidden from it is put back.
-Result<Record> apply_to_disclosed(vault::View& view, const access::Client& caller, const Record& held,
+/// Applies a transaction's text and fields to a record. The caller wrote them against the disclosed record, so the
+/// secrets and links that were hidden from the caller are put back.
+Result<Record> apply_to_disclosed(vault::View& view, const access::Client& caller, const Record& existing,
                                   const Transaction& transaction, Instant time);
 
 }  // namespace memoor

@@ -18,8 +18,8 @@
 namespace memoor {
 namespace {
 
-Result<std::string> read_guide(const vault::View& view, std::string_view path) {
-  // A file of the user's that only happens to have this name.
+Result<std::string> read_root_page(const vault::View& view, std::string_view path) {
+  // In an adopted vault, a private file of the user's may have this name by chance.
   if (privacy_of_root_page(path, view.policy()) > Privacy::internal) return starter_text(path);
   const std::string name(path);
   const Path& top = view.folder(vault::RepoId::vault);
@@ -31,7 +31,7 @@ Result<std::string> read_guide(const vault::View& view, std::string_view path) {
 Result<std::map<std::string, Domain>> named_domains(vault::View& view) {
   static const RE2 row(R"(\s*\|\s*`([^`|]+)`\s*\|\s*(.*?)\s*\|?\s*)");
   std::map<std::string, Domain> domains;
-  const std::string index = read_guide(view, kIndexPath).value_or("");
+  const std::string index = read_root_page(view, kIndexPath).value_or("");
   bool is_in_table = false;
   for (const std::string_view line : split(index, '\n')) {
     if (!trim(line).starts_with('|')) is_in_table = false;
@@ -60,19 +60,19 @@ bool may_know_domain(const access::Client& caller, const Policy& policy, const s
 Result<std::vector<Domain>> domains_for(vault::View& view, const access::Client& caller) {
   auto domains = TRY(named_domains(view));
   std::erase_if(domains, [&](const auto& one) { return !may_know_domain(caller, view.policy(), one.first); });
-  for (const vault::RecordCount& tally : TRY(tallies_for(view, caller))) {
-    if (tally.live == 0) continue;
-    domains[tally.domain].name = tally.domain;
-    domains[tally.domain].records += tally.live;
+  for (const vault::RecordCount& count : TRY(tallies_for(view, caller))) {
+    if (count.live == 0) continue;
+    domains[count.domain].name = count.domain;
+    domains[count.domain].records += count.live;
   }
   return std::ranges::to<std::vector>(domains | std::views::values);
 }
 
 Result<std::string> root_page_for(vault::View& view, const access::Client& caller, std::string_view path) {
-  std::string text = TRY(read_guide(view, path));
+  std::string text = TRY(read_root_page(view, path));
   if (caller.is_owner()) return text;
 
-  // The header holds the folder rules, which name what is private. What it enforces, receipts tell.
+  // The header's folder rules name private folders, so clients do not get it. Receipts tell them which rules apply.
   static const RE2 header(R"((?s)^\x{FEFF}?\s*---.*?\n---[^\n]*\n?)");
   if (path == kPolicyPath) RE2::Replace(&text, header, "");
   std::vector<std::string> hidden;
@@ -81,8 +81,8 @@ Result<std::string> root_page_for(vault::View& view, const access::Client& calle
       hidden.append_range(std::array{fmt("`{}`", name), "domains/" + name});
   }
   for (const FolderRule& rule : strictest_rules(view.policy())) {
-    const bool is_guide = is_path_under(kIndexPath, rule.path) || is_path_under(kPolicyPath, rule.path);
-    if (rule.privacy > caller.privacy && !is_guide) hidden.push_back(fold(rule.path));
+    const bool covers_root_page = is_path_under(kIndexPath, rule.path) || is_path_under(kPolicyPath, rule.path);
+    if (rule.privacy > caller.privacy && !covers_root_page) hidden.push_back(fold(rule.path));
   }
   std::vector<std::string_view> lines = split(text, '\n');
   std::erase_if(lines, [&](std::string_view line) {

@@ -15,12 +15,12 @@ namespace {
 
 using vault::StoredRecord;
 
-/// How many records of one name are weighed against each other.
-constexpr size_t kMaxNamesakes = 20;
+/// How many records with the same name are considered as the target of a wiki link.
+constexpr size_t kMaxSameName = 20;
 constexpr size_t kMaxSuccessors = 20;
 constexpr size_t kMaxNamedDependents = 5;
 
-vault::RecordFilter sight_of(const access::Client& caller) {
+vault::RecordFilter visibility_filter(const access::Client& caller) {
   return [&caller](std::string_view user, std::string_view scope, std::string_view domain, Privacy privacy) {
     return caller.sees(user, scope, domain, privacy);
   };
@@ -31,10 +31,10 @@ bool is_evidence(const StoredRecord& stored) {
 }
 
 /// A name with folders in it must be the end of the record's path, or its id, title or alias in full.
-bool goes_by(const StoredRecord& stored, const std::string& name) {
+bool has_name(const StoredRecord& stored, const std::string& name) {
   const Record& record = stored.record;
-  const auto is_it = [&](const std::string& own) { return link_name(own) == name; };
-  return is_it(record.id) || is_it(record.title) || std::ranges::any_of(record.aliases, is_it) ||
+  const auto matches = [&](const std::string& own) { return link_name(own) == name; };
+  return matches(record.id) || matches(record.title) || std::ranges::any_of(record.aliases, matches) ||
          ("/" + link_name(stored.version.path)).ends_with("/" + name);
 }
 
@@ -48,32 +48,32 @@ Result<std::optional<StoredRecord>> target_of(vault::View& view, const access::C
 
 Result<std::vector<Tie>> follow(vault::View& view, const access::Client& caller, const Record& record,
                                 const std::vector<Link>& links) {
-  std::vector<Tie> ties;
+  std::vector<Tie> found;
   for (const Link& link : links) {
-    if (auto target = TRY(target_of(view, caller, record, link))) ties.push_back({link.relation, *std::move(target)});
+    if (auto target = TRY(target_of(view, caller, record, link))) found.push_back({link.relation, *std::move(target)});
   }
-  return ties;
+  return found;
 }
 
 Result<std::vector<Tie>> follow_back(vault::View& view, const access::Client& caller, const StoredRecord& stored,
-                                     vault::ReferenceKind how, size_t limit) {
+                                     vault::ReferenceKind kind, size_t limit) {
   const std::vector<std::string> names = vault::wiki_names(stored);
-  std::vector<Tie> ties;
-  for (const vault::Key key : TRY(view.links().keys_referring_to(stored, how, sight_of(caller), limit))) {
+  std::vector<Tie> found;
+  for (const vault::Key key : TRY(view.links().keys_referring_to(stored, kind, visibility_filter(caller), limit))) {
     const auto other = TRY(seen_by(view, caller, TRY(view.at(key))));
     if (!other) continue;
     for (const Link& link : links_of(other->record)) {
       if (is_retired(other->record.status) && link.relation < Relation::supersedes) continue;
-      bool means_it = link.name == stored.record.id && (link.relation != Relation::source || is_evidence(stored));
+      bool points_here = link.name == stored.record.id && (link.relation != Relation::source || is_evidence(stored));
       if (link.relation == Relation::link) {
         if (!std::ranges::contains(names, last_segment(link_name(link.name)))) continue;
         const auto target = TRY(target_of(view, caller, other->record, link));
-        means_it = target && target->record.id == stored.record.id;
+        points_here = target && target->record.id == stored.record.id;
       }
-      if (means_it) ties.push_back({link.relation, *other});
+      if (points_here) found.push_back({link.relation, *other});
     }
   }
-  return ties;
+  return found;
 }
 
 }  // namespace
@@ -96,9 +96,9 @@ Result<std::vector<StoredRecord>> targets_of(vault::View& view, const access::Cl
   const auto admits = [&](std::string_view user, std::string_view scope, std::string_view domain, Privacy privacy) {
     return user == from.user_id && caller.sees(user, scope, domain, privacy);
   };
-  for (const vault::Key key : TRY(view.links().keys_named(last_segment(name), admits, kMaxNamesakes))) {
+  for (const vault::Key key : TRY(view.links().keys_named(last_segment(name), admits, kMaxSameName))) {
     auto named = TRY(seen_by(view, caller, TRY(view.at(key))));
-    if (named && goes_by(*named, name)) targets.push_back(*std::move(named));
+    if (named && has_name(*named, name)) targets.push_back(*std::move(named));
   }
   std::ranges::stable_sort(targets, {}, [&](const StoredRecord& one) {
     return std::tuple(is_retired(one.record.status), one.record.scope != from.scope, one.version.path.size());
@@ -122,40 +122,41 @@ Result<std::vector<Tie>> ties_to(vault::View& view, const access::Client& caller
 }
 
 Result<std::optional<StoredRecord>> present_form(vault::View& view, const access::Client& caller, StoredRecord stored) {
-  std::optional<StoredRecord> form = std::move(stored);
-  for (size_t step = 0; form && step < kMaxSuccessors; ++step) {
-    if (holds_at(form->record, view.now())) return form;
-    if (form->record.superseded_by.empty()) break;
-    form = TRY(seen_by(view, caller, TRY(view.find(form->record.superseded_by))));
+  std::optional<StoredRecord> version = std::move(stored);
+  for (size_t step = 0; version && step < kMaxSuccessors; ++step) {
+    if (holds_at(version->record, view.now())) return version;
+    if (version->record.superseded_by.empty()) break;
+    version = TRY(seen_by(view, caller, TRY(view.find(version->record.superseded_by))));
   }
   return std::nullopt;
 }
 
 Result<std::optional<std::string>> former_text(vault::View& view, const StoredRecord& stored, const Tie& reason) {
   const Instant time = view.now();
-  const Record& basis = reason.other.record;
+  const Record& dependency = reason.other.record;
   if (!is_dependency(reason.relation) || !stored.proposal.empty() || !holds_at(stored.record, time))
     return std::nullopt;
-  if (reason.relation == Relation::depends_on && is_retired(basis.status)) return basis.content;
+  if (reason.relation == Relation::depends_on && is_retired(dependency.status)) return dependency.content;
 
-  std::optional<Record> then;
+  std::optional<Record> earlier;
   if (const auto version = TRY(view.history().version_known_to(stored, reason.other))) {
-    then = apply_policy(version->record, version->path, view.policy());
-    if (is_retired(basis.status) && !is_retired(then->status)) return std::move(then->content);
-  } else if (!basis.supersedes.empty() && reason.other.time > touched_at(stored) && reason.other.time <= time) {
-    // Both may have reached Git together, and then only their dates tell.
-    then = TRY(view.find(basis.supersedes)).transform([](const StoredRecord& older) { return older.record; });
+    earlier = apply_policy(version->record, version->path, view.policy());
+    if (is_retired(dependency.status) && !is_retired(earlier->status)) return std::move(earlier->content);
+  } else if (!dependency.supersedes.empty() && reason.other.time > touched_at(stored) && reason.other.time <= time) {
+    // If both were committed together, only their dates show which came first.
+    earlier = TRY(view.find(dependency.supersedes)).transform([](const StoredRecord& older) { return older.record; });
   }
-  if (!then || same_words(then->content, basis.content)) return std::nullopt;
-  return std::move(then->content);
+  if (!earlier || same_words(earlier->content, dependency.content)) return std::nullopt;
+  return std::move(earlier->content);
 }
 
 Result<std::optional<std::string>> dependents_note(vault::View& view, const access::Client& caller,
                                                    const StoredRecord& stored) {
   std::vector<std::string> ids;
-  for (const Tie& tie : TRY(follow_back(view, caller, stored, vault::ReferenceKind::field, kMaxNamedDependents + 1))) {
-    const std::string id = quote(tie.other.record.id);
-    if (is_dependency(tie.relation) && !std::ranges::contains(ids, id)) ids.push_back(id);
+  for (const Tie& linked :
+       TRY(follow_back(view, caller, stored, vault::ReferenceKind::field, kMaxNamedDependents + 1))) {
+    const std::string id = quote(linked.other.record.id);
+    if (is_dependency(linked.relation) && !std::ranges::contains(ids, id)) ids.push_back(id);
   }
   if (ids.empty()) return std::nullopt;
   if (ids.size() > kMaxNamedDependents) ids.back() = "and more";

@@ -1,6 +1,6 @@
 #pragma once
 
-// Following the links between records. A record that the caller may not see is one that does not exist.
+// Follows the links between records. A record that the caller may not see is treated as missing.
 
 #include "access/client.hpp"
 #include "record/links.hpp"
@@ -13,28 +13,29 @@ struct Tie {
   vault::StoredRecord other;
 };
 
-/// The records that a link may mean, the likeliest first. Only a wiki link can mean several, and only its own user's.
+/// The records that a link may mean, the likeliest first. Only a wiki link can have several, and they all belong to the
+/// user of `from`.
 Result<std::vector<vault::StoredRecord>> targets_of(vault::View& view, const access::Client& caller, const Record& from,
                                                     const Link& link);
 
-/// What a record names. A wiki link to a page of several records is no tie to any of them.
+/// The records that this record links to. A wiki link to a page of several records gives none of them.
 Result<std::vector<Tie>> ties_from(vault::View& view, const access::Client& caller, const Record& record);
-/// Only its dependencies and its source.
+/// The same, but only the record's dependencies and its source.
 Result<std::vector<Tie>> reasons_for(vault::View& view, const access::Client& caller, const Record& record);
 
-/// What names a record, from up to `limit` others. Of a retired record's links, only its supersession counts.
+/// The links to this record, from up to `limit` other records. From a retired record, only supersession links count.
 Result<std::vector<Tie>> ties_to(vault::View& view, const access::Client& caller, const vault::StoredRecord& stored,
                                  size_t limit);
 
-/// The record that holds now in this one's place: itself, or the last of those that replaced it.
+/// The record itself if it is live, or else the live record that has replaced it, if any.
 Result<std::optional<vault::StoredRecord>> present_form(vault::View& view, const access::Client& caller,
                                                         vault::StoredRecord stored);
 
-/// Whether a record that holds now rests on something that is no longer as it was when the record last changed. If so,
-/// gives what the reason said then. The same words are no change.
+/// If a dependency of a live record has changed since the record last changed, gives the dependency's text from that
+/// time. A text with the same words counts as unchanged.
 Result<std::optional<std::string>> former_text(vault::View& view, const vault::StoredRecord& stored, const Tie& reason);
 
-/// A sentence for a receipt that names the records resting on this one, if there are any.
+/// A sentence for a receipt that names the records that depend on this one, if there are any.
 Result<std::optional<std::string>> dependents_note(vault::View& view, const access::Client& caller,
                                                    const vault::StoredRecord& stored);
 

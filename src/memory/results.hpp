@@ -1,6 +1,6 @@
 #pragma once
 
-// What reads and writes answer.
+// The results of reads and writes.
 
 #include <optional>
 #include <string>
@@ -40,9 +40,9 @@ struct Memory {
   /// Whether `content` is only a part: the passage that matched, or what fitted the budget.
   bool truncated = false;
 
-  /// What its rank rests on, besides `similarity` and its own importance and status.
+  /// The signals behind its rank, besides `similarity` and its own importance and status.
   struct Explanation {
-    /// The share of the question's words that it holds, each weighted by its rarity.
+    /// The share of the question's words that it contains, each weighted by its IDF.
     double words = 0;
     /// How near it is to a time that the question names, from 0 to 1.
     double time = 0;
@@ -106,7 +106,7 @@ struct Receipts {
   bool is_list = false;
 };
 
-/// A request that landed, waits or was rejected.
+/// A request that was applied, is pending or was rejected.
 struct TransactionSummary {
   struct Step {
     /// `ADD`, `UPDATE`, `SUPERSEDE`, `ARCHIVE` or `UNDO`.
@@ -160,12 +160,12 @@ struct Recall {
   std::vector<Memory> memories;
   /// One list for each memory, or none if reasons were not asked for.
   std::vector<std::vector<Reason>> reasons;
-  /// Ids of records that seem to clash, newest first.
+  /// Groups of ids of records that seem to contradict each other, newest first.
   std::vector<std::vector<std::string>> conflicts;
   std::vector<std::string> scope_hints;
 };
 
-/// Two records that seem to clash, newest first.
+/// Two records that seem to contradict each other, newest first.
 struct Conflict {
   std::vector<Memory> memories;
 };

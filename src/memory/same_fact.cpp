@@ -47,48 +47,50 @@ bool same_subject(const Record& one, const Record& other) {
   return title_adds_nothing(one) && title_adds_nothing(other);
 }
 
-bool may_share_time(const vault::StoredRecord& old, const Record& fresh, Instant time) {
+bool may_share_time(const vault::StoredRecord& old, const Record& incoming, Instant time) {
   const Record& known = old.record;
-  if (known.effective_at && fresh.effective_at) return coincide(*known.effective_at, *fresh.effective_at);
-  if ((known.effective_at && known.starts() > time) || (fresh.effective_at && fresh.starts() > time)) return false;
-  return coincide(moment_of(known, old.time), moment_of(fresh, time), kOneOccasion) ||
-         (!is_time_dependent(known.content) && !is_time_dependent(fresh.content));
+  if (known.effective_at && incoming.effective_at) return coincide(*known.effective_at, *incoming.effective_at);
+  if ((known.effective_at && known.starts() > time) || (incoming.effective_at && incoming.starts() > time))
+    return false;
+  return coincide(moment_of(known, old.time), moment_of(incoming, time), kOneOccasion) ||
+         (!is_time_dependent(known.content) && !is_time_dependent(incoming.content));
 }
 
-bool same_time(const vault::StoredRecord& old, const Record& fresh, bool is_dated, Instant time) {
-  if (fresh.effective_at) return old.record.effective_at && coincide(*old.record.effective_at, *fresh.effective_at);
+bool same_time(const vault::StoredRecord& old, const Record& incoming, bool is_dated, Instant time) {
+  if (incoming.effective_at)
+    return old.record.effective_at && coincide(*old.record.effective_at, *incoming.effective_at);
   const Timestamp recorded = old.record.recorded_at.value_or(Timestamp{old.time});
-  return (!is_dated || !fresh.recorded_at || coincide(recorded, *fresh.recorded_at)) &&
-         may_share_time(old, fresh, time);
+  return (!is_dated || !incoming.recorded_at || coincide(recorded, *incoming.recorded_at)) &&
+         may_share_time(old, incoming, time);
 }
 
-void add_list_items(Record& record, const Record& fresh) {
+void add_list_items(Record& record, const Record& incoming) {
   for (const auto list : record_members<ListMember>()) {
     const bool holds_ids = std::ranges::contains(record_members<ListMember>(field_flag::kLink), list);
-    for (const std::string& item : fresh.*list) {
+    for (const std::string& item : incoming.*list) {
       if (!std::ranges::contains(record.*list, item) && (!holds_ids || item != record.id))
         (record.*list).push_back(item);
     }
   }
 }
 
-Record with_repeat(Record old, const Record& fresh, const FieldChanges& named) {
-  const Record usual;
-  if (old.title.empty()) old.title = fresh.title;
-  if (fresh.kind != usual.kind) old.kind = fresh.kind;
-  if (named.privacy || fresh.privacy != usual.privacy) old.privacy = std::max(old.privacy, fresh.privacy);
-  if (named.importance || fresh.importance != usual.importance) {
-    old.importance = std::max(old.importance, fresh.importance);
+Record with_repeat(Record old, const Record& incoming, const FieldChanges& requested) {
+  const Record defaults;
+  if (old.title.empty()) old.title = incoming.title;
+  if (incoming.kind != defaults.kind) old.kind = incoming.kind;
+  if (requested.privacy || incoming.privacy != defaults.privacy) old.privacy = std::max(old.privacy, incoming.privacy);
+  if (requested.importance || incoming.importance != defaults.importance) {
+    old.importance = std::max(old.importance, incoming.importance);
   }
-  if (fresh.confidence > old.confidence) {
-    old.confidence = fresh.confidence;
-    old.source = fresh.source;
-    old.client = fresh.client;
+  if (incoming.confidence > old.confidence) {
+    old.confidence = incoming.confidence;
+    old.source = incoming.source;
+    old.client = incoming.client;
   }
-  if (fresh.status == Status::executed) old.status = fresh.status;
-  old.pinned = old.pinned || fresh.pinned;
-  if (old.expires() && fresh.expires().value_or(Instant::max()) > *old.expires()) old.expire_at = fresh.expire_at;
-  add_list_items(old, fresh);
+  if (incoming.status == Status::executed) old.status = incoming.status;
+  old.pinned = old.pinned || incoming.pinned;
+  if (old.expires() && incoming.expires().value_or(Instant::max()) > *old.expires()) old.expire_at = incoming.expire_at;
+  add_list_items(old, incoming);
   return old;
 }
 

@@ -12,31 +12,31 @@ constexpr size_t kVersionsRead = 50;
 }  // namespace
 
 Result<Statement> statement_of(vault::View& view, const vault::StoredRecord& stored) {
-  const Record& present = stored.version.record;
-  const auto versions = TRY(view.history().past_versions(present.id, kVersionsRead));
+  const Record& current = stored.version.record;
+  const auto versions = TRY(view.history().past_versions(current.id, kVersionsRead));
   const auto former = std::ranges::find_if(versions, [&](const vault::PastVersion& past) {
     const Record& record = past.version.record;
-    return !same_words(record.content, present.content) || !same_words(record.title, present.title);
+    return !same_words(record.content, current.content) || !same_words(record.title, current.title);
   });
 
-  // The first version in these words, which is the present one if they are not committed yet.
-  const Record* first = &present;
+  // The first version with the current words. It is the current version if those words are not committed yet.
+  const Record* first = &current;
   std::pair<Instant, int64_t> commit(view.now(), INT64_MAX);
   if (former != versions.begin()) {
     first = &former[-1].version.record;
     commit = TRY(view.history().time_of(former[-1].commit)).value_or(commit);
   }
 
-  Statement statement{stored.time, {commit.second, stored.key}};
+  Statement change{stored.time, {commit.second, stored.key}};
   if (former == versions.end()) {
-    if (first->updated_at) statement.time = std::max(stored.time, first->updated_at->instant);
-    statement.is_original = !versions.empty() && versions.size() < kVersionsRead;
+    if (first->updated_at) change.time = std::max(stored.time, first->updated_at->instant);
+    change.is_original = !versions.empty() && versions.size() < kVersionsRead;
   } else if (const Record& before = former->version.record; first->recorded_at == before.recorded_at) {
     const bool is_dated =
         first->updated_at && (!before.updated_at || first->updated_at->instant > before.updated_at->instant);
-    statement.time = is_dated ? first->updated_at->instant : commit.first;
+    change.time = is_dated ? first->updated_at->instant : commit.first;
   }
-  return statement;
+  return change;
 }
 
 Result<bool> is_stated_later(vault::View& view, const vault::StoredRecord& one, const vault::StoredRecord& other) {

@@ -37,18 +37,18 @@ Result<std::vector<Related>> related_for(vault::View& view, const access::Client
 }
 
 Result<TransactionSummary> summarise(vault::View& view, const access::Client& caller,
-                                     const vault::TransactionInfo& entry, vault::TransactionBody body) {
-  const vault::CommitMetadata& note = body.metadata;
-  TransactionSummary summary{.id = entry.id,
-                             .status = static_cast<TransactionStatus>(entry.state),
-                             .client = entry.client,
+                                     const vault::TransactionInfo& transaction, vault::TransactionBody body) {
+  const vault::CommitMetadata& metadata = body.metadata;
+  TransactionSummary summary{.id = transaction.id,
+                             .status = static_cast<TransactionStatus>(transaction.state),
+                             .client = transaction.client,
                              .created_at = body.commit.time,
                              .revision = body.commit.id,
-                             .approved_by = note.approved_by,
-                             .decision_reason = note.rejection,
-                             .undoes = note.undoes,
-                             .undone_by = TRY(view.history().undone_by(entry.id))};
-  summary.stale = entry.state == vault::TransactionState::pending && TRY(first_stale(view, body.edits));
+                             .approved_by = metadata.approved_by,
+                             .decision_reason = metadata.rejection,
+                             .undoes = metadata.undoes,
+                             .undone_by = TRY(view.history().undone_by(transaction.id))};
+  summary.stale = transaction.state == vault::TransactionState::pending && TRY(first_stale(view, body.edits));
 
   std::set<std::string> hidden;
   for (const vault::Edit& edit : body.edits) {
@@ -56,17 +56,19 @@ Result<TransactionSummary> summarise(vault::View& view, const access::Client& ca
   }
   std::erase_if(body.edits, [&](const vault::Edit& edit) { return hidden.contains(edit.id); });
   body.edits = TRY(disclose(view, caller, std::move(body.edits)));
-  // An author still learns what became of a record above its ceiling, unless the name was then another client's.
+  // An author learns the status of its addition even if the record is above its ceiling. A transaction from before the
+  // client was created belongs to an earlier client of that name.
   const bool is_author = body.commit.time >= caller.created_at.value_or(Instant::min());
   std::map<std::string_view, const vault::Edit*> edits;
   for (const vault::Edit& edit : body.edits) edits[edit.id] = &edit;
-  auto diffs = diffs_of(note.steps, body.edits);
-  for (size_t at = 0; at < note.steps.size(); ++at) {
-    const vault::Step& step = note.steps[at];
+  auto diffs = diffs_of(metadata.steps, body.edits);
+  for (size_t at = 0; at < metadata.steps.size(); ++at) {
+    const vault::Step& step = metadata.steps[at];
     const Outcome outcome = parse_name<Outcome>(step.outcome).value_or(Outcome::updated);
     if (hidden.contains(step.id)) {
       if (!is_author || outcome != Outcome::added) continue;
-      summary.steps.push_back({step.operation, "", "", {"", entry.id, summary.status, outcome, summary.revision}});
+      summary.steps.push_back(
+          {step.operation, "", "", {"", transaction.id, summary.status, outcome, summary.revision}});
       continue;
     }
     summary.count += diffs[at].empty() ? 0 : 1;
@@ -74,7 +76,7 @@ Result<TransactionSummary> summarise(vault::View& view, const access::Client& ca
                              disclose(caller, step.source),
                              step.reason,
                              {.id = step.id,
-                              .transaction_id = entry.id,
+                              .transaction_id = transaction.id,
                               .status = summary.status,
                               .outcome = outcome,
                               .revision = summary.revision,
@@ -108,10 +110,10 @@ std::vector<std::string> diffs_of(std::span<const vault::Step> steps, std::span<
 
 std::optional<Change> change_for(vault::View& view, const access::Client& caller, const vault::Edit* edit) {
   if (edit == nullptr || !caller.is_owner()) return std::nullopt;
-  const auto placed = [&](const vault::Version& version) {
+  const auto effective = [&](const vault::Version& version) {
     return with_kept_level(view, version, Privacy::open).value_or(version.record);
   };
-  return Change{edit->before.transform(placed), edit->after.transform(placed)};
+  return Change{edit->before.transform(effective), edit->after.transform(effective)};
 }
 
 Result<std::optional<vault::Edit>> first_stale(vault::View& view, std::span<const vault::Edit> edits) {
@@ -129,25 +131,26 @@ std::unexpected<Error> no_such_transaction(std::string_view id) {
 }
 
 Result<TransactionSummary> summary_for(vault::View& view, const access::Client& caller,
-                                       const vault::TransactionInfo& entry) {
-  return summarise(view, caller, entry, TRY(view.history().body(entry)));
+                                       const vault::TransactionInfo& transaction) {
+  return summarise(view, caller, transaction, TRY(view.history().body(transaction)));
 }
 
-Result<Receipts> receipts_for(vault::View& view, const access::Client& caller, const vault::TransactionInfo& entry) {
-  vault::TransactionBody body = TRY(view.history().body(entry));
+Result<Receipts> receipts_for(vault::View& view, const access::Client& caller,
+                              const vault::TransactionInfo& transaction) {
+  vault::TransactionBody body = TRY(view.history().body(transaction));
   const bool is_list = body.metadata.is_list;
-  TransactionSummary summary = TRY(summarise(view, caller, entry, std::move(body)));
-  Receipts receipts{entry.id, summary.status, summary.revision, {}, is_list};
+  TransactionSummary summary = TRY(summarise(view, caller, transaction, std::move(body)));
+  Receipts receipts{transaction.id, summary.status, summary.revision, {}, is_list};
   for (auto& step : summary.steps) receipts.results.emplace_back(std::move(step.receipt)).change.reset();
   for (Receipt& receipt : receipts.results) {
-    const bool has_moved = entry.repo == vault::RepoId::private_store &&
-                           entry.state == vault::TransactionState::applied && caller.is_owner();
-    if (has_moved && TRY(view.history().is_in_history(receipt.id))) TRY(note_withdrawal(view, receipt));
+    const bool has_moved = transaction.repo == vault::RepoId::private_store &&
+                           transaction.state == vault::TransactionState::applied && caller.is_owner();
+    if (has_moved && TRY(view.history().is_in_history(receipt.id))) TRY(add_withdrawal_notes(view, receipt));
   }
   return receipts;
 }
 
-Result<> note_withdrawal(vault::View& view, Receipt& receipt) {
+Result<> add_withdrawal_notes(vault::View& view, Receipt& receipt) {
   static const RE2 needs_no_quotes(R"([\w/][\w./-]*)");
   receipt.notes.emplace_back(
       "The record and its versions now live on this device alone, in `state/private/` in the home folder, which is "

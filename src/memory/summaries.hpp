@@ -1,6 +1,6 @@
 #pragma once
 
-// Transactions as their commits have them, told to a caller.
+// Builds summaries and receipts from the commits of transactions.
 
 #include "access/client.hpp"
 #include "memory/results.hpp"
@@ -11,19 +11,20 @@ namespace memoor {
 /// One diff for each step. A record that several steps change is shown whole in the first.
 std::vector<std::string> diffs_of(std::span<const vault::Step> steps, std::span<const vault::Edit> edits);
 
-/// The first edit whose record is no longer as the edit found it.
+/// The first edit whose record has changed since the edit was made.
 Result<std::optional<vault::Edit>> first_stale(vault::View& view, std::span<const vault::Edit> edits);
 
-/// The same for a transaction that does not exist and one that is hidden.
+/// A hidden transaction gets the same error as one that does not exist.
 [[nodiscard]] std::unexpected<Error> no_such_transaction(std::string_view id);
 
-/// Less the steps that the caller may not see.
+/// Both leave out the steps that the caller may not see.
 Result<TransactionSummary> summary_for(vault::View& view, const access::Client& caller,
-                                       const vault::TransactionInfo& entry);
-Result<Receipts> receipts_for(vault::View& view, const access::Client& caller, const vault::TransactionInfo& entry);
+                                       const vault::TransactionInfo& transaction);
+Result<Receipts> receipts_for(vault::View& view, const access::Client& caller,
+                              const vault::TransactionInfo& transaction);
 
-/// Adds what to tell of a record that has moved from the vault to the private store.
-Result<> note_withdrawal(vault::View& view, Receipt& receipt);
+/// Adds the receipt's notes for a record that has moved from the vault to the private store.
+Result<> add_withdrawal_notes(vault::View& view, Receipt& receipt);
 
 /// Nothing if there is no edit, or the caller is not an owner.
 std::optional<Change> change_for(vault::View& view, const access::Client& caller, const vault::Edit* edit);

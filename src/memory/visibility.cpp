@@ -3,7 +3,6 @@
 #include "memory/disclosure.hpp"
 #include "record/layout.hpp"
 #include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -41,22 +40,21 @@ vault::Selection selection_for(const access::Client& caller, Instant time) {
 }
 
 Result<std::vector<vault::RecordCount>> tallies_for(vault::View& view, const access::Client& caller) {
-  auto tallies = TRY(view.record_counts());
-  std::erase_if(tallies,
-                [&](const auto& one) { return !caller.sees(one.user_id, one.scope, one.domain, one.privacy); });
-  return tallies;
+  auto counts = TRY(view.record_counts());
+  std::erase_if(counts, [&](const auto& one) { return !caller.sees(one.user_id, one.scope, one.domain, one.privacy); });
+  return counts;
 }
 
 Result<std::optional<std::vector<std::string>>> scopes_like(vault::View& view, const access::Client& caller,
                                                             const std::string& scope) {
   constexpr size_t kMaxHints = 3;
   if (!scope.starts_with(kProjectPrefix)) return std::nullopt;
-  const auto tallies = TRY(tallies_for(view, caller));
+  const auto counts = TRY(tallies_for(view, caller));
   std::vector<std::string_view> projects;
-  for (const vault::RecordCount& tally : tallies) {
-    if (tally.scope == scope) return std::nullopt;
-    if (tally.scope.starts_with(kProjectPrefix))
-      projects.push_back(std::string_view(tally.scope).substr(kProjectPrefix.size()));
+  for (const vault::RecordCount& count : counts) {
+    if (count.scope == scope) return std::nullopt;
+    if (count.scope.starts_with(kProjectPrefix))
+      projects.push_back(std::string_view(count.scope).substr(kProjectPrefix.size()));
   }
   std::vector<std::string> hints;
   while (hints.size() < kMaxHints) {
@@ -83,7 +81,7 @@ Result<Memory> present(vault::View& view, const access::Client& caller, vault::S
     const auto older = TRY(seen_by(view, caller, TRY(view.find(record.supersedes))));
     memory.replaced = {record.supersedes, older ? older->record.recorded_at : std::nullopt};
   }
-  // A client's name stands in for a source that was not given, and names no evidence.
+  // A source that equals the client's name is only the default, and does not refer to a record.
   if (!record.source.empty() && record.source != record.id && record.source != record.client) {
     const auto source = TRY(seen_by(view, caller, TRY(view.find(record.source))));
     if (source && holds_at(source->record, view.now()) &&

@@ -25,17 +25,18 @@ Result<std::optional<vault::StoredRecord>> find_visible(vault::View& view, const
 /// A selection of all that the caller may see.
 vault::Selection selection_for(const access::Client& caller, Instant time);
 
-/// The tallies of the records that the caller may see.
+/// The counts of the records that the caller may see.
 Result<std::vector<vault::RecordCount>> tallies_for(vault::View& view, const access::Client& caller);
 
-/// The scopes in use that the caller may see and that resemble this one, the closest first. Nothing if it is itself in
-/// use.
+/// For a project scope that has no record yet, the similar scopes that the caller may see, the closest first. For any
+/// other scope, nothing.
 Result<std::optional<std::vector<std::string>>> scopes_like(vault::View& view, const access::Client& caller,
                                                             const std::string& scope);
 
+/// The record as the caller is shown it, with its revision and its source.
 Result<Memory> present(vault::View& view, const access::Client& caller, vault::StoredRecord stored);
 
-/// The same for a record that does not exist and one that is hidden.
+/// A hidden record gets the same error as one that does not exist.
 [[nodiscard]] std::unexpected<Error> no_such_record(std::string_view id);
 
 /// A `revision_conflict` whose `attachment` is the record as it is now, as a `Memory`.

@@ -17,15 +17,15 @@ class Walk {
   Walk(vault::View& view, const access::Client& caller, size_t limit) : view_(view), caller_(caller), limit_(limit) {}
 
   Result<Neighbourhood> from(StoredRecord centre, size_t depth) && {
-    enter(std::move(centre), 0);
+    add_node(std::move(centre), 0);
     for (size_t at = 0; at < reached_.size() && found_.nodes[at].depth < depth; ++at) {
       const StoredRecord stored = reached_[at];
       const size_t next = found_.nodes[at].depth + 1;
-      for (const Tie& tie : TRY(ties_from(view_, caller_, stored.record))) {
-        if (enter(tie.other, next)) TRY(connect(stored, tie));
+      for (const Tie& linked : TRY(ties_from(view_, caller_, stored.record))) {
+        if (add_node(linked.other, next)) TRY(add_edge(stored, linked));
       }
-      for (const Tie& tie : TRY(ties_to(view_, caller_, stored, limit_ + 1))) {
-        if (enter(tie.other, next)) TRY(connect(tie.other, {tie.relation, stored}));
+      for (const Tie& linked : TRY(ties_to(view_, caller_, stored, limit_ + 1))) {
+        if (add_node(linked.other, next)) TRY(add_edge(linked.other, {linked.relation, stored}));
       }
     }
     for (auto& node : found_.nodes) node.record = TRY(disclose(view_, caller_, std::move(node.record)));
@@ -33,8 +33,8 @@ class Walk {
   }
 
  private:
-  /// False if there is no room for it.
-  bool enter(StoredRecord stored, size_t depth) {
+  /// Gives false if the record is new and the limit has been reached.
+  bool add_node(StoredRecord stored, size_t depth) {
     if (std::ranges::any_of(reached_, [&](const StoredRecord& one) { return one.record.id == stored.record.id; }))
       return true;
     if (reached_.size() > limit_) {
@@ -46,11 +46,11 @@ class Walk {
     return true;
   }
 
-  Result<> connect(const StoredRecord& stored, const Tie& tie) {
-    Neighbourhood::Edge edge{stored.record.id, tie.other.record.id, tie.relation};
+  Result<> add_edge(const StoredRecord& stored, const Tie& linked) {
+    Neighbourhood::Edge edge{stored.record.id, linked.other.record.id, linked.relation};
     if (edge.relation == Relation::superseded_by) edge = {edge.to, edge.from, Relation::supersedes};
-    if (!drawn_.emplace(edge.from, edge.to, edge.relation).second) return {};
-    edge.changed = TRY(former_text(view_, stored, tie)).has_value();
+    if (!known_edges_.emplace(edge.from, edge.to, edge.relation).second) return {};
+    edge.changed = TRY(former_text(view_, stored, linked)).has_value();
     found_.edges.push_back(std::move(edge));
     return {};
   }
@@ -60,7 +60,7 @@ class Walk {
   size_t limit_;
   Neighbourhood found_;
   std::vector<StoredRecord> reached_;
-  std::set<std::tuple<std::string, std::string, Relation>> drawn_;
+  std::set<std::tuple<std::string, std::string, Relation>> known_edges_;
 };
 
 }  // namespace

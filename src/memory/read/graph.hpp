@@ -23,7 +23,7 @@ struct Neighbourhood {
   struct Edge {
     std::string from, to;
     Relation relation = Relation::depends_on;
-    /// Whether `from` rests on `to`, which has changed since.
+    /// Whether `from` depends on `to`, and `to` has changed since `from` was written.
     bool changed = false;
   };
 

@@ -19,7 +19,7 @@ using Subset = vault::Selection::Subset;
 
 constexpr size_t kMaxVersions = 1'000;
 
-/// While the files are first being read, a record that is not found may yet turn up.
+/// During the first scan of the files, a record that is not found may still exist.
 std::unexpected<Error> missing(bool is_scanned, std::string_view id) {
   if (is_scanned) return no_such_record(id);
   return fail(Code::unavailable, "The vault is still being read.", "Try again in a moment.");
@@ -102,7 +102,7 @@ Result<Listing<Memory>> Reads::list(const access::Client& caller, const ListRequ
   selection.limit = limit + 1;
   if (cursor) selection.before = {Instant(std::chrono::seconds(cursor->first)), cursor->second};
 
-  // A list that quietly lacked records could pass for a whole export.
+  // An incomplete list could be mistaken for a whole export, so it is refused.
   if (!reader_.await_first_scan()) return missing(false, "");
   const auto view = TRY(reader_.snapshot());
   auto found = TRY(view->select(selection));
@@ -126,8 +126,8 @@ Result<std::vector<Domain>> Reads::domains(const access::Client& caller) const {
 Result<std::vector<ScopeSize>> Reads::scopes(const access::Client& caller) const {
   const auto view = TRY(reader_.scanned_snapshot());
   std::map<std::string, ScopeSize> scopes;
-  for (const vault::RecordCount& tally : TRY(tallies_for(*view, caller))) {
-    if (tally.live > 0) scopes.try_emplace(tally.scope, tally.scope).first->second.records += tally.live;
+  for (const vault::RecordCount& count : TRY(tallies_for(*view, caller))) {
+    if (count.live > 0) scopes.try_emplace(count.scope, count.scope).first->second.records += count.live;
   }
   return std::ranges::to<std::vector>(scopes | std::views::values);
 }

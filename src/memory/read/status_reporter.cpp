@@ -16,9 +16,9 @@ namespace {
 
 constexpr size_t kMaxProblems = 200;
 
-/// The place that a rule which matches nothing may be meant for: one that has been closed for its like name, or else
-/// one of a like name beside it that has no rule.
-std::optional<std::string> place_meant_by(const FolderRule& rule, const Path& top, const Policy& policy) {
+/// The path that a rule with no match was probably meant for: a path that was closed because its name is similar, or
+/// else a sibling with a similar name and no rule.
+std::optional<std::string> intended_path(const FolderRule& rule, const Path& top, const Policy& policy) {
   for (const FolderRule& kept : policy.kept_rules) {
     const bool is_guessed = kept.privacy > apply_written_policy({}, kept.path, policy).privacy;
     if (is_guessed && find_intended_path(kept.path, rule.path) == kept.path) return kept.path;
@@ -29,7 +29,7 @@ std::optional<std::string> place_meant_by(const FolderRule& rule, const Path& to
   for (std::filesystem::directory_iterator at(wanted.parent_path(), error), end; !error && at != end;
        at.increment(error)) {
     const std::string path = Path(rule.path).replace_filename(at->path().filename());
-    // Such a place would have been closed, so the owner has answered for it.
+    // Such a path was closed automatically, so the owner has opened it on purpose.
     const bool is_lookalike =
         find_intended_path(path, rule.path) == path || find_numbered_copy(path, rule.path) == path;
     if (is_lookalike && rule.privacy >= Privacy::sensitive) return std::nullopt;
@@ -40,12 +40,11 @@ std::optional<std::string> place_meant_by(const FolderRule& rule, const Path& to
   return closest_name(names, wanted.filename().string()).transform([](auto name) { return std::string(name); });
 }
 
-/// A rule that matches nothing may be for a folder that another device has. Beside a like name, it is more likely a
-/// slip.
-std::optional<Problem> slip_in(const FolderRule& rule, const vault::View& view) {
+/// A rule with no match may be for a folder on another device. If a similar name exists, it is more likely a typo.
+std::optional<Problem> suspected_typo(const FolderRule& rule, const vault::View& view) {
   const Path& top = view.folder(vault::RepoId::vault);
   if (vault::exists_in_any_case(top, rule.path)) return std::nullopt;
-  return place_meant_by(rule, top, view.policy()).transform([&](const std::string& place) {
+  return intended_path(rule, top, view.policy()).transform([&](const std::string& place) {
     return Problem{std::string(kPolicyPath), 1,
                    fmt("The rule for {} matches nothing. Did you mean {}?", quote(rule.path), quote(place))};
   });
@@ -58,7 +57,9 @@ bool is_unlimited(const access::Client& caller) {
 }  // namespace
 
 Result<VaultStatus> StatusReporter::status(const access::Client& caller) const {
-  const std::vector<Problem> others = other_problems_(caller);
+  // Both sources may wait or take a snapshot, so they are asked before this one is taken.
+  const auto in_inbox = caller.is_owner() ? inbox_problems_() : std::vector<Problem>();
+  const auto damage = damage_problems_(caller.is_owner());
   const auto view = TRY(reader_.scanned_snapshot());
   const auto counts = [&](auto... facts) { return caller.sees(facts...); };
   VaultStatus status{.revision = TRY(view->history().head(vault::RepoId::vault)),
@@ -68,8 +69,8 @@ Result<VaultStatus> StatusReporter::status(const access::Client& caller) const {
                      .vault = caller.is_owner() ? reader_.vault().folder().string() : "",
                      .problems = reader_.vault().blocking_problems(),
                      .client = caller.name};
-  status.problems.append_range(others);
-  for (const vault::RecordCount& tally : TRY(tallies_for(*view, caller))) status.records += tally.live;
+  status.problems.append_range(damage);
+  for (const vault::RecordCount& count : TRY(tallies_for(*view, caller))) status.records += count.live;
   for (Problem& problem : status.problems) {
     if (problem.path == kPolicyPath && !caller.is_owner()) {
       problem.message = "The policy cannot be read. Until it is mended, every write waits for approval.";
@@ -78,13 +79,14 @@ Result<VaultStatus> StatusReporter::status(const access::Client& caller) const {
   if (caller.is_owner()) {
     status.adopted = view->policy().adopted.transform(name_of<Adoption>).value_or("");
     for (const FolderRule& rule : view->policy().folders) {
-      if (auto slip = slip_in(rule, *view)) status.problems.push_back(*std::move(slip));
+      if (auto typo = suspected_typo(rule, *view)) status.problems.push_back(*std::move(typo));
     }
     for (const ClosedPlace& place : TRY(closed_places(*view)) | std::views::take(kMaxProblems)) {
       status.problems.push_back(question_about(place));
     }
+    status.problems.append_range(in_inbox | std::views::take(kMaxProblems));
   }
-  // Whose a faulty file is cannot always be told, so a client with limits hears of none.
+  // A faulty file's user, scope and domain may be unknown, so a client with limits is told of no such file.
   if (!is_unlimited(caller)) return status;
   for (vault::FileProblem& found : TRY(view->problems(kMaxProblems))) {
     if (found.privacy <= caller.privacy) status.problems.push_back(std::move(found.problem));

@@ -12,12 +12,17 @@ namespace memoor {
 /// Reports on the vault and its index. Any thread may call it.
 class StatusReporter {
  public:
-  /// Gives the problems that other parts have found, as far as the caller may know of them.
-  using ProblemSource = std::function<std::vector<Problem>(const access::Client& caller)>;
+  /// These give the problems that other parts have found. Only an owner is told of the inbox's.
+  using DamageProblems = std::function<std::vector<Problem>(bool for_owner)>;
+  using InboxProblems = std::function<std::vector<Problem>()>;
 
   StatusReporter(VaultReader& reader, const search::Engine& engine, const access::Registry& registry,
-                 ProblemSource other_problems)
-      : reader_(reader), engine_(engine), registry_(registry), other_problems_(std::move(other_problems)) {}
+                 DamageProblems damage, InboxProblems inbox)
+      : reader_(reader),
+        engine_(engine),
+        registry_(registry),
+        damage_problems_(std::move(damage)),
+        inbox_problems_(std::move(inbox)) {}
 
   Result<VaultStatus> status(const access::Client& caller) const;
 
@@ -25,7 +30,8 @@ class StatusReporter {
   VaultReader& reader_;
   const search::Engine& engine_;
   const access::Registry& registry_;
-  ProblemSource other_problems_;
+  DamageProblems damage_problems_;
+  InboxProblems inbox_problems_;
 };
 
 }  // namespace memoor

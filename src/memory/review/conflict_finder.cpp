@@ -5,8 +5,6 @@
 
 #include "memory/conflict.hpp"
 #include "memory/same_fact.hpp"
-#include "memory/visibility.hpp"
-#include "vault/view.hpp"
 
 namespace memoor {
 namespace {
@@ -81,7 +79,7 @@ Result<bool> ConflictFinder::examine_some() {
 Result<> ConflictFinder::advance(std::chrono::milliseconds budget) {
   const auto deadline = std::chrono::steady_clock::now() + budget;
   do {
-    const std::scoped_lock lock(mutex_);
+    const Lock lock(mutex_);
     const auto more = examine_some();
     unfinished_ = more.value_or(false);
     TRY(more);
@@ -90,14 +88,14 @@ Result<> ConflictFinder::advance(std::chrono::milliseconds budget) {
 }
 
 Result<std::vector<ConflictFinder::Pair>> ConflictFinder::pairs(Pair before, size_t limit) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   return database_.all("SELECT newer, older FROM pairs WHERE (newer, older) < (?, ?) ORDER BY 1 DESC, 2 DESC LIMIT ?",
                        {before.first, before.second, limit},
                        [](const sql::Row& row) { return Pair(row.integer(0), row.integer(1)); });
 }
 
 Result<> ConflictFinder::forget(Pair pair) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   return database_.run("DELETE FROM pairs WHERE newer = ? AND older = ?", {pair.first, pair.second});
 }
 
@@ -105,8 +103,8 @@ int64_t ConflictFinder::digest_of_text(const Record& record) {
   return vault::digest_of(record.title + '\n' + record.content);
 }
 
-Result<> ConflictFinder::note_shown(const access::Client& client, std::span<const vault::StoredRecord> records) {
-  const std::scoped_lock lock(mutex_);
+Result<> ConflictFinder::remember_shown(const access::Client& client, std::span<const vault::StoredRecord> records) {
+  const Lock lock(mutex_);
   for (const vault::StoredRecord& stored : records) {
     TRY(database_.run("REPLACE INTO shown VALUES (?1, ?3, ?4), (?2, ?3, ?4)",
                       {client.name, client.is_owner() ? kAnyOwner : std::string_view(client.name),
@@ -116,7 +114,7 @@ Result<> ConflictFinder::note_shown(const access::Client& client, std::span<cons
 }
 
 Result<std::optional<int64_t>> ConflictFinder::shown(const access::Client& client, std::string_view id) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   return database_.one(
       "SELECT text FROM shown WHERE client IN (?1, ?2) AND id = ?3 ORDER BY client != ?1 LIMIT 1",
       {client.name, client.is_owner() ? kAnyOwner : std::string_view(client.name), vault::digest_of(id)},

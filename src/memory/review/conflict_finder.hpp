@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 
 #include "access/client.hpp"
 #include "memory/vault_reader.hpp"
@@ -9,8 +8,8 @@
 
 namespace memoor {
 
-/// Finds the clashing pairs of a whole vault. It works only once someone has asked for them, on each record once, the
-/// newest first. Any thread may call it.
+/// Finds the conflicting pairs of a whole vault. It starts only when someone asks for conflicts, and examines each
+/// record once, the newest first. Any thread may call it.
 class ConflictFinder {
  public:
   static Result<std::unique_ptr<ConflictFinder>> open(const Path& file, VaultReader& reader, search::Engine& engine);
@@ -26,20 +25,20 @@ class ConflictFinder {
   Result<std::vector<Pair>> pairs(Pair before, size_t limit);
   Result<> forget(Pair pair);
 
-  /// Remembers, by digests, what these records said when they were listed for a client.
-  Result<> note_shown(const access::Client& client, std::span<const vault::StoredRecord> records);
-  /// The `digest_of_text` that was last listed for a client under this id. Owners are one person, so for one that has
-  /// never listed it, it is what another was last given.
+  /// Remembers digests of the texts that were listed for a client.
+  Result<> remember_shown(const access::Client& client, std::span<const vault::StoredRecord> records);
+  /// The `digest_of_text` that was last listed for a client under this id. All owners are one person, so an owner that
+  /// has never listed the record gets the digest from another owner's listing.
   Result<std::optional<int64_t>> shown(const access::Client& client, std::string_view id);
   static int64_t digest_of_text(const Record& record);
 
  private:
-  Result<> examine(vault::Key key);
+  Result<> examine(vault::Key key) REQUIRES(mutex_);
   /// Gives false if there was nothing left.
-  Result<bool> examine_some();
+  Result<bool> examine_some() REQUIRES(mutex_);
 
-  std::mutex mutex_;
-  sql::Database database_;
+  Mutex mutex_;
+  sql::Database database_ GUARDED_BY(mutex_);
   VaultReader& reader_;
   search::Engine& engine_;
   std::atomic<bool> unfinished_ = false;

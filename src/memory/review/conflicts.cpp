@@ -16,29 +16,29 @@ namespace {
 using vault::StoredRecord;
 
 /// How long a request for conflicts waits for records to be examined. The rest follow in the background.
-constexpr std::chrono::seconds kClashBudget{3};
+constexpr std::chrono::seconds kExamineBudget{3};
 
 /// A conflict, and its records as they are stored.
-struct Listed {
+struct StoredConflict {
   Conflict conflict;
   std::array<vault::StoredRecord, 2> records;
 };
 
-/// Nothing if the pair no longer clashes, or the caller may not see both.
-Result<std::optional<Listed>> conflict_for(VaultReader& reader, ConflictFinder& finder, const access::Client& caller,
-                                           ConflictFinder::Pair pair) {
+/// Nothing if the pair no longer conflicts, or the caller may not see both records.
+Result<std::optional<StoredConflict>> conflict_for(VaultReader& reader, ConflictFinder& finder,
+                                                   const access::Client& caller, ConflictFinder::Pair pair) {
   auto view = TRY(reader.snapshot());
   auto newer = TRY(view->at(pair.first)), older = TRY(view->at(pair.second));
   if (!newer || !older) {
     view.reset();
-    return finder.forget(pair).transform([] { return std::optional<Listed>(); });
+    return finder.forget(pair).transform([] { return std::optional<StoredConflict>(); });
   }
   newer = TRY(seen_by(*view, caller, std::move(newer)));
   older = TRY(seen_by(*view, caller, std::move(older)));
   if (!newer || !older || !seem_to_conflict(*newer, *older, reader.now())) return std::nullopt;
   if (TRY(is_stated_later(*view, *older, *newer))) std::swap(newer, older);
   Memory first = TRY(present(*view, caller, *newer)), second = TRY(present(*view, caller, *older));
-  return Listed{{{std::move(first), std::move(second)}}, {*std::move(newer), *std::move(older)}};
+  return StoredConflict{{{std::move(first), std::move(second)}}, {*std::move(newer), *std::move(older)}};
 }
 
 Result<> keep_both(Draft& draft, const StoredRecord& one, const StoredRecord& other, const std::string& reason) {
@@ -52,53 +52,54 @@ Result<> keep_both(Draft& draft, const StoredRecord& one, const StoredRecord& ot
   return update(draft, one, std::move(after), {.operation = Operation::update, .reason = reason}, Outcome::updated);
 }
 
-/// What a caller has seen of one side of a conflict.
-struct Sight {
-  /// Empty if it named none.
+/// Which version of a record the caller has seen.
+struct SeenVersion {
+  /// Empty if the request gave no revision.
   std::string revision;
-  /// Of the text that the list of conflicts last gave it.
+  /// The digest of the text that `list` last gave the caller.
   std::optional<int64_t> shown;
 };
 
-/// With no word of what the caller saw, a record may be archived only if it has never said anything else.
-Result<> check_seen(Draft& draft, const StoredRecord& held, const Sight& sight, bool archives) {
+/// Fails if the caller has not seen the record as it is now. If nothing shows what the caller saw, a conflict may be
+/// resolved by archiving only if the record's text has never changed.
+Result<> check_seen(Draft& draft, const StoredRecord& existing, const SeenVersion& seen, bool archives) {
   bool is_seen = !archives;
-  if (!sight.revision.empty()) {
-    is_seen = TRY(draft.view().history().is_fresh(held, sight.revision));
-  } else if (sight.shown) {
-    is_seen = sight.shown == ConflictFinder::digest_of_text(held.record);
+  if (!seen.revision.empty()) {
+    is_seen = TRY(draft.view().history().is_fresh(existing, seen.revision));
+  } else if (seen.shown) {
+    is_seen = seen.shown == ConflictFinder::digest_of_text(existing.record);
   } else if (archives) {
-    is_seen = TRY(statement_of(draft.view(), held)).is_original;
+    is_seen = TRY(statement_of(draft.view(), existing)).is_original;
   }
   if (is_seen) return {};
   return conflict_with(
-      draft.view(), draft.caller(), held,
-      fmt("The record {} has changed, or has not been shown to you as it is now.", quote(held.record.id)),
+      draft.view(), draft.caller(), existing,
+      fmt("The record {} has changed, or has not been shown to you as it is now.", quote(existing.record.id)),
       "List the conflicts again (`memoor review`), or read both records and send their revisions (`--revisions`).");
 }
 
-Result<> draft_resolution(Draft& draft, const ResolveRequest& request, std::span<const Sight> sights) {
+Result<> draft_resolution(Draft& draft, const ResolveRequest& request, std::span<const SeenVersion> seen_versions) {
   const access::Client& caller = draft.caller();
   const std::vector<std::string>& ids = request.ids;
   const std::string &keep = request.keep, &reason = request.reason;
   std::vector<StoredRecord> pair;
   for (const std::string& id : ids) {
-    auto held = TRY(draft.find(id));
-    if (!held || !may_see(caller, *held)) return no_such_record(id);
-    pair.push_back(*std::move(held));
+    auto existing = TRY(draft.find(id));
+    if (!existing || !may_see(caller, *existing)) return no_such_record(id);
+    pair.push_back(*std::move(existing));
   }
   const bool archives = std::ranges::contains(ids, keep);
-  for (size_t at = 0; at < pair.size(); ++at) TRY(check_seen(draft, pair[at], sights[at], archives));
+  for (size_t at = 0; at < pair.size(); ++at) TRY(check_seen(draft, pair[at], seen_versions[at], archives));
   if (!archives) return keep_both(draft, pair[0], pair[1], reason);
   const size_t kept = ids[0] == keep ? 0 : 1;
   if (is_retired(pair[kept].record.status)) {
     return conflict_with(draft.view(), caller, pair[kept], fmt("The record to keep, {}, is retired.", quote(keep)),
                          "The conflict has been resolved the other way. Undo that first.");
   }
-  // Two versions of one record: whoever holds the id that lost is led to the one that stays.
-  const Record &stays = pair[kept].record, &goes = pair[1 - kept].record;
-  const bool is_successor = vault::are_conflict_copies(stays, goes) && stays.privacy <= goes.privacy;
-  return archive(draft, TRY(draft.open(goes.id, "")), caller.name, reason, is_successor ? stays.id : "");
+  // For two copies of one record, `superseded_by` leads from the loser's id to the winner.
+  const Record &winner = pair[kept].record, &loser = pair[1 - kept].record;
+  const bool is_successor = vault::are_conflict_copies(winner, loser) && winner.privacy <= loser.privacy;
+  return archive(draft, TRY(draft.open(loser.id, "")), caller.name, reason, is_successor ? winner.id : "");
 }
 
 }  // namespace
@@ -106,7 +107,7 @@ Result<> draft_resolution(Draft& draft, const ResolveRequest& request, std::span
 Result<Listing<Conflict>> Conflicts::list(const access::Client& caller, const PageRequest& page) const {
   const size_t limit = page.limit;
   Cursor at = TRY(parse_cursor(page.cursor)).value_or(Cursor(INT64_MAX, 0));
-  if (reader_.await_first_scan()) TRY(finder_.advance(kClashBudget));
+  if (reader_.await_first_scan()) TRY(finder_.advance(kExamineBudget));
 
   Listing<Conflict> listing;
   for (Cursor last_shown;;) {
@@ -116,7 +117,7 @@ Result<Listing<Conflict>> Conflicts::list(const access::Client& caller, const Pa
       auto listed = TRY(conflict_for(reader_, finder_, caller, at = pair));
       if (!listed) continue;
       if (listing.items.size() == limit) return Listing<Conflict>{std::move(listing.items), format_cursor(last_shown)};
-      TRY(finder_.note_shown(caller, listed->records));
+      TRY(finder_.remember_shown(caller, listed->records));
       listing.items.push_back(std::move(listed->conflict));
       last_shown = pair;
     }
@@ -131,12 +132,12 @@ Result<Receipts> Conflicts::resolve(const access::Client& caller, const Result<R
     if (checked.keep != "both" && !std::ranges::contains(ids, checked.keep)) {
       return fail(Code::invalid_request, "`keep` must be one of the two ids, or `both`.");
     }
-    std::array<Sight, 2> sights;
-    for (size_t at = 0; at < sights.size(); ++at) {
-      if (at < checked.expected_revisions.size()) sights[at].revision = checked.expected_revisions[at];
-      sights[at].shown = TRY(finder_.shown(caller, ids[at]));
+    std::array<SeenVersion, 2> seen_versions;
+    for (size_t at = 0; at < seen_versions.size(); ++at) {
+      if (at < checked.expected_revisions.size()) seen_versions[at].revision = checked.expected_revisions[at];
+      seen_versions[at].shown = TRY(finder_.shown(caller, ids[at]));
     }
-    const auto plan = [&](Draft& draft) { return draft_resolution(draft, checked, sights); };
+    const auto plan = [&](Draft& draft) { return draft_resolution(draft, checked, seen_versions); };
     return pipeline_.apply(caller, {checked.key, checked.fingerprint, checked.dry_run, false, plan});
   };
   return pipeline_.handle(caller, access::Role::propose, "resolve a conflict", {"RESOLVE"}, request, apply);

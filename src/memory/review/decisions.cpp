@@ -1,10 +1,13 @@
 #include "memory/review/decisions.hpp"
 
-#include <algorithm>
+#include <re2/re2.h>
 
-#include "memory/review/proposed_repeats.hpp"
+#include <algorithm>
+#include <ranges>
+
 #include "memory/summaries.hpp"
 #include "memory/visibility.hpp"
+#include "record/layout.hpp"
 #include "record/page.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
@@ -21,7 +24,7 @@ struct Decision {
   MergeMode merge;
   vault::Vault& vault;
   const access::Client& caller;
-  vault::TransactionInfo entry;
+  vault::TransactionInfo transaction;
   const DecisionRequest& request;
   /// The id of the transaction that an undo makes, if the caller gave no key.
   std::string fresh_id;
@@ -32,9 +35,9 @@ struct Decision {
     return receipts_for(view(), caller, *TRY(view().history().transaction(id)));
   }
 
-  std::unexpected<Error> too_late(std::string hint) const {
-    const auto status = static_cast<TransactionStatus>(entry.state);
-    return fail(Code::revision_conflict, fmt("The transaction {} is {}.", quote(entry.id), name_of(status)),
+  std::unexpected<Error> wrong_state(std::string hint) const {
+    const auto status = static_cast<TransactionStatus>(transaction.state);
+    return fail(Code::revision_conflict, fmt("The transaction {} is {}.", quote(transaction.id), name_of(status)),
                 std::move(hint));
   }
 
@@ -42,9 +45,10 @@ struct Decision {
   Result<> check(std::span<const vault::Edit> edits, std::string_view since, const std::string& hint) const {
     for (const vault::Edit& edit : edits) {
       TRY(vault.current(edit.id));
-      const auto placed =
+      const auto effective =
           edit.after.transform([&](auto& after) { return apply_policy(after.record, after.path, view().policy()); });
-      if (placed && entry.repo == vault::RepoId::vault && view().policy().keeps_out_of_git(placed->privacy)) {
+      if (effective && transaction.repo == vault::RepoId::vault &&
+          view().policy().keeps_out_of_git(effective->privacy)) {
         return fail(Code::forbidden, fmt("POLICY.md now keeps the record {} out of Git.", quote(edit.id)), hint);
       }
     }
@@ -55,10 +59,10 @@ struct Decision {
   }
 };
 
-/// Gives whether any text changed.
-Result<bool> reword(vault::TransactionBody& body, const std::map<std::string, std::string>& wordings) {
+/// Replaces the proposed texts with the owner's. Gives whether any text changed.
+Result<bool> reword(vault::TransactionBody& body, const std::map<std::string, std::string>& new_texts) {
   bool changed = false;
-  for (const auto& [id, content] : wordings) {
+  for (const auto& [id, content] : new_texts) {
     const auto edit = std::ranges::find(body.edits, id, &vault::Edit::id);
     if (edit == body.edits.end() || !edit->after || is_retired(edit->after->record.status)) {
       return fail(Code::invalid_request, fmt("The transaction proposes no text for the record {}.", quote(id)));
@@ -77,41 +81,97 @@ Result<bool> reword(vault::TransactionBody& body, const std::map<std::string, st
   return changed;
 }
 
-Result<Receipts> approve_now(const Decision& decision) {
-  const auto& entry = decision.entry;
-  if (entry.state == TransactionState::rejected) return decision.too_late("Have it proposed again.");
-  vault::TransactionBody body = TRY(decision.view().history().body(entry));
-  if (TRY(reword(body, decision.request.edits)) && entry.state == TransactionState::applied) {
-    return decision.too_late("Change the record as it is now.");
+/// A proposal stores its edits and not its request, so the client's choices are inferred from the record.
+RepeatCriteria criteria_of(const vault::Version& version, Instant proposed, MergeMode mode) {
+  static const RE2 generated_id("[mi]-[0-9a-z]{12}");
+  const Record& record = version.record;
+  const bool is_own_file =
+      Path(version.path).stem().string().starts_with(file_stem(record.title.empty() ? record.content : record.title));
+  const bool is_dated_now =
+      record.recorded_at && std::chrono::abs(proposed - record.recorded_at->instant) < std::chrono::minutes(1);
+  return {.id = RE2::FullMatch(record.id, generated_id) ? "" : record.id,
+          .page = is_own_file ? "" : version.path,
+          .is_dated = !is_dated_now,
+          .keeps_variants = mode == MergeMode::off};
+}
+
+/// Whether no other record of the proposal mentions this id.
+bool is_unreferenced(const vault::TransactionBody& body, const std::string& id) {
+  return std::ranges::none_of(body.edits, [&](const vault::Edit& edit) {
+    return edit.id != id && edit.after && edit.after->block.contains(id);
+  });
+}
+
+/// If a proposed fact has been saved while the proposal waited, turns its addition into a repeat of the saved record.
+Result<> merge_saved_repeats(vault::Vault& vault, access::Registry& registry, MergeMode merge,
+                             const vault::TransactionInfo& proposal, vault::TransactionBody& body) {
+  // The saved record must be one that the author may see. The inbox and upkeep are not in the registry.
+  const access::Client author =
+      registry.named(proposal.client).value_or(access::Client{proposal.client, access::Role::propose});
+  Draft draft(vault, author, vault.now());
+  for (vault::Step& step : body.metadata.steps) {
+    if (step.outcome != name_of(Outcome::added) || !step.others.empty()) continue;
+    const auto edit = std::ranges::find(body.edits, step.id, &vault::Edit::id);
+    if (edit == body.edits.end() || edit->before || !edit->after) continue;
+    const Record record = apply_policy(edit->after->record, edit->after->path, draft.policy());
+    const auto duplicate =
+        TRY(find_duplicate(draft, record, criteria_of(*edit->after, body.commit.time, merge), {}, false));
+    if (!duplicate || !draft.check_changeable(*duplicate)) continue;
+    // A private repeat moves a committed record to the private store, but no commit can move a record back.
+    if (std::max(duplicate->repo, draft.side_for(record)) != proposal.repo) continue;
+    // If the proposal lists the record as related, the client knew of it and chose to keep both.
+    if (std::ranges::contains(step.related | std::views::keys, duplicate->record.id)) continue;
+    const bool is_changed_too = std::ranges::contains(body.edits, duplicate->record.id, &vault::Edit::id);
+    if (duplicate->record.id != record.id && (is_changed_too || !is_unreferenced(body, record.id))) continue;
+    TRY(draft_repeat(draft, *duplicate, record, {.source = step.source, .reason = step.reason}));
+    body.edits.erase(edit);
+    const vault::Step merged = step = draft.steps().back().metadata;
+    for (vault::Step& other : body.metadata.steps) {
+      if (other.id != record.id) continue;
+      other.id = merged.id;
+      other.path = merged.path;
+    }
   }
-  if (entry.state == TransactionState::pending) {
+  body.edits.append_range(draft.edits());
+  return {};
+}
+
+Result<Receipts> approve_now(const Decision& decision) {
+  const auto& transaction = decision.transaction;
+  if (transaction.state == TransactionState::rejected) return decision.wrong_state("Have it proposed again.");
+  vault::TransactionBody body = TRY(decision.view().history().body(transaction));
+  if (TRY(reword(body, decision.request.edits)) && transaction.state == TransactionState::applied) {
+    return decision.wrong_state("Change the record as it is now.");
+  }
+  if (transaction.state == TransactionState::pending) {
     TRY(decision.registry.refuse_if_paused());
-    TRY(settle_repeats(decision.vault, decision.registry, decision.merge, entry, body));
+    TRY(merge_saved_repeats(decision.vault, decision.registry, decision.merge, transaction, body));
     TRY(decision.check(body.edits, "this was proposed",
                        "Reject the proposal, and make the change afresh if it still holds."));
     body.metadata.approved_by = decision.caller.name;
-    TRY(decision.vault.group().commit(TRY(prepare_commit(decision.vault, entry.repo, body.metadata, body.edits))));
+    TRY(decision.vault.group().commit(
+        TRY(prepare_commit(decision.vault, transaction.repo, body.metadata, body.edits))));
   }
-  return decision.receipts(entry.id);
+  return decision.receipts(transaction.id);
 }
 
 Result<Receipts> reject_now(const Decision& decision) {
-  const auto& entry = decision.entry;
-  if (entry.state == TransactionState::applied) return decision.too_late("Undo it instead.");
-  if (entry.state == TransactionState::pending) {
-    vault::CommitMetadata note = TRY(decision.view().history().body(entry)).metadata;
-    note.rejection = decision.request.reason;
-    TRY(decision.vault.group().reject(entry, note));
+  const auto& transaction = decision.transaction;
+  if (transaction.state == TransactionState::applied) return decision.wrong_state("Undo it instead.");
+  if (transaction.state == TransactionState::pending) {
+    vault::CommitMetadata metadata = TRY(decision.view().history().body(transaction)).metadata;
+    metadata.rejection = decision.request.reason;
+    TRY(decision.vault.group().reject(transaction, metadata));
   }
-  return decision.receipts(entry.id);
+  return decision.receipts(transaction.id);
 }
 
-/// A page that nobody has touched since goes back byte for byte, each record to its old place on it.
+/// A page that is unchanged since the commit is restored byte for byte, so each record returns to its old position.
 Result<> restore_whole_pages(vault::Store& store, const git::Commit& undone, std::vector<git::File>& files) {
   const git::Repository& git = *store.repository();
   for (git::File& file : files) {
-    const git::Id present = TRY(store.read(file.path)).transform(git::blob_id).value_or("");
-    if (present != TRY(git.blob_at(undone.id, file.path))) continue;
+    const git::Id current = TRY(store.read(file.path)).transform(git::blob_id).value_or("");
+    if (current != TRY(git.blob_at(undone.id, file.path))) continue;
     const git::Id before = TRY(git.blob_at(undone.parent, file.path));
     file.bytes = before.empty() ? std::nullopt : std::optional(TRY(git.blob(before)));
   }
@@ -119,24 +179,25 @@ Result<> restore_whole_pages(vault::Store& store, const git::Commit& undone, std
 }
 
 Result<Receipts> undo_now(const Decision& decision) {
-  const auto& entry = decision.entry;
+  const auto& transaction = decision.transaction;
   vault::View& view = decision.view();
   const std::string id = decision.request.key.empty()
                              ? decision.fresh_id
                              : TRY(id_for_key(view, decision.caller.name, decision.request.key));
-  const std::string fingerprint = sha256(fmt("undo\n{}\n{}", entry.id, decision.request.reason)).substr(0, 32);
+  const std::string fingerprint = sha256(fmt("undo\n{}\n{}", transaction.id, decision.request.reason)).substr(0, 32);
   if (const auto known = decision.request.dry_run ? std::nullopt : TRY(view.history().transaction(id))) {
     if (known->fingerprint == fingerprint) return decision.receipts(id);
     return key_reused(decision.request.key);
   }
-  if (entry.state != TransactionState::applied) return decision.too_late("Only an applied transaction can be undone.");
-  if (const std::string undo = TRY(view.history().undone_by(entry.id)); !undo.empty()) {
-    return fail(Code::revision_conflict, fmt("The transaction {} has been undone already.", quote(entry.id)),
+  if (transaction.state != TransactionState::applied)
+    return decision.wrong_state("Only an applied transaction can be undone.");
+  if (const std::string undo = TRY(view.history().undone_by(transaction.id)); !undo.empty()) {
+    return fail(Code::revision_conflict, fmt("The transaction {} has been undone already.", quote(transaction.id)),
                 fmt("To bring it back, undo {}.", undo));
   }
   if (!decision.request.dry_run) TRY(decision.registry.refuse_if_paused());
 
-  vault::TransactionBody body = TRY(view.history().body(entry));
+  vault::TransactionBody body = TRY(view.history().body(transaction));
   std::map<std::string, std::string> paths;
   for (vault::Edit& edit : body.edits) {
     std::swap(edit.before, edit.after);
@@ -144,31 +205,34 @@ Result<Receipts> undo_now(const Decision& decision) {
   }
   TRY(decision.check(body.edits, "that transaction",
                      "Undo the later change first, or change the record as it is now."));
-  vault::CommitMetadata note{.transaction = id,
-                             .client = decision.caller.name,
-                             .fingerprint = fingerprint,
-                             .undoes = entry.id,
-                             .is_list = body.metadata.is_list};
+  vault::CommitMetadata metadata{.transaction = id,
+                                 .client = decision.caller.name,
+                                 .fingerprint = fingerprint,
+                                 .undoes = transaction.id,
+                                 .is_list = body.metadata.is_list};
   for (vault::Step& step : body.metadata.steps) {
     const auto path = paths.extract(step.id);
     if (!path && step.others.empty()) continue;
-    note.steps.push_back({"UNDO", step.id, std::string(name_of(Outcome::undone)), path ? path.mapped() : step.path,
-                          decision.caller.name, decision.request.reason, std::move(step.others)});
+    metadata.steps.push_back({"UNDO", step.id, std::string(name_of(Outcome::undone)), path ? path.mapped() : step.path,
+                              decision.caller.name, decision.request.reason, std::move(step.others)});
   }
-  if (note.steps.empty())
-    return fail(Code::invalid_request, fmt("The transaction {} changed no record.", quote(entry.id)));
-  vault::PendingCommit landing = TRY(prepare_commit(decision.vault, entry.repo, note, body.edits));
-  TRY(restore_whole_pages(decision.vault.store(entry.repo), body.commit, landing.files));
+  if (metadata.steps.empty())
+    return fail(Code::invalid_request, fmt("The transaction {} changed no record.", quote(transaction.id)));
+  vault::PendingCommit pending = TRY(prepare_commit(decision.vault, transaction.repo, metadata, body.edits));
+  TRY(restore_whole_pages(decision.vault.store(transaction.repo), body.commit, pending.files));
   if (!decision.request.dry_run) {
-    TRY(decision.vault.group().commit(std::move(landing)));
-    return decision.receipts(note.transaction);
+    TRY(decision.vault.group().commit(std::move(pending)));
+    return decision.receipts(metadata.transaction);
   }
-  Receipts preview{
-      note.transaction, TransactionStatus::preview, TRY(view.history().head(vault::RepoId::vault)), {}, note.is_list};
-  auto diffs = diffs_of(note.steps, body.edits);
-  for (size_t at = 0; const vault::Step& step : note.steps) {
-    preview.results.push_back({step.id, note.transaction, preview.status, Outcome::undone, preview.revision, step.path,
-                               std::move(diffs[at++])});
+  Receipts preview{metadata.transaction,
+                   TransactionStatus::preview,
+                   TRY(view.history().head(vault::RepoId::vault)),
+                   {},
+                   metadata.is_list};
+  auto diffs = diffs_of(metadata.steps, body.edits);
+  for (size_t at = 0; const vault::Step& step : metadata.steps) {
+    preview.results.push_back({step.id, metadata.transaction, preview.status, Outcome::undone, preview.revision,
+                               step.path, std::move(diffs[at++])});
   }
   return preview;
 }

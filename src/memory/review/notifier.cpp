@@ -35,39 +35,39 @@ Notifier::Notifier(NotifyOptions options, VaultReader& reader) : options_(std::m
 }
 
 void Notifier::wake() {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   due_ = true;
   woken_.notify_one();
 }
 
-// What is due when the program stops is still sent: a process that one command started lives for a second.
+// A notification that is due at shutdown is still sent, because a server that one command started exits in a second.
 void Notifier::work(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  for (int failures = 0; woken_.wait(lock, stop, [&] { return due_; });) {
+  Lock lock(mutex_);
+  for (int failures = 0; woken_.wait(lock, stop, [&]() REQUIRES(mutex_) { return due_; });) {
     due_ = false;
     lock.unlock();
-    const auto told = tell();
-    if (!told) log(LogLevel::warning, "The webhook was not notified. " + told.error().message);
+    const auto sent = notify();
+    if (!sent) log(LogLevel::warning, "The webhook was not notified. " + sent.error().message);
     lock.lock();
-    failures = told ? 0 : (failures + 1) % kDeliveryTries;
+    failures = sent ? 0 : (failures + 1) % kDeliveryTries;
     const auto next = std::chrono::system_clock::now() + std::min(options_.interval, std::chrono::seconds(86'400));
     woken_.wait_until(lock, stop, next, [] { return false; });
-    if (!told && stop.stop_requested()) return;
+    if (!sent && stop.stop_requested()) return;
     due_ = due_ || failures > 0;
   }
 }
 
-Result<> Notifier::tell() {
+Result<> Notifier::notify() {
   std::set<std::string> waiting;
   {
     const auto view = TRY(reader_.snapshot());
-    for (auto& entry : TRY(view->history().transactions(vault::TransactionState::pending, "", "", INT32_MAX))) {
-      waiting.insert(std::move(entry.id));
+    for (auto& proposal : TRY(view->history().transactions(vault::TransactionState::pending, "", "", INT32_MAX))) {
+      waiting.insert(std::move(proposal.id));
     }
   }
-  // A retry is no news, and nor is a proposal that the owner has decided by now.
-  if (!std::ranges::includes(told_, waiting)) TRY(post(options_, waiting.size()));
-  told_ = std::move(waiting);
+  // Only a new pending proposal causes a notification. A retry or a decided proposal does not.
+  if (!std::ranges::includes(notified_, waiting)) TRY(post(options_, waiting.size()));
+  notified_ = std::move(waiting);
   return {};
 }
 

@@ -29,16 +29,16 @@ class Notifier {
 
  private:
   void work(const std::stop_token& stop);
-  Result<> tell();
+  Result<> notify();
 
   NotifyOptions options_;
   VaultReader& reader_;
-  /// The proposals that waited at the last notification.
-  std::set<std::string> told_;
+  /// The proposals that were pending at the last notification. Only the thread uses it.
+  std::set<std::string> notified_;
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable_any woken_;
-  bool due_ = false;
+  bool due_ GUARDED_BY(mutex_) = false;
   std::jthread thread_;
 };
 

@@ -7,8 +7,8 @@
 namespace memoor {
 namespace {
 
-bool may_know_of(const access::Client& caller, const std::optional<vault::TransactionInfo>& entry) {
-  return entry && (caller.is_owner() || entry->client == caller.name);
+bool may_know_of(const access::Client& caller, const std::optional<vault::TransactionInfo>& transaction) {
+  return transaction && (caller.is_owner() || transaction->client == caller.name);
 }
 
 }  // namespace
@@ -20,13 +20,13 @@ Result<Listing<TransactionSummary>> TransactionLog::list(const access::Client& c
   const auto view = TRY(reader_.scanned_snapshot());
   if (!cursor.empty() && !may_know_of(caller, TRY(view->history().transaction(cursor)))) return unknown_cursor();
 
-  const auto stage = status.transform([](TransactionStatus one) { return static_cast<vault::TransactionState>(one); });
-  const auto entries =
-      TRY(view->history().transactions(stage, caller.is_owner() ? "" : caller.name, cursor, limit + 1));
+  const auto state = status.transform([](TransactionStatus one) { return static_cast<vault::TransactionState>(one); });
+  const auto transactions =
+      TRY(view->history().transactions(state, caller.is_owner() ? "" : caller.name, cursor, limit + 1));
   Listing<TransactionSummary> listing;
-  if (entries.size() > limit) listing.next_cursor = entries[limit - 1].id;
-  for (const vault::TransactionInfo& entry : entries | std::views::take(limit)) {
-    TransactionSummary summary = TRY(summary_for(*view, caller, entry));
+  if (transactions.size() > limit) listing.next_cursor = transactions[limit - 1].id;
+  for (const vault::TransactionInfo& transaction : transactions | std::views::take(limit)) {
+    TransactionSummary summary = TRY(summary_for(*view, caller, transaction));
     if (summary.steps.size() > max_results) {
       summary.more_results = summary.steps.size() - max_results;
       summary.steps.resize(max_results);
@@ -38,9 +38,9 @@ Result<Listing<TransactionSummary>> TransactionLog::list(const access::Client& c
 
 Result<TransactionSummary> TransactionLog::get(const access::Client& caller, std::string_view id) const {
   const auto view = TRY(reader_.scanned_snapshot());
-  const auto entry = TRY(view->history().transaction(id));
-  if (!may_know_of(caller, entry)) return no_such_transaction(id);
-  TransactionSummary summary = TRY(summary_for(*view, caller, *entry));
+  const auto transaction = TRY(view->history().transaction(id));
+  if (!may_know_of(caller, transaction)) return no_such_transaction(id);
+  TransactionSummary summary = TRY(summary_for(*view, caller, *transaction));
   if (summary.steps.empty()) return no_such_transaction(id);
   return summary;
 }

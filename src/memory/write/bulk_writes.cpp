@@ -16,8 +16,8 @@ using vault::StoredRecord;
 constexpr size_t kMaxRecords = 20'000;
 constexpr size_t kPage = 1'000;
 
-/// Changes each selected record that `matches` accepts. The private ones are a transaction of their own, and those that
-/// nothing can change are left; the first receipt says so.
+/// Changes each selected record that `matches` accepts. It skips records in the other repository and records that can
+/// only be edited by hand, and the first receipt says so.
 Result<> for_each_match(Draft& draft, vault::Selection selection,
                         const std::function<bool(const StoredRecord&)>& matches,
                         const std::function<Result<>(const StoredRecord&)>& change) {
@@ -32,25 +32,25 @@ Result<> for_each_match(Draft& draft, vault::Selection selection,
     more = !page.empty();
     if (more) selection.before = {page.back().time, page.back().key};
   }
-  size_t elsewhere = 0, stuck = 0;
-  Result<> first_obstacle;
+  size_t in_other_repo = 0, unchangeable = 0;
+  Result<> first_error;
   for (const std::string& id : ids | std::views::reverse) {
-    const auto held = draft.open(id, "");
-    if (!held) {
-      if (stuck++ == 0) first_obstacle = std::unexpected(held.error());
-    } else if (!draft.can_touch(held->repo)) {
-      ++elsewhere;
+    const auto existing = draft.open(id, "");
+    if (!existing) {
+      if (unchangeable++ == 0) first_error = std::unexpected(existing.error());
+    } else if (!draft.can_touch(existing->repo)) {
+      ++in_other_repo;
     } else {
-      TRY(change(*held));
+      TRY(change(*existing));
     }
   }
-  if (draft.lines().empty()) return first_obstacle;
-  auto& notes = draft.lines().front().receipt.notes;
-  if (elsewhere > 0) {
+  if (draft.steps().empty()) return first_error;
+  auto& notes = draft.steps().front().receipt.notes;
+  if (in_other_repo > 0) {
     notes.push_back(
-        fmt("Private records and others cannot share a transaction. Send it again for {} more.", elsewhere));
+        fmt("Private records and others cannot share a transaction. Send it again for {} more.", in_other_repo));
   }
-  if (stuck > 0) notes.push_back(fmt("{} can only be edited by hand, and stayed as they were.", stuck));
+  if (unchangeable > 0) notes.push_back(fmt("{} can only be edited by hand, and stayed as they were.", unchangeable));
   return {};
 }
 
@@ -72,9 +72,9 @@ Result<> draft_archiving(Draft& draft, const ArchiveRequest& request) {
     return (request.source.empty() || stored.record.source == request.source) &&
            (request.tag.empty() || std::ranges::contains(stored.record.tags, fold(request.tag), fold));
   };
-  return for_each_match(draft, *selection, matches, [&](const StoredRecord& held) -> Result<> {
-    TRY(archive(draft, held, draft.caller().name, request.reason));
-    if (draft.lines().size() > 1) draft.lines().back().receipt.notes.clear();
+  return for_each_match(draft, *selection, matches, [&](const StoredRecord& existing) -> Result<> {
+    TRY(archive(draft, existing, draft.caller().name, request.reason));
+    if (draft.steps().size() > 1) draft.steps().back().receipt.notes.clear();
     return {};
   });
 }
@@ -85,10 +85,10 @@ Result<> draft_scope_merge(Draft& draft, const ScopeMergeRequest& request) {
   selection.scopes = {request.from};
   const Transaction transaction{.operation = Operation::update, .reason = request.reason};
   const auto matches = [&](const StoredRecord& stored) { return may_see(draft.caller(), stored); };
-  return for_each_match(draft, selection, matches, [&](const StoredRecord& held) {
-    Record after = held.record;
+  return for_each_match(draft, selection, matches, [&](const StoredRecord& existing) {
+    Record after = existing.record;
     after.scope = request.into;
-    return update(draft, held, std::move(after), transaction, Outcome::updated);
+    return update(draft, existing, std::move(after), transaction, Outcome::updated);
   });
 }
 

@@ -14,31 +14,31 @@ namespace {
 using vault::RepoId;
 using vault::StoredRecord;
 
-/// The block of a record that is changed, with as few lines touched as will do.
-std::string rewritten(const StoredRecord& held, Record after, const std::string& path) {
-  const vault::Version& old = held.version;
+/// The Markdown block of a changed record, with as few lines changed as possible.
+std::string rewritten_block(const StoredRecord& existing, Record after, const std::string& path) {
+  const vault::Version& old = existing.version;
   Record written = vault::find_version(old.path, old.block, old.record.id).value_or(old).record;
   if (path != old.path) {
-    // What the old place implied must now be spelled out.
+    // Values that the old path implied must now be written in the header.
     if (old.plain) written.id = written.title = "";
     return rewrite_block(old.block, written, after);
   }
   // A domain that only follows from the kind and the scope has to be written once those change.
-  if (after.domain == held.record.domain && after.kind == written.kind && after.scope == written.scope) {
+  if (after.domain == existing.record.domain && after.kind == written.kind && after.scope == written.scope) {
     after.domain = written.domain;
   }
-  if (after.privacy == held.record.privacy) after.privacy = written.privacy;
-  if (after.status == held.record.status) after.status = written.status;
+  if (after.privacy == existing.record.privacy) after.privacy = written.privacy;
+  if (after.status == existing.record.status) after.status = written.status;
   return rewrite_block(old.block, written, after);
 }
 
 }  // namespace
 
-Result<StoredRecord> Draft::stored_from(vault::Version version, const StoredRecord* held) {
+Result<StoredRecord> Draft::stored_from(vault::Version version, const StoredRecord* existing) {
   Record record = apply_policy(version.record, version.path, policy());
   TRY(resolve_aliases(view(), record));
-  const Instant recorded = record.recorded_at ? record.recorded_at->instant : held ? held->time : time_;
-  return StoredRecord{.repo = side(), .version = std::move(version), .record = std::move(record), .time = recorded};
+  const Instant recorded = record.recorded_at ? record.recorded_at->instant : existing ? existing->time : time_;
+  return StoredRecord{.repo = repo(), .version = std::move(version), .record = std::move(record), .time = recorded};
 }
 
 Result<std::optional<StoredRecord>> Draft::find(const std::string& id) {
@@ -65,36 +65,36 @@ Result<> Draft::check_changeable(const StoredRecord& stored) {
 }
 
 Result<StoredRecord> Draft::open(const std::string& id, const std::string& revision) {
-  const auto held = TRY(find(id));
-  if (!held || !may_see(caller_, *held)) return no_such_record(id);
-  TRY(check_changeable(*held));
-  // Within a list, revisions speak of the vault as it was before the list.
-  const auto saved = positions_.contains(id) ? TRY(view().find(id)) : held;
+  const auto existing = TRY(find(id));
+  if (!existing || !may_see(caller_, *existing)) return no_such_record(id);
+  TRY(check_changeable(*existing));
+  // Within a list, a revision refers to the vault as it was before the list.
+  const auto saved = positions_.contains(id) ? TRY(view().find(id)) : existing;
   if (saved && !revision.empty() && !TRY(view().history().is_fresh(*saved, revision))) {
     return conflict_with(
         view(), caller_, saved,
         fmt("The record {} has changed since revision {}, or that revision is unknown.", quote(id), revision),
         "Read `current`, and if the change is still wanted, send it again with that `revision`.");
   }
-  return *held;
+  return *existing;
 }
 
 RepoId Draft::side_for(const Record& record) {
   return policy().keeps_out_of_git(record.privacy) ? RepoId::private_store : RepoId::vault;
 }
 
-Result<> Draft::claim(RepoId side) {
-  if (!can_touch(side)) {
+Result<> Draft::choose_repo(RepoId repo) {
+  if (!can_touch(repo)) {
     return fail(Code::invalid_request, "One request cannot change both private records and those in the vault's Git.",
                 "Send the `sensitive` and `no-upload` records in a request of their own.");
   }
-  side_ = side;
+  repo_ = repo;
   return {};
 }
 
-/// The vault's files and commits know a private record only by an alias.
+/// The vault's files and commits refer to a private record only by an alias.
 Result<std::string> Draft::name_in_git(const std::string& id) {
-  if (side() == RepoId::private_store || id.empty() || !TRY(is_private_id(view(), id))) return id;
+  if (repo() == RepoId::private_store || id.empty() || !TRY(is_private_id(view(), id))) return id;
   return view().ledger().alias_for(id);
 }
 
@@ -114,7 +114,7 @@ Result<> Draft::check_limits(const Record& record) const {
   return {};
 }
 
-Result<StoredRecord> Draft::put(const StoredRecord* held, const Record& after, const std::string& path,
+Result<StoredRecord> Draft::put(const StoredRecord* existing, const Record& after, const std::string& path,
                                 std::string_view block) {
   TRY(check_limits(after));
   auto version = vault::find_version(path, block, after.id);
@@ -122,96 +122,99 @@ Result<StoredRecord> Draft::put(const StoredRecord* held, const Record& after, c
     return fail(Code::invalid_request, "The record would not read back from Markdown as it was sent.",
                 "Check its text for Git conflict markers, and its id for unusual characters.");
   }
-  const bool replaces = held != nullptr && held->record.id == after.id;
-  if (replaces && held->version.path == path && after.privacy == held->record.privacy) {
-    version->record.privacy = held->version.record.privacy;
+  const bool replaces = existing != nullptr && existing->record.id == after.id;
+  if (replaces && existing->version.path == path && after.privacy == existing->record.privacy) {
+    version->record.privacy = existing->version.record.privacy;
   }
-  StoredRecord stored = TRY(stored_from(*version, held));
-  if (side() == RepoId::vault && side_for(stored.record) == RepoId::private_store &&
+  StoredRecord stored = TRY(stored_from(*version, existing));
+  if (repo() == RepoId::vault && side_for(stored.record) == RepoId::private_store &&
       stored.version.record.privacy > after.privacy) {
     return fail(Code::invalid_request, "One of the record's fields marks it as private.",
                 "Send it with `privacy: sensitive`.");
   }
-  if (stored.record.privacy > after.privacy && held != nullptr && !is_retired(after.status)) {
+  if (stored.record.privacy > after.privacy && existing != nullptr && !is_retired(after.status)) {
     return fail(
         Code::invalid_request,
         fmt("A rule for its folder, or a mark in its text, makes this record `{}`.", name_of(stored.record.privacy)),
         "Change the rule in POLICY.md and confirm that with `memoor open`, or choose another domain.");
   }
-  const auto [position, fresh] = positions_.try_emplace(after.id, edits_.size());
-  if (fresh) edits_.push_back({after.id, replaces ? std::optional(held->version) : std::nullopt});
+  const auto [position, is_new] = positions_.try_emplace(after.id, edits_.size());
+  if (is_new) edits_.push_back({after.id, replaces ? std::optional(existing->version) : std::nullopt});
   edits_[position->second].after = std::move(version);
   return stored;
 }
 
 Result<StoredRecord> Draft::create(const Record& record, const std::string& page, std::string_view name) {
-  TRY(claim(side_for(record)));
-  if (const std::string home = domain_of_path(page); !home.empty()) {
-    TRY(check_limits({.domain = home, .scope = record.scope, .user_id = record.user_id}));
+  TRY(choose_repo(side_for(record)));
+  if (const std::string page_domain = domain_of_path(page); !page_domain.empty()) {
+    TRY(check_limits({.domain = page_domain, .scope = record.scope, .user_id = record.user_id}));
   }
   const std::string folder = is_retired(record.status) ? std::string(kRetiredFolder) : folder_of_domain(record.domain);
-  const std::string path = page.empty() ? TRY(new_path(side(), folder, file_stem(name), name == record.id)) : page;
+  const std::string path =
+      page.empty() ? TRY(paths_.new_path(repo(), folder, file_stem(name), name == record.id)) : page;
   return put(nullptr, record, path, render_block(TRY(with_aliases(record))));
 }
 
-Result<StoredRecord> Draft::change(const StoredRecord& held, const Record& after) {
-  if (after.privacy < held.record.privacy && held.record.privacy > vault::level_as_written(held.version, policy())) {
+Result<StoredRecord> Draft::change(const StoredRecord& existing, const Record& after) {
+  if (after.privacy < existing.record.privacy &&
+      existing.record.privacy > vault::level_as_written(existing.version, policy())) {
     return fail(Code::forbidden, "This record is private because it once was, whatever its header says.",
                 "The owner opens it with `memoor open`.");
   }
-  const bool moves = held.repo == RepoId::vault && side_for(after) == RepoId::private_store;
-  TRY(claim(moves ? RepoId::private_store : held.repo));
-  Record kept = TRY(with_aliases(after));
-  if (moves) withdrawn_.insert(held.record.id);
-  // The private store has no first commit to date it by.
-  if (moves && !kept.recorded_at) kept.recorded_at = Timestamp{held.time};
-  const std::string path = TRY(path_after(held, after));
-  return put(&held, after, path, rewritten(held, std::move(kept), path));
+  const bool moves = existing.repo == RepoId::vault && side_for(after) == RepoId::private_store;
+  TRY(choose_repo(moves ? RepoId::private_store : existing.repo));
+  Record to_write = TRY(with_aliases(after));
+  if (moves) withdrawn_.insert(existing.record.id);
+  // The record's first commit gave its date, and the private store does not have that commit.
+  if (moves && !to_write.recorded_at) to_write.recorded_at = Timestamp{existing.time};
+  const std::string path = TRY(paths_.path_after(repo(), existing, after));
+  return put(&existing, after, path, rewritten_block(existing, std::move(to_write), path));
 }
 
-Result<StoredRecord> Draft::copy(const StoredRecord& held, const Record& after) {
-  TRY(claim(withdraws(held.record.id) ? RepoId::private_store : held.repo));
-  const std::string path = TRY(new_path(side(), std::string(kRetiredFolder), file_stem(after.id), true));
-  return put(&held, after, path, rewritten(held, TRY(with_aliases(after)), path));
+Result<StoredRecord> Draft::copy(const StoredRecord& existing, const Record& after) {
+  TRY(choose_repo(withdraws(existing.record.id) ? RepoId::private_store : existing.repo));
+  const std::string path = TRY(paths_.new_path(repo(), std::string(kRetiredFolder), file_stem(after.id), true));
+  return put(&existing, after, path, rewritten_block(existing, TRY(with_aliases(after)), path));
 }
 
-Result<> Draft::remove(const StoredRecord& held) {
-  TRY(claim(held.repo));
-  const auto [position, fresh] = positions_.try_emplace(held.record.id, edits_.size());
-  if (fresh) edits_.push_back({held.record.id, held.version});
+Result<> Draft::remove(const StoredRecord& existing) {
+  TRY(choose_repo(existing.repo));
+  const auto [position, is_new] = positions_.try_emplace(existing.record.id, edits_.size());
+  if (is_new) edits_.push_back({existing.record.id, existing.version});
   edits_[position->second].after.reset();
   return {};
 }
 
-Draft::Line& Draft::note(Operation operation, Outcome outcome, const StoredRecord* before, const StoredRecord* after,
-                         const std::string& source, const std::string& reason) {
-  Line& line = lines_.emplace_back();
-  line.step = {.operation = std::string(name_of(operation)),
-               .outcome = std::string(name_of(outcome)),
-               // A record that was written by hand may have anything as its source.
-               .source = mask_secrets(name_in_git(source).value_or("")),
-               .reason = reason};
-  line.receipt.outcome = outcome;
+Result<> Draft::note(Operation operation, Outcome outcome, const StoredRecord* before, const StoredRecord* after,
+                     const std::string& source, const std::string& reason) {
+  // A record that was written by hand may have anything as its source.
+  const std::string source_in_git = mask_secrets(TRY(name_in_git(source)));
+  Step& step = steps_.emplace_back();
+  step.metadata = {.operation = std::string(name_of(operation)),
+                   .outcome = std::string(name_of(outcome)),
+                   .source = source_in_git,
+                   .reason = reason};
+  step.receipt.outcome = outcome;
   const StoredRecord* subject = after ? after : before;
-  if (subject == nullptr) return line;
-  line.receipt.id = line.step.id = subject->record.id;
-  line.receipt.path = line.step.path = subject->version.path;
-  if (outcome == Outcome::duplicate || caller_.is_owner() || !hold_.empty()) return line;
+  if (subject == nullptr) return {};
+  step.receipt.id = step.metadata.id = subject->record.id;
+  step.receipt.path = step.metadata.path = subject->version.path;
+  if (outcome == Outcome::duplicate || caller_.is_owner() || !approval_reason_.empty()) return {};
 
   const auto by_policy = [&](const StoredRecord* at) {
     return review_reason(policy(), {(at ? at : subject)->version.path, before ? &before->record : nullptr,
                                     after ? &after->record : nullptr});
   };
   if (caller_.role == access::Role::propose) {
-    hold_ = "this client may only propose";
+    approval_reason_ = "this client may only propose";
   } else if (caller_.role == access::Role::add && (before != nullptr || !subject->record.distinct_from.empty())) {
-    hold_ = "this client may add records at once, but not change them";
+    approval_reason_ = "this client may add records at once, but not change them";
   } else if (subject->record.privacy > caller_.privacy) {
-    hold_ = "the record is more private than this client may see";
+    approval_reason_ = "the record is more private than this client may see";
   } else {
-    hold_ = by_policy(before).or_else([&] { return by_policy(after); }).value_or("");
+    approval_reason_ = by_policy(before).or_else([&] { return by_policy(after); }).value_or("");
   }
-  return line;
+  return {};
 }
 
 }  // namespace memoor

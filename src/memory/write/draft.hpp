@@ -1,11 +1,9 @@
 #pragma once
 
-#include <map>
-
 #include "access/client.hpp"
 #include "memory/results.hpp"
+#include "memory/write/path_allocator.hpp"
 #include "record/transaction.hpp"
-#include "vault/vault.hpp"
 
 namespace memoor {
 
@@ -20,84 +18,74 @@ class Draft {
   const access::Client& caller() const { return caller_; }
   Instant time() const { return time_; }
 
-  /// Whether the caller may see it or not.
+  /// The record with this id, even if the caller may not see it.
   Result<std::optional<vault::StoredRecord>> find(const std::string& id);
-  /// A record that the caller may see and change. Unless `revision` is empty, it must be as it was then.
+  /// A record that the caller may see and change. If `revision` is given, the record must be unchanged since then.
   Result<vault::StoredRecord> open(const std::string& id, const std::string& revision);
-  /// Why a record cannot be changed by any transaction, if it cannot.
+  /// Fails if the record can only be edited by hand.
   Result<> check_changeable(const vault::StoredRecord& stored);
-  /// Whether its page has no edits by hand.
+  /// Whether the record's page has no uncommitted edits.
   bool is_committed(const vault::StoredRecord& stored) {
     return vault_.store(stored.repo).is_committed(stored.version.path) == true;
   }
-  /// Fails if the record's user, scope or domain is not one of the caller's.
+  /// Fails if the record's user, scope or domain is outside the caller's limits.
   Result<> check_limits(const Record& record) const;
 
   /// The repository that a new record belongs in.
   vault::RepoId side_for(const Record& record);
-  /// Whether even its name must stay out of the vault's Git.
+  /// Whether even the record's id must stay out of the vault's Git.
   bool is_private(const vault::StoredRecord& stored) {
     return stored.repo == vault::RepoId::private_store || side_for(stored.record) == vault::RepoId::private_store;
   }
-  /// Whether the draft can also change records there.
-  bool can_touch(vault::RepoId side) const { return side_.value_or(side) == side; }
+  /// A draft becomes one commit, so its first change decides which repository it can write to.
+  bool can_touch(vault::RepoId repo) const { return repo_.value_or(repo) == repo; }
+  Result<PathAllocator::Target> target(vault::RepoId repo, const std::string& path) {
+    return paths_.target(repo, path);
+  }
 
-  /// The page that a target stands for, and the least privacy of a record written on it.
-  struct Target {
-    std::string path;
-    Privacy privacy = Privacy::open;
-  };
-  Result<Target> target(vault::RepoId side, const std::string& path);
-
-  /// Adds a record to a page, or to a new file named after `name`.
+  /// Adds a record to a page. With an empty `page` it goes to a new file named after `name`.
   Result<vault::StoredRecord> create(const Record& record, const std::string& page, std::string_view name);
-  /// Changes a record. It moves if it is retired, brought back or given another domain, and to the private store if it
-  /// must now stay out of the vault's Git.
-  Result<vault::StoredRecord> change(const vault::StoredRecord& held, const Record& after);
-  /// Keeps a record's present text under another id.
-  Result<vault::StoredRecord> copy(const vault::StoredRecord& held, const Record& after);
-  Result<> remove(const vault::StoredRecord& held);
+  /// Changes a record. It moves to the private store if it must now stay out of the vault's Git.
+  Result<vault::StoredRecord> change(const vault::StoredRecord& existing, const Record& after);
+  /// Saves a retired copy of a record under the id that `after` has.
+  Result<vault::StoredRecord> copy(const vault::StoredRecord& existing, const Record& after);
+  Result<> remove(const vault::StoredRecord& existing);
   /// Whether the draft moves this record to the private store.
   bool withdraws(const std::string& id) const { return withdrawn_.contains(id); }
 
-  /// One transaction's outcome. `receipt` has what the commit does not keep.
-  struct Line {
-    vault::Step step;
+  /// The outcome of one transaction: what the commit records, and what the caller is told.
+  struct Step {
+    vault::Step metadata;
     Receipt receipt;
   };
-  /// Notes what a transaction did, and whether that needs approval. Either record may be null.
-  Line& note(Operation operation, Outcome outcome, const vault::StoredRecord* before, const vault::StoredRecord* after,
-             const std::string& source, const std::string& reason);
+  /// Records what a transaction did, and decides whether that needs approval. Either record may be null.
+  Result<> note(Operation operation, Outcome outcome, const vault::StoredRecord* before,
+                const vault::StoredRecord* after, const std::string& source, const std::string& reason);
 
-  std::vector<Line>& lines() { return lines_; }
+  std::vector<Step>& steps() { return steps_; }
   const std::vector<vault::Edit>& edits() const { return edits_; }
-  vault::RepoId side() const { return side_.value_or(vault::RepoId::vault); }
-  /// Why the request waits for the owner; empty if it need not.
-  const std::string& hold() const { return hold_; }
+  vault::RepoId repo() const { return repo_.value_or(vault::RepoId::vault); }
+  /// Why the request needs the owner's approval; empty if it does not.
+  const std::string& hold() const { return approval_reason_; }
 
  private:
-  Result<> claim(vault::RepoId side);
+  Result<> choose_repo(vault::RepoId repo);
   Result<std::string> name_in_git(const std::string& id);
   Result<Record> with_aliases(Record record);
-  Result<std::string> new_path(vault::RepoId side, const std::string& folder, const std::string& stem, bool is_unique);
-  Result<std::string> path_after(const vault::StoredRecord& held, const Record& after);
-  Result<vault::StoredRecord> stored_from(vault::Version version, const vault::StoredRecord* held);
-  Result<vault::StoredRecord> put(const vault::StoredRecord* held, const Record& after, const std::string& path,
+  Result<vault::StoredRecord> stored_from(vault::Version version, const vault::StoredRecord* existing);
+  Result<vault::StoredRecord> put(const vault::StoredRecord* existing, const Record& after, const std::string& path,
                                   std::string_view block);
 
   vault::Vault& vault_;
   const access::Client& caller_;
   Instant time_;
-  std::optional<vault::RepoId> side_;
+  PathAllocator paths_{vault_};
+  std::optional<vault::RepoId> repo_;
   std::vector<vault::Edit> edits_;
+  /// Each record's index in `edits_`.
   std::map<std::string, size_t> positions_;
-  std::vector<Line> lines_;
-  std::string hold_;
-
-  std::map<std::pair<vault::RepoId, std::string>, Target> targets_;
-  /// For each folder that takes new files, the part of it being filled and how many files that has.
-  std::map<std::string, std::pair<int, size_t>> filling_;
-  std::set<std::string> new_paths_;
+  std::vector<Step> steps_;
+  std::string approval_reason_;
   std::set<std::string> withdrawn_;
 };
 

@@ -5,7 +5,7 @@
 namespace memoor {
 namespace {
 
-/// Editing that never pauses holds back the files that have rested for at most this many times `quiet`.
+/// If the editing never pauses, files that are quiet themselves are committed after this many times `quiet`.
 constexpr int kLongestWait = 10;
 
 }  // namespace
@@ -34,13 +34,13 @@ Result<> HandEditCommitter::commit_quiet() const {
   if (!options_.commit) return {};
   const auto waiting = TRY(TRY(reader_.snapshot())->waiting_edits());
   const auto quiet = options_.quiet;
-  const Instant rested = reader_.now() - quiet;
-  if (!waiting || (waiting->second >= rested && waiting->first >= reader_.now() - kLongestWait * quiet)) return {};
-  const auto saved = commit_before(rested);
+  const Instant quiet_since = reader_.now() - quiet;
+  if (!waiting || (waiting->second >= quiet_since && waiting->first >= reader_.now() - kLongestWait * quiet)) return {};
+  const auto committed = commit_before(quiet_since);
   // Another program got in the way, and the next round tries again.
-  const bool is_passing =
-      !saved && std::ranges::contains(std::array{Code::unavailable, Code::revision_conflict}, saved.error().code);
-  return is_passing ? Result<>() : saved;
+  const bool is_temporary = !committed && std::ranges::contains(std::array{Code::unavailable, Code::revision_conflict},
+                                                                committed.error().code);
+  return is_temporary ? Result<>() : committed;
 }
 
 }  // namespace memoor

@@ -21,7 +21,7 @@ class HandEditCommitter {
   Result<bool> can_commit() const;
 
   /// Commits every edit that may be committed, however recent. Does nothing if the option is off or `can_commit` is
-  /// not.
+  /// false.
   Result<> commit_all() const { return commit_before(Instant::max()); }
   /// The same, once the editing has paused.
   Result<> commit_quiet() const;
@@ -35,7 +35,7 @@ class HandEditCommitter {
   HandEditOptions options_;
 };
 
-/// False until the user has released what an adopted vault held before, with `adopted: released` in POLICY.md.
+/// False for an adopted vault, until the user allows its earlier content out with `adopted: released` in POLICY.md.
 inline bool may_push(const Policy& policy) { return policy.adopted != Adoption::held; }
 
 }  // namespace memoor

@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kDocumentsAtOnce = 500;
 
-/// When a retired record stopped holding. One that was retired by hand may not say.
+/// When a retired record stopped being true. A record that was retired by hand may not say, so this is an estimate.
 Result<Instant> end_of(vault::View& view, const vault::StoredRecord& stored) {
   const Record& record = stored.record;
   if (record.superseded_at) return record.superseded_at->instant;
@@ -32,7 +32,8 @@ Result<> Indexer::apply(const vault::Delta& delta) {
   for (const auto& [key, stored] : delta.added) {
     std::optional<Instant> ends;
     if (is_retired(stored.record.status)) ends = TRY(end_of(view_, stored));
-    // The index passes text on to embedding services and PostgreSQL, and a search must not confirm a guess.
+    // Secrets are masked, because the index sends text to embedding services and PostgreSQL, and because a search must
+    // not confirm a guessed secret.
     documents.push_back({{key, stored.stamp},
                          masked(stored.record),
                          stored.record.starts().value_or(stored.time),
@@ -46,16 +47,16 @@ Result<> Indexer::catch_up() {
   if (!behind_) return {};
   std::vector<search::Identity> wanted, surplus, missing;
   for (const auto& [key, stamp] : TRY(view_.stamps())) wanted.push_back({key, stamp});
-  const auto held = engine_.contents();
-  std::ranges::set_difference(held, wanted, std::back_inserter(surplus));
-  std::ranges::set_difference(wanted, held, std::back_inserter(missing));
+  const auto indexed = engine_.contents();
+  std::ranges::set_difference(indexed, wanted, std::back_inserter(surplus));
+  std::ranges::set_difference(wanted, indexed, std::back_inserter(missing));
 
   vault::Delta delta;
   for (const search::Identity& identity : surplus) delta.removed.push_back(identity.key);
   if (!surplus.empty()) TRY(apply(delta));
-  for (const auto& some : missing | std::views::chunk(kDocumentsAtOnce)) {
+  for (size_t first = 0; first < missing.size(); first += kDocumentsAtOnce) {
     delta = {};
-    for (const search::Identity& identity : some) {
+    for (const search::Identity& identity : std::span(missing).subspan(first) | std::views::take(kDocumentsAtOnce)) {
       if (auto stored = TRY(view_.at(identity.key))) delta.added.emplace(identity.key, *std::move(stored));
     }
     TRY(apply(delta));

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-
 #include "search/engine.hpp"
 #include "vault/vault.hpp"
 

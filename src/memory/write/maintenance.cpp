@@ -10,7 +10,7 @@ using vault::StoredRecord;
 
 constexpr size_t kRecordsAtOnce = 1'000;
 
-/// What is found and may be touched. A record that the user is editing, or keeps out of Git, is left to them.
+/// The found records that Memoor may change. It skips those that the user is editing or keeps out of Git.
 Result<std::vector<StoredRecord>> find_due(vault::View& view, const auto& find) {
   std::vector<StoredRecord> due;
   for (StoredRecord& stored : TRY(find(view))) {
@@ -69,10 +69,9 @@ Result<> Maintenance::remove_sessions(Instant before) const {
       "REMOVE", [&](vault::View& view) { return view.select(old); },
       [](Draft& draft, const StoredRecord& stored) -> Result<> {
         TRY(draft.remove(stored));
-        draft
-            .note(Operation::archive, Outcome::archived, &stored, nullptr, draft.caller().name,
-                  "It is past its retention")
-            .step.operation = "REMOVE";
+        TRY(draft.note(Operation::archive, Outcome::archived, &stored, nullptr, draft.caller().name,
+                       "It is past its retention"));
+        draft.steps().back().metadata.operation = "REMOVE";
         return {};
       });
 }

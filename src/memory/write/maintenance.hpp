@@ -32,7 +32,8 @@ class Maintenance {
   using Finder = std::function<Result<std::vector<vault::StoredRecord>>(vault::View&)>;
   using Action = std::function<Result<>(Draft&, const vault::StoredRecord&)>;
 
-  /// One transaction, which can be undone, for the records of one repository. The next call takes the other's.
+  /// Acts on the found records of one repository, as one transaction that can be undone. The next call takes the other
+  /// repository's records.
   Result<> sweep(const char* operation, const Finder& find, const Action& act) const;
   Result<> remove_sessions(Instant before) const;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What each of the four operations does to a draft. Each notes exactly one line in it.
+// What each of the four operations does to a draft. Each adds exactly one step to it.
 
 #include "memory/write/draft.hpp"
 #include "memory/write/repeats.hpp"
@@ -16,12 +16,11 @@ Result<> draft_addition(Draft& draft, const Transaction& transaction, std::span<
 /// `UPDATE`, `SUPERSEDE` or `ARCHIVE`.
 Result<> draft_change(Draft& draft, const Transaction& transaction);
 
-/// Puts `after` in the place of `held`, and keeps the old version under a dated id.
-Result<> supersede(Draft& draft, const vault::StoredRecord& held, Record after, const Transaction& transaction);
-Result<> update(Draft& draft, const vault::StoredRecord& held, Record after, const Transaction& transaction,
+/// Changes a record in place. If `after` changes nothing, the outcome is `duplicate`.
+Result<> update(Draft& draft, const vault::StoredRecord& existing, Record after, const Transaction& transaction,
                 Outcome outcome);
-/// `successor` is the id of a record that takes its place, if one does.
-Result<> archive(Draft& draft, const vault::StoredRecord& held, const std::string& source, const std::string& reason,
-                 const std::string& successor = {});
+/// `successor` is the id of the record that replaces this one, or empty.
+Result<> archive(Draft& draft, const vault::StoredRecord& existing, const std::string& source,
+                 const std::string& reason, const std::string& successor = {});
 
 }  // namespace memoor

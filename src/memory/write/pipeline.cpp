@@ -12,15 +12,15 @@
 namespace memoor {
 namespace {
 
-/// A client that proposes in a loop must not bury the owner.
+/// The limit for each client, so that a client in a loop cannot flood the owner's review list.
 constexpr size_t kMaxPending = 1'000;
 
-Result<Receipts> receipts_of(Draft& draft, const vault::CommitMetadata& note, TransactionStatus status,
+Result<Receipts> receipts_of(Draft& draft, const vault::CommitMetadata& metadata, TransactionStatus status,
                              const git::Id& revision) {
-  Receipts receipts{note.transaction, status, revision, {}, note.is_list};
-  auto diffs = diffs_of(note.steps, TRY(disclose(draft.view(), draft.caller(), draft.edits())));
-  for (size_t at = 0; Draft::Line& line : draft.lines()) {
-    Receipt& receipt = receipts.results.emplace_back(std::move(line.receipt));
+  Receipts receipts{metadata.transaction, status, revision, {}, metadata.is_list};
+  auto diffs = diffs_of(metadata.steps, TRY(disclose(draft.view(), draft.caller(), draft.edits())));
+  for (size_t at = 0; Draft::Step& step : draft.steps()) {
+    Receipt& receipt = receipts.results.emplace_back(std::move(step.receipt));
     receipt.diff = std::move(diffs[at++]);
     if (status == TransactionStatus::preview && !receipt.diff.empty()) {
       const auto edit = std::ranges::find(draft.edits(), receipt.id, &vault::Edit::id);
@@ -32,9 +32,9 @@ Result<Receipts> receipts_of(Draft& draft, const vault::CommitMetadata& note, Tr
       related.content = disclose(draft.caller(), std::move(related.content));
     }
     if (status != TransactionStatus::pending && draft.withdraws(receipt.id))
-      TRY(note_withdrawal(draft.view(), receipt));
+      TRY(add_withdrawal_notes(draft.view(), receipt));
     if (!receipt.transaction_id.empty()) continue;
-    receipt.transaction_id = note.transaction;
+    receipt.transaction_id = metadata.transaction;
     receipt.status = status;
     if (!draft.hold().empty() && !receipt.diff.empty()) {
       receipt.notes.push_back(fmt("It is not saved until the owner approves it: {}.", draft.hold()));
@@ -54,8 +54,8 @@ Result<std::string> id_for_key(vault::View& view, const std::string& client, con
   constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
   std::string hashed = "key-" + sha256(client + '\n' + key).substr(0, 24);
   if (key.size() > 80 || key.find_first_not_of(kLetters) != key.npos || key.starts_with('-')) return hashed;
-  const auto holder = TRY(view.history().transaction(key));
-  return TRY(view.history().transaction(hashed)) || (holder && holder->client != client) ? hashed : key;
+  const auto existing = TRY(view.history().transaction(key));
+  return TRY(view.history().transaction(hashed)) || (existing && existing->client != client) ? hashed : key;
 }
 
 std::unexpected<Error> key_reused(std::string_view key) {
@@ -65,19 +65,19 @@ std::unexpected<Error> key_reused(std::string_view key) {
 
 std::string new_transaction_id() { return "tx-" + random_name(14); }
 
-Result<vault::PendingCommit> prepare_commit(vault::Vault& vault, vault::RepoId side, vault::CommitMetadata note,
+Result<vault::PendingCommit> prepare_commit(vault::Vault& vault, vault::RepoId repo, vault::CommitMetadata metadata,
                                             std::span<const vault::Edit> edits) {
-  vault::PendingCommit landing{side, std::move(note)};
-  vault::Store& store = vault.store(side);
-  if (side == vault::RepoId::private_store) {
-    landing.withdrawal = TRY(plan_withdrawal(vault.view(), vault.store(vault::RepoId::vault), store, edits));
+  vault::PendingCommit pending{repo, std::move(metadata)};
+  vault::Store& store = vault.store(repo);
+  if (repo == vault::RepoId::private_store) {
+    pending.withdrawal = TRY(plan_withdrawal(vault.view(), vault.store(vault::RepoId::vault), store, edits));
   }
-  const auto& arriving = landing.withdrawal.pages;
-  landing.files = TRY(vault::files_for(edits, [&](const std::string& path) {
-    return arriving.contains(path) ? Result<std::optional<std::string>>(arriving.at(path)) : store.read(path);
+  const auto& moved_pages = pending.withdrawal.pages;
+  pending.files = TRY(vault::files_for(edits, [&](const std::string& path) {
+    return moved_pages.contains(path) ? Result<std::optional<std::string>>(moved_pages.at(path)) : store.read(path);
   }));
-  TRY(vault.group().check(landing));
-  return landing;
+  TRY(vault.group().check(pending));
+  return pending;
 }
 
 Result<Receipts> Pipeline::stage(vault::Vault& vault, const access::Client& caller, const PlannedWrite& request,
@@ -92,15 +92,15 @@ Result<Receipts> Pipeline::stage(vault::Vault& vault, const access::Client& call
 
   Draft draft(vault, caller, reader_.now());
   TRY(request.plan(draft));
-  vault::CommitMetadata note{id, caller.name, request.fingerprint};
-  note.is_list = request.is_list;
-  for (const Draft::Line& line : draft.lines()) note.steps.push_back(line.step);
-  vault::PendingCommit landing = TRY(prepare_commit(vault, draft.side(), note, draft.edits()));
+  vault::CommitMetadata metadata{id, caller.name, request.fingerprint};
+  metadata.is_list = request.is_list;
+  for (const Draft::Step& step : draft.steps()) metadata.steps.push_back(step.metadata);
+  vault::PendingCommit pending = TRY(prepare_commit(vault, draft.repo(), metadata, draft.edits()));
   const git::Id head = vault.store(vault::RepoId::vault).tip();
-  if (request.dry_run) return receipts_of(draft, note, TransactionStatus::preview, head);
-  if (draft.edits().empty()) return receipts_of(draft, note, TransactionStatus::applied, head);
+  if (request.dry_run) return receipts_of(draft, metadata, TransactionStatus::preview, head);
+  if (draft.edits().empty()) return receipts_of(draft, metadata, TransactionStatus::applied, head);
   if (draft.hold().empty())
-    return receipts_of(draft, note, TransactionStatus::applied, TRY(vault.group().commit(std::move(landing))));
+    return receipts_of(draft, metadata, TransactionStatus::applied, TRY(vault.group().commit(std::move(pending))));
 
   if (const auto same =
           request.key.empty() ? TRY(view.history().pending_like(caller.name, request.fingerprint)) : std::nullopt) {
@@ -109,7 +109,7 @@ Result<Receipts> Pipeline::stage(vault::Vault& vault, const access::Client& call
   if (TRY(view.history().count_pending(caller.name)) >= kMaxPending) {
     return fail(Code::too_large, "This client already has 1,000 proposals waiting.", "Ask the owner to review them.");
   }
-  return receipts_of(draft, note, TransactionStatus::pending, TRY(vault.group().propose(landing)));
+  return receipts_of(draft, metadata, TransactionStatus::pending, TRY(vault.group().propose(pending)));
 }
 
 Result<Receipts> Pipeline::apply(const access::Client& caller, const PlannedWrite& write) const {
@@ -126,11 +126,11 @@ Result<Receipts> Pipeline::apply(const access::Client& caller, const PlannedWrit
 Result<Receipts> Pipeline::audited(const access::Client& caller, const AuditLabel& label,
                                    Result<Receipts> result) const {
   // A refused request can have anything where an id should be.
-  const bool is_name = label.target.size() <= 200 && is_utf8(label.target) && !find_secret(label.target);
+  const bool is_loggable = label.target.size() <= 200 && is_utf8(label.target) && !find_secret(label.target);
   const access::Attempt attempt{.time = reader_.now(),
                                 .caller = caller.name,
                                 .operation = label.operation,
-                                .target = is_name ? label.target : ""};
+                                .target = is_loggable ? label.target : ""};
   std::vector<access::Attempt> attempts;
   if (!result) {
     attempts.emplace_back(attempt).result = name_of(result.error().code);
@@ -142,8 +142,8 @@ Result<Receipts> Pipeline::audited(const access::Client& caller, const AuditLabe
     access::Attempt& one = attempts.emplace_back(attempt);
     if (at < label.operations.size()) one.operation = label.operations[at];
     one.target = receipt.id;
-    const bool is_idle = receipt.outcome == Outcome::duplicate || receipt.outcome == Outcome::discarded;
-    one.result = is_idle && receipt.diff.empty() ? name_of(receipt.outcome) : name_of(receipt.status);
+    const bool changed_nothing = receipt.outcome == Outcome::duplicate || receipt.outcome == Outcome::discarded;
+    one.result = changed_nothing && receipt.diff.empty() ? name_of(receipt.outcome) : name_of(receipt.status);
     one.transaction_id = receipt.transaction_id;
     one.revision = receipt.revision;
   }

@@ -30,8 +30,8 @@ struct PlannedWrite {
   std::function<Result<>(Draft&)> plan;
 };
 
-/// How an attempt appears in the audit log. `operation` and `target` describe a refused one. An accepted one has a line
-/// for each receipt, named by `operations` or else by `operation`.
+/// How an attempt appears in the audit log. A refused attempt is one line with `operation` and `target`. An accepted
+/// attempt has one line for each receipt, with that item's name from `operations`, or else `operation`.
 struct AuditLabel {
   std::string operation, target;
   std::vector<std::string> operations;
@@ -59,7 +59,7 @@ class Pipeline {
     return audited(caller, label, attempt());
   }
 
-  /// Drafts the change, and then previews it, commits it or holds it for approval. A retry gets the first answer.
+  /// Drafts the change, and then previews it, commits it or saves it as a proposal. A retry gets the first answer.
   Result<Receipts> apply(const access::Client& caller, const PlannedWrite& write) const;
 
   /// Puts an attempt in the audit log, and passes its result on.
@@ -78,12 +78,13 @@ class Pipeline {
 
 std::string new_transaction_id();
 
-/// A key serves as the transaction's id if it can name a branch, and no other client has used it.
+/// The transaction id for an idempotency key. It is the key itself if that can name a branch and no other client has
+/// used it, and otherwise a hash.
 Result<std::string> id_for_key(vault::View& view, const std::string& client, const std::string& key);
 [[nodiscard]] std::unexpected<Error> key_reused(std::string_view key);
 
-/// The files that make these edits in a repository, as it will be once all that is staged has landed.
-Result<vault::PendingCommit> prepare_commit(vault::Vault& vault, vault::RepoId side, vault::CommitMetadata note,
+/// The commit that makes these edits in a repository, on top of everything that is staged there.
+Result<vault::PendingCommit> prepare_commit(vault::Vault& vault, vault::RepoId repo, vault::CommitMetadata metadata,
                                             std::span<const vault::Edit> edits);
 
 }  // namespace memoor

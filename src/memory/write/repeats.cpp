@@ -18,10 +18,10 @@ constexpr size_t kRepeatCandidates = 5;
 constexpr size_t kMaxRelated = 5;
 /// A longer request is compared by words alone, since its caller would wait for every vector.
 constexpr size_t kMaxItemsByMeaning = 20;
-/// A longer one that asks to keep everything is a bulk load, and its clashes are found later.
+/// A longer request with `on_similar: keep` is a bulk load. It is not compared, and its conflicts are found later.
 constexpr size_t kMaxKeptItems = 50;
 /// How many earlier items of its own request an item is compared with.
-constexpr size_t kLookBack = 50;
+constexpr size_t kMaxEarlierItems = 50;
 
 Result<std::vector<Candidate>> candidates_in_vault(VaultReader& reader, search::Engine& engine, double threshold,
                                                    const access::Client& caller, const Record& record,
@@ -35,7 +35,7 @@ Result<std::vector<Candidate>> candidates_in_vault(VaultReader& reader, search::
     if (caller.allows_scope(scope)) filter.scopes->insert(scope);
   }
   if (!caller.domains.empty()) filter.domains.emplace(caller.domains.begin(), caller.domains.end());
-  // A write must not fail for want of an index.
+  // A write must not fail because the index does.
   const auto neighbours = engine.neighbours(record, filter, kRepeatCandidates, by);
   std::vector<Candidate> found;
   if (!neighbours) return found;
@@ -45,7 +45,7 @@ Result<std::vector<Candidate>> candidates_in_vault(VaultReader& reader, search::
     if (!stored || !are_comparable(stored->record, record)) continue;
     found.push_back({.id = stored->record.id,
                      .text_key = text_key(stored->record.content),
-                     .likeness = compare_wording(stored->record.content, record.content),
+                     .wording = compare_wording(stored->record.content, record.content),
                      .similarity = neighbour.similarity.value_or(neighbour.overlap),
                      .is_near = neighbour.similarity >= threshold});
   }
@@ -54,14 +54,14 @@ Result<std::vector<Candidate>> candidates_in_vault(VaultReader& reader, search::
 
 /// Whether nothing but its wording would be lost if the new record took the old one's place.
 bool is_plain_repeat(Draft& draft, const Transaction& transaction, const Record& record, const StoredRecord& old) {
-  const auto named_other = [](const auto& named, const auto& held) { return named && *named != held; };
-  const FieldChanges& named = transaction.fields;
+  const auto differs = [](const auto& requested, const auto& existing) { return requested && *requested != existing; };
+  const FieldChanges& requested = transaction.fields;
   return draft.caller().role != access::Role::add && transaction.record_id.empty() &&
          (transaction.target.empty() || transaction.target == old.version.path) && old.record.status == record.status &&
-         !named_other(named.domain, old.record.domain) && !named_other(named.kind, old.record.kind) &&
-         !named_other(named.effective_at, old.record.effective_at) && record.recorded_at->end() >= old.time &&
+         !differs(requested.domain, old.record.domain) && !differs(requested.kind, old.record.kind) &&
+         !differs(requested.effective_at, old.record.effective_at) && record.recorded_at->end() >= old.time &&
          same_subject(old.record, record) && may_share_time(old, record, draft.time()) &&
-         // A note that someone wrote in a file of their own is theirs to reword.
+         // Memoor does not reword a plain note that the user wrote.
          !old.version.plain;
 }
 
@@ -71,11 +71,11 @@ bool can_merge(Draft& draft, const Transaction& transaction, const Record& recor
   if (differ_in_title(old.record, record)) return false;
   switch (transaction.on_similar) {
     case OnSimilar::keep: return false;
-    case OnSimilar::supersede: return candidate.is_near || candidate.likeness >= WordingMatch::clash;
+    case OnSimilar::supersede: return candidate.is_near || candidate.wording >= WordingMatch::clash;
     case OnSimilar::append: return true;
     case OnSimilar::automatic:
-      // The same words get here only if something sets them apart.
-      return mode == MergeMode::similar && candidate.is_near && candidate.likeness != WordingMatch::same &&
+      // A record with the same words reaches this point only if its subject, time or id differs.
+      return mode == MergeMode::similar && candidate.is_near && candidate.wording != WordingMatch::same &&
              is_plain_repeat(draft, transaction, record, old);
   }
   return false;
@@ -86,35 +86,37 @@ bool is_other_page(const std::string& page, const StoredRecord& old) {
   return !page.empty() && git::folder_of(page) != "domains" && page != old.version.path;
 }
 
-bool is_repeat_of(const StoredRecord& old, const Record& record, const Choices& choices, Draft& draft) {
+bool is_repeat_of(const StoredRecord& old, const Record& record, const RepeatCriteria& criteria, Draft& draft) {
   const Record& known = old.record;
-  const bool stands = holds_at(known, draft.time()) && !is_retired(record.status) &&
-                      (known.status == Status::current || known.status == record.status);
-  if (!stands || !may_see(draft.caller(), old) || !are_comparable(known, record)) return false;
-  if ((!choices.id.empty() && choices.id != known.id) || is_other_page(choices.page, old) ||
+  const bool is_active = holds_at(known, draft.time()) && !is_retired(record.status) &&
+                         (known.status == Status::current || known.status == record.status);
+  if (!is_active || !may_see(draft.caller(), old) || !are_comparable(known, record)) return false;
+  if ((!criteria.id.empty() && criteria.id != known.id) || is_other_page(criteria.page, old) ||
       std::ranges::contains(record.distinct_from, known.id)) {
     return false;
   }
-  return (choices.keeps_variants ? text_key(known.content) == text_key(record.content)
-                                 : same_words(known.content, record.content)) &&
-         same_subject(known, record) && same_time(old, record, choices.is_dated, draft.time());
+  return (criteria.keeps_variants ? text_key(known.content) == text_key(record.content)
+                                  : same_words(known.content, record.content)) &&
+         same_subject(known, record) && same_time(old, record, criteria.is_dated, draft.time());
 }
 
 const std::string& id_of(Draft& draft, const Candidate& candidate) {
-  return candidate.item ? draft.lines()[*candidate.item].receipt.id : candidate.id;
+  return candidate.item ? draft.steps()[*candidate.item].receipt.id : candidate.id;
 }
 
-Result<> note_duplicate(Draft& draft, const StoredRecord& old, const Record& record, const Transaction& transaction) {
-  Draft::Line& line = draft.note(Operation::add, Outcome::duplicate, &old, &old, record.source, transaction.reason);
-  if (old.key != 0) line.receipt.revision = TRY(present(draft.view(), draft.caller(), old)).revision;
+Result<> add_duplicate_step(Draft& draft, const StoredRecord& old, const Record& record,
+                            const Transaction& transaction) {
+  TRY(draft.note(Operation::add, Outcome::duplicate, &old, &old, record.source, transaction.reason));
+  Draft::Step& step = draft.steps().back();
+  if (old.key != 0) step.receipt.revision = TRY(present(draft.view(), draft.caller(), old)).revision;
   if (!old.proposal.empty()) {
-    line.receipt.status = TransactionStatus::pending;
-    line.receipt.transaction_id = old.proposal;
-    line.receipt.notes.emplace_back("The same text is already waiting for the owner's approval.");
+    step.receipt.status = TransactionStatus::pending;
+    step.receipt.transaction_id = old.proposal;
+    step.receipt.notes.emplace_back("The same text is already waiting for the owner's approval.");
   }
   // The commit of the list's other items must not name a private record.
   if (draft.is_private(old) || !old.proposal.empty()) {
-    line.step = {line.step.operation, "", line.step.outcome};
+    step.metadata = {step.metadata.operation, "", step.metadata.outcome};
   }
   return {};
 }
@@ -136,30 +138,30 @@ Result<std::vector<std::vector<Candidate>>> find_candidates(VaultReader& reader,
     const Transaction& transaction = transactions[at];
     if (transaction.operation != Operation::add || transaction.disposition == Disposition::discard) continue;
     const Record& record = records[at].emplace(new_record(caller, transaction, *policy, reader.now()));
-    std::vector<size_t>& alike = items_by_words[folded_words(record.content)];
-    std::set<size_t> items(std::from_range, alike | std::views::reverse | std::views::take(kLookBack));
-    alike.push_back(at);
+    std::vector<size_t>& same_word_items = items_by_words[folded_words(record.content)];
+    std::set<size_t> items(std::from_range, same_word_items | std::views::reverse | std::views::take(kMaxEarlierItems));
+    same_word_items.push_back(at);
     if (is_retired(record.status) || !caller.sees(record.user_id, record.scope, record.domain, Privacy::open)) continue;
 
     auto& found = all[at];
     if (transaction.on_similar != OnSimilar::keep || transactions.size() <= kMaxKeptItems) {
       found = TRY(candidates_in_vault(reader, engine, threshold, caller, record, by));
-      items.insert_range(std::views::iota(at - std::min(at, kLookBack), at));
+      items.insert_range(std::views::iota(at - std::min(at, kMaxEarlierItems), at));
     }
     for (const size_t item : items) {
       const auto& earlier = records[item];
       if (!earlier || !are_comparable(*earlier, record)) continue;
-      const WordingMatch likeness = compare_wording(earlier->content, record.content);
-      if (likeness == WordingMatch::unrelated) continue;
+      const WordingMatch wording = compare_wording(earlier->content, record.content);
+      if (wording == WordingMatch::unrelated) continue;
       found.push_back(
           {.item = item,
            .text_key = text_key(earlier->content),
-           .likeness = likeness,
+           .wording = wording,
            .similarity = search::overlap(search::query_terms(earlier->content), search::query_terms(record.content))});
     }
-    std::erase_if(found, [](const Candidate& one) { return one.likeness == WordingMatch::unrelated && !one.is_near; });
+    std::erase_if(found, [](const Candidate& one) { return one.wording == WordingMatch::unrelated && !one.is_near; });
     std::ranges::stable_sort(found, std::greater(),
-                             [](const auto& one) { return std::pair(one.likeness, one.similarity); });
+                             [](const auto& one) { return std::pair(one.wording, one.similarity); });
   }
   return all;
 }
@@ -173,7 +175,7 @@ Result<std::vector<StoredRecord>> with_words_of(vault::View& view, const Record&
   return found;
 }
 
-Result<std::optional<StoredRecord>> find_duplicate(Draft& draft, const Record& record, const Choices& choices,
+Result<std::optional<StoredRecord>> find_duplicate(Draft& draft, const Record& record, const RepeatCriteria& criteria,
                                                    std::span<const Candidate> candidates, bool with_proposals) {
   std::vector<std::string> ids;
   std::vector<StoredRecord> proposals;
@@ -185,7 +187,7 @@ Result<std::optional<StoredRecord>> find_duplicate(Draft& draft, const Record& r
     }
   }
   for (const Candidate& candidate : candidates) {
-    if (candidate.likeness == WordingMatch::same) ids.push_back(id_of(draft, candidate));
+    if (candidate.wording == WordingMatch::same) ids.push_back(id_of(draft, candidate));
   }
   for (const vault::Edit& edit : draft.edits()) {
     if (edit.after && edit.after->record.content == record.content) ids.push_back(edit.id);
@@ -194,12 +196,12 @@ Result<std::optional<StoredRecord>> find_duplicate(Draft& draft, const Record& r
   std::optional<StoredRecord> found;
   for (const std::string& id : ids) {
     auto old = TRY(draft.find(id));
-    if (!old || !is_repeat_of(*old, record, choices, draft)) continue;
+    if (!old || !is_repeat_of(*old, record, criteria, draft)) continue;
     if (old->repo == draft.side_for(record)) return old;
     if (!found) found = std::move(old);
   }
   for (const StoredRecord& proposal : proposals) {
-    if (!is_repeat_of(proposal, record, choices, draft)) continue;
+    if (!is_repeat_of(proposal, record, criteria, draft)) continue;
     if (!found || proposal.repo == draft.side_for(record)) return proposal;
   }
   return found;
@@ -207,22 +209,22 @@ Result<std::optional<StoredRecord>> find_duplicate(Draft& draft, const Record& r
 
 Result<> draft_repeat(Draft& draft, const StoredRecord& old, const Record& record, const Transaction& transaction) {
   Record after = with_repeat(old.record, record, transaction.fields);
-  if (after == old.record) return note_duplicate(draft, old, record, transaction);
+  if (after == old.record) return add_duplicate_step(draft, old, record, transaction);
   TRY(draft.check_changeable(old));
   return update(draft, old, std::move(after), transaction, Outcome::updated);
 }
 
-Result<Neighbours> sort_candidates(Draft& draft, const Transaction& transaction, const Record& record,
-                                   std::span<const Candidate> candidates, MergeMode mode) {
-  Neighbours sorted;
+Result<SimilarRecords> classify_candidates(Draft& draft, const Transaction& transaction, const Record& record,
+                                           std::span<const Candidate> candidates, MergeMode mode) {
+  SimilarRecords sorted;
   std::set<std::string> seen;
   for (const Candidate& candidate : candidates) {
     if (sorted.related.size() == kMaxRelated) break;
     auto old = TRY(draft.find(id_of(draft, candidate)));
     if (!old || !may_see(draft.caller(), *old) || !holds_at(old->record, draft.time())) continue;
     if (text_key(old->record.content) != candidate.text_key || !seen.insert(old->record.id).second) continue;
-    if (!sorted.partner && can_merge(draft, transaction, record, *old, candidate, mode)) {
-      sorted.partner = std::move(old);
+    if (!sorted.merge_target && can_merge(draft, transaction, record, *old, candidate, mode)) {
+      sorted.merge_target = std::move(old);
     } else {
       sorted.related.emplace_back(*std::move(old), candidate);
     }

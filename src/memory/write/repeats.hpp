@@ -1,6 +1,6 @@
 #pragma once
 
-// What a new record repeats, resembles or contradicts.
+// Finds the records that a new record repeats, resembles or contradicts.
 
 #include "memory/vault_reader.hpp"
 #include "memory/write/draft.hpp"
@@ -22,18 +22,18 @@ struct RepeatOptions {
 
 /// A record that is close to a new one.
 struct Candidate {
-  /// One in the vault, or an earlier item of the same request.
+  /// A record in the vault has `id`. An earlier item of the same request has its index in `item`.
   std::string id;
   std::optional<size_t> item;
-  /// Of the text that was compared.
+  /// The key of the text that was compared, for noticing that the record has changed since.
   std::string text_key;
-  WordingMatch likeness = WordingMatch::unrelated;
+  WordingMatch wording = WordingMatch::unrelated;
   double similarity = 0;
   /// Whether their vectors are as close as the `threshold` setting asks.
   bool is_near = false;
 };
 
-/// The candidates of each transaction, the closest first. It embeds text, so it runs before the writer's turn.
+/// The candidates of each transaction, the closest first. It embeds text, so it must not run on the writer's thread.
 Result<std::vector<std::vector<Candidate>>> find_candidates(VaultReader& reader, search::Engine& engine,
                                                             double threshold, const access::Client& caller,
                                                             const Submission& submission);
@@ -41,31 +41,32 @@ Result<std::vector<std::vector<Candidate>>> find_candidates(VaultReader& reader,
 /// The records and proposals, in the scopes that are compared, that may have the same words as this one.
 Result<std::vector<vault::StoredRecord>> with_words_of(vault::View& view, const Record& record);
 
-/// What a request chose for its record. Each can set it apart from another with the same words.
-struct Choices {
+/// The parts of a request that can tell its record from another record with the same words.
+struct RepeatCriteria {
   std::string id, page;
-  /// Whether it gave `recorded_at`.
+  /// Whether the request gave `recorded_at`.
   bool is_dated = false;
   /// Whether only the very same text is a repeat.
   bool keeps_variants = false;
 };
 
-/// The record that has the same words about the same subject and time; if there are several, one in the same
-/// repository. It may be one of the caller's own proposals, if those are asked for.
-Result<std::optional<vault::StoredRecord>> find_duplicate(Draft& draft, const Record& record, const Choices& choices,
+/// The record with the same words, subject and time. Of several, it prefers one in the new record's repository. With
+/// `with_proposals`, the caller's own proposals count too.
+Result<std::optional<vault::StoredRecord>> find_duplicate(Draft& draft, const Record& record,
+                                                          const RepeatCriteria& criteria,
                                                           std::span<const Candidate> candidates, bool with_proposals);
 
-/// Gives the old record what is new in its repeat, or else notes the duplicate. Either way it notes one line.
+/// Adds the new details of a repeat to the old record. With none, the outcome is `duplicate`. It adds one step.
 Result<> draft_repeat(Draft& draft, const vault::StoredRecord& old, const Record& record,
                       const Transaction& transaction);
 
-struct Neighbours {
-  /// The one that the new record is to replace or extend.
-  std::optional<vault::StoredRecord> partner;
+struct SimilarRecords {
+  /// The record that the new one replaces or extends.
+  std::optional<vault::StoredRecord> merge_target;
   std::vector<std::pair<vault::StoredRecord, Candidate>> related;
 };
-/// Sorts the candidates that are still as they were compared.
-Result<Neighbours> sort_candidates(Draft& draft, const Transaction& transaction, const Record& record,
-                                   std::span<const Candidate> candidates, MergeMode mode);
+/// Divides the candidates into a merge target and related records. It skips those that have changed since the search.
+Result<SimilarRecords> classify_candidates(Draft& draft, const Transaction& transaction, const Record& record,
+                                           std::span<const Candidate> candidates, MergeMode mode);
 
 }  // namespace memoor

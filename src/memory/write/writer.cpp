@@ -14,9 +14,10 @@ using Clock = std::chrono::steady_clock;
 using Depth = vault::Vault::Depth;
 
 constexpr size_t kMaxGroup = 64;
-/// An editor that saves as its user types can overtake a write several times in a row.
+/// An editor that saves on each keystroke can change a file during a write several times in a row.
 constexpr int kAttempts = 10;
-/// Other Git programs get their turn after a pause this long in the writes, and after this long without one.
+/// A burst of writes ends, and other Git programs can work again, after `kPause` with no write or after
+/// `kLongestBurst`.
 constexpr auto kPause = 25ms;
 constexpr auto kLongestBurst = 2s;
 
@@ -79,8 +80,8 @@ void Writer::work(const std::stop_token& stop) {
   scan(stop);
   for (auto settled_at = Clock::now();;) {
     Lock lock(mutex_);
-    const auto patience = !failure_.empty() ? 2000ms : vault_.is_settled() ? 200ms : kPause;
-    queued_.wait_for(lock, stop, patience, [&]() REQUIRES(mutex_) { return !queue_.empty(); });
+    const auto timeout = !failure_.empty() ? 2000ms : vault_.is_settled() ? 200ms : kPause;
+    queued_.wait_for(lock, stop, timeout, [&]() REQUIRES(mutex_) { return !queue_.empty(); });
     const auto taken = queue_.begin() + static_cast<ptrdiff_t>(std::min(queue_.size(), kMaxGroup));
     const std::vector<Task*> tasks(queue_.begin(), taken);
     queue_.erase(queue_.begin(), taken);

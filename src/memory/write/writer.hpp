@@ -8,8 +8,8 @@
 
 namespace memoor {
 
-/// The one thread that changes the vault. It commits the jobs that queue up as one group, and between groups follows
-/// what other programs do to the files.
+/// The only thread that changes the vault. It commits the queued jobs as one group. Between groups it scans for changes
+/// that other programs have made to the files.
 class Writer {
  public:
   Writer(vault::Vault& vault, search::Engine& engine, VaultReader& reader);
@@ -24,12 +24,13 @@ class Writer {
     return run([](vault::Vault&) { return Result<>(); }, depth);
   }
 
-  /// While the result lives, a job is on its way, and a burst of writes does not count as over. Ending one means
-  /// rewriting Git's index, which that job would have to wait for.
+  /// Announces a job. While the result exists, the writer does not end a burst of writes. Ending a burst rewrites Git's
+  /// index, and the announced job would have to wait for that.
   using Notice = std::shared_ptr<void>;
   Notice expect_job() const { return notice_; }
 
-  /// For a job that needs the engine to hold just what the catalog does. After a failure it lags until a pause.
+  /// For a job that needs the engine to match the catalog. After a failure, the engine otherwise lags until the next
+  /// scan.
   Result<> catch_up_engine() { return indexer_.catch_up(); }
 
  private:
