@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "importers/formats.hpp"
+#include "importers/import_job.hpp"
 #include "record/record.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -26,16 +26,16 @@ struct Turn {
 };
 
 /// `base` has the conversation's title, date and id.
-Result<> add_transcript(Run& run, const std::string& where, Json base, const std::vector<Turn>& turns) {
+Result<> add_transcript(ImportJob& job, const std::string& where, Json base, const std::vector<Turn>& turns) {
   base["domain"] = kSessionsDomain;
-  put(base, "session_at", Json(member(base, "recorded_at")));
+  set_if_present(base, "session_at", Json(member(base, "recorded_at")));
   std::string text;
   size_t parts = 0;
   const auto add_part = [&] {
     Json memory = base;
     memory["content"] = std::exchange(text, {});
     if (++parts > 1) memory["title"] = trim(fmt("{} ({})", text_of(base, "title"), parts));
-    return run.add(fmt("{}, part {}", where, parts), std::move(memory));
+    return job.add(fmt("{}, part {}", where, parts), std::move(memory));
   };
   for (const Turn& turn : turns) {
     if (trim(turn.text).empty()) continue;
@@ -47,12 +47,12 @@ Result<> add_transcript(Run& run, const std::string& where, Json base, const std
         piece = piece.substr(0, end + 1);
       }
       if (!text.empty() && text.size() + piece.size() > kPartBytes) TRY(add_part());
-      if (text.empty() && parts > 0) put(base, "recorded_at", turn.time);
+      if (text.empty() && parts > 0) set_if_present(base, "recorded_at", turn.time);
       text += piece;
       rest.remove_prefix(piece.size());
     }
   }
-  return text.empty() ? run.skip(where, "It has no text.") : add_part();
+  return text.empty() ? job.skip(where, "It has no text.") : add_part();
 }
 
 /// A text, or the texts in a list of texts and blocks.
@@ -65,23 +65,23 @@ std::string joined_text(const Json& parts) {
   return join(texts, "\n\n");
 }
 
-std::string location_with_id(const Found& found, const std::string& id) {
-  return id.empty() ? found.where : fmt("{} ({})", found.where, truncate(title_of(id), 40));
+std::string location_with_id(const ParsedItem& parsed, const std::string& id) {
+  return id.empty() ? parsed.where : fmt("{} ({})", parsed.where, truncate(title_of(id), 40));
 }
 
 class ChatGptReader {
  public:
-  explicit ChatGptReader(Run& run) : run_(run) {}
+  explicit ChatGptReader(ImportJob& job) : job_(job) {}
 
-  Result<> read(const Found& found) {
-    const Json& item = found.value;
-    if (found.item.is_wrapper) return {};
-    if (!member(item, "mapping").is_object()) return read_saved_memory(found);
+  Result<> read(const ParsedItem& parsed) {
+    const Json& item = parsed.value;
+    if (parsed.item.is_wrapper) return {};
+    if (!member(item, "mapping").is_object()) return read_saved_memory(parsed);
     const std::string id = text_of(item, item.contains("conversation_id") ? "conversation_id" : "id");
-    const std::string where = location_with_id(found, id);
-    Json base = run_.memory("");
-    put(base, "recorded_at", date_of(member(item, "create_time")));
-    put(base, "source_id", id);
+    const std::string where = location_with_id(parsed, id);
+    Json base = job_.memory("");
+    set_if_present(base, "recorded_at", date_of(member(item, "create_time")));
+    set_if_present(base, "source_id", id);
 
     std::vector<Turn> turns;
     for (const Json* message : current_branch(item)) {
@@ -90,7 +90,7 @@ class ChatGptReader {
       const std::string role = text_of(member(*message, "author"), "role"), recipient = text_of(*message, "recipient");
       std::string text = joined_text(member(content, content.contains("parts") ? "parts" : "text"));
       Json dated = base;
-      put(dated, "recorded_at", time);
+      set_if_present(dated, "recorded_at", time);
       TRY(read_context(where, content, dated));
       if (role == "assistant" && recipient == "bio") {
         TRY(read_bio(where, text, dated));
@@ -99,9 +99,9 @@ class ChatGptReader {
         turns.push_back({role == "user" ? "User" : "Assistant", std::move(text), time});
       }
     }
-    if (!run_.wants_conversations) return {};
-    put(base, "title", title_of(text_of(item, "title")));
-    return add_transcript(run_, where, std::move(base), turns);
+    if (!job_.wants_conversations) return {};
+    set_if_present(base, "title", title_of(text_of(item, "title")));
+    return add_transcript(job_, where, std::move(base), turns);
   }
 
  private:
@@ -130,25 +130,25 @@ class ChatGptReader {
 
   /// Skips duplicates: every conversation has a copy of the memories and instructions that the user had then.
   Result<> add_once(const std::string& where, Result<Json> memory) {
-    if (!memory) return run_.skip(where, memory.error());
+    if (!memory) return job_.skip(where, memory.error());
     const std::string text = text_of(*memory, "content");
     if (trim(text).empty() || !seen_.insert(text_key(text)).second) return {};
-    return run_.add(where, *std::move(memory));
+    return job_.add(where, *std::move(memory));
   }
 
   /// `bio` is the tool through which ChatGPT saves a memory.
   Result<> read_bio(const std::string& where, const std::string& text, Json memory) {
     static const RE2 forget(R"((?i)^\s*(?:forget\b|忘记|忘掉))");
     if (RE2::PartialMatch(text, forget)) {
-      return run_.skip(where, "It tells ChatGPT to forget something. Check that no imported memory still says it.");
+      return job_.skip(where, "It tells ChatGPT to forget something. Check that no imported memory still says it.");
     }
     memory["content"] = text;
     return add_once(where, std::move(memory));
   }
 
   Result<> read_context(const std::string& where, const Json& content, const Json& base) {
-    TRY(each_list_entry(text_of(content, "model_set_context"), base,
-                        [&](size_t, Result<Json> memory) { return add_once(where, std::move(memory)); }));
+    TRY(each_list_item(text_of(content, "model_set_context"), base,
+                       [&](size_t, Result<Json> memory) { return add_once(where, std::move(memory)); }));
     for (const std::string_view name : {"user_profile", "user_instructions"}) {
       std::string text = text_of(content, name);
       if (text.empty()) continue;
@@ -166,38 +166,39 @@ class ChatGptReader {
     return {};
   }
 
-  Result<> read_saved_memory(const Found& found) {
-    const Json& item = found.value;
+  Result<> read_saved_memory(const ParsedItem& parsed) {
+    const Json& item = parsed.value;
     for (const Json* text : {&item, &member(item, "content"), &member(item, "memory"), &member(item, "text")}) {
       if (!text->is_string()) continue;
-      Json memory = run_.memory(text->get<std::string>());
-      put(memory, "recorded_at", date_of(member(item, item.contains("created_at") ? "created_at" : "updated_at")));
-      return add_once(found.where, std::move(memory));
+      Json memory = job_.memory(text->get<std::string>());
+      set_if_present(memory, "recorded_at",
+                     date_of(member(item, item.contains("created_at") ? "created_at" : "updated_at")));
+      return add_once(parsed.where, std::move(memory));
     }
-    return run_.skip(found.where, "It is neither a conversation nor a memory of ChatGPT's.");
+    return job_.skip(parsed.where, "It is neither a conversation nor a memory of ChatGPT's.");
   }
 
-  Run& run_;
+  ImportJob& job_;
   std::set<std::string> seen_;
 };
 
 class ClaudeReader {
  public:
-  ClaudeReader(Run& run, Files files) : run_(run) {
+  ClaudeReader(ImportJob& job, Files files) : job_(job) {
     std::erase_if(files, [](const File* file) { return file->base().starts_with("conversations"); });
-    run.survey(files, {"\"prompt_template\"", "\"docs\""},
-               [&](const Json& project) { projects_[text_of(project, "uuid")] = text_of(project, "name"); });
+    job.prescan(files, {"\"prompt_template\"", "\"docs\""},
+                [&](const Json& project) { projects_[text_of(project, "uuid")] = text_of(project, "name"); });
   }
 
-  Result<> read(const Found& found) {
-    const Json& item = found.value;
-    if (found.item.is_wrapper) return {};
-    if (item.contains("chat_messages")) return read_conversation(found);
-    if (item.contains("prompt_template") || item.contains("docs")) return read_project(found);
+  Result<> read(const ParsedItem& parsed) {
+    const Json& item = parsed.value;
+    if (parsed.item.is_wrapper) return {};
+    if (item.contains("chat_messages")) return read_conversation(parsed);
+    if (item.contains("prompt_template") || item.contains("docs")) return read_project(parsed);
     if (item.contains("conversations_memory") || item.contains("project_memories") || item.contains("memory_files")) {
-      return read_memories(found);
+      return read_memories(parsed);
     }
-    return run_.skip(found.where, "It is not a conversation, a project or the memories of Claude.");
+    return job_.skip(parsed.where, "It is not a conversation, a project or the memories of Claude.");
   }
 
  private:
@@ -208,15 +209,16 @@ class ClaudeReader {
   }
 
   Json memory_from(const Json& item, const char* text) const {
-    Json memory = run_.memory(text_of(item, text));
-    put(memory, "recorded_at", date_of(member(item, item.contains("created_at") ? "created_at" : "updated_at")));
-    put(memory, "source_id", member(item, "uuid"));
+    Json memory = job_.memory(text_of(item, text));
+    set_if_present(memory, "recorded_at",
+                   date_of(member(item, item.contains("created_at") ? "created_at" : "updated_at")));
+    set_if_present(memory, "source_id", member(item, "uuid"));
     return memory;
   }
 
-  Result<> read_conversation(const Found& found) {
+  Result<> read_conversation(const ParsedItem& parsed) {
     std::vector<Turn> turns;
-    for (const Json& message : member(found.value, "chat_messages")) {
+    for (const Json& message : member(parsed.value, "chat_messages")) {
       std::string text = joined_text(member(message, "content"));
       if (text.empty()) text = text_of(message, "text");
       for (const Json& attachment : member(message, "attachments")) {
@@ -225,75 +227,75 @@ class ClaudeReader {
       turns.push_back({fold(text_of(message, "sender")) == "human" ? "User" : "Assistant", std::move(text),
                        date_of(member(message, "created_at"))});
     }
-    Json base = memory_from(found.value, "");
-    put(base, "title", title_of(text_of(found.value, "name")));
-    return add_transcript(run_, location_with_id(found, text_of(found.value, "uuid")), std::move(base), turns);
+    Json base = memory_from(parsed.value, "");
+    set_if_present(base, "title", title_of(text_of(parsed.value, "name")));
+    return add_transcript(job_, location_with_id(parsed, text_of(parsed.value, "uuid")), std::move(base), turns);
   }
 
-  Result<> read_project(const Found& found) {
-    const std::string scope = scope_of(text_of(found.value, "uuid"));
+  Result<> read_project(const ParsedItem& parsed) {
+    const std::string scope = scope_of(text_of(parsed.value, "uuid"));
     for (const char* name : {"description", "prompt_template"}) {
-      if (trim(text_of(found.value, name)).empty()) continue;
-      Json memory = memory_from(found.value, name);
+      if (trim(text_of(parsed.value, name)).empty()) continue;
+      Json memory = memory_from(parsed.value, name);
       memory["scope"] = scope;
       if (std::string_view(name) == "prompt_template") memory["kind"] = "preference";
-      TRY(run_.add(fmt("{}, {}", found.where, name), std::move(memory)));
+      TRY(job_.add(fmt("{}, {}", parsed.where, name), std::move(memory)));
     }
-    for (size_t number = 0; const Json& document : member(found.value, "docs")) {
-      if (!run_.wants_conversations) {
-        ++run_.unread_conversations;
+    for (size_t number = 0; const Json& document : member(parsed.value, "docs")) {
+      if (!job_.wants_conversations) {
+        ++job_.unread_conversations;
         continue;
       }
       Json base = memory_from(document, "");
       base["scope"] = scope;
-      put(base, "title", title_of(text_of(document, "filename")));
-      TRY(add_transcript(run_, fmt("{}, document {}", found.where, ++number), std::move(base),
+      set_if_present(base, "title", title_of(text_of(document, "filename")));
+      TRY(add_transcript(job_, fmt("{}, document {}", parsed.where, ++number), std::move(base),
                          {{"", text_of(document, "content"), {}}}));
     }
     return {};
   }
 
-  Result<> read_memories(const Found& found) {
-    Json base = run_.memory("");
-    TRY(import_list(run_, found.where + ", line ", text_of(found.value, "conversations_memory"), base));
-    const Json& projects = member(found.value, "project_memories");
+  Result<> read_memories(const ParsedItem& parsed) {
+    Json base = job_.memory("");
+    TRY(import_list(job_, parsed.where + ", line ", text_of(parsed.value, "conversations_memory"), base));
+    const Json& projects = member(parsed.value, "project_memories");
     for (auto project = projects.begin(); projects.is_object() && project != projects.end(); ++project) {
       base["scope"] = scope_of(project.key());
-      TRY(import_list(run_, location_with_id(found, project.key()) + ", line ", text_of(projects, project.key()),
+      TRY(import_list(job_, location_with_id(parsed, project.key()) + ", line ", text_of(projects, project.key()),
                       base));
     }
-    for (size_t number = 0; const Json& file : member(found.value, "memory_files")) {
+    for (size_t number = 0; const Json& file : member(parsed.value, "memory_files")) {
       Json memory = memory_from(file, "content");
-      put(memory, "title", title_of(text_of(file, "path")));
-      TRY(run_.add(fmt("{}, file {}", found.where, ++number), std::move(memory)));
+      set_if_present(memory, "title", title_of(text_of(file, "path")));
+      TRY(job_.add(fmt("{}, file {}", parsed.where, ++number), std::move(memory)));
     }
     return {};
   }
 
-  Run& run_;
+  ImportJob& job_;
   std::map<std::string, std::string> projects_;
 };
 
 }  // namespace
 
-Result<> read_chatgpt(Run& run, const Files& files) {
-  ChatGptReader reader(run);
+Result<> read_chatgpt(ImportJob& job, const Files& files) {
+  ChatGptReader reader(job);
   const auto should_parse = [&](const JsonItem& item) {
-    if (run.wants_conversations || !item.text.contains("\"mapping\"")) return true;
-    ++run.unread_conversations;
+    if (job.wants_conversations || !item.text.contains("\"mapping\"")) return true;
+    ++job.unread_conversations;
     return item.text.contains("\"bio\"") || item.text.contains("_editable_context");
   };
-  return run.each_json(files, [&](const Found& found) { return reader.read(found); }, should_parse);
+  return job.each_json(files, [&](const ParsedItem& parsed) { return reader.read(parsed); }, should_parse);
 }
 
-Result<> read_claude(Run& run, const Files& files) {
-  ClaudeReader reader(run, files);
+Result<> read_claude(ImportJob& job, const Files& files) {
+  ClaudeReader reader(job, files);
   const auto should_parse = [&](const JsonItem& item) {
-    if (run.wants_conversations || !item.text.contains("\"chat_messages\"")) return true;
-    ++run.unread_conversations;
+    if (job.wants_conversations || !item.text.contains("\"chat_messages\"")) return true;
+    ++job.unread_conversations;
     return false;
   };
-  return run.each_json(files, [&](const Found& found) { return reader.read(found); }, should_parse);
+  return job.each_json(files, [&](const ParsedItem& parsed) { return reader.read(parsed); }, should_parse);
 }
 
 }  // namespace memoor::importers

@@ -1,4 +1,4 @@
-// Telling which format a source is in, and which of its files to read.
+// Detects the format of a source, and chooses the files to read.
 
 #include "importers/import.hpp"
 
@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "importers/formats.hpp"
+#include "importers/import_job.hpp"
 #include "record/markdown.hpp"
 #include "support/fields.hpp"
 #include "support/format.hpp"
@@ -16,14 +16,14 @@ namespace memoor::importers {
 namespace {
 
 constexpr size_t kStartBytes = 4'096;
-/// How many items or files are looked at to tell the format.
-constexpr size_t kGlance = 20;
+/// How many items or files are read to detect the format.
+constexpr size_t kItemsToSample = 20;
 
 constexpr std::array kReaders = {read_memoor,  read_mem0,   read_openmemory, read_mcp, read_basic_memory,
                                  read_chatgpt, read_claude, read_markdown,   read_list};
 static_assert(kReaders.size() == kFormatNames.size());
 
-std::string name_the_format() { return fmt("Name its format, one of {}.", join(kFormatNames, ", ")); }
+std::string format_hint() { return fmt("Name its format, one of {}.", join(kFormatNames, ", ")); }
 
 std::optional<Format> format_of_item(const Json& item) {
   const auto has = [&](std::initializer_list<const char*> keys) {
@@ -43,22 +43,23 @@ std::optional<Format> format_of_item(const Json& item) {
   return std::nullopt;
 }
 
-/// Nothing if no item near the start is known. If none can even be read, the error says why.
+/// Gives nothing if no item near the start has a known format, or the first error if one could not be parsed.
 Result<std::optional<Format>> format_of_json(const Source& source, const File& file) {
   std::optional<Format> format;
-  std::optional<Error> flaw;
+  std::optional<Error> first_error;
   size_t seen = 0;
   const auto scanned = each_json_item(TRY(source.read(file)), [&](const JsonItem& item) -> Result<bool> {
     const Result<Json> value = item.parse();
     if (value) format = format_of_item(*value);
-    if (!value && !flaw) flaw = Error{value.error().code, fmt("Line {}: {}", item.line, value.error().message)};
+    if (!value && !first_error)
+      first_error = Error{value.error().code, fmt("Line {}: {}", item.line, value.error().message)};
     if (!item.is_wrapper || !value) ++seen;
-    return !format && seen < kGlance;
+    return !format && seen < kItemsToSample;
   });
   if (format) return format;
-  if (flaw) return std::unexpected(*std::move(flaw));
+  if (first_error) return std::unexpected(*std::move(first_error));
   TRY(scanned);
-  // An export of nothing is the same in every format.
+  // An empty export is the same in every format.
   return seen == 0 && !source.is_bundle() ? std::optional(Format::memoor) : std::nullopt;
 }
 
@@ -66,7 +67,7 @@ Format format_of_notes(const Source& source, const Files& notes) {
   static const RE2 permalink(R"((?s)^\x{FEFF}?\s*--- *\n(?:.*\n)?permalink: *[^/\s])");
   static const RE2 observation(R"((?m)^[-*] \[[^\[\]]{2,}\] +\S)");
   bool has_permalink = false, has_observation = false;
-  for (const File* file : std::span(notes).first(std::min(notes.size(), kGlance))) {
+  for (const File* file : std::span(notes).first(std::min(notes.size(), kItemsToSample))) {
     const auto start = source.read(*file).and_then([](const Reader& one) { return read_start(one, 16 * kStartBytes); });
     const std::string text = with_line_ends(start.value_or(""), "\n");
     has_permalink = has_permalink || RE2::PartialMatch(text, permalink);
@@ -95,7 +96,7 @@ Result<Format> format_of_file(const Source& source, const File& file, std::strin
   } else if (!std::ranges::contains(kOtherText, file.extension())) {
     return Format::list;
   }
-  return fail(Code::invalid_request, fmt("{} is in no format that Memoor knows.", quote(file.name)), name_the_format());
+  return fail(Code::invalid_request, fmt("{} is in no format that Memoor knows.", quote(file.name)), format_hint());
 }
 
 bool has_export_name(const File& file) {
@@ -126,24 +127,25 @@ Files files_for(const Source& source, Format format) {
 Result<Format> format_of_bundle(const Source& source) {
   const Files notes = files_for(source, Format::markdown);
   Files data = files_for(source, Format::memoor);
-  // Among notes, JSON is an export only if it has an export's name and lies at the top.
+  // Among notes, JSON is an export only if it has an export's name and is in the top folder.
   if (!notes.empty())
     std::erase_if(data, [](const File* one) { return !has_export_name(*one) || one->name.contains('/'); });
   std::ranges::stable_sort(
       data, {}, [](const File* one) { return !one->base().starts_with("conversations") + !has_export_name(*one); });
-  std::optional<Error> flaw;
-  for (const File* file : std::span(data).first(std::min(data.size(), kGlance))) {
+  std::optional<Error> first_error;
+  for (const File* file : std::span(data).first(std::min(data.size(), kItemsToSample))) {
     auto format = format_of_json(source, *file);
     if (format && *format) return **format;
-    if (!format && !flaw)
-      flaw = Error{format.error().code, fmt("{}: {}", quote(file->name), format.error().message), format.error().hint};
+    if (!format && !first_error)
+      first_error =
+          Error{format.error().code, fmt("{}: {}", quote(file->name), format.error().message), format.error().hint};
   }
   if (!notes.empty()) return format_of_notes(source, notes);
-  if (flaw) return std::unexpected(*std::move(flaw));
+  if (first_error) return std::unexpected(*std::move(first_error));
   if (!files_for(source, Format::list).empty()) return Format::list;
   const bool nests = std::ranges::contains(source.files(), "zip", &File::extension);
   return fail(Code::invalid_request, "It holds no notes, and no export that Memoor knows.",
-              nests ? "An archive inside it is not opened. Import that one by itself." : name_the_format());
+              nests ? "An archive inside it is not opened. Import that one by itself." : format_hint());
 }
 
 Result<Format> choose_format(const Source& source, std::optional<Format> named) {
@@ -156,7 +158,7 @@ Result<Format> choose_format(const Source& source, std::optional<Format> named) 
 
 }  // namespace
 
-Result<Json> run_import(const Source& source, const Json& options, const Channels& channels) {
+Result<Json> run_import(const Source& source, const Json& options, const Callbacks& callbacks) {
   Fields fields(options);
   const auto named = fields.choice<Format>("format");
   const bool conversations = fields.flag("conversations").value_or(false);
@@ -170,14 +172,14 @@ Result<Json> run_import(const Source& source, const Json& options, const Channel
   if (files.empty()) return fail(Code::invalid_request, fmt("It holds no file of the format {}.", name_of(format)));
   request["reason"] = fmt("Imported from {}", name_of(format));
 
-  Run run(source, files, format, std::move(request), channels);
-  run.wants_conversations = conversations;
+  ImportJob job(source, files, format, std::move(request), callbacks);
+  job.wants_conversations = conversations;
   // An empty batch finds a wrong option or token before a large file is read.
-  TRY(run.flush());
-  if (!source.is_bundle() && files.front()->size == 0) TRY(run.warn(files.front()->name, "The file is empty."));
-  const auto read = kReaders[static_cast<size_t>(format)](run, files);
-  const auto sent = run.flush();
-  Json report = run.report();
+  TRY(job.flush());
+  if (!source.is_bundle() && files.front()->size == 0) TRY(job.warn(files.front()->name, "The file is empty."));
+  const auto read = kReaders[static_cast<size_t>(format)](job, files);
+  const auto sent = job.flush();
+  Json report = job.report();
   if (!read || !sent) report.update(to_json(read ? sent.error() : read.error()));
   return report;
 }

@@ -8,18 +8,18 @@
 
 namespace memoor::importers {
 
-struct Channels {
-  /// Makes one request.
+struct Callbacks {
+  /// Makes one `POST /v1/import` request, and gives the reply.
   std::function<Result<Json>(const Json& request)> send;
   /// Takes `{event: progress, done, total, added, pending, present, skipped}`, `{event: skipped, where, code, cause}`,
   /// `{event: warning, where, cause}` and `{event: personal, where, topic, excerpt, kept_private}`. An error ends the
   /// import.
-  std::function<Result<>(const Json& event)> tell;
+  std::function<Result<>(const Json& event)> on_event;
 };
 
 /// `options` are `format`, `conversations`, and those of the request. Gives `{event: done, format, dry_run, added,
 /// pending, present, skipped, personal, unread_conversations, unread_files, users, sample, transactions}`, with an
 /// `error` too if it had to stop after it began.
-Result<Json> run_import(const Source& source, const Json& options, const Channels& channels);
+Result<Json> run_import(const Source& source, const Json& options, const Callbacks& callbacks);
 
 }  // namespace memoor::importers

@@ -46,7 +46,7 @@ class ItemSplitter {
         while (peek() != kEnd && peek() != '\n') copy_byte(item);
         // JSON that was copied from a chat comes in a code fence.
         if (read_fence(item.text)) continue;
-        item.flaw = Error{Code::invalid_request, "This line is not a JSON object."};
+        item.error = Error{Code::invalid_request, "This line is not a JSON object."};
       }
       TRY(emit(item));
     }
@@ -79,9 +79,9 @@ class ItemSplitter {
 
   void copy_byte(JsonItem& item) {
     const char byte = take();
-    if (item.flaw) return;
+    if (item.error) return;
     item.text += byte;
-    if (item.text.size() > kMaxItemBytes) item.flaw = Error{Code::too_large, "The item is larger than 32 MiB."};
+    if (item.text.size() > kMaxItemBytes) item.error = Error{Code::too_large, "The item is larger than 32 MiB."};
   }
 
   Result<> emit(const JsonItem& item) {
@@ -136,7 +136,7 @@ class ItemSplitter {
 
   Result<> read_container(JsonItem& item) {
     const auto refuse = [&](const char* message) {
-      if (!item.flaw) item.flaw = Error{Code::too_large, message};
+      if (!item.error) item.error = Error{Code::too_large, message};
     };
     std::array<size_t, kMaxDepth + 1> members{};
     size_t depth = 0, values = 0;
@@ -150,7 +150,7 @@ class ItemSplitter {
       if (byte == '"') {
         const size_t start = item.text.size();
         if (!read_string(item, is_line)) break;
-        if (depth == 1 && !item.flaw)
+        if (depth == 1 && !item.error)
           key = item.text.substr(start + 1, std::min<size_t>(item.text.size() - start - 2, 32));
         continue;
       }
@@ -190,13 +190,13 @@ class ItemSplitter {
 }  // namespace
 
 Result<Json> JsonItem::parse() const {
-  if (flaw) return std::unexpected(*flaw);
-  return parse_json(text).transform_error([](Error error) {
+  if (error) return std::unexpected(*error);
+  return parse_json(text).transform_error([](Error failure) {
     // The parser counts from the item's start, not from the file's.
     static const RE2 place(R"( at line \d+, column \d+)");
-    RE2::Replace(&error.message, place, "");
-    error.hint.clear();
-    return error;
+    RE2::Replace(&failure.message, place, "");
+    failure.hint.clear();
+    return failure;
   });
 }
 

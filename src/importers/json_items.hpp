@@ -18,7 +18,7 @@ struct JsonItem {
   /// True for the object around such lists. It is visited after their items, with the lists emptied.
   bool is_wrapper = false;
   /// An error that was found before parsing.
-  std::optional<Error> flaw;
+  std::optional<Error> error;
 
   Result<Json> parse() const;
 };

@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 
-#include "importers/formats.hpp"
+#include "importers/import_job.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
@@ -76,7 +76,7 @@ size_t indent_of(std::string_view line) { return line.find_first_not_of(" \t"); 
 
 }  // namespace
 
-Result<> each_list_entry(std::string_view text, const Json& base, const EntryVisitor& visit) {
+Result<> each_list_item(std::string_view text, const Json& base, const ListItemVisitor& visit) {
   static const RE2 preferences(R"((?i)\b(?:preferences?|instructions?)\b|偏好|指令)");
   static const RE2 privacy(R"((?i)(?:private|sensitive|confidential)(?: \w+)?|(?:私密|隐私|保密|敏感)(?:信息|内容)?)");
   if (text.empty()) return {};
@@ -115,8 +115,8 @@ Result<> each_list_entry(std::string_view text, const Json& base, const EntryVis
     }
     Json memory = base;
     memory["content"] = content;
-    put(memory, "title", section);
-    put(memory, "recorded_at", line.date);
+    set_if_present(memory, "title", section);
+    set_if_present(memory, "recorded_at", line.date);
     if (RE2::PartialMatch(section, preferences)) memory["kind"] = "preference";
     if (RE2::FullMatch(section, privacy)) memory["privacy"] = "sensitive";
     TRY(visit(first + 1, std::move(memory)));
@@ -124,18 +124,18 @@ Result<> each_list_entry(std::string_view text, const Json& base, const EntryVis
   return {};
 }
 
-Result<> import_list(Run& run, const std::string& where, std::string_view text, const Json& base) {
-  return each_list_entry(text, base, [&](size_t line, Result<Json> memory) {
+Result<> import_list(ImportJob& job, const std::string& where, std::string_view text, const Json& base) {
+  return each_list_item(text, base, [&](size_t line, Result<Json> memory) {
     const std::string location = where + std::to_string(line);
-    return memory ? run.add(location, *std::move(memory)) : run.skip(location, memory.error());
+    return memory ? job.add(location, *std::move(memory)) : job.skip(location, memory.error());
   });
 }
 
-Result<> read_list(Run& run, const Files& files) {
+Result<> read_list(ImportJob& job, const Files& files) {
   for (const File* file : files) {
-    const auto text = TRY(run.text(*file, kMaxListMebibytes));
+    const auto text = TRY(job.text(*file, kMaxListMebibytes));
     if (!text) continue;
-    TRY(import_list(run, file->name + ":", *text, run.memory("")));
+    TRY(import_list(job, file->name + ":", *text, job.memory("")));
   }
   return {};
 }

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "importers/formats.hpp"
+#include "importers/import_job.hpp"
+#include "importers/import_json.hpp"
 #include "record/field_table.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
@@ -13,14 +14,13 @@
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
-#include "transfer/transfer.hpp"
 
 namespace memoor::importers {
 namespace {
 
 constexpr size_t kMaxNoteMebibytes = 8;
 
-using AddNote = Result<> (*)(Run& run, const std::string& where, Json note);
+using AddNote = Result<> (*)(ImportJob& job, const std::string& where, Json note);
 
 /// If the source is a vault, its policy. Imported records must keep the privacy that their folders gave them.
 std::optional<Policy> policy_of(const Source& source) {
@@ -35,8 +35,8 @@ std::optional<Policy> policy_of(const Source& source) {
 
 /// The fields that a record's header sets, and no defaults.
 Json non_default_fields(const Record& record) {
-  static const Json defaults = exported({});
-  Json note = exported({.record = record});
+  static const Json defaults = export_json({});
+  Json note = export_json({.record = record});
   for (auto field = defaults.begin(); field != defaults.end(); ++field) {
     if (field.key() != "content" && note[field.key()] == *field) note.erase(field.key());
   }
@@ -44,8 +44,8 @@ Json non_default_fields(const Record& record) {
 }
 
 /// Sets `field` of the note from the first of `keys` that holds a date in the header.
-Result<> copy_date(Run& run, const std::string& where, const Json& header, std::initializer_list<const char*> keys,
-                   const char* field, Json& note) {
+Result<> copy_date(ImportJob& job, const std::string& where, const Json& header,
+                   std::initializer_list<const char*> keys, const char* field, Json& note) {
   for (const char* key : keys) {
     for (auto one = header.begin(); one != header.end() && !note.contains(field); ++one) {
       if (ascii_lower(one.key()) != key || !one->is_string()) continue;
@@ -53,31 +53,31 @@ Result<> copy_date(Run& run, const std::string& where, const Json& header, std::
       if (parse_timestamp(truncate(date.get_ref<const std::string&>(), 100))) {
         note[field] = date;
       } else {
-        TRY(run.warn(where, fmt("`{}` is not a date such as 2026-09-11, so it is kept only as text.", key)));
+        TRY(job.warn(where, fmt("`{}` is not a date such as 2026-09-11, so it is kept only as text.", key)));
       }
     }
   }
   return {};
 }
 
-Result<> add_entry(Run& run, const File& file, std::string_view page, const PageEntry& entry,
+Result<> add_entry(ImportJob& job, const File& file, std::string_view page, const PageEntry& entry,
                    const std::optional<Policy>& policy, AddNote add) {
   const std::string where = entry.plain ? file.name : fmt("{}:{}", file.name, entry.line);
-  Json note = run.memory("");
+  Json note = job.memory("");
   note.update(non_default_fields(policy ? apply_policy(entry.record, file.name, *policy) : entry.record));
   if (entry.plain) note.erase("id");
   if (entry.plain) note["source_path"] = file.name;
   const Json header = other_fields_of(entry.record);
-  TRY(copy_date(run, where, header, {"created", "created_at", "date"}, "recorded_at", note));
-  TRY(copy_date(run, where, header, {"modified", "updated"}, "updated_at", note));
+  TRY(copy_date(job, where, header, {"created", "created_at", "date"}, "recorded_at", note));
+  TRY(copy_date(job, where, header, {"modified", "updated"}, "updated_at", note));
   if (!note.contains("recorded_at")) {
-    put(note, "recorded_at", note.value("updated_at", file.modified.transform(format_instant).value_or("")));
+    set_if_present(note, "recorded_at", note.value("updated_at", file.modified.transform(format_instant).value_or("")));
   }
   const auto lines = entry.fault ? split_lines(entry.block(page)) : std::vector<std::string_view>();
   if (const auto headers = find_headers(lines); !headers.empty()) {
     note["unread_header"] = text_of(headers.front().yaml.of(lines));
   }
-  return add(run, where, std::move(note));
+  return add(job, where, std::move(note));
 }
 
 /// Whether the problem is inside a record that was read in spite of it.
@@ -88,31 +88,31 @@ bool is_in_readable_record(const Problem& problem, const Page& page, std::string
   return entry.fault && problem.line < entry.line + std::ssize(split_lines(entry.block(text)));
 }
 
-Result<> read_page(Run& run, const File& file, const std::string& text, const std::optional<Policy>& policy,
+Result<> read_page(ImportJob& job, const File& file, const std::string& text, const std::optional<Policy>& policy,
                    AddNote add) {
   const Page page = parse_page(file.name, text);
   // A vault's starter pages are meant to be empty.
-  if (page.entries.empty() && page.problems.empty() && !policy) return run.skip(file.name, "It has no text.");
+  if (page.entries.empty() && page.problems.empty() && !policy) return job.skip(file.name, "It has no text.");
   for (const Problem& problem : page.problems) {
     const std::string where = fmt("{}:{}", file.name, problem.line);
-    TRY(is_in_readable_record(problem, page, text) ? run.warn(where, problem.message)
-                                                   : run.skip(where, problem.message));
+    TRY(is_in_readable_record(problem, page, text) ? job.warn(where, problem.message)
+                                                   : job.skip(where, problem.message));
   }
   if (page.entries.empty()) return {};
   // The text above a page's first record becomes a separate note.
   const std::string_view above = std::string_view(text).substr(0, page.entries.front().begin);
   for (const PageEntry& entry : parse_page(file.name, above).entries) {
-    if (has_prose(split_lines(entry.record.content))) TRY(add_entry(run, file, above, entry, policy, add));
+    if (has_prose(split_lines(entry.record.content))) TRY(add_entry(job, file, above, entry, policy, add));
   }
-  for (const PageEntry& entry : page.entries) TRY(add_entry(run, file, text, entry, policy, add));
+  for (const PageEntry& entry : page.entries) TRY(add_entry(job, file, text, entry, policy, add));
   return {};
 }
 
-Result<> read_notes(Run& run, const Files& files, AddNote add) {
-  const auto policy = policy_of(run.source());
+Result<> read_notes(ImportJob& job, const Files& files, AddNote add) {
+  const auto policy = policy_of(job.source());
   for (const File* file : files) {
     if (policy && file->extension() == "md" && !is_record_path(file->name)) continue;
-    if (const auto text = TRY(run.text(*file, kMaxNoteMebibytes))) TRY(read_page(run, *file, *text, policy, add));
+    if (const auto text = TRY(job.text(*file, kMaxNoteMebibytes))) TRY(read_page(job, *file, *text, policy, add));
   }
   return {};
 }
@@ -141,7 +141,7 @@ std::optional<Json> observation_of(std::string_view line, const Json& note) {
   return memory;
 }
 
-Result<> add_observations(Run& run, const std::string& where, Json note) {
+Result<> add_observations(ImportJob& job, const std::string& where, Json note) {
   const std::string content = text_of(note, "content");
   const auto lines = split_lines(content);
   const auto is_indented = [&](size_t at) {
@@ -153,23 +153,23 @@ Result<> add_observations(Run& run, const std::string& where, Json note) {
   for (size_t at = 0; at < lines.size(); ++at) {
     auto memory = fenced[at] || is_indented(at) || is_indented(at + 1) ? std::nullopt : observation_of(lines[at], note);
     if (memory) {
-      TRY(run.add(fmt("{}, observation {}", where, ++number), *std::move(memory)));
+      TRY(job.add(fmt("{}, observation {}", where, ++number), *std::move(memory)));
     } else {
       rest.push_back(lines[at]);
     }
   }
   if (number > 0 && !has_prose(rest)) return {};
   note["content"] = join(rest, "\n");
-  return run.add(where, std::move(note));
+  return job.add(where, std::move(note));
 }
 
 }  // namespace
 
-Result<> read_markdown(Run& run, const Files& files) {
-  return read_notes(run, files,
-                    [](Run& to, const std::string& where, Json note) { return to.add(where, std::move(note)); });
+Result<> read_markdown(ImportJob& job, const Files& files) {
+  return read_notes(job, files,
+                    [](ImportJob& to, const std::string& where, Json note) { return to.add(where, std::move(note)); });
 }
 
-Result<> read_basic_memory(Run& run, const Files& files) { return read_notes(run, files, add_observations); }
+Result<> read_basic_memory(ImportJob& job, const Files& files) { return read_notes(job, files, add_observations); }
 
 }  // namespace memoor::importers

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMaxFiles = 500'000;
 constexpr int kMaxFolderDepth = 32;
-/// An archive's text may be this many times its own size, or this large.
+/// An archive may always expand to `kAlwaysAllowedBytes`, and beyond that to this many times its own size.
 constexpr uint64_t kMaxExpansion = 200;
 constexpr uint64_t kAlwaysAllowedBytes = uint64_t{64} << 20;
 
@@ -142,17 +142,17 @@ Result<Reader> Source::read(const File& file) const {
   }
   zip_file_t* opened = zip_fopen_index(archive_.get(), file.index, 0);
   if (opened == nullptr) return bad_archive(zip_strerror(archive_.get()));
-  struct Entry {
+  struct OpenFile {
     std::shared_ptr<zip> archive;
     std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> handle;
     uint64_t left;
   };
-  const auto entry = std::make_shared<Entry>(Entry{archive_, {opened, zip_fclose}, file.size});
-  return [entry](std::span<char> buffer) -> Result<size_t> {
-    const zip_int64_t count = zip_fread(entry->handle.get(), buffer.data(), buffer.size());
-    if (count < 0) return bad_archive(zip_file_strerror(entry->handle.get()));
-    if (static_cast<uint64_t>(count) > entry->left) return bad_archive("a file in it is larger than it claims");
-    entry->left -= static_cast<uint64_t>(count);
+  const auto member = std::make_shared<OpenFile>(OpenFile{archive_, {opened, zip_fclose}, file.size});
+  return [member](std::span<char> buffer) -> Result<size_t> {
+    const zip_int64_t count = zip_fread(member->handle.get(), buffer.data(), buffer.size());
+    if (count < 0) return bad_archive(zip_file_strerror(member->handle.get()));
+    if (static_cast<uint64_t>(count) > member->left) return bad_archive("a file in it is larger than it claims");
+    member->left -= static_cast<uint64_t>(count);
     return static_cast<size_t>(count);
   };
 }

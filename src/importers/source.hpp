@@ -21,11 +21,11 @@ struct File {
   std::string name;
   uint64_t size = 0;
   std::optional<Instant> modified;
-  /// Its place in an archive.
+  /// Its index in a zip archive.
   uint64_t index = 0;
   bool is_link = false;
 
-  /// Both in lower case: all after the last slash, and all after the last dot of that.
+  /// The name without its folders, and the extension without its dot. Both are in lower case.
   std::string base() const;
   std::string extension() const;
   bool is_json() const;
@@ -37,7 +37,7 @@ using Reader = std::function<Result<size_t>(std::span<char> buffer)>;
 
 class Source {
  public:
-  /// `name` is what a lone file is called. Its own time of change counts only if it is `dated`.
+  /// If `path` is a single file, it is called `name`, and its modification time is used only if `dated` is set.
   static Result<Source> open(const Path& path, const std::string& name, bool dated);
 
   /// Whether it is a folder or an archive.
@@ -60,11 +60,11 @@ class Source {
 /// The first `limit` bytes, or all if there are fewer.
 Result<std::string> read_start(const Reader& reader, size_t limit);
 
-/// A temporary file with no name, for input that can be read only once. It vanishes with its owner or the process.
+/// A temporary file with no name, for input that can be read only once. It is deleted with this object.
 class Spool {
  public:
   static Result<Spool> make();
-  /// Holds all that a pipe gives.
+  /// Copies all of a pipe into a new spool.
   static Result<Spool> from(int descriptor, const Path& name);
 
   Result<> append(std::string_view bytes);

@@ -1,1 +1,1 @@
-memoor_part(tidy memoor_read memoor_review)
+memoor_part(tidy memoor_context memoor_review)

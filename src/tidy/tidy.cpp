@@ -1,189 +1,121 @@
 #include "tidy/tidy.hpp"
 
-#include <algorithm>
-
-#include "access/as_owner.hpp"
-#include "memory/requests.hpp"
 #include "memory/visibility.hpp"
+#include "record/submission.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "tidy/tidier.hpp"
 
-namespace memoor {
+namespace memoor::tidy {
 namespace {
 
 constexpr std::string_view kAction = "tidy the vault";
-/// Of each text that a finding shows.
+/// The limit on each text that a finding shows.
 constexpr size_t kShownBytes = 4'000;
 
-struct Window {
-  std::optional<FindingKind> kind;
-  size_t limit = 0;
-  int64_t after = 0;
-};
-
-Window read_page(Fields& fields) { return {fields.choice<FindingKind>("kind"), read_page_size(fields)}; }
-
-Result<Finding> show(vault::View& view, const access::Client& caller, tidy::Case found) {
-  for (vault::StoredRecord& stored : found.records) {
+Result<Finding> show(vault::View& view, const access::Client& caller, Detection found) {
+  for (StoredRecord& stored : found.records) {
     Memory& memory = found.finding.memories.emplace_back(TRY(present(view, caller, std::move(stored))));
     std::string& text = memory.record.content;
     memory.truncated = text.size() > kShownBytes;
     text.resize(truncate(text, kShownBytes).size());
   }
-  for (Finding::Shift& shift : found.finding.changes) {
-    for (std::string* text : {&shift.before, &shift.after}) text->resize(truncate(*text, kShownBytes).size());
+  for (Finding::DependencyChange& change : found.finding.changes) {
+    for (std::string* text : {&change.before, &change.after}) text->resize(truncate(*text, kShownBytes).size());
   }
   return std::move(found.finding);
 }
 
-Result<Findings> list_page(Core& core, const access::Client& caller, Window page) {
-  tidy::Ledger& ledger = core.tidier->ledger();
-  tidy::Inspector inspector(core.options.tidy);
+}  // namespace
+
+Result<Findings> Tidy::list(const access::Client& caller, const Result<FindingsRequest>& request) {
+  TRY(require_role(caller, access::Role::owner, kAction));
+  const PageRequest page = TRY(request).page;
+  int64_t after = TRY(parse_cursor(page.cursor)).value_or(Cursor()).first, last_shown = 0;
+  Detector detector(options_, reader_.now());
   Findings findings;
-  // While files are being read, a finding's records may only seem to be gone.
-  const bool is_settled = core.writer->await_first_scan() && !core.vault->is_catching_up();
-  std::vector<std::string> lapsed;
-  int64_t last_shown = 0;
+  // While the catalog is still reading files, a finding's records may only seem to be gone.
+  const bool is_catalog_current = reader_.await_first_scan() && !reader_.vault().is_catching_up();
+  std::vector<std::string> outdated;
   for (bool more = true; more;) {
-    const auto entries = TRY(ledger.findings(page.kind, page.after, page.limit + 1));
-    more = entries.size() > page.limit;
-    const auto view = TRY(core.vault->read());
-    for (const tidy::Entry& entry : entries) {
-      page.after = entry.position;
-      auto found = TRY(inspector.recheck(*view, entry));
+    const auto batch = TRY(store_.findings(request->kind, after, page.limit + 1));
+    more = batch.size() > page.limit;
+    const auto view = TRY(reader_.snapshot());
+    for (const StoredFinding& listed : batch) {
+      after = listed.position;
+      auto found = TRY(detector.recheck(*view, listed));
       if (!found) {
-        lapsed.push_back(entry.id);
+        outdated.push_back(listed.id);
       } else if (findings.page.items.size() < page.limit) {
         findings.page.items.push_back(TRY(show(*view, caller, *std::move(found))));
-        last_shown = entry.position;
+        last_shown = listed.position;
       } else {
-        findings.page.next_cursor = write_cursor({last_shown, 0});
+        findings.page.next_cursor = format_cursor({last_shown, 0});
         more = false;
         break;
       }
     }
   }
-  if (is_settled) TRY(ledger.drop(lapsed));
-  findings.checked_at = TRY(ledger.time(tidy::Ledger::kCheckedAt));
-  findings.counts = TRY(ledger.counts());
+  if (is_catalog_current) TRY(store_.drop(outdated));
+  findings.checked_at = TRY(store_.time(TidyStore::kCheckedAt));
+  findings.counts = TRY(store_.counts());
   return findings;
 }
 
-Result<tidy::Case> open_case(Core& core, std::string_view id) {
-  const auto entry = TRY(core.tidier->ledger().finding(id));
-  std::optional<tidy::Case> found;
-  if (entry) {
-    TRY(core.tidier->await_vault());
-    const auto view = TRY(core.vault->read());
-    found = TRY(tidy::Inspector(core.options.tidy).recheck(*view, *entry));
-  }
-  if (found) return *std::move(found);
-  return fail(Code::not_found,
-              fmt("There is no finding {}. It may be settled, or its records may have changed.", quote(id)),
-              "`memoor tidy` looks again.");
+Result<> Tidy::scan(const std::stop_token& stop) {
+  const Lock lock(scan_mutex_);
+  TRY(writer_.refresh());
+  TRY(store_.save_recalls());
+  const auto findings = TRY(scan_vault(reader_, engine_, options_, store_, stop));
+  return store_.replace_findings(findings, reader_.now());
 }
 
-Json json_of(const Finding& finding) {
-  Json json;
-  json["id"] = finding.id;
-  json["kind"] = name_of(finding.kind);
-  json["summary"] = finding.summary;
-  json["remedy"] = finding.remedy;
-  json["memories"] = Json::array();
-  for (const Memory& memory : finding.memories) json["memories"].push_back(to_json(memory));
-  json["transactions"] = finding.transactions;
-  if (finding.proposal) json["proposal"] = to_json(*finding.proposal);
-  if (!finding.links.empty()) json["links"] = finding.links;
-  for (const Finding::Shift& shift : finding.changes) {
-    Json& change = json["changes"].emplace_back();
-    change["id"] = shift.id;
-    change["before"] = shift.before;
-    change["after"] = shift.after.empty() ? Json() : Json(shift.after);
-  }
-  return json;
-}
-
-}  // namespace
-
-Tidy Service::tidy() const { return Tidy(*core_); }
-
-Result<Findings> Tidy::list(const access::Client& caller, const Json& request) const {
+Result<Findings> Tidy::run(const access::Client& caller, const Result<FindingsRequest>& request) {
   TRY(require_role(caller, access::Role::owner, kAction));
-  Fields fields(or_empty(request));
-  Window page = read_page(fields);
-  page.after = read_cursor(fields).value_or(Cursor()).first;
-  TRY(fields.finish());
-  return list_page(core_, caller, page);
-}
-
-Result<Findings> Tidy::run(const access::Client& caller, const Json& request) const {
-  TRY(require_role(caller, access::Role::owner, kAction));
-  Fields fields(or_empty(request));
-  const Window page = read_page(fields);
-  const bool may_draft = fields.flag("draft").value_or(true);
-  TRY(fields.finish());
-  TRY(core_.tidier->look());
-  auto drafts = may_draft ? core_.tidier->draft(std::chrono::seconds(0)) : Findings::Drafts();
-  const search::IndexState index = core_.engine->health([](auto...) { return true; }).state;
-  Findings findings = TRY(list_page(core_, caller, page));
+  const bool may_draft = TRY(request).draft;
+  TRY(scan());
+  Drafts drafts = may_draft ? drafter_.draft(std::chrono::seconds(0), {}) : Drafts();
+  const search::IndexState index = engine_.health([](auto...) { return true; }).state;
+  Findings findings = TRY(list(caller, request));
   findings.drafts = std::move(drafts);
   findings.compared_by_meaning = index == search::IndexState::fresh;
   return findings;
 }
 
-Result<Receipts> Tidy::apply(const access::Client& caller, std::string_view id, const Json& request) const {
+Result<Detection> Tidy::find(std::string_view id) {
+  if (const auto listed = TRY(store_.finding(id))) {
+    TRY(writer_.refresh());
+    const auto view = TRY(reader_.snapshot());
+    if (auto found = TRY(Detector(options_, reader_.now()).recheck(*view, *listed))) return *std::move(found);
+  }
+  return fail(Code::not_found,
+              fmt("There is no finding {}. It may be settled, or its records may have changed.", quote(id)),
+              "`memoor tidy` looks again.");
+}
+
+Result<Receipts> Tidy::apply(const access::Client& caller, std::string_view id, const Result<ApplyRequest>& request) {
   TRY(require_role(caller, access::Role::owner, kAction));
-  Fields fields(or_empty(request));
-  const bool dry_run = fields.flag("dry_run").value_or(false);
-  TRY(fields.finish());
-  const Finding finding = TRY(open_case(core_, id)).finding;
+  const bool dry_run = TRY(request).dry_run;
+  const Finding finding = TRY(find(id)).finding;
   Receipts receipts;
-  Json body;
   if (finding.proposal && dry_run) {
     receipts = {finding.proposal->id, TransactionStatus::preview, finding.proposal->revision, {}, true};
   } else if (finding.proposal) {
-    body["reason"] = "It waited too long";
-    receipts = TRY(Review(core_).reject(caller, finding.proposal->id, body));
+    const DecisionRequest rejection{{.reason = "It waited too long"}};
+    receipts = TRY(decisions_.reject(caller, finding.proposal->id, rejection));
   } else {
-    body["transactions"] = finding.transactions;
-    body["dry_run"] = dry_run;
-    receipts = TRY(Writes(core_).submit(caller, {Form::transaction}, body));
+    const Json body = {{"transactions", finding.transactions}, {"dry_run", dry_run}};
+    receipts = TRY(writes_.submit(caller, read_submission({Form::transaction}, body)));
   }
-  // The change is saved whatever becomes of this, and the next list drops the finding too.
-  if (!dry_run) (void)core_.tidier->ledger().drop({finding.id});
+  // A failure here is harmless: the change is saved, and the next `list` drops the finding.
+  if (!dry_run) (void)store_.drop({finding.id});
   return receipts;
 }
 
-Result<> Tidy::dismiss(const access::Client& caller, std::string_view id) const {
-  return as_owner(core_, caller, "DISMISS", "", kAction, [&]() -> Result<> {
-    const tidy::Case found = TRY(open_case(core_, id));
-    return core_.tidier->ledger().dismiss(found.finding.id, found.marks);
+Result<> Tidy::dismiss(const access::Client& caller, std::string_view id) {
+  return audit_.as_owner(caller, "DISMISS", kAction, [&]() -> Result<> {
+    const Detection found = TRY(find(id));
+    return store_.dismiss(found.finding.id, found.dismissal_keys);
   });
 }
 
-bool Tidy::listens_to(const access::Client& reader) const {
-  const ChatOptions& chat = core_.options.chat;
-  return chat.sort_conversations && reader.role >= access::Role::propose && tidy::privacy_of(reader) <= chat.privacy;
-}
-
-void Tidy::overhear(Talk talk) const {
-  if (listens_to(talk.reader)) core_.tidier->talks().hold(std::move(talk));
-}
-
-Json to_json(const Findings& findings) {
-  Json json;
-  json["checked_at"] = findings.checked_at ? Json(format_instant(*findings.checked_at)) : Json();
-  for (size_t at = 0; at < findings.counts.size(); ++at) json["counts"][kFindingKindNames[at]] = findings.counts[at];
-  json["findings"] = Json::array();
-  for (const Finding& finding : findings.page.items) json["findings"].push_back(json_of(finding));
-  json["next_cursor"] = findings.page.next_cursor.empty() ? Json() : Json(findings.page.next_cursor);
-  if (findings.drafts) {
-    json["proposals"] = findings.drafts->proposals;
-    json["notes"] = findings.drafts->notes;
-    json["compared_by_meaning"] = findings.compared_by_meaning;
-  }
-  return json;
-}
-
-}  // namespace memoor
+}  // namespace memoor::tidy

@@ -1,115 +1,72 @@
 #pragma once
 
-#include <memory>
+#include "memory/listing.hpp"
+#include "memory/review/decisions.hpp"
+#include "tidy/drafter.hpp"
 
-#include "access/client.hpp"
-#include "memory/results.hpp"
-#include "platform/files.hpp"
-#include "support/json.hpp"
+namespace memoor::tidy {
 
-namespace memoor {
-
-struct Core;
-class Tidier;
-
-/// In the order in which they are listed, which is also a good one to apply them in.
-enum class FindingKind : uint8_t {
-  old_proposal,
-  duplicate,
-  contradiction,
-  expired,
-  changed_dependency,
-  broken_link,
-  unconfirmed,
-  no_source,
-  fragments,
-};
-inline constexpr std::array<std::string_view, 9> kFindingKindNames = {
-    "old_proposal", "duplicate",   "contradiction", "expired",  "changed_dependency",
-    "broken_link",  "unconfirmed", "no_source",     "fragments"};
-constexpr const auto& names_of(FindingKind) { return kFindingKindNames; }
-
-/// Something that would be better changed, and the change. JSON: its members.
-struct Finding {
-  /// The same in every run, for as long as its records say the same.
-  std::string id;
-  FindingKind kind = FindingKind::duplicate;
-  /// What is wrong, and what applying it does, each in a sentence.
-  std::string summary, remedy;
-  /// Of duplicates and contradictions, the one that stays comes first.
-  std::vector<Memory> memories;
-  /// A list that `POST /v1/transactions` takes. Empty for an old proposal, which is rejected.
-  Json transactions = Json::array();
-  std::optional<TransactionSummary> proposal;
-  /// The names that lead nowhere.
-  std::vector<std::string> links;
-
-  /// What a record rested on, and what stands there now. `after` is empty if nothing does.
-  struct Shift {
-    std::string id, before, after;
-  };
-  std::vector<Shift> changes;
+struct FindingsRequest {
+  std::optional<FindingKind> kind;
+  PageRequest page;
+  /// For a run: whether to ask the chat model for drafts.
+  bool draft = true;
 };
 
-/// JSON: `{checked_at, counts, findings, next_cursor}`, and after a run `proposals` and `notes`.
+struct ApplyRequest {
+  bool dry_run = false;
+};
+
 struct Findings {
   std::optional<Instant> checked_at;
-  std::array<size_t, kFindingKindNames.size()> counts{};
+  FindingCounts counts{};
   Listing<Finding> page;
-
-  /// After a run: the ids of the chat model's transactions, and what the run had to leave undone.
-  struct Drafts {
-    std::vector<std::string> proposals, notes;
-  };
+  /// Set after a run.
   std::optional<Drafts> drafts;
-  /// After a run: whether the embedding model had read every record, so that all were compared by meaning.
+  /// After a run: whether every record had its vector, so that all were compared by meaning.
   bool compared_by_meaning = false;
 };
 
-/// The user's side of a conversation through the gateway, so far.
-struct Talk {
-  struct Turn {
-    /// Names the conversation up to here.
-    std::string key;
-    std::string text;
-  };
-
-  /// With the ceiling of what the conversation may have been told.
-  access::Client reader;
-  /// Empty leaves each to the client.
-  std::string scope, user;
-  std::vector<Turn> turns;
-};
-
-/// Finding what has gone stale, for the owner to decide on. All but the last two are for owners.
+/// Finds problems in the vault, and lets an owner fix or dismiss each. Any thread but the writer's may call it.
 class Tidy {
  public:
-  explicit Tidy(Core& core) : core_(core) {}
+  Tidy(VaultReader& reader, Writer& writer, search::Engine& engine, const Writes& writes, const Decisions& decisions,
+       access::AuditLog& audit, TidyStore& store, Drafter& drafter, const TidyOptions& options)
+      : reader_(reader),
+        writer_(writer),
+        engine_(engine),
+        writes_(writes),
+        decisions_(decisions),
+        audit_(audit),
+        store_(store),
+        drafter_(drafter),
+        options_(options) {}
 
-  /// What the last run found, less what no longer holds. `kind`, `limit` (50, at most 1,000), `cursor`.
-  Result<Findings> list(const access::Client& caller, const Json& request) const;
-  /// Looks through the vault, and lists. Takes `kind`, `limit`, and `draft`: false leaves the chat model out.
-  Result<Findings> run(const access::Client& caller, const Json& request) const;
+  /// Lists the findings of the last scan that still apply.
+  Result<Findings> list(const access::Client& caller, const Result<FindingsRequest>& request);
+  /// Scans, drafts and lists.
+  Result<Findings> run(const access::Client& caller, const Result<FindingsRequest>& request);
+  /// Both give `not_found` if the texts of the finding's records have changed.
+  Result<Receipts> apply(const access::Client& caller, std::string_view id, const Result<ApplyRequest>& request);
+  Result<> dismiss(const access::Client& caller, std::string_view id);
 
-  /// Takes `dry_run`. A finding whose records have come to say something else is `not_found`.
-  Result<Receipts> apply(const access::Client& caller, std::string_view id, const Json& request) const;
-  Result<> dismiss(const access::Client& caller, std::string_view id) const;
-
-  /// Whether a conversation that is read with this ceiling would be sorted.
-  bool listens_to(const access::Client& reader) const;
-  /// Holds it in memory, in place of its earlier state, until it has gone quiet.
-  void overhear(Talk talk) const;
+  /// Scans the vault, and stores the findings. It changes no record.
+  Result<> scan(const std::stop_token& stop = {});
 
  private:
-  Core& core_;
+  Result<Detection> find(std::string_view id);
+
+  VaultReader& reader_;
+  Writer& writer_;
+  search::Engine& engine_;
+  const Writes& writes_;
+  const Decisions& decisions_;
+  access::AuditLog& audit_;
+  TidyStore& store_;
+  Drafter& drafter_;
+  TidyOptions options_;
+  /// Lets only one scan run at a time.
+  Mutex scan_mutex_;
 };
 
-Json to_json(const Findings& findings);
-
-/// Checks the chat model's settings and starts the schedule. `file` is first touched when there is something to keep.
-Result<std::shared_ptr<Tidier>> start_tidier(Core& core, const Path& file);
-
-/// Counts, in memory, which records came back together.
-void note_recall(Core& core, const access::Client& caller, const Recall& recall);
-
-}  // namespace memoor
+}  // namespace memoor::tidy

@@ -1,7 +1,7 @@
 #include <fstream>
 
 #include "helpers/testing.hpp"
-#include "importers/formats.hpp"
+#include "importers/import_job.hpp"
 
 namespace memoor::importers {
 namespace {
@@ -22,8 +22,8 @@ std::vector<std::string> imported(const std::string& name, std::string_view text
     }
     return reply;
   };
-  const Channels channels{send, [](const Json&) { return Result<>(); }};
-  must(run_import(must(Source::open(folder / name, name, false)), {{"format", format}}, channels));
+  const Callbacks callbacks{send, [](const Json&) { return Result<>(); }};
+  must(run_import(must(Source::open(folder / name, name, false)), {{"format", format}}, callbacks));
   return contents;
 }
 

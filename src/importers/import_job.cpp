@@ -1,4 +1,4 @@
-#include "importers/run.hpp"
+#include "importers/import_job.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -7,84 +7,84 @@
 #include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "transfer/transfer.hpp"
+#include "transfer/importer.hpp"
 
 namespace memoor::importers {
 namespace {
 
 constexpr size_t kBatchBytes = size_t{4} << 20;
 constexpr size_t kMaxMemoryBytes = size_t{24} << 20;
-constexpr size_t kSample = 10;
+constexpr size_t kSampleSize = 10;
 constexpr size_t kSampleBytes = 300;
 constexpr size_t kMaxUsers = 20;
 
-std::string place_of(const File& file, const JsonItem& item) {
+std::string location_of(const File& file, const JsonItem& item) {
   if (item.number == 0) return fmt("{}:{}", file.name, item.line);
   return fmt("{}:{}, item {}", file.name, item.line, item.number);
 }
 
 }  // namespace
 
-Run::Run(const Source& source, const Files& files, Format format, Json request, const Channels& channels)
+ImportJob::ImportJob(const Source& source, const Files& files, Format format, Json request, const Callbacks& callbacks)
     : source_(source),
       format_(format),
-      channels_(channels),
+      callbacks_(callbacks),
       request_(std::move(request)),
       unread_files_(source.files().size() - files.size()) {
   request_["memories"] = Json::array();
   for (const File* file : files) total_ += file->size;
-  for (const std::string_view name : kArrivalNames) counts_[name] = 0U;
+  for (const std::string_view name : kImportOutcomeNames) counts_[name] = 0U;
 }
 
-Json Run::memory(std::string_view content) const {
+Json ImportJob::memory(std::string_view content) const {
   Json made;
   made["content"] = content;
   made["source"] = fmt("import:{}", name_of(format_));
   return made;
 }
 
-Result<> Run::add(std::string where, Json memory) {
+Result<> ImportJob::add(std::string where, Json memory) {
   const size_t bytes = dump(memory).size();
   if (bytes > kMaxMemoryBytes) return skip(where, Error{Code::too_large, "The memory is larger than 24 MiB as JSON."});
-  places_.push_back(std::move(where));
+  locations_.push_back(std::move(where));
   request_["memories"].push_back(std::move(memory));
   waiting_bytes_ += bytes;
-  return places_.size() == kMaxTransactions || waiting_bytes_ >= kBatchBytes ? flush() : Result<>();
+  return locations_.size() == kMaxTransactions || waiting_bytes_ >= kBatchBytes ? flush() : Result<>();
 }
 
-Result<> Run::skip(const std::string& where, const Error& cause) {
+Result<> ImportJob::skip(const std::string& where, const Error& cause) {
   return take_result(where, {},
                      {{"outcome", "skipped"}, {"code", name_of(cause.code)}, {"cause", message_with_hint(cause)}});
 }
 
-Result<> Run::skip(const std::string& where, std::string cause) {
+Result<> ImportJob::skip(const std::string& where, std::string cause) {
   return skip(where, Error{Code::invalid_request, std::move(cause)});
 }
 
-Result<> Run::warn(const std::string& where, std::string_view message) {
-  return channels_.tell({{"event", "warning"}, {"where", where}, {"cause", message}});
+Result<> ImportJob::warn(const std::string& where, std::string_view message) {
+  return callbacks_.on_event({{"event", "warning"}, {"where", where}, {"cause", message}});
 }
 
-Result<> Run::take_result(const std::string& where, const Json& memory, const Json& result) {
-  Arrival outcome = parse_name<Arrival>(text_of(result, "outcome")).value_or(Arrival::skipped);
-  const bool is_new = outcome == Arrival::added || outcome == Arrival::pending;
+Result<> ImportJob::take_result(const std::string& where, const Json& memory, const Json& result) {
+  ImportOutcome outcome = parse_name<ImportOutcome>(text_of(result, "outcome")).value_or(ImportOutcome::skipped);
+  const bool is_new = outcome == ImportOutcome::added || outcome == ImportOutcome::pending;
   if (is_new && member(request_, "dry_run") == true && !previewed_.insert(text_of(result, "id")).second) {
-    outcome = Arrival::present;
-  } else if (is_new && sample_.size() < kSample) {
+    outcome = ImportOutcome::present;
+  } else if (is_new && sample_.size() < kSampleSize) {
     sample_.push_back(truncate(text_of(memory, "content"), kSampleBytes));
   }
   counts_[name_of(outcome)] = count_of(counts_, name_of(outcome)) + 1;
-  if (outcome == Arrival::skipped) {
-    return channels_.tell({{"event", "skipped"},
-                           {"where", where},
-                           {"code", text_of(result, "code")},
-                           {"cause", text_of(result, "cause")}});
+  if (outcome == ImportOutcome::skipped) {
+    return callbacks_.on_event({{"event", "skipped"},
+                                {"where", where},
+                                {"code", text_of(result, "code")},
+                                {"cause", text_of(result, "cause")}});
   }
-  if (outcome != Arrival::present && member(result, "personal").is_object()) {
+  if (outcome != ImportOutcome::present && member(result, "personal").is_object()) {
     ++personal_;
     Json event = {{"event", "personal"}, {"where", where}};
     event.update(member(result, "personal"));
-    TRY(channels_.tell(event));
+    TRY(callbacks_.on_event(event));
   }
   const std::string user = text_of(memory, "user_id");
   if (!user.empty() && user != kDefaultUser && !request_.contains("user_id") && users_.size() < kMaxUsers) {
@@ -93,31 +93,31 @@ Result<> Run::take_result(const std::string& where, const Json& memory, const Js
   return result.contains("note") ? warn(where, text_of(result, "note")) : Result<>();
 }
 
-Result<> Run::flush() {
-  const auto places = std::exchange(places_, {});
+Result<> ImportJob::flush() {
+  const auto locations = std::exchange(locations_, {});
   waiting_bytes_ = 0;
-  const auto reply = channels_.send(request_);
+  const auto reply = callbacks_.send(request_);
   const Json sent = std::exchange(request_["memories"], Json::array());
   if (!reply) return std::unexpected(reply.error());
   const Json& results = member(*reply, "results");
-  if (!results.is_array() || results.size() != places.size()) {
+  if (!results.is_array() || results.size() != locations.size()) {
     return fail(Code::upstream_failed, "The server did not answer for every item.");
   }
   for (const Json& id : member(*reply, "transactions")) transactions_.push_back(id);
-  for (size_t at = 0; at < places.size(); ++at) TRY(take_result(places[at], sent[at], results[at]));
-  return places.empty() ? Result<>() : show_progress();
+  for (size_t at = 0; at < locations.size(); ++at) TRY(take_result(locations[at], sent[at], results[at]));
+  return locations.empty() ? Result<>() : show_progress();
 }
 
-Result<> Run::show_progress() {
+Result<> ImportJob::show_progress() {
   const auto time = std::chrono::steady_clock::now();
   if (time - last_shown_ < std::chrono::milliseconds(200)) return {};
   last_shown_ = time;
   Json event = {{"event", "progress"}, {"done", done_}, {"total", total_}};
   event.update(counts_);
-  return channels_.tell(event);
+  return callbacks_.on_event(event);
 }
 
-Json Run::report() const {
+Json ImportJob::report() const {
   Json report = {{"event", "done"}, {"format", name_of(format_)}, {"dry_run", member(request_, "dry_run")}};
   report.update(counts_);
   report["personal"] = personal_;
@@ -129,7 +129,7 @@ Json Run::report() const {
   return report;
 }
 
-Result<Reader> Run::open(const File& file) {
+Result<Reader> ImportJob::open(const File& file) {
   Reader reader = TRY(source_.read(file));
   return [this, reader = std::move(reader)](std::span<char> buffer) -> Result<size_t> {
     const size_t count = TRY(reader(buffer));
@@ -139,7 +139,7 @@ Result<Reader> Run::open(const File& file) {
   };
 }
 
-Result<std::optional<std::string>> Run::text(const File& file, size_t limit_mebibytes) {
+Result<std::optional<std::string>> ImportJob::text(const File& file, size_t limit_mebibytes) {
   const size_t limit = limit_mebibytes << 20;
   auto whole = file.size > limit
                    ? fail(Code::too_large, fmt("The file is larger than {} MiB.", limit_mebibytes), "Split it.")
@@ -149,7 +149,8 @@ Result<std::optional<std::string>> Run::text(const File& file, size_t limit_mebi
   return std::nullopt;
 }
 
-Result<> Run::each_json(const Files& files, const Visit& visit, const std::function<bool(const JsonItem&)>& needs) {
+Result<> ImportJob::each_json(const Files& files, const Visit& visit,
+                              const std::function<bool(const JsonItem&)>& should_parse) {
   for (const File* file : files) {
     const auto reader = open(*file);
     if (!reader) {
@@ -158,9 +159,9 @@ Result<> Run::each_json(const Files& files, const Visit& visit, const std::funct
     }
     Result<> visited;
     auto scanned = each_json_item(*reader, [&](const JsonItem& item) -> Result<bool> {
-      if (!item.flaw && needs && !needs(item)) return true;
+      if (!item.error && should_parse && !should_parse(item)) return true;
       const Result<Json> value = item.parse();
-      std::string where = place_of(*file, item);
+      std::string where = location_of(*file, item);
       visited = value ? visit({*value, item, std::move(where)}) : skip(where, value.error());
       return visited.has_value();
     });
@@ -171,10 +172,10 @@ Result<> Run::each_json(const Files& files, const Visit& visit, const std::funct
   return {};
 }
 
-void Run::survey(const Files& files, std::initializer_list<std::string_view> words,
-                 const std::function<void(const Json&)>& visit) const {
+void ImportJob::prescan(const Files& files, std::initializer_list<std::string_view> words,
+                        const std::function<void(const Json&)>& visit) const {
   const auto look = [&](const JsonItem& item) -> Result<bool> {
-    if (item.flaw || std::ranges::none_of(words, [&](auto word) { return item.text.contains(word); })) return true;
+    if (item.error || std::ranges::none_of(words, [&](auto word) { return item.text.contains(word); })) return true;
     if (const auto value = parse_json(item.text)) visit(*value);
     return true;
   };
@@ -183,20 +184,21 @@ void Run::survey(const Files& files, std::initializer_list<std::string_view> wor
   }
 }
 
-void put(Json& memory, const char* name, const Json& value) {
+void set_if_present(Json& memory, const char* name, const Json& value) {
   if (value.is_string() ? !value.get_ref<const std::string&>().empty() : !value.empty()) memory[name] = value;
 }
 
 Json date_of(const Json& value) {
-  // Smaller numbers are days or years, and the first bound falls in 1973 and the second in 5138.
-  constexpr double kLeastSeconds = 1e8, kMostSeconds = 1e11;
+  // These bounds are the years 1973 and 5138. A smaller number is a day or a year, and a larger one is milliseconds.
+  constexpr double kMinSeconds = 1e8, kMaxSeconds = 1e11;
   double seconds = value.is_number() ? value.get<double>() : 0;
   if (value.is_string()) {
     const std::string_view text = trim(value.get_ref<const std::string&>());
-    if (std::from_chars(text.begin(), text.end(), seconds).ptr != text.end()) return value;
+    const char* end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, seconds).ptr != end) return value;
   }
-  if (seconds >= kMostSeconds) seconds /= 1'000;
-  if (seconds >= kLeastSeconds && seconds < kMostSeconds) {
+  if (seconds >= kMaxSeconds) seconds /= 1'000;
+  if (seconds >= kMinSeconds && seconds < kMaxSeconds) {
     return format_instant(Instant(std::chrono::seconds(static_cast<int64_t>(seconds))));
   }
   return value == 0 ? Json() : value;

@@ -3,29 +3,27 @@
 #include <algorithm>
 #include <ranges>
 
-#include "memory/review/conflict_finder.hpp"
+#include "memory/conflict.hpp"
 #include "memory/visibility.hpp"
 #include "search/index/analyzer.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "tidy/case.hpp"
+#include "tidy/detector.hpp"
 
 namespace memoor::tidy {
 namespace {
 
-using vault::StoredRecord;
+constexpr size_t kMaxFragmentBytes = 500;
+constexpr size_t kMinFragments = 3;
+constexpr size_t kMaxTopicTokens = 8;
 
-constexpr size_t kFragmentBytes = 500;
-constexpr size_t kLeastFragments = 3;
-constexpr size_t kLongestTopic = 8;
-
-/// A text as words and Chinese characters. An empty piece stands for punctuation.
-struct Pieces {
+/// A text as words and Chinese characters. An empty token stands for punctuation.
+struct Tokens {
   std::vector<std::string_view> all;
-  /// Folded, each between spaces.
-  std::string spaced = " ";
+  /// All tokens after `fold`, with a space on each side of each.
+  std::string folded = " ";
 
-  explicit Pieces(std::string_view text) {
+  explicit Tokens(std::string_view text) {
     const char* word_end = nullptr;
     for (size_t at = 0; at < text.size();) {
       const size_t start = at;
@@ -40,43 +38,43 @@ struct Pieces {
       }
       if (in_word) word_end = bytes.data() + bytes.size();
     }
-    for (const std::string_view piece : all) spaced += fold(piece) + " ";
+    for (const std::string_view token : all) folded += fold(token) + " ";
   }
 };
 
 struct Topic {
   std::string_view name;
-  /// As `Pieces::spaced` has it.
-  std::string spaced;
-  size_t holders = 0;
+  /// In the form of `Tokens::folded`.
+  std::string folded;
+  size_t text_count = 0;
 };
 
-bool can_name_topic(std::span<const std::string_view> run) {
-  const auto means_something = [](std::string_view piece) {
-    return piece.find_first_not_of("0123456789") != piece.npos && !search::query_terms(piece).empty();
+bool can_name_topic(std::span<const std::string_view> phrase) {
+  const auto means_something = [](std::string_view token) {
+    return token.find_first_not_of("0123456789") != token.npos && !search::query_terms(token).empty();
   };
   size_t second_letter = 0;
-  next_char(run.front(), second_letter);
-  return (run.size() > 1 || second_letter < run.front().size()) && means_something(run.front()) &&
-         means_something(run.back());
+  next_char(phrase.front(), second_letter);
+  return (phrase.size() > 1 || second_letter < phrase.front().size()) && means_something(phrase.front()) &&
+         means_something(phrase.back());
 }
 
-/// The phrase that most of the texts share, and of those the longest.
-Topic topic_of(std::span<const Pieces> texts) {
-  Topic best{.holders = kLeastFragments};
-  for (const Pieces& text : texts) {
+/// The phrase that most of the texts share, and the longest such phrase.
+Topic topic_of(std::span<const Tokens> texts) {
+  Topic best{.text_count = kMinFragments};
+  for (const Tokens& text : texts) {
     const std::span all(text.all);
     for (size_t start = 0; start < all.size(); ++start) {
-      std::string spaced = " ";
-      for (size_t end = start; end < std::min(all.size(), start + kLongestTopic) && !all[end].empty(); ++end) {
-        spaced += fold(all[end]) + " ";
-        const size_t holders =
-            std::ranges::count_if(texts, [&](const Pieces& one) { return one.spaced.contains(spaced); });
-        if (holders < best.holders) break;
+      std::string folded = " ";
+      for (size_t end = start; end < std::min(all.size(), start + kMaxTopicTokens) && !all[end].empty(); ++end) {
+        folded += fold(all[end]) + " ";
+        const size_t text_count =
+            std::ranges::count_if(texts, [&](const Tokens& one) { return one.folded.contains(folded); });
+        if (text_count < best.text_count) break;
         const std::string_view name(all[start].begin(), all[end].end());
-        if (std::pair(holders, name.size()) > std::pair(best.holders, best.name.size()) &&
+        if (std::pair(text_count, name.size()) > std::pair(best.text_count, best.name.size()) &&
             can_name_topic(all.subspan(start, end - start + 1))) {
-          best = {name, spaced, holders};
+          best = {name, folded, text_count};
         }
       }
     }
@@ -107,9 +105,9 @@ Json note_of(Records fragments, std::string_view topic, const std::string& id) {
   note["confidence"] = name_of(first.confidence);
   note["kind"] = name_of(first.kind);
   note["importance"] = importance;
-  note["tags"] = gathered(fragments, &Record::tags);
-  note["aliases"] = gathered(fragments, &Record::aliases);
-  note["depends_on"] = gathered(fragments, &Record::depends_on);
+  note["tags"] = merged_list(fragments, &Record::tags);
+  note["aliases"] = merged_list(fragments, &Record::aliases);
+  note["depends_on"] = merged_list(fragments, &Record::depends_on);
   note["on_similar"] = "keep";
   note["source"] = kSource;
   note["reason"] = "These fragments are often recalled together";
@@ -118,11 +116,11 @@ Json note_of(Records fragments, std::string_view topic, const std::string& id) {
 
 }  // namespace
 
-std::string shelf_of_fragment(const vault::View& view, const StoredRecord& stored) {
+std::string fragment_group(const vault::View& view, const StoredRecord& stored) {
   const Record& record = stored.record;
   const bool is_short =
-      record.content.size() <= kFragmentBytes && !record.content.contains('\n') && record.title.empty();
-  const bool stands_alone = record.pinned || record.expire_at || record.starts() > now() || stored.version.plain ||
+      record.content.size() <= kMaxFragmentBytes && !record.content.contains('\n') && record.title.empty();
+  const bool stands_alone = record.pinned || record.expire_at || record.starts() > view.now() || stored.version.plain ||
                             record.source == kSource || record.domain == kSessionsDomain ||
                             record.domain == "sources" || record.domain == "decisions";
   const bool can_be_linked = record.id.find_first_of("[]#|\\`") == record.id.npos;
@@ -133,11 +131,11 @@ std::string shelf_of_fragment(const vault::View& view, const StoredRecord& store
              name_of(record.confidence), name_of(record.kind), vault::number_of(stored.repo));
 }
 
-Verdict as_fragments(vault::View& view, Records records, Instant time) {
-  if (records.size() < kLeastFragments) return std::nullopt;
-  const std::string shelf = shelf_of_fragment(view, records.front());
-  const auto belongs = [&](const StoredRecord& one) { return shelf_of_fragment(view, one) == shelf; };
-  if (shelf.empty() || !std::ranges::all_of(records, belongs)) return std::nullopt;
+MaybeDetection detect_fragments(vault::View& view, Records records, Instant time) {
+  if (records.size() < kMinFragments) return std::nullopt;
+  const std::string group = fragment_group(view, records.front());
+  const auto belongs = [&](const StoredRecord& one) { return fragment_group(view, one) == group; };
+  if (group.empty() || !std::ranges::all_of(records, belongs)) return std::nullopt;
   // A note made for one repository cannot retire records in the other.
   if (view.policy().keeps_out_of_git(records.front().record.privacy) !=
       (records.front().repo == vault::RepoId::private_store)) {
@@ -146,21 +144,21 @@ Verdict as_fragments(vault::View& view, Records records, Instant time) {
 
   std::vector<StoredRecord> sorted(records.begin(), records.end());
   std::ranges::sort(sorted, {}, [](const StoredRecord& one) { return std::tie(one.time, one.record.id); });
-  std::vector<Pieces> texts;
+  std::vector<Tokens> texts;
   texts.reserve(sorted.size());
   for (const StoredRecord& stored : sorted) texts.emplace_back(stored.record.content);
   const Topic topic = topic_of(texts);
   if (topic.name.empty()) return std::nullopt;
 
-  Case found{{.kind = FindingKind::fragments}};
+  Detection found{{.kind = FindingKind::fragments}};
   for (size_t at = 0; at < sorted.size(); ++at) {
-    if (!texts[at].spaced.contains(topic.spaced)) continue;
-    const auto clashes = [&](const StoredRecord& other) { return seem_to_conflict(other, sorted[at], time); };
-    if (std::ranges::any_of(found.records, clashes)) return std::nullopt;
+    if (!texts[at].folded.contains(topic.folded)) continue;
+    const auto conflicts = [&](const StoredRecord& other) { return seem_to_conflict(other, sorted[at], time); };
+    if (std::ranges::any_of(found.records, conflicts)) return std::nullopt;
     found.records.push_back(sorted[at]);
-    found.marks.push_back(mark_of(FindingKind::fragments, sorted[at].record.id));
+    found.dismissal_keys.push_back(dismissal_key(FindingKind::fragments, sorted[at].record.id));
   }
-  found = std::move(found).named();
+  found = std::move(found).with_id();
   const std::string id = "note" + found.finding.id.substr(1);
   if (TRY(view.find(id))) return std::nullopt;
   found.finding.summary =
@@ -168,7 +166,7 @@ Verdict as_fragments(vault::View& view, Records records, Instant time) {
   found.finding.remedy = "Gather them, word for word, in one note that links to them, and archive them.";
   found.finding.transactions.push_back(note_of(found.records, topic.name, id));
   for (const StoredRecord& stored : found.records) {
-    (*TRY(add_step(view, found, "ARCHIVE", stored, "It is now part of a note")))["superseded_by"] = id;
+    (*TRY(add_transaction(view, found, "ARCHIVE", stored, "It is now part of a note")))["superseded_by"] = id;
   }
   return found;
 }

@@ -1,0 +1,151 @@
+// The routes of tidy.
+
+#include "api/schema.hpp"
+#include "rest/routes.hpp"
+#include "tidy/tidy.hpp"
+
+namespace memoor::rest {
+namespace {
+
+using tidy::kFindingKindNames;
+
+tidy::FindingsRequest read_findings_query(Fields& fields) {
+  return {fields.choice<tidy::FindingKind>("kind"), api::read_page(fields)};
+}
+
+tidy::FindingsRequest read_tidy_run(Fields& fields) {
+  tidy::FindingsRequest request{fields.choice<tidy::FindingKind>("kind")};
+  request.page.limit = fields.integer("limit", 1, 1'000).value_or(request.page.limit);
+  request.draft = fields.flag("draft").value_or(true);
+  return request;
+}
+
+tidy::ApplyRequest read_application(Fields& fields) { return {fields.flag("dry_run").value_or(false)}; }
+
+Json finding_json(const tidy::Finding& finding) {
+  Json json = {
+      {"id", finding.id},         {"kind", name_of(finding.kind)},         {"summary", finding.summary},
+      {"remedy", finding.remedy}, {"memories", list_of(finding.memories)}, {"transactions", finding.transactions}};
+  if (finding.proposal) json["proposal"] = to_json(*finding.proposal);
+  if (!finding.broken_links.empty()) json["links"] = finding.broken_links;
+  for (const auto& change : finding.changes) {
+    json["changes"].push_back({{"id", change.id}, {"before", change.before}, {"after", or_null(change.after)}});
+  }
+  return json;
+}
+
+Answer respond_with_findings(const Result<tidy::Findings>& findings) {
+  if (!findings) return std::unexpected(findings.error());
+  Json json;
+  json["checked_at"] = or_null(findings->checked_at.transform(format_instant).value_or(""));
+  for (size_t at = 0; at < kFindingKindNames.size(); ++at) json["counts"][kFindingKindNames[at]] = findings->counts[at];
+  json["findings"] = Json::array();
+  for (const tidy::Finding& finding : findings->page.items) json["findings"].push_back(finding_json(finding));
+  json["next_cursor"] = or_null(findings->page.next_cursor);
+  if (const auto& drafts = findings->drafts) {
+    json["proposals"] = drafts->proposals;
+    json["notes"] = drafts->notes;
+    json["compared_by_meaning"] = findings->compared_by_meaning;
+  }
+  return http::json_response(json);
+}
+
+}  // namespace
+
+void add_tidy_routes(RouteList& list, tidy::Tidy& tidy) {
+  list.add("GET", "/v1/tidy",
+           {.name = "list_findings",
+            .summary = "List what the last run of tidy found",
+            .role = Role::owner,
+            .query = "FindingQuery",
+            .reply = "Findings"},
+           [&](const JsonCall& call) {
+             return respond_with_findings(tidy.list(call.caller, api::parse_request(call.fields, read_findings_query)));
+           });
+  list.add("POST", "/v1/tidy",
+           {.name = "run_tidy",
+            .summary = "Look through the vault for what could be tidied",
+            .role = Role::owner,
+            .body = "TidyRun",
+            .reply = "Findings"},
+           [&](const JsonCall& call) {
+             return respond_with_findings(tidy.run(call.caller, api::parse_request(call.fields, read_tidy_run)));
+           });
+  list.add("POST", "/v1/tidy/{id}/apply",
+           {.name = "apply_finding",
+            .summary = "Apply a finding's transactions",
+            .role = Role::owner,
+            .body = "FindingApplication",
+            .reply = "Result"},
+           [&](const JsonCall& call) {
+             return respond(tidy.apply(call.caller, call.id, api::parse_request(call.fields, read_application)));
+           });
+  list.add(
+      "POST", "/v1/tidy/{id}/dismiss",
+      {.name = "dismiss_finding", .summary = "Never list a finding again", .role = Role::owner, .reply = "Dismissal"},
+      [&](const JsonCall& call) -> Answer {
+        TRY(tidy.dismiss(call.caller, call.id));
+        return http::json_response({{"id", call.id}, {"dismissed", true}});
+      });
+}
+
+void add_tidy_schemas(Json& all) {
+  using namespace api::schema;
+  const Json relation = choice(std::span(kRelationNames).first(4));
+  all["GraphQuery"] = request({{"depth", count_between(1, 3), "How many links away to go; by default 1."},
+                               {"limit", count_between(1, 200), "How many other memories; by default 30."}});
+  const Json node = reply({{"id", text()},
+                           {"title", api::schema::or_null(text())},
+                           {"content", text()},
+                           {"truncated", flag(), "Whether `content` is only the start of the text."},
+                           {"domain", text()},
+                           {"scope", text()},
+                           {"status", choice(kStatusNames)},
+                           {"depth", count()}});
+  const Property changed = {"changed", flag(), "Whether what is rested on has changed since."};
+  all["Graph"] = reply({{"id", text()},
+                        {"nodes", list(node), "The memory itself comes first."},
+                        {"edges", list(reply({{"from", text()}, {"to", text()}, {"relation", relation}, changed}))},
+                        {"truncated", flag(), "Whether `limit` left any out."}});
+
+  all["Reason"] = reply({{"id", text()},
+                         {"reason_for", text(), "The hit, or another of its reasons."},
+                         {"relation", choice(std::span(kRelationNames).first(2))},
+                         changed});
+  all["Reason"]["description"] = "Also has a memory's members, unless the reply gives that memory elsewhere.";
+  all["Reason"]["additionalProperties"] = true;
+  all["Memory"]["properties"]["reasons"] = list(named("Reason"));
+  all["Memory"]["properties"]["reasons"]["description"] = "In recall, if asked for: what it rests on.";
+
+  const Properties page = {{"kind", choice(kFindingKindNames), "Only this kind."},
+                           {"limit", count_between(1, 1'000), "How many to a page; by default 50."}};
+  all["FindingQuery"] = request(page + Properties{{"cursor", text(), "The `next_cursor` of the page before."}});
+  all["TidyRun"] = request(page + Properties{{"draft", flag(), "False leaves the chat model out of this run."}});
+  all["FindingApplication"] = request({{"dry_run", flag(), "Gives the diff and changes nothing."}});
+  all["Dismissal"] = reply({{"id", text()}, {"dismissed", flag()}});
+  const Json change =
+      reply({{"id", text()}, {"before", text()}, {"after", api::schema::or_null(text()), "Null if it is retired."}});
+  all["Finding"] =
+      reply({{"id", text(), "The same in every run, while its records say the same."},
+             {"kind", choice(kFindingKindNames)},
+             {"summary", text()},
+             {"remedy", text(), "What applying it does."},
+             {"memories", list(named("Memory")), "Of duplicates and contradictions, the first stays."},
+             {"transactions", list(named("Transaction")), "Empty for an old proposal, which is rejected."}},
+            {{"proposal", named("TransactionSummary")},
+             {"links", list(text()), "The names that lead nowhere."},
+             {"changes", list(change), "What the memory rested on, and what stands there now."}});
+  Properties counts;
+  for (const std::string_view kind : kFindingKindNames) counts.push_back({std::string(kind), count()});
+  all["Findings"] = reply({{"checked_at", api::schema::or_null(text()), "Null before the first run."},
+                           {"counts", reply(counts), "By kind, each at most 1,000."},
+                           {"findings", list(named("Finding"))},
+                           {"next_cursor", api::schema::or_null(text()), "Null on the last page."}},
+                          {{"proposals", list(text()), "After a run: the transactions that the chat model drafted."},
+                           {"notes", list(text()), "After a run: what it had to leave undone, and why."},
+                           {"compared_by_meaning", flag(),
+                            "After a run: false if the embedding model is off or has not read every record, so that "
+                            "repeats in other words may be missing."}});
+}
+
+}  // namespace memoor::rest

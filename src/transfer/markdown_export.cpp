@@ -1,0 +1,46 @@
+#include "transfer/markdown_export.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "memory/context/note_format.hpp"
+#include "memory/disclosure.hpp"
+#include "support/format.hpp"
+
+namespace memoor {
+
+Result<> export_markdown(const Reads& reads, const access::Client& caller, ListRequest request,
+                         const std::function<Result<>(std::string_view piece)>& write) {
+  constexpr size_t kNotesAtOnce = 500;
+  access::Client reader = reading_for_model(caller);
+  reader.privacy = std::min(caller.privacy, request.privacy.value_or(Privacy::internal));
+  // This fails while the vault is still being scanned, when the list of domains could be incomplete.
+  request.page = {.limit = 1};
+  TRY(reads.list(reader, request));
+
+  const std::string revision = TRY(reads.revision());
+  const PackFrame frame = pack_frame(revision, request.filter.scope, {});
+  const std::vector<std::string> wanted = request.filter.domains;
+  for (const Domain& domain : TRY(reads.domains(reader))) {
+    if (wanted.empty() ? domain.name == kSessionsDomain : !std::ranges::contains(wanted, domain.name)) continue;
+    request.filter.domains = {domain.name};
+    request.page = {.limit = kNotesAtOnce};
+    std::string text = fmt("# Memory: {}\n\n{}", domain.name, frame.opening);
+    bool has_notes = false;
+    do {
+      auto listing = TRY(reads.list(reader, request));
+      for (Memory& memory : listing.items) {
+        Record& record = memory.record;
+        if (!record.title.empty()) record.content = fmt("**{}**\n{}", record.title, record.content);
+        text += pack_note(memory, {});
+        has_notes = true;
+      }
+      if (has_notes) TRY(write(std::exchange(text, {})));
+      request.page.cursor = listing.next_cursor;
+    } while (!request.page.cursor.empty());
+    if (has_notes) TRY(write(frame.closing + "\n"));
+  }
+  return {};
+}
+
+}  // namespace memoor
