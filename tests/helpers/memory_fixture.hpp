@@ -6,6 +6,7 @@
 #include "memory/read/reads.hpp"
 #include "memory/read/recaller.hpp"
 #include "memory/write/writes.hpp"
+#include "record/secret_check.hpp"
 #include "record/submission.hpp"
 #include "support/json.hpp"
 
@@ -21,6 +22,12 @@ class TestClock : public WallClock {
  private:
   std::atomic<Instant> time_ = memoor::now();
 };
+
+/// A made-up token. It is in two parts so that secret scanners pass this file.
+inline const std::string kSecret = std::string("ghp") + "_k3Vq9ZrT1mXw7LcB5nHy2PdJ8sFa4GuE6oRi";
+
+/// The `secret_scan` that a front end's parser gives a request with a secret in it.
+inline Result<> failed_secret_scan() { return refuse_secrets({{"reason", kSecret}}, ""); }
 
 /// A client that is named after its role. The owner is the person at this machine.
 inline access::Client client_with(access::Role role) {
@@ -51,6 +58,7 @@ class MemoryTest : public testing::Test {
                           Json fields = Json::object()) const {
     fields.update(
         {{"operation", operation}, {"record_id", seen.id}, {"expected_revision", seen.revision}, {"source", "test"}});
+    fields.emplace("reason", "test");
     return submit(caller, fields, {.form = Form::change});
   }
 
