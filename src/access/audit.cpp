@@ -1,24 +1,12 @@
 #include "access/audit.hpp"
 
-#include "support/json.hpp"
 #include "support/log.hpp"
 
 namespace memoor::access {
 
-Json to_json(const Attempt& attempt) {
-  Json json;
-  json["time"] = format_instant(attempt.time);
-  json["caller"] = attempt.caller;
-  json["operation"] = attempt.operation;
-  json["target"] = attempt.target;
-  json["result"] = attempt.result;
-  json["transaction_id"] = attempt.transaction_id;
-  json["revision"] = attempt.revision;
-  return json;
-}
-
 Result<std::unique_ptr<AuditLog>> AuditLog::open(const Path& file) {
   auto audit = std::make_unique<AuditLog>();
+  const Lock lock(audit->mutex_);
   // An applied write is also logged in its own commit, so a power cut can cost only the last few refusals.
   audit->database_ = TRY(sql::Database::open(file, sql::Durability::rebuildable));
   TRY(audit->database_.script(R"(
@@ -29,8 +17,8 @@ Result<std::unique_ptr<AuditLog>> AuditLog::open(const Path& file) {
 }
 
 void AuditLog::add(std::span<const Attempt> attempts) {
-  const std::scoped_lock lock(mutex_);
-  const auto added = database_.transact([&]() -> Result<> {
+  const Lock lock(mutex_);
+  const auto added = database_.transact([&]() REQUIRES(mutex_) -> Result<> {
     for (const Attempt& one : attempts) {
       TRY(database_.run(
           "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
@@ -41,8 +29,30 @@ void AuditLog::add(std::span<const Attempt> attempts) {
   if (!added) log(LogLevel::error, added.error().message);
 }
 
-Result<std::vector<Attempt>> AuditLog::find(const Search& search) {
-  const std::scoped_lock lock(mutex_);
+void AuditLog::add(std::string_view caller, std::string_view operation, std::string_view target,
+                   std::string_view result) {
+  const Attempt attempt{.time = now(),
+                        .caller = std::string(caller),
+                        .operation = std::string(operation),
+                        .target = std::string(target),
+                        .result = std::string(result)};
+  add({&attempt, 1});
+}
+
+void AuditLog::add_unauthorized(std::string_view caller, std::string_view operation) {
+  const Instant time = now();
+  if (last_unauthorized_.exchange(time) == time) return;
+  const Attempt attempt{.time = time,
+                        .caller = std::string(caller),
+                        .operation = std::string(operation),
+                        .result = std::string(name_of(Code::unauthorized))};
+  add({&attempt, 1});
+}
+
+Result<std::vector<Attempt>> AuditLog::find(const Client& caller, const Result<Search>& request) {
+  TRY(require_role(caller, Role::owner, "read the audit log"));
+  const Search search = TRY(request);
+  const Lock lock(mutex_);
   return database_.all(
       "SELECT * FROM attempts WHERE number < ?1 AND caller = coalesce(?2, caller) AND target = coalesce(?3, target) "
       "ORDER BY number DESC LIMIT ?4",
@@ -53,7 +63,7 @@ Result<std::vector<Attempt>> AuditLog::find(const Search& search) {
 }
 
 Result<> AuditLog::forget_before(Instant time) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   return database_.run("DELETE FROM attempts WHERE time < ?", {time});
 }
 

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <mutex>
+#include <atomic>
 #include <span>
-#include <string>
 
 #include "access/client.hpp"
 #include "sqlite/database.hpp"
-#include "support/json_fwd.hpp"
-#include "support/time.hpp"
+#include "support/mutex.hpp"
 
 namespace memoor::access {
 
@@ -28,26 +26,24 @@ struct Attempt {
   std::string revision;
 };
 
-/// `{time, caller, operation, target, result, transaction_id, revision}`.
-Json to_json(const Attempt& attempt);
-
 /// Every attempt made on this machine. Any thread may call it.
 class AuditLog {
  public:
   static Result<std::unique_ptr<AuditLog>> open(const Path& file);
 
-  /// A failure is logged and no more: by now the attempt has had its effect.
+  /// A failure to write is only logged, because the attempt has already had its effect.
   void add(std::span<const Attempt> attempts);
+  void add(std::string_view caller, std::string_view operation, std::string_view target,
+           std::string_view result = "applied");
+  /// Logs a credential that was not accepted, at most once a second, so that a flood cannot fill the log. `caller` is
+  /// the credential's former owner, or empty.
+  void add_unauthorized(std::string_view caller, std::string_view operation);
 
   /// Runs `act` if the caller is an owner, and logs the attempt either way. `action` completes "This client may not …".
   template <class Act>
   auto as_owner(const Client& caller, std::string_view operation, std::string_view action, Act act) {
     auto result = require_role(caller, Role::owner, action).and_then(act);
-    const Attempt attempt{.time = now(),
-                          .caller = caller.name,
-                          .operation = std::string(operation),
-                          .result = std::string(result ? "applied" : name_of(result.error().code))};
-    add({&attempt, 1});
+    add(caller.name, operation, "", result ? "applied" : name_of(result.error().code));
     return result;
   }
 
@@ -57,14 +53,15 @@ class AuditLog {
     int64_t before = INT64_MAX;
     size_t limit = 0;
   };
-  /// Newest first.
-  Result<std::vector<Attempt>> find(const Search& search);
+  /// For owners. Newest first.
+  Result<std::vector<Attempt>> find(const Client& caller, const Result<Search>& request);
 
   Result<> forget_before(Instant time);
 
  private:
-  std::mutex mutex_;
-  sql::Database database_;
+  Mutex mutex_;
+  sql::Database database_ GUARDED_BY(mutex_);
+  std::atomic<Instant> last_unauthorized_;
 };
 
 }  // namespace memoor::access

@@ -1,6 +1,6 @@
 #pragma once
 
-// Taking a purged record's names out of the audit log in this file, which may be open.
+// Removes the ids of purged records from the audit log. An `AuditLog` may have the same file open.
 
 #include <set>
 
@@ -8,10 +8,10 @@
 
 namespace memoor::access {
 
-/// Each record that a write was accepted for, with the transaction.
+/// The record id and transaction id of each accepted write.
 Result<std::vector<std::pair<std::string, std::string>>> written_targets(const Path& file);
 
-/// The attempts stay, with `purged` in place of any record or transaction of these names.
+/// Replaces these record ids and transaction ids with `purged`. The attempts themselves stay.
 Result<> erase_from_audit(const Path& file, const std::set<std::string>& names);
 
 }  // namespace memoor::access

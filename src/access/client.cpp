@@ -3,15 +3,8 @@
 #include <algorithm>
 
 #include "support/format.hpp"
-#include "support/json.hpp"
 
 namespace memoor::access {
-namespace {
-
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-Json or_null(std::optional<Instant> time) { return time ? Json(format_instant(*time)) : Json(); }
-
-}  // namespace
 
 std::string Client::listed_name() const { return name.substr(0, name.find(kNumberMark)); }
 
@@ -39,24 +32,6 @@ Result<> require_role(const Client& client, Role least, std::string_view action)
       Code::forbidden,
       fmt("It takes the `{}` role to {}, and this client has `{}`.", name_of(least), action, name_of(client.role)),
       "Ask the vault's owner to do it, or to change this client's role.");
-}
-
-Json to_json(const Client& client) {
-  Json json;
-  json["name"] = client.listed_name();
-  json["author"] = client.name;
-  json["oauth"] = client.by_oauth;
-  json["role"] = name_of(client.role);
-  json["user"] = or_null(client.user);
-  json["domains"] = client.domains;
-  json["scopes"] = client.scopes;
-  json["default_scope"] = or_null(client.default_scope);
-  json["privacy"] = name_of(client.privacy);
-  json["expires_at"] = or_null(client.expires_at);
-  json["created_at"] = or_null(client.created_at);
-  json["last_used_at"] = or_null(client.last_used_at);
-  json["revoked_at"] = or_null(client.revoked_at);
-  return json;
 }
 
 }  // namespace memoor::access

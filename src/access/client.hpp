@@ -8,15 +8,15 @@
 
 namespace memoor::access {
 
-/// Each role may do all that those before it may.
+/// Each role includes the rights of the roles before it.
 enum class Role { read, propose, add, write, owner };
 inline constexpr std::array<std::string_view, 5> kRoleNames = {"read", "propose", "add", "write", "owner"};
 constexpr const auto& names_of(Role) { return kRoleNames; }
 
 /// Whoever makes a request, and their limits. An owner has none.
 struct Client {
-  /// Signs all that it writes, and decides what is its own: transactions, proposals, keys and replays. So no two
-  /// clients of a home ever share one, and one that takes a revoked client's name gets a number, as in `cursor~2`.
+  /// The author of its writes. The name also decides which transactions, proposals and idempotency keys are its own,
+  /// so a home never reuses a name: a client that takes a revoked client's name gets a number, as in `cursor~2`.
   std::string name;
   Role role = Role::read;
   /// Empty means any.
@@ -33,11 +33,11 @@ struct Client {
   std::optional<Instant> last_used_at;
   std::optional<Instant> revoked_at;
 
-  /// The hash of the token that it comes by, directly or through a sign-in. Empty if it comes by none.
+  /// The hash of the token that authenticated it, directly or through a sign-in. Empty if there was no token.
   std::string token_hash;
-  /// The id of the sign-in that it comes by, if any.
+  /// The id of the sign-in that authenticated it, if any.
   std::string sign_in;
-  /// Whether it was let in by OAuth. Only `Admin` fills this in.
+  /// Whether it connects by OAuth. Only `Clients::list` and `Clients::update` set this.
   bool by_oauth = false;
 
   /// The name without its number, by which the owner lists and manages it.
@@ -52,13 +52,13 @@ struct Client {
   bool sees(const Record& record) const { return sees(record.user_id, record.scope, record.domain, record.privacy); }
 };
 
-/// Stands before the number in a client's name. No name that the owner chooses can hold it.
+/// Separates a client's name from its number. A name that the owner chooses cannot contain it.
 inline constexpr char kNumberMark = '~';
 
 /// Every token starts with this.
 inline constexpr std::string_view kTokenPrefix = "mmr_";
 
-/// The name under which Memoor's own upkeep writes.
+/// The name under which Memoor's own background tasks write.
 inline constexpr std::string_view kUpkeepName = "memoor";
 
 /// The person at this machine, on the private socket. Named `owner`.
@@ -67,11 +67,7 @@ Client local_owner();
 /// A program on this machine that has no token of its own: the `write` role. Named `local`.
 Client local_client();
 
-/// `forbidden`, naming the role needed, unless the client has at least that one.
+/// `forbidden`, naming the role needed, unless the client has at least that role.
 Result<> require_role(const Client& client, Role least, std::string_view action);
-
-/// `{name, author, oauth, role, user, domains, scopes, default_scope, privacy, expires_at, created_at, last_used_at,
-/// revoked_at}`, where `name` is the listed one and `author` the one that it signs with.
-Json to_json(const Client& client);
 
 }  // namespace memoor::access

@@ -9,7 +9,7 @@ struct Lifetimes {
   std::chrono::seconds link = std::chrono::minutes(10);
   /// From its last use.
   std::chrono::seconds sign_in = std::chrono::days(90);
-  /// A request that waits for the owner, and then its code.
+  /// Of an OAuth request that waits for the owner, and again of its authorization code.
   std::chrono::seconds consent = std::chrono::minutes(10);
   std::chrono::seconds access_token = std::chrono::hours(1);
   std::chrono::seconds refresh_token = std::chrono::days(90);

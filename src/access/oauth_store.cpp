@@ -1,8 +1,6 @@
 #include "access/oauth_store.hpp"
 
-#include "support/crypto.hpp"
 #include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/log.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
@@ -14,7 +12,7 @@ constexpr int kMaxUnapproved = 1'000;
 constexpr int kMaxTokensInGrant = 200;
 constexpr size_t kFamilyLength = 26;
 
-// A redirect cannot hold a space, so a list of them is joined with one.
+// A redirect cannot hold a space, so a list of them is joined with spaces. `anchor` is `client_token_hash`.
 constexpr const char* kOAuthSchema = R"(
   PRAGMA cache_size = -256;
   CREATE TABLE IF NOT EXISTS registrations (id TEXT PRIMARY KEY, name TEXT, redirect_uris TEXT, secret_hash TEXT,
@@ -26,28 +24,21 @@ OAuthGrant read_grant(const sql::Row& row) { return {row.text(0), row.text(1), r
 
 }  // namespace
 
-Json to_json(const Progress& progress) {
-  Json json;
-  json["client_name"] = progress.client_name;
-  json["last_step"] = name_of(progress.last_step);
-  json["at"] = format_instant(progress.at);
-  json["error"] = progress.error.empty() ? Json() : Json(progress.error);
-  return json;
-}
-
-Result<OAuthStore> OAuthStore::open(const Path& file, const Lifetimes& lifetimes) {
-  OAuthStore store;
-  store.lifetimes_ = lifetimes;
-  store.database_ = TRY(sql::Database::open(file, sql::Durability::full));
-  TRY(store.database_.transact([&] { return store.database_.script(kOAuthSchema); }));
+Result<std::unique_ptr<OAuthStore>> OAuthStore::open(const Path& file, const Lifetimes& lifetimes) {
+  auto store = std::make_unique<OAuthStore>();
+  store->lifetimes_ = lifetimes;
+  sql::Database database = TRY(sql::Database::open(file, sql::Durability::full));
+  TRY(database.transact([&] { return database.script(kOAuthSchema); }));
+  const Lock lock(store->mutex);
+  store->database_ = std::move(database);
   return store;
 }
 
 Result<> OAuthStore::add(const Registration& registration) {
-  return database_.transact([&]() -> Result<> {
+  return database_.transact([&]() REQUIRES(mutex) -> Result<> {
     TRY(database_.run("INSERT INTO registrations VALUES (?, ?, ?, ?, 0, ?, ?, '')",
                       {registration.id, registration.name, join(registration.redirect_uris, " "),
-                       registration.secret_hash, name_of(Step::registered), now()}));
+                       registration.secret_hash, name_of(ConnectionStep::registered), now()}));
     return database_.run(
         "DELETE FROM registrations WHERE id IN "
         "(SELECT id FROM registrations WHERE NOT approved ORDER BY at DESC, rowid DESC LIMIT -1 OFFSET ?)",
@@ -62,8 +53,8 @@ Result<std::optional<Registration>> OAuthStore::registration(std::string_view id
   });
 }
 
-// Neither of these writes to the disk unless it has news, so they can be called on every request.
-Result<> OAuthStore::note_step(std::string_view registration, Step step) {
+// These two write to the disk only if something changes, so they can be called on every request.
+Result<> OAuthStore::note_step(std::string_view registration, ConnectionStep step) {
   return database_.run(
       "UPDATE registrations SET step = ?1, at = ?2, error = '' WHERE id = ?3 AND (step != ?1 OR error != '')",
       {name_of(step), now(), registration});
@@ -75,21 +66,23 @@ void OAuthStore::note_error(std::string_view registration, std::string_view erro
   if (!noted) log(LogLevel::warning, noted.error().message);
 }
 
-Result<std::vector<Progress>> OAuthStore::progress() {
+Result<std::vector<ConnectionProgress>> OAuthStore::progress() {
   return database_.all("SELECT name, step, at, error FROM registrations ORDER BY at DESC, rowid DESC LIMIT 100", {},
                        [](const sql::Row& row) {
-                         return Progress{row.text(0), parse_name<Step>(row.view(1)).value_or(Step::registered),
-                                         *row.instant(2), row.text(3)};
+                         return ConnectionProgress{
+                             row.text(0), parse_name<ConnectionStep>(row.view(1)).value_or(ConnectionStep::registered),
+                             *row.instant(2), row.text(3)};
                        });
 }
 
-Result<std::string> OAuthStore::add_grant(std::string_view registration, std::string_view anchor,
+Result<std::string> OAuthStore::add_grant(std::string_view registration, std::string_view client_token_hash,
                                           std::string_view resource) {
   std::string family = random_name(kFamilyLength);
-  TRY(database_.transact([&]() -> Result<> {
+  TRY(database_.transact([&]() REQUIRES(mutex) -> Result<> {
     TRY(database_.run("UPDATE registrations SET approved = 1 WHERE id = ?", {registration}));
-    TRY(note_step(registration, Step::approved));
-    return database_.run("INSERT INTO grants VALUES (?, ?, ?, ?)", {sha256(family), registration, anchor, resource});
+    TRY(note_step(registration, ConnectionStep::approved));
+    return database_.run("INSERT INTO grants VALUES (?, ?, ?, ?)",
+                         {sha256(family), registration, client_token_hash, resource});
   }));
   return family;
 }
@@ -101,7 +94,7 @@ Result<std::optional<OAuthGrant>> OAuthStore::grant_of_family(std::string_view f
 Result<std::vector<OAuthGrant>> OAuthStore::grants() { return database_.all("SELECT * FROM grants", {}, read_grant); }
 
 Result<> OAuthStore::remove_grant(const OAuthGrant& grant) {
-  return database_.transact([&]() -> Result<> {
+  return database_.transact([&]() REQUIRES(mutex) -> Result<> {
     TRY(database_.run("DELETE FROM tokens WHERE grant_id = ?", {grant.id}));
     return database_.run("DELETE FROM grants WHERE id = ?", {grant.id});
   });
@@ -124,7 +117,7 @@ Result<TokenPair> OAuthStore::add_tokens(std::string_view family) {
 
 Result<TokenPair> OAuthStore::issue(std::string_view family) {
   TokenPair pair{};
-  TRY(database_.transact([&]() -> Result<> {
+  TRY(database_.transact([&]() REQUIRES(mutex) -> Result<> {
     pair = TRY(add_tokens(family));
     return {};
   }));
@@ -146,7 +139,7 @@ std::string_view OAuthStore::family_of(std::string_view refresh_token) {
 
 Result<std::optional<TokenPair>> OAuthStore::rotate(std::string_view refresh_token) {
   std::optional<TokenPair> pair;
-  TRY(database_.transact([&]() -> Result<> {
+  TRY(database_.transact([&]() REQUIRES(mutex) -> Result<> {
     const Instant time = now();
     TRY(database_.run("UPDATE tokens SET expires_at = min(expires_at, ?) WHERE hash = ? AND expires_at >= ?",
                       {time + lifetimes_.refresh_grace, sha256(refresh_token), time}));

@@ -20,7 +20,7 @@ constexpr const char* kClientsSchema = R"(
   CREATE TABLE IF NOT EXISTS switches (name TEXT PRIMARY KEY, value INTEGER);
   PRAGMA user_version = 1)";
 
-std::vector<std::string> items(std::string_view joined) {
+std::vector<std::string> split_list(std::string_view joined) {
   if (joined.empty()) return {};
   const auto pieces = split(joined, ',');
   return {pieces.begin(), pieces.end()};
@@ -30,8 +30,8 @@ Client read_client(const sql::Row& row) {
   return {.name = row.text(0),
           .role = parse_name<Role>(row.view(1)).value_or(Role::read),
           .user = row.text(2),
-          .domains = items(row.view(3)),
-          .scopes = items(row.view(4)),
+          .domains = split_list(row.view(3)),
+          .scopes = split_list(row.view(4)),
           .default_scope = row.text(5),
           .privacy = parse_name<Privacy>(row.view(6)).value_or(Privacy::open),
           .expires_at = row.instant(7),
@@ -44,7 +44,7 @@ std::string successor_name(const Client& revoked) {
   int64_t number = 1;
   if (const size_t mark = revoked.name.find(kNumberMark); mark != std::string::npos) {
     const std::string_view digits = std::string_view(revoked.name).substr(mark + 1);
-    std::from_chars(digits.begin(), digits.end(), number);
+    std::from_chars(digits.data(), digits.data() + digits.size(), number);
   }
   return fmt("{}{}{}", revoked.listed_name(), kNumberMark, number + 1);
 }
@@ -60,21 +60,20 @@ Result<std::string> replace_token(sql::Database& database, std::string_view clie
 
 Result<std::unique_ptr<Registry>> Registry::open(const Path& file) {
   auto registry = std::make_unique<Registry>();
-  sql::Database& database = registry->database_;
-  database = TRY(sql::Database::open(file, sql::Durability::full));
+  sql::Database database = TRY(sql::Database::open(file, sql::Durability::full));
   const int64_t format = TRY(database.integer("PRAGMA user_version"));
   if (format > kFormat) {
     return fail(Code::storage_failed, fmt("{} was written by a newer Memoor.", file.string()), "Upgrade Memoor.");
   }
   if (format < kFormat) TRY(database.transact([&] { return database.script(kClientsSchema); }));
   registry->paused_ = TRY(database.integer("SELECT value FROM switches WHERE name = 'paused'")) != 0;
+  const Lock lock(registry->mutex_);
+  registry->database_ = std::move(database);
   return registry;
 }
 
-Result<std::optional<Client>> Registry::holder(std::string_view token) { return holder_of_hash(sha256(token)); }
-
-Result<std::optional<Client>> Registry::holder_of_hash(std::string_view hash) {
-  const std::scoped_lock lock(mutex_);
+Result<std::optional<Client>> Registry::client_of_token_hash(std::string_view hash) {
+  const Lock lock(mutex_);
   return database_.one("SELECT clients.* FROM tokens JOIN clients ON name = client WHERE hash = ?", {hash},
                        [&](const sql::Row& row) {
                          Client client = read_client(row);
@@ -85,13 +84,13 @@ Result<std::optional<Client>> Registry::holder_of_hash(std::string_view hash) {
 
 void Registry::touch(const Client& client, Instant time) {
   if (client.last_used_at && time - *client.last_used_at < std::chrono::minutes(1)) return;
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   const auto noted = database_.run("UPDATE clients SET last_used_at = ? WHERE name = ?", {time, client.name});
   if (!noted) log(LogLevel::warning, noted.error().message);
 }
 
 Result<std::string> Registry::add(Client client) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   const auto known = named(client.name);
   if (!known && known.error().code != Code::not_found) return std::unexpected(known.error());
   if (known && !known->revoked_at) {
@@ -99,7 +98,7 @@ Result<std::string> Registry::add(Client client) {
                 "Rotate it to get a new token, or choose another name.");
   }
   std::string token;
-  TRY(database_.transact([&]() -> Result<> {
+  TRY(database_.transact([&]() REQUIRES(mutex_) -> Result<> {
     if (known) {
       client.name = successor_name(*known);
       TRY(database_.run("DELETE FROM tokens WHERE client = ?", {known->name}));
@@ -112,7 +111,7 @@ Result<std::string> Registry::add(Client client) {
 }
 
 Result<std::string> Registry::rotate(std::string_view name) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   const Client client = TRY(named(name));
   if (!client.is_live(now())) {
     return fail(Code::invalid_request,
@@ -120,7 +119,7 @@ Result<std::string> Registry::rotate(std::string_view name) {
                 client.revoked_at ? "Add it again to give it a new token." : "Give it a later expiry first.");
   }
   std::string token;
-  TRY(database_.transact([&]() -> Result<> {
+  TRY(database_.transact([&]() REQUIRES(mutex_) -> Result<> {
     token = TRY(replace_token(database_, client.name));
     return {};
   }));
@@ -128,7 +127,7 @@ Result<std::string> Registry::rotate(std::string_view name) {
 }
 
 Result<Client> Registry::change(std::string_view name, const std::function<Result<Client>(Client)>& changed) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   Client client = TRY(named(name).and_then(changed));
   TRY(save(client));
   return client;
@@ -142,7 +141,7 @@ Result<Client> Registry::revoke(std::string_view name) {
 }
 
 Result<Client> Registry::named(std::string_view name) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   const std::string wanted = compose(name);
   auto client = TRY(database_.one("SELECT * FROM clients WHERE name = ? OR instr(name, ?) = 1",
                                   {wanted, wanted + kNumberMark}, read_client));
@@ -156,7 +155,7 @@ bool Registry::is_revoked(const Client& client) {
 }
 
 Result<std::vector<Client>> Registry::all() {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   return database_.all("SELECT * FROM clients ORDER BY name", {}, read_client);
 }
 
@@ -166,7 +165,7 @@ Result<> Registry::refuse_if_paused() const {
 }
 
 Result<> Registry::set_paused(bool paused) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   TRY(database_.run("REPLACE INTO switches VALUES ('paused', ?)", {paused}));
   paused_ = paused;
   return {};

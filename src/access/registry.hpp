@@ -2,11 +2,10 @@
 
 #include <atomic>
 #include <functional>
-#include <memory>
-#include <mutex>
 
 #include "access/client.hpp"
 #include "sqlite/database.hpp"
+#include "support/mutex.hpp"
 
 namespace memoor::access {
 
@@ -17,34 +16,33 @@ class Registry {
   static Result<std::unique_ptr<Registry>> open(const Path& file);
 
   /// The client that the token was given to, even if it is revoked or has expired since.
-  Result<std::optional<Client>> holder(std::string_view token);
-  Result<std::optional<Client>> holder_of_hash(std::string_view hash);
+  Result<std::optional<Client>> client_of_token_hash(std::string_view hash);
 
   /// Notes that the client was just used, to the minute.
   void touch(const Client& client, Instant time);
 
-  /// Each gives the new token. The name of a revoked client can be used again, and then gets the next number.
+  /// Both return the new token. The name of a revoked client can be used again, and then gets the next number.
   Result<std::string> add(Client client);
   Result<std::string> rotate(std::string_view name);
 
   Result<Client> change(std::string_view name, const std::function<Result<Client>(Client)>& changed);
   Result<Client> revoke(std::string_view name);
-  /// By its listed name, or the one with its number.
+  /// Finds a client by its name, with or without its number.
   Result<Client> named(std::string_view name);
-  /// Whether the client that signs with this name was revoked, even if another is listed in its place by now.
+  /// Whether this client was revoked, even if a newer client now has its listed name.
   bool is_revoked(const Client& client);
   Result<std::vector<Client>> all();
 
   bool paused() const { return paused_; }
-  /// `writes_paused` while they are.
+  /// Fails with `writes_paused` while writes are paused.
   Result<> refuse_if_paused() const;
   Result<> set_paused(bool paused);
 
  private:
-  Result<> save(const Client& client);
+  Result<> save(const Client& client) REQUIRES(mutex_);
 
-  std::recursive_mutex mutex_;
-  sql::Database database_;
+  RecursiveMutex mutex_;
+  sql::Database database_ GUARDED_BY(mutex_);
   std::atomic<bool> paused_ = false;
 };
 

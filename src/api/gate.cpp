@@ -1,7 +1,7 @@
 #include "api/gate.hpp"
 
-#include "rest/sign_in.hpp"
 #include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::api {
 namespace {
@@ -27,7 +27,7 @@ bool is_from_another_page(const http::Request& request) {
   return origin && bare_origin(std::string(*origin)) != host_of(request);
 }
 
-/// A script or an image that another page loads from us names no origin, yet that page learns whether it loaded.
+/// A request for a script or an image has no `Origin`, yet the page that makes it learns whether it succeeded.
 bool is_loaded_by_another_page(const http::Request& request) {
   const auto site = request.header("sec-fetch-site");
   return site == "cross-site" || site == "same-site";
@@ -40,8 +40,8 @@ bool is_forwarded(const http::Request& request) {
   });
 }
 
-/// A proxy in front of us could believe the other one.
-Result<> check_single(const http::Request& request) {
+/// A proxy in front of the server could act on a different copy of the header than the server does.
+Result<> refuse_repeated_headers(const http::Request& request) {
   for (const std::string_view name : {"host", "origin", "authorization", "x-api-key"}) {
     if (std::ranges::count(request.headers, name, [](const auto& header) { return ascii_lower(header.first); }) > 1) {
       return fail(Code::invalid_request, fmt("The request has more than one `{}` header.", name));
@@ -57,25 +57,21 @@ std::string_view bearer_token(std::string_view authorization) {
 
 }  // namespace
 
-Result<> check_options(const ListenOptions& options) {
-  if (options.port && options.host.empty()) return fail(Code::invalid_request, "--host is empty.");
-  if (!options.public_url.empty() && !http::origin_of(options.public_url)) {
-    return fail(Code::invalid_request, "--public-url is not an http:// or https:// URL.",
-                "Give the address that clients use, such as https://memory.example.com.");
+std::string cookie_prefix(const access::SignIns& sign_ins) { return fmt("memoor_{}=", sign_ins.home_id()); }
+
+Result<access::SignIn> sign_in_of(access::SignIns& sign_ins, const http::Request& request) {
+  const std::string prefix = cookie_prefix(sign_ins);
+  for (const std::string_view cookie : split(request.header("cookie").value_or(""), ';')) {
+    if (trim(cookie).starts_with(prefix)) return sign_ins.authenticate(trim(cookie).substr(prefix.size()));
   }
-  if (options.trust_local && (!options.public_url.empty() || !http::is_loopback(options.host))) {
-    return fail(Code::invalid_request,
-                fmt("--trust-local cannot be combined with {}: other machines could write with no token.",
-                    options.public_url.empty() ? "the public address " + quote(options.host) : "--public-url"),
-                "Leave out --trust-local, and give each client a token with `memoor client add`.");
-  }
-  return {};
+  return sign_ins.authenticate("");
 }
 
-Gate::Gate(const Service& service, const ListenOptions& options, const Site& site)
-    : admin_(service.admin()),
-      sign_ins_(service.sign_ins()),
-      oauth_(service.oauth()),
+Gate::Gate(const access::Clients& clients, access::SignIns& sign_ins, const access::OAuthTokens& oauth,
+           const ListenOptions& options, const Site& site)
+    : clients_(clients),
+      sign_ins_(sign_ins),
+      oauth_(oauth),
       site_(site),
       host_(ascii_lower(options.host)),
       trust_local_(options.trust_local) {
@@ -89,7 +85,7 @@ bool Gate::is_our_host(const std::string& host) const {
 }
 
 Result<> Gate::check_site(const http::Request& request, const Route* route) const {
-  TRY(check_single(request));
+  TRY(refuse_repeated_headers(request));
   if (request.peer == http::Peer::socket) return {};
   const auto named = request.header("host");
   if (!named) return fail(Code::invalid_request, "The request has no `Host` header.");
@@ -114,20 +110,20 @@ Result<access::Client> Gate::identify(const http::Request& request, Credential c
   const std::string_view key = credential == Credential::bearer_or_api_key ? api_key : "";
   for (const std::string_view token : {bearer, key}) {
     if (token.starts_with(access::kAccessPrefix)) return oauth_.authenticate(token, site_.url() + request.path);
-    if (token.starts_with(access::kTokenPrefix)) return admin_.authenticate(token);
+    if (token.starts_with(access::kTokenPrefix)) return clients_.authenticate(token);
   }
-  // Taking a misplaced token for a placeholder would give its holder more rights than the token has.
+  // If a misplaced token were ignored, a trusted local caller would get more rights than the token has.
   if (authorization.contains(access::kTokenPrefix) || api_key.contains(access::kTokenPrefix)) {
     return fail(Code::unauthorized, "The token is not where this route expects it.", kTokenHint);
   }
   if (request.header("x-memoor-page")) return identify_page(request);
   if (!trusts(request) && (!bearer.empty() || !key.empty())) {
-    return admin_.authenticate(bearer.empty() ? key : bearer);
+    return clients_.authenticate(bearer.empty() ? key : bearer);
   }
   return identify_without_token(request);
 }
 
-// No form or link can add the header that leads here, and a script on another origin gives itself away.
+// A form or a link cannot add `X-Memoor-Page`, and a script on another origin has to send `Origin`.
 Result<access::Client> Gate::identify_page(const http::Request& request) const {
   const auto origin = request.header("origin");
   const bool is_public = origin && public_origin_ && bare_origin(std::string(*origin)) == public_origin_;

@@ -1,22 +1,28 @@
 #pragma once
 
-#include <optional>
-
-#include "access/oauth.hpp"
+#include "access/oauth_tokens.hpp"
 #include "access/sign_ins.hpp"
+#include "api/route.hpp"
 #include "api/site.hpp"
 #include "http/address.hpp"
 
 namespace memoor::api {
 
-/// Decides whether a request may be here at all, and who makes it. What they may do is for the service to say.
+/// The name of the sign-in cookie, and `=`.
+std::string cookie_prefix(const access::SignIns& sign_ins);
+
+/// The sign-in of the request's cookie. Only the gate decides whether the request may rely on it.
+Result<access::SignIn> sign_in_of(access::SignIns& sign_ins, const http::Request& request);
+
+/// Checks where a request comes from, and authenticates its caller. Each feature checks the caller's rights itself.
 class Gate {
  public:
-  /// The options must have passed `check_options`. `site` must outlive the gate.
-  Gate(const Service& service, const ListenOptions& options, const Site& site);
+  /// The options must have passed `check_options`.
+  Gate(const access::Clients& clients, access::SignIns& sign_ins, const access::OAuthTokens& oauth,
+       const ListenOptions& options, const Site& site);
 
-  /// Refuses a `Host` that is not ours, which is how a site would reach us by rebinding its name, and an `Origin` that
-  /// is neither ours, on loopback, nor named by the route. `route` may be null.
+  /// Refuses a foreign `Host`, which stops DNS rebinding, and an `Origin` that is not the server's, not on loopback and
+  /// not allowed by the route. `route` may be null.
   Result<> check_site(const http::Request& request, const Route* route) const;
 
   /// For a request that has passed `check_site`.
@@ -28,9 +34,9 @@ class Gate {
   Result<access::Client> identify_page(const http::Request& request) const;
   Result<access::Client> identify_without_token(const http::Request& request) const;
 
-  Admin admin_;
-  SignIns sign_ins_;
-  OAuth oauth_;
+  const access::Clients& clients_;
+  access::SignIns& sign_ins_;
+  const access::OAuthTokens& oauth_;
   const Site& site_;
   std::string host_;
   std::optional<http::Origin> public_origin_;

@@ -13,7 +13,7 @@ struct ListenOptions {
   std::optional<uint16_t> port = 8001;
   bool trust_local = false;
   std::string public_url;
-  /// How many requests each client but an owner may make in a minute.
+  /// How many requests a client may make in a minute. Owners have no limit.
   int64_t rate_limit = 120'000;
   /// The private socket. A caller there with no token is the owner.
   Path socket;

@@ -2,7 +2,6 @@
 
 #include <ranges>
 
-#include "api/router.hpp"
 #include "support/format.hpp"
 #include "support/version.hpp"
 
@@ -36,37 +35,37 @@ std::string labels_of(const Route& route) { return fmt(R"(method="{}",route="{}"
 }  // namespace
 
 void Metrics::declare(const Routes& routes) {
-  const std::scoped_lock lock(mutex_);
-  for (const Route& route : routes) tallies_.try_emplace(labels_of(route));
+  const Lock lock(mutex_);
+  for (const Route& route : routes) stats_.try_emplace(labels_of(route));
 }
 
 void Metrics::count(const Route* route, int status, std::chrono::duration<double> time) {
   const std::string labels = route == nullptr ? R"(method="",route="")" : labels_of(*route);
-  const std::scoped_lock lock(mutex_);
-  Tally& tally = tallies_[labels];
-  ++tally.statuses[status];
-  ++tally.count;
-  tally.seconds += time.count();
-  for (auto [bound, bucket] : std::views::zip(kBucketSeconds, tally.buckets)) bucket += time.count() <= bound ? 1 : 0;
+  const Lock lock(mutex_);
+  RouteStats& stats = stats_[labels];
+  ++stats.statuses[status];
+  ++stats.count;
+  stats.seconds += time.count();
+  for (auto [bound, bucket] : std::views::zip(kBucketSeconds, stats.buckets)) bucket += time.count() <= bound ? 1 : 0;
 }
 
 std::string Metrics::report(const VaultStatus& status) const {
   std::string requests = heading("http_requests_total", "counter", "Requests answered.");
   std::string times = heading("http_request_duration_seconds", "histogram", "Time from a request's head to its reply.");
-  const std::scoped_lock lock(mutex_);
-  for (const auto& [labels, tally] : tallies_) {
-    for (const auto& [code, count] : tally.statuses) {
+  const Lock lock(mutex_);
+  for (const auto& [labels, stats] : stats_) {
+    for (const auto& [code, count] : stats.statuses) {
       requests += fmt("memoor_http_requests_total{{{},status=\"{}\"}} {}\n", labels, code, count);
     }
     const auto add = [&](std::string_view part, const std::string& more_labels, auto value) {
       times += fmt("memoor_http_request_duration_seconds_{}{{{}{}}} {}\n", part, labels, more_labels, value);
     };
-    for (const auto [bound, bucket] : std::views::zip(kBucketSeconds, tally.buckets)) {
+    for (const auto [bound, bucket] : std::views::zip(kBucketSeconds, stats.buckets)) {
       add("bucket", fmt(R"(,le="{}")", bound), bucket);
     }
-    add("bucket", R"(,le="+Inf")", tally.count);
-    add("sum", "", tally.seconds);
-    add("count", "", tally.count);
+    add("bucket", R"(,le="+Inf")", stats.count);
+    add("sum", "", stats.seconds);
+    add("count", "", stats.count);
   }
   return gauges(status) + requests + times;
 }

@@ -1,13 +1,8 @@
 #pragma once
 
-#include <array>
-#include <chrono>
-#include <map>
-#include <mutex>
-#include <string>
-
 #include "api/route.hpp"
 #include "memory/results.hpp"
+#include "support/mutex.hpp"
 
 namespace memoor::api {
 
@@ -26,7 +21,7 @@ class Metrics {
  private:
   static constexpr std::array kBucketSeconds = {0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10.0};
 
-  struct Tally {
+  struct RouteStats {
     std::map<int, size_t> statuses;
     /// How many took no longer than each bound.
     std::array<size_t, kBucketSeconds.size()> buckets{};
@@ -34,9 +29,9 @@ class Metrics {
     double seconds = 0;
   };
 
-  mutable std::mutex mutex_;
-  /// By their labels.
-  std::map<std::string, Tally> tallies_;
+  mutable Mutex mutex_;
+  /// Keyed by the labels of the route.
+  std::map<std::string, RouteStats> stats_ GUARDED_BY(mutex_);
 };
 
 }  // namespace memoor::api

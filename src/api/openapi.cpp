@@ -1,9 +1,9 @@
 #include "api/openapi.hpp"
 
-#include "api/router.hpp"
 #include "api/schema.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 #include "support/version.hpp"
 
 namespace memoor::api {
@@ -64,7 +64,7 @@ Json security(Credential credential) {
 }
 
 Json operation(const Route& route, const Json& named_schemas) {
-  const RouteDoc& manual = route.doc;
+  const RouteDoc& doc = route.doc;
   const bool open = route.credential == Credential::none;
   Json result = {{"operationId", doc.name},
                  {"summary", doc.summary},
@@ -82,8 +82,7 @@ Json operation(const Route& route, const Json& named_schemas) {
   return result;
 }
 
-Json document(const Routes& routes, const std::string& server) {
-  Json named_schemas = schemas();
+Json document(const Routes& routes, const std::string& server, Json named_schemas) {
   Json paths = Json::object();
   for (const Route& route : routes) {
     if (!route.doc.name.empty()) paths[plain_path(route)][ascii_lower(route.method)] = operation(route, named_schemas);
@@ -106,11 +105,12 @@ Json document(const Routes& routes, const std::string& server) {
 
 }  // namespace
 
-Route openapi_route(const Routes& routes, const std::string& public_url) {
+Route openapi_route(const Routes& routes, const std::string& public_url, std::function<Json()> schemas) {
   const std::string server = public_url.empty() ? "/" : public_url.substr(0, public_url.find_last_not_of('/') + 1);
   return {.method = "GET",
           .path = "/openapi.json",
-          .handle = [&routes, server](Call&) { return http::json_response(document(routes, server)); },
+          .handle = [&routes, server, schemas = std::move(schemas)](
+                        Call&) { return http::json_response(document(routes, server, schemas())); },
           .doc = {.name = "get_openapi", .summary = "Describe these routes", .reply = "Object"},
           .credential = Credential::none,
           .body_limit = 0};

@@ -1,9 +1,9 @@
 #include "api/route.hpp"
 
 #include "http/address.hpp"
-#include "support/fields.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace memoor::api {
 
@@ -29,9 +29,10 @@ Result<Json> Call::fields() const {
   return sent;
 }
 
-Result<> Call::refuse_fields() const {
-  const Json sent = TRY(fields());
-  return Fields(sent).finish();
+std::string plain_path(const Route& route) {
+  std::string path = route.path;
+  if (const size_t at = path.find(kWildcardEnd); at != std::string::npos) path.replace(at, kWildcardEnd.size(), "}");
+  return path;
 }
 
 }  // namespace memoor::api

@@ -13,22 +13,22 @@
 namespace memoor::api {
 
 inline constexpr size_t kMebibyte = 1024 * 1024;
+/// Ends a path parameter that may span several segments.
+inline constexpr std::string_view kWildcardEnd = "...}";
 
 /// A request that has passed the gate.
 struct Call {
   const http::Request& request;
   /// For replies that stream, and to learn that the client has left. The body has been read already.
   http::Exchange& exchange;
-  /// Nameless, with the `read` role, on a route that asks for no credential: do not pass that one to the service.
+  /// Nameless, with the `read` role, on a route that asks for no credential: never pass that caller to a feature.
   access::Client caller;
-  /// What stood for each `{name}` of the path, decoded.
+  /// The value of each `{name}` of the path, decoded.
   std::map<std::string, std::string> parameters;
   std::string body;
 
-  /// The JSON body with the query string's fields added, as the service takes them. An empty body counts as `{}`.
+  /// The JSON body with the query string's fields added, for a request parser. An empty body counts as `{}`.
   Result<Json> fields() const;
-  /// For a route that takes none.
-  Result<> refuse_fields() const;
 };
 
 /// How a caller shows who they are.
@@ -38,12 +38,12 @@ enum class Credential {
   none,
 };
 
-/// A route's entry in the OpenAPI document. Schemas go by their names in schemas.cpp, where `Object` is any object.
+/// A route's description in the OpenAPI document. Schemas are given by name, and `Object` is any object.
 struct RouteDoc {
   /// The operation's id, such as `add_memory`. A route with none is left out of the document.
   std::string name;
   std::string summary;
-  /// The least role that the handler's work needs. It is only told here; the service enforces it.
+  /// The least role that the route needs. This only documents the role: the feature enforces it.
   access::Role role = access::Role::read;
   /// Empty where there is none. Each property of `query` is a parameter.
   std::string query;
@@ -71,10 +71,13 @@ struct Route {
   std::vector<std::string> origins;
   /// Whether it exists only on the private socket.
   bool socket_only = false;
-  /// If set, words every refusal on this route, the gate's included, in the shape that its protocol wants.
+  /// If set, formats every refusal on this route, the gate's included, in the shape that its protocol wants.
   std::function<http::Response(const http::Request&, const Error&)> refuse;
 };
 
 using Routes = std::vector<Route>;
+
+/// A route's path as people and OpenAPI write it, with `{name}` for `{name...}`.
+std::string plain_path(const Route& route);
 
 }  // namespace memoor::api

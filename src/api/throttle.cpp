@@ -1,16 +1,16 @@
 #include "api/throttle.hpp"
 
-#include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace memoor::api {
 namespace {
 
 constexpr std::chrono::seconds kWindow{60};
-constexpr int kForEach = 60;
-constexpr int kForAll = 200;
-constexpr int kLookupsToACall = 20;
+constexpr int kPerCallerLimit = 60;
+constexpr int kOverallLimit = 200;
+constexpr int kLookupLimitFactor = 20;
 
-/// The address that the nearest proxy saw. It can be forged where there is no proxy, which `kForAll` allows for.
+/// The address that the nearest proxy saw. Without a proxy it can be forged, so there is also `kOverallLimit`.
 std::string caller_of(const http::Request& request) {
   const std::string_view hops = request.header("x-forwarded-for").value_or("");
   return std::string(trim(hops.substr(hops.rfind(',') + 1)).substr(0, 64));
@@ -18,15 +18,15 @@ std::string caller_of(const http::Request& request) {
 
 }  // namespace
 
-std::optional<std::chrono::seconds> Throttle::wait_for(const std::string& caller) {
-  const std::scoped_lock lock(mutex_);
+std::optional<std::chrono::seconds> Throttle::retry_after(const std::string& caller) {
+  const Lock lock(mutex_);
   const auto time = std::chrono::steady_clock::now();
   if (time >= window_end_) {
     window_end_ = time + kWindow;
     counts_.clear();
     total_ = 0;
   }
-  if (total_ == for_all_ || ++counts_[caller] > for_each_) {
+  if (total_ == overall_ || ++counts_[caller] > per_caller_) {
     return std::chrono::ceil<std::chrono::seconds>(window_end_ - time);
   }
   ++total_;
@@ -35,7 +35,7 @@ std::optional<std::chrono::seconds> Throttle::wait_for(const std::string& caller
 
 std::optional<http::Response> Throttle::count(const std::string& caller, const Route& route,
                                               const http::Request& request) {
-  const auto wait = wait_for(caller);
+  const auto wait = retry_after(caller);
   if (!wait) return std::nullopt;
   const Error error{Code::unavailable, "There have been too many of these requests.", "Try again in a minute."};
   http::Response response = route.refuse ? route.refuse(request, error) : http::error_response(error);
@@ -45,8 +45,8 @@ std::optional<http::Response> Throttle::count(const std::string& caller, const R
 }
 
 Route throttled(Counted counted, Route route) {
-  const int64_t scale = counted == Counted::lookups ? kLookupsToACall : 1;
-  const auto throttle = std::make_shared<Throttle>(scale * kForEach, scale * kForAll);
+  const int64_t scale = counted == Counted::lookups ? kLookupLimitFactor : 1;
+  const auto throttle = std::make_shared<Throttle>(scale * kPerCallerLimit, scale * kOverallLimit);
   route.handle = [counted, plain = route, throttle](Call& call) -> Result<http::Response> {
     std::optional<Result<http::Response>> result;
     if (counted == Counted::refusals) result = plain.handle(call);

@@ -17,9 +17,11 @@ TEST(Bounds, OnlyTheLatestTicketsAreKept) {
 
 TEST(Bounds, AFloodOfRegistrationsPushesOutOnlyThoseNeverApproved) {
   const TempFolder folder;
-  OAuthStore store = must(OAuthStore::open(folder / "oauth.db", {}));
+  const auto opened = must(OAuthStore::open(folder / "oauth.db", {}));
+  OAuthStore& store = *opened;
+  const Lock lock(store.mutex);
   must(store.add({.id = "approved"}));
-  must(store.add_grant("approved", "anchor", "resource"));
+  must(store.add_grant("approved", "token hash", "resource"));
   for (int number = 0; number <= 1'000; ++number) must(store.add({.id = std::to_string(number)}));
   EXPECT_TRUE(must(store.registration("approved")));
   EXPECT_FALSE(must(store.registration("0")));
@@ -28,9 +30,11 @@ TEST(Bounds, AFloodOfRegistrationsPushesOutOnlyThoseNeverApproved) {
 
 TEST(Bounds, AGrantForgetsOldTokensYetStillKnowsThemForItsOwn) {
   const TempFolder folder;
-  OAuthStore store = must(OAuthStore::open(folder / "oauth.db", {}));
-  const TokenPair other = must(store.issue(must(store.add_grant("other", "anchor", "resource"))));
-  const TokenPair first = must(store.issue(must(store.add_grant("looping", "anchor", "resource"))));
+  const auto opened = must(OAuthStore::open(folder / "oauth.db", {}));
+  OAuthStore& store = *opened;
+  const Lock lock(store.mutex);
+  const TokenPair other = must(store.issue(must(store.add_grant("other", "token hash", "resource"))));
+  const TokenPair first = must(store.issue(must(store.add_grant("looping", "token hash", "resource"))));
   TokenPair last = first;
   for (int round = 0; round < 100; ++round) last = must(store.rotate(last.refresh_token)).value();
   EXPECT_FALSE(must(store.grant_of_access_token(first.access_token)));
