@@ -11,7 +11,7 @@ endforeach()
 # The parts, lowest first. A part may link only parts that come before it, and may include only what it links.
 foreach(part support platform sqlite http text record git embedding search access vault
              memory memory/read memory/write memory/review memory/context
-             home inbox sync purge tidy transfer doctor
+             history home inbox sync purge tidy transfer doctor
              api rest mcp gateway importers web server cli)
   add_subdirectory(src/${part})
 endforeach()

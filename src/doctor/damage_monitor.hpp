@@ -1,7 +1,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <mutex>
 #include <thread>
 
 #include "memory/write/writer.hpp"
@@ -16,29 +15,27 @@ class DamageMonitor {
 
   /// Right after a start, `waits` gives the first check a moment to end.
   std::vector<Problem> problems(bool waits) const;
-  /// After a repair, which has checked for itself.
-  void note_whole();
+  /// Call this after a repair, which has checked both repositories itself.
+  void mark_repaired();
 
  private:
   using Clock = std::chrono::steady_clock;
-  struct Watched {
-    Path folder;
-    /// Of the objects when they were last checked.
-    std::string signature;
-    bool is_damaged = false;
-  };
 
   void work(const std::stop_token& stop);
-  Result<> look_at(Watched& watched, const std::stop_token& stop);
+  Result<> check(vault::RepoId repo_id, const std::stop_token& stop);
 
   Writer& writer_;
   const Clock::time_point started_ = Clock::now();
-  mutable std::mutex mutex_;
+  const vault::PerRepo<Path> folders_;
+  /// The signature of each repository's objects at the last check. Only the thread uses these.
+  vault::PerRepo<std::string> signatures_;
+
+  mutable Mutex mutex_;
   mutable std::condition_variable checked_;
-  vault::PerRepo<Watched> watched_;
-  bool has_checked_ = false;
-  /// A check that a repair has overtaken does not count.
-  size_t repairs_ = 0;
+  vault::PerRepo<bool> is_damaged_ GUARDED_BY(mutex_) = {};
+  bool has_checked_ GUARDED_BY(mutex_) = false;
+  /// Counts repairs, so that the result of a check that began before a repair is ignored.
+  size_t repairs_ GUARDED_BY(mutex_) = 0;
   std::jthread thread_;
 };
 

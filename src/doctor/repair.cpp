@@ -1,17 +1,10 @@
 #include "doctor/repair.hpp"
 
-#include "access/as_owner.hpp"
-#include "doctor/damage_monitor.hpp"
 #include "git/damage.hpp"
 #include "git/history.hpp"
 #include "git/repair.hpp"
-#include "memory/write/hand_edit_committer.hpp"
-#include "memory/write/pipeline.hpp"
 #include "support/error_text.hpp"
 #include "support/format.hpp"
-#include "support/json.hpp"
-#include "sync/remote.hpp"
-#include "sync/syncer.hpp"
 #include "vault/pages.hpp"
 
 namespace memoor {
@@ -19,27 +12,12 @@ namespace {
 
 using vault::RepoId;
 
-/// A copy of the remote's branch in a repository of its own, since Git will not fetch what it takes itself to have.
-Result<git::Repository> fetch_spare(Core& core, const Path& place, const std::stop_token& stop) {
-  const Path& top = core.vault->folder();
-  git::Repository ours = TRY(git::Repository::open(top));
-  const std::string branch = TRY(ours.head()).branch;
-  std::string address = core.options.sync.remote;
-  if (!address.contains(':')) address = TRY(sync::Remote(ours, top, address, branch, stop).address());
-  if (std::error_code ignored; exists(top / address, ignored)) address = top / address;
-  git::Repository spare = TRY(git::Repository::open_or_create(place));
-  sync::Remote remote(spare, place, address, branch, stop);
-  TRY(remote.look());
-  TRY(remote.fetch());
-  return spare;
-}
-
-/// Commits again what only Memoor writes. The vault's pages are left to the rules for edits by hand, which know what
-/// must stay out of Git.
-Result<> commit_own_files(vault::Vault& vault, RepoId side) {
-  vault::Store& store = vault.store(side);
+/// Commits again the files that only Memoor writes. The vault's pages are committed later as hand edits, since that
+/// path checks what must stay out of Git.
+Result<> commit_own_files(vault::Vault& vault, RepoId repo_id) {
+  vault::Store& store = vault.store(repo_id);
   std::set<std::string> paths;
-  if (side == RepoId::private_store) {
+  if (repo_id == RepoId::private_store) {
     paths.insert_range(vault::list_pages(store.folder()));
     for (git::Change& file : TRY(store.repository()->changes({}, store.tip()))) paths.insert(std::move(file.path));
   }
@@ -55,78 +33,72 @@ Result<> commit_own_files(vault::Vault& vault, RepoId side) {
     if (!TRY(store.is_committed(path))) files.emplace_back(path, TRY(store.read(path)));
   }
   return files.empty() ? Result<>()
-                       : vault.group().commit_files(files, "Memoor", "Save what a damaged history lost", side);
+                       : vault.group().commit_files(files, "Memoor", "Save what a damaged history lost", repo_id);
 }
 
-void add_to(RepairReport& report, const git::RepairReport& salvage) {
-  report.restored += salvage.restored;
-  report.lost += salvage.lost;
-  report.rewritten += salvage.rewritten;
-  for (const std::string& name : salvage.removed) {
+void add_to(RepairReport& report, const git::RepairReport& one) {
+  report.restored += one.restored;
+  report.lost += one.lost;
+  report.rewritten += one.rewritten;
+  for (const std::string& name : one.removed) {
     if (name.starts_with(git::kPendingPrefix)) {
       report.notes.push_back(fmt("The proposal {} is lost.", name.substr(git::kPendingPrefix.size())));
     } else if (name.starts_with("refs/heads/") || name.starts_with("refs/tags/")) {
       report.notes.push_back(fmt("The commit that {} named is lost.", name));
     }
   }
-  for (const std::string& name : salvage.added) {
+  for (const std::string& name : one.added) {
     report.notes.push_back(fmt("Commits whose place in the history is not known are kept as {}.", name));
   }
 }
 
-Result<> mend_side(Core& core, RepoId side, const Path& folder, RepairReport& report, const std::stop_token& stop) {
+}  // namespace
+
+Result<> Repair::repair_one(RepoId repo_id, const Path& folder, RepairReport& report,
+                            const std::stop_token& stop) const {
   if (!TRY(git::is_damaged(folder, git::ObjectCheck::content, stop))) return {};
   const Path place = git::remote_copy_in(TRY(git::Repository::open(folder)).own_folder());
   std::error_code ignored;
   remove_all(place, ignored);
-  std::optional<git::Repository> spare;
-  if (side == RepoId::vault && !core.options.sync.remote.empty()) {
-    auto fetched = fetch_spare(core, place, stop);
+  std::optional<git::Repository> remote_copy;
+  if (repo_id == RepoId::vault && fetch_remote_) {
+    auto fetched = fetch_remote_(place, stop);
     if (!fetched) report.notes.push_back("Nothing was restored from the remote. " + message_with_hint(fetched.error()));
-    if (fetched) spare = *std::move(fetched);
+    if (fetched) remote_copy = *std::move(fetched);
   }
-  const auto mended = core.writer->run([&](vault::Vault& vault) -> Result<> {
-    // Earlier jobs of the group must learn if this fails, and a refresh would forget it.
+  const auto repaired = writer_.run([&](vault::Vault& vault) -> Result<> {
+    // Saves the group's earlier jobs first. A refresh would discard a failure that they must learn of.
     TRY(vault.publish());
-    vault::Store& store = vault.store(side);
+    vault::Store& store = vault.store(repo_id);
     TRY(store.settle());
     const auto salvaged = git::with_index_lock(*store.repository(), [&]() -> Result<> {
-      add_to(report, TRY(git::repair(folder, spare ? &*spare : nullptr)));
+      add_to(report, TRY(git::repair(folder, remote_copy ? &*remote_copy : nullptr)));
       return {};
     });
     // An open repository still finds lost objects in its caches.
-    TRY(vault.reopen(side));
+    TRY(vault.reopen(repo_id));
     TRY(vault.refresh(vault::Vault::Depth::contents));
     TRY(salvaged);
-    return commit_own_files(vault, side);
+    return commit_own_files(vault, repo_id);
   });
-  spare.reset();
+  remote_copy.reset();
   remove_all(place, ignored);
-  TRY(mended);
-  if (side == RepoId::vault) TRY(save_edits(core));
+  TRY(repaired);
+  if (repo_id == RepoId::vault) TRY(hand_edits_.commit_all());
   if (!TRY(git::is_damaged(folder, git::ObjectCheck::content, stop))) return {};
   return fail(Code::storage_failed, fmt("The history in {} is still damaged.", folder.string()),
               "`git fsck` there says where. The files are unchanged.");
 }
 
-}  // namespace
-
-Json to_json(const RepairReport& report) {
-  return {
-      {"restored", report.restored}, {"lost", report.lost}, {"rewritten", report.rewritten}, {"notes", report.notes}};
-}
-
-Repair Service::repair() const { return Repair(*core_); }
-
 Result<RepairReport> Repair::run(const access::Client& caller, const std::stop_token& stop) const {
-  return as_owner(core_, caller, "REPAIR", "", "repair the history", [&]() -> Result<RepairReport> {
-    TRY(refuse_if_paused(core_));
-    TRY(core_.read());
-    const auto turn = core_.syncer->hold();
+  return audit_.as_owner(caller, "REPAIR", "repair the history", [&]() -> Result<RepairReport> {
+    TRY(registry_.refuse_if_paused());
+    TRY(reader_.scanned_snapshot());
+    const Lock lock(history_mutex_);
     RepairReport report;
-    TRY(mend_side(core_, RepoId::vault, core_.vault->folder(), report, stop));
-    TRY(mend_side(core_, RepoId::private_store, core_.options.home / "state" / "private", report, stop));
-    core_.damage->note_whole();
+    TRY(repair_one(RepoId::vault, reader_.vault().folder(), report, stop));
+    TRY(repair_one(RepoId::private_store, home_.private_store(), report, stop));
+    monitor_.mark_repaired();
     return report;
   });
 }

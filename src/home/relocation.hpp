@@ -1,8 +1,9 @@
 #pragma once
 
-// Giving a home another vault, with the memories of those that it has had.
+// Moving a home to another vault, together with the memories of its earlier vaults.
 
-#include "server/service.hpp"
+#include "platform/files.hpp"
+#include "support/home.hpp"
 
 namespace memoor {
 
@@ -13,12 +14,12 @@ struct Relocation {
   std::vector<Path> sources, copies;
 };
 
-/// Those of these folders that hold a vault other than `vault`.
+/// Keeps the folders that hold a vault other than `vault`.
 std::vector<Path> other_vaults(const Path& vault, std::vector<Path> folders);
 
-/// Makes `options.vault` a vault, and brings into it the records, history, proposals and uncommitted notes of each of
+/// Makes `folder` a vault, and brings into it the records, history, proposals and uncommitted notes of each of
 /// `sources`. It overwrites nothing, and changes no folder outside the home. The caller owns the home, and has no
 /// service open. After a crash, running it again finishes it.
-Result<Relocation> relocate(const ServiceOptions& options, std::span<const Path> sources);
+Result<Relocation> relocate(const Path& folder, const Home& home, std::span<const Path> sources);
 
 }  // namespace memoor

@@ -1,1 +1,1 @@
-memoor_part(purge memoor_write)
+memoor_part(purge memoor_history memoor_write)

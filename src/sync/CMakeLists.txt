@@ -1,1 +1,1 @@
-memoor_part(sync memoor_review)
+memoor_part(sync memoor_history memoor_review)

@@ -1,8 +1,6 @@
 #include "sync/branch.hpp"
 
 #include "git/ancestry.hpp"
-#include "memory/write/hand_edit_committer.hpp"
-#include "memory/write/pipeline.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/merge.hpp"
@@ -10,8 +8,6 @@
 
 namespace memoor::sync {
 namespace {
-
-using Depth = vault::Vault::Depth;
 
 std::unexpected<Error> git_is_busy() {
   return fail(Code::unavailable, "Git is in the middle of something in the vault, or has changed its branch.",
@@ -27,21 +23,22 @@ Result<> refuse_links(const git::Repository& git, const git::Id& base, const git
 
 }  // namespace
 
-Result<Branch> Branch::open(Core& core) {
-  TRY(refuse_if_paused(core));
-  if (!TRY(can_commit(core))) return git_is_busy();
-  git::Repository repository = TRY(git::Repository::open(core.vault->folder()));
+Result<Branch> Branch::open(vault::Vault& vault, Writer& writer, const access::Registry& registry,
+                            const HandEditCommitter& hand_edits) {
+  TRY(registry.refuse_if_paused());
+  if (!TRY(hand_edits.can_commit())) return git_is_busy();
+  git::Repository repository = TRY(git::Repository::open(vault.folder()));
   std::string name = TRY(repository.head()).branch;
-  return Branch(core, std::move(repository), std::move(name));
+  return Branch(vault, writer, registry, hand_edits, std::move(repository), std::move(name));
 }
 
 Result<> Branch::reopen() {
-  repository_ = TRY(git::Repository::open(core_.vault->folder()));
+  repository_ = TRY(git::Repository::open(vault_.folder()));
   return {};
 }
 
 Result<git::Id> Branch::tip() const {
-  const git::Head head = TRY(core_.vault->store(vault::RepoId::vault).saved_head(repository_));
+  const git::Head head = TRY(vault_.store(vault::RepoId::vault).saved_head(repository_));
   if (head.branch != name_) return git_is_busy();
   return head.commit;
 }
@@ -49,12 +46,12 @@ Result<git::Id> Branch::tip() const {
 Result<bool> Branch::has(const git::Id& commit) const { return git::is_ancestor(repository_, commit, TRY(tip())); }
 
 Result<> Branch::move(const Rewrite& plan) {
-  return core_.writer->run([&](vault::Vault& vault) -> Result<> {
-    // A move is alone in its group. If the writes before it fail, the writer runs each job again.
+  return writer_.run([&](vault::Vault& vault) -> Result<> {
+    // A move must be alone in its commit group. If the writes before it fail, the writer runs each job again.
     TRY(vault.publish());
     vault::Store& store = vault.store(vault::RepoId::vault);
     const auto go = [&]() -> Result<> {
-      TRY(refuse_if_paused(core_));
+      TRY(registry_.refuse_if_paused());
       TRY(store.settle());
       TRY(store.begin());
       if (TRY(store.repository()->head()).branch != name_) return git_is_busy();
@@ -63,25 +60,25 @@ Result<> Branch::move(const Rewrite& plan) {
       TRY(store.stage_checkout(commit, [&](const std::string& path, const std::string& text) {
         return privacy_problem(vault.view(), path, text).transform([](const auto& found) { return found.has_value(); });
       }));
-      // Past the catalog, which reads the new files as it does another program's.
+      // This bypasses the catalog, which then reads the new files like those of another program.
       TRY(store.publish(vault.recent_writes()));
       return store.settle();
     };
     const Result<> moved = go();
-    TRY(vault.refresh(Depth::signatures));
+    TRY(vault.refresh(vault::Vault::Depth::signatures));
     return moved;
   });
 }
 
-Result<> Branch::join_as(const Rewrite& stand_in, const git::Id& theirs) {
+Result<> Branch::rewrite_and_merge(const Rewrite& rewrite, const git::Id& theirs) {
   size_t conflicts = 0;
   TRY(move([&](git::Repository& git, const git::Id& tip) -> Result<git::Id> {
-    git::Id ours = TRY(stand_in(git, tip));
+    git::Id ours = TRY(rewrite(git, tip));
     const git::Id base = TRY(git::merge_base(git, ours, theirs));
     if (base == theirs) return ours;
     TRY(refuse_links(git, base, theirs));
     if (base == ours) return theirs;
-    const vault::MergeResult merged = TRY(vault::merge_trees(git, {base, ours, theirs}, *core_.vault->policy()));
+    const vault::MergeResult merged = TRY(vault::merge_trees(git, {base, ours, theirs}, *vault_.policy()));
     conflicts = merged.conflicts;
     return git.stage_commit(ours, merged.files, "Memoor", vault::plain_message("Merge another device's work"), theirs);
   }));
@@ -89,10 +86,10 @@ Result<> Branch::join_as(const Rewrite& stand_in, const git::Id& theirs) {
   return {};
 }
 
-Result<> Branch::join(const git::Id& theirs) {
+Result<> Branch::merge(const git::Id& theirs) {
   if (theirs.empty() || TRY(has(theirs))) return {};
-  TRY(save_edits(core_));
-  return join_as([](git::Repository&, const git::Id& tip) { return tip; }, theirs);
+  TRY(commit_hand_edits());
+  return rewrite_and_merge([](git::Repository&, const git::Id& tip) { return tip; }, theirs);
 }
 
 Result<> Branch::mark_as_merged(const git::Id& commit) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "memory/core.hpp"
+#include "memory/write/hand_edit_committer.hpp"
 
 namespace memoor::sync {
 
@@ -8,36 +8,47 @@ namespace memoor::sync {
 class Branch {
  public:
   /// Fails unless the vault can be written to.
-  static Result<Branch> open(Core& core);
+  static Result<Branch> open(vault::Vault& vault, Writer& writer, const access::Registry& registry,
+                             const HandEditCommitter& hand_edits);
 
-  /// For reading, beside the writer's own.
+  /// A handle for reading, separate from the writer's.
   git::Repository& repository() { return repository_; }
-  /// For after objects have been removed, which an open repository would still find in its caches.
+  /// Call this after objects have been erased, since an open repository still finds them in its caches.
   Result<> reopen();
   /// Such as `refs/heads/main`.
   const std::string& name() const { return name_; }
   Result<git::Id> tip() const;
   Result<bool> has(const git::Id& commit) const;
 
-  /// Takes in another device's work.
-  Result<> join(const git::Id& theirs);
+  Result<> commit_hand_edits() const { return hand_edits_.commit_all(); }
+  /// Merges another device's work.
+  Result<> merge(const git::Id& theirs);
   /// Makes a commit part of the history and changes no file, since the branch has its work already.
   Result<> mark_as_merged(const git::Id& commit);
-  /// The same as `join`, with the branch's commits first replaced by those that `stand_in` stages and gives the tip of.
+  /// Replaces the branch's commits, and then merges. `rewrite` stages the new commits and gives their tip.
   using Rewrite = std::function<Result<git::Id>(git::Repository&, const git::Id& tip)>;
-  Result<> join_as(const Rewrite& stand_in, const git::Id& theirs);
+  Result<> rewrite_and_merge(const Rewrite& rewrite, const git::Id& theirs);
 
-  /// How many the merges have left.
+  /// The number of conflicts that the merges have left.
   size_t conflicts() const { return conflicts_; }
 
  private:
-  Branch(Core& core, git::Repository repository, std::string name)
-      : core_(core), repository_(std::move(repository)), name_(std::move(name)) {}
+  Branch(vault::Vault& vault, Writer& writer, const access::Registry& registry, const HandEditCommitter& hand_edits,
+         git::Repository repository, std::string name)
+      : vault_(vault),
+        writer_(writer),
+        registry_(registry),
+        hand_edits_(hand_edits),
+        repository_(std::move(repository)),
+        name_(std::move(name)) {}
 
   /// Moves the branch and the files, on the writer's thread, to the commit that `plan` gives.
   Result<> move(const Rewrite& plan);
 
-  Core& core_;
+  vault::Vault& vault_;
+  Writer& writer_;
+  const access::Registry& registry_;
+  const HandEditCommitter& hand_edits_;
   git::Repository repository_;
   std::string name_;
   size_t conflicts_ = 0;

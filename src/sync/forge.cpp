@@ -4,11 +4,10 @@
 #include <charconv>
 #include <thread>
 
+#include "history/commit_scan.hpp"
 #include "http/address.hpp"
 #include "support/format.hpp"
 #include "support/members.hpp"
-#include "sync/remote.hpp"
-#include "vault/record_indexer.hpp"
 
 namespace memoor::sync {
 namespace {
@@ -16,8 +15,8 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The most that Gitea gives by default.
-constexpr size_t kToAPage = 50;
-constexpr int kPages = 100;
+constexpr size_t kPageSize = 50;
+constexpr int kMaxPages = 100;
 
 constexpr const char* kAdvice = "Check `url`, `repository` and `token` under [forge], and the token's rights.";
 
@@ -41,21 +40,21 @@ std::optional<Instant> end_of_pause(const http::Reply& reply) {
   return reply.status == 429 || reply.body.contains("rate limit") ? std::optional(now() + 60s) : std::nullopt;
 }
 
-Result<Pull> read_pull(const Json& json) {
+Result<PullRequest> read_pull(const Json& json) {
   const Json& head = member(json, "head");
-  Pull pull{.number = static_cast<int64_t>(count_of(json, "number")), .head = text_of(head, "sha")};
+  PullRequest pull{.number = static_cast<int64_t>(count_of(json, "number")), .head = text_of(head, "sha")};
   if (pull.number == 0) return fail(Code::upstream_failed, "The forge's answer is no pull request.", kAdvice);
   if (member(json, "merged") == true || member(json, "merged_at").is_string()) {
-    pull.state = Pull::State::merged;
+    pull.state = PullRequest::State::merged;
     pull.merge = text_of(json, "merge_commit_sha");
   } else if (text_of(json, "state") == "closed") {
-    pull.state = Pull::State::closed;
+    pull.state = PullRequest::State::closed;
   }
-  // Anyone may give a branch of their fork such a name.
+  // A branch of a fork is never a proposal, since anyone can give it a proposal's name.
   const Json& source = member(member(head, "repo"), "id");
   if (!source.is_null() && source != member(member(member(json, "base"), "repo"), "id")) return pull;
   // Once the branch is deleted, Gitea has its name only in the label.
-  const std::string prefix = short_name(git::kPendingPrefix);
+  const std::string prefix = short_branch_name(git::kPendingPrefix);
   for (const std::string& name : {text_of(head, "label"), text_of(head, "ref")}) {
     if (name.starts_with(prefix)) pull.transaction = name.substr(prefix.size());
   }
@@ -78,7 +77,7 @@ Result<http::Reply> Forge::send(const char* method, const std::string& path, con
                   .stop = stop_,
                   .timeout = 60s,
                   .limit = size_t{32} << 20};
-  // Later versions leave out the commit that merged a pull request.
+  // Later versions of the API leave out the commit that merged a pull request.
   if (is_github) call.headers.emplace_back("X-GitHub-Api-Version", "2022-11-28");
   if (!body.is_null()) {
     call.headers.emplace_back("Content-Type", "application/json");
@@ -116,32 +115,32 @@ Result<> Forge::find_api() {
   return outcome;
 }
 
-Result<std::map<int64_t, Pull>> Forge::list_open(const std::stop_token& stop) {
+Result<std::map<int64_t, PullRequest>> Forge::list_open(const std::stop_token& stop) {
   stop_ = stop;
   if (!api_) TRY(find_api());
-  std::map<int64_t, Pull> pulls;
-  for (int page = 1; page <= kPages; ++page) {
-    const Json some =
-        body_of(TRY(send("GET", fmt("?state=open&per_page={0}&limit={0}&page={1}", kToAPage, page), Json())));
-    for (const Json& json : some) {
-      const Pull pull = TRY(read_pull(json));
+  std::map<int64_t, PullRequest> pulls;
+  for (int page = 1; page <= kMaxPages; ++page) {
+    const Json items =
+        body_of(TRY(send("GET", fmt("?state=open&per_page={0}&limit={0}&page={1}", kPageSize, page), Json())));
+    for (const Json& json : items) {
+      const PullRequest pull = TRY(read_pull(json));
       if (!pull.transaction.empty()) pulls[pull.number] = pull;
     }
-    if (some.size() < kToAPage) break;
+    if (items.size() < kPageSize) break;
   }
   return pulls;
 }
 
-Result<Pull> Forge::get(int64_t number) {
+Result<PullRequest> Forge::get(int64_t number) {
   const http::Reply reply = TRY(send("GET", fmt("/{}", number), Json(), {404, 410}));
-  return reply.status == 200 ? read_pull(body_of(reply)) : Pull{number, Pull::State::closed};
+  return reply.status == 200 ? read_pull(body_of(reply)) : PullRequest{number, PullRequest::State::closed};
 }
 
-Result<std::optional<Pull>> Forge::open(const std::string& transaction, const std::string& base,
-                                        const Description& text) {
+Result<std::optional<PullRequest>> Forge::open(const std::string& transaction, const std::string& base,
+                                               const PullRequestText& text) {
   const Json request = {{"title", text.title},
                         {"body", text.body},
-                        {"head", short_name(git::kPendingPrefix) + transaction},
+                        {"head", short_branch_name(git::kPendingPrefix) + transaction},
                         {"base", base}};
   // Gitea learns of a new branch a moment after the push.
   for (int tries = 0; tries < 5; ++tries) {
@@ -154,7 +153,7 @@ Result<std::optional<Pull>> Forge::open(const std::string& transaction, const st
               "Check that `repository` under [forge] is the one that `remote` under [sync] names.");
 }
 
-Result<bool> Forge::merge(const Pull& pull) {
+Result<bool> Forge::merge(const PullRequest& pull) {
   const bool is_github = api_->kind == Kind::github;
   // A forge that is still checking gives the same answer as one that found a conflict, or has the style turned off.
   for (auto pause = 100ms; const char* style : {"merge", "merge", "merge", "squash", "rebase", "merge"}) {
@@ -169,9 +168,9 @@ Result<bool> Forge::merge(const Pull& pull) {
   return false;
 }
 
-Result<> Forge::edit(int64_t number, Pull::State state, const Description& text) {
+Result<> Forge::edit(int64_t number, PullRequest::State state, const PullRequestText& text) {
   Json request = Json::object();
-  if (state == Pull::State::closed) request["state"] = "closed";
+  if (state == PullRequest::State::closed) request["state"] = "closed";
   if (!text.title.empty()) request["title"] = text.title;
   if (!text.body.empty()) request["body"] = text.body;
   return send("PATCH", fmt("/{}", number), request).transform([](const http::Reply&) {});

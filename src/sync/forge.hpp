@@ -4,20 +4,23 @@
 
 #include "git/repository.hpp"
 #include "http/client.hpp"
-#include "server/service.hpp"
-#include "sync/description.hpp"
+#include "sync/sync_options.hpp"
 
 namespace memoor::sync {
 
-struct Pull {
+struct PullRequestText {
+  std::string title, body;
+};
+
+struct PullRequest {
   enum class State { open, merged, closed };
 
   int64_t number = 0;
   State state = State::open;
-  /// The proposal whose branch it is for. Empty if it is for any other.
+  /// The id of the proposal. Empty if the branch is not a proposal's.
   std::string transaction;
   git::Id head;
-  /// The commit that merged it, if the forge tells.
+  /// The commit that merged it, if the forge names one.
   git::Id merge;
 };
 
@@ -26,16 +29,17 @@ class Forge {
  public:
   explicit Forge(ForgeOptions options) : options_(std::move(options)) {}
 
-  /// Comes first in each sync, since it also finds out what kind of forge this is. `stop` holds until the next call.
-  Result<std::map<int64_t, Pull>> list_open(const std::stop_token& stop);
-  /// One that no longer exists is closed, and has no transaction.
-  Result<Pull> get(int64_t number);
-  /// Nothing if the forge finds that there is one already, or nothing to merge.
-  Result<std::optional<Pull>> open(const std::string& transaction, const std::string& base, const Description& text);
-  /// False if the forge will not.
-  Result<bool> merge(const Pull& pull);
+  /// Call this first in each sync, since it detects the kind of forge. `stop` also applies to the calls that follow.
+  Result<std::map<int64_t, PullRequest>> list_open(const std::stop_token& stop);
+  /// A pull request that no longer exists is given as closed, with no transaction.
+  Result<PullRequest> get(int64_t number);
+  /// Nothing if the pull request exists already, or there is nothing to merge.
+  Result<std::optional<PullRequest>> open(const std::string& transaction, const std::string& base,
+                                          const PullRequestText& text);
+  /// False if the forge refuses.
+  Result<bool> merge(const PullRequest& pull);
   /// An empty title or body stays as it is.
-  Result<> edit(int64_t number, Pull::State state, const Description& text);
+  Result<> edit(int64_t number, PullRequest::State state, const PullRequestText& text);
 
  private:
   enum class Kind { github, gitea };

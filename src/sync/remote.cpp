@@ -1,24 +1,25 @@
 #include "sync/remote.hpp"
 
+#include <re2/re2.h>
+
 #include <ranges>
 
 #include "git/work_tree.hpp"
+#include "history/commit_scan.hpp"
+#include "http/address.hpp"
+#include "http/client.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "sync/exposure.hpp"
-#include "sync/login.hpp"
-#include "vault/record_indexer.hpp"
 
 namespace memoor::sync {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::string_view kHeads = "refs/heads/";
-constexpr auto kToAnswer = 1min;
-constexpr auto kToTransfer = 30min;
+constexpr auto kQueryTimeout = 1min;
+constexpr auto kTransferTimeout = 30min;
 
-/// Git's complaint on one line, less its advice, which is meant for someone who runs it by hand.
+/// Git's error on one line, without its hints, which are meant for someone who runs Git by hand.
 std::string cause_in(std::string_view errors) {
   std::vector<std::string_view> lines;
   for (const std::string_view line : split(errors, '\n')) {
@@ -27,10 +28,100 @@ std::string cause_in(std::string_view errors) {
   return std::string(truncate(without_passwords(join(lines, " ")), 500));
 }
 
+/// Scheme, user name, password with its colon, host, and the rest.
+const RE2& address_with_login() {
+  static const RE2 pattern(R"(^((?i:https?|ftps?)://)([^/:]*)(:[^/]*)?@([^/@]+)(/.*)?$)");
+  return pattern;
+}
+
+/// `printf` is built into the shell, so no process has the values among its arguments.
+constexpr std::string_view kLoginHelper =
+    R"(!f() { test "$1" != get || printf 'username=%s\npassword=%s\n' "$MEMOOR_GIT_USER" "$MEMOOR_GIT_PASSWORD"; }; f)";
+
+/// Removes the password from an HTTP or FTP address, and the user name too, which may be a token.
+std::string without_login(std::string address) {
+  RE2::Replace(&address, address_with_login(), R"(\1\4\5)");
+  return address;
+}
+
+/// Every user of the machine can read the arguments of Git and of its helpers, such as `git-remote-http`. So if
+/// `address` has a login, this passes the login in the environment, through a credential helper that answers only for
+/// that host. Git then uses the address without the login, even where Git's own settings include one.
+void pass_login(const std::string& address, git::Invocation& invocation) {
+  std::string scheme, user, password, host, rest;
+  if (!RE2::FullMatch(address, address_with_login(), &scheme, &user, &password, &host, &rest)) return;
+  const auto decoded = [](const std::string& text) { return http::percent_decode(text).value_or(text); };
+  invocation.variables["MEMOOR_GIT_ADDRESS"] = address;
+  invocation.variables["MEMOOR_GIT_USER"] = decoded(user);
+  invocation.variables["MEMOOR_GIT_PASSWORD"] = password.empty() ? "" : decoded(password.substr(1));
+
+  const std::string credential_key = fmt("credential.{}{}", scheme, host);
+  std::vector<std::string> options = {
+      fmt("--config-env=url.{}{}{}.insteadOf=MEMOOR_GIT_ADDRESS", scheme, host, rest),
+      fmt("--config-env={}.username=MEMOOR_GIT_USER", credential_key),
+  };
+  // With a password, the user's own helpers are neither asked for another nor given this one to store.
+  if (!password.empty()) options.insert(options.end(), {"-c", fmt("{}.helper=", credential_key)});
+  options.insert(options.end(), {"-c", fmt("{}.helper={}", credential_key, kLoginHelper)});
+  invocation.arguments.insert_range(invocation.arguments.begin(), options);
+}
+
+/// Sends the first request of `git clone`, without a credential.
+Result<bool> allows_anonymous_clone(std::string_view url, const std::stop_token& stop) {
+  while (url.ends_with('/')) url.remove_suffix(1);
+  bool is_git = false;
+  const auto reply = http::Client().send(
+      {.url = fmt("{}/info/refs?service=git-upload-pack", url),
+       .follow_redirects = true,
+       .stop = stop,
+       .receive = [](int, std::string_view) { return Result<>(); },
+       .begin =
+           [&](const http::Reply& head) {
+             // A sign-in page answers with 200 too.
+             is_git = !http::find_header(head.headers, "content-type").value_or("").starts_with("text/html");
+             return Result<>();
+           },
+       .timeout = std::chrono::seconds(10)});
+  if (is_git) return true;
+  const int status = TRY(reply).status;
+  if (status != 429 && status < 500) return false;
+  return fail(Code::upstream_failed, fmt("It answered with the status {}.", status));
+}
+
 }  // namespace
 
-std::string short_name(std::string_view branch) {
-  return std::string(branch.starts_with(kHeads) ? branch.substr(kHeads.size()) : branch);
+std::string without_passwords(std::string text) {
+  static const RE2 login(R"((://)[^/\s]*@)");
+  RE2::GlobalReplace(&text, login, R"(\1)");
+  return text;
+}
+
+std::string web_address(const std::string& address) {
+  if (address.starts_with("http://") || address.starts_with("https://")) return without_passwords(address);
+  static const RE2 ssh(R"((?:git\+)?ssh://(?:[^/]*@)?(\[[^\]/]*\]|[^:/]+)(?::\d*)?/(.+))");
+  static const RE2 scp(R"((?:[^/:]*@)?(\[[^\]/]*\]|[^:/]+):/?([^/:].*))");
+  std::string host, path;
+  const bool is_ssh = RE2::FullMatch(address, ssh, &host, &path) || RE2::FullMatch(address, scp, &host, &path);
+  return is_ssh ? fmt("https://{}/{}", host, path) : "";
+}
+
+Result<bool> is_public(const std::string& address, const ForgeOptions& forge, const std::stop_token& stop) {
+  if (address.starts_with("git://")) return true;
+  const std::string url = web_address(address);
+  if (url.empty()) return false;
+  if (url == without_passwords(address)) {
+    return allows_anonymous_clone(url, stop).transform_error([](Error error) {
+      error.message.insert(0, "Could not tell whether anyone can read the remote. ");
+      error.hint = "Try again, or skip the check with `memoor sync --allow-public`.";
+      return error;
+    });
+  }
+  // A host that is reached over SSH may have no web server, so a failure is no error.
+  const bool is_open = allows_anonymous_clone(url, stop).value_or(false) ||
+                       (!forge.url.empty() &&
+                        allows_anonymous_clone(fmt("{}/{}.git", forge.url, forge.repository), stop).value_or(false));
+  if (stop.stop_requested()) return fail(Code::unavailable, "Memoor is stopping.");
+  return is_open;
 }
 
 Remote::Remote(git::Repository& repository, Path folder, std::string name, std::string branch, std::stop_token stop)
@@ -39,7 +130,7 @@ Remote::Remote(git::Repository& repository, Path folder, std::string name, std::
       configured_(std::move(name)),
       name_(without_login(configured_)),
       branch_(std::move(branch)),
-      tracking_("refs/remotes/memoor/" + short_name(branch_)),
+      tracking_(std::string(kTrackingPrefix) + short_branch_name(branch_)),
       stop_(std::move(stop)) {}
 
 Result<std::string> Remote::run(std::string_view action, std::vector<std::string> arguments, std::chrono::seconds limit,
@@ -48,40 +139,40 @@ Result<std::string> Remote::run(std::string_view action, std::vector<std::string
   arguments.insert(arguments.begin(), {"-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"});
   git::Invocation invocation{.arguments = std::move(arguments), .limit = limit, .stop = stop_};
   pass_login(address, invocation);
-  auto said = TRY(git::try_program(folder_, invocation));
-  if (said.status == 0) return std::move(said.output);
-  return fail(Code::upstream_failed, fmt("Git could not {} the remote: {}", action, cause_in(said.errors)),
+  auto result = TRY(git::try_program(folder_, invocation));
+  if (result.status == 0) return std::move(result.output);
+  return fail(Code::upstream_failed, fmt("Git could not {} the remote: {}", action, cause_in(result.errors)),
               "Check `remote` under [sync], and that Git can fetch from it and push to it without asking anything.");
 }
 
 Result<std::string> Remote::fetch_address() const {
   if (configured_ != name_) return configured_;
-  return std::string(trim(TRY(run("find", {"ls-remote", "--get-url", "--", name_}, kToAnswer))));
+  return std::string(trim(TRY(run("find", {"ls-remote", "--get-url", "--", name_}, kQueryTimeout))));
 }
 
 Result<std::string> Remote::address() const {
-  const auto url = run("find", {"remote", "get-url", "--push", "--", name_}, kToAnswer);
+  const auto url = run("find", {"remote", "get-url", "--push", "--", name_}, kQueryTimeout);
   if (!url) return fetch_address();
   return std::string(trim(*url));
 }
 
-Result<> Remote::look() {
+Result<> Remote::refresh() {
   const std::string source = TRY(fetch_address());
-  const std::string listing = TRY(run("read", {"ls-remote", "--heads", "--", name_}, kToAnswer, source));
-  // Only a sync moves this reference, so a lock on it is that of one that was killed.
+  const std::string listing = TRY(run("read", {"ls-remote", "--heads", "--", name_}, kQueryTimeout, source));
+  // Only a sync moves this reference, so a lock on it was left by a sync that was killed.
   TRY(git::remove_own_file(repository_.common_folder() / (tracking_ + ".lock")));
   heads_.clear();
   for (const std::string_view line : split(listing, '\n')) {
     if (const auto words = split(line, '\t'); words.size() == 2) heads_.emplace(words[1], words[0]);
   }
   if (heads_.contains(branch_)) return {};
-  // Two devices that each pushed a branch of their own would never meet.
+  // Two devices that each pushed a branch of their own would never get each other's work.
   for (const std::string& other : heads_ | std::views::keys) {
     if (other.starts_with(git::kPendingPrefix)) continue;
     return fail(
         Code::unavailable,
-        fmt("The vault is on the branch {}, which the remote lacks. It has {}.", quote(short_name(branch_)),
-            quote(short_name(other))),
+        fmt("The vault is on the branch {}, which the remote lacks. It has {}.", quote(short_branch_name(branch_)),
+            quote(short_branch_name(other))),
         "Switch to that branch, or take its name with `git branch -m`. To sync this one, push it once by hand.");
   }
   return {};
@@ -115,7 +206,7 @@ Result<git::Id> Remote::fetch() {
   TRY(run("fetch from",
           {"fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules", "--", name_,
            fmt("+{}:{}", branch_, tracking_)},
-          kToTransfer, source));
+          kTransferTimeout, source));
   return heads_[branch_] = TRY(tracked());
 }
 
@@ -133,10 +224,23 @@ Result<> Remote::push(const std::map<std::string, git::Id>& references, Push kin
   arguments.insert(arguments.end(), {"--", name_});
   arguments.append_range(moves);
   const std::string destination = TRY(address());
-  TRY(run("push to", std::move(arguments), kToTransfer, destination));
+  TRY(run("push to", std::move(arguments), kTransferTimeout, destination));
   for (const auto& [name, commit] : references) heads_[name] = commit;
   std::erase_if(heads_, [](const auto& head) { return head.second.empty(); });
   return references.contains(branch_) ? track(tip()) : Result<>();
+}
+
+Result<git::Repository> fetch_remote_copy(const Path& vault, std::string address, const Path& place,
+                                          const std::stop_token& stop) {
+  git::Repository ours = TRY(git::Repository::open(vault));
+  const std::string branch = TRY(ours.head()).branch;
+  if (!address.contains(':')) address = TRY(Remote(ours, vault, address, branch, stop).address());
+  if (std::error_code ignored; exists(vault / address, ignored)) address = vault / address;
+  git::Repository copy = TRY(git::Repository::open_or_create(place));
+  Remote remote(copy, place, address, branch, stop);
+  TRY(remote.refresh());
+  TRY(remote.fetch());
+  return copy;
 }
 
 }  // namespace memoor::sync

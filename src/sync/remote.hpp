@@ -2,6 +2,7 @@
 
 #include "git/program.hpp"
 #include "git/repository.hpp"
+#include "sync/sync_options.hpp"
 
 namespace memoor::sync {
 
@@ -14,20 +15,20 @@ class Remote {
   /// Where a push goes. It may hold a password.
   Result<std::string> address() const;
 
-  /// Asks the remote what it has. The two after it give the answer, with what has been pushed since.
-  Result<> look();
-  /// Empty if it lacks the branch.
+  /// Lists the remote's branches. `tip` and `proposals` answer from that list, and from the pushes made since.
+  Result<> refresh();
+  /// Empty if the remote lacks the branch.
   git::Id tip() const;
-  /// By transaction.
+  /// The proposals' commits, by transaction id.
   std::map<std::string, git::Id> proposals() const;
 
-  /// Brings the tip's commits here, and gives it. It may be newer than the one looked at.
+  /// Fetches the branch and gives its tip, which may be newer than at the last `refresh`.
   Result<git::Id> fetch();
-  /// Stops keeping what was fetched.
+  /// Deletes the tracking reference, so that the fetched commits can be erased.
   Result<> forget();
 
   /// Sets references to commits, or with an empty id deletes them. Only `Push::replace` may drop commits, and only
-  /// those that were there at the last look.
+  /// those that were there at the last `refresh`.
   enum class Push { forward, replace };
   Result<> push(const std::map<std::string, git::Id>& references, Push kind = Push::forward);
 
@@ -42,14 +43,25 @@ class Remote {
 
   git::Repository& repository_;
   Path folder_;
-  /// The remote as it was set. It may hold a login, which `name_` leaves out, since that goes on command lines.
+  /// The remote as configured. It may hold a login, which `name_` leaves out, since that goes on command lines.
   std::string configured_;
   std::string name_, branch_, tracking_;
   std::stop_token stop_;
   std::map<std::string, git::Id> heads_;
 };
 
-/// `main` for `refs/heads/main`.
-std::string short_name(std::string_view branch);
+/// The text with the user name and password taken out of every URL in it.
+std::string without_passwords(std::string text);
+
+/// The likely web address of a repository that is reached over HTTP or SSH. Empty for any other repository.
+std::string web_address(const std::string& address);
+
+/// Whether the repository at this address can be read with no credential.
+Result<bool> is_public(const std::string& address, const ForgeOptions& forge, const std::stop_token& stop);
+
+/// For a repair: fetches the vault's branch from the remote into a new repository at `place`. A fetch into the vault
+/// would skip the lost objects, since Git assumes that it has them.
+Result<git::Repository> fetch_remote_copy(const Path& vault, std::string address, const Path& place,
+                                          const std::stop_token& stop);
 
 }  // namespace memoor::sync

@@ -1,12 +1,16 @@
 #include "sync/syncer.hpp"
 
+#include <re2/re2.h>
+
+#include <ranges>
+
+#include "git/program.hpp"
 #include "support/crypto.hpp"
 #include "support/error_text.hpp"
 #include "support/exceptions.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
-#include "sync/exposure.hpp"
-#include "sync/packing.hpp"
+#include "sync/remote.hpp"
 
 namespace memoor {
 namespace {
@@ -15,153 +19,207 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 /// New work is pushed this long after the last sync at the soonest, so that a burst of writes makes few pushes.
-constexpr std::chrono::seconds kLeastGap = 5s;
-constexpr auto kGrace = 5s;
-/// A process that one command started is gone before the first time.
-constexpr auto kFirstPacking = 3s;
-constexpr auto kBetweenPackings = 10min;
+constexpr std::chrono::seconds kMinGap = 5s;
+constexpr auto kShutdownWait = 5s;
+/// A process that was started for a single command ends before this, and so never packs.
+constexpr auto kFirstPackingDelay = 3s;
+constexpr auto kPackingInterval = 10min;
+/// About 150 transactions.
+constexpr int kMaxLoose = 1'000;
+constexpr int kMaxPacks = 30;
 
 bool is_automatic(const SyncOptions& options) { return !options.remote.empty() && options.interval > 0s; }
 
+/// Packs a repository's objects, if there are many loose ones or many packs. It drops no object and locks no branch, so
+/// writes go on meanwhile.
+Result<> pack_if_due(const Path& folder, const std::stop_token& stop) {
+  const std::string counts = TRY(git::run_program(folder, {.arguments = {"count-objects", "-v"}, .stop = stop}));
+  static const RE2 pattern(R"((?ms)^count: (\d+)$.*^packs: (\d+)$)");
+  int loose = 0, packs = 0;
+  if (!RE2::PartialMatch(counts, pattern, &loose, &packs) || (loose <= kMaxLoose && packs <= kMaxPacks)) return {};
+  // Only the small packs are joined, so the work is in proportion to what is new.
+  return git::run_gc(folder, TRY(git::Repository::open(folder)).own_folder(),
+                     {.arguments = {"repack", "-d", "-l", "-n", "-q", "--threads=1", "--geometric=2"},
+                      .limit = std::chrono::hours(1),
+                      .stop = stop});
+}
+
 }  // namespace
 
-Syncer::Syncer(Core& core) : core_(core), last_{sync::Logbook::load(core.options)} {
-  if (!core.options.forge.url.empty()) forge_.emplace(core.options.forge);
+std::vector<git::Id> pull_request_commits(const SyncSettings& settings) {
+  const sync::SyncState state = sync::SyncState::load(settings);
+  return std::ranges::to<std::vector>(state.pulls | std::views::values);
+}
+
+Syncer::Syncer(const SyncParts& parts, access::AuditLog& audit, RecursiveMutex& history_mutex, SyncSettings settings)
+    : parts_(parts),
+      audit_(audit),
+      history_mutex_(history_mutex),
+      settings_(std::move(settings)),
+      last_run_{sync::SyncState::load(settings_)} {
+  if (!settings_.forge.url.empty()) forge_.emplace(settings_.forge);
   thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
 }
 
 Syncer::~Syncer() {
   thread_.request_stop();
   const bool is_worth_waiting = has_new_work();
-  std::unique_lock lock(mutex_);
-  if (is_worth_waiting) changed_.wait_for(lock, kGrace, [&] { return has_ended_; });
+  Lock lock(mutex_);
+  if (is_worth_waiting) changed_.wait_for(lock, kShutdownWait, [&]() REQUIRES(mutex_) { return has_ended_; });
   abort_.request_stop();
 }
 
-Syncer::Last Syncer::last() const {
-  const std::scoped_lock lock(mutex_);
-  return last_;
+Syncer::LastRun Syncer::last_run() const {
+  const Lock lock(mutex_);
+  return last_run_;
 }
 
 Result<std::string> Syncer::proposals_digest() {
-  if (core_.options.forge.url.empty()) return "";
+  if (settings_.forge.url.empty()) return "";
   std::string commits;
-  for (const auto& entry :
-       TRY(TRY(core_.vault->read())->history().transactions(vault::TransactionState::pending, "", "", INT32_MAX))) {
-    if (entry.repo == vault::RepoId::vault) commits += entry.commit;
+  const auto view = TRY(parts_.reader.snapshot());
+  for (const auto& info : TRY(view->history().transactions(vault::TransactionState::pending, "", "", INT32_MAX))) {
+    if (info.repo == vault::RepoId::vault) commits += info.commit;
   }
   return sha256(commits);
 }
 
 bool Syncer::has_new_work() {
-  const sync::Logbook logbook = last().logbook;
-  if (!is_automatic(core_.options.sync) || logbook.failed || sync::standing_need(core_)) return false;
-  const auto head = core_.vault->read().and_then([](auto view) { return view->history().head(vault::RepoId::vault); });
-  return head != logbook.remote_tip || proposals_digest() != logbook.proposals;
+  const sync::SyncState state = last_run().state;
+  if (!is_automatic(settings_.sync) || state.failed || sync::local_halt_reason(parts_.vault, settings_.home))
+    return false;
+  const auto head =
+      parts_.reader.snapshot().and_then([](auto view) { return view->history().head(vault::RepoId::vault); });
+  return head != state.remote_tip || proposals_digest() != state.proposals;
 }
 
-Result<SyncReport> Syncer::run(const sync::Wishes& wishes, const std::stop_token& stop) {
-  const auto turn = hold();
-  const Last before = last();
-  Last after{before.logbook};
-  sync::Logbook& logbook = after.logbook;
-  logbook.needs.reset();
+Result<SyncReport> Syncer::sync(const access::Client& caller, const Result<SyncRequest>& request,
+                                const std::stop_token& stop) {
+  return audit_.as_owner(caller, "SYNC", "sync the vault", [&]() -> Result<SyncReport> {
+    if (!request) return std::unexpected(request.error());
+    if (request->allow_secret) {
+      const Lock lock(history_mutex_);
+      TRY(allow_secrets(parts_.reader, settings_.home, *request->allow_secret));
+      if (settings_.sync.remote.empty()) return SyncReport{TRY(current_status())};
+    }
+    if (settings_.sync.remote.empty()) {
+      return fail(Code::invalid_request, "No remote is set, so there is nothing to sync with.",
+                  "Set `remote` under [sync] in config.toml, to the address of a private Git repository, and restart a "
+                  "running server.");
+    }
+    TRY(parts_.purger.resume());
+    return run(*request, stop);
+  });
+}
+
+Result<SyncReport> Syncer::run(const SyncRequest& request, const std::stop_token& stop) {
+  const Lock history_lock(history_mutex_);
+  const LastRun before = last_run();
+  LastRun after{before.state};
+  sync::SyncState& state = after.state;
+  state.needs.reset();
   // Taken first, so that a proposal made in the middle of the sync counts as new.
   const std::string proposals = TRY(proposals_digest());
-  auto done = catch_exceptions(
-      "Sync", [&] { return sync::run_round(core_, logbook, scanner_, forge_ ? &*forge_ : nullptr, wishes, stop); });
+  sync::Forge* forge = forge_ ? &*forge_ : nullptr;
+  auto done = catch_exceptions("Sync", [&] { return sync::run_once(parts_, settings_, state, forge, request, stop); });
   if (done || !stop.stop_requested()) {
-    logbook.proposals = proposals;
-    logbook.tried_at = now();
-    logbook.failed = !done;
+    state.proposals = proposals;
+    state.tried_at = parts_.reader.now();
+    state.failed = !done;
   }
-  if (done) logbook.synced_at = now();
-  if (!done && logbook.failed) after.problem = message_with_hint(done.error());
+  if (done) state.synced_at = parts_.reader.now();
+  if (!done && state.failed) after.problem = message_with_hint(done.error());
   if (done && !done->forge) after.forge_problem = message_with_hint(done->forge.error());
   // The causes stay out of the log, since they can name a record's file.
-  if (logbook.failed && after.problem != before.problem)
+  if (state.failed && after.problem != before.problem)
     log(LogLevel::warning, "Sync stopped. `memoor status` says why.");
   if (!after.forge_problem.empty() && after.forge_problem != before.forge_problem) {
     log(LogLevel::warning, "Pull requests are behind. `memoor status` says why.");
   }
-  const Result<> saved = logbook.save(core_.options);
+  const Result<> saved = state.save(settings_);
   {
-    const std::scoped_lock lock(mutex_);
-    last_ = std::move(after);
+    const Lock lock(mutex_);
+    last_run_ = std::move(after);
   }
   SyncReport report = TRY(std::move(done)).report;
   TRY(saved);
-  report.status = TRY(status());
+  report.status = TRY(current_status());
   return report;
 }
 
-Result<SyncStatus> Syncer::status() {
-  const ServiceOptions& options = core_.options;
-  if (options.sync.remote.empty()) {
-    return SyncStatus{.forge_detail = options.forge.url.empty() ? "" : "Pull requests need `remote` under [sync]."};
+Result<SyncStatus> Syncer::status(const access::Client& caller) {
+  TRY(require_role(caller, access::Role::owner, "see the state of sync"));
+  return current_status();
+}
+
+Result<SyncStatus> Syncer::current_status() {
+  if (settings_.sync.remote.empty()) {
+    return SyncStatus{.forge_detail = settings_.forge.url.empty() ? "" : "Pull requests need `remote` under [sync]."};
   }
-  const auto [logbook, problem, forge_problem] = last();
-  SyncStatus status{.state = SyncState::pending,
-                    .remote = sync::without_passwords(options.sync.remote),
-                    .synced_at = logbook.synced_at,
-                    .needs = sync::standing_need(core_),
+  const auto [state, problem, forge_problem] = last_run();
+  SyncStatus status{.state = SyncPhase::pending,
+                    .remote = sync::without_passwords(settings_.sync.remote),
+                    .synced_at = state.synced_at,
+                    .needs = sync::local_halt_reason(parts_.vault, settings_.home),
                     .forge_detail = forge_problem,
-                    .pull_requests = logbook.pulls.size()};
-  // These two can only be learned from the remote, and the others are known without it.
-  if (logbook.needs == SyncNeed::accept_purge || (logbook.needs == SyncNeed::allow_public && !status.needs)) {
-    status.needs = logbook.needs;
+                    .pull_requests = state.pulls.size()};
+  // Only the remote can reveal these two needs, so they are taken from the last sync.
+  if (state.needs == SyncNeed::accept_purge || (state.needs == SyncNeed::allow_public && !status.needs)) {
+    status.needs = state.needs;
   }
-  if (logbook.needs == SyncNeed::purge_history && status.needs != SyncNeed::release) {
-    status.flagged = scanner_.unsent().value_or(FlaggedFiles());
-    if (!status.flagged.files.empty()) status.needs = logbook.needs;
+  if (state.needs == SyncNeed::purge_history && status.needs != SyncNeed::release) {
+    status.flagged = parts_.scanner.unsent().value_or(FlaggedFiles());
+    if (!status.flagged.files.empty()) status.needs = state.needs;
   }
   if (status.needs) {
-    status.state = SyncState::halted;
-    status.detail = message_with_hint(sync::error_for(*status.needs, status.flagged));
-  } else if (logbook.failed && !logbook.needs) {
-    status.state = SyncState::failed;
+    status.state = SyncPhase::halted;
+    status.detail = message_with_hint(sync::halt_error(*status.needs, status.flagged));
+  } else if (state.failed && !state.needs) {
+    status.state = SyncPhase::failed;
     status.detail = problem.empty() ? "The last sync failed. `memoor sync` tries again, and says why." : problem;
-  } else if (logbook.synced_at && TRY(TRY(core_.read())->history().head(vault::RepoId::vault)) == logbook.remote_tip) {
-    status.state = SyncState::synced;
+  } else if (state.synced_at &&
+             TRY(TRY(parts_.reader.scanned_snapshot())->history().head(vault::RepoId::vault)) == state.remote_tip) {
+    status.state = SyncPhase::synced;
   }
   return status;
 }
 
-void Syncer::try_again_soon() {
-  const std::scoped_lock lock(mutex_);
-  if (last_.logbook.needs != SyncNeed::purge_history) return;
-  last_.logbook.needs.reset();
-  last_.logbook.failed = false;
+void Syncer::retry_soon() {
+  const Lock lock(mutex_);
+  if (last_run_.state.needs != SyncNeed::purge_history) return;
+  last_run_.state.needs.reset();
+  last_run_.state.failed = false;
 }
 
-void Syncer::tick() {
-  const sync::Logbook logbook = last().logbook;
-  const auto interval = core_.options.sync.interval;
-  const auto waited = logbook.tried_at ? std::chrono::abs(now() - *logbook.tried_at) : interval;
-  if (sync::standing_need(core_) || core_.registry->paused()) return;
-  if (waited >= interval || (waited >= kLeastGap && has_new_work())) (void)run({}, abort_.get_token());
+void Syncer::sync_if_due() {
+  const sync::SyncState state = last_run().state;
+  const auto interval = settings_.sync.interval;
+  const auto waited = state.tried_at ? std::chrono::abs(parts_.reader.now() - *state.tried_at) : interval;
+  if (sync::local_halt_reason(parts_.vault, settings_.home) || parts_.registry.paused()) return;
+  if (waited >= interval || (waited >= kMinGap && has_new_work()))
+    (void)run({.is_automatic = true}, abort_.get_token());
 }
 
 void Syncer::pack() {
-  const auto turn = hold();
-  for (const Path& folder : {core_.vault->folder(), core_.options.home / "state" / "private"}) {
-    if (!sync::pack_if_due(folder, abort_.get_token())) log(LogLevel::debug, "A repository could not be packed.");
+  const Lock history_lock(history_mutex_);
+  for (const Path& folder : {parts_.vault.folder(), settings_.home.private_store()}) {
+    if (!pack_if_due(folder, abort_.get_token())) log(LogLevel::debug, "A repository could not be packed.");
   }
 }
 
 void Syncer::work(const std::stop_token& stop) {
-  const bool syncs = is_automatic(core_.options.sync);
-  for (auto next_packing = Clock::now() + kFirstPacking; !stop.stop_requested();) {
-    if (syncs && core_.writer->await_first_scan()) tick();
+  const bool syncs = is_automatic(settings_.sync);
+  for (auto next_packing = Clock::now() + kFirstPackingDelay; !stop.stop_requested();) {
+    if (syncs && parts_.reader.await_first_scan()) sync_if_due();
     if (Clock::now() >= next_packing && !stop.stop_requested()) {
       pack();
-      next_packing = Clock::now() + kBetweenPackings;
+      next_packing = Clock::now() + kPackingInterval;
     }
-    std::unique_lock lock(mutex_);
+    Lock lock(mutex_);
     changed_.wait_until(lock, stop, syncs ? Clock::now() + 1s : next_packing, [] { return false; });
   }
-  if (has_new_work()) (void)run({}, abort_.get_token());
-  const std::scoped_lock lock(mutex_);
+  if (has_new_work()) (void)run({.is_automatic = true}, abort_.get_token());
+  const Lock lock(mutex_);
   has_ended_ = true;
   changed_.notify_all();
 }

@@ -3,55 +3,59 @@
 #include <condition_variable>
 #include <thread>
 
-#include "sync/round.hpp"
+#include "sync/sync_run.hpp"
 
 namespace memoor {
 
-/// Runs syncs, on request and by itself, and packs the repositories. Any thread but the writer's may call it.
+/// Keeps the vault and its remote the same, on request and from a thread of its own. That thread also packs the
+/// repositories. Any thread but the writer's may call it.
 class Syncer {
  public:
-  explicit Syncer(Core& core);
-  /// Gives what has not been pushed a few seconds to go.
+  /// `history_mutex` keeps a purge, a sync, a repair and packing from running at the same time.
+  Syncer(const SyncParts& parts, access::AuditLog& audit, RecursiveMutex& history_mutex, SyncSettings settings);
+  /// Waits a few seconds for a last push, if there is new work.
   ~Syncer();
 
-  Result<SyncReport> run(const sync::Wishes& wishes, const std::stop_token& stop);
-  Result<SyncStatus> status();
+  /// For owners. A failure of the forge alone is no error, and is reported in the status.
+  Result<SyncReport> sync(const access::Client& caller, const Result<SyncRequest>& request,
+                          const std::stop_token& stop);
+  Result<SyncStatus> status(const access::Client& caller);
 
-  sync::HistoryScanner& scanner() { return scanner_; }
-  /// After a purge: a sync that halted for what the history held need not wait for its interval.
-  void try_again_soon();
-
-  /// Waits for a sync or packing to end, and keeps the next from starting.
-  [[nodiscard]] std::unique_lock<std::recursive_mutex> hold() { return std::unique_lock(turn_); }
+  /// After a purge: a sync that halted for flagged commits is tried again without waiting for its interval.
+  void retry_soon();
 
  private:
-  /// What the last sync left.
-  struct Last {
-    sync::Logbook logbook;
+  struct LastRun {
+    sync::SyncState state;
     std::string problem, forge_problem;
   };
 
-  Last last() const;
+  Result<SyncReport> run(const SyncRequest& request, const std::stop_token& stop);
+  Result<SyncStatus> current_status();
+  LastRun last_run() const;
   Result<std::string> proposals_digest();
   /// Whether there is something to push that need not wait for the interval.
   bool has_new_work();
-  void tick();
+  void sync_if_due();
   void pack();
   void work(const std::stop_token& stop);
 
-  Core& core_;
-  sync::HistoryScanner scanner_{core_};
-  std::recursive_mutex turn_;
-  /// Guarded by `turn_`.
-  std::optional<sync::Forge> forge_;
+  const SyncParts parts_;
+  access::AuditLog& audit_;
+  RecursiveMutex& history_mutex_;
+  const SyncSettings settings_;
+  std::optional<sync::Forge> forge_ GUARDED_BY(history_mutex_);
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   std::condition_variable_any changed_;
-  Last last_;
-  bool has_ended_ = false;
-  /// Ends whatever the thread is running.
+  LastRun last_run_ GUARDED_BY(mutex_);
+  bool has_ended_ GUARDED_BY(mutex_) = false;
+  /// Interrupts the sync or packing that the thread is running.
   std::stop_source abort_;
   std::jthread thread_;
 };
+
+/// The commits that this device has offered as pull requests, as last saved. It takes no lock.
+std::vector<git::Id> pull_request_commits(const SyncSettings& settings);
 
 }  // namespace memoor

@@ -1,0 +1,1 @@
+memoor_part(history memoor_memory)
