@@ -9,7 +9,6 @@
 #include "record/secret_check.hpp"
 #include "record/secrets.hpp"
 #include "support/json.hpp"
-#include "vault/privacy.hpp"
 
 namespace memoor {
 namespace {

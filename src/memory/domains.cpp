@@ -13,7 +13,6 @@
 #include "record/starter.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/pages.hpp"
 
 namespace memoor {
 namespace {

@@ -1,14 +1,12 @@
 #include "memory/relations.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "memory/visibility.hpp"
 #include "record/layout.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
-#include "vault/view.hpp"
 
 namespace memoor {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "record/field_table.hpp"
-#include "support/text.hpp"
 #include "text/wording.hpp"
 
 namespace memoor {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "record/layout.hpp"
-
 namespace memoor {
 namespace {
 

@@ -1,7 +1,6 @@
 #include "memory/write/maintenance.hpp"
 
 #include "memory/write/operations.hpp"
-#include "record/layout.hpp"
 
 namespace memoor {
 namespace {
