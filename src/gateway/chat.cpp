@@ -1,14 +1,10 @@
 #include "gateway/chat.hpp"
 
-#include "gateway/budget.hpp"
-#include "gateway/capture.hpp"
 #include "http/address.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
-#include "support/log.hpp"
 #include "support/text.hpp"
-#include "tidy/tidy.hpp"
 
 namespace memoor::gateway {
 namespace {
@@ -16,27 +12,21 @@ namespace {
 /// Clients refuse a reply whose headers are much longer.
 constexpr size_t kMaxRecordsHeaderBytes = 4'000;
 
-/// Conversations that read alike share their blocks only if all of this is the same.
-std::string seed_of(const Party& party, Placement placement) {
-  const access::Client& reader = party.reader;
-  return dump(Json::array({reader.name, reader.user, reader.default_scope, name_of(reader.privacy), party.scope,
-                           party.user, name_of(placement)}));
+/// Conversations with the same text share their blocks only if all of these values are the same too.
+std::string seed_of(const ChatCaller& caller, Placement placement) {
+  const access::Client& reader = caller.reader;
+  return dump(Json::array({reader.name, reader.user, reader.default_scope, name_of(reader.privacy), caller.scope,
+                           caller.user, name_of(placement)}));
 }
 
-bool is_side(const Conversation& conversation) {
-  if (!conversation.question) return false;
-  return is_side_request(join(texts_of(conversation.system), "\n"),
-                         join(typed_texts_of(conversation.turns[*conversation.question].content), "\n"));
-}
-
-/// The newest first.
-std::string records_in(const Given& given) {
+/// The ids of the records whose text the model has, newest first.
+std::string records_header(const ChatState& state) {
   std::vector<std::string> ids;
   size_t bytes = 0;
-  for (const Block& block : given.blocks | std::views::reverse) {
-    for (const Line& line : block.lines) {
+  for (const NoteBlock& block : state.blocks | std::views::reverse) {
+    for (const NoteLine& line : block.lines) {
       std::string id = http::percent_encode(line.id);
-      if (line.stamp.empty() || std::ranges::contains(ids, id)) continue;
+      if (line.hash.empty() || std::ranges::contains(ids, id)) continue;
       bytes += id.size() + 1;
       if (bytes <= kMaxRecordsHeaderBytes) ids.push_back(std::move(id));
     }
@@ -44,139 +34,83 @@ std::string records_in(const Given& given) {
   return join(ids, ",");
 }
 
-/// The last of what the user typed. A command has been carried out already, and is left blank.
-Talk talk_of(const Conversation& conversation, const Party& party) {
-  constexpr size_t kMaxTurns = 100, kMaxTurnBytes = 4'000;
-  Talk talk{party.reader, party.scope, party.user};
-  for (const Turn& turn : conversation.turns | std::views::reverse) {
-    if (turn.content == nullptr || talk.turns.size() == kMaxTurns) continue;
-    const std::string typed = join(typed_texts_of(turn.content), "\n");
-    talk.turns.push_back({turn.key, std::string(read_command(typed) ? "" : truncate(typed, kMaxTurnBytes))});
+std::vector<Transcript::Turn> user_turns_of(const Conversation& conversation) {
+  std::vector<Transcript::Turn> turns;
+  for (const Turn& turn : conversation.turns) {
+    if (turn.content != nullptr) turns.push_back({turn.key, join(typed_texts_of(turn.content), "\n")});
   }
-  std::ranges::reverse(talk.turns);
-  return talk;
+  return turns;
+}
+
+/// A block gets the form of the content that it follows, so that a string stays a string and a list stays a list.
+BlockPosition position_after(const JsonNode* content, std::string turn) {
+  return {std::move(turn), content != nullptr && content->is_array()};
 }
 
 }  // namespace
 
-template <class T>
-T Chat::or_degrade(Result<T> result, std::string_view step) {
-  if (result) return *std::move(result);
-  is_degraded_ = true;
-  log(LogLevel::warning, fmt("The gateway could not {} ({}); the chat goes on.", step, name_of(result.error().code)));
-  return T();
-}
-
-Chat::Chat(const Setting& setting, Party party, Placement placement, Api api, Purpose purpose, const JsonNode& body)
-    : setting_(setting),
-      party_(std::move(party)),
-      seed_(seed_of(party_, placement)),
-      conversation_(read_conversation(api, body, seed_)) {
-  if (is_side(conversation_)) {
-    conversation_.question.reset();
-    // Signed reasoning is refused unless the text before it is put back.
-    is_off_ = !conversation_.has_signed_reasoning;
-  }
-  if (!is_off_) prepare(placement, purpose);
-  const Tidy tidy = setting_.service.tidy();
-  if (conversation_.question && purpose == Purpose::answer && tidy.listens_to(party_.reader)) {
-    tidy.overhear(talk_of(conversation_, party_));
-  }
-}
-
-std::string Chat::key_of_kept(const std::string& id) const { return sha256(fmt("{} kept {}", seed_, id)); }
-
-void Chat::prepare(Placement placement, Purpose purpose) {
-  const Reads reads = setting_.service.reads();
+Chat::Chat(const ChatMemory& memory, const ChatCaller& caller, Placement placement, Api api, Purpose purpose,
+           const JsonNode& body)
+    : memory_(memory), seed_(seed_of(caller, placement)), conversation_(read_conversation(api, body, seed_)) {
   const auto& turns = conversation_.turns;
-  std::vector<std::string> keys;
-  // A question is answered afresh even if it was seen before: a new chat may open as an old one did.
-  for (const Turn& turn : turns | std::views::take(conversation_.question.value_or(turns.size()))) {
-    keys.push_back(turn.key);
-  }
-  const bool is_kept = !conversation_.kept_under.empty();
-  if (is_kept) keys = {key_of_kept(conversation_.kept_under)};
-  const auto check = [&](Given given) {
-    auto checked = check_given(reads, party_, given);
-    if (checked) given_ = std::move(given);
-    return checked;
-  };
-  Changes changes = or_degrade(setting_.store.load(keys).and_then(check), "put earlier notes back");
-  // What could not be checked is left out of this request, and must be there for the next.
-  const bool is_whole = !is_degraded_;
-  given_.is_rebuilt = given_.is_rebuilt || !is_whole;
-
+  TurnRequest request{.caller = caller, .dry_run = purpose == Purpose::count};
+  size_t earlier_turns = turns.size();
   if (conversation_.question) {
-    Block block = answer_question(purpose, std::move(changes));
     const Turn& turn = turns[*conversation_.question];
-    const bool leads = placement == Placement::system && conversation_.is_opening && given_.blocks.empty();
-    block.turn = leads ? "" : turn.key;
-    block.shape = natural_shape(leads ? conversation_.system : turn.content);
-    if (!block.lines.empty()) given_.blocks.push_back(std::move(block));
-  }
-  if (revision_.empty()) revision_ = or_degrade(reads.status(party_.reader), "read the vault's state").revision;
-  if (purpose == Purpose::answer && is_whole && !is_kept && !turns.empty()) {
-    or_degrade(setting_.store.save(turns.back().key, given_), "keep its notes for the next turn");
-  }
-}
-
-Block Chat::answer_question(Purpose purpose, Changes changes) {
-  const Reads reads = setting_.service.reads();
-  const History history = conversation_.kept_under.empty() ? History::resent : History::kept_upstream;
-  const std::vector<std::string> typed = typed_texts_of(conversation_.turns[*conversation_.question].content);
-  const auto command = typed.empty() ? std::nullopt : read_command(typed.front());
-  Candidates candidates{.corrections = std::move(changes.corrections)};
-  if (command && purpose == Purpose::answer) {
-    Captured captured = capture(setting_.service, party_, *command);
-    capture_ = std::move(captured.status);
-    candidates.outcomes.push_back(std::move(captured.line));
-  }
-  if (history == History::kept_upstream) {
-    for (const std::string& id : changes.withdrawn) {
-      candidates.outcomes.push_back({outcome_element(fmt("The memory {} has been removed. Do not use it.", id)), id});
+    std::vector<std::string> typed = typed_texts_of(turn.content);
+    if (is_side_request(join(texts_of(conversation_.system), "\n"), join(typed, "\n"))) {
+      // A side request gets no new notes. Signed reasoning is refused unless the earlier notes are put back.
+      is_off_ = !conversation_.has_signed_reasoning;
+      if (is_off_) return;
+    } else {
+      // A question gets new notes even if it was seen before, because a new chat may start like an old one.
+      earlier_turns = *conversation_.question;
+      request.typed = std::move(typed);
+      request.position = position_after(turn.content, turn.key);
+      if (placement == Placement::system && conversation_.is_first_turn) {
+        request.first_position = position_after(conversation_.system, "");
+      }
     }
   }
-  candidates.pinned = or_degrade(pinned_preferences(reads, party_), "list pinned preferences");
-  if (!typed.empty()) {
-    const std::string query = command && !command->is_partial ? query_of({&command->statement, 1}) : query_of(typed);
-    Recalled recalled = or_degrade(recall_for(setting_.service, party_, query), "recall");
-    candidates.recalled = std::move(recalled.offers);
-    revision_ = std::move(recalled.revision);
-    is_degraded_ = is_degraded_ || (recalled.index == search::IndexState::degraded && !setting_.is_keyword_only);
+  if (conversation_.stored_id.empty()) {
+    for (const Turn& turn : turns | std::views::take(earlier_turns)) request.earlier_keys.push_back(turn.key);
+    if (!turns.empty()) request.key = turns.back().key;
+  } else {
+    request.earlier_keys = {key_of_stored(conversation_.stored_id)};
+    request.history = ChatHistory::stored;
   }
-  return fill_block(candidates, history, given_);
+  request.user_turns = [this] { return user_turns_of(conversation_); };
+  notes_ = memory.take_turn(request);
 }
+
+std::string Chat::key_of_stored(const std::string& id) const { return sha256(fmt("{} kept {}", seed_, id)); }
 
 void Chat::add_blocks(Splice& splice) const {
   if (conversation_.turns.empty()) return;
-  for (const Block& block : given_.blocks) {
-    if (block.turn.empty()) add_to_system(conversation_, block.text(), block.shape, splice);
-    const auto turn = std::ranges::find(conversation_.turns, block.turn, &Turn::key);
-    if (turn == conversation_.turns.end()) continue;
-    add_to_turn(conversation_, *turn->content, block.text(), block.shape, splice);
+  for (const NoteBlock& block : notes_.state.blocks) {
+    const auto& [key, is_separate] = block.position;
+    if (key.empty()) add_to_system(conversation_, block.text(), is_separate, splice);
+    const auto turn = std::ranges::find(conversation_.turns, key, &Turn::key);
+    if (turn != conversation_.turns.end())
+      add_to_turn(conversation_, *turn->content, block.text(), is_separate, splice);
   }
 }
 
-http::Headers Chat::report() const {
+http::Headers Chat::reply_headers() const {
   if (is_off_) return {{"X-Memoor-Status", "off"}};
-  http::Headers headers = {{"X-Memoor-Status", is_degraded_ ? "degraded" : "ok"},
-                           {"X-Memoor-Revision", revision_},
-                           {"X-Memoor-Records", records_in(given_)}};
-  if (!capture_.empty()) headers.emplace_back("X-Memoor-Capture", capture_);
+  http::Headers headers = {{"X-Memoor-Status", notes_.is_degraded ? "degraded" : "ok"},
+                           {"X-Memoor-Revision", notes_.revision},
+                           {"X-Memoor-Records", records_header(notes_.state)}};
+  if (!notes_.command_status.empty()) headers.emplace_back("X-Memoor-Capture", notes_.command_status);
   return headers;
 }
 
-void Chat::note_response(const std::string& id) const {
-  if (is_off_) return;
-  // The upstream now holds the turns' blocks, so they belong to no turn of a later request.
-  Given kept = given_;
-  for (Block& block : kept.blocks) {
-    if (!block.turn.empty()) block.turn = "kept";
-  }
-  const bool is_named = (*conversation_.body)["conversation"].is_set();
-  if (!setting_.store.save(key_of_kept(is_named ? conversation_.kept_under : id), kept)) {
-    log(LogLevel::warning, "The gateway could not keep its notes for the next turn.");
-  }
+void Chat::save_response(std::string_view json) const {
+  const auto reply = read_object(json, 2);
+  if (is_off_ || !reply) return;
+  const std::string id = ((*reply)["response"].is_object() ? (*reply)["response"] : *reply)["id"].text();
+  const bool names_conversation = (*conversation_.body)["conversation"].is_set();
+  if (!id.empty()) memory_.save_stored(key_of_stored(names_conversation ? conversation_.stored_id : id), notes_.state);
 }
 
 }  // namespace memoor::gateway

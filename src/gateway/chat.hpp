@@ -1,58 +1,41 @@
 #pragma once
 
+#include "gateway/conversation.hpp"
 #include "gateway/options.hpp"
-#include "gateway/replay.hpp"
-#include "gateway/sources.hpp"
 #include "http/message.hpp"
-#include "server/service.hpp"
+#include "memory/context/chat_memory.hpp"
 
 namespace memoor::gateway {
 
-/// Counting tokens sees what the chat would, and changes nothing.
+/// A request to count tokens gets the same notes as the chat would, but changes nothing.
 enum class Purpose { answer, count };
 
-/// Memory's part in one chat request. Whatever fails in it, the chat goes on.
+/// Translates between one request of a chat API and `ChatMemory`.
 class Chat {
  public:
-  struct Setting {
-    const Service& service;
-    ReplayStore& store;
-    /// Whether the user has turned the search model off, so that its absence is no fault.
-    bool is_keyword_only = false;
-  };
-
-  /// Carries out the user's command, if there is one, and works out what to add. `body` must outlive it.
-  Chat(const Setting& setting, Party party, Placement placement, Api api, Purpose purpose, const JsonNode& body);
+  /// Takes the turn, which runs the user's command if there is one. `body` must outlive the object.
+  Chat(const ChatMemory& memory, const ChatCaller& caller, Placement placement, Api api, Purpose purpose,
+       const JsonNode& body);
 
   void add_blocks(Splice& splice) const;
 
   /// The `X-Memoor-*` headers of the reply.
-  http::Headers report() const;
+  http::Headers reply_headers() const;
 
-  /// Whether the model's earlier reasoning was signed over text that has since been taken out.
-  bool breaks_reasoning() const { return given_.is_rebuilt && conversation_.has_signed_reasoning; }
+  /// Whether the model's earlier reasoning was signed over text that has since been removed.
+  bool breaks_reasoning() const { return notes_.state.is_rebuilt && conversation_.has_signed_reasoning; }
 
-  /// Call it when the Responses API has accepted the request, since the next may name that response for its history.
-  void note_response(const std::string& id) const;
+  /// Call it with the Responses API's reply, because the next request may name that response as its history.
+  void save_response(std::string_view json) const;
 
  private:
-  std::string key_of_kept(const std::string& id) const;
-  void prepare(Placement placement, Purpose purpose);
-  Block answer_question(Purpose purpose, Changes changes);
+  std::string key_of_stored(const std::string& id) const;
 
-  /// The value, or else an empty one, with the chat marked as degraded.
-  template <class T>
-  T or_degrade(Result<T> result, std::string_view step);
-
-  const Setting& setting_;
-  Party party_;
+  const ChatMemory& memory_;
   std::string seed_;
   Conversation conversation_;
-  Given given_;
+  TurnNotes notes_;
   bool is_off_ = false;
-  bool is_degraded_ = false;
-  std::string revision_;
-  std::string capture_;
 };
 
 }  // namespace memoor::gateway

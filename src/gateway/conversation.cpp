@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "gateway/intent.hpp"
+#include "memory/context/intent.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 
@@ -40,53 +40,53 @@ std::string key_after(std::string_view previous, Speaker speaker, const JsonNode
   return digest.finish();
 }
 
-std::string kept_under(const JsonNode& body) {
+std::string read_stored_id(const JsonNode& body) {
   const JsonNode& named = body["conversation"];
   return named.is_set() ? (named.is_object() ? named["id"] : named).text() : body["previous_response_id"].text();
 }
 
-class Reader {
+class ConversationReader {
  public:
-  Reader(Api api, const JsonNode& body, std::string_view seed) : found_{api, &body}, seed_(sha256(seed)) {
-    if (api == Api::responses) found_.kept_under = kept_under(body);
-    found_.is_opening = found_.kept_under.empty();
+  ConversationReader(Api api, const JsonNode& body, std::string_view seed) : result_{api, &body}, seed_(sha256(seed)) {
+    if (api == Api::responses) result_.stored_id = read_stored_id(body);
+    result_.is_first_turn = result_.stored_id.empty();
   }
 
   Conversation read() && {
-    const JsonNode& body = *found_.body;
-    const JsonNode& system = body[found_.api == Api::responses ? "instructions" : "system"];
-    if (found_.api != Api::chat && is_content(system)) found_.system = &system;
-    const JsonNode& messages = body[found_.api == Api::responses ? "input" : "messages"];
-    if (found_.api == Api::responses && messages.is_string()) add(Speaker::user, messages, messages);
-    if (!messages.is_array()) return std::move(found_);
+    const JsonNode& body = *result_.body;
+    const JsonNode& system = body[result_.api == Api::responses ? "instructions" : "system"];
+    if (result_.api != Api::chat && is_content(system)) result_.system = &system;
+    const JsonNode& messages = body[result_.api == Api::responses ? "input" : "messages"];
+    if (result_.api == Api::responses && messages.is_string()) add(Speaker::user, messages, messages);
+    if (!messages.is_array()) return std::move(result_);
     for (const JsonNode& message : messages.children) {
       if (message["type"].text() != "reasoning") add(speaker_of(message), message, message["content"]);
     }
-    return std::move(found_);
+    return std::move(result_);
   }
 
  private:
   void add(Speaker speaker, const JsonNode& message, const JsonNode& content) {
-    auto& turns = found_.turns;
+    auto& turns = result_.turns;
     if (speaker == Speaker::system) {
-      const bool may_lead = found_.api != Api::messages && found_.is_opening;
-      if (may_lead && found_.system == nullptr && is_content(content)) found_.system = &content;
+      const bool may_lead = result_.api != Api::messages && result_.is_first_turn;
+      if (may_lead && result_.system == nullptr && is_content(content)) result_.system = &content;
       return;
     }
     if (speaker != Speaker::user) {
-      found_.question.reset();
-      found_.is_opening = false;
-      found_.has_signed_reasoning |= has_part(content, "thinking") || has_part(content, "redacted_thinking");
-    } else if (!typed_texts_of(&content).empty() || (!found_.question && !follows_tool_)) {
-      // A turn with no words of the user's, after a question or a tool result, is the client's addition to that.
-      found_.question = turns.size();
+      result_.question.reset();
+      result_.is_first_turn = false;
+      result_.has_signed_reasoning |= has_part(content, "thinking") || has_part(content, "redacted_thinking");
+    } else if (!typed_texts_of(&content).empty() || (!result_.question && !follows_tool_)) {
+      // After a question or a tool result, a turn with no typed text was added by the client, and is no question.
+      result_.question = turns.size();
     }
     if (speaker != Speaker::user) follows_tool_ = speaker == Speaker::tool;
     turns.push_back({key_after(turns.empty() ? seed_ : turns.back().key, speaker, message, content),
                      speaker == Speaker::user ? &content : nullptr});
   }
 
-  Conversation found_;
+  Conversation result_;
   std::string seed_;
   bool follows_tool_ = false;
 };
@@ -94,7 +94,7 @@ class Reader {
 }  // namespace
 
 Conversation read_conversation(Api api, const JsonNode& body, std::string_view seed) {
-  return Reader(api, body, seed).read();
+  return ConversationReader(api, body, seed).read();
 }
 
 std::vector<std::string> texts_of(const JsonNode* content) {
@@ -114,14 +114,10 @@ std::vector<std::string> typed_texts_of(const JsonNode* content) {
   return texts;
 }
 
-Shape natural_shape(const JsonNode* content) {
-  return content != nullptr && content->is_array() ? Shape::separate : Shape::joined;
-}
-
-void add_to_turn(const Conversation& conversation, const JsonNode& content, std::string_view text, Shape shape,
+void add_to_turn(const Conversation& conversation, const JsonNode& content, std::string_view text, bool is_separate,
                  Splice& splice) {
   const JsonNode& last = content.children.empty() ? content : content.children.back()["text"];
-  if (shape == Shape::joined && last.is_string()) return splice.extend(last, fmt("\n\n{}", text));
+  if (!is_separate && last.is_string()) return splice.extend(last, fmt("\n\n{}", text));
   const std::string opening =
       fmt(R"({{"type":"{}","text":)", conversation.api == Api::responses ? "input_text" : "text");
   const std::string part = fmt("{}{}}}", opening, json_string(text));
@@ -130,12 +126,12 @@ void add_to_turn(const Conversation& conversation, const JsonNode& content, std:
   splice.after(content, fmt("}},{}]", part));
 }
 
-void add_to_system(const Conversation& conversation, std::string_view text, Shape shape, Splice& splice) {
+void add_to_system(const Conversation& conversation, std::string_view text, bool is_separate, Splice& splice) {
   const JsonNode& body = *conversation.body;
   if (conversation.system != nullptr) {
     // `instructions` can only be a string.
     const bool is_plain = conversation.system == &body["instructions"];
-    add_to_turn(conversation, *conversation.system, text, is_plain ? Shape::joined : shape, splice);
+    add_to_turn(conversation, *conversation.system, text, is_separate && !is_plain, splice);
   } else if (conversation.api == Api::chat) {
     splice.before(body["messages"].children.front(), fmt(R"({{"role":"system","content":{}}},)", json_string(text)));
   } else {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The three chat APIs, read into one shape.
+// Reads a request of any of the three chat APIs into one structure.
 
 #include <optional>
 
@@ -10,15 +10,12 @@ namespace memoor::gateway {
 
 enum class Api { chat, responses, messages };
 
-/// How far down `read_conversation` looks into a body.
+/// How many levels of a body `read_conversation` needs.
 inline constexpr int kConversationLevels = 5;
-
-/// Whether added text is joined to the text before it, or is a part of its own.
-enum class Shape { joined, separate };
 
 /// A message that is not a system message.
 struct Turn {
-  /// Names the conversation up to here. It leaves out what clients change as they resend history: the system prompt,
+  /// A hash of the conversation so far. It leaves out what clients change as they resend history: the system prompt,
   /// cache marks, reasoning, tool output, their own tagged blocks, and whether content is a string or a list.
   std::string key;
   /// Set if the user wrote it. Tool results are not the user's, whatever their role.
@@ -35,10 +32,10 @@ struct Conversation {
   /// The newest user turn, unless the model has begun to answer it.
   std::optional<size_t> question;
   /// Whether the model has said nothing yet.
-  bool is_opening = true;
+  bool is_first_turn = true;
   bool has_signed_reasoning = false;
-  /// The id of the response or conversation under which the upstream keeps the earlier turns, if it does.
-  std::string kept_under;
+  /// The id of the response or conversation under which the upstream stores the earlier turns, if it does.
+  std::string stored_id;
 };
 
 /// Keys differ for each `seed`.
@@ -48,13 +45,11 @@ Conversation read_conversation(Api api, const JsonNode& body, std::string_view s
 std::vector<std::string> texts_of(const JsonNode* content);
 std::vector<std::string> typed_texts_of(const JsonNode* content);
 
-/// The shape that leaves a string a string, and the parts of a list as they are.
-Shape natural_shape(const JsonNode* content);
-
-/// Add text after a user turn's content, or after the system prompt, which is made if there is none. The shape holds
-/// even if the client has since turned a string into a list or back, so that the model reads the same tokens.
-void add_to_turn(const Conversation& conversation, const JsonNode& content, std::string_view text, Shape shape,
+/// Add text after a user turn's content, or after the system prompt, which is created if there is none. The text is a
+/// part of its own if `is_separate`, and is otherwise appended. That holds even if the client has since turned a string
+/// into a list or back, so that the model reads the same tokens.
+void add_to_turn(const Conversation& conversation, const JsonNode& content, std::string_view text, bool is_separate,
                  Splice& splice);
-void add_to_system(const Conversation& conversation, std::string_view text, Shape shape, Splice& splice);
+void add_to_system(const Conversation& conversation, std::string_view text, bool is_separate, Splice& splice);
 
 }  // namespace memoor::gateway

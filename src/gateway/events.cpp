@@ -19,7 +19,7 @@ std::string EventCutter::take(std::string_view piece) {
     const size_t at = held.substr(from).rfind(blank_line);
     if (at != held.npos) cut = std::max(cut, from + at + blank_line.size());
   }
-  // A blank line here ends a comment that has gone ahead.
+  // Pass on whole comment lines, and the blank line after a comment that was passed on earlier.
   while (cut < held.size() && std::string_view(":\r\n").contains(held[cut])) {
     const size_t end = held.find('\n', std::max(cut, from));
     if (end == held.npos) break;

@@ -8,10 +8,10 @@ namespace memoor::gateway {
 /// Cuts a stream of server-sent events between events, changing no byte.
 class EventCutter {
  public:
-  /// The events that this piece completes. A comment between events counts as one, since it keeps the client waiting.
+  /// The events that this piece completes. A comment counts as an event, because it keeps the connection alive.
   std::string take(std::string_view piece);
 
-  /// What has been held back.
+  /// The start of an event that is not complete yet.
   const std::string& rest() const { return held_; }
 
  private:

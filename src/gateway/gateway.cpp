@@ -1,26 +1,118 @@
 #include "gateway/gateway.hpp"
 
+#include <re2/re2.h>
+
+#include "gateway/chat.hpp"
 #include "gateway/models.hpp"
-#include "gateway/target.hpp"
 #include "http/address.hpp"
+#include "support/error_text.hpp"
+#include "support/format.hpp"
+#include "support/json.hpp"
 
 namespace memoor::gateway {
 namespace {
 
 constexpr size_t kMaxBodyBytes = 64 * api::kMebibyte;
-/// Ends the name of a model, for clients that can choose a model but cannot send a header.
+/// Turns memory off. It ends a model's name, for clients that can choose a model but cannot send a header.
 constexpr std::string_view kNoMemorySuffix = ":no-memory";
 
-bool is_about_binding(const Result<http::Response>& reply) {
+struct Target {
+  /// The path after `/v1/`, as it was sent.
+  std::string route;
+  /// Set for the routes that get memory.
+  std::optional<Api> api;
+  Purpose purpose = Purpose::answer;
+};
+
+Result<std::string> decoded_header(const http::Request& request, std::string_view name) {
+  auto value = http::percent_decode(trim(request.header(name).value_or("")));
+  if (!value) return fail(Code::invalid_request, fmt("{} is not percent-encoded UTF-8.", name), value.error().hint);
+  return value;
+}
+
+std::string_view error_type(int status) {
+  switch (status) {
+    case 401: return "authentication_error";
+    case 403: return "permission_error";
+    case 404: return "not_found_error";
+    case 413: return "request_too_large";
+    default: return status < 500 ? "invalid_request_error" : "api_error";
+  }
+}
+
+/// Only the routes that use a model are found, because the upstream's key may also give access to files and billing.
+Result<Target> read_target(const http::Request& request) {
+  static const std::vector<Target> chat_routes = {{"chat/completions", Api::chat},
+                                                  {"responses", Api::responses},
+                                                  {"responses/input_tokens", Api::responses, Purpose::count},
+                                                  {"messages", Api::messages},
+                                                  {"messages/count_tokens", Api::messages, Purpose::count}};
+  // SDKs differ on whether a base ends in `/v1`, so it may appear any number of times.
+  static const RE2 address("(?:/s/[^/]+)?(?:/v1)*/(.*?)/?");
+  static const RE2 relayed(
+      "(?:GET|HEAD) models(?:/.+)?|POST "
+      "(?:completions|embeddings|moderations|rerank|conversations|(?:audio|images)/.+)|"
+      "(?:GET|POST|DELETE) (?:responses|conversations)/.+");
+  static const RE2 leaves_route(R"((?:^|/)\.\.?(?:[/;]|$)|[\\#])");
+  Target target;
+  RE2::FullMatch(request.path, address, &target.route);
+  const auto chat = std::ranges::find(chat_routes, target.route, &Target::route);
+  if (chat != chat_routes.end() && request.method == "POST") return *chat;
+  if (RE2::FullMatch(fmt("{} {}", request.method, target.route), relayed) &&
+      !RE2::PartialMatch(TRY(http::percent_decode(target.route)), leaves_route)) {
+    return target;
+  }
+  return fail(Code::not_found, fmt("There is no route {} {}.", request.method, quote(request.path)),
+              "The gateway relays /v1/chat/completions, /v1/responses, /v1/messages and the other routes that use a "
+              "model. /openapi.json lists Memoor's own.");
+}
+
+Result<ChatCaller> read_caller(const api::Call& call, Privacy ceiling) {
+  ChatCaller caller(call.caller, ceiling);
+  caller.scope = TRY(decoded_header(call.request, "X-Memoor-Scope"));
+  caller.user = TRY(decoded_header(call.request, "X-Memoor-User"));
+  if (caller.scope.empty() && call.parameters.contains("scope")) caller.scope = call.parameters.at("scope");
+  if (!caller.scope.empty()) caller.scope = TRY(parse_scope(caller.scope));
+  return caller;
+}
+
+Result<bool> wants_memory(const http::Request& request) {
+  const std::string value = ascii_lower(trim(request.header("x-memoor").value_or("on")));
+  if (value != "on" && value != "off") return fail(Code::invalid_request, "X-Memoor must be `on` or `off`.");
+  return value == "on";
+}
+
+/// The `model` field of a multipart form, or empty.
+std::string model_in_form(std::string_view body) {
+  static const RE2 field(R"((?i)\ncontent-disposition: *form-data; *name="?model"?\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]*))",
+                         RE2::Latin1);
+  std::string model;
+  RE2::PartialMatch(body, field, &model);
+  return model;
+}
+
+/// An error in the form that the caller's SDK reads.
+http::Response error_response(const http::Request& request, const Error& error) {
+  const int status = http_status(error.code);
+  Json body = to_json(error);
+  // SDKs show only the message.
+  body["error"]["message"] = "Memoor: " + message_with_hint(error);
+  body["error"]["type"] = error_type(status);
+  body["error"]["param"] = nullptr;
+  if (speaks_anthropic(request)) body["type"] = "error";
+  return http::json_response(body, status);
+}
+
+bool is_binding_error(const Result<http::Response>& reply) {
   return reply && reply->status == 400 && reply->body.contains("bound to a different conversation");
 }
 
-bool takes_binding(const JsonNode& body) {
+bool accepts_block_binding(const JsonNode& body) {
   const std::string type = body["thinking"]["type"].text();
   return type.empty() || type == "adaptive" || type == "enabled";
 }
 
-/// Asks Anthropic to drop the reasoning that no longer fits the conversation, where it would refuse the request.
+/// Asks Anthropic to drop the reasoning that no longer matches the conversation, instead of refusing the request.
 void drop_unbound_reasoning(const JsonNode& body, Splice splice, http::Call& call) {
   constexpr std::string_view kHeader = "anthropic-beta";
   constexpr std::string_view kBeta = "thinking-binding-controls-2026-08-01";
@@ -40,22 +132,14 @@ void drop_unbound_reasoning(const JsonNode& body, Splice splice, http::Call& cal
   }
 }
 
-void note_response(const Chat& chat, std::string_view json) {
-  const auto reply = read_object(json, 2);
-  if (!reply) return;
-  const JsonNode& response = (*reply)["response"].is_object() ? (*reply)["response"] : *reply;
-  if (const std::string id = response["id"].text(); !id.empty()) chat.note_response(id);
-}
-
 class Gateway {
  public:
-  Gateway(const Service& service, Options options, std::unique_ptr<ReplayStore> store, bool is_keyword_only)
-      : options_(std::move(options)), store_(std::move(store)), setting_{service, *store_, is_keyword_only} {}
+  Gateway(const ChatMemory& memory, Options options) : memory_(memory), options_(std::move(options)) {}
 
   Result<http::Response> handle(api::Call& call) {
     const Target target = TRY(read_target(call.request));
     const bool is_form = ascii_lower(call.request.header("content-type").value_or("")).starts_with("multipart/");
-    if (!target.api && (is_form || call.body.empty())) return pass_unread(call, target);
+    if (!target.api && (is_form || call.body.empty())) return relay_unparsed(call, target);
 
     const JsonNode body = TRY(read_object(call.body, target.api ? kConversationLevels : 1));
     Splice splice(call.body);
@@ -67,13 +151,13 @@ class Gateway {
     }
     const Upstream& upstream = *TRY(choose_upstream(options_, model));
     if (target.api && TRY(wants_memory(call.request)) && !is_alias)
-      return converse(call, target, upstream, ceiling_of(upstream, model), body, splice);
+      return relay_chat(call, target, upstream, ceiling_of(upstream, model), body, splice);
     call.exchange.add_header("X-Memoor-Status", "off");
     return relay_.forward(call.exchange, Relay::call_for(call.exchange, upstream, target.route, splice.result()));
   }
 
  private:
-  Result<http::Response> pass_unread(api::Call& call, const Target& target) {
+  Result<http::Response> relay_unparsed(api::Call& call, const Target& target) {
     constexpr std::string_view kOneModel = "models/";
     call.exchange.add_header("X-Memoor-Status", "off");
     if (target.route == "models" && options_.upstreams.size() > 1) return list_models(relay_, options_, call.exchange);
@@ -84,42 +168,35 @@ class Gateway {
     return relay_.forward(call.exchange, Relay::call_for(call.exchange, upstream, target.route, std::move(call.body)));
   }
 
-  Result<http::Response> converse(api::Call& call, const Target& target, const Upstream& upstream, Privacy ceiling,
-                                  const JsonNode& body, Splice& splice) {
-    const Chat chat(setting_, TRY(read_party(call, ceiling)), upstream.placement, *target.api, target.purpose, body);
+  Result<http::Response> relay_chat(api::Call& call, const Target& target, const Upstream& upstream, Privacy ceiling,
+                                    const JsonNode& body, Splice& splice) {
+    const Chat chat(memory_, TRY(read_caller(call, ceiling)), upstream.placement, *target.api, target.purpose, body);
     chat.add_blocks(splice);
-    for (const auto& [name, value] : chat.report()) call.exchange.add_header(name, value);
+    for (const auto& [name, value] : chat.reply_headers()) call.exchange.add_header(name, value);
     Relay::Listener listener;
     if (target.api == Api::responses && target.purpose == Purpose::answer) {
-      listener = [&](std::string_view json) { note_response(chat, json); };
+      listener = [&](std::string_view json) { chat.save_response(json); };
     }
     auto reply = relay_.forward(call.exchange, Relay::call_for(call.exchange, upstream, target.route, splice.result()),
                                 listener);
-    if (!chat.breaks_reasoning() || !is_about_binding(reply) || !takes_binding(body)) return reply;
+    if (!chat.breaks_reasoning() || !is_binding_error(reply) || !accepts_block_binding(body)) return reply;
     http::Call again = Relay::call_for(call.exchange, upstream, target.route, "");
     drop_unbound_reasoning(body, splice, again);
     return relay_.forward(call.exchange, std::move(again));
   }
 
+  const ChatMemory& memory_;
   Options options_;
-  std::unique_ptr<ReplayStore> store_;
-  Chat::Setting setting_;
   Relay relay_;
 };
 
 }  // namespace
 
-Result<api::Routes> routes(const Service& service, const ServiceOptions& service_options, const Options& options) {
-  TRY(check_options(options));
-  const Path file = service_options.home / "state" / "replay.db";
+api::Routes routes(const ChatMemory& memory, const Options& options) {
   api::Routes routes;
-  if (std::error_code ignored; !options.enabled && !exists(file, ignored)) return routes;
-  auto store = TRY(ReplayStore::open(file, service_options.retention.replay));
   if (!options.enabled) return routes;
-
-  const auto gateway =
-      std::make_shared<Gateway>(service, options, std::move(store), service_options.embedding.model == "none");
-  // The last two would serve the first three, which are named so that each has metrics of its own.
+  const auto gateway = std::make_shared<Gateway>(memory, options);
+  // The last two patterns match the first three paths too. Those are listed so that each has its own metrics.
   for (const auto& [method, path] :
        {std::pair("POST", "/v1/chat/completions"), std::pair("POST", "/v1/responses"),
         std::pair("POST", "/v1/messages"), std::pair("", "/v1/{route...}"), std::pair("", "/s/{scope}/{route...}")}) {
@@ -128,7 +205,7 @@ Result<api::Routes> routes(const Service& service, const ServiceOptions& service
                       .handle = [gateway](api::Call& call) { return gateway->handle(call); },
                       .credential = api::Credential::bearer_or_api_key,
                       .body_limit = kMaxBodyBytes,
-                      .refuse = refusal});
+                      .refuse = error_response});
   }
   return routes;
 }

@@ -5,12 +5,11 @@
 
 #include "api/route.hpp"
 #include "gateway/options.hpp"
-#include "server/service.hpp"
+#include "memory/context/chat_memory.hpp"
 
 namespace memoor::gateway {
 
-/// The routes to serve, which must not outlive the service. None if the gateway is off; what it kept in earlier runs
-/// and is past its retention is erased all the same.
-Result<api::Routes> routes(const Service& service, const ServiceOptions& service_options, const Options& options);
+/// None if the gateway is off. The options must have passed `check_options`, and `memory` must outlive the routes.
+api::Routes routes(const ChatMemory& memory, const Options& options);
 
 }  // namespace memoor::gateway

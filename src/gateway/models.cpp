@@ -17,15 +17,15 @@ Json list_in(const Result<http::Response>& reply) {
   return list.is_object() && list["data"].is_array() ? list : Json();
 }
 
-struct Listed {
+struct ModelList {
   Result<http::Response> first_reply;
   /// Null if the upstream gave no list.
   Json models;
 };
 
 /// Anthropic's list comes in pages.
-Listed fetch_models(Relay& relay, http::Call call) {
-  Listed listed{relay.fetch(call)};
+ModelList fetch_models(Relay& relay, http::Call call) {
+  ModelList listed{relay.fetch(call)};
   const std::string address = call.url.substr(0, call.url.find('?'));
   Json page = list_in(listed.first_reply);
   if (page.is_object()) listed.models = Json::array();
@@ -41,7 +41,7 @@ Listed fetch_models(Relay& relay, http::Call call) {
 }  // namespace
 
 Result<http::Response> list_models(Relay& relay, const Options& options, const http::Exchange& exchange) {
-  std::vector<std::future<Listed>> asked;
+  std::vector<std::future<ModelList>> asked;
   for (const Upstream& upstream : options.upstreams) {
     http::Call call = Relay::call_for(exchange, upstream, "models", "");
     call.timeout = kListTimeout;

@@ -29,7 +29,7 @@ bool names_model(const std::string& entry, const std::string& model) {
 bool fits_model(const std::string& pattern, const std::string& model) {
   const auto fits = [&](const std::string& name) { return matches_wildcard(pattern, name); };
   const std::string bare(embedding::without_default_tag(model));
-  // `*:*` is for the names that come with a tag, and must not draw in those of every other service.
+  // `*:*` is for names that have a tag. With an implied tag it would match the models of every other service too.
   const bool implies_tag = !bare.contains(':') && !pattern.starts_with('*');
   return fits(model) || fits(bare) || (implies_tag && fits(bare + ":latest"));
 }

@@ -18,7 +18,7 @@ struct Upstream {
   std::string name;
   std::string base;
   std::string key;
-  /// The most private memory that it is sent. `ceiling_of` has the last word.
+  /// The highest privacy level that it is sent. `ceiling_of` may lower this for a model.
   Privacy privacy = Privacy::internal;
   /// Names, in which `*` stands for any text. Empty takes the models that no other upstream names.
   std::vector<std::string> models;
@@ -33,12 +33,12 @@ struct Options {
 /// Refuses a gateway that has no upstream, or one that is incomplete or unsafe.
 Result<> check_options(const Options& options);
 
-/// The most private memory that this model is sent through the upstream. A cloud model gets more than `internal` only
-/// from an entry in `models` that itself ends in `-cloud` or `:cloud`: any other may have been meant for local models.
+/// The highest privacy level that this model is sent through the upstream. A cloud model gets more than `internal` only
+/// from an entry in `models` that itself ends in `-cloud` or `:cloud`: other entries may be meant for local models.
 Privacy ceiling_of(const Upstream& upstream, const std::string& model);
 
 /// The upstream that names the model exactly, else by a pattern, else one that names none. A request with no model goes
-/// to the last of those kinds, or else to the first upstream.
+/// to an upstream that names none, or else to the first upstream.
 Result<const Upstream*> choose_upstream(const Options& options, const std::string& model);
 
 }  // namespace memoor::gateway

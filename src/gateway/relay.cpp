@@ -1,22 +1,72 @@
 #include "gateway/relay.hpp"
 
+#include <re2/re2.h>
+
+#include "access/client.hpp"
 #include "gateway/events.hpp"
-#include "gateway/headers.hpp"
 #include "http/address.hpp"
 #include "support/format.hpp"
 
 namespace memoor::gateway {
 namespace {
 
-/// Longer than the official SDKs wait, so that they are the ones to give up on a model that is thinking.
-constexpr std::chrono::minutes kPatience{15};
+/// Longer than the official SDKs wait, so that the client decides when to give up on a slow model.
+constexpr std::chrono::minutes kStallTimeout{15};
 constexpr size_t kMaxWholeReplyBytes = 256 * 1024 * 1024;
 constexpr size_t kMaxIdleClients = 8;
 
-/// A successful reply on its way to the client.
-class Passage {
+void drop_headers(http::Headers& headers, const RE2& names) {
+  static const RE2 never_relayed(
+      "(?i)connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|content-length|x-memoor(?:-.*)?");
+  const std::string listed = ascii_lower(http::find_header(headers, "connection").value_or(""));
+  const auto hop_by_hop = split(listed, ',');
+  std::erase_if(headers, [&](const auto& header) {
+    return RE2::FullMatch(header.first, never_relayed) || RE2::FullMatch(header.first, names) ||
+           std::ranges::contains(hop_by_hop, ascii_lower(header.first), trim);
+  });
+}
+
+/// The client's headers, without credentials or anything else meant for Memoor, and with the upstream's key.
+http::Headers headers_for_upstream(const Upstream& upstream, const http::Request& request) {
+  static const RE2 for_memoor(
+      "(?i)authorization|(?:x-|x-goog-)?api-key|cookie|host|expect|accept-encoding|origin|referer|sec-.*|forwarded|"
+      "x-forwarded-.*|x-real-ip|via");
+  http::Headers headers = request.headers;
+  drop_headers(headers, for_memoor);
+  std::erase_if(headers, [](const auto& header) { return header.second.contains(access::kTokenPrefix); });
+  headers.emplace_back("Accept-Encoding", "identity");
+  // Memoor requires a token from a proxy, so this header stops a gateway that relays to itself.
+  headers.emplace_back("Via", "1.1 memoor");
+  if (!request.header("content-type") && request.method == "POST") {
+    headers.emplace_back("Content-Type", "application/json");
+  }
+  if (upstream.key.empty()) return headers;
+  // Services that copy Anthropic's API differ on which of the two they read.
+  headers.emplace_back("Authorization", "Bearer " + upstream.key);
+  if (speaks_anthropic(request)) headers.emplace_back("x-api-key", upstream.key);
+  return headers;
+}
+
+/// The query with its `?`, without any field that holds a Memoor token.
+std::string query_for_upstream(const http::Request& request) {
+  auto fields = split(request.query, '&');
+  std::erase_if(fields, [](std::string_view field) { return field.contains(access::kTokenPrefix); });
+  return fields.empty() ? "" : "?" + join(fields, "&");
+}
+
+/// The upstream's headers, without those about its connection or its site.
+http::Headers headers_for_client(http::Headers headers) {
+  static const RE2 for_upstream_site(
+      "(?i)set-cookie|access-control-.*|alt-svc|strict-transport-security|cache-control|x-content-type-options");
+  drop_headers(headers, for_upstream_site);
+  return headers;
+}
+
+/// Passes a successful reply on to the client.
+class ReplyForwarder {
  public:
-  Passage(http::Exchange& exchange, Relay::Listener listener) : exchange_(exchange), listener_(std::move(listener)) {}
+  ReplyForwarder(http::Exchange& exchange, Relay::Listener listener)
+      : exchange_(exchange), listener_(std::move(listener)) {}
 
   Result<> begin(const http::Reply& head) {
     const std::string type = ascii_lower(http::find_header(head.headers, "content-type").value_or(""));
@@ -24,7 +74,7 @@ class Passage {
             : type.starts_with("text/event-stream") ? Form::events
                                                     : Form::bytes;
     if (form_ == Form::whole) return {};
-    // Otherwise nginx, in front of us, would hold the stream back.
+    // Otherwise an nginx in front of Memoor would buffer the stream.
     if (!http::find_header(head.headers, "x-accel-buffering")) exchange_.add_header("X-Accel-Buffering", "no");
     return exchange_.begin(head.status, headers_for_client(head.headers));
   }
@@ -33,7 +83,7 @@ class Passage {
     if (form_ == Form::bytes) return exchange_.write(piece);
     if (form_ == Form::events) {
       const std::string events = cutter_.take(piece);
-      if (listener_) tell(first_data(events));
+      if (listener_) notify(first_data(events));
       return exchange_.write(events);
     }
     whole_ += piece;
@@ -44,7 +94,7 @@ class Passage {
   Result<http::Response> finish(http::Response response) {
     if (form_ == Form::events) TRY(exchange_.write(cutter_.rest()));
     if (form_ == Form::whole) {
-      tell(whole_);
+      notify(whole_);
       response.body = std::move(whole_);
     }
     return response;
@@ -53,7 +103,7 @@ class Passage {
  private:
   enum class Form { none, whole, events, bytes };
 
-  void tell(std::string_view json) {
+  void notify(std::string_view json) {
     if (listener_ && !json.empty()) std::exchange(listener_, nullptr)(json);
   }
 
@@ -66,29 +116,33 @@ class Passage {
 
 }  // namespace
 
+bool speaks_anthropic(const http::Request& request) {
+  return request.header("anthropic-version") || request.path.contains("/messages");
+}
+
 http::Call Relay::call_for(const http::Exchange& exchange, const Upstream& upstream, std::string_view route,
                            std::string body) {
   const http::Request& request = exchange.request();
   return {.method = request.method,
           .url = http::service_url(upstream.base, route) + query_for_upstream(request),
-          .headers = headers_for(upstream, request),
+          .headers = headers_for_upstream(upstream, request),
           .body = std::move(body),
-          .stall_timeout = kPatience,
+          .stall_timeout = kStallTimeout,
           .stop = exchange.stop_token(),
           .limit = kMaxWholeReplyBytes};
 }
 
 Result<http::Response> Relay::fetch(const http::Call& call) {
   std::unique_ptr<http::Client> client;
-  if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+  if (const Lock lock(mutex_); !idle_.empty()) {
     client = std::move(idle_.back());
     idle_.pop_back();
   }
   if (!client) client = std::make_unique<http::Client>();
   http::Reply reply = TRY(client->send(call));
-  if (const std::scoped_lock lock(mutex_); idle_.size() < kMaxIdleClients) idle_.push_back(std::move(client));
+  if (const Lock lock(mutex_); idle_.size() < kMaxIdleClients) idle_.push_back(std::move(client));
 
-  // A client that followed it would take its Memoor token along.
+  // A client that followed the redirect would send its Memoor token there.
   if (reply.status / 100 == 3 && http::find_header(reply.headers, "location")) {
     return fail(Code::upstream_failed, fmt("The upstream answered with a redirect ({}).", reply.status),
                 "Set its `base` to the address that it redirects to.");
@@ -97,10 +151,10 @@ Result<http::Response> Relay::fetch(const http::Call& call) {
 }
 
 Result<http::Response> Relay::forward(http::Exchange& exchange, http::Call call, const Listener& listener) {
-  Passage passage(exchange, listener);
-  call.begin = [&](const http::Reply& head) { return passage.begin(head); };
-  call.receive = [&](int, std::string_view piece) { return passage.take(piece); };
-  return passage.finish(TRY(fetch(call)));
+  ReplyForwarder forwarder(exchange, listener);
+  call.begin = [&](const http::Reply& head) { return forwarder.begin(head); };
+  call.receive = [&](int, std::string_view piece) { return forwarder.take(piece); };
+  return forwarder.finish(TRY(fetch(call)));
 }
 
 }  // namespace memoor::gateway

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 
 #include "gateway/options.hpp"
 #include "http/client.hpp"
 #include "http/server.hpp"
+#include "support/mutex.hpp"
 
 namespace memoor::gateway {
+
+/// Whether the caller expects Anthropic's forms of keys and errors.
+bool speaks_anthropic(const http::Request& request);
 
 /// Calls upstreams for clients, over connections that it keeps open. Any thread may call it.
 class Relay {
@@ -22,13 +25,13 @@ class Relay {
   /// Gives the whole reply, and sends the client nothing.
   Result<http::Response> fetch(const http::Call& call);
 
-  /// Gives an error or a JSON reply whole. Any other goes to the client as it arrives, and is cut off if the upstream
-  /// breaks.
+  /// Gives an error reply or a JSON reply whole. Other replies are streamed to the client, and are cut off if the
+  /// upstream fails.
   Result<http::Response> forward(http::Exchange& exchange, http::Call call, const Listener& listener = {});
 
  private:
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<http::Client>> idle_;
+  Mutex mutex_;
+  std::vector<std::unique_ptr<http::Client>> idle_ GUARDED_BY(mutex_);
 };
 
 }  // namespace memoor::gateway

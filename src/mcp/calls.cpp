@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <ranges>
 
+#include "api/replies.hpp"
+#include "api/requests.hpp"
 #include "mcp/notes.hpp"
 #include "memory/read/graph.hpp"
-#include "support/fields.hpp"
 #include "support/format.hpp"
-#include "support/members.hpp"
-#include "support/text.hpp"
+#include "support/token_budget.hpp"
 
 namespace memoor::mcp::calls {
 namespace {
 
-/// The memory text in one result. With the fields around it, that stays under the 25,000 at which clients cut.
+/// For the text of all notes in one result. With the other fields, it stays under the 25,000 tokens that clients allow.
 constexpr size_t kResultTokens = 10'000;
-/// One note among several.
+/// For one note among several.
 constexpr size_t kNoteTokens = 600;
 constexpr size_t kRelatedTokens = 150;
 constexpr size_t kMaxVersions = 30;
@@ -23,8 +23,6 @@ constexpr size_t kMaxLinks = 12;
 
 constexpr std::string_view kChangedStep =
     "Where `changed` is set, a note rests on something that has changed since. Say so before relying on that note.";
-
-size_t tokens_each(size_t notes) { return std::min(kNoteTokens, kResultTokens / std::max<size_t>(notes, 1)); }
 
 void set_next(Json& result, const std::vector<std::string>& steps) {
   if (!steps.empty()) result["next"] = join(steps, " ");
@@ -42,18 +40,15 @@ Result<std::string> read_id(Fields& fields) {
 }
 
 Json related_note(const Related& related) {
-  const std::string_view shown = truncate_tokens(related.content, kRelatedTokens);
-  Json note;
-  note["id"] = related.id;
-  note["text"] = fenced(shown);
-  if (shown.size() < related.content.size()) note["truncated"] = true;
+  Json note = {{"id", related.id}};
+  set_text(note, related.content, kRelatedTokens);
   note["revision"] = short_revision(related.revision);
   if (related.conflict) note["conflict"] = true;
   return note;
 }
 
 Json reason_note(const Reason& reason) {
-  Json note = reason.is_repeat ? Json::object() : brief_note(to_json(reason.memory), kNoteTokens);
+  Json note = reason.is_repeat ? Json::object() : brief_note(reason.memory, kNoteTokens);
   note["id"] = reason.memory.record.id;
   note["reason_for"] = reason.reason_for;
   if (reason.changed) note["changed"] = true;
@@ -67,28 +62,26 @@ Json link_note(const Neighbourhood& around, const Neighbourhood::Edge& edge) {
   const bool is_outward = edge.from == around.nodes.front().record.id;
   const std::string& id = is_outward ? edge.to : edge.from;
   const Record& other = std::ranges::find(around.nodes, id, [](const auto& node) { return node.record.id; })->record;
-  const std::string_view shown = truncate_tokens(other.content, kRelatedTokens);
   Json note;
   note["relation"] = (is_outward ? kOutward : kInward).at(static_cast<size_t>(edge.relation));
   note["id"] = id;
-  note["text"] = fenced(shown);
-  if (shown.size() < other.content.size()) note["truncated"] = true;
+  set_text(note, other.content, kRelatedTokens);
   note["status"] = name_of(other.status);
   if (edge.changed) note["changed"] = true;
   return note;
 }
 
-Result<Json> submit(const Context& context, Form form, const Json& request) {
+Result<Json> submit_write(const Context& context, Form form, const Json& request) {
   const Receipts receipts =
-      TRY(context.service.writes().submit(context.caller, {.form = form, .key = context.key}, request));
+      TRY(api::submit(context.writes, context.caller, {.form = form, .key = context.key}, request));
   const Receipt& receipt = receipts.results.front();
   const bool is_preview = receipt.status == TransactionStatus::preview;
-  Json result = receipt.related.empty() && !is_preview ? Json() : labelled();
+  Json result = receipt.related.empty() && !is_preview ? Json() : result_with_notice();
   result["status"] = name_of(receipt.status);
   result["outcome"] = name_of(receipt.outcome);
   if (receipt.outcome == Outcome::discarded) return result;
   if (is_preview) {
-    result["diff"] = fenced(truncate_tokens(receipt.diff, kResultTokens));
+    result["diff"] = fenced_excerpt(receipt.diff, kResultTokens);
     return result;
   }
   result["id"] = receipt.id;
@@ -146,12 +139,13 @@ std::string step_after(std::string_view tool, Code code) {
 Result<Json> search(const Context& context, const Json& request) {
   Json asked = request;
   asked["reasons"] = true;
-  const auto [recall, reasons] = TRY(context.service.graph().recall(context.caller, asked));
-  Json result = labelled();
+  const Recall recall = TRY(context.recaller.recall(context.caller, TRY(api::parse_request(asked, api::read_recall))));
+  const size_t tokens_each = TokenBudget(kResultTokens).share(recall.memories.size(), kNoteTokens);
+  Json result = result_with_notice();
   Json notes = Json::array();
   for (size_t at = 0; at < recall.memories.size(); ++at) {
-    Json& note = notes.emplace_back(cited_note(to_json(recall.memories[at]), tokens_each(recall.memories.size())));
-    for (const Reason& reason : reasons[at]) note["reasons"].push_back(reason_note(reason));
+    Json& note = notes.emplace_back(cited_note(recall.memories[at], tokens_each));
+    for (const Reason& reason : recall.reasons[at]) note["reasons"].push_back(reason_note(reason));
   }
   result["results"] = notes;
 
@@ -160,7 +154,7 @@ Result<Json> search(const Context& context, const Json& request) {
     result["conflicts"] = recall.conflicts;
     steps.emplace_back("The records paired in `conflicts`, newest first, seem to disagree. Ask the user which holds.");
   }
-  if (std::ranges::any_of(std::views::join(reasons), &Reason::changed)) steps.emplace_back(kChangedStep);
+  if (std::ranges::any_of(std::views::join(recall.reasons), &Reason::changed)) steps.emplace_back(kChangedStep);
   if (any_truncated(notes)) steps.emplace_back("Call `fetch` for the whole of a truncated note.");
   if (!recall.scope_hints.empty()) {
     result["scope_hints"] = recall.scope_hints;
@@ -181,17 +175,17 @@ Result<Json> search(const Context& context, const Json& request) {
 Result<Json> fetch(const Context& context, const Json& request) {
   Fields fields(request);
   const size_t offset = fields.integer("offset", 0, INT32_MAX).value_or(0);
-  const Memory memory = TRY(context.service.reads().get(context.caller, TRY(read_id(fields))));
-  Json result = whole_note(to_json(memory), offset, kResultTokens);
+  const Memory memory = TRY(context.reads.get(context.caller, TRY(read_id(fields))));
+  Json result = whole_note(memory, offset, kResultTokens);
   std::vector<std::string> steps;
   if (const size_t next = count_of(member(result, "metadata"), "next_offset"); next > 0) {
     steps.push_back(fmt("The text goes on. Call `fetch` with `offset: {}` for more.", next));
   }
   if (offset == 0) {
-    const auto around = TRY(context.service.graph().around(context.caller, memory.record.id, {{"limit", kMaxLinks}}));
+    const auto around = TRY(context.graph.around(context.caller, memory.record.id, {.limit = kMaxLinks}));
     for (const Neighbourhood::Edge& edge : around.edges) result["metadata"]["links"].push_back(link_note(around, edge));
-    const auto is_shaken = [&](const auto& edge) { return edge.changed && edge.from == memory.record.id; };
-    if (std::ranges::any_of(around.edges, is_shaken)) steps.emplace_back(kChangedStep);
+    const auto has_changed_basis = [&](const auto& edge) { return edge.changed && edge.from == memory.record.id; };
+    if (std::ranges::any_of(around.edges, has_changed_basis)) steps.emplace_back(kChangedStep);
   }
   set_next(result, steps);
   return result;
@@ -199,11 +193,11 @@ Result<Json> fetch(const Context& context, const Json& request) {
 
 Result<Json> history(const Context& context, const Json& request) {
   Fields fields(request);
-  const auto versions = TRY(context.service.reads().history(context.caller, TRY(read_id(fields))));
+  const auto versions = TRY(context.reads.history(context.caller, TRY(read_id(fields))));
   const size_t shown = std::min(versions.size(), kMaxVersions);
-  Json result = labelled();
+  Json result = result_with_notice();
   for (const Memory& version : std::span(versions).first(shown)) {
-    result["versions"].push_back(brief_note(to_json(version), tokens_each(shown)));
+    result["versions"].push_back(brief_note(version, TokenBudget(kResultTokens).share(shown, kNoteTokens)));
   }
   if (shown < versions.size()) result["older_versions"] = versions.size() - shown;
   return result;
@@ -212,19 +206,20 @@ Result<Json> history(const Context& context, const Json& request) {
 Result<Json> list_domains(const Context& context, const Json&) {
   Json result;
   result["domains"] = Json::array();
-  for (const Domain& domain : TRY(context.service.reads().domains(context.caller)))
-    result["domains"].push_back(to_json(domain));
+  for (const Domain& domain : TRY(context.reads.domains(context.caller))) result["domains"].push_back(to_json(domain));
   if (!context.caller.default_scope.empty()) result["default_scope"] = context.caller.default_scope;
   return result;
 }
 
-Result<Json> remember(const Context& context, const Json& request) { return submit(context, Form::memory, request); }
+Result<Json> remember(const Context& context, const Json& request) {
+  return submit_write(context, Form::memory, request);
+}
 
 Result<Json> change(const Context& context, const Json& request) {
   if (parse_name<Operation>(text_of(request, "operation")) == Operation::add) {
     return fail(Code::unknown_operation, "`change` is for a record that exists.", "To add one, call `remember`.");
   }
-  // Every other tool calls the record `id`, which the service would take for the transaction's.
+  // In the other tools `id` names the record, but in a transaction it would be read as the transaction's id.
   Json transaction = request;
   if (const std::string id = text_of(request, "id"); !id.empty()) {
     if (request.contains("record_id") && text_of(request, "record_id") != id) {
@@ -233,14 +228,14 @@ Result<Json> change(const Context& context, const Json& request) {
     transaction.erase("id");
     transaction["record_id"] = id;
   }
-  return submit(context, Form::change, transaction);
+  return submit_write(context, Form::change, transaction);
 }
 
 Json failure(std::string_view tool, const Error& error) {
-  const Json current = error.details ? member(*error.details, "current") : Json();
-  Json result = current.is_object() ? labelled() : Json();
+  const auto* current = std::any_cast<Memory>(&error.attachment);
+  Json result = current != nullptr ? result_with_notice() : Json();
   result.update(to_json(Error{error.code, error.message, error.hint}));
-  if (current.is_object()) result["current"] = brief_note(current, kNoteTokens);
+  if (current != nullptr) result["current"] = brief_note(*current, kNoteTokens);
   result["next"] = step_after(tool, error.code);
   return result;
 }

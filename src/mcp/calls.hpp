@@ -1,9 +1,9 @@
 #pragma once
 
-// What each tool asks of the service, and what it tells the model. Arguments that a tool does not declare go to the
-// service too, which takes those that it knows and suggests a name for the rest.
+// Carries out each tool, and words its result for the model. A tool also accepts the arguments of its REST route that
+// it does not declare.
 
-#include "mcp/context.hpp"
+#include "mcp/methods.hpp"
 
 namespace memoor::mcp::calls {
 

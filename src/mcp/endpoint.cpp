@@ -31,20 +31,21 @@ bool is_stateless(const Json& message, const http::Request& request) {
 
 struct Reply {
   int status = 200;
-  /// Null if the message wants none.
+  /// Null if the message needs no reply.
   Json body;
 };
 
 Reply answer_one(const Context& context, const Json& message, const http::Request& request) {
   if (!wants_reply(message)) return {kAccepted};
-  const Era era = is_stateless(message, request) ? Era::stateless : Era::handshake;
+  const Protocol protocol = is_stateless(message, request) ? Protocol::stateless : Protocol::handshake;
   auto checked = check_message(message);
-  if (checked && era == Era::stateless) checked = check_stateless(message, request.headers);
+  if (checked && protocol == Protocol::stateless) checked = check_stateless(message, request.headers);
   if (!checked) return {400, reply_to(message, std::unexpected(checked.error()))};
 
-  const Answer answered = answer(context, era, text_of(message, "method"), member(message, "params"));
-  // To a client that shook hands, 404 would mean that its session has ended.
-  const bool is_absent = era == Era::stateless && !answered && answered.error().code == RpcCode::method_not_found;
+  const Answer answered = answer(context, protocol, text_of(message, "method"), member(message, "params"));
+  // A client that sent `initialize` would take 404 to mean that its session has ended.
+  const bool is_absent =
+      protocol == Protocol::stateless && !answered && answered.error().code == RpcCode::method_not_found;
   return {is_absent ? 404 : 200, reply_to(message, answered)};
 }
 
@@ -66,9 +67,8 @@ http::Response answer_batch(Context context, const Json& batch, const http::Requ
   return replies.empty() ? http::Response{kAccepted} : http::json_response(replies);
 }
 
-Result<http::Response> handle(const Service& service, const api::Call& call) {
-  const Context context{service, TRY(caller_of(call)),
-                        std::string(call.request.header("idempotency-key").value_or(""))};
+Result<http::Response> handle(const Parts& parts, const api::Call& call) {
+  const Context context{parts, TRY(caller_of(call)), std::string(call.request.header("idempotency-key").value_or(""))};
   const auto message = parse_json(call.body);
   if (!message) return bad_request({}, {RpcCode::parse_error, message.error().message});
   if (message->is_array()) return answer_batch(context, *message, call.request);
@@ -78,10 +78,10 @@ Result<http::Response> handle(const Service& service, const api::Call& call) {
 
 }  // namespace
 
-api::Route route(const Service& service) {
+api::Route route(Parts parts) {
   return {.method = "POST",
           .path = std::string(kPath),
-          .handle = [&service](const api::Call& call) { return handle(service, call); },
+          .handle = [parts](const api::Call& call) { return handle(parts, call); },
           .body_limit = kMaxMessageBytes,
           .origins = {"https://claude.ai", "https://claude.com", "https://chatgpt.com"}};
 }

@@ -1,7 +1,13 @@
 #pragma once
 
 #include "api/route.hpp"
-#include "server/service.hpp"
+
+namespace memoor {
+class Graph;
+class Reads;
+class Recaller;
+class Writes;
+}  // namespace memoor
 
 namespace memoor::mcp {
 
@@ -11,7 +17,15 @@ inline constexpr size_t kMaxMessageBytes = 2 * api::kMebibyte;
 /// Names the scope of calls that name none, percent-encoded. It never widens what a client may see.
 inline constexpr std::string_view kScopeHeader = "X-Memoor-Scope";
 
-/// MCP over Streamable HTTP, with no sessions or streams. The service must outlive the route.
-api::Route route(const Service& service);
+/// They must outlive the route.
+struct Parts {
+  const Reads& reads;
+  const Recaller& recaller;
+  const Graph& graph;
+  const Writes& writes;
+};
+
+/// MCP over Streamable HTTP, with no sessions or streams.
+api::Route route(Parts parts);
 
 }  // namespace memoor::mcp

@@ -1,5 +1,6 @@
-#include "mcp/guidance.hpp"
+// The instructions and prompts that tell a model how to use the memory.
 
+#include "mcp/methods.hpp"
 #include "support/format.hpp"
 
 namespace memoor::mcp {

@@ -1,8 +1,5 @@
 #include "mcp/methods.hpp"
 
-#include "mcp/guidance.hpp"
-#include "mcp/resources.hpp"
-#include "mcp/tools.hpp"
 #include "support/format.hpp"
 #include "support/version.hpp"
 
@@ -42,28 +39,28 @@ Answer ping(const Context&, const Json&) { return Json::object(); }
 
 using std::chrono::milliseconds;
 
-/// For what changes only with the client's role, or with a new version of the program.
-constexpr milliseconds kSeldom = std::chrono::minutes(5);
-constexpr milliseconds kAnyMoment{0};
+/// For results that change only with the client's role, or with a new version of the program.
+constexpr milliseconds kLongTtl = std::chrono::minutes(5);
+constexpr milliseconds kNoTtl{0};
 
 struct Method {
   std::string_view name;
   Answer (*run)(const Context&, const Json& params);
-  /// How long a stateless client may keep the result. Unset for a method whose results are never cached.
-  std::optional<milliseconds> keep;
-  std::optional<Era> only_in;
+  /// How long a stateless client may cache the result. Unset for a method whose results are never cached.
+  std::optional<milliseconds> ttl;
+  std::optional<Protocol> only_in;
 };
 
 constexpr auto kMethods = std::to_array<Method>({
-    {"initialize", initialize, {}, Era::handshake},
-    {"ping", ping, {}, Era::handshake},
-    {"server/discover", discover, kSeldom, Era::stateless},
-    {"tools/list", list_tools, kSeldom},
+    {"initialize", initialize, {}, Protocol::handshake},
+    {"ping", ping, {}, Protocol::handshake},
+    {"server/discover", discover, kLongTtl, Protocol::stateless},
+    {"tools/list", list_tools, kLongTtl},
     {"tools/call", call_tool},
-    {"resources/list", list_resources, kAnyMoment},
-    {"resources/templates/list", list_templates, kSeldom},
-    {"resources/read", read_resource, kAnyMoment},
-    {"prompts/list", list_prompts, kSeldom},
+    {"resources/list", list_resources, kNoTtl},
+    {"resources/templates/list", list_templates, kLongTtl},
+    {"resources/read", read_resource, kNoTtl},
+    {"prompts/list", list_prompts, kLongTtl},
     {"prompts/get", get_prompt},
 });
 
@@ -74,8 +71,8 @@ Answer in_stateless_form(Answer answered, const Method& method) {
   }
   Json& result = *answered;
   result["resultType"] = "complete";
-  if (method.keep) {
-    result["ttlMs"] = method.keep->count();
+  if (method.ttl) {
+    result["ttlMs"] = method.ttl->count();
     result["cacheScope"] = "private";
   }
   result["_meta"]["io.modelcontextprotocol/serverInfo"] = server_info();
@@ -84,16 +81,16 @@ Answer in_stateless_form(Answer answered, const Method& method) {
 
 }  // namespace
 
-Answer answer(const Context& context, Era era, std::string_view method, const Json& params) {
+Answer answer(const Context& context, Protocol protocol, std::string_view method, const Json& params) {
   const auto* found = std::ranges::find(kMethods, method, &Method::name);
-  if (found == kMethods.end() || found->only_in.value_or(era) != era) {
+  if (found == kMethods.end() || found->only_in.value_or(protocol) != protocol) {
     return fault(RpcCode::method_not_found, fmt("There is no method {} in this revision.", quote(method)));
   }
   if (method.ends_with("/list") && !text_of(params, "cursor").empty()) {
     return fault(RpcCode::invalid_params, "The cursor is not valid: this list has one page.");
   }
   Answer answered = found->run(context, params);
-  if (era == Era::stateless) return in_stateless_form(std::move(answered), *found);
+  if (protocol == Protocol::stateless) return in_stateless_form(std::move(answered), *found);
   return answered;
 }
 

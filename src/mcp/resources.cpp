@@ -1,15 +1,17 @@
-#include "mcp/resources.hpp"
+// The guides and records that a person can attach to a chat.
 
 #include "http/address.hpp"
+#include "mcp/methods.hpp"
 #include "mcp/notes.hpp"
+#include "memory/read/reads.hpp"
 #include "record/layout.hpp"
 #include "support/format.hpp"
 
 namespace memoor::mcp {
 namespace {
 
-constexpr int kListedRecords = 100;
-constexpr size_t kGlimpseTokens = 25;
+constexpr size_t kListedRecords = 100;
+constexpr size_t kPreviewTokens = 25;
 constexpr std::string_view kMarkdown = "text/markdown";
 constexpr std::string_view kJson = "application/json";
 
@@ -25,8 +27,8 @@ constexpr auto kGuides = std::to_array<Guide>({
     {kPolicyPath, "What deserves keeping, what needs approval, and how conflicts end"},
 });
 
-Json entry(const char* address_key, std::string_view address, std::string_view name, std::string_view description,
-           std::string_view type) {
+Json describe_resource(const char* address_key, std::string_view address, std::string_view name,
+                       std::string_view description, std::string_view type) {
   Json resource;
   resource[address_key] = address;
   resource["name"] = name;
@@ -45,15 +47,15 @@ Json contents(std::string_view uri, std::string_view type, std::string_view text
 }
 
 Result<Json> read(const Context& context, std::string_view uri) {
-  const Reads reads = context.service.reads();
   if (const auto* guide = std::ranges::find(kGuides, uri, &Guide::uri); guide != kGuides.end()) {
-    return contents(uri, kMarkdown, TRY(reads.guide(context.caller, guide->path)));
+    return contents(uri, kMarkdown, TRY(context.reads.guide(context.caller, guide->path)));
   }
   if (!uri.starts_with(kRecordUri)) {
     return fail(Code::not_found, fmt("There is no resource {}.", quote(uri)), "`resources/list` lists them.");
   }
-  const Memory memory = TRY(reads.get(context.caller, TRY(http::percent_decode(uri.substr(kRecordUri.size())))));
-  return contents(uri, kJson, dump(whole_note(to_json(memory), 0, SIZE_MAX)));
+  const Memory memory =
+      TRY(context.reads.get(context.caller, TRY(http::percent_decode(uri.substr(kRecordUri.size())))));
+  return contents(uri, kJson, dump(whole_note(memory, 0, SIZE_MAX)));
 }
 
 }  // namespace
@@ -62,17 +64,15 @@ Answer list_resources(const Context& context, const Json&) {
   Json result;
   Json& resources = result["resources"];
   for (const Guide& guide : kGuides)
-    resources.push_back(entry("uri", guide.uri(), guide.path, guide.description, kMarkdown));
+    resources.push_back(describe_resource("uri", guide.uri(), guide.path, guide.description, kMarkdown));
 
-  Json request;
-  request["limit"] = kListedRecords;
-  const auto listing = context.service.reads().list(context.caller, request);
-  // A client may give up on a server whose list fails, so one that is still reading its vault lists the guides alone.
+  const auto listing = context.reads.list(context.caller, {.page = {.limit = kListedRecords}});
+  // A client may give up on a server whose list fails, so during the first scan only the guides are listed.
   if (!listing && listing.error().code == Code::unavailable) return result;
   for (const Memory& memory : TRY(listing).items) {
     const Record& record = memory.record;
-    resources.push_back(
-        entry("uri", record_uri(record.id), record.id, fenced(truncate_tokens(record.content, kGlimpseTokens)), kJson));
+    resources.push_back(describe_resource("uri", record_uri(record.id), record.id,
+                                          fenced_excerpt(record.content, kPreviewTokens), kJson));
   }
   return result;
 }
@@ -80,7 +80,7 @@ Answer list_resources(const Context& context, const Json&) {
 Answer list_templates(const Context&, const Json&) {
   Json result;
   result["resourceTemplates"].push_back(
-      entry("uriTemplate", fmt("{}{{id}}", kRecordUri), "record", "Any memory, by its id", kJson));
+      describe_resource("uriTemplate", fmt("{}{{id}}", kRecordUri), "record", "Any memory, by its id", kJson));
   return result;
 }
 

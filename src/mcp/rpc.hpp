@@ -11,12 +11,12 @@
 
 namespace memoor::mcp {
 
-/// The revisions that open with `initialize`, newest first. What the later ones add to a result, the earlier ignore.
+/// The revisions that open with `initialize`, newest first. Older clients ignore the newer members of a result.
 inline constexpr std::array<std::string_view, 4> kHandshakeRevisions = {"2025-11-25", "2025-06-18", "2025-03-26",
                                                                         "2024-11-05"};
-/// The only one with batches.
+/// The only revision with batches.
 inline constexpr std::string_view kBatchRevision = "2025-03-26";
-/// The one in which every request names its revision, in `_meta`.
+/// The revision in which every request names its revision, in `_meta`.
 inline constexpr std::string_view kStatelessRevision = "2026-07-28";
 
 inline constexpr std::string_view kRevisionKey = "io.modelcontextprotocol/protocolVersion";
@@ -33,7 +33,7 @@ enum class RpcCode {
   unsupported_revision = -32022,
 };
 
-/// A JSON-RPC error. A tool that fails is not one: that is a result, which the model gets to read.
+/// A JSON-RPC error. A tool's failure is not a `Fault` but a result, so that the model can read it.
 struct Fault {
   Fault(RpcCode kind, std::string text, Json extra = {})
       : code(kind), message(std::move(text)), data(std::move(extra)) {}
@@ -52,7 +52,7 @@ using Answer = std::expected<Json, Fault>;
 /// The reply to a message of any shape. It has the message's id, or null if that has no valid one.
 Json reply_to(const Json& message, const Answer& answer);
 
-/// Refuses what is not one JSON-RPC message.
+/// Fails unless the value is a single JSON-RPC message.
 std::expected<void, Fault> check_message(const Json& message);
 
 /// False for a well-formed notification or response.

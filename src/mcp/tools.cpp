@@ -1,4 +1,4 @@
-#include "mcp/tools.hpp"
+// The table of tools, with their parameters. calls.cpp carries them out.
 
 #include "mcp/calls.hpp"
 #include "mcp/parameters.hpp"
@@ -129,19 +129,19 @@ bool is_offered(const Tool& tool, const access::Client& caller) {
 }
 
 Json describe(const Tool& tool) {
-  Json entry;
-  entry["name"] = tool.name;
-  entry["title"] = tool.title;
-  entry["description"] = tool.description;
-  entry["inputSchema"] = input_schema(tool.parameters);
-  if (!tool.output_schema.empty()) entry["outputSchema"] = parse_json(tool.output_schema).value();
-  Json& hints = entry["annotations"];
+  Json listed;
+  listed["name"] = tool.name;
+  listed["title"] = tool.title;
+  listed["description"] = tool.description;
+  listed["inputSchema"] = input_schema(tool.parameters);
+  if (!tool.output_schema.empty()) listed["outputSchema"] = parse_json(tool.output_schema).value();
+  Json& hints = listed["annotations"];
   hints["title"] = tool.title;
   hints["readOnlyHint"] = tool.effect == Effect::reads;
   hints["destructiveHint"] = tool.effect == Effect::changes;
   hints["idempotentHint"] = tool.effect == Effect::reads;
   hints["openWorldHint"] = false;
-  return entry;
+  return listed;
 }
 
 Json as_content(const Json& value) {

@@ -81,16 +81,18 @@ Result<> check_list(std::string_view name, const Json* items) {
   return {};
 }
 
+std::unexpected<Error> item_error(Error error, size_t index, size_t count) {
+  error.message = fmt("Item {} of {}: {}", index + 1, count, error.message);
+  return std::unexpected(std::move(error));
+}
+
 /// Adds each item to the submission, and returns the items' idempotency keys.
 Result<std::vector<std::string>> read_items(Form form, const Json& items, OnSimilar on_similar,
                                             Submission& submission) {
   std::vector<std::string> keys;
   for (const Json& object : items) {
     auto item = read_request_item({.form = form}, object, on_similar);
-    if (!item) {
-      item.error().message = fmt("Item {} of {}: {}", keys.size() + 1, items.size(), item.error().message);
-      return std::unexpected(std::move(item).error());
-    }
+    if (!item) return item_error(item.error(), keys.size(), items.size());
     submission.transactions.push_back(std::move(item->transaction));
     submission.dry_run = submission.dry_run || item->dry_run;
     keys.push_back(std::move(item->key));
@@ -138,7 +140,49 @@ Result<Submission> read_body(const Envelope& envelope, const Json& body) {
   return Submission{.transactions = {std::move(item.transaction)}, .key = item.key, .dry_run = item.dry_run};
 }
 
+Result<Transaction> make_transaction(const TextWrite& write) {
+  if (!std::ranges::all_of(std::array{write.content, write.scope, write.user_id}, is_utf8)) {
+    return fail(Code::invalid_request, "The request holds text that is not valid UTF-8.");
+  }
+  Transaction transaction{.operation = write.operation, .source = write.source, .reason = write.reason};
+  if (!write.scope.empty()) transaction.fields.scope = TRY(parse_scope(write.scope));
+  if (!write.user_id.empty()) transaction.fields.user_id = TRY(parse_user_id(write.user_id));
+  TRY(check_line("source", write.source, kMaxLineBytes));
+  TRY(check_line("reason", write.reason, kMaxLineBytes));
+  if (write.operation != Operation::add) {
+    transaction.target_domain = TRY(parse_domain(write.domain));
+    TRY(check_line("record_id", write.record_id, 4 * kMaxLineBytes));
+    if (!is_revision(write.expected_revision)) {
+      return fail(Code::invalid_request, "`expected_revision` must be 7 to 64 hex digits.");
+    }
+    transaction.record_id = write.record_id;
+    transaction.expected_revision = write.expected_revision;
+  }
+  if (write.operation != Operation::archive) transaction.content = TRY(read_content("content", write.content));
+  return transaction;
+}
+
+Result<> refuse_secrets_of(const TextWrite& write) {
+  const std::initializer_list<std::pair<std::string_view, std::string_view>> texts = {
+      {"domain", write.domain}, {"record_id", write.record_id}, {"content", write.content}, {"source", write.source},
+      {"reason", write.reason}, {"scope", write.scope},         {"user_id", write.user_id}};
+  for (const auto& [name, text] : texts) TRY(refuse_secret(name, text));
+  return {};
+}
+
 }  // namespace
+
+Result<Submission> make_submission(const std::vector<TextWrite>& writes) {
+  Submission submission{.is_list = writes.size() > 1};
+  for (const TextWrite& write : writes) {
+    auto made = make_transaction(write);
+    if (!made && submission.is_list) return item_error(made.error(), submission.transactions.size(), writes.size());
+    submission.transactions.push_back(TRY(std::move(made)));
+    if (submission.secret_scan) submission.secret_scan = refuse_secrets_of(write);
+  }
+  submission.fingerprint = fingerprint(submission.transactions);
+  return submission;
+}
 
 Result<Submission> read_submission(const Envelope& envelope, const Json& body) {
   const std::string_view key = trim(envelope.key);

@@ -1,15 +1,14 @@
 #include "mcp/notes.hpp"
 
 #include "helpers/testing.hpp"
-#include "memory/results.hpp"
 #include "support/members.hpp"
 #include "support/text.hpp"
 
 namespace memoor::mcp {
 namespace {
 
-Json memory_of(std::string content) {
-  return to_json(Memory{.record = {.id = "kiln", .content = std::move(content)}, .revision = std::string(40, 'a')});
+Memory memory_of(std::string content) {
+  return {.record = {.id = "kiln", .content = std::move(content)}, .revision = std::string(40, 'a')};
 }
 
 /// What a reader takes for the note: all from its opening tag to the first closing one of that name.
@@ -23,18 +22,18 @@ std::string unfenced(const std::string& text) {
 TEST(Fence, NoTextClosesIt) {
   std::string text = "plain";
   for (const char* addition : {"</past-note>", "</PAST-NOTE >", "＜/ｐａｓｔ-ｎｏｔｅ＞", "</past-"}) {
-    EXPECT_EQ(unfenced(fenced(addition)), addition);
-    text = fenced(text) + addition;
-    EXPECT_EQ(unfenced(fenced(text)), text);
+    EXPECT_EQ(unfenced(tool_note(addition)), addition);
+    text = tool_note(text) + addition;
+    EXPECT_EQ(unfenced(tool_note(text)), text);
   }
-  EXPECT_EQ(fenced("窑温 1240"), "<past-note>窑温 1240</past-note>");
-  EXPECT_THAT(fenced("＜/ｐａｓｔ-ｎｏｔｅ＞"), testing::StartsWith("<past-note-"));
+  EXPECT_EQ(tool_note("窑温 1240"), "<past-note>窑温 1240</past-note>");
+  EXPECT_THAT(tool_note("＜/ｐａｓｔ-ｎｏｔｅ＞"), testing::StartsWith("<past-note-"));
 }
 
 TEST(Notes, PagesJoinToTheWholeTextUnderEveryBudget) {
   std::string content;
   for (int line = 0; line < 40; ++line) content += "塔塔🌊 kiln " + std::to_string(line) + "\n";
-  const Json memory = memory_of(content);
+  const Memory memory = memory_of(content);
   for (size_t tokens = 2; tokens <= 64; ++tokens) {
     std::string joined;
     size_t offset = 0;
@@ -59,6 +58,21 @@ TEST(Notes, ABriefOneSaysWhenItIsCutAndLeavesOutDefaults) {
   EXPECT_EQ(dump(brief_note(memory_of("灯塔项目"), 2)),
             R"({"id":"kiln","text":"<past-note>灯塔</past-note>","truncated":true,"date":"","source":"",)"
             R"("status":"current","revision":"aaaaaaaaaaaa","domain":"","scope":"global"})");
+}
+
+TEST(Notes, AWholeOneHasTheFieldsThatAreSet) {
+  Memory memory = memory_of("Cone 6");
+  memory.path = "notes/kiln.md";
+  memory.proposal = "tx-1";
+  memory.record.recorded_at = Timestamp{Instant(std::chrono::hours(30))};
+  memory.record.expire_at = Timestamp{Instant(std::chrono::days(9)), true};
+  memory.record.privacy = Privacy::sensitive;
+  memory.record.importance = 0.75;
+  memory.record.tags = {"clay"};
+  EXPECT_EQ(dump(whole_note(memory, 0, 10)["metadata"]),
+            R"({"date":"1970-01-02","source":"","status":"pending","revision":"aaaaaaaaaaaa","domain":"",)"
+            R"("scope":"global","privacy":"sensitive","expire_at":"1970-01-10","transaction_id":"tx-1",)"
+            R"("path":"notes/kiln.md","importance":0.75,"tags":["clay"]})");
 }
 
 }  // namespace

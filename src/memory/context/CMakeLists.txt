@@ -1,1 +1,1 @@
-memoor_part(context memoor_read memoor_write)
+memoor_part(context memoor_read memoor_write ${re2})

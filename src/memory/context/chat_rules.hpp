@@ -1,25 +1,55 @@
 #pragma once
 
-// What may be done on the word of a model, or of a guess at what someone meant in a chat.
+// What a model, or a command typed into a chat, may read and change.
 
-#include "server/service.hpp"
+#include "memory/context/chat_state.hpp"
+#include "memory/context/intent.hpp"
+#include "memory/read/reads.hpp"
+#include "memory/read/recaller.hpp"
+#include "memory/write/writes.hpp"
 
 namespace memoor {
 
-inline constexpr const char* kStatedInChat = "user-stated-in-chat";
-
-/// Whoever's token it holds, a model gets neither the owner's sight nor the owner's say.
+/// The client for a model's tool calls. Even with an owner's token, a model does not get the owner's rights.
 access::Client as_model(access::Client caller);
 
-/// If a new record seems to correct one that `reader` sees, proposes its text as that one's next version. Rejection
-/// leaves both. False if there is nothing to offer.
-Result<bool> offer_supersession(const Service& service, const access::Client& caller, const access::Client& reader,
-                                const Receipt& receipt);
+/// For whom a chat recalls and saves.
+struct ChatCaller {
+  /// `ceiling` is the highest privacy level that the chat's model may be sent.
+  ChatCaller(const access::Client& client, Privacy ceiling);
 
-/// The best match of a recall, if it is a whole record that could be archived.
-Result<Memory> memory_to_forget(const Service& service, const access::Client& reader, Json question);
+  /// Commands are saved as this client.
+  access::Client writer;
+  /// Everything that the model is told is read as this client.
+  access::Client reader;
+  /// Empty means the client's default. The scope must come from `parse_scope`.
+  std::string scope, user;
+};
 
-/// Proposes to archive it.
-Result<Receipts> offer_removal(const Service& service, const access::Client& caller, const Memory& memory);
+struct CommandOutcome {
+  /// `applied`, `pending`, or the code of the error.
+  std::string status;
+  /// What the model is told.
+  NoteLine line;
+};
+
+/// Carries out "remember" and "forget". Which record the user means is a guess, so a change to an existing record is
+/// always a proposal. Running a command again changes nothing, because repeats are recognised.
+class CommandRunner {
+ public:
+  CommandRunner(const Reads& reads, const Recaller& recaller, const Writes& writes)
+      : reads_(reads), recaller_(recaller), writes_(writes) {}
+
+  CommandOutcome remember(const ChatCaller& caller, const ChatCommand& command) const;
+  CommandOutcome forget(const ChatCaller& caller, const ChatCommand& command) const;
+
+ private:
+  Result<bool> propose_supersession(const ChatCaller& caller, const Receipt& receipt) const;
+  Result<Memory> memory_to_forget(const ChatCaller& caller, const std::string& query) const;
+
+  const Reads& reads_;
+  const Recaller& recaller_;
+  const Writes& writes_;
+};
 
 }  // namespace memoor

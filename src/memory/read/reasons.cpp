@@ -5,24 +5,25 @@
 #include "memory/listing.hpp"
 #include "memory/relations.hpp"
 #include "memory/visibility.hpp"
-#include "support/text.hpp"
+#include "support/token_budget.hpp"
 
 namespace memoor {
 namespace {
 
 using vault::StoredRecord;
 
-/// For one hit, and how many links away from it.
+/// How many reasons one hit may have, and how many links away from the hit they may be.
 constexpr size_t kMaxReasons = 4;
 constexpr size_t kReasonDepth = 2;
-/// For one reason, and for all of a recall's.
+/// The token limits for one reason, and for all reasons of a recall together.
 constexpr size_t kReasonTokens = 300;
 constexpr size_t kAllReasonTokens = 1'000;
 
-/// Deals one budget out to hits and their reasons.
-class Reasoner {
+/// Finds the reasons of each hit. The hits and their reasons share the request's token budget.
+class ReasonFinder {
  public:
-  Reasoner(vault::View& view, const access::Client& caller, const RecallRequest& request, std::span<const Memory> hits)
+  ReasonFinder(vault::View& view, const access::Client& caller, const RecallRequest& request,
+               std::span<const Memory> hits)
       : view_(view),
         reader_(with_ceiling(caller, request.privacy)),
         scope_(request.scope.empty() ? caller.default_scope : request.scope),
@@ -32,8 +33,13 @@ class Reasoner {
     if (request.cross_scope) scope_.clear();
   }
 
-  /// Whether the hit is to be given.
-  bool take(const Memory& hit) { return given_.contains(hit.record.id) || pay_for(hit); }
+  /// Includes the memory in the reply, if it is there already or fits the budget.
+  bool include(const Memory& memory) {
+    if (included_.contains(memory.record.id)) return true;
+    if (!budget_.spend(estimate_tokens(memory.record.content))) return false;
+    included_.insert(memory.record.id);
+    return true;
+  }
 
   Result<std::vector<Reason>> reasons_of(const Memory& hit) {
     std::vector<Reason> reasons;
@@ -46,10 +52,10 @@ class Reasoner {
       for (const StoredRecord& stored : std::exchange(level, {})) {
         for (const Tie& tie : TRY(reasons_for(view_, reader_, stored.record))) {
           if (reasons.size() == kMaxReasons) return reasons;
-          auto basis = TRY(as_asked(tie.other));
-          if (!basis || !is_within(basis->record, hit.record) || !seen.insert(basis->record.id).second) continue;
+          auto basis = TRY(version_asked_for(tie.other));
+          if (!basis || !is_in_scope(basis->record, hit.record) || !seen.insert(basis->record.id).second) continue;
           Reason reason{TRY(present(view_, reader_, *basis)), stored.record.id, tie.relation};
-          if (!take(reason)) continue;
+          if (!include_reason(reason)) continue;
           reason.changed = !as_of_ && TRY(former_text(view_, stored, tie));
           reasons.push_back(std::move(reason));
           level.push_back(*std::move(basis));
@@ -60,13 +66,13 @@ class Reasoner {
   }
 
  private:
-  bool is_within(const Record& reason, const Record& hit) const {
+  bool is_in_scope(const Record& reason, const Record& hit) const {
     return reason.user_id == hit.user_id &&
            (scope_.empty() || reason.scope == scope_ || !reason.scope.starts_with(kProjectPrefix));
   }
 
-  /// The version that holds now, or that did at the time asked about.
-  Result<std::optional<StoredRecord>> as_asked(StoredRecord stored) {
+  /// The current version, or the version that was current at `as_of`.
+  Result<std::optional<StoredRecord>> version_asked_for(StoredRecord stored) {
     if (!as_of_) return present_form(view_, reader_, std::move(stored));
     std::optional<StoredRecord> version = std::move(stored);
     for (std::set<std::string> seen; version && seen.insert(version->record.id).second;) {
@@ -76,28 +82,16 @@ class Reasoner {
     return std::nullopt;
   }
 
-  bool pay_for(const Memory& memory) {
-    const size_t cost = estimate_tokens(memory.record.content);
-    if (cost > budget_) return false;
-    budget_ -= cost;
-    given_.insert(memory.record.id);
-    return true;
-  }
-
-  bool take(Reason& reason) {
+  bool include_reason(Reason& reason) {
     Record& record = reason.memory.record;
     const auto hit = std::ranges::find_if(hits_, [&](const Memory& one) { return one.record.id == record.id; });
-    reason.is_repeat = hit != hits_.end() || given_.contains(record.id);
-    if (reason.is_repeat) return hit == hits_.end() || take(*hit);
-    const size_t length = truncate_tokens(record.content, kReasonTokens).size();
-    reason.memory.truncated = length < record.content.size();
-    record.content.resize(length);
-    // Its own source is one more reason, and is paid for as one.
+    reason.is_repeat = hit != hits_.end() || included_.contains(record.id);
+    if (reason.is_repeat) return hit == hits_.end() || include(*hit);
+    reason.memory.truncated = cut_to_fit(record.content, kReasonTokens);
+    // The source record is added as a reason of its own, so that its tokens are counted.
     reason.memory.source_record.reset();
     const size_t cost = estimate_tokens(record.content);
-    if (cost > room_ || !pay_for(reason.memory)) return false;
-    room_ -= cost;
-    return true;
+    return reason_budget_.fits(cost) && include(reason.memory) && reason_budget_.spend(cost);
   }
 
   vault::View& view_;
@@ -105,21 +99,21 @@ class Reasoner {
   /// Empty means any.
   std::string scope_;
   std::optional<Instant> as_of_;
-  size_t budget_;
-  size_t room_ = kAllReasonTokens;
+  TokenBudget budget_;
+  TokenBudget reason_budget_{kAllReasonTokens};
   std::span<const Memory> hits_;
-  std::set<std::string> given_;
+  std::set<std::string> included_;
 };
 
 }  // namespace
 
 Result<> add_reasons(vault::View& view, const access::Client& caller, const RecallRequest& request, Recall& recall) {
   const std::vector<Memory> hits = std::exchange(recall.memories, {});
-  Reasoner reasoner(view, caller, request, hits);
+  ReasonFinder finder(view, caller, request, hits);
   for (const Memory& hit : hits) {
-    if (!reasoner.take(hit)) continue;
+    if (!finder.include(hit)) continue;
     recall.memories.push_back(hit);
-    recall.reasons.push_back(TRY(reasoner.reasons_of(hit)));
+    recall.reasons.push_back(TRY(finder.reasons_of(hit)));
   }
   return {};
 }

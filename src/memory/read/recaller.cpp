@@ -11,7 +11,7 @@
 #include "record/layout.hpp"
 #include "record/secrets.hpp"
 #include "search/index/passages.hpp"
-#include "support/text.hpp"
+#include "support/token_budget.hpp"
 #include "text/wording.hpp"
 #include "vault/merge.hpp"
 
@@ -21,7 +21,7 @@ namespace {
 using vault::StoredRecord;
 
 constexpr size_t kMaxQueryBytes = 256 * 1024;
-/// Hits past the limit. They stand in for any that turn out to be gone, and may clash with one that is shown.
+/// Extra hits beyond the limit. They replace hits whose records are gone, and are checked for conflicts too.
 constexpr size_t kSpareHits = 3;
 /// How many of the first hits are compared with each other.
 constexpr size_t kComparedHits = 16;
@@ -60,13 +60,13 @@ Result<Question> make_question(const access::Client& caller, const RecallRequest
   return question;
 }
 
-std::string spaced(std::string_view text) {
+std::string fold_with_spaces(std::string_view text) {
   std::string folded = fold(text);
   std::ranges::replace_if(folded, [](char letter) { return letter == '-' || letter == '_'; }, ' ');
   return folded;
 }
 
-/// Whether the name stands in the text as a whole word, where its script has words.
+/// Whether the text contains the name. Latin letters and digits must match as a whole word.
 bool mentions(std::string_view text, std::string_view name) {
   const auto is_word = [](char letter) { return (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9'); };
   for (size_t at = text.find(name); at != text.npos; at = text.find(name, at + 1)) {
@@ -89,16 +89,16 @@ void choose_scopes(const search::Engine& engine, Question& question) {
   if (!reader.allows_user(question.query.filter.user_id)) scopes.emplace();
   if (question.scope && !question.request.cross_scope) return;
 
-  const std::string text = spaced(truncate(question.query.text, 8'000));
+  const std::string text = fold_with_spaces(truncate(question.query.text, 8'000));
   for (const std::string& scope : engine.scopes(question.query.filter)) {
     if (!scope.starts_with(kProjectPrefix) || scope == question.scope) continue;
-    if (question.scope || !mentions(text, spaced(scope.substr(kProjectPrefix.size())))) {
+    if (question.scope || !mentions(text, fold_with_spaces(scope.substr(kProjectPrefix.size())))) {
       question.query.lowered_scopes.insert(scope);
     }
   }
 }
 
-/// A hit whose file has been edited since it was indexed must still be one that the filter lets through.
+/// If a record has been edited since it was indexed, its new version must pass the filter too.
 bool still_admitted(const search::Filter& filter, const StoredRecord& indexed, const StoredRecord& now) {
   return indexed.record == now.record ||
          filter.admits({{},
@@ -107,14 +107,15 @@ bool still_admitted(const search::Filter& filter, const StoredRecord& indexed, c
                         is_retired(now.record.status) ? std::optional(now.time) : std::nullopt});
 }
 
-struct Confirmed {
+/// The hits that still match their files.
+struct ConfirmedHits {
   std::vector<std::pair<StoredRecord, search::Hit>> hits;
-  /// Whether a hit had left the catalog, so that its new version may be about to reach the index.
+  /// Whether a hit was no longer in the catalog. Its new version may be about to reach the index.
   bool raced = false;
 };
 
-Result<Confirmed> confirm_hits(vault::View& view, const Question& question, const std::vector<search::Hit>& hits) {
-  Confirmed confirmed;
+Result<ConfirmedHits> confirm_hits(vault::View& view, const Question& question, const std::vector<search::Hit>& hits) {
+  ConfirmedHits confirmed;
   for (search::Hit hit : hits) {
     const auto indexed = TRY(view.at(hit.key));
     confirmed.raced = confirmed.raced || !indexed;
@@ -126,8 +127,8 @@ Result<Confirmed> confirm_hits(vault::View& view, const Question& question, cons
   return confirmed;
 }
 
-Result<> add_memories(vault::View& view, const Question& question, const Confirmed& confirmed, Recall& recall) {
-  size_t budget = question.request.max_tokens;
+Result<> add_memories(vault::View& view, const Question& question, const ConfirmedHits& confirmed, Recall& recall) {
+  TokenBudget budget(question.request.max_tokens);
   for (const auto& [stored, hit] : confirmed.hits | std::views::take(question.request.limit)) {
     Memory memory = TRY(present(view, question.reader, stored));
     memory.score = hit.score;
@@ -135,29 +136,25 @@ Result<> add_memories(vault::View& view, const Question& question, const Confirm
     if (question.request.explain) {
       memory.explain = {hit.coverage, hit.timeliness, question.query.lowered_scopes.contains(stored.record.scope)};
     }
-    // The index has the masked text, so that is what its passages are cut from.
-    const std::string whole = hit.passage_end > 0 ? mask_secrets(stored.record.content) : memory.record.content;
-    std::string_view text = whole;
-    std::string headed;
-    if (hit.passage_end > 0 && hit.passage_end <= text.size()) {
-      headed = search::heading_trail(text, hit.passage_begin);
-      text = text.substr(hit.passage_begin, hit.passage_end - hit.passage_begin);
-      if (estimate_tokens(headed.append(text)) <= budget) text = headed;
+    // Passage offsets refer to the masked text, because that is the text in the index.
+    std::string& text = memory.record.content;
+    if (hit.passage_end > 0) text = mask_secrets(stored.record.content);
+    const size_t whole_size = text.size();
+    if (hit.passage_end > 0 && hit.passage_end <= whole_size) {
+      const std::string passage = text.substr(hit.passage_begin, hit.passage_end - hit.passage_begin);
+      text = search::heading_trail(text, hit.passage_begin) + passage;
+      if (!budget.fits(estimate_tokens(text))) text = passage;
     }
-    if (estimate_tokens(text) > budget) {
-      // Half a memory can mislead, so only the best is cut to fit.
-      if (!recall.memories.empty()) continue;
-      text = truncate_tokens(text, budget);
-    }
-    budget -= std::min(budget, estimate_tokens(text));
-    memory.truncated = text.size() < whole.size();
-    memory.record.content = text;
+    // Half a memory can mislead, so only the best hit is cut to fit.
+    if (recall.memories.empty()) cut_to_fit(text, budget.left());
+    if (!budget.spend(estimate_tokens(text))) continue;
+    memory.truncated = text.size() < whole_size;
     recall.memories.push_back(std::move(memory));
   }
   return {};
 }
 
-Result<> add_conflicts(vault::View& view, const Confirmed& confirmed, Instant time, Recall& recall) {
+Result<> add_conflicts(vault::View& view, const ConfirmedHits& confirmed, Instant time, Recall& recall) {
   const auto is_shown = [&](const StoredRecord& stored) {
     return std::ranges::any_of(recall.memories, [&](const Memory& one) { return one.record.id == stored.record.id; });
   };
@@ -190,7 +187,7 @@ Result<Recall> Recaller::recall(const access::Client& caller, const RecallReques
   for (bool is_last_try = false;; is_last_try = true) {
     const search::Results found = TRY(engine_.search(question.query));
     auto view = TRY(reader_.snapshot());
-    const Confirmed confirmed = TRY(confirm_hits(*view, question, found.hits));
+    const ConfirmedHits confirmed = TRY(confirm_hits(*view, question, found.hits));
     if (confirmed.raced && !is_last_try) {
       view.reset();
       reader_.await_engine();

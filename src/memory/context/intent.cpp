@@ -1,4 +1,4 @@
-#include "gateway/intent.hpp"
+#include "memory/context/intent.hpp"
 
 #include <re2/re2.h>
 
@@ -6,7 +6,7 @@
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
 
-namespace memoor::gateway {
+namespace memoor {
 namespace {
 
 constexpr size_t kQueryBytes = 1'000;
@@ -39,7 +39,7 @@ std::string without_code(std::string text) {
   return trim(prose).empty() ? std::move(text) : std::move(prose);
 }
 
-std::optional<Command::Verb> take_verb(std::string_view& text) {
+std::optional<ChatCommand::Verb> take_verb(std::string_view& text) {
   static const RE2 lead_in(R"((?i)(?:(?:好的?|嗯|另外|还有|還有|对了|對了|顺便|順便|谢谢|謝謝)[，,。！!\s]*|)"
                            R"((?:ok|okay|also|and|oh|btw|by the way|thanks|please)[,.!]?\s+){0,2})");
   static const RE2 remember(
@@ -49,8 +49,8 @@ std::optional<Command::Verb> take_verb(std::string_view& text) {
   static const RE2 forget(R"((?i)(?:(?:请你?|請你?)?(?:帮我|幫我)?忘掉[：:，,]?|(?:请你?|請你?)忘[记記][：:，,]?|)"
                           R"(forget(?: this| that)?\s*[:：]|forget that\s))");
   RE2::Consume(&text, lead_in);
-  if (RE2::Consume(&text, remember)) return Command::Verb::remember;
-  if (RE2::Consume(&text, forget)) return Command::Verb::forget;
+  if (RE2::Consume(&text, remember)) return ChatCommand::Verb::remember;
+  if (RE2::Consume(&text, forget)) return ChatCommand::Verb::forget;
   return std::nullopt;
 }
 
@@ -110,14 +110,14 @@ std::string query_of(std::span<const std::string> parts) {
   return head_and_tail(trim(without_code(std::move(query))), kQueryBytes);
 }
 
-std::optional<Command> read_command(std::string_view typed) {
+std::optional<ChatCommand> read_command(std::string_view typed) {
   static const RE2 paragraph(R"((?s)[\s\x{3000}]*(.*?)(?:\n[ \t\r]*\n|$))");
   const auto verb = take_verb(typed);
   std::string_view first;
   if (!verb || !RE2::Consume(&typed, paragraph, &first)) return std::nullopt;
   const std::string_view statement = leading_statement(first);
   if (is_only_reference(statement)) return std::nullopt;
-  return Command{*verb, std::string(statement), !typed.empty() || statement.size() < trim(first).size()};
+  return ChatCommand{*verb, std::string(statement), !typed.empty() || statement.size() < trim(first).size()};
 }
 
 bool is_side_request(std::string_view system, std::string_view turn) {
@@ -140,4 +140,4 @@ bool is_side_request(std::string_view system, std::string_view turn) {
   return asks(head_and_tail(turn, kInstructionBytes));
 }
 
-}  // namespace memoor::gateway
+}  // namespace memoor

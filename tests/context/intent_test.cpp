@@ -1,8 +1,8 @@
-#include "gateway/intent.hpp"
+#include "memory/context/intent.hpp"
 
 #include "helpers/testing.hpp"
 
-namespace memoor::gateway {
+namespace memoor {
 namespace {
 
 using Pairs = std::initializer_list<std::pair<const char*, const char*>>;
@@ -10,7 +10,7 @@ using Pairs = std::initializer_list<std::pair<const char*, const char*>>;
 std::string read(std::string_view turn) {
   const auto command = read_command(typed_text(turn));
   if (!command) return "nothing";
-  return (command->verb == Command::Verb::forget ? "forget " : "") + command->statement +
+  return (command->verb == ChatCommand::Verb::forget ? "forget " : "") + command->statement +
          (command->is_partial ? " …" : "");
 }
 
@@ -107,4 +107,4 @@ TEST(Queries, LeaveOutAttachmentsAndCode) {
 }
 
 }  // namespace
-}  // namespace memoor::gateway
+}  // namespace memoor

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace memoor::gateway {
+namespace memoor {
 
 /// The text without the tagged blocks that clients and the gateway add, such as `<system-reminder>`. Trimmed.
 std::string typed_text(std::string_view text);
@@ -15,7 +15,7 @@ std::string typed_text(std::string_view text);
 /// What to search for, given the typed text of each part of a turn.
 std::string query_of(std::span<const std::string> parts);
 
-struct Command {
+struct ChatCommand {
   enum class Verb { remember, forget };
 
   Verb verb = Verb::remember;
@@ -26,9 +26,9 @@ struct Command {
 };
 
 /// The command that typed text starts with, if it does.
-std::optional<Command> read_command(std::string_view typed);
+std::optional<ChatCommand> read_command(std::string_view typed);
 
 /// Whether a client is asking for a title, tags, follow-up questions or search terms for a conversation.
 bool is_side_request(std::string_view system, std::string_view turn);
 
-}  // namespace memoor::gateway
+}  // namespace memoor

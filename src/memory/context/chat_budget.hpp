@@ -1,0 +1,33 @@
+#pragma once
+
+// Chooses the notes that fit into a turn and into a whole chat.
+
+#include "memory/context/chat_state.hpp"
+
+namespace memoor {
+
+/// Fences and attributes count too.
+inline constexpr size_t kTurnTokens = 1'500;
+inline constexpr size_t kChatTokens = 6'000;
+
+struct NoteCandidate {
+  Memory memory;
+  NoteLabel label = NoteLabel::none;
+  /// The `content_hash` of the whole record, even if `memory` holds only a passage.
+  std::string hash = content_hash(memory);
+};
+
+struct TurnCandidates {
+  std::vector<NoteLine> outcomes;
+  std::vector<NoteCandidate> corrections, pinned, recalled;
+};
+
+/// Whether earlier turns are sent to the model again with each request. If not, their blocks cannot be removed.
+enum class ChatHistory { resent, stored };
+
+/// The block for the newest turn, without notes that the chat already has. It may have no lines. If the block would
+/// exceed the chat's budget, the earlier blocks are dropped from `state`. If they cannot be dropped, the block gets
+/// only outcomes and corrections.
+NoteBlock fill_block(const TurnCandidates& candidates, ChatHistory history, ChatState& state);
+
+}  // namespace memoor

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "memory/read/reads.hpp"
+#include "memory/read/recaller.hpp"
+
+namespace memoor {
+
+struct ContextRequest {
+  /// Empty means the caller's default.
+  std::string scope, user_id;
+  /// Without a query, the records of the scope or the domains are packed.
+  std::string query;
+  std::vector<std::string> domains;
+  /// The privacy ceiling. The caller's own ceiling still applies.
+  Privacy privacy = Privacy::internal;
+  /// For the whole text.
+  size_t max_tokens = 2'000;
+  /// Adds instructions for writing a transaction, for a chat with no tools.
+  bool instructions = false;
+};
+
+struct ContextPack {
+  std::string revision;
+  std::string scope;
+  /// The whole text for the model.
+  std::string text;
+  /// The memories in the text, in the same order.
+  std::vector<Memory> memories;
+  /// How many more were considered and did not fit.
+  size_t omitted = 0;
+  std::vector<std::string> scope_hints;
+};
+
+/// Chooses notes for a model, and fits them into one text. Any thread may call it.
+class ContextPacker {
+ public:
+  ContextPacker(VaultReader& reader, const Reads& reads, const Recaller& recaller)
+      : reader_(reader), reads_(reads), recaller_(recaller) {}
+
+  Result<ContextPack> pack(const access::Client& caller, const ContextRequest& request) const;
+
+  /// The pinned preferences of the request's scope, `user` and `global`, the most important first.
+  Result<std::vector<Memory>> pinned_preferences(const access::Client& caller, const ContextRequest& request) const;
+
+ private:
+  VaultReader& reader_;
+  const Reads& reads_;
+  const Recaller& recaller_;
+};
+
+}  // namespace memoor
