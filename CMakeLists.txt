@@ -12,7 +12,7 @@ endforeach()
 foreach(part support platform sqlite http text record git embedding search access vault
              memory memory/read memory/write memory/review memory/context
              history home inbox sync purge tidy transfer doctor
-             api rest mcp gateway importers web server cli)
+             api importers rest mcp gateway web server cli)
   add_subdirectory(src/${part})
 endforeach()
 

@@ -2,8 +2,8 @@
 
 #include "memory/listing.hpp"
 #include "rest/client_requests.hpp"
-#include "rest/route_list.hpp"
 #include "support/text.hpp"
+#include "rest/routes.hpp"
 
 // `respond` finds these by argument-dependent lookup.
 namespace memoor::access {

@@ -7,10 +7,10 @@
 #include "api/throttle.hpp"
 #include "http/address.hpp"
 #include "rest/client_requests.hpp"
-#include "rest/route_list.hpp"
 #include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "rest/routes.hpp"
 
 namespace memoor::rest {
 namespace {

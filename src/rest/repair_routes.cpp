@@ -2,7 +2,7 @@
 
 #include "api/schema.hpp"
 #include "doctor/repair.hpp"
-#include "rest/route_list.hpp"
+#include "rest/routes.hpp"
 
 namespace memoor::rest {
 

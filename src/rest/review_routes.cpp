@@ -6,6 +6,7 @@
 #include "memory/review/transaction_log.hpp"
 #include "record/field_changes.hpp"
 #include "rest/routes.hpp"
+#include "record/request.hpp"
 
 namespace memoor::rest {
 namespace {

@@ -1,42 +1,73 @@
 #pragma once
 
 // The REST routes. Each only translates between HTTP and a typed request. The parts must outlive the routes.
+// server/server.cpp calls the `add_*_routes` functions, and schemas.cpp the `add_*_schemas` functions.
 
 #include "rest/route_list.hpp"
 
 namespace memoor {
-
 class BulkWrites;
 class ClosedNotes;
 class Conflicts;
+class ContextPacker;
 class Controls;
 class Decisions;
 class Graph;
+class Importer;
 class Inbox;
+class Purger;
+class Repair;
 class StatusReporter;
+class Syncer;
 class TransactionLog;
+struct SyncStatus;
+namespace access {
+class Clients;
+class OAuthConsent;
+class OAuthTokens;
+class SignIns;
+}  // namespace access
 namespace api {
 class Metrics;
-}
+class Site;
+}  // namespace api
+namespace tidy {
+class Tidy;
+}  // namespace tidy
+}  // namespace memoor
 
-namespace rest {
+namespace memoor::rest {
 
+void add_client_routes(RouteList& list, const access::Clients& clients, access::AuditLog& audit);
+void add_closed_routes(RouteList& list, const ClosedNotes& notes);
+void add_context_routes(RouteList& list, const ContextPacker& packer);
+void add_oauth_routes(RouteList& list, access::OAuthConsent& consent, const access::OAuthTokens& tokens, const api::Site& site);
+void add_consent_routes(RouteList& list, access::OAuthConsent& consent, const api::Site& site);
+void add_purge_routes(RouteList& list, const Purger& purger);
 void add_read_routes(RouteList& list, const Reads& reads, const Recaller& recaller, const Graph& graph);
-void add_write_routes(RouteList& list, const Writes& writes, const BulkWrites& bulk);
+void add_repair_routes(RouteList& list, const Repair& repair);
 void add_transaction_routes(RouteList& list, const TransactionLog& log, const Decisions& decisions, const Inbox& inbox);
 void add_conflict_routes(RouteList& list, const Conflicts& conflicts);
-void add_closed_routes(RouteList& list, const ClosedNotes& notes);
-void add_closed_notes_schemas(Json& all);
-
-struct StatusExtras {
-  std::function<std::vector<Problem>(const access::Client&)> problems;
-  std::function<Result<Json>(const access::Client&)> sync;
-  bool trust_local = false;
-};
-void add_status_routes(RouteList& list, const StatusReporter& reporter, const api::Metrics& metrics,
-                       StatusExtras extras);
+void add_sign_in_routes(RouteList& list, access::SignIns& sign_ins, const api::Site& site);
+void add_status_routes(RouteList& list, const StatusReporter& reporter, const Purger& purger, Syncer& syncer, bool trust_local);
+void add_monitoring_routes(RouteList& list, const StatusReporter& reporter, const api::Metrics& metrics);
 void add_control_routes(RouteList& list, const Controls& controls, const StatusReporter& reporter);
+void add_sync_routes(RouteList& list, Syncer& syncer);
+void add_tidy_routes(RouteList& list, tidy::Tidy& tidy);
+void add_transfer_routes(RouteList& list, const Importer& importer, const Reads& reads);
+void add_write_routes(RouteList& list, const Writes& writes, const BulkWrites& bulk);
 
-}  // namespace rest
+/// The JSON Schemas that the routes' docs name, by name.
+Json schemas();
+void add_closed_notes_schemas(Json& all);
+void add_consent_schemas(Json& all);
+void add_purge_schemas(Json& all);
+void add_repair_schemas(Json& all);
+void add_sign_in_schemas(Json& all);
+void add_sync_schemas(Json& all);
+void add_tidy_schemas(Json& all);
+void add_transfer_schemas(Json& all);
 
-}  // namespace memoor
+Json sync_status_json(const SyncStatus& status);
+
+}  // namespace memoor::rest

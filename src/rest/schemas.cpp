@@ -1,23 +1,17 @@
 // The shapes of requests and replies. tests/e2e/rest.test.js validates real traffic against them.
 // After a change here, run `npm run web-types`.
 
-#include "api/openapi.hpp"
 #include "api/schema.hpp"
 #include "memory/results.hpp"
 #include "record/field_table.hpp"
 #include "record/transaction.hpp"
-#include "rest/closed_notes.hpp"
-#include "rest/oauth.hpp"
-#include "rest/repair.hpp"
-#include "rest/sign_in.hpp"
-#include "rest/sync.hpp"
-#include "rest/tidy.hpp"
-#include "rest/transfer.hpp"
+#include "rest/routes.hpp"
 
-namespace memoor::api {
+namespace memoor::rest {
 namespace {
 
-using namespace schema;
+using namespace api::schema;
+using api::schema::or_null;
 
 Json nullable_text() { return or_null(text()); }
 Json texts() { return list(text()); }
@@ -110,9 +104,6 @@ void add_write_requests(Json& all) {
   all["Approval"] =
       request(reason() + Properties{{"edits", list(wording), "Texts to save in place of those proposed."}});
   all["Undo"] = request(reason() + dry_run());
-  all["Purge"] =
-      request(dry_run() + Properties{{"quotes", flag(), "Also cut the text out of other records."},
-                                     {"history", flag(), "Clean only the vault's Git, and keep what is private."}});
 }
 
 void add_tidying_requests(Json& all) {
@@ -227,6 +218,34 @@ void add_memories(Json& all) {
       reply({{"domains", list(reply({{"name", text()}, {"description", nullable_text()}, {"records", count()}}))}});
 }
 
+void add_graph(Json& all) {
+  const Json relation = choice(std::span(kRelationNames).first(4));
+  all["GraphQuery"] = request({{"depth", count_between(1, 3), "How many links away to go; by default 1."},
+                               {"limit", count_between(1, 200), "How many other memories; by default 30."}});
+  const Json node = reply({{"id", text()},
+                           {"title", or_null(text())},
+                           {"content", text()},
+                           {"truncated", flag(), "Whether `content` is only the start of the text."},
+                           {"domain", text()},
+                           {"scope", text()},
+                           {"status", choice(kStatusNames)},
+                           {"depth", count()}});
+  const Property changed = {"changed", flag(), "Whether what is rested on has changed since."};
+  all["Graph"] = reply({{"id", text()},
+                        {"nodes", list(node), "The memory itself comes first."},
+                        {"edges", list(reply({{"from", text()}, {"to", text()}, {"relation", relation}, changed}))},
+                        {"truncated", flag(), "Whether `limit` left any out."}});
+
+  all["Reason"] = reply({{"id", text()},
+                         {"reason_for", text(), "The hit, or another of its reasons."},
+                         {"relation", choice(std::span(kRelationNames).first(2))},
+                         changed});
+  all["Reason"]["description"] = "Also has a memory's members, unless the reply gives that memory elsewhere.";
+  all["Reason"]["additionalProperties"] = true;
+  all["Memory"]["properties"]["reasons"] = list(named("Reason"));
+  all["Memory"]["properties"]["reasons"]["description"] = "In recall, if asked for: what it rests on.";
+}
+
 void add_receipts(Json& all) {
   const Properties transaction_state = {{"transaction_id", text(), "What approve, reject and undo take."},
                                         {"status", choice(kTransactionStatusNames)},
@@ -268,17 +287,6 @@ void add_receipts(Json& all) {
                                                    {"results", list(reply(receipt + step, change))}},
                                     {{"more_results", count(), "How many `max_results` left out."}});
   all["TransactionSummary"]["description"] = "`operation`, `record_id`, `source` and `reason` are its first step's.";
-  all["PurgeReport"] = reply(
-      {{"status", choice(kTransactionStatusNames)},
-       {"revision", text()},
-       {"ids", texts(), "The record and its other versions."},
-       {"versions", list(reply({{"id", text()}, {"content", text()}})), "Every text that goes; in a dry run only."},
-       {"files", texts(), "The present files that change or go."},
-       {"commits", count(), "How many get a new id."},
-       {"proposals", count(), "How many pending or rejected ones go."},
-       {"kept", texts(), "The files that stay on the disk, out of Git."},
-       {"also_in", texts(), "Other records that keep the text."},
-       {"remains", texts(), "What is left for the owner to do."}});
   all["Transactions"] = page_of("transactions", named("TransactionSummary"));
 }
 
@@ -351,6 +359,7 @@ Json schemas() {
   add_write_requests(all);
   add_tidying_requests(all);
   add_memories(all);
+  add_graph(all);
   add_tidy_schemas(all);
   add_receipts(all);
   add_transfer_schemas(all);
@@ -358,10 +367,11 @@ Json schemas() {
   add_sign_in_schemas(all);
   add_consent_schemas(all);
   add_closed_notes_schemas(all);
+  add_purge_schemas(all);
   add_repair_schemas(all);
   add_sync_schemas(all);
   add_reports(all);
   return all;
 }
 
-}  // namespace memoor::api
+}  // namespace memoor::rest

@@ -5,6 +5,8 @@
 #include "memory/write/controls.hpp"
 #include "rest/routes.hpp"
 #include "support/format.hpp"
+#include "purge/purger.hpp"
+#include "sync/syncer.hpp"
 
 namespace memoor::rest {
 namespace {
@@ -38,19 +40,19 @@ Answer report_metrics(const StatusReporter& reporter, const api::Metrics& metric
 
 }  // namespace
 
-void add_status_routes(RouteList& list, const StatusReporter& reporter, const api::Metrics& metrics,
-                       StatusExtras extras) {
-  list.add("GET", "/v1/status",
-           {.name = "get_status", .summary = "Report on the vault and its index", .reply = "Status"},
-           [&reporter, extras](const JsonCall& call) -> Answer {
+void add_status_routes(RouteList& list, const StatusReporter& reporter, const Purger& purger, Syncer& syncer, bool trust_local) {
+  list.add("GET", "/v1/status", {.name = "get_status", .summary = "Report on the vault and its index", .reply = "Status"},
+           [&, trust_local](const JsonCall& call) -> Answer {
              VaultStatus found = TRY(reporter.status(call.caller));
-             if (!call.caller.is_owner()) return http::json_response(to_json(found));
-             found.problems.append_range(extras.problems(call.caller));
+             found.problems.append_range(purger.problems(call.caller));
              Json status = to_json(found);
-             if (const auto sync = extras.sync(call.caller)) status["sync"] = *sync;
-             status["trust_local"] = extras.trust_local;
+             if (const auto sync = syncer.status(call.caller)) status["sync"] = sync_status_json(*sync);
+             if (call.caller.is_owner()) status["trust_local"] = trust_local;
              return http::json_response(status);
            });
+}
+
+void add_monitoring_routes(RouteList& list, const StatusReporter& reporter, const api::Metrics& metrics) {
   list.routes.push_back(
       {.method = "GET",
        .path = "/healthz",

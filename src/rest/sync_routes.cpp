@@ -1,8 +1,8 @@
 // The route that syncs the vault with its remote.
 
 #include "api/schema.hpp"
-#include "rest/route_list.hpp"
 #include "sync/syncer.hpp"
+#include "rest/routes.hpp"
 
 namespace memoor::rest {
 namespace {

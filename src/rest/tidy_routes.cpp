@@ -91,32 +91,6 @@ void add_tidy_routes(RouteList& list, tidy::Tidy& tidy) {
 
 void add_tidy_schemas(Json& all) {
   using namespace api::schema;
-  const Json relation = choice(std::span(kRelationNames).first(4));
-  all["GraphQuery"] = request({{"depth", count_between(1, 3), "How many links away to go; by default 1."},
-                               {"limit", count_between(1, 200), "How many other memories; by default 30."}});
-  const Json node = reply({{"id", text()},
-                           {"title", api::schema::or_null(text())},
-                           {"content", text()},
-                           {"truncated", flag(), "Whether `content` is only the start of the text."},
-                           {"domain", text()},
-                           {"scope", text()},
-                           {"status", choice(kStatusNames)},
-                           {"depth", count()}});
-  const Property changed = {"changed", flag(), "Whether what is rested on has changed since."};
-  all["Graph"] = reply({{"id", text()},
-                        {"nodes", list(node), "The memory itself comes first."},
-                        {"edges", list(reply({{"from", text()}, {"to", text()}, {"relation", relation}, changed}))},
-                        {"truncated", flag(), "Whether `limit` left any out."}});
-
-  all["Reason"] = reply({{"id", text()},
-                         {"reason_for", text(), "The hit, or another of its reasons."},
-                         {"relation", choice(std::span(kRelationNames).first(2))},
-                         changed});
-  all["Reason"]["description"] = "Also has a memory's members, unless the reply gives that memory elsewhere.";
-  all["Reason"]["additionalProperties"] = true;
-  all["Memory"]["properties"]["reasons"] = list(named("Reason"));
-  all["Memory"]["properties"]["reasons"]["description"] = "In recall, if asked for: what it rests on.";
-
   const Properties page = {{"kind", choice(kFindingKindNames), "Only this kind."},
                            {"limit", count_between(1, 1'000), "How many to a page; by default 50."}};
   all["FindingQuery"] = request(page + Properties{{"cursor", text(), "The `next_cursor` of the page before."}});

@@ -1,38 +1,25 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
-#include <memory>
-#include <string>
 
-#include "api/route.hpp"
-#include "server/service.hpp"
+#include "api/listen_options.hpp"
+#include "gateway/options.hpp"
 
-namespace memoor::api {
+namespace memoor {
+
+class Service;
 
 struct ServerOptions {
-  std::string host = "127.0.0.1";
-  /// 0 picks a free port. Unset opens none, which leaves only the private socket.
-  std::optional<uint16_t> port = 8001;
-  bool trust_local = false;
-  std::string public_url;
-  /// How many requests each client but an owner may make in a minute.
-  int64_t rate_limit = 120'000;
-  /// The private socket. A caller there with no token is the owner.
-  Path socket;
-  /// If set, `POST /local/yield` on the private socket calls it: the caller wants to own the vault in our place.
+  api::ListenOptions listen;
+  gateway::Options gateway;
+  /// If set, `POST /local/yield` on the private socket calls it: another process wants to own the vault.
   std::function<void()> on_yield;
-  /// The routes of other front ends, served beside the REST routes and behind the same gate.
-  Routes routes;
 };
 
-/// Refuses options that would be unsafe together. `Server::start` checks this too.
-Result<> check_options(const ServerOptions& options);
-
-/// Serves a service over HTTP, on threads of its own.
+/// Serves every front end over HTTP, on threads of its own.
 class Server {
  public:
-  /// Returns once it is listening.
+  /// Returns once it is listening. The service must outlive it.
   static Result<std::unique_ptr<Server>> start(Service& service, const ServerOptions& options);
 
   /// Stops listening and answers the requests already accepted.
@@ -48,4 +35,4 @@ class Server {
   virtual std::chrono::milliseconds idle_time() const = 0;
 };
 
-}  // namespace memoor::api
+}  // namespace memoor

@@ -1,19 +1,17 @@
-#include "access/oauth_limits.hpp"
-#include "access/oauth_state.hpp"
-#include "access/sign_in_store.hpp"
-#include "doctor/damage_monitor.hpp"
-#include "home/formats.hpp"
-#include "home/places.hpp"
-#include "inbox/inbox.hpp"
-#include "memory/core.hpp"
-#include "memory/review/notifier.hpp"
-#include "memory/write/hand_edit_committer.hpp"
+#include "server/service.hpp"
+
+#include "home/home_checks.hpp"
+#include "support/exceptions.hpp"
 #include "support/format.hpp"
-#include "sync/syncer.hpp"
-#include "tidy/tidy.hpp"
+#include "support/log.hpp"
+#include "support/sleep.hpp"
+#include "sync/remote.hpp"
+#include "tidy/scheduler.hpp"
 
 namespace memoor {
 namespace {
+
+using namespace std::chrono_literals;
 
 /// A folder that was restored from a backup can have any permissions. Some file systems have none to set.
 Result<> make_private(const Path& folder) {
@@ -23,51 +21,87 @@ Result<> make_private(const Path& folder) {
   return {};
 }
 
-}  // namespace
-
-Result<std::unique_ptr<Service>> Service::open(const ServiceOptions& options) {
-  auto core = std::make_unique<Core>();
-  core->options = options;
-  const vault::Vault::Paths places = TRY(find_places(options));
-  TRY(check_vault_is_there(places.vault, places.state));
-  TRY(check_formats(places.vault, places.state));
-  TRY(make_private(places.state));
-  TRY(make_private(places.index));
-  auto lock = TRY(try_lock_file(places.state / "service.lock"));
+Result<Stores> open_stores(const ServiceOptions& options) {
+  const vault::Vault::Paths paths = TRY(resolve_paths(options.vault, options.home));
+  const Home& home = paths.home;
+  TRY(check_vault_is_there(paths.vault, home));
+  TRY(check_formats(paths.vault, home));
+  TRY(make_private(home.state()));
+  TRY(make_private(home.index()));
+  auto lock = TRY(try_lock_file(home.service_lock()));
   if (!lock) {
-    return fail(Code::already_exists, fmt("Another Memoor process is using {}.", places.state.parent_path().string()),
+    return fail(Code::already_exists, fmt("Another Memoor process is using {}.", home.top().string()),
                 "Stop it, or choose another `--home`.");
   }
-  core->home_lock = *std::move(lock);
-  TRY(mark_format(places.state));
+  Stores stores{options, home, *std::move(lock)};
+  TRY(mark_format(home));
   auto embedder = TRY(embedding::make_embedder(options.embedding));
-  core->registry = TRY(access::Registry::open(places.state / "clients.db"));
-  core->audit = TRY(access::AuditLog::open(places.state / "audit.db"));
-  core->sign_ins = TRY(access::SignInStore::open(places.state / "sign-ins.db", options.lifetimes, *core->registry));
-  core->oauth = std::make_unique<OAuthState>();
-  core->oauth->store = TRY(access::OAuthStore::open(places.state / "oauth.db", options.lifetimes));
-  TRY(cap_oauth_clients(*core));
-  core->vault = TRY(vault::Vault::open(places));
-  core->engine = TRY(search::Engine::open(places.index, {options.index_url, options.index_privacy, places.state},
-                                          std::move(embedder),
-                                          embedding::make_reranker(options.rerank, options.embedding.progress)));
-  core->clashes = TRY(ConflictFinder::open(places.index / "clashes.db", *core->vault, *core->engine));
-  core->writer = std::make_unique<Writer>(*core->vault, *core->engine);
-  core->damage = std::make_shared<DamageMonitor>(*core->writer, places.vault, places.state / "private");
-  core->notifier = std::make_unique<Notifier>(options.notify, *core->vault);
-  core->inbox = std::make_shared<Inbox>(*core);
-  core->syncer = std::make_shared<Syncer>(*core);
-  core->tidier = TRY(start_tidier(*core, places.state / "tidy.db"));
-  core->upkeep = std::jthread([&shared = *core](const std::stop_token& stop) { keep_up(shared, stop); });
-  return std::unique_ptr<Service>(new Service(std::move(core)));
+  stores.registry = TRY(access::Registry::open(home.clients_db()));
+  stores.audit = TRY(access::AuditLog::open(home.audit_db()));
+  stores.sign_ins = TRY(access::SignIns::open(home.sign_ins_db(), options.lifetimes, *stores.registry, *stores.audit));
+  stores.oauth = TRY(access::OAuthStore::open(home.oauth_db(), options.lifetimes));
+  stores.vault = TRY(vault::Vault::open(paths));
+  stores.engine = TRY(search::Engine::open(home.index(), {options.index_url, options.index_privacy, home.postgres_schema()},
+                                           std::move(embedder), embedding::make_reranker(options.rerank, options.embedding.progress)));
+  stores.reader = std::make_unique<VaultReader>(*stores.vault);
+  stores.conflict_finder = TRY(ConflictFinder::open(home.conflicts_db(), *stores.reader, *stores.engine));
+  return stores;
 }
 
-Service::Service(std::unique_ptr<Core> core) : core_(std::move(core)) {}
+}  // namespace
 
-Service::~Service() = default;
+Result<std::unique_ptr<Service>> Service::open(const ServiceOptions& settings) {
+  Stores stores = TRY(open_stores(settings));
+  TRY(tidy::check_options(settings.chat));
+  std::unique_ptr<Service> service(new Service(std::move(stores)));
+  TRY(service->clients.cap_oauth_rights());
+  return service;
+}
 
-const std::vector<std::string>& Service::created_files() const { return core_->vault->created_files(); }
+Service::Service(Stores stores)
+    : Stores(std::move(stores)),
+      tidy_thread_(tidy::start_scheduler(tidy, drafter, tidy_store, *reader, options.tidy.every)),
+      upkeep_thread_([this](const std::stop_token& stop) { run_upkeep(stop); }) {}
 
-bool Service::is_held() const { return !may_push(*core_->vault->policy()); }
+std::vector<Problem> Service::inbox_problems() const {
+  inbox.await_next_look();
+  return inbox.problems();
+}
+
+PurgeOptions Service::purge_options() {
+  return {.home = options.home,
+          .has_remote = !options.sync.remote.empty(),
+          .erase_replays = [this] { return replays.erase_all(); },
+          .pull_request_commits = [this] { return pull_request_commits(sync_settings()); },
+          .on_finished = [this] { syncer.retry_soon(); }};
+}
+
+Repair::FetchRemote Service::remote_fetcher() const {
+  if (options.sync.remote.empty()) return {};
+  return std::bind_front(sync::fetch_remote_copy, vault->folder(), options.sync.remote);
+}
+
+void Service::run_upkeep(const std::stop_token& stop) {
+  struct Job {
+    std::function<Result<>()> run;
+    std::chrono::seconds period;
+    std::chrono::steady_clock::time_point due;
+  };
+  std::array jobs = {Job{[this] { return purger.resume(); }, 60s},
+                     Job{[this] { return maintenance.archive_expired(); }, 3s},
+                     Job{[this] { return maintenance.finish_withdrawals(); }, 3s},
+                     Job{[this] { return hand_edits.commit_quiet(); }, 0s},
+                     Job{[this] { return maintenance.enforce(options.retention); }, options.retention.period()}};
+  while (interruptible_sleep(1s, stop)) {
+    if (conflict_finder->is_unfinished()) (void)conflict_finder->advance(500ms);
+    for (Job& job : jobs) {
+      const auto time = std::chrono::steady_clock::now();
+      if (time < job.due || registry->paused() || !reader->await_first_scan()) continue;
+      const auto done = catch_exceptions("Upkeep", job.run);
+      job.due = time + (done ? job.period : 60s);
+      if (!done) log(LogLevel::warning, fmt("Upkeep was put off for a minute ({}).", name_of(done.error().code)));
+    }
+  }
+}
 
 }  // namespace memoor

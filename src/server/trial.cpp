@@ -5,6 +5,8 @@
 #include "git/repository.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
+#include "record/submission.hpp"
+#include "server/service.hpp"
 
 namespace memoor {
 namespace {
@@ -23,7 +25,8 @@ Result<T> step(std::string_view action, Result<T> result) {
 
 Result<Receipt> save(const ServiceOptions& options) {
   const auto service = TRY(Service::open(options));
-  return TRY(service->writes().submit(access::local_owner(), {Form::memory}, {{"content", kText}})).results.front();
+  const auto submission = read_submission({Form::memory}, {{"content", kText}});
+  return TRY(service->writes.submit(access::local_owner(), submission)).results.front();
 }
 
 Result<> read_back(const Path& vault, const Receipt& receipt) {
@@ -38,7 +41,7 @@ Result<> read_back(const Path& vault, const Receipt& receipt) {
 
 Result<> recall(const ServiceOptions& options, const Receipt& receipt) {
   const auto service = TRY(Service::open(options));
-  const auto ask = [&] { return service->reads().recall(access::local_owner(), {{"query", kQuestion}}); };
+  const auto ask = [&] { return service->recaller.recall(access::local_owner(), {.query = std::string(kQuestion)}); };
   const auto deadline = std::chrono::steady_clock::now() + kPatience;
   Recall found = TRY(ask());
   while (found.index.state == search::IndexState::stale && std::chrono::steady_clock::now() < deadline) {
@@ -56,7 +59,7 @@ Result<> recall(const ServiceOptions& options, const Receipt& receipt) {
 }  // namespace
 
 Result<> run_trial(const Path& folder, const embedding::Options& embedding) {
-  ServiceOptions options{.home = folder, .vault = folder / "vault", .embedding = {.model = "none"}};
+  ServiceOptions options{.home = Home(folder), .vault = Home(folder).default_vault(), .embedding = {.model = "none"}};
   const Receipt receipt = TRY(step("save a memory", save(options)));
   TRY(step("read the memory back", read_back(options.vault, receipt)));
   options.embedding = embedding;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/service.hpp"
+#include "embedding/embedder.hpp"
 
 namespace memoor {
 
