@@ -9,12 +9,6 @@
 namespace memoor::git {
 namespace {
 
-Result<Owned<git_tree>> root_tree_of(const Repository& repository, const Id& commit) {
-  if (commit.empty()) return read_tree(repository.handle(), {});
-  const auto found = TRY(read_commit(repository.handle(), commit));
-  return read_tree(repository.handle(), to_id(git_commit_tree_id(found.get())));
-}
-
 Result<Owned<git_revwalk>> walk_between(const Repository& repository, const Id& since, const Id& head, unsigned order) {
   auto walk = TRY(make("read the history", git_revwalk_free, git_revwalk_new, repository.handle()));
   git_revwalk_sorting(walk.get(), order);
@@ -114,8 +108,8 @@ Result<bool> is_by_memoor(const Repository& repository, const Id& commit) {
 }
 
 Result<std::string> changed_link(const Repository& repository, const Id& from, const Id& to) {
-  const auto before = TRY(root_tree_of(repository, from));
-  const auto after = TRY(root_tree_of(repository, to));
+  const auto before = TRY(read_tree(repository.handle(), TRY(repository.tree_of(from))));
+  const auto after = TRY(read_tree(repository.handle(), TRY(repository.tree_of(to))));
   const auto diff = TRY(make("compare two commits", git_diff_free, git_diff_tree_to_tree, repository.handle(),
                              before.get(), after.get(), nullptr));
   for (size_t at = 0; at < git_diff_num_deltas(diff.get()); ++at) {
@@ -129,13 +123,9 @@ Result<std::string> changed_link(const Repository& repository, const Id& from, c
 
 Result<std::map<std::string, Id>> files_in(const Repository& repository, const Id& commit, const std::string& folder) {
   std::map<std::string, Id> files;
-  const auto top = TRY(root_tree_of(repository, commit));
-  git_tree_entry* entry = nullptr;
-  const int status = top ? git_tree_entry_bypath(&entry, top.get(), folder.c_str()) : GIT_ENOTFOUND;
-  const Owned<git_tree_entry> owned(entry, git_tree_entry_free);
-  if (status != GIT_ENOTFOUND) TRY(check(status, "read a tree"));
-  if (entry == nullptr || git_tree_entry_type(entry) != GIT_OBJECT_TREE) return files;
-  const auto tree = TRY(read_tree(repository.handle(), to_id(git_tree_entry_id(entry))));
+  const auto entry = TRY(entry_at(repository.handle(), TRY(repository.tree_of(commit)), folder));
+  if (!entry || git_tree_entry_type(entry.get()) != GIT_OBJECT_TREE) return files;
+  const auto tree = TRY(read_tree(repository.handle(), to_id(git_tree_entry_id(entry.get()))));
   for (size_t at = 0; at < git_tree_entrycount(tree.get()); ++at) {
     const git_tree_entry* file = git_tree_entry_byindex(tree.get(), at);
     if (git_tree_entry_type(file) == GIT_OBJECT_BLOB) files[git_tree_entry_name(file)] = to_id(git_tree_entry_id(file));

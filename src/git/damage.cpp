@@ -2,12 +2,12 @@
 
 #include "git/libgit2.hpp"
 #include "git/program.hpp"
+#include "git/work_tree.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
 
 namespace memoor::git {
-
 namespace {
 
 /// Whether Git can reach every object from HEAD and the references. A file in `refs/` that holds no id is skipped.
@@ -56,10 +56,9 @@ Result<> restore_emptied_branch(const Repository& repository) {
 
 std::string objects_signature(const Path& git_folder) {
   std::string times;
-  std::error_code error, ignored;
-  for (std::filesystem::directory_iterator at(git_folder / "objects", error), end; !error && at != end;
-       at.increment(error)) {
-    times += fmt("{} ", at->last_write_time(ignored).time_since_epoch().count());
+  std::error_code ignored;
+  for (const Path& folder : list_folder(git_folder / "objects")) {
+    times += fmt("{} ", last_write_time(folder, ignored).time_since_epoch().count());
   }
   return sha256(times);
 }

@@ -8,10 +8,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "git/index_lock.hpp"
 #include "git/libgit2.hpp"
 #include "git/program.hpp"
-#include "git/stale_locks.hpp"
+#include "git/work_tree.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -29,10 +28,8 @@ std::unexpected<Error> cannot_rewrite(std::string_view cause, std::string hint) 
 }
 
 bool resolves_to_commit(const Repository& repository, const Id& id) {
-  const auto peel = [](const Owned<git_object>& object) {
-    return make("read an object", git_object_free, git_object_peel, object.get(), GIT_OBJECT_COMMIT);
-  };
-  return read_object(repository.handle(), id).and_then(peel).has_value();
+  const auto object = read_object(repository.handle(), id);
+  return object && make("read an object", git_object_free, git_object_peel, object->get(), GIT_OBJECT_COMMIT);
 }
 
 /// A `.keep` file counts as a lock: it marks a pack that a fetch is still receiving, which no clean-up touches.
@@ -42,9 +39,8 @@ std::optional<Path> first_lock(const Path& git_folder) {
     if (exists(git_folder / name, error)) return git_folder / name;
   }
   for (const auto& [folder, ending] : {std::pair("refs", ".lock"), {"objects/pack", ".keep"}}) {
-    for (std::filesystem::recursive_directory_iterator at(git_folder / folder, error), end; !error && at != end;
-         at.increment(error)) {
-      if (at->path().extension() == ending) return at->path();
+    for (const Path& file : list_recursively(git_folder / folder)) {
+      if (file.extension() == ending) return file;
     }
   }
   return std::nullopt;
@@ -52,7 +48,6 @@ std::optional<Path> first_lock(const Path& git_folder) {
 
 /// Refuses a repository in which a rewrite would lose the user's work or miss a part.
 Result<> check_rewritable(const Repository& repository) {
-  std::error_code ignored;
   if (repository.is_busy() || TRY(repository.head()).branch.empty()) {
     return cannot_rewrite("a merge or rebase is under way, or no branch is checked out",
                           "Finish it with Git, and try again.");
@@ -61,8 +56,7 @@ Result<> check_rewritable(const Repository& repository) {
     return cannot_rewrite("the vault has stashed changes, which would be lost",
                           "Run `git stash pop` until none is left.");
   }
-  if (std::filesystem::directory_iterator(repository.common_folder() / "worktrees", ignored) !=
-      std::filesystem::directory_iterator()) {
+  if (!list_folder(repository.common_folder() / "worktrees").empty()) {
     return cannot_rewrite("the repository has linked work trees", "Remove them with `git worktree remove`.");
   }
   if (git_repository_is_shallow(repository.handle()) == 1) {
@@ -142,10 +136,10 @@ class Rewriter {
   }
 
   void rewrite_index_entry(const std::string& path, const Id& blob) {
-    const Replacement* after = replacement(path, blob);
-    if (after == nullptr) return;
+    if (!files_.contains(path) || !files_[path].contains(blob)) return;
+    const Replacement& after = files_[path][blob];
     result_.index[path] = {};
-    if (!after->blob.empty()) result_.index[after->path] = {after->blob};
+    if (!after.blob.empty()) result_.index[after.path] = {after.blob};
   }
 
   Result<History::Rewrite> finish() {
@@ -164,11 +158,6 @@ class Rewriter {
     /// The new id of each of the folder's trees. Most commits leave most folders alone, so each tree is read only once.
     std::unordered_map<Id, Id> rewritten;
   };
-
-  const Replacement* replacement(const std::string& path, const Id& blob) const {
-    const auto versions = files_.find(path);
-    return versions != files_.end() && versions->second.contains(blob) ? &versions->second.at(blob) : nullptr;
-  }
 
   Id successor(const Id& id) const { return successors_.contains(id) ? successors_.at(id) : id; }
 
@@ -330,9 +319,7 @@ Result<> move_references(Repository& repository, const History::Rewrite& rewrite
     }
   }
   // After a failure of the disk, as after a crash, the store's recovery needs the list of moves.
-  if (moved || moved.error().code != Code::storage_failed) {
-    end_moves(repository.common_folder(), moved.has_value());
-  }
+  if (moved || moved.error().code != Code::storage_failed) end_moves(repository.common_folder(), moved.has_value());
   return moved;
 }
 

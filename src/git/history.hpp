@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "git/repository.hpp"
+#include "git/index_lock.hpp"
 
 namespace memoor::git {
 

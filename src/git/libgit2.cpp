@@ -116,6 +116,14 @@ Result<Owned<git_tree>> read_tree(git_repository* repository, const Id& tree) {
   return make("read a tree", git_tree_free, git_tree_lookup, repository, &oid);
 }
 
+Result<Owned<git_tree_entry>> entry_at(git_repository* repository, const Id& tree, const std::string& path) {
+  const auto top = TRY(read_tree(repository, tree));
+  git_tree_entry* entry = nullptr;
+  const int status = top ? git_tree_entry_bypath(&entry, top.get(), path.c_str()) : GIT_ENOTFOUND;
+  if (status != GIT_ENOTFOUND) TRY(check(status, "read a tree"));
+  return Owned<git_tree_entry>(entry, git_tree_entry_free);
+}
+
 Result<Owned<git_repository>> open_handle(const Path& folder) {
   start_library();
   auto handle = TRY(make(fmt("open {}", folder.string()), git_repository_free, git_repository_open_ext, folder.c_str(),

@@ -4,7 +4,6 @@
 
 #include <git2.h>
 
-#include <functional>
 #include <memory>
 #include <span>
 
@@ -38,9 +37,6 @@ Result<Owned<T>> make(std::string_view action, void (*release)(T*), int (*create
 /// an object that a power failure has cut short gives an error, and does not hang.
 Result<Owned<git_repository>> open_handle(const Path& folder);
 
-/// Replaces Git's index with an edited copy. The caller holds the index's lock.
-Result<> edit_index(const Path& index, const std::function<Result<>(git_index*)>& edit);
-
 git_oid to_oid(const Id& id);
 Id to_id(const git_oid* oid);
 
@@ -54,6 +50,8 @@ std::vector<Id> parents_of(const git_commit* commit);
 
 /// Gives null for an empty id.
 Result<Owned<git_tree>> read_tree(git_repository* repository, const Id& tree);
+/// Gives null if the tree has nothing at this path.
+Result<Owned<git_tree_entry>> entry_at(git_repository* repository, const Id& tree, const std::string& path);
 
 // Changed copies of objects, for the purge and the repair.
 

@@ -63,13 +63,11 @@ Result<> run_gc(const Path& folder, const Path& git_folder, Invocation invocatio
   const auto output = run_program(folder, invocation);
   // Closing the descriptor is not enough if a hook has left a program running.
   unlock_file(lock);
-  TRY(output);
-  return {};
+  return output.transform([](const std::string&) {});
 }
 
 Result<> wait_for_gc(const Path& git_folder) {
-  TRY(take_gc_lock(git_folder));
-  return {};
+  return take_gc_lock(git_folder).transform([](const Descriptor&) {});
 }
 
 }  // namespace memoor::git

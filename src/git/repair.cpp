@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "git/damage.hpp"
+#include "git/index_lock.hpp"
 #include "git/libgit2.hpp"
 #include "git/work_tree.hpp"
 #include "support/format.hpp"
@@ -51,13 +52,11 @@ class ObjectRestorer {
   /// Git does not write an object whose file exists, so a corrupt file would keep its object from being restored.
   Result<> remove_corrupt_objects() const {
     std::vector<Path> corrupt;
-    std::error_code error;
-    const Path top = repository_.common_folder() / "objects";
-    for (std::filesystem::recursive_directory_iterator at(top, error), end; !error && at != end; at.increment(error)) {
-      const Id id = at->path().parent_path().filename().string() + at->path().filename().string();
-      if (is_id(id) && !TRY(is_readable(id))) corrupt.push_back(at->path());
+    for (const Path& file : list_recursively(repository_.common_folder() / "objects")) {
+      const Id id = file.parent_path().filename().string() + file.filename().string();
+      if (is_id(id) && !TRY(is_readable(id))) corrupt.push_back(file);
     }
-    for (const Path& file : corrupt) remove(file, error);
+    for (std::error_code ignored; const Path& file : corrupt) remove(file, ignored);
     return {};
   }
 
@@ -235,11 +234,10 @@ struct CopiedIndexEntry {
 };
 
 std::vector<CopiedIndexEntry> entries_in(git_index* index) {
-  std::vector<CopiedIndexEntry> entries;
-  entries.reserve(git_index_entrycount(index));
-  for (size_t at = 0; at < git_index_entrycount(index); ++at) {
+  std::vector<CopiedIndexEntry> entries(git_index_entrycount(index));
+  for (size_t at = 0; at < entries.size(); ++at) {
     const git_index_entry* entry = git_index_get_byindex(index, at);
-    entries.push_back({*entry, entry->path, to_id(&entry->id)});
+    entries[at] = {*entry, entry->path, to_id(&entry->id)};
   }
   return entries;
 }
@@ -260,10 +258,9 @@ Result<> restore_from_index(git_repository* handle, const Path& file, ObjectRest
     restorer.add_path(indexed.blob, indexed.path);
     TRY(add_entry(bare.get(), indexed));
   }
+  if (git_index_has_conflicts(bare.get()) != 0) return {};
   git_oid tree;
-  return git_index_has_conflicts(bare.get()) != 0
-             ? Result<>()
-             : check(git_index_write_tree_to(&tree, bare.get(), handle), "store a tree");
+  return check(git_index_write_tree_to(&tree, bare.get(), handle), "store a tree");
 }
 
 /// Makes the index match a repaired tip, so that changes which the tip has lost do not count as staged by the user. A
@@ -353,8 +350,7 @@ Result<RepairReport> repair(const Path& folder, const Repository* remote_copy) {
                 "Finish or abort it with Git, be on a branch, and try again.");
   }
   // The commit graph is a cache, and may list lost commits.
-  std::error_code ignored;
-  for (const char* name : {"commit-graph", "commit-graphs"}) {
+  for (std::error_code ignored; const char* name : {"commit-graph", "commit-graphs"}) {
     remove_all(repository.common_folder() / "objects/info" / name, ignored);
   }
   const auto handle = TRY(open_handle(folder));

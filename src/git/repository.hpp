@@ -75,6 +75,8 @@ class Repository {
   bool ignores(const std::string& path) const;
 
   Result<Commit> commit(const Id& id) const;
+  /// The id of a commit's tree. Empty for an empty id.
+  Result<Id> tree_of(const Id& commit) const;
   Result<std::string> blob(const Id& id) const;
   /// Empty if the commit has no such file.
   Result<Id> blob_at(const Id& commit, const std::string& path) const;
@@ -98,7 +100,6 @@ class Repository {
   void drop_staged();
 
  private:
-  Result<Id> tree_of(const Id& commit) const;
   Result<Id> stage_tree(const Id& base, std::span<const File* const> files, size_t depth);
   Result<> store_loose();
   Result<> store_packed();
@@ -130,14 +131,6 @@ inline Path scratch_in(const Path& git_folder) { return git_folder / "memoor"; }
 inline Path remote_copy_in(const Path& git_folder) { return scratch_in(git_folder) / "spare"; }
 
 Id blob_id(std::string_view bytes);
-
-struct IndexEntry {
-  Id blob;
-  /// Whether to store the file's present size and times too, which saves Git from reading the file again.
-  bool fresh = false;
-};
-/// Sets these entries of an index file, and leaves its other entries alone. An empty blob removes an entry.
-Result<> update_index(const Path& index, const Path& work_tree, const std::map<std::string, IndexEntry>& entries);
 
 /// The hunks of a unified diff.
 std::string diff_hunks(std::string_view before, std::string_view after);

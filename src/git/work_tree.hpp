@@ -19,6 +19,10 @@ struct FileState {
 };
 FileState state_of(const Path& file);
 
+/// The paths directly in a folder, and all paths in and under it. A listing ends at the first error.
+std::vector<Path> list_folder(const Path& folder);
+std::vector<Path> list_recursively(const Path& folder);
+
 /// The part of a path before its last slash.
 std::string_view folder_of(std::string_view path);
 
