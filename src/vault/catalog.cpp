@@ -1,5 +1,7 @@
 #include "vault/catalog.hpp"
 
+#include "support/crypto.hpp"
+
 namespace memoor::vault {
 namespace {
 
@@ -72,6 +74,8 @@ constexpr const char* kSchema = R"(
   CREATE INDEX transactions_by_undo ON transactions (undoes) WHERE undoes != '')";
 
 }  // namespace
+
+Digest digest_of(std::string_view text) { return std::stoll(sha256(text).substr(0, 15), nullptr, 16); }
 
 Result<sql::Database> open_catalog(const Path& file) { return sql::Database::open_disposable(file, kVersion, kSchema); }
 

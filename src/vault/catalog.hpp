@@ -22,6 +22,10 @@ struct PerRepo : std::array<T, kRepos.size()> {
 /// Identifies one version of one record in the catalog. Keys rise, and are never used again.
 using Key = int64_t;
 
+/// A short hash, which is stored where the name or text itself must not be.
+using Digest = int64_t;
+Digest digest_of(std::string_view text);
+
 /// A record as the catalog holds it.
 struct StoredRecord {
   Key key = 0;

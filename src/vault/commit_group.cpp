@@ -201,11 +201,10 @@ Result<git::Id> CommitGroup::propose(const PendingCommit& pending) {
     git::Id id = store.tip();
     if (!pending.withdrawal.records.empty()) {
       // Nothing moves before the approval, but the proposal's diff needs the records as they are.
-      std::vector<git::File> pages;
-      pages.reserve(pending.withdrawal.pages.size());
-      for (const auto& [path, text] : pending.withdrawal.pages) pages.push_back({path, text});
-      id = TRY(
-          store.stage_on_reference(branch, id, pages, metadata.client, plain_message("Copy records from the vault")));
+      const auto to_file = [](const auto& page) { return git::File{page.first, page.second}; };
+      const auto pages = std::ranges::to<std::vector>(pending.withdrawal.pages | std::views::transform(to_file));
+      const std::string message = plain_message("Copy records from the vault");
+      id = TRY(store.stage_on_reference(branch, id, pages, metadata.client, message));
     }
     id = TRY(store.stage_on_reference(branch, id, pending.files, metadata.client, commit_message(metadata)));
     TRY(history_.add_proposal(pending.repo, TransactionState::pending, id));
@@ -262,19 +261,14 @@ Result<std::optional<std::string>> CommitGroup::commit_hand_edits(Instant before
 }
 
 Result<> CommitGroup::forget_audit(Instant before) {
-  namespace fs = std::filesystem;
   const std::string first_kept = fmt("audit/{}", format_date(before).substr(0, 7));
   for (const RepoId repo : kRepos) {
     Store& store = stores_[repo];
     std::vector<git::File> old;
-    std::error_code error;
-    for (fs::recursive_directory_iterator at(store.folder() / "audit", error), end; !error && at != end;
-         at.increment(error)) {
-      const std::string path = at->path().lexically_relative(store.folder());
-      if (path.starts_with("audit/2") && path.ends_with(".jsonl") && path < first_kept &&
-          store.is_committed(path) == true) {
-        old.push_back({path});
-      }
+    for (const Path& file : git::list_recursively(store.folder() / "audit")) {
+      const std::string path = file.lexically_relative(store.folder());
+      const bool is_old = path.starts_with("audit/2") && path.ends_with(".jsonl") && path < first_kept;
+      if (is_old && store.is_committed(path) == true) old.push_back({path});
     }
     if (!old.empty()) TRY(commit_files(old, "Memoor", "Remove audit lines past their retention", repo));
   }

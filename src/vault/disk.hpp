@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "git/repository.hpp"
+#include "git/index_lock.hpp"
 #include "git/work_tree.hpp"
 
 namespace memoor::vault {

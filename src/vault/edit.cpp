@@ -6,9 +6,9 @@
 
 #include "git/work_tree.hpp"
 #include "record/layout.hpp"
-#include "record/markdown.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
+#include "text/lines.hpp"
 
 namespace memoor::vault {
 namespace {

@@ -19,19 +19,12 @@ Policy read_policy(const Path& file) {
 
 }  // namespace
 
-EffectivePolicy::EffectivePolicy(Path file, const Home& home, Path adoption_rules, PrivacyLedger& ledger)
-    : file_(std::move(file)),
-      last_good_file_(home.last_good_policy()),
-      kept_file_(home.kept_rules()),
-      adoption_rules_(std::move(adoption_rules)),
-      ledger_(ledger) {}
-
 Result<> EffectivePolicy::load() {
   if (saved_) return {};
-  const auto text = TRY(read_file(kept_file_));
+  const auto text = TRY(read_file(home_.kept_rules()));
   const auto json = parse_json(text.value_or("{}"));
   if (!json) {
-    return fail(Code::unreadable_file, fmt("{} is damaged.", kept_file_.string()),
+    return fail(Code::unreadable_file, fmt("{} is damaged.", home_.kept_rules().string()),
                 "Restore it from a backup, or delete it after checking the rules in POLICY.md.");
   }
   for (const Json& rule : member(*json, "rules")) {
@@ -44,7 +37,7 @@ Result<> EffectivePolicy::load() {
   saved_ = kept_;
   if (text) return {};
   // Without that file, start from the rules of the last run, even if POLICY.md has lost them since.
-  kept_.rules = strictest_rules(read_policy(last_good_file_));
+  kept_.rules = strictest_rules(read_policy(home_.last_good_policy()));
   for (const FolderRule& rule : read_policy(adoption_rules_).folders) kept_.adopted.push_back(rule.path);
   return {};
 }
@@ -57,7 +50,7 @@ Result<> EffectivePolicy::save() {
     json["rules"].push_back({{"path", rule.path}, {"privacy", name_of(*rule.privacy)}});
   for (const std::string& path : kept_.adopted) json["adopted"].emplace_back()["path"] = path;
   for (const std::string& path : kept_.opened) json["opened"].emplace_back()["path"] = path;
-  TRY(write_file(kept_file_, dump(json) + "\n"));
+  TRY(write_file(home_.kept_rules(), dump(json) + "\n"));
   saved_ = kept_;
   return {};
 }
@@ -102,11 +95,12 @@ Result<> EffectivePolicy::refresh() {
     problem_ = {std::string(kPolicyPath), 1,
                 read.error().message + " Until it is mended, every write waits for approval."};
   }
-  last_good_ = with_fallback_policy(read ? *read : read_policy(last_good_file_), read_policy(adoption_rules_));
+  last_good_ = with_fallback_policy(read ? *read : read_policy(home_.last_good_policy()), read_policy(adoption_rules_));
   TRY(apply());
   signature_ = signature;
-  if (read && text != read_file(last_good_file_).value_or(std::nullopt)) {
-    if (const auto kept = write_file(last_good_file_, *text); !kept) log(LogLevel::warning, kept.error().message);
+  if (read && text != read_file(home_.last_good_policy()).value_or(std::nullopt)) {
+    if (const auto kept = write_file(home_.last_good_policy(), *text); !kept)
+      log(LogLevel::warning, kept.error().message);
   }
   return {};
 }

@@ -18,7 +18,8 @@ class EffectivePolicy {
  public:
   /// The last readable text and the kept rules are stored in `state`, so that they survive a restart. `adoption_rules`
   /// is the file for the rules of adoption, used if the vault came with a POLICY.md for another purpose.
-  EffectivePolicy(Path file, const Home& home, Path adoption_rules, PrivacyLedger& ledger);
+  EffectivePolicy(Path file, Home home, Path adoption_rules, PrivacyLedger& ledger)
+      : file_(std::move(file)), adoption_rules_(std::move(adoption_rules)), home_(std::move(home)), ledger_(ledger) {}
 
   /// Reads the file again if it has changed.
   Result<> refresh();
@@ -53,7 +54,8 @@ class EffectivePolicy {
   /// Makes the policy in force from `last_good_` and `kept_`.
   Result<> apply();
 
-  Path file_, last_good_file_, kept_file_, adoption_rules_;
+  Path file_, adoption_rules_;
+  Home home_;
   PrivacyLedger& ledger_;
   git::Signature signature_ = 0;
   Policy last_good_;

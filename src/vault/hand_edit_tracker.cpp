@@ -7,9 +7,9 @@
 #include "record/adoption.hpp"
 #include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
-#include "record/markdown.hpp"
 #include "record/sync_copies.hpp"
 #include "support/format.hpp"
+#include "text/lines.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"
 
@@ -87,11 +87,12 @@ Result<> HandEditTracker::refresh(const git::Id& old_head, bool in_full) {
       if (is_record_path(change.path) && !is_seen) paths.push_back(std::move(change.path));
     }
   }
-  const std::string guides =
+  // The setting "guides" holds the last signatures of these two files.
+  const std::string signatures =
       fmt("{} {}", git::state_of(top / kIndexPath).signature, git::state_of(top / kPolicyPath).signature);
-  if (in_full || head != old_head || guides != TRY(view_.setting("guides"))) {
+  if (in_full || head != old_head || signatures != TRY(view_.setting("guides"))) {
     paths.append_range(std::array{std::string(kIndexPath), std::string(kPolicyPath)});
-    TRY(set_catalog_setting(database_, "guides", guides));
+    TRY(set_catalog_setting(database_, "guides", signatures));
   }
   for (const std::string& path : paths) TRY(track_from_disk(path));
   return {};

@@ -108,11 +108,6 @@ Result<std::optional<Version>> HistoryView::version_at(RepoId repo, const git::I
 }
 
 Result<std::optional<Version>> HistoryView::version_known_to(const StoredRecord& reader, const StoredRecord& stored) {
-  struct Place {
-    RepoId repo;
-    git::Id commit;
-    std::string path, hash;
-  };
   // The two repositories share no history, so commits from different ones are ordered by time.
   const auto place = TRY(database_.one(
       R"(WITH last AS (SELECT sequence, side, time, hash FROM versions JOIN commits USING (sequence)
@@ -123,10 +118,12 @@ Result<std::optional<Version>> HistoryView::version_known_to(const StoredRecord&
            AND iif(commits.side = last.side, commits.sequence <= last.sequence, commits.time <= last.time)
          ORDER BY versions.sequence DESC LIMIT 1)",
       {reader.record.id, reader.version.hash(), stored.record.id}, [](const sql::Row& row) {
-        return Place{static_cast<RepoId>(row.integer(0)), row.text(1), row.text(2), row.text(3)};
+        return std::tuple(static_cast<RepoId>(row.integer(0)), row.text(1), row.text(2), row.text(3));
       }));
-  if (!place || (place->hash == stored.version.hash() && place->path == stored.version.path)) return std::nullopt;
-  return version_at(place->repo, place->commit, place->path, stored.record.id);
+  if (!place) return std::nullopt;
+  const auto& [repo, commit, path, hash] = *place;
+  if (hash == stored.version.hash() && path == stored.version.path) return std::nullopt;
+  return version_at(repo, commit, path, stored.record.id);
 }
 
 Result<std::vector<PastVersion>> HistoryView::past_versions(std::string_view id, size_t limit) {
@@ -149,13 +146,9 @@ Result<std::vector<TransactionInfo>> HistoryView::transactions_where(std::string
   const std::string query =
       fmt("SELECT id, side, stage, commit_id, client, fingerprint, time FROM transactions WHERE {}", condition);
   return database_.all(query, values, [](const sql::Row& row) {
-    return TransactionInfo{row.text(0),
-                           static_cast<RepoId>(row.integer(1)),
-                           static_cast<TransactionState>(row.integer(2)),
-                           row.text(3),
-                           row.text(4),
-                           row.text(5),
-                           *row.instant(6)};
+    const auto repo = static_cast<RepoId>(row.integer(1));
+    const auto state = static_cast<TransactionState>(row.integer(2));
+    return TransactionInfo{row.text(0), repo, state, row.text(3), row.text(4), row.text(5), *row.instant(6)};
   });
 }
 

@@ -1,6 +1,7 @@
 #include "vault/link_index.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "record/links.hpp"
@@ -50,10 +51,7 @@ Result<std::vector<Key>> LinkIndex::find(std::span<const std::pair<Digest, Use>>
           if (best.size() > limit) best.erase(std::prev(best.end()));
         }));
   }
-  std::vector<Key> keys;
-  keys.reserve(best.size());
-  for (const auto& [retired, negated] : best) keys.push_back(-negated);
-  return keys;
+  return std::ranges::to<std::vector>(best | std::views::values | std::views::transform(std::negate()));
 }
 
 Result<std::optional<Key>> LinkIndex::key_of(Digest id) {

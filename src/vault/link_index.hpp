@@ -3,7 +3,6 @@
 #include <functional>
 
 #include "vault/catalog.hpp"
-#include "vault/fingerprint.hpp"
 
 namespace memoor::vault {
 

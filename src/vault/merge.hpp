@@ -39,17 +39,6 @@ std::string original_id(std::string id);
 /// Whether a merge has split these two records from one.
 bool are_conflict_copies(const Record& one, const Record& other);
 
-// The parts of `merge_trees`.
-
-/// The three versions of one file. A version is unset if that commit lacks the file.
-struct FileVersions {
-  std::optional<std::string> base, ours, theirs;
-};
-
-/// Makes both sides agree on each record that both have changed, even if it lies on different pages. Gives the number
-/// of conflicts.
-size_t reconcile_records(std::map<std::string, FileVersions>& files);
-
 /// `git::merge_lines` for UTF-8 text with any line ends. The result has the line ends of `ours`.
 std::optional<std::string> merge_text(std::string_view base, std::string_view ours, std::string_view theirs,
                                       bool keep_both);

@@ -67,6 +67,18 @@ bool exists_in_any_case(const Path& top, const Path& path) {
   return true;
 }
 
+bool has_case_variant(const Path& top, std::string_view path) {
+  const std::string name(path.substr(0, path.find('/')));
+  return std::ranges::any_of(git::list_folder(top), [&](const Path& other) {
+    return other.filename() != name && ascii_lower(other.filename().string()) == ascii_lower(name);
+  });
+}
+
+bool holds_vault(const Path& folder) {
+  std::error_code ignored;
+  return exists(git::scratch_in(folder / ".git"), ignored) || exists(folder / kPolicyPath, ignored);
+}
+
 std::vector<std::string> list_inbox(const Path& top) {
   return list_files(top, kInboxFolder, is_for_inbox, is_for_inbox);
 }

@@ -17,6 +17,13 @@ bool has_pages(const Path& folder);
 /// Whether a rule's path names a file or folder under `top`, in any letter case.
 bool exists_in_any_case(const Path& top, const Path& path);
 
+/// Whether `top` has a file or folder whose name differs only in case from the first part of `path`. On Windows and
+/// macOS the two names would collide.
+bool has_case_variant(const Path& top, std::string_view path);
+
+/// Whether Memoor has set this folder up, on this device or another. False for an empty mount point.
+bool holds_vault(const Path& folder);
+
 /// A file's text, or nothing if the file is gone. An error's message can be shown as the file's problem.
 Result<std::optional<std::string>> read_page(const Path& top, const std::string& path);
 

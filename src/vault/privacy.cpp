@@ -4,7 +4,6 @@
 #include "record/layout.hpp"
 #include "record/links.hpp"
 #include "record/secrets.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::vault {

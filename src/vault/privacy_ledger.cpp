@@ -1,19 +1,43 @@
 #include "vault/privacy_ledger.hpp"
 
-#include <algorithm>
+#include <re2/re2.h>
+
 #include <ranges>
 
 #include "git/work_tree.hpp"
 #include "record/git_exclusion.hpp"
+#include "record/markdown.hpp"
 #include "record/sync_copies.hpp"
 #include "sqlite/erasure.hpp"
 #include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/catalog.hpp"
 
 namespace memoor::vault {
 namespace {
+
+constexpr size_t kShortestSentence = 8;
+
+std::string letters_of(std::string_view text) {
+  std::string letters = ascii_lower(text);
+  std::erase_if(letters, [](char byte) {
+    return static_cast<uint8_t>(byte) < 0x80 && !is_digit(byte) && (byte < 'a' || byte > 'z');
+  });
+  return letters;
+}
+
+/// The letters of each sentence, outside headings and marks such as `private:: true`.
+std::vector<std::string> sentence_letters(std::string_view text) {
+  static const RE2 sentence("([^.!?;。！？；]+)"), heading(R"(#+\s.*)");
+  std::vector<std::string> sentences;
+  for (std::string_view line : split_at_line_ends(text)) {
+    if (RE2::FullMatch(line, heading) || privacy_of_properties({&line, 1}) != Privacy::open) continue;
+    for (std::string_view next; RE2::FindAndConsume(&line, sentence, &next);) {
+      if (std::string letters = letters_of(next); !letters.empty()) sentences.push_back(std::move(letters));
+    }
+  }
+  return sentences;
+}
 
 // A `name` is the digest of a record's id. A `mark` is a digest that recognises a private record: the digest of its
 // text, of a sentence, of its page's path, or of the id of its earlier version. `released` lists the marks that an open
@@ -49,6 +73,25 @@ Digest own_mark(std::string_view id) { return digest_of(fmt("own\n{}", id)); }
 Digest moved_name(std::string_view path) { return digest_of(fmt("moved\n{}", path)); }
 
 }  // namespace
+
+Fingerprint fingerprint_of(const Record& record) {
+  // A note may consist only of properties.
+  const std::string& text = record.content.empty() ? record.other_fields : record.content;
+  Fingerprint fingerprint;
+  if (const std::string all = letters_of(text); !all.empty())
+    fingerprint.whole = digest_of(record.user_id + "\n\n" + all);
+  const std::vector<std::string> sentences = sentence_letters(text);
+  const auto is_short = [](const std::string& letters) { return letters.size() < kShortestSentence; };
+  for (size_t at = 0; at < sentences.size(); ++at) {
+    // A short sentence, such as a word in a list, is distinctive only together with the short sentences after it.
+    std::string letters = sentences[at];
+    for (size_t next = at + 1; is_short(letters) && next < sentences.size() && is_short(sentences[next]); ++next) {
+      letters += sentences[next];
+    }
+    if (!is_short(letters)) fingerprint.sentences[digest_of(record.user_id + "\n" + letters)] = sentences[at].size();
+  }
+  return fingerprint;
+}
 
 /// A private record that has a given mark.
 struct PrivacyLedger::Match {
@@ -116,7 +159,7 @@ PrivacyLedger::Strength PrivacyLedger::own_strength(const Version& version) cons
 }
 
 Result<std::vector<PrivacyLedger::Match>> PrivacyLedger::matches_of(Digest mark, Digest released_as, Digest own_name,
-                                                                    MarkOf kind) {
+                                                                    MarkKind kind) {
   // A template's line may be in thousands of notes, and only the strongest few matter.
   auto matches = TRY(database_.all(
       R"(SELECT name, notes.strength, size, path FROM marks CROSS JOIN notes USING (name)
@@ -130,7 +173,7 @@ Result<std::vector<PrivacyLedger::Match>> PrivacyLedger::matches_of(Digest mark,
   size_t notes = 0;
   TRY(database_.each("SELECT path, strength FROM released WHERE mark = ? ORDER BY strength LIMIT 16", {released_as},
                      [&](const sql::Row& row) {
-                       const bool is_common = ++notes > 1 && kind == MarkOf::sentence;
+                       const bool is_common = ++notes > 1 && kind == MarkKind::sentence;
                        if (row.integer(1) >= matches.front().strength || (!is_common && !is_in_vault(row.text(0))))
                          return;
                        for (Match& match : matches) match.strength = std::min(match.strength, row.integer(1));
@@ -164,7 +207,7 @@ Result<> PrivacyLedger::match_text(const Version& version, Assessment& assessmen
   std::map<std::pair<Digest, Strength>, std::pair<Match, size_t>> shared;
   size_t size = 0;
   for (const auto& [mark, length] : text.sentences) {
-    const auto matches = TRY(matches_of(mark, mark, name, MarkOf::sentence));
+    const auto matches = TRY(matches_of(mark, mark, name, MarkKind::sentence));
     if (is_adopted && !matches.empty() && TRY(is_common_in_adopted_notes(mark, name))) continue;
     if (matches.empty() || matches.front().strength > 0) size += length;
     for (const Match& match : matches)

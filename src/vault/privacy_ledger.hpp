@@ -1,16 +1,31 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
+#include <string_view>
 
 #include "record/policy.hpp"
+#include "record/record.hpp"
 #include "sqlite/database.hpp"
 #include "support/mutex.hpp"
-#include "vault/edit.hpp"
-#include "vault/fingerprint.hpp"
+#include "vault/catalog.hpp"
 
 namespace memoor::vault {
+
+/// Digests that recognise a text after it has been moved, copied or partly edited.
+struct Fingerprint {
+  /// The digest of the whole text, or 0 if the text is empty.
+  Digest whole = 0;
+  /// The length of each sentence, by its digest. Headings and a very short sentence between longer ones are left out.
+  std::map<Digest, size_t> sentences;
+};
+
+/// Ignores spacing, ASCII punctuation and ASCII case. The same text has a different fingerprint for each user.
+/// Fingerprints are stored in `state/`, so a change here needs a migration.
+Fingerprint fingerprint_of(const Record& record);
 
 /// Remembers which records have been private, by id and by text, so that no rename, copy, checkout or merge opens
 /// them. It lies outside the vault, and holds paths and digests but no text. Any thread may call it.
@@ -104,9 +119,9 @@ class PrivacyLedger {
   Result<Assessment> assess(const Version& version, Evidence evidence) REQUIRES(mutex_);
   Result<> match_text(const Version& version, Assessment& assessment) REQUIRES(mutex_);
   struct Match;
-  enum class MarkOf { metadata, sentence };
+  enum class MarkKind { whole_record, sentence };
   Result<std::vector<Match>> matches_of(Digest mark, Digest released_as, Digest own_name,
-                                        MarkOf kind = MarkOf::metadata) REQUIRES(mutex_);
+                                        MarkKind kind = MarkKind::whole_record) REQUIRES(mutex_);
   Result<bool> is_common_in_adopted_notes(Digest sentence, Digest own_name) REQUIRES(mutex_);
   Result<std::optional<KnownRecord>> known(Digest name) REQUIRES(mutex_);
   Result<> set_strength(Digest name, Strength strength) REQUIRES(mutex_);

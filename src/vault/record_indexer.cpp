@@ -1,11 +1,11 @@
 #include "vault/record_indexer.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 #include "record/layout.hpp"
 #include "record/sync_copies.hpp"
-#include "support/crypto.hpp"
 #include "support/format.hpp"
 #include "support/members.hpp"
 #include "support/text.hpp"
@@ -42,11 +42,9 @@ Result<StoredRecord> RecordIndexer::stored_from(RepoId repo, Version version, In
     stored.proposal = proposal->transaction;
     stored.audience = proposal->client;
   }
-  const std::string digest =
-      sha256(fmt("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", is_kept_closed(stored.record, version, view_.policy()),
-                 number_of(repo), version.path, record.domain, name_of(record.privacy), name_of(version.record.privacy),
-                 stored.proposal, version.block));
-  stored.stamp = std::stoll(digest.substr(0, 15), nullptr, 16);
+  stored.stamp = digest_of(fmt("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", is_kept_closed(stored.record, version, view_.policy()),
+                               number_of(repo), version.path, record.domain, name_of(record.privacy),
+                               name_of(version.record.privacy), stored.proposal, version.block));
   stored.version = std::move(version);
   return stored;
 }
@@ -199,7 +197,7 @@ Result<> RecordIndexer::remove_proposed(const std::string& transaction) {
 }
 
 Result<std::vector<std::string>> RecordIndexer::changed_pages(RepoId repo, const std::string& folder,
-                                                              Watcher& watcher) {
+                                                              FolderWatcher& watcher) {
   namespace fs = std::filesystem;
   std::set<std::string> unvisited;
   TRY(database_.each(
@@ -237,20 +235,14 @@ Result<> RecordIndexer::sort_by_history(std::vector<std::string>& paths) {
   paths.erase(std::ranges::unique(paths).begin(), paths.end());
   // For a few files added to an existing catalog, the order is not worth a pass over the whole history.
   if (paths.size() < 50 && TRY(database_.integer("SELECT EXISTS (SELECT 1 FROM files)")) != 0) return {};
-  std::vector<std::pair<int64_t, size_t>> order;
-  order.reserve(paths.size());
-  for (size_t at = 0; at < paths.size(); ++at) order.emplace_back(INT64_MAX, at);
+  std::vector<int64_t> first_versions(paths.size(), INT64_MAX);
   TRY(database_.each("SELECT rowid, path FROM versions", {}, [&](const sql::Row& row) {
     const auto found = std::ranges::lower_bound(paths, row.view(1));
     if (found == paths.end() || *found != row.view(1)) return;
-    int64_t& first = order[found - paths.begin()].first;
+    int64_t& first = first_versions[found - paths.begin()];
     first = std::min(first, row.integer(0));
   }));
-  std::ranges::sort(order);
-  std::vector<std::string> sorted;
-  sorted.reserve(paths.size());
-  for (const auto& [first, at] : order) sorted.push_back(std::move(paths[at]));
-  paths = std::move(sorted);
+  std::ranges::sort(std::views::zip(first_versions, paths));
   return {};
 }
 

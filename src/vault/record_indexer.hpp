@@ -1,8 +1,8 @@
 #pragma once
 
+#include "platform/folder_watcher.hpp"
 #include "vault/hand_edit_tracker.hpp"
 #include "vault/privacy_tracker.hpp"
-#include "vault/watcher.hpp"
 
 namespace memoor::vault {
 
@@ -20,7 +20,7 @@ class RecordIndexer {
 
   /// The pages in and under a folder that are new, changed or gone, compared with the catalog. It opens no page. It
   /// adds each folder that it enters to the watcher.
-  Result<std::vector<std::string>> changed_pages(RepoId repo, const std::string& folder, Watcher& watcher);
+  Result<std::vector<std::string>> changed_pages(RepoId repo, const std::string& folder, FolderWatcher& watcher);
   /// Puts pages in the order in which they were first committed, since search draws context from a record's neighbours.
   Result<> sort_by_history(std::vector<std::string>& paths);
 

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <set>
 
-#include "git/index_lock.hpp"
 #include "support/mutex.hpp"
 #include "vault/recent_writes.hpp"
 #include "vault/staged_files.hpp"

@@ -1,13 +1,17 @@
 #include "vault/vault.hpp"
 
+#include <re2/re2.h>
+
+#include <algorithm>
 #include <ranges>
 
+#include "record/adoption.hpp"
 #include "record/layout.hpp"
 #include "record/starter.hpp"
 #include "sqlite/erasure.hpp"
 #include "support/crypto.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
-#include "vault/adoption.hpp"
 #include "vault/pages.hpp"
 
 namespace memoor::vault {
@@ -18,7 +22,63 @@ constexpr size_t kFilesAtOnce = 500;
 /// Up to this many files are read so quickly that it is not worth reporting.
 constexpr size_t kCatchingUpFrom = 20;
 
-PerRepo<Path> folders_of(const Vault::Paths& paths) { return {{paths.vault, paths.home.private_store()}}; }
+/// The paths that the user has excluded from Obsidian's search, and Obsidian's template folders.
+std::vector<std::string> ignored_by_obsidian(const Path& top) {
+  std::vector<std::string> paths;
+  for (const auto& [file, key] : {std::pair("app.json", "userIgnoreFilters"),
+                                  {"templates.json", "folder"},
+                                  {"plugins/templater-obsidian/data.json", "templates_folder"}}) {
+    const auto text = read_file(top / ".obsidian" / file, kMaxPageBytes).value_or(std::nullopt);
+    const auto settings = parse_json(text.value_or(""));
+    if (!settings || !settings->contains(key)) continue;
+    // Iterating over a single JSON value visits that value.
+    for (const Json& value : (*settings)[key]) {
+      std::string path = value.is_string() ? value.get<std::string>() : "";
+      path.erase(path.find_last_not_of('/') + 1);
+      // A filter that starts with a slash is a regular expression.
+      if (!path.starts_with('/') && !is_in_memoor_folder(path) && !std::ranges::contains(paths, path)) {
+        paths.push_back(std::move(path));
+      }
+    }
+  }
+  return paths;
+}
+
+/// The folder to close for a user's note that lies in one of Memoor's folders. In `domains/` this is only the note's
+/// own domain, if a rule can name it.
+std::string place_to_close(std::string_view path) {
+  const auto parts = split(path, '/');
+  const std::string domain = join(std::span(parts).first(2), "/");
+  return is_path_under(path, "domains") && is_valid_rule_path(domain) ? domain : std::string(parts.front());
+}
+
+/// The POLICY.md for an existing folder that Memoor opens for the first time, which is called adopting it. Gives
+/// nothing if the folder has neither a history nor notes.
+std::optional<std::string> policy_for_adopting(const Path& top, bool has_history) {
+  bool has_notes = false;
+  std::vector<std::string> closed;
+  for (const std::string& path : list_pages(top)) {
+    if (!is_in_memoor_folder(path)) {
+      has_notes = true;
+    } else if (const std::string folder = place_to_close(path); !std::ranges::contains(closed, folder)) {
+      const auto text = read_page(top, path);
+      if (!text || is_users_note(path, text->value_or(""))) closed.push_back(folder);
+    }
+  }
+  if (!has_history && !has_notes && closed.empty()) return std::nullopt;
+  for (const std::string_view file : {kIndexPath, kPolicyPath}) {
+    const auto text = read_page(top, std::string(file)).value_or("");
+    if (text && *text != starter_text(file)) closed.emplace_back(file);
+  }
+  return adoption_policy(closed, ignored_by_obsidian(top));
+}
+
+/// Whether a POLICY.md sets anything that Memoor knows. If not, it was written for another purpose.
+bool sets_policy(std::string_view text) {
+  static const RE2 setting(R"((?mi)^["']?(?:review|folders|commit[-_ ]sensitive|adopted|memoor_format)["']?\s*:)");
+  return trim(text.substr(text.starts_with("\uFEFF") ? 3 : 0)).starts_with("---") && RE2::PartialMatch(text, setting);
+}
+
 Path adoption_rules_file(const Store& vault) {
   return git::scratch_in(vault.repository()->own_folder()) / "adoption.md";
 }
@@ -56,13 +116,13 @@ Vault::Vault(const Paths& paths, PerRepo<Store> stores, sql::Database catalog, s
              std::string device, const WallClock& clock)
     : paths_(paths),
       stores_(std::move(stores)),
-      watchers_{{Watcher(paths.vault), Watcher(paths.home.private_store())}},
+      watchers_{{FolderWatcher(paths.vault), FolderWatcher(paths.home.private_store())}},
       ledger_(std::move(ledger)),
       policy_(paths.vault / kPolicyPath, paths.home, adoption_rules_file(stores_[RepoId::vault]), *ledger_),
       catalog_(std::move(catalog)),
-      view_(catalog_, folders_of(paths), *ledger_, clock),
+      view_(catalog_, {{paths.vault, paths.home.private_store()}}, *ledger_, clock),
       group_(stores_, view_, records_, history_, hand_edits_, std::move(device)),
-      views_(paths.home.catalog_db(), folders_of(paths), *ledger_, clock, recent_writes_) {
+      views_(paths.home.catalog_db(), view_, recent_writes_) {
   for (const RepoId repo : kRepos) view_.history().use_repository(repo, stores_[repo].repository());
 }
 
@@ -122,7 +182,7 @@ Result<> Vault::reopen(RepoId repo) {
   if (!exists(git_folder / "HEAD", ignored) && !is_regular_file(git_folder, ignored)) return missing_repository(repo);
   if (repo == RepoId::vault && !holds_vault(store.folder())) return missing_repository(repo);
   needs_full_scan_ = true;
-  watchers_[repo] = Watcher(store.folder());
+  watchers_[repo] = FolderWatcher(store.folder());
   const Result<> opened = store.reopen();
   view_.history().use_repository(repo, store.repository());
   views_.close_idle();
@@ -186,7 +246,8 @@ Result<> Vault::commit_catalog() {
   return catalog_.run("BEGIN");
 }
 
-/// A change in the folder rules can change any record's domain or privacy.
+/// A change in the folder rules can change any record's domain or privacy. The setting "placement" holds a key of the
+/// rules under which the files were last indexed.
 Result<> Vault::follow_policy(Depth& depth) {
   const Result<> read = policy_.refresh();
   share_policy();
@@ -203,8 +264,10 @@ Result<> Vault::follow_policy(Depth& depth) {
   return set_catalog_setting(catalog_, "placement", placement);
 }
 
-Result<> Vault::follow_files(RepoId repo, Depth depth, const std::stop_token& stop, Watcher::Coverage coverage) {
+Result<> Vault::follow_files(RepoId repo, Depth depth, const std::stop_token& stop, FolderWatcher::Coverage coverage) {
   auto changes = watchers_[repo].take(coverage);
+  std::erase_if(changes.files, std::not_fn(is_record_path));
+  std::erase_if(changes.folders, std::not_fn(is_record_folder));
   if (depth != Depth::events || changes.folders.contains("")) changes.folders = {""};
   std::vector<std::string> paths(changes.files.begin(), changes.files.end());
   for (const std::string& folder : changes.folders) {
@@ -212,16 +275,17 @@ Result<> Vault::follow_files(RepoId repo, Depth depth, const std::stop_token& st
   }
   if (!changes.folders.empty()) TRY(records_.sort_by_history(paths));
   catching_up_ = paths.size() > kCatchingUpFrom;
-  for (const auto& some : paths | std::views::chunk(kFilesAtOnce)) {
+  for (size_t first = 0; first < paths.size(); first += kFilesAtOnce) {
     if (stop.stop_requested()) return fail(Code::unavailable, "Memoor is stopping.", "Try again once it has started.");
-    for (const std::string& path : some) TRY(records_.index_file(repo, path));
+    for (const std::string& path : std::span(paths).subspan(first) | std::views::take(kFilesAtOnce))
+      TRY(records_.index_file(repo, path));
     TRY(commit_catalog());
   }
   catching_up_ = false;
   return {};
 }
 
-Result<> Vault::refresh(Depth depth, const std::stop_token& stop, Watcher::Coverage coverage) {
+Result<> Vault::refresh(Depth depth, const std::stop_token& stop, FolderWatcher::Coverage coverage) {
   // Fails harmlessly if no transaction is open.
   (void)catalog_.run("ROLLBACK");
   ledger_->roll_back();

@@ -7,7 +7,6 @@
 #include "vault/commit_group.hpp"
 #include "vault/effective_policy.hpp"
 #include "vault/view_pool.hpp"
-#include "vault/watcher.hpp"
 
 namespace memoor::vault {
 
@@ -50,7 +49,7 @@ class Vault {
   enum class Depth { events, signatures, contents };
   /// Updates the catalog with what other programs have done, and starts a new group of commits.
   Result<> refresh(Depth depth, const std::stop_token& stop = {},
-                   Watcher::Coverage coverage = Watcher::Coverage::complete);
+                   FolderWatcher::Coverage coverage = FolderWatcher::Coverage::complete);
   /// Opens a repository again, between groups. `refresh` calls this for a repository whose folder has been away.
   Result<> reopen(RepoId repo);
 
@@ -82,7 +81,7 @@ class Vault {
 
   Result<> create_starter_files();
   Result<> follow_policy(Depth& depth);
-  Result<> follow_files(RepoId repo, Depth depth, const std::stop_token& stop, Watcher::Coverage coverage);
+  Result<> follow_files(RepoId repo, Depth depth, const std::stop_token& stop, FolderWatcher::Coverage coverage);
   /// Gives false if nothing was stale.
   Result<bool> reindex_stale();
   Result<> commit_catalog();
@@ -91,7 +90,7 @@ class Vault {
 
   Paths paths_;
   PerRepo<Store> stores_;
-  PerRepo<Watcher> watchers_;
+  PerRepo<FolderWatcher> watchers_;
   RecentWrites recent_writes_;
   std::unique_ptr<PrivacyLedger> ledger_;
   EffectivePolicy policy_;

@@ -44,6 +44,7 @@ class View {
  public:
   View(sql::Database& database, PerRepo<Path> folders, PrivacyLedger& ledger, const WallClock& clock)
       : database_(database), folders_(std::move(folders)), ledger_(ledger), clock_(clock) {}
+  View(sql::Database& database, const View& other) : View(database, other.folders_, other.ledger_, other.clock_) {}
   View(const View&) = delete;
 
   HistoryView& history() { return history_; }
@@ -113,7 +114,7 @@ class View {
   std::optional<Version> parse(int64_t stamp, const std::string& path, std::string_view block, std::string_view id);
 
   sql::Database& database_;
-  PerRepo<Path> folders_;
+  const PerRepo<Path> folders_;
   PrivacyLedger& ledger_;
   const WallClock& clock_;
   HistoryView history_{database_, folders_};

@@ -15,9 +15,8 @@ namespace {
 constexpr size_t kMaxVersionsMoved = 100'000;
 
 Result<> plan_vault_files(View& view, Store& vault, Withdrawal& withdrawal) {
-  std::vector<Edit> removals;
-  removals.reserve(withdrawal.records.size());
-  for (const Version& version : withdrawal.records) removals.push_back({version.record.id, version});
+  const auto to_removal = [](const Version& version) { return Edit{version.record.id, version}; };
+  const auto removals = std::ranges::to<std::vector>(withdrawal.records | std::views::transform(to_removal));
   withdrawal.vault_files = TRY(files_for(removals, [&](const std::string& path) { return vault.read(path); }));
   for (const auto& [path, rest] : withdrawal.vault_files) {
     if (!rest || TRY(vault.is_committed(path))) continue;
@@ -31,11 +30,9 @@ Result<> plan_vault_files(View& view, Store& vault, Withdrawal& withdrawal) {
 }
 
 Result<> plan_private_commits(View& view, Store& private_store, const Version& present, Withdrawal& withdrawal) {
-  std::vector<Version> versions;
-  for (PastVersion& past :
-       TRY(view.history().past_versions(present.record.id, kMaxVersionsMoved)) | std::views::reverse) {
-    versions.push_back(std::move(past.version));
-  }
+  auto past = TRY(view.history().past_versions(present.record.id, kMaxVersionsMoved));
+  auto versions = std::ranges::to<std::vector>(past | std::views::reverse |
+                                               std::views::transform(&PastVersion::version) | std::views::as_rvalue);
   versions.push_back(present);
   const auto read = [&](const std::string& path) -> Result<std::optional<std::string>> {
     return withdrawal.pages.contains(path) ? withdrawal.pages.at(path) : TRY(private_store.read(path));
