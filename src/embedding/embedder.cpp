@@ -1,7 +1,6 @@
 #include "embedding/embedder.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <semaphore>
 #include <thread>
 
@@ -20,9 +19,6 @@ constexpr std::string_view kNoModel = "none";
 
 /// Part of every key. Raise it with any change to the vectors, so that indexes rebuild.
 constexpr int kVectorVersion = 1;
-
-/// Each thread needs several megabytes for a long text.
-constexpr unsigned kMaxThreads = 4;
 
 Source source_of(const Options& options) {
   return {options.model.empty() ? std::string(kDefaultModel) : options.model, options.progress};
@@ -74,26 +70,17 @@ class LocalEmbedder final : public Embedder {
     if (urgency == Urgency::interactive) {
       work();
     } else {
-      in_background(std::min<size_t>(threads_, texts.size()), work);
-    }
-    std::vector<Vector> vectors;
-    vectors.reserve(texts.size());
-    for (auto& outcome : outcomes) vectors.push_back(TRY(std::move(outcome)));
-    return vectors;
-  }
-
- private:
-  /// The threads last only as long as the work, so an idle server has none.
-  static void in_background(size_t count, const std::function<void()>& work) {
-    std::vector<std::jthread> threads(count);
-    for (auto& thread : threads) {
-      thread = std::jthread([&] {
+      run_on_threads(std::min<size_t>(encoding_threads(), texts.size()), [&] {
         lower_thread_priority();
         work();
       });
     }
+    std::vector<Vector> vectors(texts.size());
+    for (size_t at = 0; at < texts.size(); ++at) vectors[at] = TRY(std::move(outcomes[at]));
+    return vectors;
   }
 
+ private:
   Result<Vector> embed_one(std::string_view text, Urgency urgency, const std::stop_token& stop) {
     if (stop.stop_requested()) return fail(Code::unavailable, "Embedding was stopped.");
     auto& slots = urgency == Urgency::interactive ? interactive_slots_ : background_slots_;
@@ -104,10 +91,9 @@ class LocalEmbedder final : public Embedder {
   }
 
   Source source_;
-  const unsigned threads_ = std::clamp(std::thread::hardware_concurrency(), 1U, kMaxThreads);
   /// These limit the memory that concurrent callers use. There are two, so that a query never waits behind a batch.
-  std::counting_semaphore<> interactive_slots_{threads_};
-  std::counting_semaphore<> background_slots_{threads_};
+  std::counting_semaphore<> interactive_slots_{encoding_threads()};
+  std::counting_semaphore<> background_slots_{encoding_threads()};
 
   /// Lets one thread load at a time. Once `loaded_` is set, the members below never change and are read without it.
   Mutex load_mutex_;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -16,6 +18,18 @@ inline constexpr std::string_view kDefaultModel = "ibm-granite/granite-embedding
 
 /// Of length 1, so that a dot product is a cosine.
 using Vector = std::vector<float>;
+
+inline double dot(std::span<const float> a, std::span<const float> b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+/// Scales a vector to length 1. Gives false if it has no direction.
+[[nodiscard]] inline bool normalize(std::span<float> vector) {
+  const double length = std::sqrt(dot(vector, vector));
+  if (!std::isnormal(length)) return false;
+  for (float& value : vector) value = static_cast<float>(value / length);
+  return true;
+}
 
 /// Reports the progress of a download. `total` is 0 if unknown.
 using Progress = std::function<void(std::string_view file, uint64_t done, uint64_t total)>;

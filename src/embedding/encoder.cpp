@@ -4,7 +4,6 @@
 
 #include <bit>
 
-#include "embedding/vector.hpp"
 #include "embedding/weights.hpp"
 #include "support/format.hpp"
 

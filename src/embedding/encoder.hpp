@@ -1,7 +1,7 @@
 #pragma once
 
-#include <memory>
-#include <string>
+#include <algorithm>
+#include <thread>
 
 #include "embedding/embedder.hpp"
 #include "embedding/tokenizer.hpp"
@@ -23,5 +23,14 @@ class Encoder {
   /// Differs between sets of weights.
   virtual Result<std::string> fingerprint() const = 0;
 };
+
+/// How many texts to encode at once. Each thread needs several megabytes for a long text.
+inline unsigned encoding_threads() { return std::clamp(std::thread::hardware_concurrency(), 1U, 4U); }
+
+/// Runs `work` on this many threads and waits for them. They last only as long as the work, so an idle server has none.
+inline void run_on_threads(size_t count, const std::function<void()>& work) {
+  std::vector<std::jthread> threads(count);
+  for (auto& thread : threads) thread = std::jthread(work);
+}
 
 }  // namespace memoor::embedding

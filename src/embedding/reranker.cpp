@@ -7,7 +7,6 @@
 
 #include "embedding/encoder.hpp"
 #include "embedding/source.hpp"
-#include "embedding/vector.hpp"
 #include "embedding/weights.hpp"
 #include "support/mutex.hpp"
 
@@ -16,7 +15,6 @@ namespace {
 
 /// Time grows faster than length, so a pair is cut to this many tokens, and a question to a quarter of them.
 constexpr size_t kPairTokens = 256;
-constexpr unsigned kMaxRerankThreads = 4;
 
 /// A dense layer of the classifier head. These layers are small, so they are not quantized.
 struct Dense {
@@ -69,17 +67,12 @@ class CrossEncoder final : public Reranker {
     const Tokens question_tokens = tokenizer_->encode(question, std::max(config_.max_tokens / 4, 3UZ));
     std::vector<Result<float>> outcomes(passages.size());
     std::atomic<size_t> next = 0;
-    std::vector<std::jthread> threads(std::clamp(std::thread::hardware_concurrency(), 1U, kMaxRerankThreads));
-    for (auto& thread : threads) {
-      thread = std::jthread([&] {
-        for (size_t at = next++; at < passages.size(); at = next++)
-          outcomes[at] = score_pair(question_tokens, passages[at]);
-      });
-    }
-    threads.clear();
-    std::vector<float> log_odds;
-    log_odds.reserve(outcomes.size());
-    for (auto& outcome : outcomes) log_odds.push_back(TRY(std::move(outcome)));
+    run_on_threads(encoding_threads(), [&] {
+      for (size_t at = next++; at < passages.size(); at = next++)
+        outcomes[at] = score_pair(question_tokens, passages[at]);
+    });
+    std::vector<float> log_odds(outcomes.size());
+    for (size_t at = 0; at < outcomes.size(); ++at) log_odds[at] = TRY(outcomes[at]);
     return log_odds;
   }
 

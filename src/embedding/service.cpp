@@ -2,8 +2,6 @@
 
 #include <re2/re2.h>
 
-#include "embedding/hosting.hpp"
-#include "embedding/vector.hpp"
 #include "http/address.hpp"
 #include "http/client.hpp"
 #include "support/crypto.hpp"
@@ -11,6 +9,7 @@
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/mutex.hpp"
+#include "support/text.hpp"
 
 namespace memoor::embedding {
 namespace {
@@ -220,10 +219,25 @@ class ServiceEmbedder final : public Embedder {
 
 }  // namespace
 
+std::string_view without_default_tag(std::string_view model) {
+  constexpr std::string_view kTag = ":latest";
+  return ascii_lower(model).ends_with(kTag) ? model.substr(0, model.size() - kTag.size()) : model;
+}
+
+bool is_cloud_model(std::string_view model) {
+  const std::string name = ascii_lower(without_default_tag(trim(model)));
+  return name.ends_with("-cloud") || name.ends_with(":cloud");
+}
+
+Privacy ceiling_for(const std::string& url, std::string_view model, Privacy wanted) {
+  if (wanted != Privacy::no_upload) return wanted;
+  if (is_cloud_model(model)) return Privacy::internal;
+  const auto origin = http::origin_of(url);
+  return origin && http::is_loopback(origin->host) ? wanted : Privacy::sensitive;
+}
+
 Result<std::string> embeddings_url(std::string_view configured) {
-  std::string origin;
-  std::string path;
-  std::string query;
+  std::string origin, path, query;
   if (!RE2::FullMatch(trim(configured), R"(((?i:https?)://[^/?#\s]+)([^?#\s]*?)/*(\?[^#\s]*)?)", &origin, &path,
                       &query)) {
     return fail(Code::invalid_request, "`url` under [embedding] is not an http:// or https:// address.",

@@ -7,10 +7,9 @@
 #include <random>
 
 #include "embedding/embedder.hpp"
-#include "embedding/hub.hpp"
 #include "embedding/service.hpp"
+#include "embedding/source.hpp"
 #include "embedding/tokenizer.hpp"
-#include "embedding/vector.hpp"
 #include "helpers/testing.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"

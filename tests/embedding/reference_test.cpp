@@ -2,7 +2,6 @@
 
 #include "embedding/embedder.hpp"
 #include "embedding/tokenizer.hpp"
-#include "embedding/vector.hpp"
 #include "helpers/testing.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
