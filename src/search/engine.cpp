@@ -1,20 +1,109 @@
 #include "search/engine.hpp"
 
 #include <algorithm>
+#include <condition_variable>
 #include <ranges>
+#include <thread>
+#include <utility>
 
-#include "search/rank/pair_finder.hpp"
 #include "search/rank/ranking.hpp"
 #include "search/rank/remote_retriever.hpp"
-#include "search/rank/reranking.hpp"
+#include "support/error_text.hpp"
+#include "support/format.hpp"
+#include "support/log.hpp"
+#include "support/mutex.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {
 namespace {
 
+using namespace std::chrono_literals;
+
 /// A question can be a whole pasted page. These bound the work that it causes.
 constexpr size_t kMaxQuestionBytes = 8'000;
 constexpr size_t kMaxNeighbourTerms = 40;
+
+constexpr auto kRerankerLoadTimeout = 4s;
+constexpr auto kFirstRerankRetry = 250ms;
+constexpr auto kMaxRerankRetry = 60'000ms;
+
+/// Owns the reranker. A background thread loads the model and retries after a failure. Any thread may call it.
+class Reranking {
+ public:
+  explicit Reranking(std::unique_ptr<embedding::Reranker> reranker)
+      : reranker_(std::move(reranker)),
+        downloads_(reranker_->needs_download()),
+        thread_([this](const std::stop_token& stop) { load(stop); }) {}
+
+  /// Reorders the best hits, given the text of each. The list of scores stays the same, so `min_score` means the same
+  /// as without a reranker. Waits briefly for a model that is loading from disk, and does nothing if it is not ready.
+  void reorder(std::string_view question, std::span<const std::string> texts, std::span<Hit> hits) {
+    const size_t count = std::min(hits.size(), kRerankDepth);
+    if (count < 2 || question.empty()) return;
+    Lock lock(mutex_);
+    changed_.wait_until(lock, started_ + kRerankerLoadTimeout,
+                        [this]() REQUIRES(mutex_) { return loaded_ || downloads_ || !failure_.empty(); });
+    if (!loaded_) return;
+    lock.unlock();
+    const auto log_odds = reranker_->score(question, texts.first(count));
+    lock.lock();
+    if (!log_odds) return record_failure(log_odds.error());
+    failure_.clear();
+
+    std::vector<std::pair<double, Hit>> rescored(count);
+    for (size_t at = 0; at < count; ++at)
+      rescored[at] = {points_of(hits[at].score) + kRerankerPoints * (*log_odds)[at], hits[at]};
+    std::ranges::stable_sort(rescored, std::greater(), &std::pair<double, Hit>::first);
+    for (size_t at = 0; at < count; ++at) {
+      rescored[at].second.score = hits[at].score;
+      hits[at] = rescored[at].second;
+    }
+  }
+
+  /// Lowers a fresh state while the reranker is loading or failing.
+  Health adjust_health(Health health) const {
+    const Lock lock(mutex_);
+    if (health.state != IndexState::fresh) return health;
+    if (!failure_.empty()) {
+      return {IndexState::degraded, 0, fmt("Search goes without the reranker, and Memoor keeps trying. {}", failure_)};
+    }
+    if (loaded_) return health;
+    return {IndexState::stale, 0,
+            fmt("The reranker is {}. Search goes without it.", downloads_ ? "downloading" : "loading")};
+  }
+
+ private:
+  void load(const std::stop_token& stop) {
+    for (auto retry = kFirstRerankRetry; !stop.stop_requested(); retry = std::min(2 * retry, kMaxRerankRetry)) {
+      const Result<> done = reranker_->load(stop);
+      Lock lock(mutex_);
+      changed_.notify_all();
+      if (done) {
+        loaded_ = true;
+        failure_.clear();
+        return;
+      }
+      if (!stop.stop_requested()) record_failure(done.error());
+      changed_.wait_for(lock, stop, retry, [] { return false; });
+    }
+  }
+
+  void record_failure(const Error& error) REQUIRES(mutex_) {
+    if (failure_.empty())
+      log(LogLevel::warning, "The reranker has failed and will be tried again. See `memoor status`.");
+    failure_ = message_with_hint(error);
+  }
+
+  const std::unique_ptr<embedding::Reranker> reranker_;
+  const bool downloads_;
+  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+
+  mutable Mutex mutex_;
+  std::condition_variable_any changed_;
+  bool loaded_ GUARDED_BY(mutex_) = false;
+  std::string failure_ GUARDED_BY(mutex_);
+  std::jthread thread_;
+};
 
 class HybridEngine final : public Engine {
  public:
@@ -28,10 +117,9 @@ class HybridEngine final : public Engine {
       corpus.remote_ceiling = remote_ceiling_;
       return TextStore::open(folder / "passages.db", corpus.passages);
     }));
-    postings_.emplace(*texts_);
     vectorizer_.emplace(std::move(embedder), folder / "vectors.db", corpus_, *texts_);
     if (remote.url.empty()) return {};
-    remote_ = TRY(RemoteRetriever::open(remote, folder, {corpus_, *texts_, *postings_, filters_, *vectorizer_}));
+    remote_ = TRY(RemoteRetriever::open(remote, folder, {corpus_, *texts_, filters_, *vectorizer_}));
     return {};
   }
 
@@ -136,17 +224,15 @@ class HybridEngine final : public Engine {
       return corpus.calibration;
     });
     std::ranges::sort(texts);
+    const auto vector_of = [&](Key key) {
+      const auto passages = std::ranges::equal_range(texts, key, {}, &std::pair<Key, Hash>::first);
+      // Unlike the table in memory, the store also has the vectors that are searched in PostgreSQL.
+      auto codes = passages.size() == 1 ? vectorizer_->stored(model.key, passages[0].second) : std::nullopt;
+      return std::move(codes).value_or(QuantizedVector());
+    };
     std::vector<ClosePair> pairs;
-    for (const std::vector<Key>& group : groups) {
-      PairFinder finder(model.centre);
-      for (const Key key : group) {
-        const auto passages = std::ranges::equal_range(texts, key, {}, &std::pair<Key, Hash>::first);
-        // Unlike the table in memory, the store also has the vectors that are searched in PostgreSQL.
-        const auto codes = passages.size() == 1 ? vectorizer_->stored(model.key, passages[0].second) : std::nullopt;
-        if (codes) finder.add(key, *codes);
-      }
-      pairs.append_range(finder.find(min_similarity, stop));
-    }
+    for (const auto& keys : groups)
+      pairs.append_range(find_close_pairs(keys, vector_of, model.centre, min_similarity, stop));
     return pairs;
   }
 
@@ -188,7 +274,7 @@ class HybridEngine final : public Engine {
  private:
   Result<Signals> local_signals(const Corpus& corpus, const FilteredPassages& admitted,
                                 const RetrievalRequest& request) {
-    Retrieved retrieved = TRY(retrieve(corpus, admitted, *postings_, request));
+    Retrieved retrieved = TRY(retrieve(corpus, admitted, *texts_, request));
     return Signals{std::move(retrieved), request.question, corpus.passages.partitions(), corpus.calibration,
                    corpus.vectors};
   }
@@ -211,7 +297,6 @@ class HybridEngine final : public Engine {
   std::optional<Privacy> remote_ceiling_;
   SharedCorpus corpus_;
   std::unique_ptr<TextStore> texts_;
-  std::optional<PostingCache> postings_;
   mutable FilterCache filters_;
   std::optional<Vectorizer> vectorizer_;
   std::unique_ptr<RemoteRetriever> remote_;

@@ -6,8 +6,6 @@
 #include <stop_token>
 
 #include "embedding/reranker.hpp"
-#include "platform/files.hpp"
-#include "search/index/postgres/options.hpp"
 #include "search/query.hpp"
 
 namespace memoor::search {

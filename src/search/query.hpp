@@ -1,15 +1,28 @@
 #pragma once
 
-// The types of the engine's interface: documents, queries and results.
+// The types of the engine's interface: settings, documents, queries and results.
 
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "platform/files.hpp"
 #include "record/record.hpp"
 
 namespace memoor::search {
+
+namespace postgres {
+/// The `[index]` settings.
+struct Options {
+  /// Empty means the embedded index.
+  std::string url;
+  /// The most private records that the database may be sent. `no-upload` counts as `sensitive`.
+  Privacy privacy = Privacy::internal;
+  /// The file that keeps the name of the vault's schema. It must survive deleting the index.
+  Path schema_file;
+};
+}  // namespace postgres
 
 /// Identifies one version of one record. The caller assigns keys in rising order, and never changes the document under
 /// a key. `stamp` shows whether a key still means the same document after a restart.

@@ -3,7 +3,7 @@
 #include <random>
 #include <ranges>
 
-#include "embedding/vector.hpp"
+#include "embedding/embedder.hpp"
 #include "search/fixture.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"

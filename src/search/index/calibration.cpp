@@ -1,6 +1,7 @@
 #include "search/index/calibration.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "support/text.hpp"
 
@@ -57,11 +58,8 @@ float Calibration::personal_score(std::span<const float> vector) const {
 }
 
 std::vector<std::string> reference_sentences() {
-  std::vector<std::string> sentences;
-  for (const std::string_view group : {kNotes, kPersonalMessages, kGeneralMessages}) {
-    for (const std::string_view sentence : split(group, '|')) sentences.emplace_back(sentence);
-  }
-  return sentences;
+  const std::string all = join(std::array{kNotes, kPersonalMessages, kGeneralMessages}, "|");
+  return std::ranges::to<std::vector<std::string>>(split(all, '|'));
 }
 
 Calibration calibrate(Hash key, std::span<const QuantizedVector> vectors) {

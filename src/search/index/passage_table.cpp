@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -64,10 +66,7 @@ std::optional<Position> PassageTable::find(PassageId id) const {
 }
 
 std::vector<uint8_t> PassageTable::admitted_partitions(const Filter& filter) const {
-  std::vector<uint8_t> flags;
-  flags.reserve(partitions_.size());
-  for (const Partition& partition : partitions_) flags.push_back(admits_partition(filter, partition) ? 1 : 0);
-  return flags;
+  return {std::from_range, partitions_ | std::views::transform(std::bind_front(admits_partition, std::cref(filter)))};
 }
 
 std::vector<Position> PassageTable::admitted(const Filter& filter) const {
@@ -96,8 +95,8 @@ void PassageTable::add(std::vector<PassageInfo> added) {
   } else {
     passages_.insert(passages_.end(), added.begin(), added.end());
   }
-  while (reading_order_.size() < passages_.size())
-    reading_order_.push_back(static_cast<Position>(reading_order_.size()));
+  reading_order_.append_range(
+      std::views::iota(static_cast<Position>(old_size), static_cast<Position>(passages_.size())));
   const auto sort_key = [this](Position at) {
     const PassageInfo& passage = passages_[at];
     return std::tuple(passage.source, passage.starts, passage.identity.key, at);

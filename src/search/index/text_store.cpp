@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "search/index/analyzer.hpp"
 #include "search/index/fts5.hpp"
@@ -12,9 +13,6 @@
 
 namespace memoor::search {
 namespace {
-
-/// Raise it when the tables, the analyzer or the cutting of passages change.
-constexpr int kTextVersion = 5;
 
 // `passages` is read whole at every start, so the text is kept apart. The analyzer's terms reach FTS5 with spaces
 // between them, and `tokenchars` keeps FTS5 from splitting a term at its punctuation.
@@ -90,6 +88,10 @@ void collect_posting(const Fts5ExtensionApi* api, Fts5Context* match, sqlite3_co
   sqlite3_result_int(result, found.size() == limit ? 1 : 0);
 }
 
+constexpr size_t kRecentBytes = 3'000'000;
+constexpr size_t kBytesPerList = 128;
+constexpr size_t kFirstBatch = 1'600;
+
 }  // namespace
 
 Result<std::unique_ptr<TextStore>> TextStore::open(const Path& path, PassageTable& table) {
@@ -158,27 +160,52 @@ Result<std::vector<Posting>> TextStore::postings(const std::string& term, Passag
 
 Result<std::optional<Passage>> TextStore::passage(PassageId id) {
   const Lock lock(reader_mutex_);
-  const auto read = [](const sql::Row& row) {
+  return reader_.one("SELECT first_byte, end_byte, text FROM texts WHERE id = ?", {id}, [](const sql::Row& row) {
     return Passage{static_cast<size_t>(row.integer(0)), static_cast<size_t>(row.integer(1)), row.text(2)};
-  };
-  return reader_.one("SELECT first_byte, end_byte, text FROM texts WHERE id = ?", {id}, read);
+  });
 }
 
 Result<std::vector<std::string>> TextStore::terms(PassageId id) {
-  const auto read = [&] {
-    const Lock lock(reader_mutex_);
-    return reader_.one("SELECT text || char(10) || labels FROM texts WHERE id = ?", {id},
-                       [](const sql::Row& row) { return row.text(0); });
-  };
-  return index_terms(TRY(read()).value_or(""));
+  Lock lock(reader_mutex_);
+  const auto text = TRY(reader_.one("SELECT text || char(10) || labels FROM texts WHERE id = ?", {id},
+                                    [](const sql::Row& row) { return row.text(0); }));
+  lock.unlock();
+  return index_terms(text.value_or(""));
 }
-
-int TextStore::version() { return kTextVersion; }
 
 Result<> TextStore::erase_removed() {
   const Lock lock(writer_mutex_);
   TRY(writer_.script("INSERT INTO terms(terms) VALUES ('optimize')"));
   return sql::truncate_wal(writer_);
+}
+
+Result<> TextStore::each_posting(const std::string& term, PassageId last,
+                                 const std::function<bool(std::span<const Posting>)>& visit) {
+  const Lock lock(cache_mutex_);
+  PostingList& list = list_of(term);
+  for (size_t seen = 0; visit(std::span(list.postings).subspan(seen)) && list.read_to < last;) {
+    seen = list.postings.size();
+    const size_t limit = std::max(kFirstBatch, 8 * seen);
+    const std::vector<Posting> more = TRY(postings(term, list.read_to + 1, last, limit));
+    list.postings.reserve(seen + more.size());
+    list.postings.append_range(more);
+    list.read_to = more.size() == limit ? more.back().id : last;
+    recent_bytes_ += more.size() * sizeof(Posting);
+  }
+  return {};
+}
+
+TextStore::PostingList& TextStore::list_of(const std::string& term) {
+  if (recent_bytes_ > kRecentBytes) {
+    older_ = std::exchange(recent_, {});
+    recent_bytes_ = 0;
+  }
+  const auto [list, is_new] = recent_.try_emplace(term);
+  if (is_new) {
+    if (auto old = older_.extract(term)) list->second = std::move(old.mapped());
+    recent_bytes_ += kBytesPerList + list->second.postings.size() * sizeof(Posting);
+  }
+  return list->second;
 }
 
 }  // namespace memoor::search

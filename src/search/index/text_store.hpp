@@ -1,11 +1,16 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "search/index/passage_table.hpp"
 #include "search/index/passages.hpp"
 #include "sqlite/database.hpp"
 #include "support/mutex.hpp"
 
 namespace memoor::search {
+
+/// Raise it when the tables, the analyzer or the cutting of passages change.
+inline constexpr int kTextVersion = 5;
 
 /// A passage that contains a term.
 struct Posting {
@@ -24,24 +29,33 @@ class TextStore {
   /// Removes, then adds, all or nothing. Gives the passages of each added document, with `partition` not yet set.
   Result<std::vector<std::vector<PassageInfo>>> apply(std::span<const Key> removed, std::span<const Document> added);
 
-  /// The passages from `first` to `last` that contain a term, by rising id, and no more than `limit`.
-  Result<std::vector<Posting>> postings(const std::string& term, PassageId first, PassageId last, size_t limit);
+  /// Visits a term's postings in batches, until `visit` returns false or the passage `last` is reached. `last` must
+  /// already be stored. The postings are cached, so they may include removed passages.
+  Result<> each_posting(const std::string& term, PassageId last,
+                        const std::function<bool(std::span<const Posting>)>& visit);
 
   /// Nothing if the passage has just been removed.
   Result<std::optional<Passage>> passage(PassageId id);
 
   /// A passage's index terms, in order. Empty if the passage has just been removed.
   Result<std::vector<std::string>> terms(PassageId id);
-  /// Rises when the same text would get other terms.
-  static int version();
 
   /// Rewrites the files so that they hold nothing of removed passages.
   Result<> erase_removed();
 
  private:
+  struct PostingList {
+    std::vector<Posting> postings;
+    /// The list is complete up to this id. Ids only rise, so that part never has to be read again.
+    PassageId read_to = 0;
+  };
+
   TextStore(sql::Database writer, sql::Database reader) : writer_(std::move(writer)), reader_(std::move(reader)) {}
 
   Result<std::vector<PassageInfo>> insert(const Document& document) REQUIRES(writer_mutex_);
+  /// The passages from `first` to `last` that contain a term, by rising id, and no more than `limit`.
+  Result<std::vector<Posting>> postings(const std::string& term, PassageId first, PassageId last, size_t limit);
+  PostingList& list_of(const std::string& term) REQUIRES(cache_mutex_);
 
   Mutex writer_mutex_;
   sql::Database writer_ GUARDED_BY(writer_mutex_);
@@ -49,6 +63,12 @@ class TextStore {
   sql::Database reader_ GUARDED_BY(reader_mutex_);
   /// The postings that the current query has found, and its limit.
   std::pair<std::vector<Posting>, size_t> collected_ GUARDED_BY(reader_mutex_);
+
+  Mutex cache_mutex_;
+  /// The postings of recent query terms. Common terms are the slowest to read, and are also the terms that questions
+  /// repeat. When `recent_` is full, it replaces `older_`. A list that is used moves back to `recent_`.
+  std::unordered_map<std::string, PostingList> recent_ GUARDED_BY(cache_mutex_), older_ GUARDED_BY(cache_mutex_);
+  size_t recent_bytes_ GUARDED_BY(cache_mutex_) = 0;
 };
 
 }  // namespace memoor::search

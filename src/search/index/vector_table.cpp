@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <numbers>
+#include <ranges>
 
 // The compiler vectorises such a function once for each of these, and the loader picks what the processor has. On ARM,
 // NEON is always there. ThreadSanitizer would instrument the choice, which is made before it has started.
@@ -20,6 +21,12 @@ namespace {
 
 /// A query is quantized more finely than the stored vectors, yet coarsely enough that 16,000 products fit in 32 bits.
 constexpr float kQueryRange = 1'023;
+
+/// Only this many of the newest documents are compared with the rest, which bounds the quadratic work.
+constexpr size_t kMaxPairedDocuments = 20'000;
+constexpr size_t kMaxPairsPerDocument = 3;
+/// About three times the error of `VectorTable::estimate_cosines`.
+constexpr float kEstimateMargin = 0.15F;
 
 /// The dot products with four vectors. One loop for all four reads the query once, and overlaps the memory reads.
 MEMOOR_VECTORISED std::array<int32_t, 4> integer_dots(const int16_t* query, const std::array<const int8_t*, 4>& codes,
@@ -214,6 +221,45 @@ void VectorTable::estimate_cosines(std::span<const float> query, std::span<const
                                    std::span<float> output) const {
   estimate_dots(QuerySketch(query, centre_), dot(query, centre_), dot(centre_, centre_), sign_bits_.data(),
                 centre_dots_.data(), targets, output);
+}
+
+std::vector<ClosePair> find_close_pairs(std::span<const Key> group,
+                                        const std::function<QuantizedVector(Key)>& vector_of,
+                                        std::span<const float> centre, float min_similarity,
+                                        const std::stop_token& stop) {
+  // The vectors minus the centre. A document's slot is its index in `keys`.
+  VectorTable offsets{std::vector<float>(centre.size())};
+  std::vector<Key> keys;
+  for (const Key key : group) {
+    std::vector<float> offset = dequantize(vector_of(key));
+    if (offset.size() != centre.size()) continue;
+    add_scaled(offset, centre, -1);
+    // An offset this short is only rounding error, and has no useful direction.
+    if (dot(offset, offset) < 1e-4F) continue;
+    offsets.add(quantize(offset));
+    keys.push_back(key);
+  }
+  const auto targets = std::ranges::to<std::vector>(std::views::iota(0U, static_cast<uint32_t>(keys.size())));
+  std::vector<float> estimates(targets.size());
+  std::vector<ClosePair> pairs;
+  for (const uint32_t slot : targets | std::views::reverse | std::views::take(kMaxPairedDocuments)) {
+    if (stop.stop_requested()) break;
+    const std::vector<float> vector = dequantize(offsets.at(slot));
+    offsets.estimate_cosines(vector, std::span(targets).first(slot), estimates);
+    std::vector<uint32_t> likely;
+    for (uint32_t other = 0; other < slot; ++other) {
+      if (estimates[other] >= min_similarity - kEstimateMargin) likely.push_back(other);
+    }
+    std::vector<ClosePair> close;
+    for (size_t at = 0; const float cosine : offsets.cosines(vector, likely)) {
+      if (cosine >= min_similarity) close.push_back({keys[slot], keys[likely[at]], cosine});
+      ++at;
+    }
+    const auto end = close.begin() + static_cast<std::ptrdiff_t>(std::min(kMaxPairsPerDocument, close.size()));
+    std::ranges::partial_sort(close.begin(), end, close.end(), std::greater(), &ClosePair::similarity);
+    pairs.insert(pairs.end(), close.begin(), end);
+  }
+  return pairs;
 }
 
 }  // namespace memoor::search

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <stop_token>
 
 #include "search/index/passage_table.hpp"
 
@@ -54,5 +56,12 @@ class VectorTable {
   std::vector<uint64_t> sign_bits_;
   std::vector<uint32_t> free_slots_;
 };
+
+/// Pairs each of the newest documents with its few nearest older documents that reach `min_similarity`. `group` has the
+/// oldest first, `vector_of` is empty for a document to skip, and `centre` is the model's mean vector.
+std::vector<ClosePair> find_close_pairs(std::span<const Key> group,
+                                        const std::function<QuantizedVector(Key)>& vector_of,
+                                        std::span<const float> centre, float min_similarity,
+                                        const std::stop_token& stop);
 
 }  // namespace memoor::search

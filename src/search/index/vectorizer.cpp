@@ -4,12 +4,20 @@
 #include <ranges>
 
 #include "platform/this_process.hpp"
+#include "sqlite/erasure.hpp"
 #include "support/error_text.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
 
 namespace memoor::search {
 namespace {
+
+constexpr int kVersion = 1;
+constexpr const char* kSchema = "CREATE TABLE vectors(text, model, codes, UNIQUE(text, model))";
+
+std::span<const int8_t> codes_in(std::string_view blob) {
+  return {reinterpret_cast<const int8_t*>(blob.data()), blob.size()};
+}
 
 using namespace std::chrono_literals;
 using embedding::Urgency;
@@ -42,13 +50,86 @@ void attach_vector(Corpus& corpus, PassageId id, std::span<const int8_t> codes) 
 
 }  // namespace
 
+/// Vectors on disk, by model and text hash. Any thread may call it. It is only a cache, so a failure counts as a miss,
+/// and a damaged file is replaced.
+class VectorStore {
+ public:
+  explicit VectorStore(Path path) : path_(std::move(path)) {}
+
+  std::optional<QuantizedVector> find(Hash model, Hash text) {
+    std::optional<QuantizedVector> found;
+    std::ignore = use([&](sql::Database& database) {
+      return database.each("SELECT codes FROM vectors WHERE text = ? AND model = ?", {text, model},
+                           [&](const sql::Row& row) { found.emplace(std::from_range, codes_in(row.view(0))); });
+    });
+    return found;
+  }
+
+  void each(Hash model, const std::function<void(Hash text, std::span<const int8_t>)>& visit) {
+    std::ignore = use([&](sql::Database& database) {
+      return database.each("SELECT text, codes FROM vectors NOT INDEXED WHERE model = ?", {model},
+                           [&](const sql::Row& row) { visit(row.integer(0), codes_in(row.view(1))); });
+    });
+  }
+
+  void save(Hash model, std::span<const Hash> texts, std::span<const QuantizedVector> vectors) {
+    std::ignore = use([&](sql::Database& database) {
+      return database.transact([&]() -> Result<> {
+        for (size_t at = 0; at < texts.size(); ++at) {
+          const sql::Blob codes{{reinterpret_cast<const char*>(vectors[at].data()), vectors[at].size()}};
+          TRY(database.run("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", {texts[at], model, codes}));
+        }
+        return {};
+      });
+    });
+  }
+
+  /// Erases the vectors of all other texts, for every model. `texts` is sorted.
+  Result<> keep_only(std::span<const Hash> texts) {
+    return use([&](sql::Database& database) -> Result<> {
+      std::vector<Hash> unused;
+      TRY(database.each("SELECT text FROM vectors", {}, [&](const sql::Row& row) {
+        if (!std::ranges::binary_search(texts, row.integer(0))) unused.push_back(row.integer(0));
+      }));
+      TRY(database.transact([&]() -> Result<> {
+        for (const Hash text : unused) TRY(database.run("DELETE FROM vectors WHERE text = ?", {text}));
+        return {};
+      }));
+      return sql::truncate_wal(database);
+    });
+  }
+
+ private:
+  Result<> use(const std::function<Result<>(sql::Database&)>& work) {
+    const Lock lock(mutex_);
+    if (!database_) {
+      database_ = TRY(sql::Database::open_disposable(path_, kVersion, kSchema));
+      TRY(database_->script("PRAGMA secure_delete = ON; PRAGMA cache_size = -500"));
+    }
+    const Result<> done = work(*database_);
+    if (done) return done;
+    log(LogLevel::warning, done.error().message);
+    // Delete the file only if it is damaged. A full disk leaves it intact, and it may hold hours of embedding work.
+    if (database_->integer("SELECT count(*) FROM pragma_quick_check WHERE quick_check != 'ok'") != 0) {
+      database_.reset();
+      std::error_code ignored;
+      std::filesystem::remove(path_, ignored);
+    }
+    return done;
+  }
+
+  const Path path_;
+  Mutex mutex_;
+  std::optional<sql::Database> database_ GUARDED_BY(mutex_);
+};
+
 Vectorizer::Vectorizer(std::unique_ptr<embedding::Embedder> embedder, const Path& store, SharedCorpus& corpus,
                        TextStore& texts)
     : embedder_(std::move(embedder)),
       ceiling_(embedder_ ? embedder_->ceiling() : Privacy::open),
       corpus_(corpus),
       texts_(texts),
-      store_(store),
+      store_(std::make_unique<VectorStore>(store)),
       downloading_(embedder_ && embedder_->needs_download()),
       batch_size_(kMaxBatch) {
   if (embedder_) thread_ = std::jthread([this] { run(stop_.get_token()); });
@@ -90,6 +171,8 @@ std::optional<ModelVector> Vectorizer::embed_passage(const std::string& text, Pr
   return std::nullopt;
 }
 
+std::optional<QuantizedVector> Vectorizer::stored(Hash model, Hash text) { return store_->find(model, text); }
+
 bool Vectorizer::awaits_vector(const Corpus& corpus, const PassageInfo& passage) const {
   return !passage.is_embedded && embedder_ && corpus.passages.privacy_of(passage) <= ceiling_;
 }
@@ -112,13 +195,12 @@ Health Vectorizer::health(size_t pending) const {
 }
 
 Result<> Vectorizer::erase_unused() {
-  std::vector<Hash> texts;
-  std::ranges::transform(reference_sentences(), std::back_inserter(texts), hash_of);
+  auto texts = std::ranges::to<std::vector>(reference_sentences() | std::views::transform(hash_of));
   corpus_.read([&](const Corpus& corpus) {
-    std::ranges::transform(corpus.passages.all(), std::back_inserter(texts), &PassageInfo::text_hash);
+    texts.append_range(corpus.passages.all() | std::views::transform(&PassageInfo::text_hash));
   });
   std::ranges::sort(texts);
-  return store_.keep_only(texts);
+  return store_->keep_only(texts);
 }
 
 void Vectorizer::run(const std::stop_token& stop) {
@@ -181,7 +263,7 @@ void Vectorizer::switch_model(const Calibration& model) {
     }
   });
   std::ranges::sort(waiting, {}, &Waiting::first);
-  store_.each(model.key, [&](Hash text, std::span<const int8_t> codes) {
+  store_->each(model.key, [&](Hash text, std::span<const int8_t> codes) {
     for (const Waiting& passage : std::ranges::equal_range(waiting, text, {}, &Waiting::first)) {
       corpus_.write([&](Corpus& corpus) { attach_vector(corpus, passage.second, codes); });
     }
@@ -260,20 +342,18 @@ Result<std::vector<QuantizedVector>> Vectorizer::find_or_embed(const Calibration
   for (const std::string& text : texts) {
     const auto [slot, is_first] = known.try_emplace(hashes.emplace_back(hash_of(text)));
     if (!is_first) continue;
-    slot->second = store_.find(model.key, slot->first).value_or(QuantizedVector());
+    slot->second = store_->find(model.key, slot->first).value_or(QuantizedVector());
     if (slot->second.size() == model.centre.size()) continue;
     new_hashes.push_back(slot->first);
     new_texts.push_back(text);
   }
   if (!new_texts.empty()) {
-    std::vector<QuantizedVector> made;
-    for (const embedding::Vector& vector : TRY(embed(model, new_texts, urgency))) made.push_back(quantize(vector));
-    store_.save(model.key, new_hashes, made);
+    const auto embedded = TRY(embed(model, new_texts, urgency));
+    auto made = std::ranges::to<std::vector>(embedded | std::views::transform(quantize));
+    store_->save(model.key, new_hashes, made);
     for (size_t at = 0; at < made.size(); ++at) known[new_hashes[at]] = std::move(made[at]);
   }
-  std::vector<QuantizedVector> vectors;
-  std::ranges::transform(hashes, std::back_inserter(vectors), [&](Hash hash) { return known[hash]; });
-  return vectors;
+  return std::ranges::to<std::vector>(hashes | std::views::transform([&](Hash hash) { return known[hash]; }));
 }
 
 void Vectorizer::back_off(const Error& error, Clock::duration delay, const std::stop_token& stop) {

@@ -6,9 +6,10 @@
 #include "embedding/embedder.hpp"
 #include "search/index/corpus.hpp"
 #include "search/index/text_store.hpp"
-#include "search/index/vector_store.hpp"
 
 namespace memoor::search {
+
+class VectorStore;
 
 /// A text's vector, which may only be compared with vectors of the same model.
 struct ModelVector {
@@ -35,7 +36,7 @@ class Vectorizer {
   /// The same for a passage, whose vector is also stored. Nothing if `privacy` is above the embedder's ceiling.
   std::optional<ModelVector> embed_passage(const std::string& text, Privacy privacy);
 
-  std::optional<QuantizedVector> stored(Hash model, Hash text) { return store_.find(model, text); }
+  std::optional<QuantizedVector> stored(Hash model, Hash text);
 
   /// Whether a passage has no vector yet and is allowed to get one.
   bool awaits_vector(const Corpus& corpus, const PassageInfo& passage) const;
@@ -80,7 +81,7 @@ class Vectorizer {
   const Privacy ceiling_;
   SharedCorpus& corpus_;
   TextStore& texts_;
-  VectorStore store_;
+  const std::unique_ptr<VectorStore> store_;
 
   mutable Mutex mutex_;
   std::condition_variable_any changed_;

@@ -3,9 +3,16 @@
 #include <algorithm>
 #include <numeric>
 #include <ranges>
+#include <utility>
 
 namespace memoor::search {
 namespace {
+
+constexpr size_t kMaxCachedFilters = 16;
+/// The cache holds at most this many times the corpus's number of passages, at 25 bytes a passage.
+constexpr size_t kMaxCachedCorpora = 2;
+/// Reading order jumps about in memory, so each passage is prefetched this many steps ahead.
+constexpr size_t kPrefetchDistance = 16;
 
 /// Wraps a function in a direct-mapped cache of its results.
 template <class Function>
@@ -37,8 +44,8 @@ class FirstStage {
   FirstStage(const Corpus& corpus, const FilteredPassages& admitted)
       : corpus_(corpus), admitted_(admitted), statistics_(admitted.statistics), keyword_scores_(admitted.size()) {}
 
-  /// Takes the term's postings from `fetched` if that is set, and otherwise from the cache.
-  Result<> score_term(const QueryTerm& term, PostingCache& cache, const std::vector<Posting>* fetched) {
+  /// Takes the term's postings from `fetched` if that is set, and otherwise from the local index.
+  Result<> score_term(const QueryTerm& term, TextStore& texts, const std::vector<Posting>* fetched) {
     TermHits& hits = terms_.emplace_back();
     auto& found = hits.occurrences;
     const size_t limit = term.is_word ? SIZE_MAX : kMaxPartPostings;
@@ -60,7 +67,7 @@ class FirstStage {
     if (fetched != nullptr) {
       add(*fetched);
     } else {
-      TRY(cache.each(term.text, admitted_.last_id(), add));
+      TRY(texts.each_posting(term.text, admitted_.last_id(), add));
     }
     hits.document_frequency = found.size();
     const float idf = term.weight * std::log(static_cast<float>(admitted_.size() + 1) /
@@ -261,12 +268,84 @@ class FirstStage {
 
 }  // namespace
 
-Result<Retrieved> retrieve(const Corpus& corpus, const FilteredPassages& admitted, PostingCache& postings,
+float static_score(const PassageInfo& passage) {
+  const bool is_unconfirmed = passage.status == Status::proposed || passage.status == Status::unverified;
+  return kImportanceRange * (passage.importance - 0.5F) - (is_unconfirmed ? kUnconfirmedPenalty : 0);
+}
+
+FilteredPassages::FilteredPassages(const Corpus& corpus, const Filter& filter)
+    : positions(corpus.passages.admitted(filter)),
+      partitions(size()),
+      traits(size()),
+      days(size()),
+      static_scores(size()),
+      statistics{.passages = size(), .sample_sum = std::vector<float>(corpus.vectors.dimensions())},
+      used_partitions(corpus.passages.partitions().size()) {
+  if (positions.empty()) return;
+  const std::span<const PassageInfo> all = corpus.passages.all();
+  const auto [first, last] = std::ranges::minmax(positions);
+  first_id = all[first].id;
+  ordinals_by_id.resize(all[last].id - first_id + 1, kExcluded);
+  ordinals_by_slot.resize(corpus.vectors.slots(), kExcluded);
+  size_t length = 1;
+  for (uint32_t ordinal = 0; ordinal < size(); ++ordinal) {
+    const PassageInfo& ahead = all[positions[std::min(ordinal + kPrefetchDistance, size() - 1)]];
+    __builtin_prefetch(&ahead.starts);
+    __builtin_prefetch(&ahead.traits);
+    const PassageInfo& passage = all[positions[ordinal]];
+    partitions[ordinal] = passage.partition;
+    traits[ordinal] = passage.traits;
+    days[ordinal] = static_cast<int32_t>(passage.day().time_since_epoch().count());
+    static_scores[ordinal] = static_score(passage) + kFirstStageRecency * static_cast<float>(days[ordinal]);
+    if (passage.mention_days > 0) mentions.push_back({ordinal, passage.mention_first_day, passage.mention_days});
+    (passage.slot == kNoVector ? without_vector.emplace_back() : ordinals_by_slot[passage.slot]) = ordinal;
+    ordinals_by_id[passage.id - first_id] = ordinal;
+    used_partitions[passage.partition] = true;
+    length += passage.length;
+    first_expiry = std::min(first_expiry, passage.ends);
+  }
+  statistics.mean_length = static_cast<float>(length) / static_cast<float>(size());
+  for (size_t ordinal = 0; ordinal < size(); ordinal += size() / kMeanVectorSample + 1) {
+    const uint32_t slot = all[sample.emplace_back(positions[ordinal])].slot;
+    if (slot == kNoVector) continue;
+    add_scaled(statistics.sample_sum, dequantize(corpus.vectors.at(slot)), 1);
+    ++statistics.sample_vectors;
+  }
+}
+
+std::shared_ptr<const FilteredPassages> FilterCache::get(const Corpus& corpus, const Filter& filter) {
+  std::vector<uint8_t> admitted_partitions = corpus.passages.admitted_partitions(filter);
+  const Lock lock(mutex_);
+  if (std::exchange(corpus_version_, corpus.version) != corpus.version) cache_.clear();
+  const auto found = std::ranges::find_if(cache_, [&](const CachedFilter& cached) {
+    const bool depends_on_now = !filter.as_of && !filter.history;
+    return cached.admitted_partitions == admitted_partitions && cached.filter.as_of == filter.as_of &&
+           cached.filter.history == filter.history &&
+           (!depends_on_now || (cached.filter.now <= filter.now && filter.now < cached.passages->first_expiry));
+  });
+  if (found != cache_.end()) {
+    std::rotate(cache_.begin(), found, found + 1);
+    return cache_.front().passages;
+  }
+  cache_.insert(cache_.begin(),
+                {std::move(admitted_partitions), filter, std::make_shared<const FilteredPassages>(corpus, filter)});
+  const size_t corpus_size = corpus.passages.all().size();
+  size_t count = 0;
+  for (size_t passages = 0; count < std::min(cache_.size(), kMaxCachedFilters); ++count) {
+    // Even a few passages come with lookup tables that span the whole corpus.
+    passages += std::max(cache_[count].passages->size(), corpus_size / 4);
+    if (passages > kMaxCachedCorpora * corpus_size) break;
+  }
+  cache_.resize(count);
+  return cache_.front().passages;
+}
+
+Result<Retrieved> retrieve(const Corpus& corpus, const FilteredPassages& admitted, TextStore& texts,
                            const RetrievalRequest& request, const RemoteMatches& remote) {
   const Question& question = request.question;
   FirstStage stage(corpus, admitted);
   for (size_t at = 0; at < question.terms.size(); ++at) {
-    TRY(stage.score_term(question.terms[at], postings, remote.postings ? &(*remote.postings)[at] : nullptr));
+    TRY(stage.score_term(question.terms[at], texts, remote.postings ? &(*remote.postings)[at] : nullptr));
   }
   // The model may have changed since the question was embedded.
   if (request.vector && request.vector->model == corpus.calibration.key) stage.score_cosines(request.vector->vector);
@@ -275,11 +354,10 @@ Result<Retrieved> retrieve(const Corpus& corpus, const FilteredPassages& admitte
 }
 
 std::vector<float> scope_penalties(std::span<const Partition> partitions, const std::set<std::string>& lowered_scopes) {
-  std::vector<float> penalties;
-  for (const Partition& partition : partitions) {
-    penalties.push_back(lowered_scopes.contains(partition.scope) ? kLoweredScopePenalty : 0);
-  }
-  return penalties;
+  const auto penalty = [&](const Partition& one) {
+    return lowered_scopes.contains(one.scope) ? kLoweredScopePenalty : 0;
+  };
+  return {std::from_range, partitions | std::views::transform(penalty)};
 }
 
 }  // namespace memoor::search

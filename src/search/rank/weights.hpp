@@ -1,12 +1,14 @@
 #pragma once
 
-// Every weight and threshold of ranking. A search has these steps, each in the file of that name:
+// Every weight and threshold of ranking. A search has these steps:
 //
-//   first_stage  picks the candidates among the passages that the filter admits
-//   signals      measures each candidate against the question
-//   cutoff       decides which candidates are relevant at all
-//   fusion       adds the signals up into points; one more point makes a passage about e times as likely to be wanted
-//   ranking      turns points into scores, and `reranking` may then reorder the best hits
+//   retrieve        (first_stage.cpp) picks the candidates among the passages that the filter admits
+//   Signals         (signals.cpp) measures each candidate against the question
+//   cutoff_margins  (ranking.cpp) decides which candidates are relevant at all
+//   Fusion          (fusion.cpp) adds the signals up into points; one more point makes a passage about e times as
+//                   likely to be wanted
+//   rank            (ranking.cpp) turns points into scores, and `Reranking` in engine.cpp may then reorder the best
+//   hits
 //
 // To add a ranking signal, put its weight in this file and add one line to `Fusion::base_points`. That function sees
 // the question and the passage's `PassageInfo`. A signal that needs a pass over all candidates gets an array in

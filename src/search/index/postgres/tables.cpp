@@ -1,10 +1,14 @@
 #include "search/index/postgres/tables.hpp"
 
+#include <libpq-fe.h>
+
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <ranges>
 #include <thread>
 
+#include "platform/this_process.hpp"
 #include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -14,6 +18,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr auto kPollInterval = 100ms;
 constexpr auto kReadTimeout = 5s;
 /// Long enough to build an HNSW index of millions of vectors. TCP keepalive detects a dead server sooner.
 constexpr auto kWriteTimeout = 6h;
@@ -47,6 +52,19 @@ constexpr const char* kReadingSettings = R"(
 /// `filter_values` gives the values `$1` to `$4`.
 constexpr std::string_view kFilterCondition =
     "= ANY($1::int8[]) AND starts <= $2 AND ends > $3 AND ($4 OR NOT retired)";
+
+std::unexpected<Error> failure(std::string_view cause) {
+  cause = trim(cause.substr(0, cause.find('\n')));
+  if (cause.ends_with('.')) cause.remove_suffix(1);
+  return fail(Code::unavailable, fmt("PostgreSQL failed: {}.", cause));
+}
+
+/// Reads a number of up to eight bytes.
+int64_t big_endian(std::string_view bytes) {
+  uint64_t number = 0;
+  for (const char byte : bytes) number = (number << 8) | static_cast<uint8_t>(byte);
+  return static_cast<int64_t>(number);
+}
 
 std::string array_of(std::span<const int64_t> numbers) {
   std::string array = dump(Json(numbers));
@@ -108,6 +126,97 @@ QuantizedVector codes_in(std::string_view bytes) {
 
 }  // namespace
 
+/// The reply to a statement, in PostgreSQL's binary form.
+class Rows {
+ public:
+  explicit Rows(pg_result* result) : result_(result, PQclear) {}
+
+  int size() const { return PQntuples(result_.get()); }
+
+  std::string_view bytes(int row, int column) const {
+    return {PQgetvalue(result_.get(), row, column), static_cast<size_t>(PQgetlength(result_.get(), row, column))};
+  }
+
+  /// For an `int8` or a `bool`.
+  int64_t integer(int row, int column) const { return big_endian(bytes(row, column)); }
+
+ private:
+  std::shared_ptr<pg_result> result_;
+};
+
+/// For one thread at a time. It cannot be used again after a failure. Errors are `unavailable`.
+class Connection {
+ public:
+  /// A statement fails after `timeout`, or when a stop is requested.
+  static Result<Connection> open(const std::string& url, std::chrono::seconds timeout, std::stop_token stop) {
+    // The URL, in `dbname`, overrides the settings listed before it.
+    const auto keys = std::to_array<const char*>(
+        {"connect_timeout", "keepalives_idle", "application_name", "dbname", "client_encoding", nullptr});
+    const auto values = std::to_array<const char*>({"5", "20", "memoor", url.c_str(), "UTF8", nullptr});
+    Connection opened;
+    opened.connection_.reset(PQconnectdbParams(keys.data(), values.data(), 1), PQfinish);
+    opened.timeout_ = timeout;
+    opened.stop_ = std::move(stop);
+    PGconn* connection = opened.connection_.get();
+    if (PQstatus(connection) != CONNECTION_OK || PQsetnonblocking(connection, 1) != 0) return opened.error();
+    // A notice can quote a term, and libpq would print it.
+    PQsetNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
+    return opened;
+  }
+
+  /// Without values, it may be several statements, which then share a transaction and give no rows.
+  Result<Rows> run(const std::string& statement, const std::vector<std::string>& values = {}) {
+    PGconn* connection = connection_.get();
+    const auto texts =
+        std::ranges::to<std::vector>(values | std::views::transform([](auto& value) { return value.c_str(); }));
+    const int sent = values.empty() ? PQsendQuery(connection, statement.c_str())
+                                    : PQsendQueryParams(connection, statement.c_str(), static_cast<int>(texts.size()),
+                                                        nullptr, texts.data(), nullptr, nullptr, 1);
+    if (sent == 0) return error();
+    for (Rows last(nullptr);;) {
+      TRY(await_reply());
+      PGresult* result = PQgetResult(connection);
+      if (result == nullptr) return last;
+      last = Rows(result);
+      if (PQresultStatus(result) != PGRES_FATAL_ERROR) continue;
+      const char* message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+      return message != nullptr ? failure(message) : error();
+    }
+  }
+
+ private:
+  Connection() = default;
+
+  Result<> await_reply() {
+    PGconn* connection = connection_.get();
+    for (const auto deadline = std::chrono::steady_clock::now() + timeout_;;) {
+      const int unsent = PQflush(connection);
+      if (unsent < 0) return error();
+      if (unsent == 0 && PQisBusy(connection) == 0) return {};
+      if (stop_.stop_requested() || std::chrono::steady_clock::now() > deadline) {
+        return failure("it did not answer in time");
+      }
+      wait_until(unsent == 0 ? Ready::to_read : Ready::to_read_or_write, PQsocket(connection), kPollInterval);
+      if (PQconsumeInput(connection) == 0) return error();
+    }
+  }
+
+  std::unexpected<Error> error() const { return failure(PQerrorMessage(connection_.get())); }
+
+  std::shared_ptr<pg_conn> connection_;
+  std::chrono::seconds timeout_{};
+  std::stop_token stop_;
+};
+
+Result<> check_url(const std::string& url) {
+  const bool has_scheme = url.starts_with("postgresql://") || url.starts_with("postgres://");
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> parts(PQconninfoParse(url.c_str(), nullptr),
+                                                                             PQconninfoFree);
+  if (has_scheme && parts) return {};
+  return fail(Code::invalid_request, "`url` under [index] is not a PostgreSQL URL.",
+              "Write it like postgresql://USER:PASSWORD@HOST/DATABASE, with special characters percent-encoded.");
+}
+
 int32_t checksum_of(const PassageInfo& passage) {
   return static_cast<int32_t>(passage.identity.key ^ passage.identity.stamp ^ passage.text_hash ^
                               passage.starts.time_since_epoch().count() ^ passage.ends.time_since_epoch().count() / 2);
@@ -117,6 +226,9 @@ Hash key_of(const Partition& partition) {
   return hash_of(fmt("{} {} {} {} {}", hash_of(partition.user_id), hash_of(partition.scope), hash_of(partition.domain),
                      hash_of(partition.audience), std::to_underlying(partition.privacy)));
 }
+
+Tables::Tables(Connection connection, std::string schema)
+    : connection_(std::make_shared<Connection>(std::move(connection))), schema_(std::move(schema)) {}
 
 Result<Tables> Tables::for_reading(const Location& location) {
   Tables tables(TRY(Connection::open(location.url, kReadTimeout, {})), location.schema);
@@ -269,7 +381,7 @@ Result<VectorsById> Tables::vectors(std::span<const PassageId> ids) {
 
 Result<Rows> Tables::query(std::string statement, const std::vector<std::string>& values) {
   for (size_t at = 0; (at = statement.find("@.", at)) != std::string::npos;) statement.replace(at, 1, schema_);
-  return connection_.run(statement, values);
+  return connection_->run(statement, values);
 }
 
 Result<> Tables::run(std::string statement, const std::vector<std::string>& values) {

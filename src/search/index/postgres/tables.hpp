@@ -1,13 +1,19 @@
 #pragma once
 
+#include <stop_token>
 #include <unordered_map>
 
 #include "search/index/analyzer.hpp"
-#include "search/index/postgres/connection.hpp"
 #include "search/index/text_store.hpp"
 #include "search/index/vector_table.hpp"
 
 namespace memoor::search::postgres {
+
+class Connection;
+class Rows;
+
+/// Refuses a URL that libpq cannot parse. The error does not quote the URL, since it may hold a password.
+Result<> check_url(const std::string& url);
 
 /// Where a vault's tables are.
 struct Location {
@@ -74,7 +80,7 @@ class Tables {
   Result<VectorsById> vectors(std::span<const PassageId> ids);
 
  private:
-  Tables(Connection connection, std::string schema) : connection_(std::move(connection)), schema_(std::move(schema)) {}
+  Tables(Connection connection, std::string schema);
 
   Result<> lock_schema();
   Result<> prepare(const std::string& generation);
@@ -82,7 +88,7 @@ class Tables {
   Result<Rows> query(std::string statement, const std::vector<std::string>& values);
   Result<> run(std::string statement, const std::vector<std::string>& values = {});
 
-  Connection connection_;
+  std::shared_ptr<Connection> connection_;
   std::string schema_;
 };
 
