@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include "cli/views.hpp"
-#include "support/format.hpp"
+#include "cli/commands.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -60,11 +59,8 @@ Row client_row(const Json& client) {
 }
 
 Result<> list_clients(const Context& context) {
-  return present_list(context, {"/v1/clients",
-                                "clients",
-                                "No clients. `memoor client add` makes one.",
-                                {"NAME", "ROLE", "TOKEN", "LAST USED", "LIMITS"},
-                                client_row});
+  return present_list(context, "/v1/clients", "clients", "No clients. `memoor client add` makes one.",
+                      {"NAME", "ROLE", "TOKEN", "LAST USED", "LIMITS"}, client_row);
 }
 
 /// Only the link goes to standard output.
@@ -75,14 +71,12 @@ Result<> login(const Context& context) {
   });
 }
 
-Result<> pause_writes(const Context& context) {
-  return present(context, TRY(context.connection.post("/v1/pause")),
-                 [](const Json&) { print("Writes are paused until `memoor resume`. Reading goes on."); });
-}
-
-Result<> resume_writes(const Context& context) {
-  return present(context, TRY(context.connection.post("/v1/resume")),
-                 [](const Json&) { print("Writes are allowed again."); });
+/// `pause` and `resume` each have the route of their name.
+Result<> pause_or_resume(const Context& context) {
+  const std::string_view verb = context.arguments.command().name;
+  return present(context, TRY(context.connection.post(fmt("/v1/{}", verb))), [&](const Json&) {
+    print(verb == "pause" ? "Writes are paused until `memoor resume`. Reading goes on." : "Writes are allowed again.");
+  });
 }
 
 Row attempt_row(const Json& attempt) {
@@ -91,11 +85,8 @@ Row attempt_row(const Json& attempt) {
 }
 
 Result<> audit(const Context& context) {
-  return present_list(context, {"/v1/audit",
-                                "entries",
-                                "No attempts.",
-                                {"TIME", "CALLER", "OPERATION", "RESULT", "REVISION", "TARGET"},
-                                attempt_row});
+  return present_list(context, "/v1/audit", "entries", "No attempts.",
+                      {"TIME", "CALLER", "OPERATION", "RESULT", "REVISION", "TARGET"}, attempt_row);
 }
 
 }  // namespace
@@ -115,7 +106,6 @@ std::vector<Option> limit_options() {
       {"--privacy", "LEVEL", "The most that it sees: public, internal (the default), sensitive or no-upload",
        "privacy"},
       {"--expires", "WHEN", "A span such as 90d, or a date", "expires"},
-      kJsonOption,
   };
 }
 
@@ -126,69 +116,41 @@ std::vector<Command> access_commands() {
   rights.append_range(limit_options());
   return {
       connect_command(),
-      {.name = "client", .group = "Access", .summary = "Add, list, update, rotate and revoke clients and their tokens"},
+      {.name = "client", .summary = "Add, list, update, rotate and revoke clients and their tokens"},
       {.name = "client add",
-       .group = "Commands",
        .summary = "Make a client, and print its token",
        .operands = {"NAME"},
        .options = rights,
        .examples = "memoor client add editor --role write\n"
                    "memoor client add chat --role propose --scopes user,project:site --expires 90d",
        .run = add_client},
-      {.name = "client list",
-       .group = "Commands",
-       .summary = "List the clients and their rights",
-       .options = {kJsonOption},
-       .examples = "memoor client list",
-       .run = list_clients},
+      {.name = "client list", .summary = "List the clients and their rights", .run = list_clients},
       {.name = "client update",
-       .group = "Commands",
        .summary = "Change a client's rights; an empty value lifts a limit",
        .operands = {"NAME"},
        .options = rights,
        .examples = "memoor client update chat --role add --scopes \"\"",
        .run = update_client},
       {.name = "client rotate",
-       .group = "Commands",
        .summary = "Replace a client's token, and print the new one",
        .operands = {"NAME"},
-       .options = {kJsonOption},
        .examples = "memoor client rotate chat",
        .run = rotate_client},
       {.name = "client revoke",
-       .group = "Commands",
        .summary = "Lock a client out at once",
        .operands = {"NAME"},
-       .options = {kJsonOption},
        .examples = "memoor client revoke chat",
        .run = revoke_client},
-      {.name = "login",
-       .group = "Access",
-       .summary = "Print a one-time link that signs a browser in to the web app",
-       .options = {kJsonOption},
-       .examples = "memoor login",
-       .run = login},
-      {.name = "pause",
-       .group = "Access",
-       .summary = "Refuse all writes until `resume`",
-       .options = {kJsonOption},
-       .examples = "memoor pause",
-       .run = pause_writes},
-      {.name = "resume",
-       .group = "Access",
-       .summary = "Allow writes again",
-       .options = {kJsonOption},
-       .examples = "memoor resume",
-       .run = resume_writes},
+      {.name = "login", .summary = "Print a one-time link that signs a browser in to the web app", .run = login},
+      {.name = "pause", .summary = "Refuse all writes until `resume`", .run = pause_or_resume},
+      {.name = "resume", .summary = "Allow writes again", .run = pause_or_resume},
       {.name = "audit",
-       .group = "Access",
        .summary = "List who tried what, refusals included, newest first",
        .options = {{"--caller", "NAME", "Only this client's attempts", "caller"},
                    {"--target", "ID", "Only attempts on this memory or client", "target"},
                    kLimitOption,
                    kCursorOption,
-                   kAllOption,
-                   kJsonOption},
+                   kAllOption},
        .examples = "memoor audit --caller chat",
        .run = audit},
   };

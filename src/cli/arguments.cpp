@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -41,7 +39,10 @@ void describe(const Level& level) {
   parser.allow_extras()->require_subcommand(0, 1)->subcommand_fallthrough(false);
   parser.description(std::string(command.summary));
   parser.usage(fmt("Usage: {} [OPTIONS] {}", level.title(), command.run ? join(command.operands, " ") : "COMMAND"));
-  if (!command.examples.empty()) parser.footer("Examples:\n  " + join(split(command.examples, '\n'), "\n  "));
+  const std::string examples = command.examples.empty() && command.run && !command.is_hidden
+                                   ? level.title()
+                                   : join(split(command.examples, '\n'), "\n  ");
+  if (!examples.empty()) parser.footer("Examples:\n  " + examples);
   for (const Option& option : command.options) add_option(parser, option, "Options");
   for (const Option& option : kGlobalOptions) add_option(parser, option, "Global options");
   parser.set_help_flag("--help", "Show this help")->group("Global options");
@@ -56,7 +57,8 @@ std::vector<Level> build_levels(CLI::App& root, const Command& program, std::spa
   for (const Command& command : commands) {
     const auto words = split(command.name, ' ');
     CLI::App* parent = words.size() == 1 ? &root : root.get_subcommand(std::string(words.front()));
-    levels.push_back({&command, parent->add_subcommand(std::string(words.back()))->group(std::string(command.group))});
+    levels.push_back(
+        {&command, parent->add_subcommand(std::string(words.back()))->group(std::string(command.heading))});
   }
   std::ranges::for_each(levels, describe);
   root.set_version_flag("--version", fmt("memoor {}", version()), "Show the version")->group("Global options");

@@ -6,11 +6,10 @@
 #include <map>
 #include <optional>
 #include <span>
-#include <string>
 #include <variant>
 #include <vector>
 
-#include "support/json_fwd.hpp"
+#include "support/json.hpp"
 
 namespace memoor::cli {
 
@@ -36,15 +35,19 @@ inline constexpr std::array kGlobalOptions = {
 struct Command {
   /// One word, or two for a command in a family, such as `client add`. A family has an entry too, with no `run`.
   std::string_view name;
-  /// The heading that `--help` lists it under. With none, it is not listed.
-  std::string_view group;
+  /// Left out of `--help` and of completion.
+  bool is_hidden = false;
+  /// Whether `--json` follows its own options.
+  bool takes_json = true;
   std::string_view summary;
   /// In order: `ID` is required, `[ID]` is optional, and `TEXT...` takes the remaining words as one text.
   std::vector<std::string_view> operands;
   std::vector<Option> options;
-  /// Command lines, one to a line.
+  /// Command lines, one to a line. By default, the command's name alone.
   std::string_view examples;
   Result<> (*run)(const Context&) = nullptr;
+  /// What `--help` lists it under. program.cpp sets this.
+  std::string_view heading;
 };
 
 class Arguments {

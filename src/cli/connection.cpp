@@ -1,11 +1,8 @@
 #include "cli/connection.hpp"
 
-#include "cli/background.hpp"
 #include "cli/model.hpp"
-#include "cli/reply.hpp"
-#include "cli/terminal.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -14,10 +11,6 @@ namespace {
 constexpr int kAttempts = 8;
 /// Reindexing a large vault sends nothing until it is done.
 constexpr auto kStallTimeout = std::chrono::minutes(10);
-
-http::Call with_body(std::string_view method, std::string_view route, const Json& body) {
-  return {std::string(method), std::string(route), {{"Content-Type", "application/json"}}, dump(body)};
-}
 
 std::unexpected<Error> unexpected_reply(std::string_view what) {
   return fail(Code::upstream_failed, fmt("The server answered with {}.", what),
@@ -30,6 +23,13 @@ std::string base_of(std::string_view url) {
   if (url.ends_with("/v1")) url.remove_suffix(3);
   if (url.ends_with("/mcp") && !url.ends_with("//mcp")) url.remove_suffix(4);
   return std::string(url);
+}
+
+Code code_named(std::string_view name) {
+  for (int number = 0; number <= static_cast<int>(Code::unavailable); ++number) {
+    if (name_of(static_cast<Code>(number)) == name) return static_cast<Code>(number);
+  }
+  return Code::upstream_failed;
 }
 
 }  // namespace
@@ -53,8 +53,6 @@ void Connection::act_as(std::string token) {
   headers_ = {{"Authorization", fmt("Bearer {}", trim(token))}};
   token_ = std::move(token);
 }
-
-void Connection::act_as_local_client() { headers_.emplace_back("X-Memoor-Local", "client"); }
 
 bool Connection::is_served() {
   if (remote_) return true;
@@ -132,14 +130,25 @@ Result<Json> Connection::get(std::string_view route, const Json& query) {
   return json_of({.url = with_query(route, query)});
 }
 
-Result<Json> Connection::call(std::string_view method, std::string_view route, const Json& body) {
-  return json_of(with_body(method, route, body));
+Result<Json> Connection::call(std::string_view method, std::string_view route, const Json& body,
+                              http::Headers headers) {
+  headers.emplace_back("Content-Type", "application/json");
+  return json_of({std::string(method), std::string(route), std::move(headers), dump(body)});
 }
 
 Result<Json> Connection::write(std::string_view method, std::string_view route, const Json& body) {
-  http::Call call = with_body(method, route, body);
-  call.headers.emplace_back("Idempotency-Key", random_name(16));
-  return json_of(std::move(call));
+  return call(method, route, body, {{"Idempotency-Key", random_name(16)}});
+}
+
+Error error_in(const Json& reply) {
+  const Json& body = member(reply, "error");
+  Error error{code_named(text_of(body, "code")), text_of(body, "message"), text_of(body, "hint")};
+  if (body.is_object()) {
+    auto details = std::make_shared<Json>(body);
+    details->erase("hint");
+    error.details = std::move(details);
+  }
+  return error;
 }
 
 }  // namespace memoor::cli

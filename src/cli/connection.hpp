@@ -1,13 +1,8 @@
 #pragma once
 
-#include <chrono>
-#include <optional>
-#include <string>
-
 #include "cli/run_folder.hpp"
 #include "cli/settings.hpp"
-#include "http/address.hpp"
-#include "support/json.hpp"
+#include "http/message.hpp"
 
 namespace memoor::cli {
 
@@ -21,7 +16,7 @@ class Connection {
   /// Uses this token in place of MEMOOR_TOKEN.
   void act_as(std::string token);
   /// With no token, acts as the local `write` client and never as the owner.
-  void act_as_local_client();
+  void act_as_local_client() { headers_.emplace_back("X-Memoor-Local", "client"); }
   /// Lets a background process that this starts download a missing model. Otherwise that process runs without one.
   void allow_download() { may_download_ = true; }
 
@@ -31,7 +26,7 @@ class Connection {
   /// These give the body of a success, and the server's own error otherwise.
   Result<Json> get(std::string_view route, const Json& query = Json::object());
   Result<Json> post(std::string_view route, const Json& body = Json::object()) { return call("POST", route, body); }
-  Result<Json> call(std::string_view method, std::string_view route, const Json& body);
+  Result<Json> call(std::string_view method, std::string_view route, const Json& body, http::Headers headers = {});
   /// For a change to records. It adds an `Idempotency-Key`, so that a retry is safe.
   Result<Json> write(std::string_view method, std::string_view route, const Json& body);
 
@@ -60,5 +55,8 @@ class Connection {
 using http::percent_encode;
 
 std::string with_query(std::string_view route, const Json& query);
+
+/// The error in `{"error": {...}}`.
+Error error_in(const Json& reply);
 
 }  // namespace memoor::cli

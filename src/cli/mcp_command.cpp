@@ -1,19 +1,158 @@
 // `memoor mcp`: MCP on standard input and output, forwarded to the process that owns the vault.
 
 #include <array>
+#include <future>
+#include <list>
 #include <thread>
 
 #include "cli/commands.hpp"
-#include "cli/mcp_relay.hpp"
-#include "cli/project.hpp"
+#include "mcp/endpoint.hpp"
+#include "mcp/rpc.hpp"
 #include "platform/this_process.hpp"
+#include "support/crypto.hpp"
+#include "support/mutex.hpp"
 
 namespace memoor::cli {
 namespace {
 
+using namespace std::chrono_literals;
+
+/// Above the server's limit, so that a message that is too large can still be parsed for its id.
+constexpr size_t kMaxInputLineBytes = 16 * 1024 * 1024;
+constexpr size_t kMaxChannels = 8;
+/// How long the next message waits for the reply to this one.
+constexpr auto kOrderingWait = 500ms;
 /// Well below the server's timeout for an idle connection.
 constexpr std::chrono::seconds kKeepAliveInterval(60);
 constexpr std::chrono::milliseconds kClientCheckInterval(250);
+
+void print_reply(const Json& reply) {
+  if (reply.is_null()) return;
+  static Mutex output_mutex;
+  const Lock lock(output_mutex);
+  print(dump(reply));
+  std::ignore = flush_output();
+}
+
+/// The same error for each request in a message or batch. Null if it has none.
+Json error_replies(const Json& message, const mcp::Fault& why) {
+  if (!message.is_array()) return mcp::wants_reply(message) ? mcp::reply_to(message, std::unexpected(why)) : Json();
+  Json replies;
+  for (const Json& one : message) {
+    if (mcp::wants_reply(one)) replies.push_back(mcp::reply_to(one, std::unexpected(why)));
+  }
+  return replies;
+}
+
+/// The server's JSON-RPC reply, or null for a message that wants none.
+Result<Json> exchange(Connection& connection, const Json& message, const http::Call& call) {
+  const http::Reply reply = TRY(connection.send(call));
+  if (reply.status == 202 && !(message.is_object() && mcp::wants_reply(message))) return Json();
+  Json body = parse_json(reply.body).value_or(Json());
+  if (member(body.is_array() && !body.empty() ? body.front() : body, "jsonrpc") == "2.0") return body;
+  Error error = error_in(body);
+  if (error.message.empty()) {
+    return fail(Code::upstream_failed, fmt("The server answered with status {}, and not in MCP.", reply.status),
+                "Check that --url names a Memoor server, such as http://127.0.0.1:8001.");
+  }
+  if (error.code == Code::unauthorized) {
+    error.hint = "Put a token from `memoor client add` in MEMOOR_TOKEN, in this server's configuration.";
+  }
+  return std::unexpected(std::move(error));
+}
+
+/// Posts MCP messages to `/mcp` and prints the replies, one to a line. Messages go in order, but one that is slow does
+/// not hold up the rest. For one thread.
+class McpRelay {
+ public:
+  /// `scope` may be empty.
+  McpRelay(const Arguments& arguments, const Settings& settings, std::string scope)
+      : arguments_(arguments), settings_(settings), scope_(std::move(scope)) {}
+
+  void forward(std::string line) {
+    if (trim(line).empty()) return;
+    const auto parsed = parse_json(line);
+    Json message = parsed.value_or(Json());
+    if (line.size() > mcp::kMaxMessageBytes) {
+      return print_reply(error_replies(message, {mcp::RpcCode::invalid_request,
+                                                 fmt("A message may have at most {} bytes.", mcp::kMaxMessageBytes)}));
+    }
+    if (!parsed) return print_reply(error_replies(message, {mcp::RpcCode::parse_error, parsed.error().message}));
+    if (!mcp::wants_reply(message)) {
+      // The server keeps no state, so no other notification means anything to it.
+      if (member(message, "method") != "notifications/cancelled") return;
+      for (Channel& channel : channels_) {
+        if (!channel.id.is_null() && channel.id == member(member(message, "params"), "requestId"))
+          channel.cancel.request_stop();
+      }
+      return;
+    }
+
+    Channel& channel = free_channel();
+    channel.id = member(message, "id");
+    channel.cancel = {};
+    http::Call call = make_call(message, std::move(line));
+    call.stop = channel.cancel.get_token();
+    channel.call = std::async(std::launch::async, [&channel, message = std::move(message), call = std::move(call)] {
+      const auto reply = exchange(channel.connection, message, call);
+      if (call.stop.stop_requested()) return;
+      if (!reply) report(reply.error());
+      print_reply(reply ? *reply : error_replies(message, reply.error()));
+    });
+    channel.is_done_within(kOrderingWait);
+  }
+
+  /// Stops a background owner from exiting while the session is idle, so that the model stays loaded.
+  void keep_alive() {
+    if (channels_.empty()) return;
+    Channel& channel = channels_.front();
+    if (channel.is_done_within(0ms) && channel.connection.owner() && !channel.connection.owner()->is_server()) {
+      std::ignore = channel.connection.get("/healthz");
+    }
+  }
+
+ private:
+  /// A connection and the call on it. Destroying it waits for that call's reply.
+  struct Channel {
+    Channel(const Arguments& arguments, const Settings& settings) : connection(arguments, settings) {
+      connection.act_as_local_client();
+      connection.allow_download();
+    }
+
+    bool is_done_within(std::chrono::milliseconds time) const {
+      return !call.valid() || call.wait_for(time) == std::future_status::ready;
+    }
+
+    Connection connection;
+    Json id;
+    std::stop_source cancel;
+    std::future<void> call;
+  };
+
+  Channel& free_channel() {
+    for (auto timeout = 0ms;; timeout = 10ms) {
+      for (Channel& channel : channels_) {
+        if (channel.is_done_within(timeout)) return channel;
+      }
+      if (channels_.size() < kMaxChannels) return channels_.emplace_back(arguments_, settings_);
+    }
+  }
+
+  http::Call make_call(const Json& message, std::string line) const {
+    http::Call call{"POST", std::string(mcp::kPath), mcp::mirrored_headers(message), std::move(line)};
+    call.headers.emplace_back("Content-Type", "application/json");
+    call.headers.emplace_back("Accept", "application/json, text/event-stream");
+    // The connection sends a call again if the owner process is replaced meanwhile.
+    call.headers.emplace_back("Idempotency-Key", "tx-" + random_name(14));
+    if (!scope_.empty()) call.headers.emplace_back(mcp::kScopeHeader, percent_encode(scope_));
+    return call;
+  }
+
+  const Arguments& arguments_;
+  const Settings& settings_;
+  std::string scope_;
+  std::list<Channel> channels_;
+};
 
 /// Ends the process when the client has closed our output or has ended. The end of input is not enough, because another
 /// process may have inherited that pipe. The relay has nothing to clean up.
@@ -34,7 +173,7 @@ Result<> read_lines(McpRelay& relay) {
     for (const char byte : std::span(buffer).first(size)) {
       if (byte == '\n') {
         relay.forward(std::exchange(line, {}));
-      } else if (line.size() <= McpRelay::kMaxLineBytes) {
+      } else if (line.size() <= kMaxInputLineBytes) {
         line += byte;
       }
     }
@@ -56,7 +195,7 @@ Result<> run_mcp(const Context& context) {
 
 std::vector<Command> mcp_commands() {
   return {{.name = "mcp",
-           .group = "Start",
+           .takes_json = false,
            .summary = "Speak MCP on standard input and output, for an AI client to run",
            .options = {{"--scope", "SCOPE", "The scope of calls that name none (the Git checkout's project)"}},
            .examples = "memoor mcp\nMEMOOR_TOKEN=mmr_... memoor mcp --url https://memory.example.com",

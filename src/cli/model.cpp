@@ -2,9 +2,8 @@
 
 #include <thread>
 
-#include "cli/reply.hpp"
 #include "embedding/reranker.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::cli {
 

@@ -2,8 +2,6 @@
 
 // Downloading models and waiting for the index, with progress on the terminal.
 
-#include <chrono>
-
 #include "cli/connection.hpp"
 #include "cli/terminal.hpp"
 

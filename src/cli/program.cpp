@@ -1,16 +1,18 @@
+// Runs a command line, and completes one for a shell.
+
 #include "cli/program.hpp"
 
-#include "cli/setup/commands.hpp"
-#include "cli/views.hpp"
+#include <algorithm>
+#include <ranges>
+
+#include "cli/commands.hpp"
 #include "platform/this_process.hpp"
-#include "support/exceptions.hpp"
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/log.hpp"
 
 namespace memoor::cli {
 namespace {
 
+constexpr Option kJsonOption{"--json", "", "Print the reply as JSON"};
 constexpr int kFailed = 1;
 constexpr int kWrongUsage = 2;
 constexpr size_t kCurrentColumns = 400;
@@ -30,32 +32,114 @@ Result<> execute(const Arguments& arguments) {
   return flush_output();
 }
 
-}  // namespace
+std::vector<Command> all_commands();
 
-std::vector<Command> all_commands() {
-  std::vector<Command> commands;
-  for (const auto& group : {
-           std::vector{init_command()},
-           serve_commands(),
-           service_commands(),
-           mcp_commands(),
-           read_commands(),
-           write_commands(),
-           privacy_commands(),
-           std::vector{purge_command()},
-           review_commands(),
-           transfer_commands(),
-           access_commands(),
-           upkeep_commands(),
-           std::vector{doctor_command(), repair_command()},
-           completion_commands(),
-           file_commands(),
-           std::vector{tidy_command()},
-       }) {
-    commands.insert(commands.end(), group.begin(), group.end());
-  }
-  return commands;
+// Each shell's completion script only asks the program, so it never falls behind the commands.
+constexpr std::string_view kBash = R"sh(_memoor() {
+  mapfile -t COMPREPLY < <(memoor complete -- "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null | cut -f 1)
 }
+complete -o default -F _memoor memoor)sh";
+
+constexpr std::string_view kZsh = R"sh(#compdef memoor
+_memoor() {
+  local -a found=(${(f)"$(memoor complete -- "${(@)words[2,CURRENT]}" 2>/dev/null)"})
+  found=(${found/$'\t'/:})
+  if (( $#found )); then _describe memoor found; else _files; fi
+}
+if [[ $funcstack[1] == _memoor ]]; then _memoor "$@"; else compdef _memoor memoor; fi)sh";
+
+constexpr std::string_view kFish = R"sh(function __memoor_complete
+    set -l typed (commandline -ct)
+    memoor complete -- (commandline -opc)[2..] "$typed" 2>/dev/null
+end
+complete -c memoor -f -a '(__memoor_complete | string match -r ".+"; or __fish_complete_path (commandline -ct))')sh";
+
+Result<> print_script(const Context& context) {
+  const std::string shell = context.arguments.text("SHELL");
+  for (const auto& [name, script] : {std::pair{"bash", kBash}, {"zsh", kZsh}, {"fish", kFish}}) {
+    if (shell != name) continue;
+    print(script);
+    return {};
+  }
+  return fail(Code::invalid_request, fmt("There is no completion for {}.", quote(shell)), "Name bash, zsh or fish.");
+}
+
+/// Prints what the last word could become, each with a tab and its meaning. No output means a file or free text.
+Result<> complete(const Context& context) {
+  const std::string line = "memoor " + context.arguments.text("WORDS");
+  const auto words = split(line, ' ');
+  const std::string_view typed = words.back();
+  const auto commands = all_commands();
+
+  std::string family;
+  std::vector<Option> options(kGlobalOptions.begin(), kGlobalOptions.end());
+  bool wants_value = false;
+  for (const std::string_view word : std::span(words).first(words.size() - 1)) {
+    if (std::exchange(wants_value, false)) continue;
+    if (const auto option = std::ranges::find(options, word, &Option::name); option != options.end()) {
+      wants_value = !option->value.empty();
+    } else if (const auto command = std::ranges::find(commands, family + std::string(word), &Command::name);
+               command != commands.end()) {
+      family = fmt("{} ", command->name);
+      options.insert(options.begin(), command->options.begin(), command->options.end());
+    }
+  }
+  if (wants_value) return {};
+
+  const auto offer = [&](std::string_view word, std::string_view meaning) {
+    if (word.starts_with(typed)) print(fmt("{}\t{}", word, meaning));
+  };
+  if (typed.starts_with('-')) {
+    for (const Option& option : options) offer(option.name, option.help);
+    offer("--help", "Show the help");
+  }
+  for (const Command& command : commands) {
+    if (command.is_hidden || !command.name.starts_with(family)) continue;
+    if (const auto rest = command.name.substr(family.size()); !rest.contains(' ')) offer(rest, command.summary);
+  }
+  return {};
+}
+
+std::vector<Command> completion_commands() {
+  return {{.name = "completion",
+           .takes_json = false,
+           .summary = "Print the script that completes commands in bash, zsh or fish",
+           .operands = {"SHELL"},
+           .examples = "source <(memoor completion bash)\nmemoor completion fish | source",
+           .run = print_script},
+          {.name = "complete",
+           .is_hidden = true,
+           .takes_json = false,
+           .summary = "List what a word could become",
+           .operands = {"[WORDS...]"},
+           .run = complete}};
+}
+
+/// In the order that `--help` shows them.
+std::vector<Command> all_commands() {
+  std::vector<Command> all;
+  const auto add = [&](std::string_view heading, std::initializer_list<std::vector<Command>> lists) {
+    for (Command command : std::views::join(lists)) {
+      if (!command.is_hidden) command.heading = command.name.contains(' ') ? "Commands" : heading;
+      if (command.run != nullptr && command.takes_json) command.options.push_back(kJsonOption);
+      all.push_back(std::move(command));
+    }
+  };
+  add("Start", {{init_command()}, serve_commands(), service_commands(), mcp_commands()});
+  add("Read", {read_commands()});
+  add("Write", {write_commands(), privacy_commands()});
+  add("Review", {review_commands()});
+  add("Import and export", {transfer_commands()});
+  add("Access", {access_commands()});
+  add("Upkeep", {upkeep_commands(),
+                 {doctor_command(), repair_command()},
+                 completion_commands(),
+                 file_commands(),
+                 {tidy_command()}});
+  return all;
+}
+
+}  // namespace
 
 int run(std::vector<std::string> words) {
   make_new_files_private();

@@ -1,13 +1,61 @@
 #include <algorithm>
-#include <array>
 
+#include "cli/commands.hpp"
+#include "cli/connect/apps.hpp"
 #include "cli/model.hpp"
-#include "cli/views.hpp"
-#include "support/error_text.hpp"
-#include "support/format.hpp"
+#include "git/repository.hpp"
+#include "record/record.hpp"
 
 namespace memoor::cli {
 namespace {
+
+/// It never falls back to the `owner` role, because a hook whose token is gone must show nothing.
+Result<> act_as_app(const Context& context, std::string_view name) {
+  const App& app = *TRY(find_app(name));
+  const auto named = context.arguments.find("--file");
+  if (!named && app.file.empty()) {
+    return fail(Code::invalid_request, fmt("{} keeps its token in no file.", app.title), "Put it in MEMOOR_TOKEN.");
+  }
+  const Path path = named ? Path(*named) : TRY(local_path(app, app.file));
+  const std::string token = TRY(token_in(TRY(AppFile::open(path, *app.syntax)), app));
+  if (token.empty()) {
+    return fail(Code::unauthorized, fmt("{} holds no token for Memoor.", path.string()),
+                fmt("`memoor connect {} --write` adds one.", app.name));
+  }
+  context.connection.act_as(token);
+  return {};
+}
+
+void print_pack(const Json& pack) {
+  const std::string text = sanitize(text_of(pack, "text"));
+  print(std::string_view(text).substr(0, text.find_last_not_of('\n') + 1));
+  if (const std::string scopes = cell(pack, "scope_hints"); !scopes.empty()) eprint(fmt("Scopes to try: {}", scopes));
+}
+
+void print_for_hook(const Json& pack) {
+  Json answer = Json::object();
+  if (!member(pack, "memories").empty()) {
+    answer["hookSpecificOutput"] = {{"hookEventName", "SessionStart"},
+                                    {"additionalContext", sanitize(text_of(pack, "text"))}};
+  }
+  print(dump(answer));
+}
+
+Result<> print_context(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  if (const auto app = arguments.find("--as")) TRY(act_as_app(context, *app));
+  Json request = arguments.request();
+  if (const auto query = arguments.find("QUESTION")) {
+    request["query"] = *query;
+    TRY(prepare_search(context));
+  }
+  if (const auto scope = project_scope(".")) request.emplace("scope", *scope);
+  auto pack = context.connection.post("/v1/context", request);
+  if (!pack && pack.error().code == Code::unauthorized && arguments.has("--as")) {
+    pack.error().hint = fmt("`memoor connect {} --write --rotate` gives it a new one.", arguments.text("--as"));
+  }
+  return present(context, TRY(std::move(pack)), arguments.has("--hook") ? print_for_hook : print_pack);
+}
 
 using namespace std::chrono_literals;
 
@@ -55,11 +103,8 @@ Row memory_row(const Json& memory) {
 }
 
 Result<> list(const Context& context) {
-  return present_list(context, {"/v1/memory",
-                                "memories",
-                                "No memories. `memoor add` saves one.",
-                                {"ID", "RECORDED", "SCOPE", "TEXT"},
-                                memory_row});
+  return present_list(context, "/v1/memory", "memories", "No memories. `memoor add` saves one.",
+                      {"ID", "RECORDED", "SCOPE", "TEXT"}, memory_row);
 }
 
 void print_fields(const Json& memory) {
@@ -91,15 +136,27 @@ Result<> history(const Context& context) {
   });
 }
 
-Row domain_row(const Json& domain) {
-  return {cell(domain, "name"), cell(domain, "records"), cell(domain, "description")};
-}
-
 Result<> domains(const Context& context) {
-  return present_list(context, {"/v1/domains", "domains", "No domains.", {"DOMAIN", "RECORDS", "HOLDS"}, domain_row});
+  const auto row = [](const Json& one) {
+    return Row{cell(one, "name"), cell(one, "records"), cell(one, "description")};
+  };
+  return present_list(context, "/v1/domains", "domains", "No domains.", {"DOMAIN", "RECORDS", "HOLDS"}, row);
 }
 
 }  // namespace
+
+std::optional<std::string> project_scope(const Path& folder) {
+  const auto repository = git::find_repository(folder);
+  if (!repository) return std::nullopt;
+  // `site/.git` and `site/.bare` are named by their parent; a bare `site.git` or a submodule by itself.
+  const Path top = repository->filename().string().starts_with('.') ? repository->parent_path() : *repository;
+  std::error_code ignored;
+  if (std::filesystem::equivalent(top, get_env("HOME").value_or(""), ignored)) return std::nullopt;
+  std::string name = top.extension() == ".git" ? top.stem() : top.filename();
+  std::ranges::replace(name, ',', '-');
+  const auto scope = parse_scope(std::string(kProjectPrefix) + name);
+  return scope ? std::optional(*scope) : std::nullopt;
+}
 
 std::string memory_route(const Context& context) {
   return "/v1/memory/" + percent_encode(context.arguments.text("ID"));
@@ -135,7 +192,6 @@ std::vector<Option> filters_and(std::initializer_list<Option> more) {
 std::vector<Command> read_commands() {
   return {
       {.name = "search",
-       .group = "Read",
        .summary = "Find memories by meaning and by keyword",
        .operands = {"QUERY..."},
        .options = {{"--scope", "SCOPE", "Search this scope, with `user` and `global`", "scope"},
@@ -147,39 +203,44 @@ std::vector<Command> read_commands() {
                    {"--min-score", "0..1", "Leave out weaker matches; 0 leaves out none", "min_score"},
                    {"--max-tokens", "N", "Stop at about this much text", "max_tokens"},
                    {"--reasons", "", "Also show what each memory rests on", "reasons"},
-                   kLimitOption,
-                   kJsonOption},
+                   kLimitOption},
        .examples = "memoor search \"when is Alpha due?\"\n"
                    "memoor search 组件有什么要求 --scope project:site\n"
                    "memoor search deadline --as-of 2026-09-01 --json",
        .run = search},
-      context_command(),
+      {.name = "context",
+       .summary = "Print pinned preferences and this project's notes, for a model",
+       .operands = {"[QUESTION...]"},
+       .options = {{"--scope", "SCOPE", "By default, the project of this Git checkout", "scope"},
+                   {"--domains", "NAME,...", "Give these domains in place of the project's notes", "domains"},
+                   {"--max-tokens", "N", "The budget for the whole text; 2,000 by default", "max_tokens"},
+                   {"--privacy", "LEVEL", "Nothing more private than this; internal by default", "privacy"},
+                   {"--user", "ID", "This user's memories", "user_id"},
+                   {"--instructions", "", "Add how to write a transaction back, for a chat with no tools",
+                    "instructions"},
+                   {"--as", "CLIENT", "Use the token that `memoor connect` put in this client's file"},
+                   {"--file", "PATH", "That file, if not the usual one"},
+                   {"--hook", "", "Print the JSON that a start hook answers with"}},
+       .examples = "memoor context\n"
+                   "memoor context --scope project:site --max-tokens 500\n"
+                   "memoor context --instructions when is Alpha due",
+       .run = print_context},
       {.name = "list",
-       .group = "Read",
        .summary = "List memories, newest first",
-       .options = filters_and({kLimitOption, kCursorOption, kAllOption, kJsonOption}),
+       .options = filters_and({kLimitOption, kCursorOption, kAllOption}),
        .examples = "memoor list --scope project:site\nmemoor list --status archived --all",
        .run = list},
       {.name = "show",
-       .group = "Read",
        .summary = "Show one memory with all its fields",
        .operands = {"ID"},
-       .options = {kJsonOption},
        .examples = "memoor show project-alpha-deadline",
        .run = show},
       {.name = "history",
-       .group = "Read",
        .summary = "Show every version of a memory, newest first",
        .operands = {"ID"},
-       .options = {kJsonOption},
        .examples = "memoor history project-alpha-deadline",
        .run = history},
-      {.name = "domains",
-       .group = "Read",
-       .summary = "List the domains and what belongs in each",
-       .options = {kJsonOption},
-       .examples = "memoor domains",
-       .run = domains},
+      {.name = "domains", .summary = "List the domains and what belongs in each", .run = domains},
   };
 }
 

@@ -1,5 +1,4 @@
-#include "cli/views.hpp"
-#include "support/format.hpp"
+#include "cli/commands.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -58,9 +57,8 @@ Result<> review(const Context& context) {
   if (context.arguments.has("TRANSACTION")) {
     return present(context, TRY(connection.get(transaction_route(context))), print_transaction);
   }
-  const Json query = {{"status", "pending"}};
-  const Json pending = TRY(get_pages(connection, "/v1/transactions", query, "transactions", Pages::all));
-  const Json conflicts = TRY(get_pages(connection, "/v1/conflicts", Json::object(), "conflicts", Pages::all));
+  const Json pending = TRY(get_all_pages(connection, "/v1/transactions", {{"status", "pending"}}, "transactions"));
+  const Json conflicts = TRY(get_all_pages(connection, "/v1/conflicts", Json::object(), "conflicts"));
   return present(context,
                  {{"transactions", member(pending, "transactions")}, {"conflicts", member(conflicts, "conflicts")}},
                  print_review);
@@ -80,8 +78,8 @@ Result<> decide(const Context& context) {
 Result<> resolve(const Context& context) {
   Json request = context.arguments.request();
   request["ids"] = Json::array({context.arguments.text("ID"), context.arguments.text("OTHER")});
-  return present(context, TRY(context.connection.write("POST", "/v1/conflicts/resolve", request)),
-                 [](const Json& reply) { print_receipts(reply, Diffs::shown); });
+  return present_receipts(context, TRY(context.connection.write("POST", "/v1/conflicts/resolve", request)),
+                          Diffs::shown);
 }
 
 Row transaction_row(const Json& transaction) {
@@ -94,11 +92,8 @@ Row transaction_row(const Json& transaction) {
 }
 
 Result<> list_transactions(const Context& context) {
-  return present_list(context, {"/v1/transactions",
-                                "transactions",
-                                "No transactions.",
-                                {"TRANSACTION", "TIME", "STATUS", "CLIENT", "CHANGE"},
-                                transaction_row});
+  return present_list(context, "/v1/transactions", "transactions", "No transactions.",
+                      {"TRANSACTION", "TIME", "STATUS", "CLIENT", "CHANGE"}, transaction_row);
 }
 
 }  // namespace
@@ -106,53 +101,44 @@ Result<> list_transactions(const Context& context) {
 std::vector<Command> review_commands() {
   return {
       {.name = "review",
-       .group = "Review",
        .summary = "Show the proposals and conflicts that wait for you, or one transaction",
        .operands = {"[TRANSACTION]"},
-       .options = {kJsonOption},
        .examples = "memoor review\nmemoor review TRANSACTION",
        .run = review},
       {.name = "approve",
-       .group = "Review",
        .summary = "Apply a pending transaction exactly as `review` shows it",
        .operands = {"TRANSACTION"},
-       .options = {kReasonOption, kJsonOption},
+       .options = {kReasonOption},
        .examples = "memoor approve TRANSACTION",
        .run = decide},
       {.name = "reject",
-       .group = "Review",
        .summary = "Turn down a pending transaction",
        .operands = {"TRANSACTION"},
-       .options = {kReasonOption, kJsonOption},
+       .options = {kReasonOption},
        .examples = "memoor reject TRANSACTION --reason \"only a guess\"",
        .run = decide},
       {.name = "resolve",
-       .group = "Review",
        .summary = "End a conflict between two memories by keeping one or both",
        .operands = {"ID", "OTHER"},
        .options = {{"--keep", "ID|both", "What is true; a memory that is not kept is archived", "keep"},
                    {"--revisions", "REV,REV", "The two as you read them; by default, as `review` last showed them",
                     "expected_revisions"},
                    kReasonOption,
-                   kDryRunOption,
-                   kJsonOption},
+                   kDryRunOption},
        .examples = "memoor resolve limit-200 limit-20 --keep limit-200\nmemoor resolve shelf-a shelf-b --keep both",
        .run = resolve},
       {.name = "log",
-       .group = "Review",
        .summary = "List transactions, newest first",
        .options = {{"--status", "STATUS", "Only applied, pending or rejected", "status"},
                    kLimitOption,
                    kCursorOption,
-                   kAllOption,
-                   kJsonOption},
+                   kAllOption},
        .examples = "memoor log --limit 10",
        .run = list_transactions},
       {.name = "undo",
-       .group = "Review",
        .summary = "Take back a transaction with a new one; `log` shows their ids",
        .operands = {"TRANSACTION"},
-       .options = {kReasonOption, kDryRunOption, kJsonOption},
+       .options = {kReasonOption, kDryRunOption},
        .examples = "memoor undo TRANSACTION --dry-run",
        .run = decide},
   };

@@ -3,9 +3,6 @@
 // The description of a setting. Each group of settings has a file. A new group is declared here and listed in
 // settings.cpp.
 
-#include <string>
-#include <vector>
-
 #include "cli/config_file.hpp"
 #include "cli/settings.hpp"
 #include "support/fields.hpp"

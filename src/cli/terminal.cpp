@@ -8,7 +8,6 @@
 #include <iostream>
 
 #include "platform/this_process.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::cli {

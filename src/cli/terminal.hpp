@@ -3,7 +3,6 @@
 // Writing for a person. Results go to standard output; notes, progress and errors to standard error.
 
 #include <chrono>
-#include <string>
 #include <vector>
 
 #include "support/error.hpp"

@@ -1,12 +1,9 @@
 // `memoor import` and `memoor export`.
 
-#include <algorithm>
-
-#include "cli/views.hpp"
+#include "cli/commands.hpp"
 #include "importers/import.hpp"
 #include "platform/this_process.hpp"
 #include "record/layout.hpp"
-#include "support/format.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -92,13 +89,11 @@ Result<> import_path(const Context& context) {
     } else if (as_json) {
       event.erase("event");
       events[kind].push_back(std::move(event));
-    } else if (kind == "personal") {
-      progress.clear();
-      print(fmt("{} {}: {}", styled(Style::yellow, cell(event, "topic")), cell(event, "where"),
-                shorten(cell(event, "excerpt"), kSampleColumns)));
     } else {
+      const bool is_personal = kind == "personal";
       progress.clear();
-      print(fmt("{} {}: {}", styled(Style::yellow, kind), cell(event, "where"), cell(event, "cause")));
+      print(fmt("{} {}: {}", styled(Style::yellow, is_personal ? cell(event, "topic") : kind), cell(event, "where"),
+                is_personal ? shorten(cell(event, "excerpt"), kSampleColumns) : cell(event, "cause")));
     }
     return {};
   };
@@ -197,7 +192,6 @@ Result<> export_records(const Context& context) {
 std::vector<Command> transfer_commands() {
   return {
       {.name = "import",
-       .group = "Import and export",
        .summary = "Add memories from another tool's export, a folder of notes or a pasted list",
        .operands = {"PATH"},
        .options =
@@ -211,13 +205,12 @@ std::vector<Command> transfer_commands() {
             {"--privacy", "LEVEL", "Make everything at least this private", "privacy"},
             {"--open-personal", "", "Open health and money details to clients too; by default they become sensitive",
              "open_personal"},
-            {"--dry-run", "", "Say what would be added and skipped, and change nothing", "dry_run"},
-            kJsonOption},
+            {"--dry-run", "", "Say what would be added and skipped, and change nothing", "dry_run"}},
        .examples = "memoor import chatgpt-export.zip --dry-run\nmemoor import ~/journal --privacy sensitive\n"
                    "memoor import -",
        .run = import_path},
       {.name = "export",
-       .group = "Import and export",
+       .takes_json = false,
        .summary = "Print every memory as JSON lines, or write Markdown pages for a chat",
        .options =
            filters_and({{"--format", "NAME", "jsonl, which has everything; or markdown, which stops at internal"},

@@ -1,8 +1,6 @@
-#include "cli/views.hpp"
-
 #include <algorithm>
 
-#include "support/format.hpp"
+#include "cli/commands.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -20,12 +18,6 @@ std::string headline(const Json& receipt) {
   std::string verb = outcome;
   if (!verb.empty()) verb.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(verb.front())));
   return fmt("{} {} {}", styled(Style::green, verb), id, styled(Style::dim, fmt("({})", cell(receipt, "path"))));
-}
-
-void print_receipt(const Json& receipt, Diffs diffs) {
-  print(headline(receipt));
-  if (diffs == Diffs::shown) print_diff(text_of(receipt, "diff"));
-  print_related(receipt);
 }
 
 /// Each note once, however many receipts carry it.
@@ -55,6 +47,8 @@ std::string conclusion(const Json& reply, const Json& receipts) {
 
 }  // namespace
 
+std::string cell(const Json& object, std::string_view name) { return sanitize_line(text_of(object, name)); }
+
 Result<> present(const Context& context, const Json& reply, const std::function<void(const Json&)>& view) {
   if (context.arguments.has("--json")) {
     print(sanitize_json(dump(reply, 2)));
@@ -64,26 +58,32 @@ Result<> present(const Context& context, const Json& reply, const std::function<
   return flush_output();
 }
 
-Result<Json> get_pages(Connection& connection, std::string_view route, Json query, std::string_view name, Pages pages) {
-  if (pages == Pages::all && !query.contains("limit")) query["limit"] = 1'000;
-  Json whole = TRY(connection.get(route, query));
-  while (pages == Pages::all && !text_of(whole, "next_cursor").empty()) {
-    query["cursor"] = text_of(whole, "next_cursor");
+Result<Json> add_later_pages(Connection& connection, std::string_view route, Json query, std::string_view name,
+                             Json list) {
+  while (!text_of(list, "next_cursor").empty()) {
+    query["cursor"] = text_of(list, "next_cursor");
     const Json page = TRY(connection.get(route, query));
-    for (const Json& item : member(page, name)) whole[name].push_back(item);
-    whole["next_cursor"] = member(page, "next_cursor");
+    for (const Json& item : member(page, name)) list[name].push_back(item);
+    list["next_cursor"] = member(page, "next_cursor");
   }
-  return whole;
+  return list;
 }
 
-Result<> present_list(const Context& context, const ListView& view) {
-  const Pages pages = context.arguments.has("--all") ? Pages::all : Pages::one;
-  const Json list = TRY(get_pages(context.connection, view.route, context.arguments.request(), view.name, pages));
+Result<Json> get_all_pages(Connection& connection, std::string_view route, Json query, std::string_view name) {
+  query.emplace("limit", kMaxPageSize);
+  return add_later_pages(connection, route, query, name, TRY(connection.get(route, query)));
+}
+
+Result<> present_list(const Context& context, std::string_view route, std::string_view name,
+                      std::string_view when_empty, const Row& headings, Row (*row)(const Json& item)) {
+  const Json query = context.arguments.request();
+  const Json list = TRY(context.arguments.has("--all") ? get_all_pages(context.connection, route, query, name)
+                                                       : context.connection.get(route, query));
   return present(context, list, [&](const Json& reply) {
     std::vector<Row> rows;
-    for (const Json& item : member(reply, view.name)) rows.push_back(view.row(item));
-    if (rows.empty()) return eprint(view.when_empty);
-    print_table(view.headings, rows);
+    for (const Json& item : member(reply, name)) rows.push_back(row(item));
+    if (rows.empty()) return eprint(when_empty);
+    print_table(headings, rows);
     if (const std::string cursor = cell(reply, "next_cursor"); !cursor.empty()) {
       eprint(fmt("There are more. Add --all, or --cursor {}", shell_quote(cursor)));
     }
@@ -148,7 +148,11 @@ void print_related(const Json& receipt) {
 
 void print_receipts(const Json& reply, Diffs diffs) {
   const Json receipts = reply.contains("results") ? member(reply, "results") : Json::array({reply});
-  for (const Json& receipt : receipts) print_receipt(receipt, diffs);
+  for (const Json& receipt : receipts) {
+    print(headline(receipt));
+    if (diffs == Diffs::shown) print_diff(text_of(receipt, "diff"));
+    print_related(receipt);
+  }
   print_notes(receipts);
   print(conclusion(reply, receipts));
 }

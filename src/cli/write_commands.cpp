@@ -1,11 +1,9 @@
 #include <algorithm>
 
+#include "cli/commands.hpp"
 #include "cli/model.hpp"
-#include "cli/views.hpp"
 #include "platform/this_process.hpp"
 #include "record/request_file.hpp"
-#include "support/format.hpp"
-#include "support/text.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -104,12 +102,9 @@ Result<> forget(const Context& context) {
     return fail(Code::invalid_request, "Give either one memory's id, or a filter such as --scope.",
                 "`memoor list` shows ids, and `memoor forget --help` the filters.");
   }
-  if (!id) {
-    const Json receipts = TRY(context.connection.write("POST", "/v1/bulk/archive", request));
-    return present_receipts(context, receipts, Diffs::hidden);
-  }
-  const Json receipt = TRY(context.connection.write("DELETE", memory_route(context), request));
-  return present_receipts(context, receipt, diffs_if_dry_run(context));
+  const Json receipts = TRY(id ? context.connection.write("DELETE", memory_route(context), request)
+                               : context.connection.write("POST", "/v1/bulk/archive", request));
+  return present_receipts(context, receipts, id ? diffs_if_dry_run(context) : Diffs::hidden);
 }
 
 Result<> merge_scopes(const Context& context) {
@@ -125,7 +120,6 @@ Result<> merge_scopes(const Context& context) {
 std::vector<Command> write_commands() {
   return {
       {.name = "add",
-       .group = "Write",
        .summary = "Save a memory; - reads its text from standard input",
        .operands = {"TEXT..."},
        .options = {{"--scope", "SCOPE", "global (the default), user or project:NAME", "scope"},
@@ -149,28 +143,24 @@ std::vector<Command> write_commands() {
                    {"--target", "PAGE", "Write it into this page, such as domains/projects.md", "target"},
                    {"--on-similar", "ACTION", "If a close one exists: auto, keep, supersede or append", "on_similar"},
                    kReasonOption,
-                   kDryRunOption,
-                   kJsonOption},
+                   kDryRunOption},
        .examples = "memoor add \"The Alpha deadline is 2026-10-15\" --source \"planning meeting\"\n"
                    "memoor add 代码里统一用双引号 --kind preference --scope project:site\n"
                    "memoor add - --ttl 30d < note.txt",
        .run = add},
       {.name = "change",
-       .group = "Write",
        .summary = "Give a memory new text, and keep the old as superseded; - reads standard input",
        .operands = {"ID", "TEXT..."},
        .options = {{"--correct", "", "The old text was a mistake: replace it in place"},
                    {"--source", "TEXT", "Where the new text comes from", "source"},
                    kReasonOption,
-                   kDryRunOption,
-                   kJsonOption},
+                   kDryRunOption},
        .examples = "memoor change alpha-deadline \"The Alpha deadline is 2026-10-22\" --source \"status call\"",
        .run = change},
       {.name = "apply",
-       .group = "Write",
        .summary = "Apply a JSON transaction, or a list of them as one; - reads standard input",
        .operands = {"FILE"},
-       .options = {kDryRunOption, kJsonOption},
+       .options = {kDryRunOption},
        .examples =
            "memoor apply change.json --dry-run\n"
            "memoor apply - <<'END'\n"
@@ -180,7 +170,6 @@ std::vector<Command> write_commands() {
            "END",
        .run = apply},
       {.name = "forget",
-       .group = "Write",
        .summary = "Archive one memory, or all that match a filter",
        .operands = {"[ID]"},
        .options = {{"--scope", "SCOPE", "All in this scope", "scope"},
@@ -193,17 +182,15 @@ std::vector<Command> write_commands() {
                    {"--before", "DATE", "All recorded before then", "before"},
                    {"--include-pinned", "", "Let the filter take pinned memories too", "include_pinned"},
                    kReasonOption,
-                   kDryRunOption,
-                   kJsonOption},
+                   kDryRunOption},
        .examples =
            "memoor forget project-alpha-deadline\nmemoor forget --scope project:old --before 2026-01-01 --dry-run",
        .run = forget},
-      {.name = "scope", .group = "Write", .summary = "Merge one scope into another"},
+      {.name = "scope", .summary = "Merge one scope into another"},
       {.name = "scope merge",
-       .group = "Commands",
        .summary = "Move every memory of one scope into another, as one transaction",
        .operands = {"FROM", "INTO"},
-       .options = {kReasonOption, kDryRunOption, kJsonOption},
+       .options = {kReasonOption, kDryRunOption},
        .examples = "memoor scope merge project:lantern-app project:lantern",
        .run = merge_scopes},
   };

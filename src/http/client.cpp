@@ -4,9 +4,7 @@
 
 #include <array>
 
-#include "http/address.hpp"
 #include "platform/socket_path.hpp"
-#include "support/format.hpp"
 #include "support/version.hpp"
 
 namespace memoor::http {
@@ -107,12 +105,8 @@ class Transfer {
     return std::move(reply_);
   }
 
-  /// Where the reply redirects to, if it does.
-  std::optional<std::string> redirect() const {
-    const char* url = nullptr;
-    curl_easy_getinfo(easy_.get(), CURLINFO_REDIRECT_URL, &url);
-    return url != nullptr ? std::optional<std::string>(url) : std::nullopt;
-  }
+  /// Where the reply redirects to, or null.
+  const char* redirect() const { return info<const char*>(CURLINFO_REDIRECT_URL); }
 
  private:
   void configure() {
@@ -231,18 +225,12 @@ Result<Call> redirected(Call call, const Origin& from, int status, std::string u
 
 }  // namespace
 
-struct Client::State {
-  Owned<CURLM, curl_multi_cleanup> multi{curl_multi_init()};
-};
-
-Client::Client() {
+Client::Client() : multi_(nullptr, [](void* multi) { curl_multi_cleanup(multi); }) {
   [[maybe_unused]] static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-  state_ = std::make_unique<State>();
+  multi_.reset(curl_multi_init());
   // A stopped call must not wait for a name lookup.
-  curl_multi_setopt(state_->multi.get(), CURLMOPT_QUICK_EXIT, 1L);
+  curl_multi_setopt(multi_.get(), CURLMOPT_QUICK_EXIT, 1L);
 }
-
-Client::~Client() = default;
 
 Result<Reply> Client::send(const Call& call) {
   if (!is_token(call.method)) return fail(Code::invalid_request, "The method has a character that HTTP forbids.");
@@ -252,16 +240,16 @@ Result<Reply> Client::send(const Call& call) {
   for (int hop = 0;; ++hop) {
     const Call& current = next ? *next : call;
     const Origin origin = TRY(origin_of(current.url));
-    Transfer transfer(state_->multi.get(), current, origin);
+    Transfer transfer(multi_.get(), current, origin);
     Reply reply = TRY(transfer.run(deadline));
-    auto url = transfer.redirect();
-    if (!url || !call.follow_redirects) {
+    const char* url = transfer.redirect();
+    if (url == nullptr || !call.follow_redirects) {
       reply.redirect_headers = std::move(redirect_headers);
       return reply;
     }
     redirect_headers.append_range(reply.headers);
     if (hop == kMaxRedirects) return fail(Code::upstream_failed, fmt("{} redirected too many times.", origin.name()));
-    next = TRY(redirected(current, origin, reply.status, *std::move(url)));
+    next = TRY(redirected(current, origin, reply.status, url));
   }
 }
 

@@ -1,18 +1,20 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
-#include <memory>
 #include <stop_token>
-#include <string>
 
 #include "http/message.hpp"
 #include "platform/files.hpp"
-#include "support/error.hpp"
 
 namespace memoor::http {
 
-struct Reply;
+struct Reply {
+  int status = 0;
+  Headers headers;
+  std::string body;
+  /// The headers of the redirects that were followed to get here.
+  Headers redirect_headers;
+};
 
 struct Call {
   std::string method = "GET";
@@ -36,28 +38,19 @@ struct Call {
   size_t limit = SIZE_MAX;
 };
 
-struct Reply {
-  int status = 0;
-  Headers headers;
-  std::string body;
-  /// The headers of the redirects that were followed to get here.
-  Headers redirect_headers;
-};
-
 /// A blocking client that keeps its connections open, for one thread at a time. It verifies certificates and honours
 /// the usual proxy and certificate variables; loopback is never sent to a proxy.
 class Client {
  public:
   Client();
-  ~Client();
 
   /// Any status is a reply. No reply is `upstream_failed`, with the host and the cause, and a stopped call is
   /// `unavailable`. A redirect to another origin carries no header that could hold a credential, and no body.
   Result<Reply> send(const Call& call);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  /// curl's multi handle, which holds the open connections.
+  std::unique_ptr<void, void (*)(void*)> multi_;
 };
 
 }  // namespace memoor::http

@@ -20,12 +20,8 @@
 #include <set>
 
 #include "http/acceptors.hpp"
-#include "http/address.hpp"
 #include "http/worker_pool.hpp"
 #include "platform/this_process.hpp"
-#include "support/exceptions.hpp"
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/log.hpp"
 
 namespace memoor::http {
@@ -175,13 +171,11 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
     return std::move(current_->parser.get().body());
   }
 
-  Result<> begin(int status, const Headers& headers) override {
-    return send_result(wait_for(open_stream(status, headers)));
-  }
+  Result<> begin(int status, const Headers& headers) override { return wait_until_sent(open_stream(status, headers)); }
 
   Result<> write(std::string_view piece) override {
     if (!has_reply_body()) return fail(Code::unavailable, "This reply can have no body.");
-    return piece.empty() ? Result<>() : send_result(wait_for(send(piece, Part::piece)));
+    return piece.empty() ? Result<>() : wait_until_sent(send(piece, Part::piece));
   }
 
  private:
@@ -198,9 +192,9 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
     return asio::co_spawn(server_.io, std::move(task), asio::use_future).get();
   }
 
-  static Result<> send_result(ErrorCode error) {
-    if (error) return fail(Code::unavailable, "The client has left, or has stopped reading.");
-    return {};
+  Result<> wait_until_sent(Task<ErrorCode> task) {
+    return wait_for(std::move(task)) ? fail(Code::unavailable, "The client has left, or has stopped reading.")
+                                     : Result<>();
   }
 
   void enter(Phase phase) {
@@ -269,13 +263,9 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
     });
   }
 
-  Result<Response> run_handler() {
-    try {
-      return server_.handler(*this);
-    } catch (const std::exception& thrown) {
-      std::ignore = report_exception("A request", thrown);
-      return fail(Code::internal, "The request failed unexpectedly.");
-    }
+  Result<Response> run_handler() try { return server_.handler(*this); } catch (const std::exception& thrown) {
+    std::ignore = report_exception("A request", thrown);
+    return fail(Code::internal, "The request failed unexpectedly.");
   }
 
   void watch_for_hang_up() {

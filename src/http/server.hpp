@@ -3,17 +3,11 @@
 // An HTTP/1.1 server. One thread does all the waiting on sockets; each request's handler runs on a thread of its own
 // and may block for as long as it needs.
 
-#include <chrono>
 #include <functional>
-#include <memory>
-#include <optional>
 #include <stop_token>
-#include <string>
 
 #include "http/message.hpp"
 #include "platform/files.hpp"
-#include "support/error.hpp"
-#include "support/json_fwd.hpp"
 
 namespace memoor::http {
 

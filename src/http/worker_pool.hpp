@@ -1,10 +1,9 @@
 #pragma once
 
-#include <chrono>
-#include <condition_variable>
 #include <functional>
 #include <list>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "support/error.hpp"
@@ -21,12 +20,36 @@ class WorkerPool {
   explicit WorkerPool(std::chrono::milliseconds idle_timeout) : idle_timeout_(idle_timeout) {}
 
   /// Waits for the jobs that are running.
-  ~WorkerPool();
+  ~WorkerPool() {
+    Lock lock(mutex_);
+    stopping_ = true;
+    for (Worker& worker : workers_) worker.wake.notify_one();
+    retired_.wait(lock, [this]() REQUIRES(mutex_) { return workers_.empty(); });
+  }
 
   /// `unavailable` if the system gives no more threads.
-  Result<> run(Job job);
+  Result<> run(Job job) {
+    const Lock lock(mutex_);
+    if (idle_.empty()) {
+      const auto worker = workers_.emplace(workers_.end());
+      try {
+        worker->thread = std::jthread([this, worker] { work(worker); });
+      } catch (const std::system_error&) {
+        workers_.erase(worker);
+        return fail(Code::unavailable, "The server cannot start another thread.", "Try again in a moment.");
+      }
+      idle_.push_back(worker);
+    }
+    idle_.back()->job = std::move(job);
+    idle_.back()->wake.notify_one();
+    idle_.pop_back();
+    return {};
+  }
 
-  size_t threads() const;
+  size_t threads() const {
+    const Lock lock(mutex_);
+    return workers_.size();
+  }
 
  private:
   struct Worker {
@@ -36,7 +59,21 @@ class WorkerPool {
   };
   using WorkerIterator = std::list<Worker>::iterator;
 
-  void work(WorkerIterator worker);
+  void work(WorkerIterator worker) {
+    std::jthread previous;
+    Lock lock(mutex_);
+    while (worker->job) {
+      lock.unlock();
+      std::exchange(worker->job, nullptr)();
+      lock.lock();
+      idle_.push_back(worker);
+      worker->wake.wait_for(lock, idle_timeout_, [&]() REQUIRES(mutex_) { return worker->job || stopping_; });
+    }
+    std::erase(idle_, worker);
+    previous = std::exchange(last_retired_, std::move(worker->thread));
+    workers_.erase(worker);
+    retired_.notify_one();
+  }
 
   std::chrono::milliseconds idle_timeout_;
   mutable Mutex mutex_;

@@ -17,7 +17,6 @@
 #include <thread>
 
 #include "platform/this_process.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

@@ -6,8 +6,6 @@
 #include <optional>
 #include <set>
 #include <span>
-#include <string>
-#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -106,5 +104,23 @@ std::optional<std::string> get_env(const char* name);
 /// Memoor's folder in the user's cache folder, and in the user's data folder.
 Path cache_folder();
 Path data_folder();
+
+/// Whether a name matches a shell pattern with `*`, `?` and `[...]`. A slash is an ordinary character.
+bool matches_wildcard(const std::string& pattern, const std::string& name);
+
+// These are for replacing a file that another program may be saving.
+
+/// Renames a file. Gives false if `from` is missing or `to` exists.
+Result<bool> rename_no_replace(const Path& from, const Path& to);
+
+/// Swaps two files atomically. The error is `std::errc::not_supported` if the file system cannot do that.
+std::error_code exchange_files(const Path& one, const Path& other);
+
+/// Whether any process has the file open for writing. Only Linux can tell, and only on a local disk. The portable code
+/// recognises one case: a file that an editor has just emptied in order to write it again.
+bool is_open_for_writing(const Path& path);
+
+/// Asks Linux to start writing the file to the disk. It does not wait.
+void start_writeback(const Descriptor& file);
 
 }  // namespace memoor

@@ -3,10 +3,7 @@
 #include <algorithm>
 
 #include "record/header.hpp"
-#include "record/page.hpp"
 #include "record/yaml.hpp"
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

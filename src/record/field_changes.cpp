@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "record/policy.hpp"
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

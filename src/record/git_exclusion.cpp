@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "record/adoption.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "record/secrets.hpp"
-#include "record/sync_copies.hpp"
-#include "support/format.hpp"
+#include "record/starter.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -39,10 +37,6 @@ Problem formerly_private_problem(std::string path, int line, Privacy level) {
           .line = line,
           .message = fmt("This was `{}`, so it stays out of Git until the owner opens it.", name_of(level)),
           .awaits_opening = true};
-}
-
-int line_at(std::string_view text, size_t offset) {
-  return std::max(1, static_cast<int>(split_at_line_ends(text.substr(0, offset + 1)).size()));
 }
 
 std::optional<Problem> secret_problem(const std::string& path, std::string_view text) {

@@ -4,6 +4,7 @@
 
 #include "record/page.hpp"
 #include "record/policy.hpp"
+#include "text/lines.hpp"
 
 namespace memoor {
 
@@ -20,8 +21,5 @@ Problem formerly_private_problem(std::string path, int line, Privacy level);
 
 /// The highest level that any line sets, inside or outside a header.
 Privacy highest_privacy_marker(std::string_view text);
-
-/// The number of the line that a byte is on.
-int line_at(std::string_view text, size_t offset);
 
 }  // namespace memoor

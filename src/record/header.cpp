@@ -3,14 +3,11 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <bitset>
 #include <charconv>
 
 #include "record/field_changes.hpp"
 #include "record/policy.hpp"
 #include "record/yaml.hpp"
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -177,7 +174,9 @@ class HeaderReader {
       fault(at, fmt("The value of {} {}.", field != nullptr ? fmt("`{}`", field->name) : "this key", flaw),
             affects_access);
     };
-    if (field != nullptr ? mark_given(*field) : others_.contains(member.key)) return report_value("is given twice");
+    const bool is_repeat =
+        field != nullptr ? std::exchange(given_[field - kRecordFields.data()], true) : others_.contains(member.key);
+    if (is_repeat) return report_value("is given twice");
     if (member.loose) report_value("must follow an ASCII colon and a space");
 
     if (const auto typed = trim(member.typed); is_placeholder(typed) && !mentions_access_field(typed)) {
@@ -231,19 +230,11 @@ class HeaderReader {
     return read_yaml(text);
   }
 
-  /// Marks the field as given, and returns whether it had been given before.
-  bool mark_given(const RecordField& field) {
-    const auto position = static_cast<size_t>(&field - kRecordFields.data());
-    const bool before = given_[position];
-    given_[position] = true;
-    return before;
-  }
-
   std::string_view path_;
   bool has_id_;
   ParsedHeader result_;
   Json others_;
-  std::bitset<kRecordFields.size()> given_;
+  std::array<bool, kRecordFields.size()> given_{};
   Privacy minimum_privacy_ = Privacy::open;
   bool has_access_fault_ = false;
   bool has_status_fault_ = false;
@@ -261,15 +252,9 @@ std::string escape_tag_hashes(std::string yaml, const RecordField& field) {
 std::string yaml_of(const std::string& text) { return text.empty() ? "" : yaml_text(text); }
 std::string yaml_of(const List& list) { return list.empty() ? "" : yaml_value(list); }
 std::string yaml_of(const std::optional<Timestamp>& time) { return time ? format_timestamp(*time) : ""; }
-
-template <class T>
-std::string yaml_of(const T& value) {
-  if constexpr (Named<T>) {
-    return std::string(name_of(value));
-  } else {
-    return fmt("{}", value);
-  }
-}
+std::string yaml_of(Named auto value) { return std::string(name_of(value)); }
+std::string yaml_of(double number) { return fmt("{}", number); }
+std::string yaml_of(bool flag) { return flag ? "true" : "false"; }
 
 }  // namespace
 

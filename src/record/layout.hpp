@@ -2,8 +2,7 @@
 
 // Which paths of a vault hold records, and what they are called. Paths are relative, with `/`.
 
-#include <string>
-#include <string_view>
+#include <optional>
 
 #include "support/error.hpp"
 
@@ -38,5 +37,20 @@ std::string folder_of_domain(std::string_view domain);
 /// A readable file name, without extension, made from the start of the text: folded, never empty, at most 80 bytes,
 /// and valid on Windows and macOS.
 std::string file_stem(std::string_view text);
+
+// These recognise editors' backups, and the conflict copies that sync tools such as Dropbox and Syncthing make.
+
+/// Whether the name of the file, or of a folder above it, has a sync tool's conflict mark.
+bool is_sync_copy(std::string_view path);
+
+/// Whether an editor keeps the file as an earlier draft of a page.
+bool is_editor_backup(std::string_view path);
+
+/// The original's path, if this path looks like a copy. Ambiguous names such as `Health 2.md` count as copies too.
+std::optional<std::string> original_of(std::string_view path);
+
+inline constexpr std::string_view kSyncCopyAdvice =
+    "A sync tool left this copy after a conflict, so it is left out. Move what you need to the original, and delete "
+    "it.";
 
 }  // namespace memoor

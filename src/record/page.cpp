@@ -6,10 +6,8 @@
 #include <unordered_map>
 
 #include "record/header.hpp"
-#include "record/markdown.hpp"
 #include "record/starter.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
 

@@ -2,11 +2,6 @@
 
 // The Markdown form of records. A page is one file; a block is the text of one record in it.
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "record/record.hpp"
 
 namespace memoor {

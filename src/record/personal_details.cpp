@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -136,44 +135,30 @@ constexpr std::string_view kFiguresOfSpeech =
 
 constexpr size_t kExcerptBytes = 200;
 
-struct TopicWording {
-  PersonalTopic topic;
-  RE2 anywhere;
-  /// Matches a whole title or tag.
-  RE2 label;
-};
-
 std::string either_language(std::string_view english, std::string_view chinese) {
   return fmt(R"(\b(?:{})\b|{})", english, chinese);
 }
 
-const std::array<TopicWording, 2>& topic_wordings() {
-  static const std::array<TopicWording, 2> wordings = {{
-      {PersonalTopic::health, {either_language(kHealthInEnglish, kHealthInChinese)}, {kHealthLabels}},
-      {PersonalTopic::money, {either_language(kMoneyInEnglish, kMoneyInChinese)}, {kMoneyLabels}},
-  }};
-  return wordings;
-}
-
 std::optional<PersonalTopic> topic_of_sentence(std::string_view sentence) {
+  static const RE2 health(either_language(kHealthInEnglish, kHealthInChinese)),
+      money(either_language(kMoneyInEnglish, kMoneyInChinese));
   static const RE2 figures(kFiguresOfSpeech), with_amount(kMoneyWithAmount), with_currency(kMoneyWithCurrency),
       currency(kAmountWithCurrency), other_amount(kOtherAmount);
   std::string text = fold(sentence);
   RE2::GlobalReplace(&text, figures, " ");
-  for (const TopicWording& wording : topic_wordings()) {
-    if (RE2::PartialMatch(text, wording.anywhere)) return wording.topic;
-  }
   const auto has = [&](const RE2& pattern) { return RE2::PartialMatch(text, pattern); };
+  if (has(health)) return PersonalTopic::health;
+  if (has(money)) return PersonalTopic::money;
   if (has(with_amount) && (has(currency) || has(other_amount))) return PersonalTopic::money;
   if (has(with_currency) && has(currency)) return PersonalTopic::money;
   return std::nullopt;
 }
 
 std::optional<PersonalTopic> topic_of_label(std::string_view label) {
+  static const RE2 health(kHealthLabels), money(kMoneyLabels);
   const std::string text = fold(trim(label));
-  for (const TopicWording& wording : topic_wordings()) {
-    if (RE2::FullMatch(text, wording.label)) return wording.topic;
-  }
+  if (RE2::FullMatch(text, health)) return PersonalTopic::health;
+  if (RE2::FullMatch(text, money)) return PersonalTopic::money;
   return topic_of_sentence(label);
 }
 

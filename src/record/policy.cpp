@@ -1,13 +1,14 @@
 #include "record/policy.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <ranges>
 #include <utility>
 
 #include "record/layout.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
+#include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -20,6 +21,8 @@ constexpr auto kOwnFolders =
 bool within(std::string_view path, std::string_view folder) {
   return folder.empty() || (path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/'));
 }
+
+bool is_same_path(std::string_view one, std::string_view other) { return fold(one) == fold(other); }
 
 /// The domain and the privacy of a folded path, each from the most specific rule that gives one.
 FolderRule rule_for(std::string_view path, const Policy& policy) {
@@ -95,12 +98,28 @@ std::string_view review_rule_reason(ReviewRule rule, const Record* before, const
   return {};
 }
 
+/// The first of `a`, `a/b` and `a/b/c.md` that passes the test. The test receives the case-folded path.
+template <class Test>
+std::optional<std::string> first_matching_prefix(std::string_view page, const Test& test) {
+  for (size_t end = 0; end < page.size();) {
+    end = std::min(page.find('/', end + 1), page.size());
+    if (test(fold(page.substr(0, end)))) return std::string(page.substr(0, end));
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string as_rule_path(std::string_view typed) {
   std::vector<std::string_view> parts = split(typed, '/');
   std::erase_if(parts, [](std::string_view part) { return part.empty() || part == "."; });
   return join(parts, "/");
+}
+
+bool is_valid_rule_path(std::string_view path) {
+  const auto is_invalid = [](std::string_view part) { return trim(part) != part || part == "." || part == ".."; };
+  return !path.empty() && is_utf8(path) && path.find_first_of("*?\\\r\n") == std::string_view::npos &&
+         std::ranges::none_of(split(path, '/'), is_invalid);
 }
 
 bool is_path_under(std::string_view path, std::string_view folder) { return within(fold(path), fold(folder)); }
@@ -130,6 +149,26 @@ Policy fail_closed_policy(const Policy& last_good) {
     if (!own && rule.privacy) rule.privacy = std::max(*rule.privacy, Privacy::sensitive);
   }
   return closed;
+}
+
+Policy with_fallback_policy(Policy policy, const Policy& fallback) {
+  if (!policy.adopted) policy.adopted = fallback.adopted;
+  if (policy.ignore.empty()) policy.ignore = fallback.ignore;
+  for (const FolderRule& rule : fallback.folders) {
+    const auto overrules = [&](const FolderRule& one) { return one.privacy && is_same_path(one.path, rule.path); };
+    if (std::ranges::none_of(policy.folders, overrules)) policy.folders.push_back(rule);
+  }
+  return policy;
+}
+
+Privacy privacy_of_root_page(std::string_view path, const Policy& policy) {
+  Privacy level = Privacy::open;
+  for (const auto* rules : {&policy.folders, &policy.kept_rules}) {
+    for (const FolderRule& rule : *rules) {
+      if (rule.privacy && is_same_path(rule.path, path)) level = std::max(level, *rule.privacy);
+    }
+  }
+  return level;
 }
 
 std::optional<Privacy> parse_privacy(std::string_view text) {
@@ -223,6 +262,22 @@ std::optional<std::string> review_reason(const Policy& policy, const ReviewSubje
     if (touches(subject, fold(folder))) return fmt("writes to {} need approval", folder.empty() ? "the vault" : folder);
   }
   return std::nullopt;
+}
+
+std::optional<std::string> find_numbered_copy(std::string_view page, std::string_view rule_path) {
+  const std::string rule = fold(rule_path);
+  return first_matching_prefix(page, [&](const std::string& prefix) {
+    return prefix.starts_with(rule) && original_of(prefix + ".md") == rule + ".md";
+  });
+}
+
+std::optional<std::string> find_intended_path(std::string_view page, std::string_view rule_path) {
+  const std::filesystem::path rule = fold(rule_path);
+  return first_matching_prefix(page, [&](const std::filesystem::path& prefix) {
+    if (prefix.filename() == rule.filename() || prefix == rule.string() + ".md") return true;
+    return prefix.parent_path() == rule.parent_path() && prefix.extension() == rule.extension() &&
+           is_mistyped(rule.stem().string(), prefix.stem().string());
+  });
 }
 
 }  // namespace memoor

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <set>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "record/record.hpp"
 
@@ -62,8 +58,17 @@ struct Policy {
 /// good folder rules stay, and notes outside Memoor's own folders count as sensitive.
 Policy fail_closed_policy(const Policy& last_good);
 
+/// Takes `adopted`, `ignore` and the folder rules from `fallback`, wherever `policy` does not set them.
+Policy with_fallback_policy(Policy policy, const Policy& fallback);
+
+/// The level of INDEX.md or POLICY.md: `public` unless a rule names exactly that file.
+Privacy privacy_of_root_page(std::string_view path, const Policy& policy);
+
 /// Normalises a path for use in a rule: no slash at either end, and empty for the whole vault.
 std::string as_rule_path(std::string_view typed);
+
+/// Whether a rule in POLICY.md can name this path.
+bool is_valid_rule_path(std::string_view path);
 
 /// Whether a path is the folder or lies under it, in any letter case. An empty folder is the whole vault.
 bool is_path_under(std::string_view path, std::string_view folder);
@@ -100,5 +105,24 @@ struct ReviewSubject {
 /// Why the write waits for the owner, such as "it changes a pinned record"; nothing if it need not. A folder rule also
 /// covers its domain's records wherever they lie. Lowering privacy always waits.
 std::optional<std::string> review_reason(const Policy& policy, const ReviewSubject& subject);
+
+// These find paths that a folder rule does not cover, but that its author probably meant it to cover.
+
+/// The folder above `page` that is named like a copy of the rule's, such as `Diary 2` or `Diary (1)` for `Diary`.
+std::optional<std::string> find_numbered_copy(std::string_view page, std::string_view rule_path);
+
+/// For a rule that matches nothing: `page`, or a folder above it, if the rule was probably meant for that path. It
+/// has the rule's name in another folder, or its name differs from the rule's only by `.md` or by a typo.
+std::optional<std::string> find_intended_path(std::string_view page, std::string_view rule_path);
+
+/// Raise it, and `memoor_format` in the starter policy, with any change that an older Memoor would misread.
+inline constexpr int kVaultFormat = 1;
+
+/// Refuses the text of a POLICY.md whose `memoor_format` is above `kVaultFormat`. The default is format 1.
+Result<> check_vault_format(std::string_view policy);
+
+/// Reads the front matter of POLICY.md. A missing key keeps its default. Unlike a note's header it is read strictly,
+/// because a wrong guess could expose private notes: anything unknown is an error that names the line.
+Result<Policy> parse_policy(std::string_view text);
 
 }  // namespace memoor

@@ -1,14 +1,10 @@
-#include "record/policy_file.hpp"
-
 #include <re2/re2.h>
 
 #include <algorithm>
 
 #include "record/layout.hpp"
-#include "record/markdown.hpp"
+#include "record/policy.hpp"
 #include "record/yaml.hpp"
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -28,6 +24,8 @@ constexpr std::string_view kHeaderHint = "Start the file with its settings, betw
 std::unexpected<Error> refuse_line(size_t at, std::string_view cause, std::string hint) {
   return fail(Code::unreadable_file, fmt("{}, line {}: {}.", kPolicyPath, at + 1, cause), std::move(hint));
 }
+
+Json as_list(const Json& value) { return value.is_array() ? value : Json::array({value}); }
 
 /// Reads one top-level key into the policy.
 class SettingReader {
@@ -95,19 +93,15 @@ class SettingReader {
   Result<> read_review(const Json& value) {
     policy_.review.clear();
     policy_.review_folders.clear();
-    if (!value.is_array()) return add_review_items(value);
-    for (const Json& item : value) TRY(add_review_items(item));
-    return {};
-  }
-
-  Result<> add_review_items(const Json& value) {
-    const std::string words = TRY(text(value));
-    for (const auto piece : split(words, ',')) {
-      const std::string_view word = trim(piece);
-      if (word.contains('/')) {
-        policy_.review_folders.push_back(TRY(folder(word)));
-      } else {
-        policy_.review.insert(TRY(choice<ReviewRule>(word, "Write a folder with a slash, such as `decisions/`.")));
+    for (const Json& item : as_list(value)) {
+      const std::string words = TRY(text(item));
+      for (const auto piece : split(words, ',')) {
+        const std::string_view word = trim(piece);
+        if (word.contains('/')) {
+          policy_.review_folders.push_back(TRY(folder(word)));
+        } else {
+          policy_.review.insert(TRY(choice<ReviewRule>(word, "Write a folder with a slash, such as `decisions/`.")));
+        }
       }
     }
     return {};
@@ -119,9 +113,7 @@ class SettingReader {
   }
 
   Result<> read_ignore(const Json& value) {
-    for (const Json& item : value.is_array() ? value : Json::array({value})) {
-      policy_.ignore.push_back(TRY(folder(TRY(text(item)))));
-    }
+    for (const Json& item : as_list(value)) policy_.ignore.push_back(TRY(folder(TRY(text(item)))));
     return {};
   }
 

@@ -2,13 +2,12 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "record/field_changes.hpp"
-#include "record/field_table.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
 
@@ -17,17 +16,19 @@ namespace {
 
 Json json_of(const std::string& text) { return text.empty() ? Json() : Json(text); }
 Json json_of(const std::optional<Timestamp>& time) { return time ? Json(format_timestamp(*time)) : Json(); }
-
-template <class T>
-Json json_of(const T& value) {
-  if constexpr (Named<T>) {
-    return name_of(value);
-  } else {
-    return value;
-  }
-}
+Json json_of(const Named auto& value) { return name_of(value); }
+Json json_of(const auto& value) { return value; }
 
 }  // namespace
+
+const RecordField* find_record_field(std::string_view key) {
+  const auto same = [](char typed, char known) {
+    return known == '_' ? typed == '_' || typed == '-' || typed == ' ' : typed == known || typed == known - 'a' + 'A';
+  };
+  const auto* found = std::ranges::find_if(
+      kRecordFields, [&](const RecordField& field) { return std::ranges::equal(key, field.name, same); });
+  return found == kRecordFields.end() ? nullptr : found;
+}
 
 Json other_fields_of(const Record& record) {
   if (record.other_fields.empty()) return Json::object();
@@ -82,6 +83,8 @@ std::string normalize_content(std::string_view text) {
   text.remove_prefix(text.find_last_of("\r\n", lead) + 1);
   return with_line_ends(text, "\n");
 }
+
+std::string text_key(std::string_view content) { return sha256(compose(trim(content))).substr(0, 32); }
 
 std::string repeat_key(std::string_view content) { return sha256(folded_words(content)).substr(0, 32); }
 

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "support/json_fwd.hpp"
+#include "support/json.hpp"
 #include "support/names.hpp"
 #include "support/time.hpp"
 
@@ -124,6 +120,10 @@ Result<std::string> parse_user_id(std::string_view text);
 
 /// Gives the text `\n` line ends, and removes blank lines at its start and white space at its end.
 std::string normalize_content(std::string_view text);
+
+/// A hash of the exact text, ignoring only Unicode composition and outer white space. Ids in users' vaults are made
+/// from this hash, so it must never change.
+std::string text_key(std::string_view content);
 
 /// A lookup key for possible duplicates: texts for which `same_words` is true have the same key.
 std::string repeat_key(std::string_view content);

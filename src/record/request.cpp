@@ -1,11 +1,7 @@
-#include "record/request.hpp"
-
 #include <algorithm>
 
 #include "record/field_changes.hpp"
 #include "record/layout.hpp"
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -203,9 +199,7 @@ Result<> read_id_and_revision(const RawItem& raw, Transaction& transaction) {
     if (adds || raw.form == Form::removal) return {};
     return fail(Code::revision_required, fmt("{} needs `expected_revision`.", name_of(transaction.operation)), kHint);
   }
-  if (!is_revision(revision)) {
-    return invalid("`expected_revision` must be 7 to 64 hex digits.", kHint);
-  }
+  if (!is_revision(revision)) return invalid("`expected_revision` must be 7 to 64 hex digits.", kHint);
   transaction.expected_revision = revision;
   return {};
 }

@@ -8,8 +8,6 @@
 #include "record/layout.hpp"
 #include "record/submission.hpp"
 #include "support/crypto.hpp"
-#include "support/error_text.hpp"
-#include "support/format.hpp"
 #include "support/json_scanner.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"

@@ -5,7 +5,6 @@
 #include "record/page.hpp"
 #include "record/policy.hpp"
 #include "record/transaction.hpp"
-#include "support/json.hpp"
 
 namespace memoor {
 

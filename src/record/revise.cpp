@@ -1,13 +1,10 @@
-#include "record/revise.hpp"
-
 #include <re2/re2.h>
 
 #include <algorithm>
 
 #include "record/field_changes.hpp"
-#include "support/calendar.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
+#include "support/time.hpp"
 
 namespace memoor {
 namespace {

@@ -8,7 +8,6 @@
 #include <ranges>
 #include <utility>
 
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -369,6 +368,17 @@ std::vector<SecretFinding> spans_to_mask(std::string_view text) {
   return merge_overlaps(std::move(spans));
 }
 
+Result<> refuse_secrets_in(std::string_view name, const Json& value) {
+  if (name == "old_value" || name == "expected_revision") return {};
+  if (value.is_string()) return refuse_secret(name, value.get_ref<const std::string&>());
+  if (value.is_number_integer()) return refuse_secret(name, dump(value));
+  if (!value.is_structured()) return {};
+  for (auto member = value.begin(); member != value.end(); ++member) {
+    TRY(refuse_secrets_in(value.is_object() ? member.key() : name, *member));
+  }
+  return {};
+}
+
 }  // namespace
 
 std::optional<SecretFinding> find_secret(std::string_view text) {
@@ -413,6 +423,18 @@ std::optional<std::string> restore_secrets(std::string_view edited, std::string_
     return after != found.begin() && after[-1].offset + after[-1].length >= secret.offset + secret.length;
   };
   return std::ranges::all_of(placed, is_masked) ? std::optional(std::move(restored)) : std::nullopt;
+}
+
+Result<> refuse_secret(std::string_view name, std::string_view text) {
+  const auto secret = find_secret(text);
+  if (!secret) return {};
+  return fail(Code::secret_detected, fmt("`{}` holds {}, so nothing was saved.", name, secret->kind),
+              "Store a pointer in its place, such as where the secret is kept.");
+}
+
+Result<> refuse_secrets(const Json& request, std::string_view key) {
+  TRY(refuse_secrets_in("request", request));
+  return refuse_secret("Idempotency-Key", key);
 }
 
 }  // namespace memoor

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <string_view>
+
+#include "support/json.hpp"
 
 namespace memoor {
 
@@ -27,5 +27,12 @@ bool has_mask(std::string_view text);
 /// Puts the secrets of `original` back into an edited copy of its masked text. Returns nothing if a secret would no
 /// longer be detected, for example because the edit removed the word `password` before it.
 std::optional<std::string> restore_secrets(std::string_view edited, std::string_view original);
+
+/// `secret_detected` if the text holds a secret. The error calls the text `name`.
+Result<> refuse_secret(std::string_view name, std::string_view text);
+
+/// The same for every text in a request, and for its idempotency key. Members that only quote stored text are skipped,
+/// so that a request can edit a secret out.
+Result<> refuse_secrets(const Json& request, std::string_view key = {});
 
 }  // namespace memoor

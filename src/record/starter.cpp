@@ -1,9 +1,12 @@
 #include "record/starter.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "record/layout.hpp"
-#include "support/format.hpp"
+#include "record/page.hpp"
+#include "record/yaml.hpp"
+#include "support/text.hpp"
 
 namespace memoor {
 namespace {
@@ -151,7 +154,17 @@ std::string advice_for(const StarterDomain& domain) {
       domain.holds);
 }
 
-std::string domain_page(const StarterDomain& domain) { return fmt("# {}{}\n", domain.heading, advice_for(domain)); }
+constexpr std::string_view kAdoptionSettings = R"(
+# This vault had notes of its own. They count as sensitive, so AI clients do not see them, until you open their folder
+# with a line under `folders` above, indented by two spaces, such as `Projects: internal`. `/: internal` opens all.
+#
+# While this says `held`, none of those notes is committed and nothing is pushed. With `released`, the notes in opened
+# folders are committed, and sync may push this repository with all of its history.
+adopted: held
+
+# Folders and pages that are neither searched nor committed.
+ignore:
+)";
 
 }  // namespace
 
@@ -174,7 +187,8 @@ std::vector<std::pair<std::string, std::string>> starter_files() {
   const auto keep = [&](std::string_view folder) { files.emplace_back(fmt("{}/.gitkeep", folder), ""); };
   for (const auto& domain : kDomains) {
     const std::string folder = folder_of_domain(domain.name);
-    if (!domain.heading.empty()) files.emplace_back(folder + ".md", domain_page(domain));
+    if (!domain.heading.empty())
+      files.emplace_back(folder + ".md", fmt("# {}{}\n", domain.heading, advice_for(domain)));
     keep(folder);
   }
   keep(kRetiredFolder);
@@ -187,6 +201,34 @@ std::string starter_text(std::string_view path) {
     if (name == path) return std::move(text);
   }
   return {};
+}
+
+bool is_users_note(std::string_view path, std::string_view text) {
+  if (!is_in_memoor_folder(path)) return true;
+  const Page page = parse_page(path, text);
+  if (page.entries.empty()) return !page.problems.empty();
+  // Other programs give their notes an `id` too.
+  const bool needs_domain = !path.starts_with("domains/");
+  return std::ranges::any_of(page.entries, [&](const PageEntry& entry) {
+    return entry.plain || (needs_domain && entry.record.domain.empty());
+  });
+}
+
+std::string adoption_policy(std::span<const std::string> closed, std::span<const std::string> ignored) {
+  std::string settings;
+  if (!closed.empty())
+    settings += "  # Yours, in places that Memoor uses too. Change a level to `internal` to open it.\n";
+  std::set<std::string> named;
+  for (const std::string& path : closed) {
+    if (named.insert(fold(path)).second) settings += fmt("  {}: sensitive\n", yaml_key(path));
+  }
+  settings += kAdoptionSettings;
+  for (const std::string& path : ignored) {
+    if (is_valid_rule_path(path)) settings += fmt("  - {}\n", yaml_text(path));
+  }
+  constexpr std::string_view kAnchor = "\nfolders:\n";
+  std::string text = starter_text(kPolicyPath);
+  return text.insert(text.find(kAnchor) + kAnchor.size(), settings);
 }
 
 }  // namespace memoor

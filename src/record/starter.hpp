@@ -1,10 +1,8 @@
 #pragma once
 
-// The files that a new vault starts with.
+// The files that a new or an adopted vault starts with.
 
-#include <string>
-#include <utility>
-#include <vector>
+#include "record/policy.hpp"
 
 namespace memoor {
 
@@ -16,5 +14,14 @@ std::string starter_text(std::string_view path);
 
 /// Removes the starter pages' advice from a page's prose. The owner did not write it, so it must not become a memory.
 std::string without_starter_advice(std::string prose);
+
+// An adopted vault is a folder that had notes or Git history before Memoor was set up in it.
+
+/// Whether a page is the user's own, and not one written for Memoor in one of its folders.
+bool is_users_note(std::string_view path, std::string_view text);
+
+/// The POLICY.md of a vault that is being adopted. `closed` lists the user's notes inside Memoor's own
+/// folders, which need a rule to stay sensitive. Paths in `ignored` that no rule can name are skipped.
+std::string adoption_policy(std::span<const std::string> closed, std::span<const std::string> ignored);
 
 }  // namespace memoor

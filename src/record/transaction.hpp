@@ -1,6 +1,7 @@
 #pragma once
 
-// The types of a write request. submission.hpp reads them from JSON.
+// The types of a write request. submission.hpp reads a whole request from JSON. request.cpp reads each item, and
+// revise.cpp works out its new text.
 
 #include "record/record.hpp"
 
@@ -74,5 +75,22 @@ struct Envelope {
   /// The `Idempotency-Key` header. A transaction's `id` can be sent in its place.
   std::string key;
 };
+
+struct RequestItem {
+  Transaction transaction;
+  /// The item's `id`, in the forms where that is an idempotency key.
+  std::string key;
+  bool dry_run = false;
+};
+
+/// Whether the text has the form of a revision: 7 to 64 hex digits.
+bool is_revision(std::string_view text);
+
+/// Reads one object in any form but `batch`. `on_similar` is the default for the object's own.
+/// `read_submission` handles lists, idempotency keys and the fingerprint.
+Result<RequestItem> read_request_item(const Envelope& envelope, const Json& object, OnSimilar on_similar);
+
+/// Applies a transaction's `content`, `new_value` and `old_value` to a record's text. Refuses an ambiguous change.
+Result<std::string> revise_content(std::string_view current, const Transaction& transaction);
 
 }  // namespace memoor

@@ -10,8 +10,6 @@
 #include <array>
 #include <spanstream>
 
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 

@@ -5,12 +5,9 @@
 
 #include <expected>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "record/markdown.hpp"
-#include "support/json_fwd.hpp"
 
 namespace memoor {
 

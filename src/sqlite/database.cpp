@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/mutex.hpp"
+#include "support/text.hpp"
 
 namespace memoor::sql {
 namespace {
@@ -119,7 +119,7 @@ Result<Database> Database::open_disposable(const Path& path, int version, const 
     auto old = open(path, Durability::rebuildable);
     const bool is_other_version = old && old->integer("PRAGMA user_version").value_or(version) != version;
     if (old && !is_other_version && is_intact(*old)) return old;
-    // If this write fails too, the disk is full or read-only. Then the file, which may hold hours of work, is cached.
+    // If this write fails too, the disk is full or read-only. Then the file, which may hold hours of work, is kept.
     if (!is_other_version) TRY(write_file(damage_marker(file), std::string(kProbeBytes, ' '), Sync::no));
   }
   if (exists(damage_marker(file), ignored))
@@ -133,12 +133,7 @@ Result<Database> Database::open_disposable(const Path& path, int version, const 
 }
 
 Result<> Database::script(const char* statements) {
-  if (sqlite3_exec(handle(), statements, nullptr, nullptr, nullptr) != SQLITE_OK) return error();
-  return {};
-}
-
-Result<> Database::run(std::string_view statement, const Values& values) {
-  return each(statement, values, [](const Row&) {});
+  return sqlite3_exec(handle(), statements, nullptr, nullptr, nullptr) == SQLITE_OK ? Result<>() : error();
 }
 
 Result<> Database::each(std::string_view query, const Values& values, const std::function<void(const Row&)>& visit) {

@@ -2,15 +2,10 @@
 
 #include <functional>
 #include <map>
-#include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <variant>
 #include <vector>
 
 #include "platform/files.hpp"
-#include "support/error.hpp"
 #include "support/time.hpp"
 
 struct sqlite3;
@@ -70,16 +65,16 @@ class Database {
 
   /// Runs statements that take no values.
   Result<> script(const char* statements);
-  Result<> run(std::string_view statement, const Values& values = {});
+  Result<> run(std::string_view sql, const Values& values = {}) {
+    return each(sql, values, [](const Row&) {});
+  }
   Result<> each(std::string_view query, const Values& values, const std::function<void(const Row&)>& visit);
 
   template <class Read>
   auto all(std::string_view query, const Values& values, Read read) {
-    using Rows = std::vector<std::invoke_result_t<Read, const Row&>>;
-    Rows rows;
-    return each(query, values, [&](const Row& row) { rows.push_back(read(row)); }).transform([&]() -> Rows {
-      return std::move(rows);
-    });
+    std::vector<std::invoke_result_t<Read, const Row&>> rows;
+    const auto add = [&](const Row& row) { rows.push_back(read(row)); };
+    return each(query, values, add).transform([&] { return std::move(rows); });
   }
 
   /// The first row of a query that gives one at most.
@@ -110,5 +105,17 @@ class Database {
   std::unique_ptr<sqlite3, Close> connection_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Close>, std::less<>> statements_;
 };
+
+/// Checkpoints and empties the write-ahead log, which may hold old pages. Do not call it inside a transaction.
+inline Result<> truncate_wal(Database& database) {
+  if (TRY(database.integer("PRAGMA wal_checkpoint(TRUNCATE)")) == 0) return {};
+  return fail(Code::unavailable, "A database was being read for too long to be cleaned.", "Try again.");
+}
+
+/// Removes every trace of deleted rows from the file and its write-ahead log. Do not call it inside a transaction.
+inline Result<> erase_deleted(Database& database) {
+  TRY(database.script("VACUUM"));
+  return truncate_wal(database);
+}
 
 }  // namespace memoor::sql

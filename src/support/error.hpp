@@ -54,6 +54,11 @@ using Result = std::expected<T, Error>;
 
 [[nodiscard]] std::unexpected<Error> fail(Code code, std::string message, std::string hint = {});
 
+/// The message and the hint as one string.
+inline std::string message_with_hint(const Error& error) {
+  return error.hint.empty() ? error.message : error.message + " " + error.hint;
+}
+
 std::string_view name_of(Code code);
 int http_status(Code code);
 

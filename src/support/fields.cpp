@@ -4,8 +4,6 @@
 #include <charconv>
 #include <cmath>
 
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -21,8 +19,6 @@ std::optional<double> as_number(const Json& value) {
 }
 
 }  // namespace
-
-Fields::Fields(const Json& object) : object_(object) {}
 
 const Json* Fields::json(std::string_view name) {
   if (!std::ranges::contains(known_, name)) known_.push_back(name);

@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "support/error.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json.hpp"
 #include "support/names.hpp"
 #include "support/time.hpp"
 
@@ -16,7 +15,7 @@ namespace memoor {
 class Fields {
  public:
   /// `object` and every name asked for must outlive the reader.
-  explicit Fields(const Json& object);
+  explicit Fields(const Json& object) : object_(object) {}
 
   const Json* json(std::string_view name);
   std::optional<std::string> text(std::string_view name);

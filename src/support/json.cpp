@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "support/format.hpp"
 #include "support/json_scanner.hpp"
+#include "support/text.hpp"
 
 namespace memoor {
 namespace {
@@ -35,6 +35,15 @@ Result<> check_size(std::string_view text) {
   return {};
 }
 
+std::string display_text(const Json& value) {
+  if (value.is_null()) return "";
+  if (value.is_string()) return value.get<std::string>();
+  if (!value.is_array()) return dump(value);
+  std::vector<std::string> items;
+  for (const Json& item : value) items.push_back(display_text(item));
+  return join(items, ", ");
+}
+
 }  // namespace
 
 Result<Json> parse_json(std::string_view text) {
@@ -57,6 +66,19 @@ Result<Json> parse_json(std::string_view text) {
 
 std::string dump(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+const Json& member(const Json& object, std::string_view name) {
+  static const Json none;
+  const auto found = object.find(name);
+  return found == object.end() ? none : *found;
+}
+
+std::string text_of(const Json& object, std::string_view name) { return display_text(member(object, name)); }
+
+size_t count_of(const Json& object, std::string_view name) {
+  const Json& value = member(object, name);
+  return value.is_number_unsigned() ? value.get<size_t>() : 0;
 }
 
 }  // namespace memoor

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "support/json_fwd.hpp"
+#include "support/json.hpp"
 
 namespace memoor {
 

@@ -20,6 +20,10 @@
 #define REQUIRES(...) MEMOOR_ANNOTATE(requires_capability(__VA_ARGS__))
 #define REQUIRES_SHARED(...) MEMOOR_ANNOTATE(requires_shared_capability(__VA_ARGS__))
 
+#include <chrono>
+#include <condition_variable>
+#include <stop_token>
+
 namespace memoor {
 
 template <class Standard>
@@ -48,5 +52,12 @@ class MEMOOR_ANNOTATE(scoped_lockable) ReadLock : std::shared_lock<std::shared_m
   explicit ReadLock(SharedMutex& mutex) MEMOOR_ANNOTATE(acquire_shared_capability(mutex)) : shared_lock(mutex) {}
   ~ReadLock() MEMOOR_ANNOTATE(release_capability()) = default;
 };
+
+/// Sleeps and gives true. A stop request ends the sleep at once, and gives false.
+inline bool interruptible_sleep(std::chrono::milliseconds time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  return !std::condition_variable_any().wait_for(lock, stop, time, [&] { return stop.stop_requested(); });
+}
 
 }  // namespace memoor

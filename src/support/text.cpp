@@ -121,4 +121,8 @@ std::string_view truncate_tokens(std::string_view text, size_t tokens) {
   return text;
 }
 
+std::string format_arguments(std::string_view pattern, std::format_args arguments) {
+  return std::vformat(pattern, arguments);
+}
+
 }  // namespace memoor

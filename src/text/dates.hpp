@@ -2,11 +2,9 @@
 
 // Finds the dates that a text names, in English and Chinese. Days are those of UTC, and weeks start on Monday.
 
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "support/calendar.hpp"
+#include "support/time.hpp"
 
 namespace memoor {
 

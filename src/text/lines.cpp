@@ -53,10 +53,13 @@ std::string with_line_ends(std::string_view text, std::string_view line_end) {
   return result;
 }
 
+int line_at(std::string_view text, size_t offset) {
+  return std::max(1, static_cast<int>(split_at_line_ends(text.substr(0, offset + 1)).size()));
+}
+
 std::optional<int> first_unreadable_line(std::string_view text) {
   const size_t good = std::min(valid_utf8_length(text), text.find('\0'));
-  if (good == text.size()) return std::nullopt;
-  return static_cast<int>(split_at_line_ends(text.substr(0, good + 1)).size());
+  return good == text.size() ? std::nullopt : std::optional(line_at(text, good));
 }
 
 }  // namespace memoor

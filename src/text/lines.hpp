@@ -27,6 +27,9 @@ Lines without_outer_blanks(Lines lines);
 std::string_view line_end_of(std::string_view text);
 std::string with_line_ends(std::string_view text, std::string_view line_end);
 
+/// The number of the line that a byte is on.
+int line_at(std::string_view text, size_t offset);
+
 /// The number of the first line that has invalid UTF-8 or a NUL.
 std::optional<int> first_unreadable_line(std::string_view text);
 

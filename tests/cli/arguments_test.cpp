@@ -14,14 +14,14 @@ Result<> nothing(const Context&) { return {}; }
 auto parse(std::vector<std::string> words) {
   static const std::vector<Command> commands = {
       {.name = "note",
-       .group = "Write",
        .summary = "Take a note",
        .operands = {"TEXT..."},
        .options = {{"--scope", "SCOPE", "Where", "scope"}, {"--tags", "TAG,...", "Tags", "tags"}, kDryRunOption},
        .examples = "memoor note hello",
-       .run = nothing},
-      {.name = "key", .group = "Access", .summary = "Manage keys"},
-      {.name = "key add", .group = "Commands", .operands = {"NAME", "[ROLE]"}, .run = nothing},
+       .run = nothing,
+       .heading = "Write"},
+      {.name = "key", .summary = "Manage keys", .heading = "Access"},
+      {.name = "key add", .operands = {"NAME", "[ROLE]"}, .run = nothing, .heading = "Commands"},
   };
   words.insert(words.begin(), "memoor");
   return parse_arguments(commands, words);

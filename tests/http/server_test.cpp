@@ -8,11 +8,11 @@
 #include <latch>
 
 #include "helpers/testing.hpp"
-#include "http/address.hpp"
 #include "http/client.hpp"
+#include "http/message.hpp"
 #include "http/worker_pool.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace memoor::http {
 namespace {

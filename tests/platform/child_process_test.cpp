@@ -5,7 +5,7 @@
 
 #include "helpers/testing.hpp"
 #include "platform/this_process.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor {
 namespace {

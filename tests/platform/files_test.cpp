@@ -1,10 +1,10 @@
+#include "platform/files.hpp"
+
 #include <array>
 
 #include "helpers/testing.hpp"
-#include "platform/file_swap.hpp"
 #include "platform/socket_path.hpp"
 #include "platform/this_process.hpp"
-#include "platform/wildcard.hpp"
 
 namespace memoor {
 namespace {

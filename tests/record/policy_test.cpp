@@ -1,10 +1,8 @@
 #include "record/policy.hpp"
 
 #include "helpers/testing.hpp"
-#include "record/adoption.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
-#include "record/policy_file.hpp"
 #include "record/starter.hpp"
 
 namespace memoor {

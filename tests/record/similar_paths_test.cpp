@@ -1,6 +1,5 @@
-#include "record/similar_paths.hpp"
-
 #include "helpers/testing.hpp"
+#include "record/policy.hpp"
 
 namespace memoor {
 namespace {

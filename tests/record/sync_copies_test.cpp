@@ -1,6 +1,5 @@
-#include "record/sync_copies.hpp"
-
 #include "helpers/testing.hpp"
+#include "record/layout.hpp"
 
 namespace memoor {
 namespace {

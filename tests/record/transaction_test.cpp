@@ -2,7 +2,6 @@
 
 #include "helpers/testing.hpp"
 #include "record/field_changes.hpp"
-#include "record/revise.hpp"
 #include "record/submission.hpp"
 #include "support/json.hpp"
 

@@ -1,5 +1,3 @@
-#include "support/calendar.hpp"
-
 #include "helpers/testing.hpp"
 #include "support/text.hpp"
 #include "support/time.hpp"

@@ -1,9 +1,27 @@
 #pragma once
 
-#include "cli/connect/syntax.hpp"
+#include <vector>
+
 #include "platform/files.hpp"
+#include "support/json.hpp"
 
 namespace memoor::cli {
+
+/// The path to a value. In a list, a key is an index, and an index equal to the list's length appends.
+using Keys = std::vector<std::string>;
+
+/// Reads or sets one value in the text of a settings file, and leaves every other byte as it is.
+/// Both take UTF-8 with no byte order mark. An error's message is a clause, and quotes no value.
+struct Syntax {
+  /// Null if there is none.
+  Result<Json> (*find)(std::string_view text, const Keys& keys);
+  /// Gives the new text. Missing parents are created.
+  Result<std::string> (*set)(const std::string& text, const Keys& keys, const Json& value);
+};
+
+/// With comments and trailing commas, as editors allow them.
+extern const Syntax kJsonSyntax;
+extern const Syntax kTomlSyntax;
 
 /// Another program's settings file, changed in memory and then saved with a backup.
 class AppFile {
@@ -30,8 +48,6 @@ class AppFile {
   Result<std::string> save(Holds holds) const;
 
  private:
-  Result<Path> back_up() const;
-
   const Syntax* syntax_;
   Path path_;
   std::optional<std::string> original_;

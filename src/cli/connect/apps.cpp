@@ -3,12 +3,9 @@
 #include <array>
 #include <ranges>
 
-#include "cli/connection.hpp"
-#include "cli/reply.hpp"
+#include "http/message.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/names.hpp"
-#include "support/text.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -16,7 +13,7 @@ namespace {
 using Kind = App::Kind;
 
 /// Escapes what is not ASCII first, since an app may take each decoded byte for a character.
-std::string in_link(const Json& json) { return percent_encode(base64(json.dump(-1, ' ', true))); }
+std::string in_link(const Json& json) { return http::percent_encode(base64(json.dump(-1, ' ', true))); }
 
 std::string cherry_studio_link(const Json& entry) {
   Json servers;

@@ -4,15 +4,10 @@
 
 #include "cli/terminal.hpp"
 #include "platform/child_process.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::cli {
 namespace {
-
-enum class System { here, windows };
-constexpr std::array<std::string_view, 2> kSystemNames = {"here", "windows"};
-constexpr const auto& names_of(System) { return kSystemNames; }
 
 /// The folder in one of Windows' environment variables, as a WSL path. WSLENV makes `wsl.exe` translate and pass it.
 Result<Path> windows_folder(const std::string& distribution, const std::string& name) {
@@ -50,13 +45,15 @@ Result<Launch> Launch::plan(const Context& context, const App& app) {
 
   const auto distribution = get_env("WSL_DISTRO_NAME");
   const std::string usual = distribution && app.kind == App::Kind::desktop ? "windows" : "here";
-  const auto system = parse_name<System>(arguments.find("--runs-on").value_or(usual));
+  constexpr std::array<std::string_view, 2> kSystems = {"here", "windows"};
+  const auto system = find_name(kSystems, arguments.find("--runs-on").value_or(usual));
   if (!system) return fail(Code::invalid_request, "--runs-on must be `windows` or `here`.");
-  if (system == System::windows && !distribution) {
+  if (kSystems[*system] == "here") return launch;
+  if (!distribution) {
     return fail(Code::invalid_request, "An app on Windows can start Memoor only under WSL.",
                 "Run this command in the WSL distribution that has the vault.");
   }
-  if (system == System::windows) launch.distribution_ = distribution.value_or("");
+  launch.distribution_ = *distribution;
   return launch;
 }
 

@@ -3,8 +3,7 @@
 
 #include "support/text.hpp"
 #include "text/wording.hpp"
-#include "text/wording/lexicon.hpp"
-#include "text/wording/numerals.hpp"
+#include "text/wording/term.hpp"
 
 namespace memoor {
 namespace {

@@ -1,11 +1,11 @@
-#include "text/wording/lexicon.hpp"
-
+#include <cstdint>
 #include <ranges>
 #include <set>
 #include <unordered_map>
 
-#include "support/calendar.hpp"
 #include "support/text.hpp"
+#include "support/time.hpp"
+#include "text/wording/term.hpp"
 
 namespace memoor::wording {
 namespace {
@@ -214,6 +214,37 @@ const std::vector<std::vector<std::string>>& opposites() {
   return groups;
 }
 
+std::optional<int64_t> value_of(char32_t character) {
+  constexpr std::array kValues = {0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 100, 1000, 10'000};
+  const size_t found = std::u32string_view(U"零〇一二两三四五六七八九十百千万").find(character);
+  return found < kValues.size() ? std::optional(kValues[found]) : std::nullopt;
+}
+
+/// Adds up digits and the powers of ten after them.
+std::optional<int64_t> sum_of(std::span<const int64_t> values) {
+  int64_t total = 0, digit = 0, power = 100'000, last_place = 1;
+  if (values[0] > 10) return std::nullopt;
+  for (const int64_t value : values) {
+    if (value < 10) {
+      if (digit != 0) return std::nullopt;
+      digit = value;
+      if (value == 0) last_place = 1;
+      continue;
+    }
+    if (value == 10'000 && total < value) {
+      total = (total + digit) * value;
+    } else if (value < power) {
+      total += (digit == 0 ? 1 : digit) * value;
+    } else {
+      return std::nullopt;
+    }
+    digit = 0;
+    power = value;
+    last_place = value / 10;  // 一千五 is 1,500.
+  }
+  return total + digit * last_place;
+}
+
 }  // namespace
 
 Phrase look_up(std::string_view text) { return lexicon().find(text).terms; }
@@ -250,6 +281,22 @@ bool are_opposites(std::string_view one, std::string_view other) {
 bool has_opposite(std::string_view key) {
   static const auto keys = std::ranges::to<std::set<std::string, std::less<>>>(std::views::join(opposites()));
   return keys.contains(key);
+}
+
+Numeral read_chinese_numeral(std::string_view text) {
+  std::vector<int64_t> values;
+  std::string spelt;
+  size_t length = 0;
+  for (size_t next = 0; next < text.size(); length = next) {
+    const auto value = value_of(next_char(text, next));
+    if (!value) break;
+    values.push_back(*value);
+    if (*value < 10) spelt += std::to_string(*value);
+  }
+  if (values.empty()) return {};
+  if (spelt.size() == values.size() && spelt.size() >= 4) return {spelt, length};  // 二〇二六
+  const auto sum = sum_of(values);
+  return {sum ? std::to_string(*sum) : std::string(text.substr(0, length)), length};
 }
 
 }  // namespace memoor::wording

@@ -99,4 +99,40 @@ bool is_past_event(Phrase terms);
 /// The statement without the words that only announce a change (`instead`, `已经`, a final `了`).
 Terms claim_of(Phrase terms);
 
+// Known words and numerals, in lexicon.cpp.
+
+/// The terms for a word or phrase in the lexicon, which lists the words that the rules need. Empty for other text.
+Phrase look_up(std::string_view text);
+
+/// The term for a month from 1 to 12.
+Term month_term(int month);
+
+/// Whether a longer phrase in the lexicon starts with these whole words or characters.
+bool is_phrase_prefix(std::string_view text);
+
+/// Stems a lower-case English word. Different words can get the same key, as `car` and `care` do.
+Term stem_word(std::string_view word);
+
+/// Whether two keys rule each other out.
+bool are_opposites(std::string_view one, std::string_view other);
+bool has_opposite(std::string_view key);
+
+struct Numeral {
+  std::string digits;
+  /// In bytes. Zero when there is none.
+  size_t length = 0;
+};
+
+/// The number in Chinese characters at the start of a text. For a vague or invalid number, such as `三四`, `digits`
+/// holds the characters unchanged.
+Numeral read_chinese_numeral(std::string_view text);
+
+// Reading a text, in values.cpp and term_reader.cpp.
+
+/// Joins the terms of each number, quantity, date and time of day, and gives each value one normal spelling.
+Terms join_values(Terms terms);
+
+/// Tokenizes a text, normalizes its values and drops its stop words. The terms stay in order.
+Terms read_terms(std::string_view text);
+
 }  // namespace memoor::wording

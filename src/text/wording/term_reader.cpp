@@ -1,14 +1,10 @@
-#include "text/wording/term_reader.hpp"
-
 #include <re2/re2.h>
 
 #include <utility>
 
-#include "support/calendar.hpp"
 #include "support/text.hpp"
-#include "text/wording/lexicon.hpp"
-#include "text/wording/numerals.hpp"
-#include "text/wording/values.hpp"
+#include "support/time.hpp"
+#include "text/wording/term.hpp"
 
 namespace memoor::wording {
 namespace {
@@ -168,21 +164,15 @@ class TermScanner {
       terms_.append_range(look_up("'s"));
     } else if (is_letter(word[0]) && !is_identifier &&
                std::ranges::all_of(word, [](char c) { return is_letter(c) || c == '-'; })) {
-      if (word.contains('-') && !word.contains("--") && !word.ends_with('-')) return add_compound(word);
-      terms_.push_back(stem_word(lower));
-      terms_.back().written = word;
+      if (!word.contains('-') || word.contains("--") || word.ends_with('-')) return add_stemmed(word);
+      // Each part of `check-in` is a plain word.
+      for (const auto part : split(word, '-')) add_stemmed(part);
     } else {
       add_literal(word);
     }
   }
 
-  /// Each part of `check-in` is a plain word.
-  void add_compound(std::string_view word) {
-    for (const auto part : split(word, '-')) {
-      terms_.push_back(stem_word(ascii_lower(part)));
-      terms_.back().written = part;
-    }
-  }
+  void add_stemmed(std::string_view word) { terms_.emplace_back(stem_word(ascii_lower(word))).written = word; }
 
   /// Adds a date, a time, or a number with its sign and unit. Returns false for any other word.
   bool add_numeric(std::string_view word) {
@@ -278,6 +268,44 @@ Terms read_terms(std::string_view text) {
   Terms terms = drop_stop_words(join_values(TermScanner(to_ascii_forms(text)).scan()));
   order_times(terms);
   return terms;
+}
+
+std::vector<std::string_view> topic_of(Phrase terms) {
+  std::vector<std::string_view> keys;
+  for (const Term& term : terms) {
+    const bool is_grammar = term.type == TermType::first_person || term.type == TermType::preposition ||
+                            term.type == TermType::negation || term.type == TermType::conjunction ||
+                            term.type == TermType::qualifier || term.type == TermType::change;
+    if (!is_grammar) keys.insert(keys.end(), term.is_character() ? 1 : 2, term.key);
+  }
+  std::ranges::sort(keys);
+  return keys;
+}
+
+Difference difference(Phrase older, Phrase newer) {
+  const size_t start = std::ranges::mismatch(older, newer, same_key).in1 - older.begin();
+  const Phrase one = older.subspan(start), other = newer.subspan(start);
+  const size_t end =
+      std::mismatch(one.rbegin(), one.rend(), other.rbegin(), other.rend(), same_key).first - one.rbegin();
+  return {older.first(start), one.first(one.size() - end), other.first(other.size() - end), one.last(end)};
+}
+
+bool is_question(Phrase terms) { return has(terms, "?") || has(terms, "吗"); }
+
+bool is_past_event(Phrase terms) {
+  return std::ranges::any_of(terms, [](const Term& term) {
+    return (term.form == WordForm::past && term.connector != Connector::be && term.type != TermType::negation) ||
+           term.key == "was" || term.key == "了";
+  });
+}
+
+Terms claim_of(Phrase terms) {
+  Terms claim;
+  for (const Term& term : terms) {
+    const bool is_particle = term.key == "已经" || (term.key == "了" && &term == &terms.back());
+    if (term.type != TermType::change && !is_particle) claim.push_back(term);
+  }
+  return claim;
 }
 
 }  // namespace memoor::wording

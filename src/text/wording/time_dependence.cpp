@@ -4,7 +4,7 @@
 
 #include "support/text.hpp"
 #include "text/wording.hpp"
-#include "text/wording/term_reader.hpp"
+#include "text/wording/term.hpp"
 
 namespace memoor {
 namespace {

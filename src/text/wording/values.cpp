@@ -1,9 +1,7 @@
-#include "text/wording/values.hpp"
-
 #include <charconv>
 #include <cstdint>
 
-#include "text/wording/lexicon.hpp"
+#include "text/wording/term.hpp"
 
 namespace memoor::wording {
 namespace {

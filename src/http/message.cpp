@@ -1,14 +1,10 @@
-#include "http/address.hpp"
+#include "http/message.hpp"
 
 #include <boost/asio/ip/address_v6.hpp>
 #include <curl/curl.h>
 #include <re2/re2.h>
 
 #include <charconv>
-
-#include "support/format.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
 
 namespace memoor::http {
 namespace {
