@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.28)
+# The toolchain brings its own libc++, so the C++23 library does not depend on this version.
+set(CMAKE_OSX_DEPLOYMENT_TARGET 14.0 CACHE STRING "The oldest macOS that the program runs on")
 project(memoor VERSION 0.1.0 LANGUAGES CXX)
 
 include(cmake/Parts.cmake)
@@ -16,10 +18,12 @@ foreach(part support platform sqlite http text record git embedding search acces
   add_subdirectory(src/${part})
 endforeach()
 
-# The end-to-end tests preload this. It has no sanitizer, as Git programs inherit it.
-add_library(faults SHARED ${PROJECT_SOURCE_DIR}/tests/faults/faults.cpp)
-set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_compile_options(faults PRIVATE -fno-sanitize=all)
-target_link_options(faults PRIVATE -fno-sanitize=all)
-target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
-memoor_lint(faults source_headers)
+# The end-to-end tests preload this on Linux. It has no sanitizer, as Git programs inherit it.
+if(LINUX)
+  add_library(faults SHARED ${PROJECT_SOURCE_DIR}/tests/faults/faults.cpp)
+  set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_compile_options(faults PRIVATE -fno-sanitize=all)
+  target_link_options(faults PRIVATE -fno-sanitize=all)
+  target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
+  memoor_lint(faults source_headers)
+endif()

@@ -11,10 +11,21 @@ set(CMAKE_BUILD_RPATH ${CMAKE_PREFIX_PATH}/lib)
 # namespace must be the only one of its kind in its part.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
 set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
-add_compile_options(-Wno-subobject-linkage)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror -pthread)
-add_link_options(-pthread LINKER:--as-needed)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -pthread)
+add_link_options(-pthread)
+if(APPLE)
+  # Warnings are not errors here, as they depend on the version of Apple's SDK, which the toolchain cannot pin.
+  # The presets name some of GCC's warnings. ccache needs precompiled headers that hold no time.
+  add_compile_options(-Wno-unknown-warning-option "SHELL:-Xclang -fno-pch-timestamp")
+  # The program loads the toolchain's libc++, since the system's has `from_chars` for `double` only from macOS 26.
+  add_compile_definitions(_LIBCPP_DISABLE_AVAILABILITY)
+  add_link_options(-L${CMAKE_PREFIX_PATH}/lib LINKER:-dead_strip_dylibs LINKER:-headerpad_max_install_names)
+else()
+  add_compile_options(-Werror)
+  add_link_options(LINKER:--as-needed)
+endif()
 include_directories(${PROJECT_SOURCE_DIR}/src)
 include_directories(SYSTEM ${CMAKE_PREFIX_PATH}/include)
 

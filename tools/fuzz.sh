@@ -6,17 +6,19 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 seconds=${1:-60}
 [[ $seconds =~ ^[1-9][0-9]*$ ]] || { echo "Usage: ./dev fuzz [SECONDS] [TARGET...]" >&2 && exit 2; }
 targets=("${@:2}")
-[[ ${#targets[@]} -gt 0 ]] || mapfile -t targets < <(basename --suffix .txt tests/fuzz/seeds/*.txt)
+if [[ $# -lt 2 ]]; then
+  for seed in tests/fuzz/seeds/*.txt; do targets+=("$(basename "$seed" .txt)"); done
+fi
 
-machine=$("$MEMOOR_TOOLCHAIN/bin/c++" -dumpmachine)
-compiler=("$MEMOOR_CLANG" --driver-mode=g++ --no-default-config -std=gnu++23 -w -I src -O1 -gline-tables-only
-  --sysroot="$MEMOOR_TOOLCHAIN/$machine/sysroot" -isystem "$MEMOOR_TOOLCHAIN/include"
-  --gcc-install-dir="$(dirname "$("$MEMOOR_TOOLCHAIN/bin/c++" -print-libgcc-file-name)")"
+# shellcheck source=tools/toolchain.sh
+source tools/toolchain.sh
+find_clang_flags
+compiler=("$MEMOOR_CLANG" --driver-mode=g++ --no-default-config "${clang_flags[@]}" -w -I src -O1 -gline-tables-only
   -D_GLIBCXX_ASSERTIONS "-fsanitize=fuzzer,address,undefined" -fno-sanitize=vptr -fno-sanitize-recover=all)
 
 # The sources are the parts that do no I/O, and the source file of each header that is reached by following includes.
 files=(tests/fuzz/parsers.cpp)
-mapfile -t -O 1 files < <(find src/{support,text,record} -name '*.cpp')
+while read -r file; do files+=("$file"); done < <(find src/{support,text,record} -name '*.cpp')
 for ((next = 0; next < ${#files[@]}; next++)); do
   while read -r name; do
     for file in "src/$name".{hpp,cpp}; do
@@ -24,16 +26,20 @@ for ((next = 0; next < ${#files[@]}; next++)); do
     done
   done < <(sed -n 's/^#include "\(.*\)\.hpp"$/\1/p' "${files[next]}")
 done
-mapfile -t sources < <(printf '%s\n' "${files[@]}" | grep '\.cpp$')
 
-objects=("${sources[@]/#/build/fuzz/}")
-objects=("${objects[@]/%/.o}")
-dirname "${objects[@]}" | xargs mkdir -p
-printf '%s\n' "${sources[@]}" |
-  flock "$CCACHE_DIR/../build.lock" xargs -P "$MEMOOR_JOBS" -I {} ccache "${compiler[@]}" -c {} -o build/fuzz/{}.o
+sources=() objects=()
+for file in "${files[@]}"; do
+  [[ $file == *.cpp ]] || continue
+  sources+=("$file") objects+=("build/fuzz/$file.o")
+  mkdir -p "build/fuzz/${file%/*}"
+done
+(
+  take_lock "$cache/build.lock"
+  printf '%s\n' "${sources[@]}" | xargs -P "$MEMOOR_JOBS" -I {} ccache "${compiler[@]}" -c {} -o build/fuzz/{}.o
+)
 # From an archive the linker takes only the objects that the targets use, so the others need no libraries.
 rm -f build/fuzz/sources.a
-"$("$MEMOOR_TOOLCHAIN/bin/c++" -print-prog-name=ar)" qcs build/fuzz/sources.a "${objects[@]:1}"
+"$("$MEMOOR_CXX" -print-prog-name=ar)" qcs build/fuzz/sources.a "${objects[@]:1}"
 "${compiler[@]}" "${objects[0]}" build/fuzz/sources.a -o build/fuzz/parsers -L "$MEMOOR_TOOLCHAIN/lib" \
   "-Wl,-rpath,$MEMOOR_TOOLCHAIN/lib" -lcrypto -licui18n -licuuc -lre2 -lsqlite3 -lyaml-cpp
 

@@ -3,10 +3,11 @@
 # The flags are given here because the build's own name GCC's compilation of that header.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-sysroots=("$MEMOOR_TOOLCHAIN"/*-conda-linux-gnu/sysroot)
-compilers=("$MEMOOR_TOOLCHAIN"/lib/gcc/*/*/include/c++)
-flags=(-std=gnu++23 -w --sysroot="${sysroots[0]}" --gcc-install-dir="${compilers[0]%/include/c++}"
-  -isystem "$MEMOOR_TOOLCHAIN/include")
+# shellcheck source=tools/toolchain.sh
+source "$root/tools/toolchain.sh"
+find_clang_flags
+# The build reports the usual warnings. GCC has no thread-safety analysis, so that one runs here.
+flags=("${clang_flags[@]}" -Wno-everything -Wthread-safety)
 store=$CCACHE_DIR/../tidy
 mkdir -p "$store"
 cd "$root"
@@ -15,23 +16,22 @@ shift
 
 # A place in the user's cache folder, named for the tools, the settings and the given files.
 place_for() {
-  local hash
-  hash=$({ echo "$MEMOOR_CLANG_TIDY $MEMOOR_TOOLCHAIN" && cat .clang-tidy tools/tidy.sh "$@" 2>/dev/null || true; } | sha256sum)
-  echo "$store/${hash%% *}"
+  local tools="$MEMOOR_CLANG_TIDY ${clang_flags[*]}"
+  echo "$store/$({ echo "$tools" && cat .clang-tidy tools/tidy.sh "$@" 2>/dev/null || true; } | checksum)"
 }
 
-read -ra inputs <<<"$("$MEMOOR_TOOLCHAIN/bin/c++" -MM -MG -nostdinc -I src -I tests "${@#"$root/"}" 2>/dev/null | tr '\\\n' ' ')"
+read -ra inputs <<<"$("$MEMOOR_CXX" -MM -MG -nostdinc -I src -I tests "${@#"$root/"}" 2>/dev/null | tr '\\\n' ' ')"
 passed=$(place_for "${inputs[@]}")
 [[ ${#inputs[@]} -lt 2 || ! -e $passed ]] || exit 0
 
 header=$(place_for "$precompiled").hpp
 (
-  flock 9
+  take_lock "$header.lock"
   if [[ ! -e $header.pch ]]; then
     cp "$precompiled" "$header"
     "${MEMOOR_CLANG_TIDY%-tidy}" --no-default-config "${flags[@]}" -fpch-instantiate-templates -x c++-header "$header" -o "$header.pch"
   fi
-) 9>"$header.lock"
+)
 
 flags+=(-I "$root/src" -I "$root/tests" -include-pch "$header.pch")
 for file in "${@:2}"; do flags+=(-include "$file"); done
