@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { exported } from "./helpers/contents.js";
 import { change } from "./helpers/deadline.js";
 import { bareRemote, contents, converge, device, sync } from "./helpers/devices.js";
-import { Faults } from "./helpers/faults.js";
+import { Faults, needsFaults } from "./helpers/faults.js";
 import { Home, long, soak, until } from "./helpers/home.js";
 import { withPrograms } from "./helpers/program.js";
 import { traces } from "./helpers/traces.js";
@@ -69,7 +69,7 @@ const writes = {
 };
 
 for (const [number, [name, [prepare, done]]] of Object.entries(writes).entries()) {
-  test(`${name}: whichever step is killed or fails, all of it is saved or none, and nothing needs repair`, async (t) => {
+  test(`${name}: if any step is killed or fails, all or none is saved, with no repair`, needsFaults, async (t) => {
     const home = new Home(t);
     const faults = new Faults(t, home);
     await home.start();
@@ -115,7 +115,7 @@ for (const [number, [name, [prepare, done]]] of Object.entries(writes).entries()
   });
 }
 
-test("a purge of files: whichever step is killed or fails, they stay on the disk, and it can be finished", async (t) => {
+test("a purge of files: if any step is killed or fails, they stay and it can be finished", needsFaults, async (t) => {
   const home = new Home(t);
   const faults = new Faults(t, home);
   await home.start();
@@ -142,7 +142,7 @@ test("a purge of files: whichever step is killed or fails, they stay on the disk
   assert.ok(serial > modes.length);
 });
 
-test("a purge that the search index fails to follow still leaves no text there", async (t) => {
+test("a purge that the search index fails to follow still leaves no text there", needsFaults, async (t) => {
   const home = new Home(t);
   const faults = new Faults(t, home, "index/passages.db");
   await home.start();
@@ -154,7 +154,7 @@ test("a purge that the search index fails to follow still leaves no text there",
   assert.deepEqual(traces(home.folder, ["case-x"]), []);
 });
 
-test("a purge leaves no lock on the branch, even if Git fails to remove its own", async (t) => {
+test("a purge leaves no lock on the branch, even if Git fails to remove its own", needsFaults, async (t) => {
   const home = new Home(t);
   const faults = new Faults(t, home, "vault/.git/refs/heads/main.lock");
   await home.start();
@@ -202,7 +202,7 @@ exec git "$@"`;
   home.assertClean();
 });
 
-test("sync: whichever step is killed or fails, the next one brings both devices all the work", async (t) => {
+test("sync: if any step is killed or fails, the next brings both devices all the work", needsFaults, async (t) => {
   const remote = bareRemote(t);
   const laptop = new Home(t, { env: remote.env });
   const faults = new Faults(t, laptop);
@@ -237,7 +237,7 @@ test("sync: whichever step is killed or fails, the next one brings both devices 
   assert.ok(written.length > 2 * modes.length);
 });
 
-test("what a power cut would take is never what a saved write needs", async (t) => {
+test("what a power cut would take is never what a saved write needs", needsFaults, async (t) => {
   const home = new Home(t);
   const faults = new Faults(t, home);
   await home.start();

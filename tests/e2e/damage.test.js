@@ -7,7 +7,7 @@ import { describe, test } from "node:test";
 
 import { change } from "./helpers/deadline.js";
 import { contents, converge, twoDevices } from "./helpers/devices.js";
-import { Faults } from "./helpers/faults.js";
+import { Faults, needsFaults } from "./helpers/faults.js";
 import { Api, Home, until } from "./helpers/home.js";
 import { doctor } from "./helpers/program.js";
 
@@ -88,7 +88,7 @@ describe("a damaged history", { concurrency: 2 }, () => {
     });
   }
 
-  test("that a real gc makes beside a write is noticed by the running server", async (t) => {
+  test("that a real gc makes beside a write is noticed by the running server", needsFaults, async (t) => {
     const home = new Home(t, { env });
     const faults = new Faults(t, home);
     await home.start();

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { exported } from "./helpers/contents.js";
 import { addition, change, plant } from "./helpers/deadline.js";
@@ -46,6 +45,7 @@ test("after kill -9 at any moment, every acknowledged write is there, and no hal
   const [saved, proposed] = [[], []];
   let counter = await home.owner.add("The counter is 0.", { id: "counter", target: "domains/notes.md" });
   let [serial, counted, seed] = [0, 0, 20261225];
+  const acknowledged = () => saved.length + proposed.length + counted;
   const writers = [
     async () => {
       const name = `pair ${++serial}`;
@@ -76,7 +76,9 @@ test("after kill -9 at any moment, every acknowledged write is there, and no hal
     // However slow the machine, the later kills have acknowledged writes to lose.
     if (round === 2) await until(() => saved.length > 0 && proposed.length > 0 && counted > 0);
     seed = (seed * 48271) % 2147483647;
-    await sleep(20 + (seed % 250));
+    // The four writers never rest, so the kill finds them at any step of their next writes.
+    const goal = acknowledged() + (seed % 24);
+    await until(() => acknowledged() >= goal);
     await home.stop("SIGKILL");
     for (const { reason } of await ended) assert.ok(!(reason instanceof assert.AssertionError), reason);
     await home.start();

@@ -4,10 +4,9 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { change, page, plant } from "./helpers/deadline.js";
-import { Home, long, until } from "./helpers/home.js";
+import { Home, long, pace, until, untilTime } from "./helpers/home.js";
 
 const serving = (t, env) => Home.serving(t, { env: { MEMOOR_SYNC_QUIET: "1", ...env } });
 const commits = (home) => Number(home.git("rev-list", "--count", "HEAD"));
@@ -24,6 +23,12 @@ async function batch(home) {
   await until(() => tracked(home).includes(file) && !fs.existsSync(at(home, ".git/index.lock")));
 }
 
+/**
+ * Waits until an edit made just now is overdue: the quiet second is over, and the server has had two of its rounds,
+ * a second apart. A round that commits nothing leaves no trace, so only the clock can tell.
+ */
+const outlastQuietPeriod = () => untilTime(Date.now() + 3200);
+
 describe("edits by hand", { concurrency: true }, () => {
   test("a note being typed in is never written to, and is committed once the typing stops", async (t) => {
     const [pause, quiet] = long ? [2000, "10"] : [150, "3"];
@@ -31,7 +36,7 @@ describe("edits by hand", { concurrency: true }, () => {
     const before = commits(home);
     home.write("typed.md", "---\r\ntags: kiln\r\n---\r\nThe glaze is ");
     for (const letter of "tenmokujar") {
-      await sleep(pause);
+      await pace(pause);
       fs.appendFileSync(at(home, "typed.md"), letter);
     }
     const { ino, mtimeMs, ctimeMs } = fs.statSync(at(home, "typed.md"));
@@ -39,8 +44,10 @@ describe("edits by hand", { concurrency: true }, () => {
     const { revision } = await home.owner.memory("typed.md");
     await clean(home);
     assert.equal(commits(home), before + 1);
-    await sleep(long ? 30_000 : 1500);
-    assert.equal(commits(home), before + 1);
+    const batches = long ? 3 : 1;
+    for (let round = 0; round < batches; round++) await batch(home);
+    assert.equal(commits(home), before + 1 + batches);
+    assert.equal(home.git("rev-list", "--count", "HEAD", "--", "typed.md"), "1");
     assert.partialDeepStrictEqual(fs.statSync(at(home, "typed.md")), { ino, mtimeMs, ctimeMs });
     // The commit did not change the record, so what was read before it is not stale.
     await home.owner.post("/v1/transactions", change("UPDATE", { id: "typed.md", revision }, { content: "Celadon." }));
@@ -87,7 +94,7 @@ describe("edits by hand", { concurrency: true }, () => {
     home.write(file, home.read(file).replace("is hot", "is off"));
     const later = (mtimeMs + Math.floor(mtimeMs / 1000) * 1000 + 1000) / 2000;
     for (const name of [file, ".git/index"]) fs.utimesSync(at(home, name), later, later);
-    await sleep(1100);
+    await untilTime(later * 1000 + 1100);
     await home.owner.add("The wheel is still.");
     assert.equal(dirt(home), ` M ${file}`);
   });
@@ -183,7 +190,7 @@ describe("edits by hand", { concurrency: true }, () => {
       const before = commits(home);
       await begin();
       home.write(`note-${number}.md`, "Written meanwhile.\n");
-      await sleep(3200);
+      await outlastQuietPeriod();
       assert.equal(commits(home), before, String(begin));
       await end();
       await clean(home);
@@ -195,7 +202,7 @@ describe("edits by hand", { concurrency: true }, () => {
     const home = await serving(t, { MEMOOR_SYNC_COMMIT_EDITS: "false" });
     home.write("mine.md", "Saggar firing.\n");
     await until(async () => (await home.owner.found("saggar")).length === 1);
-    await sleep(3200);
+    await outlastQuietPeriod();
     assert.equal(dirt(home), "?? mine.md");
   });
 
@@ -204,7 +211,7 @@ describe("edits by hand", { concurrency: true }, () => {
     const before = commits(home);
     fs.rmSync(at(home, "POLICY.md"));
     fs.rmSync(at(home, "domains"), { recursive: true });
-    await sleep(3200);
+    await outlastQuietPeriod();
     assert.equal(commits(home), before);
   });
 

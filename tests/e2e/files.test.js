@@ -179,9 +179,16 @@ test("a short Git lock is waited out; a lasting one, or a merge, is named and le
   const home = await Home.serving(t);
   const transaction = await plant(home);
   const lock = path.join(home.vault, ".git/index.lock");
+  // A write makes this marker just before it first tries the lock.
+  const marker = path.join(home.vault, ".git/memoor/unsettled");
+  await until(() => !fs.existsSync(marker));
   fs.writeFileSync(lock, "", { flag: "wx" });
-  setTimeout(() => fs.rmSync(lock), 500);
-  await home.owner.add("Written after the wait.");
+  const before = home.git("rev-parse", "HEAD");
+  const written = home.owner.add("Written after the wait.");
+  await until(() => fs.existsSync(marker));
+  assert.equal(home.git("rev-parse", "HEAD"), before);
+  fs.rmSync(lock);
+  await written;
 
   const head = home.git("rev-parse", "HEAD");
   fs.writeFileSync(lock, "", { flag: "wx" });

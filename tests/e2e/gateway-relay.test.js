@@ -7,9 +7,9 @@ import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
-import { Api, Home, long, until } from "./helpers/home.js";
+import { Api, Home, long, pace, until } from "./helpers/home.js";
+import { needsProc } from "./helpers/program.js";
 import { anthropic, Chat, eventStream, gateway, MockUpstream, openai, user } from "./helpers/upstream.js";
 
 const request = { model: "mock", messages: [user("Hello")] };
@@ -41,7 +41,7 @@ test("each event is forwarded whole as soon as it is complete", async (t) => {
     for (const [at, event] of events.entries()) {
       for (const byte of Buffer.from(event)) {
         response.write(Buffer.of(byte));
-        await sleep(1);
+        await pace(1);
       }
       await until(() => received.length > at);
     }
@@ -73,7 +73,7 @@ test("interleaved tool calls pass unchanged", async (t) => {
   assert.equal((await owner.send("POST", "/v1/chat/completions", request)).text, `${events.join("")}data: [DONE]`);
 });
 
-test("the upstream closes when the client leaves, with no retry and no thread left", async (t) => {
+test("the upstream closes when the client leaves, with no retry and no thread left", needsProc, async (t) => {
   const { home, upstream, owner } = await gateway(t);
   const threads = () => fs.readdirSync(`/proc/${home.server.pid}/task`).length;
   const before = threads();

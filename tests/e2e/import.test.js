@@ -8,6 +8,7 @@ import { gzipSync } from "node:zlib";
 
 import { counts, exported, importing, sample, scratch, zip } from "./helpers/exports.js";
 import { Home, long } from "./helpers/home.js";
+import { measuresMemory, megabytes } from "./helpers/program.js";
 import { jsonLines } from "./helpers/openapi.js";
 
 const contents = async (home) => (await exported(home)).map(({ content }) => content);
@@ -172,7 +173,7 @@ describe("import", { concurrency: true }, () => {
   test("an upload arrives in pieces, and a large export is read without being held", async (t) => {
     const home = await Home.serving(t);
     const { owner } = home;
-    const peak = () => 1024 * /VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${home.server.pid}/status`, "utf8"))[1];
+    const peak = () => (measuresMemory ? megabytes(home, "VmHWM") * 2 ** 20 : 0);
     const chat = JSON.stringify({ chat_messages: [{ sender: "human", text: "Clay. ".repeat(20_000) }] });
     const piece = Buffer.from(`${chat},\n`.repeat(10));
     const pieces = long ? 900 : 130;
@@ -187,7 +188,7 @@ describe("import", { concurrency: true }, () => {
     const events = jsonLines((await owner.send("POST", route)).text);
     assert.partialDeepStrictEqual(events[0], { event: "progress", total: sent.size });
     assert.partialDeepStrictEqual(events.at(-1), { event: "done", added: 1, unread_conversations: pieces * 10 });
-    assert.ok(process.env.MEMOOR_TEST_SANITIZED || peak() - before < sent.size / 2, `${peak() - before} bytes more`);
+    assert.ok(peak() - before < sent.size / 2, `${peak() - before} bytes more`);
     await owner.refused("not_found", "POST", route);
   });
 

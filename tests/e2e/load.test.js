@@ -5,13 +5,12 @@ import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { exported } from "./helpers/contents.js";
 import { change } from "./helpers/deadline.js";
-import { Home, long, soak, until } from "./helpers/home.js";
+import { Home, isLinux, long, pace, soak, until } from "./helpers/home.js";
 import { Agent } from "./helpers/mcp.js";
-import { measuresMemory, megabytes } from "./helpers/program.js";
+import { measuresMemory, megabytes, needsProc } from "./helpers/program.js";
 import { Chat, gateway } from "./helpers/upstream.js";
 
 const openFiles = (home) => fs.readdirSync(`/proc/${home.server.pid}/fd`).length;
@@ -75,16 +74,18 @@ test("64 mixed clients get no error, and memory and open files level off", { tim
   const half = async () => {
     const end = Date.now() + (soak ? 300_000 : long ? 20_000 : 2_000);
     const work = async (round, at) => {
-      do await round(rounds[at]++);
-      while ((await sleep(50, Date.now())) < end);
+      do {
+        await round(rounds[at]++);
+        await pace(50);
+      } while (Date.now() < end);
     };
     await Promise.all(clients.map(work));
-    return { files: openFiles(home), memory: megabytes(home, "VmRSS"), records: saved.length };
+    return { ...(isLinux && { files: openFiles(home), memory: megabytes(home, "VmRSS") }), records: saved.length };
   };
   const [first, second] = [await half(), await half()];
   t.diagnostic(JSON.stringify({ rounds: rounds.reduce((a, b) => a + b), first, second }));
   // Each client may have opened one more connection, and each record takes a little room.
-  assert.ok(second.files <= first.files + 128);
+  if (isLinux) assert.ok(second.files <= first.files + 128);
   if (measuresMemory) assert.ok(second.memory <= first.memory * 1.25 + 30 + (second.records - first.records) / 500);
 
   const ids = new Set((await exported(home)).map(({ id }) => id));
@@ -97,7 +98,7 @@ test("64 mixed clients get no error, and memory and open files level off", { tim
   home.assertClean();
 });
 
-test("idle and slow connections starve nobody, hold up no stop, and leave nothing open", async (t) => {
+test("idle and slow connections starve nobody, hold up no stop, and leave nothing open", needsProc, async (t) => {
   const home = await Home.serving(t);
   const head = `HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer ${home.owner.token}\r\n`;
   await home.owner.post("/v1/memory/batch", {

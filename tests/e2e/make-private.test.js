@@ -7,7 +7,7 @@ import { describe, test } from "node:test";
 
 import { bareRemote, converge, revise, sync, twoDevices } from "./helpers/devices.js";
 import { closedPaths, everythingInGit, everythingShown, inVault, look, move, withReader } from "./helpers/exposure.js";
-import { Faults } from "./helpers/faults.js";
+import { Faults, needsFaults } from "./helpers/faults.js";
 import { Home, until } from "./helpers/home.js";
 
 /** A record with a corrected and two superseded versions, on a page that it shares. */
@@ -227,7 +227,7 @@ describe("making a record private", { concurrency: 2 }, () => {
     assert.match(await home.ok("status"), /pay.md.*left out. Rename it/);
   });
 
-  test("a kill between the two repositories loses nothing, and the next start finishes", async (t) => {
+  test("a kill between the two repositories loses nothing, and the next start finishes", needsFaults, async (t) => {
     const home = new Home(t);
     const faults = new Faults(t, home, "vault");
     await home.start();

@@ -10,9 +10,10 @@ import { json } from "node:stream/consumers";
 import { test } from "node:test";
 
 import { MockEmbedder } from "./helpers/embedder.js";
-import { Home, binary, isRunning, long, until } from "./helpers/home.js";
+import { Home, binary, isRunning, long, until, untilTime } from "./helpers/home.js";
 import { HubHome, MockHub } from "./helpers/hub.js";
 import { Agent, Pipes, initialize, request, toolCall, unfenced } from "./helpers/mcp.js";
+import { measuresMemory } from "./helpers/program.js";
 
 const range = (length) => Array.from({ length }, (_, number) => number);
 const resultOf = (reply) => JSON.parse(reply.result.content[0].text);
@@ -214,7 +215,7 @@ test("no process is left, whether input ends or the parent is killed", async (t)
   t.diagnostic(`the owner left after ${Math.round(performance.now() - start)} ms`);
 });
 
-test("memory and open files level off over many searches", { skip: process.env.MEMOOR_TEST_SANITIZED }, async (t) => {
+test("memory and open files level off over many searches", { skip: !measuresMemory }, async (t) => {
   const { env } = await MockEmbedder.start(t);
   const home = new Home(t, { env });
   const agent = await Agent.connect(home);
@@ -241,7 +242,7 @@ test("a quiet session keeps its owner, so the model stays loaded", { skip: !long
   const agent = await Agent.connect(home);
   const owner = home.ownerProcess();
   // Longer than a server keeps a connection that says nothing.
-  await new Promise((resolve) => setTimeout(resolve, 135_000));
+  await untilTime(Date.now() + 135_000);
   await agent.call("list_domains");
   assert.equal(home.ownerProcess(), owner);
 });

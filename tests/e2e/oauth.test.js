@@ -4,7 +4,6 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { Api, Home, until } from "./helpers/home.js";
 import { serveBehindProxy } from "./helpers/loopback.js";
@@ -134,7 +133,7 @@ test("a refresh token works twice within its grace, and after that revokes the c
   const home = await serveBehindProxy(t);
   const app = await App.registered(home);
   const { refresh_token } = await app.connect();
-  const early = await Promise.all([app.refresh(refresh_token), sleep(200).then(() => app.refresh(refresh_token))]);
+  const early = [await app.refresh(refresh_token), await app.refresh(refresh_token)];
   for (const { body } of early) assert.equal(await statusWith(app, body), 200);
 
   home.env.MEMOOR_LIFETIMES_REFRESH_GRACE = "1s";

@@ -4,9 +4,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
-import { Home, until } from "./helpers/home.js";
+import { Home, pace, until } from "./helpers/home.js";
 import { withPrograms } from "./helpers/program.js";
 import { traces } from "./helpers/traces.js";
 import { Chat, gateway } from "./helpers/upstream.js";
@@ -233,7 +232,7 @@ test("saves by hand while a purge runs are all kept", async (t) => {
   while (!isOver) {
     saved.push(`typed-${saved.length}`);
     fs.appendFileSync(path.join(home.vault, "studio.md"), `\n${block(saved.at(-1), "Typed.")}`);
-    await sleep(10);
+    await pace(10);
   }
   await purged;
   // A save that crosses the very replacement is kept beside the page.

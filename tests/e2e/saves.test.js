@@ -4,12 +4,11 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { addition, change } from "./helpers/deadline.js";
 import { bareRemote, contents, converge, device, sync } from "./helpers/devices.js";
-import { Faults } from "./helpers/faults.js";
-import { Home, long, until } from "./helpers/home.js";
+import { Faults, needsFaults } from "./helpers/faults.js";
+import { Home, isPortable, long, pace, until } from "./helpers/home.js";
 
 const add = (home, page, text, id) => home.owner.add(text, { target: page, on_similar: "keep", id });
 const copies = (home) => fs.readdirSync(path.join(home.vault, "domains")).filter((name) => /conflicted/.test(name));
@@ -48,7 +47,7 @@ async function watched(t, env) {
 }
 
 for (const [disk, env] of Object.entries({ "with an exchange": {}, "without one": { FAULTS_PLAIN_RENAME: "1" } })) {
-  describe(`on a file system ${disk}`, () => {
+  describe(`on a file system ${disk}`, needsFaults, () => {
     test("the save and the write are both kept, at whichever step the save comes", async (t) => {
       const { home, during } = await watched(t, env);
       let serial = 0;
@@ -141,7 +140,9 @@ for (const [disk, env] of Object.entries({ "with an exchange": {}, "without one"
   });
 }
 
-test("an editor that opened the page before the write, and writes after it, loses nothing", async (t) => {
+const needsLeases = { skip: isPortable && "only Linux's file leases show that a file is open for writing" };
+
+test("an editor that opened the page before the write, and writes after it, loses nothing", needsLeases, async (t) => {
   const { home, faults, during } = await watched(t);
   const page = "domains/page.md";
   await add(home, page, "First.");
@@ -165,7 +166,7 @@ test("an editor that opened the page before the write, and writes after it, lose
   assert.match(error.message, /open for writing/);
 });
 
-test("a save in a page that the write has already changed outlives the write's going back", async (t) => {
+test("a save in a page that the write has already changed outlives the write's going back", needsFaults, async (t) => {
   const { home, during } = await watched(t);
   const pages = ["domains/a.md", "domains/b.md"];
   for (const page of pages) await add(home, page, `Old in ${page}.`);
@@ -190,7 +191,7 @@ test("a save in a page that the write has already changed outlives the write's g
   home.assertClean();
 });
 
-test("a save that changes the same record, or makes the page private, is not merged with the write", async (t) => {
+test("a save that changes the same record, or makes the page private, is not merged", needsFaults, async (t) => {
   const { home, during } = await watched(t);
   const page = "domains/page.md";
   const record = await add(home, page, "The kiln is cold.");
@@ -210,7 +211,7 @@ test("a save that changes the same record, or makes the page private, is not mer
   assert.doesNotMatch(home.git("log", "--patch"), /wheel/);
 });
 
-test("a save while a sync brings a new version of that page is kept, and merged by the next", async (t) => {
+test("a save while a sync changes that page is kept, and merged by the next sync", needsFaults, async (t) => {
   const remote = bareRemote(t);
   const [{ home, during }, desk] = await Promise.all([watched(t, remote.env), device(t, remote)]);
   const page = "domains/page.md";
@@ -227,7 +228,7 @@ test("a save while a sync brings a new version of that page is kept, and merged 
   assert.deepEqual(await contents(desk), ["First, by hand.", "From the desk."]);
 });
 
-test("a request that is saved anew while the inbox files the old one away is not removed", async (t) => {
+test("a request that is saved anew while the inbox files the old one away is not removed", needsFaults, async (t) => {
   const { home, during } = await watched(t);
   const file = "transactions/inbox/request.json";
   const pending = async () => (await home.owner.get("/v1/transactions?status=pending")).transactions[0];
@@ -242,7 +243,7 @@ test("a request that is saved anew while the inbox files the old one away is not
   assert.match(home.read(file), /A better one/);
 });
 
-test("an exception in the writer is logged without its text, and the next write works", async (t) => {
+test("an exception in the writer is logged without its text, and the next write works", needsFaults, async (t) => {
   const { home, faults } = await watched(t);
   await until(() => isAtRest(home));
   faults.arm("throw", 1, `sync\t${home.vault}/.git/objects\t`);
@@ -266,7 +267,7 @@ test("no save of many is lost while a client writes to the page without pause", 
       else assert.equal(reply.body.error.code, "revision_conflict", reply.text);
     }
   })();
-  for (; saved.length < count; await sleep(100)) {
+  for (; saved.length < count; await pace(100)) {
     saved.push(`Save ${saved.length}.`);
     fs.appendFileSync(path.join(home.vault, page), `\n${saved.at(-1)}\n`);
   }

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Home } from "./helpers/home.js";
+import { Home, isLinux } from "./helpers/home.js";
 import { isInstalled, run, withPrograms } from "./helpers/program.js";
 
 /** A user whose service manager notes what it is asked, and fails while there is a file `broken`. */
@@ -18,10 +18,11 @@ function userOf(home) {
   return { folder, env, read, memoor: (...args) => run("memoor", args, { env }) };
 }
 
+const needsSystemd = { skip: !isLinux && "systemd is the default only on Linux" };
 const unit = ".config/systemd/user/memoor.service";
 const odd = '我的 "50%" $HOME <&> \\';
 
-test("a systemd service is installed, replaced and removed", async (t) => {
+test("a systemd service is installed, replaced and removed", needsSystemd, async (t) => {
   const home = new Home(t);
   const { folder, read, memoor } = userOf(home);
   const { stdout: preview } = await memoor("service", "install", "--dry-run");
@@ -56,7 +57,7 @@ test("a launchd agent is a property list that gives back the same words", async 
   });
 });
 
-test("an install that cannot work says why, and leaves things as they were", async (t) => {
+test("an install that cannot work says why, and leaves things as they were", needsSystemd, async (t) => {
   const home = await Home.serving(t);
   const { folder, read, memoor } = userOf(home);
   await assert.rejects(memoor("service", "install"), /already running/);

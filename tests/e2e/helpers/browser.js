@@ -12,6 +12,7 @@ function findChromium() {
   const places = names.flatMap((name) =>
     process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)),
   );
+  places.push("/Applications/Google Chrome.app/Contents/MacOS/Google Chrome");
   const found = process.env.MEMOOR_CHROMIUM ?? places.find((place) => fs.existsSync(place));
   assert.ok(found, "The browser tests need Chromium on the path, or its location in MEMOOR_CHROMIUM.");
   return found;

@@ -4,9 +4,12 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 
-import { binary, until } from "./home.js";
+import { binary, isLinux, until } from "./home.js";
 
 const modes = ["off", "watch", "kill", "fail once", "fail from now", "pause", "throw"];
+
+/** The options of a test that uses `Faults`. */
+export const needsFaults = { skip: !isLinux && "the library that injects faults is built only on Linux" };
 
 export class Faults {
   /** Takes effect in the servers that `home` starts from now on, for the paths in it that begin with `watched`. */

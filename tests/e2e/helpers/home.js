@@ -1,7 +1,7 @@
 // Runs the real program on a scratch home folder.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
@@ -16,6 +16,11 @@ export const long = Boolean(process.env.MEMOOR_TEST_LONG);
 /** Whether those that take an hour between them are wanted too. */
 export const soak = long && Boolean(process.env.MEMOOR_TEST_SOAK);
 
+export const isLinux = process.platform === "linux";
+
+/** Whether the program has the portable code that macOS uses, in place of Linux's own system calls. */
+export const isPortable = !isLinux || Boolean(process.env.MEMOOR_TEST_PORTABLE);
+
 /** Calls `probe` until it gives something truthy, and returns that. */
 export async function until(probe, what = String(probe)) {
   for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(20)) {
@@ -25,7 +30,16 @@ export async function until(probe, what = String(probe)) {
   assert.fail(`Gave up waiting for ${what}`);
 }
 
+/** Waits until the clock is past `time`. Only for a test of what happens as time passes. */
+export async function untilTime(time) {
+  while (Date.now() <= time) await sleep(20);
+}
+
+/** The pause between two actions of a simulated user or mock. No test may rely on it for the program to finish. */
+export const pace = (milliseconds) => sleep(milliseconds);
+
 export function isRunning(pid) {
+  if (!isLinux) return /^\s*[^Z\s]/.test(spawnSync("/bin/ps", ["-o", "stat=", "-p", String(pid)]).stdout);
   try {
     return !/^State:\s+Z/m.test(fs.readFileSync(`/proc/${pid}/status`, "utf8"));
   } catch {

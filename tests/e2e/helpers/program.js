@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 
-import { binary } from "./home.js";
+import { binary, isLinux } from "./home.js";
 
 export const run = promisify(execFile);
 
@@ -26,8 +26,11 @@ export const isInstalled = (name) =>
 export const megabytes = (home, name) =>
   Number(new RegExp(`${name}:\\s+(\\d+)`).exec(fs.readFileSync(`/proc/${home.server.pid}/status`, "utf8"))[1]) / 1024;
 
-/** Sanitizers keep freed memory. */
-export const measuresMemory = !process.env.MEMOOR_TEST_SANITIZED;
+/** The options of a test that counts a process's threads or open files. */
+export const needsProc = { skip: !isLinux && "needs Linux's /proc" };
+
+/** Memory is read from /proc, and sanitizers keep freed memory. */
+export const measuresMemory = isLinux && !process.env.MEMOOR_TEST_SANITIZED;
 
 /** `memoor doctor`: its exit code, and its checks by name. */
 export async function doctor(home, env) {
