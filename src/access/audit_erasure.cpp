@@ -1,6 +1,6 @@
 #include "access/audit_erasure.hpp"
 
-#include "sqlite/erasure.hpp"
+#include "sqlite/database.hpp"
 #include "support/json.hpp"
 
 namespace memoor::access {

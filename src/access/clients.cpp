@@ -3,7 +3,6 @@
 #include <re2/re2.h>
 
 #include "record/secrets.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::access {

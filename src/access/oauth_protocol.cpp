@@ -2,7 +2,6 @@
 
 #include <re2/re2.h>
 
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::access {

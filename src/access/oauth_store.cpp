@@ -1,6 +1,5 @@
 #include "access/oauth_store.hpp"
 
-#include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"

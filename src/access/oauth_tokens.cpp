@@ -1,6 +1,6 @@
 #include "access/oauth_tokens.hpp"
 
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::access {
 namespace {

@@ -3,7 +3,6 @@
 #include <charconv>
 
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 

@@ -1,7 +1,6 @@
 #include "api/dispatcher.hpp"
 
 #include "api/replies.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"

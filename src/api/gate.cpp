@@ -1,6 +1,5 @@
 #include "api/gate.hpp"
 
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::api {

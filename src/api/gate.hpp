@@ -4,7 +4,7 @@
 #include "access/sign_ins.hpp"
 #include "api/route.hpp"
 #include "api/site.hpp"
-#include "http/address.hpp"
+#include "http/message.hpp"
 
 namespace memoor::api {
 

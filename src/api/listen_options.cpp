@@ -1,7 +1,6 @@
 #include "api/listen_options.hpp"
 
-#include "http/address.hpp"
-#include "support/format.hpp"
+#include "http/message.hpp"
 #include "support/text.hpp"
 
 namespace memoor::api {

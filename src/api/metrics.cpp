@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "support/format.hpp"
+#include "support/text.hpp"
 #include "support/version.hpp"
 
 namespace memoor::api {

@@ -1,7 +1,6 @@
 #include "api/openapi.hpp"
 
 #include "api/schema.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"

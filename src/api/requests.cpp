@@ -1,9 +1,8 @@
 #include "api/requests.hpp"
 
-#include "record/secret_check.hpp"
+#include "record/secrets.hpp"
 #include "record/submission.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

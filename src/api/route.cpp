@@ -1,7 +1,6 @@
 #include "api/route.hpp"
 
-#include "http/address.hpp"
-#include "support/format.hpp"
+#include "http/message.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "api/schema.hpp"
 
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::api::schema {
 namespace {

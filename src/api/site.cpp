@@ -1,8 +1,7 @@
 #include "api/site.hpp"
 
 #include "access/oauth_protocol.hpp"
-#include "http/address.hpp"
-#include "support/format.hpp"
+#include "http/message.hpp"
 #include "support/text.hpp"
 
 namespace memoor::api {

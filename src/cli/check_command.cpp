@@ -1,9 +1,8 @@
 // The command that reads a vault's files by itself.
 
-#include "cli/setup/commands.hpp"
-#include "cli/views.hpp"
-#include "doctor/check.hpp"
-#include "support/format.hpp"
+#include "cli/commands.hpp"
+#include "doctor/vault_check.hpp"
+#include "support/text.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -32,10 +31,8 @@ Result<> check(const Context& context) {
 
 std::vector<Command> file_commands() {
   return {{.name = "check",
-           .group = "Upkeep",
            .summary = "Check a vault's files and inbox without a server, for a Git hook or CI",
            .operands = {"[FOLDER]"},
-           .options = {kJsonOption},
            .examples = "memoor check\nmemoor check . --json",
            .run = check}};
 }

@@ -84,7 +84,7 @@ Result<OwnerInfo> Connection::find_or_start_owner() {
     }
     std::error_code ignored;
     const bool is_new = !std::filesystem::exists(wanted.vault / ".git", ignored);
-    TRY(start_in_background(arguments_.program(), settings_.service.home, wanted, run_folder_->log_file()));
+    TRY(start_in_background(arguments_.program(), settings_.service.home.top(), wanted, run_folder_->log_file()));
     if (is_new) eprint(fmt("Created a vault at {}.", wanted.vault.string()));
   }
   return fail(Code::unavailable, "The process that owns the vault could not be reached.",

@@ -2,7 +2,6 @@
 
 #include "cli/setting.hpp"
 #include "platform/this_process.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::cli {

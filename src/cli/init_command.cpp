@@ -1,11 +1,9 @@
+#include "cli/commands.hpp"
 #include "cli/config_file.hpp"
-#include "cli/connect/syntax.hpp"
+#include "cli/connect/app_file.hpp"
 #include "cli/ownership.hpp"
 #include "cli/setting.hpp"
-#include "cli/setup/commands.hpp"
-#include "cli/views.hpp"
 #include "home/relocation.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::cli {
@@ -13,11 +11,11 @@ namespace {
 
 /// The vault that config.toml names, or else the home's own.
 Result<Path> vault_in_settings(const Settings& settings) {
-  std::string name = "vault";
+  std::string name = settings.service.home.default_vault();
   for (const ConfigEntry& entry : TRY(read_config_file(settings.config_file()))) {
     if (entry.table.empty() && entry.key == "vault") name = entry.value.get<std::string>();
   }
-  return resolve_path(name, settings.service.home);
+  return resolve_path(name, settings.service.home.top());
 }
 
 /// The text of config.toml with `vault` set, and every other byte as it was.
@@ -39,7 +37,8 @@ Json names_of_folders(std::span<const Path> folders) {
 Result<> init(const Context& context) {
   TRY(require_local(context));
   const Settings& settings = context.settings;
-  const Path &vault = settings.service.vault, &home = settings.service.home;
+  const Path& vault = settings.service.vault;
+  const Home& home = settings.service.home;
   const bool is_named = context.arguments.has("--vault"), is_new = context.arguments.has("--new");
   const Path set_before = TRY(vault_in_settings(settings));
   std::optional<std::string> new_settings;
@@ -51,7 +50,7 @@ Result<> init(const Context& context) {
     const Path used = get_env("MEMOOR_VAULT")
                           .transform([](const auto& name) { return resolve_path(name, "."); })
                           .value_or(set_before);
-    sources = other_vaults(vault, {used, resolve_path("vault", home)});
+    sources = other_vaults(vault, {used, resolve_path(home.default_vault(), ".")});
   }
   const auto& owner = ownership.predecessor();
   const bool opens = !owner || !owner->is_server() || owner->vault != vault || is_new || !sources.empty();
@@ -59,12 +58,12 @@ Result<> init(const Context& context) {
   bool is_held = false;
   if (opens) {
     TRY(ownership.take_over());
-    if (is_new || !sources.empty()) done = TRY(relocate(settings.service, sources));
+    if (is_new || !sources.empty()) done = TRY(relocate(vault, home, sources));
     // A sync could only delay the setting, and push before the owner has seen the result.
     ServiceOptions options = without_model(settings.service);
     if (!sources.empty()) options.sync.remote.clear();
     TRY(ownership.open(options));
-    done.created.append_range(ownership.service().created_files());
+    done.created.append_range(ownership.service().vault->created_files());
     is_held = ownership.service().is_held();
   }
   // Through a link, if the file is one.
@@ -99,9 +98,8 @@ Result<> init(const Context& context) {
 
 Command init_command() {
   return {.name = "init",
-          .group = "Start",
           .summary = "Lay out a vault, new or in a folder of notes, and bring this home's memories along",
-          .options = {{"--new", "", "Start without the memories of the vault that this home has had"}, kJsonOption},
+          .options = {{"--new", "", "Start without the memories of the vault that this home has had"}},
           .examples = "memoor init\nmemoor init --vault ~/notes",
           .run = init};
 }

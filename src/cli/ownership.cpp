@@ -2,10 +2,6 @@
 
 #include <thread>
 
-#include "importers/routes.hpp"
-#include "mcp/endpoint.hpp"
-#include "web/routes.hpp"
-
 namespace memoor::cli {
 namespace {
 
@@ -16,9 +12,9 @@ constexpr auto kVaultPatience = 3s;
 
 }  // namespace
 
-Result<Ownership> Ownership::begin(const Path& home) {
+Result<Ownership> Ownership::begin(const Home& home) {
   Ownership ownership(TRY(RunFolder::open(home)));
-  ownership.turn_ = TRY(ownership.run_folder_.lock_startup());
+  ownership.startup_lock_ = TRY(ownership.run_folder_.lock_startup());
   http::Client client;
   ownership.predecessor_ = ownership.run_folder_.find_owner(client);
   return ownership;
@@ -43,16 +39,13 @@ Result<> Ownership::open(const ServiceOptions& options) {
   }
 }
 
-Result<> Ownership::listen(api::ServerOptions options, OwnerInfo note) {
-  options.socket = run_folder_.socket(note.vault);
-  options.routes.append_range(web::routes());
-  options.routes.append_range(importers::routes(*service_));
-  options.routes.push_back(mcp::route(*service_));
-  server_ = TRY(api::Server::start(*service_, options));
-  note.process = process_id();
-  note.url = server_->url();
-  TRY(run_folder_.publish_owner(note));
-  turn_ = Descriptor();
+Result<> Ownership::listen(ServerOptions options, OwnerInfo info) {
+  options.listen.socket = run_folder_.socket(info.vault);
+  server_ = TRY(Server::start(*service_, options));
+  info.process = process_id();
+  info.url = server_->url();
+  TRY(run_folder_.publish_owner(info));
+  startup_lock_ = Descriptor();
   return {};
 }
 

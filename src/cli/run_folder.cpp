@@ -33,8 +33,8 @@ std::unexpected<Error> already_served_error(const OwnerInfo& server, std::string
               std::move(hint));
 }
 
-Result<RunFolder> RunFolder::open(const Path& home) {
-  Path folder = home / "state" / "run";
+Result<RunFolder> RunFolder::open(const Home& home) {
+  Path folder = home.run_folder();
   TRY(make_folders(folder));
   // Anyone who can open the socket acts as the user, so a folder restored from a backup must become private again.
   std::error_code error;

@@ -12,6 +12,7 @@
 #include "http/client.hpp"
 #include "platform/socket_path.hpp"
 #include "platform/this_process.hpp"
+#include "support/home.hpp"
 
 namespace memoor::cli {
 
@@ -37,7 +38,7 @@ std::unexpected<Error> already_served_error(const OwnerInfo& server, std::string
 
 class RunFolder {
  public:
-  static Result<RunFolder> open(const Path& home);
+  static Result<RunFolder> open(const Home& home);
 
   /// Valid only in this process, and while this object lives.
   Path socket(const Path& vault) const;

@@ -3,13 +3,11 @@
 #include <thread>
 
 #include "access/sign_ins.hpp"
-#include "cli/background.hpp"
+#include "cli/commands.hpp"
 #include "cli/model.hpp"
 #include "cli/ownership.hpp"
-#include "cli/setup/commands.hpp"
-#include "cli/views.hpp"
-#include "gateway/gateway.hpp"
-#include "support/format.hpp"
+#include "cli/run_folder.hpp"
+#include "support/text.hpp"
 #include "support/version.hpp"
 
 namespace memoor::cli {
@@ -21,7 +19,7 @@ constexpr auto kIdleTime = 1s;
 
 void greet(const Context& context, const Ownership& ownership) {
   const Path& vault = context.settings.service.vault;
-  const auto& created = ownership.service().created_files();
+  const auto& created = ownership.service().vault->created_files();
   const std::string url = ownership.server().url();
   if (context.settings.server.trust_local) {
     warn(
@@ -34,12 +32,12 @@ void greet(const Context& context, const Ownership& ownership) {
   if (context.settings.gateway.enabled) {
     print(fmt("The gateway is at {}/v1. A chat client's API key is its Memoor token.", url));
   }
-  if (const auto link = ownership.service().sign_ins().add_link(access::local_owner())) {
+  if (const auto link = ownership.service().sign_ins->add_link(access::local_owner())) {
     print(
         fmt("\nTo review and edit memories in a browser, open this one-time link (`memoor login` gives another):\n  {}",
             ownership.server().sign_in_url(link->code)));
   }
-  const auto clients = ownership.service().admin().clients(access::local_owner());
+  const auto clients = ownership.service().clients.list(access::local_owner());
   if (clients && clients->empty() && !context.settings.server.trust_local) {
     print(
         fmt("\nEach client needs a token. In another terminal:\n"
@@ -63,9 +61,7 @@ Result<> serve(const Context& context) {
   TRY(ownership.take_over());
   StopSignals stop;
   TRY(ownership.open(options));
-  api::ServerOptions server = context.settings.server;
-  server.routes = TRY(gateway::routes(ownership.service(), options, context.settings.gateway));
-  TRY(ownership.listen(std::move(server), {.vault = options.vault}));
+  TRY(ownership.listen({context.settings.server, context.settings.gateway}, {.vault = options.vault}));
   greet(context, ownership);
   if (downloads) eprint("Downloading the search model. Until it is here, memories are saved and found by keyword.");
   stop.wait();
@@ -83,7 +79,7 @@ Result<> own_until_idle(const Context& context) {
   TRY(ownership.take_over());
   StopSignals stop;
   TRY(ownership.open(note.skips_model ? without_model(options) : options));
-  TRY(ownership.listen({.port = std::nullopt, .on_yield = StopSignals::send}, note));
+  TRY(ownership.listen({.listen = {.port = std::nullopt}, .on_yield = StopSignals::send}, note));
   report_startup({});
   const std::jthread watch([&](const std::stop_token& ended) {
     while (!ended.stop_requested() && ownership.server().idle_time() < kIdleTime) std::this_thread::sleep_for(50ms);
@@ -132,7 +128,7 @@ Result<> require_local(const Context& context) {
 std::vector<Command> serve_commands() {
   return {
       {.name = "serve",
-       .group = "Start",
+       .takes_json = false,
        .summary = "Serve the vault to AI clients, creating it and fetching the model if need be",
        .options = {{"--host", "ADDRESS", "The address to listen on (127.0.0.1)"},
                    {"--port", "PORT", "The port to listen on (8001); 0 picks a free one"},
@@ -144,6 +140,8 @@ std::vector<Command> serve_commands() {
                    "MEMOOR_BACKEND_BASE=http://127.0.0.1:11434 memoor serve --gateway",
        .run = serve},
       {.name = kOwnCommand,
+       .is_hidden = true,
+       .takes_json = false,
        .summary = "Own the vault for other commands, and leave when idle",
        .options = {{kSkipModelFlag, "", "Run without the model"}},
        .run = own_vault},

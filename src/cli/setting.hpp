@@ -1,7 +1,6 @@
 #pragma once
 
-// The description of a setting. Each group of settings has a file. A new group is declared here and listed in
-// settings.cpp.
+// The description of a setting. A new one gets a row in fixed_settings.cpp.
 
 #include "cli/config_file.hpp"
 #include "cli/settings.hpp"
@@ -49,12 +48,8 @@ std::string variable_name(const Setting& setting);
 /// An absolute path with `~` and links resolved. It need not exist.
 Path resolve_path(const std::string& path, const Path& folder);
 
-std::vector<Setting> remote_settings();
-std::vector<Setting> server_settings();
-std::vector<Setting> service_settings();
+std::vector<Setting> fixed_settings();
 std::vector<Setting> gateway_settings();
-std::vector<Setting> sync_settings();
-std::vector<Setting> tidy_settings();
 
 /// The `[upstreams.NAME]` tables that the file or the variables name, and the settings of one such table.
 /// The settings point into `table`, which must outlive them.

@@ -7,23 +7,11 @@
 #include "cli/config_file.hpp"
 #include "cli/setting.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
 namespace memoor::cli {
 namespace {
-
-std::vector<Setting> fixed_settings() {
-  return std::ranges::to<std::vector>(std::views::join(std::array{
-      service_settings(),
-      server_settings(),
-      sync_settings(),
-      tidy_settings(),
-      gateway_settings(),
-      remote_settings(),
-  }));
-}
 
 std::string place_of(std::string_view table) {
   return table.empty() ? "above the first table" : fmt("under [{}]", table);
@@ -52,7 +40,7 @@ std::string suggestion(const ConfigEntry& entry, std::span<const Setting> known)
 
 class Loader {
  public:
-  explicit Loader(const Path& home) { settings_.service.home = home; }
+  explicit Loader(const Path& home) { settings_.service.home = Home(home); }
 
   Result<> read_file() {
     const Path file = settings_.config_file();
@@ -68,7 +56,7 @@ class Loader {
                     fmt("{}: there is no setting {} {}.", origin, quote(entry.key), place_of(entry.table)),
                     suggestion(entry, known_));
       }
-      TRY(set(*setting, entry.value, origin, settings_.service.home));
+      TRY(set(*setting, entry.value, origin, settings_.service.home.top()));
     }
     return {};
   }
@@ -87,7 +75,7 @@ class Loader {
 
   Settings finish() {
     settings_.vault_named = !settings_.service.vault.empty();
-    if (!settings_.vault_named) settings_.service.vault = resolve_path("vault", settings_.service.home);
+    if (!settings_.vault_named) settings_.service.vault = resolve_path(settings_.service.home.default_vault(), ".");
     settings_.service.notify.link = settings_.server.public_url;
     settings_.fingerprint = sha256(fmt("{} {}", version(), dump(given_)));
     return std::move(settings_);

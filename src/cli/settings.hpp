@@ -2,9 +2,10 @@
 
 #include <string>
 
+#include "api/listen_options.hpp"
 #include "cli/arguments.hpp"
 #include "gateway/options.hpp"
-#include "server/server.hpp"
+#include "server/service_options.hpp"
 #include "support/log.hpp"
 
 namespace memoor::cli {
@@ -12,7 +13,7 @@ namespace memoor::cli {
 struct Settings {
   /// Its `home` and `vault` are absolute, with links resolved.
   ServiceOptions service;
-  api::ServerOptions server;
+  api::ListenOptions server;
   gateway::Options gateway;
   LogLevel log_level = LogLevel::info;
   /// Whether the user said where the vault is.
@@ -20,7 +21,7 @@ struct Settings {
   /// Equal for two processes that would run the service alike, wherever their vaults are.
   std::string fingerprint;
 
-  Path config_file() const { return service.home / "config.toml"; }
+  Path config_file() const { return service.home.config(); }
 };
 
 /// A flag wins, then a variable, then config.toml. An error says which of them is wrong, and never quotes a value.

@@ -1,10 +1,9 @@
 #include "doctor/damage_monitor.hpp"
 
 #include "git/damage.hpp"
-#include "support/exceptions.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
-#include "support/sleep.hpp"
+#include "support/mutex.hpp"
+#include "support/text.hpp"
 
 namespace memoor {
 namespace {

@@ -7,7 +7,6 @@
 #include "git/index_lock.hpp"
 #include "git/program.hpp"
 #include "sqlite/database.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

@@ -3,8 +3,8 @@
 #include "git/damage.hpp"
 #include "git/history.hpp"
 #include "git/repair.hpp"
-#include "support/error_text.hpp"
-#include "support/format.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 #include "vault/pages.hpp"
 
 namespace memoor {

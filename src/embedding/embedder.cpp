@@ -9,8 +9,8 @@
 #include "embedding/source.hpp"
 #include "platform/this_process.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/mutex.hpp"
+#include "support/text.hpp"
 
 namespace memoor::embedding {
 namespace {

@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "embedding/weights.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::embedding {
 namespace {

@@ -1,7 +1,6 @@
 #include "embedding/model.hpp"
 
 #include "support/fields.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

@@ -2,11 +2,10 @@
 
 #include <re2/re2.h>
 
-#include "http/address.hpp"
 #include "http/client.hpp"
+#include "http/message.hpp"
 #include "support/crypto.hpp"
 #include "support/fields.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/mutex.hpp"
 #include "support/text.hpp"

@@ -11,8 +11,8 @@
 #include "http/client.hpp"
 #include "support/crypto.hpp"
 #include "support/fields.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace memoor::embedding {
 namespace {

@@ -7,7 +7,6 @@
 #include <bit>
 #include <cstring>
 
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::embedding {

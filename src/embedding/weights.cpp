@@ -5,8 +5,8 @@
 #include "embedding/model.hpp"
 #include "support/crypto.hpp"
 #include "support/fields.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace memoor::embedding {
 namespace {

@@ -1,8 +1,7 @@
 #include "gateway/chat.hpp"
 
-#include "http/address.hpp"
+#include "http/message.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "memory/context/intent.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::gateway {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "gateway/chat.hpp"
 #include "gateway/models.hpp"
-#include "http/address.hpp"
-#include "support/error_text.hpp"
-#include "support/format.hpp"
+#include "http/message.hpp"
+#include "support/error.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace memoor::gateway {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "http/address.hpp"
+#include "http/message.hpp"
 #include "support/json.hpp"
 
 namespace memoor::gateway {

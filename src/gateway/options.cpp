@@ -1,9 +1,8 @@
 #include "gateway/options.hpp"
 
-#include "embedding/hosting.hpp"
-#include "http/address.hpp"
-#include "platform/wildcard.hpp"
-#include "support/format.hpp"
+#include "embedding/service.hpp"
+#include "http/message.hpp"
+#include "platform/files.hpp"
 #include "support/text.hpp"
 
 namespace memoor::gateway {

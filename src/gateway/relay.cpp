@@ -4,8 +4,8 @@
 
 #include "access/client.hpp"
 #include "gateway/events.hpp"
-#include "http/address.hpp"
-#include "support/format.hpp"
+#include "http/message.hpp"
+#include "support/text.hpp"
 
 namespace memoor::gateway {
 namespace {

@@ -4,8 +4,8 @@
 #include "git/program.hpp"
 #include "git/work_tree.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace memoor::git {
 namespace {

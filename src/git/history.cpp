@@ -11,7 +11,6 @@
 #include "git/libgit2.hpp"
 #include "git/program.hpp"
 #include "git/work_tree.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::git {

@@ -9,7 +9,7 @@
 #include <ranges>
 
 #include "git/damage.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::git {
 namespace {

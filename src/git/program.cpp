@@ -4,7 +4,6 @@
 
 #include "git/repository.hpp"
 #include "platform/child_process.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 

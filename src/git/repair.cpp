@@ -10,7 +10,7 @@
 #include "git/index_lock.hpp"
 #include "git/libgit2.hpp"
 #include "git/work_tree.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::git {
 namespace {

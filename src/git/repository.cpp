@@ -9,7 +9,6 @@
 #include <ranges>
 
 #include "git/libgit2.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::git {

@@ -4,9 +4,8 @@
 #include <set>
 #include <thread>
 
-#include "platform/file_swap.hpp"
+#include "platform/files.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 

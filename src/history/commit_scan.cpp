@@ -1,7 +1,6 @@
 #include "history/commit_scan.hpp"
 
 #include "git/ancestry.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

@@ -6,12 +6,10 @@
 #include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
-#include "record/policy_file.hpp"
+#include "record/policy.hpp"
 #include "record/request_file.hpp"
 #include "record/starter.hpp"
-#include "record/sync_copies.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/privacy.hpp"
 

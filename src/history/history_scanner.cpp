@@ -5,9 +5,9 @@
 
 #include "git/ancestry.hpp"
 #include "support/crypto.hpp"
-#include "support/exceptions.hpp"
-#include "support/format.hpp"
-#include "support/members.hpp"
+#include "support/json.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
 #include "support/version.hpp"
 
 namespace memoor {

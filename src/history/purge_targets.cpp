@@ -7,8 +7,8 @@
 
 #include "git/work_tree.hpp"
 #include "record/layout.hpp"
+#include "record/record.hpp"
 #include "support/text.hpp"
-#include "text/text_key.hpp"
 #include "vault/commit_metadata.hpp"
 #include "vault/edit.hpp"
 

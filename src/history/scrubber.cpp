@@ -8,7 +8,6 @@
 #include "record/markdown.hpp"
 #include "record/page.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "vault/record_indexer.hpp"

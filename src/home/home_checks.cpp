@@ -4,10 +4,9 @@
 #include <charconv>
 
 #include "record/layout.hpp"
-#include "record/policy_file.hpp"
-#include "support/format.hpp"
+#include "record/policy.hpp"
 #include "support/text.hpp"
-#include "vault/adoption.hpp"
+#include "vault/pages.hpp"
 
 namespace memoor {
 namespace {

@@ -7,9 +7,7 @@
 
 #include "importers/import_job.hpp"
 #include "record/record.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
-#include "text/text_key.hpp"
 
 namespace memoor::importers {
 namespace {

@@ -9,7 +9,6 @@
 #include "importers/import_job.hpp"
 #include "record/markdown.hpp"
 #include "support/fields.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::importers {

@@ -4,7 +4,7 @@
 // is: in `memoor import`, or in the server for a file that was uploaded.
 
 #include "importers/source.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json.hpp"
 
 namespace memoor::importers {
 

@@ -4,8 +4,7 @@
 #include <charconv>
 #include <utility>
 
-#include "support/error_text.hpp"
-#include "support/format.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 #include "transfer/importer.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "importers/import.hpp"
 #include "importers/json_items.hpp"
-#include "support/members.hpp"
+#include "support/json.hpp"
 
 namespace memoor::importers {
 

@@ -5,10 +5,9 @@
 #include "api/replies.hpp"
 #include "api/requests.hpp"
 #include "record/field_changes.hpp"
-#include "record/request.hpp"
-#include "record/secret_check.hpp"
-#include "support/format.hpp"
-#include "support/members.hpp"
+#include "record/secrets.hpp"
+#include "record/transaction.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor::importers {

@@ -2,7 +2,7 @@
 
 // The JSON of `POST /v1/import` and `GET /v1/export`. A line of an export is an item of an import.
 
-#include "support/json_fwd.hpp"
+#include "support/json.hpp"
 #include "transfer/importer.hpp"
 
 namespace memoor::importers {

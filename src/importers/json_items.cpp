@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 #include "text/code_fences.hpp"
 
 namespace memoor::importers {

@@ -3,7 +3,7 @@
 // Splits JSON of any size into items, with only one item in memory at a time.
 
 #include "importers/source.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json.hpp"
 
 namespace memoor::importers {
 

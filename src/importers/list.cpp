@@ -3,7 +3,6 @@
 #include <re2/re2.h>
 
 #include "importers/import_job.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
 

@@ -10,8 +10,6 @@
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "record/policy.hpp"
-#include "record/policy_file.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::importers {

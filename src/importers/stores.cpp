@@ -5,7 +5,6 @@
 
 #include "importers/import_job.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::importers {

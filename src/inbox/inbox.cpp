@@ -5,10 +5,8 @@
 
 #include "record/field_changes.hpp"
 #include "support/crypto.hpp"
-#include "support/exceptions.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
-#include "support/sleep.hpp"
+#include "support/mutex.hpp"
 #include "support/text.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"

@@ -7,7 +7,7 @@
 #include "api/requests.hpp"
 #include "mcp/notes.hpp"
 #include "memory/read/graph.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 #include "support/token_budget.hpp"
 
 namespace memoor::mcp::calls {

@@ -1,9 +1,9 @@
 #include "mcp/endpoint.hpp"
 
-#include "http/address.hpp"
+#include "http/message.hpp"
 #include "mcp/methods.hpp"
 #include "memory/context/chat_rules.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::mcp {
 namespace {

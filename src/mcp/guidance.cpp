@@ -1,7 +1,7 @@
 // The instructions and prompts that tell a model how to use the memory.
 
 #include "mcp/methods.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::mcp {
 namespace {

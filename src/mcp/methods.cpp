@@ -1,6 +1,6 @@
 #include "mcp/methods.hpp"
 
-#include "support/format.hpp"
+#include "support/text.hpp"
 #include "support/version.hpp"
 
 namespace memoor::mcp {

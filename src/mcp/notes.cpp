@@ -1,9 +1,9 @@
 #include "mcp/notes.hpp"
 
-#include "http/address.hpp"
+#include "http/message.hpp"
 #include "record/field_table.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 #include "support/token_budget.hpp"
 
 namespace memoor::mcp {

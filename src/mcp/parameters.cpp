@@ -1,7 +1,6 @@
 #include "mcp/parameters.hpp"
 
-#include "support/format.hpp"
-#include "support/members.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor::mcp {

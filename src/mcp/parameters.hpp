@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "support/json_fwd.hpp"
+#include "support/json.hpp"
 
 namespace memoor::mcp {
 

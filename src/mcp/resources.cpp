@@ -1,11 +1,11 @@
 // The guides and records that a person can attach to a chat.
 
-#include "http/address.hpp"
+#include "http/message.hpp"
 #include "mcp/methods.hpp"
 #include "mcp/notes.hpp"
 #include "memory/read/reads.hpp"
 #include "record/layout.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::mcp {
 namespace {
@@ -48,7 +48,7 @@ Json contents(std::string_view uri, std::string_view type, std::string_view text
 
 Result<Json> read(const Context& context, std::string_view uri) {
   if (const auto* guide = std::ranges::find(kGuides, uri, &Guide::uri); guide != kGuides.end()) {
-    return contents(uri, kMarkdown, TRY(context.reads.guide(context.caller, guide->path)));
+    return contents(uri, kMarkdown, TRY(context.reads.root_page(context.caller, guide->path)));
   }
   if (!uri.starts_with(kRecordUri)) {
     return fail(Code::not_found, fmt("There is no resource {}.", quote(uri)), "`resources/list` lists them.");

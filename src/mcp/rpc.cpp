@@ -1,8 +1,8 @@
 #include "mcp/rpc.hpp"
 
 #include "support/crypto.hpp"
-#include "support/error_text.hpp"
-#include "support/format.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace memoor::mcp {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "http/message.hpp"
-#include "support/members.hpp"
+#include "support/json.hpp"
 
 namespace memoor::mcp {
 

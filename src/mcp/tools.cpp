@@ -3,7 +3,7 @@
 #include "mcp/calls.hpp"
 #include "mcp/parameters.hpp"
 #include "record/field_table.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::mcp {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "record/adoption.hpp"
 #include "record/layout.hpp"
-#include "support/format.hpp"
+#include "record/starter.hpp"
+#include "support/text.hpp"
 #include "vault/privacy.hpp"
 
 namespace memoor {

@@ -18,7 +18,7 @@ bool is_recorded_later(const vault::StoredRecord& one, const vault::StoredRecord
 }  // namespace
 
 bool is_in_force(const vault::StoredRecord& stored, Instant time) {
-  return stored.proposal.empty() && holds_at(stored.record, time);
+  return stored.proposal.empty() && is_live_at(stored.record, time);
 }
 
 bool can_conflict(const vault::StoredRecord& stored, Instant time) {
@@ -37,7 +37,7 @@ bool seem_to_conflict(const vault::StoredRecord& one, const vault::StoredRecord&
   }
   // The older record may have been edited after the newer one was recorded, so both orders are tried.
   return compare_wording(older.content, newer.content) == WordingMatch::clash ||
-         (touched_at(one) > other.time && compare_wording(newer.content, older.content) == WordingMatch::clash);
+         (last_updated_at(one) > other.time && compare_wording(newer.content, older.content) == WordingMatch::clash);
 }
 
 }  // namespace memoor

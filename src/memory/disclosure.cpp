@@ -5,9 +5,8 @@
 #include "record/field_changes.hpp"
 #include "record/field_table.hpp"
 #include "record/links.hpp"
-#include "record/revise.hpp"
-#include "record/secret_check.hpp"
 #include "record/secrets.hpp"
+#include "record/transaction.hpp"
 #include "support/json.hpp"
 
 namespace memoor {

@@ -7,11 +7,9 @@
 
 #include "git/work_tree.hpp"
 #include "memory/visibility.hpp"
-#include "record/adoption.hpp"
 #include "record/layout.hpp"
 #include "record/secrets.hpp"
 #include "record/starter.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -59,7 +57,7 @@ bool may_know_domain(const access::Client& caller, const Policy& policy, const s
 Result<std::vector<Domain>> domains_for(vault::View& view, const access::Client& caller) {
   auto domains = TRY(named_domains(view));
   std::erase_if(domains, [&](const auto& one) { return !may_know_domain(caller, view.policy(), one.first); });
-  for (const vault::RecordCount& count : TRY(tallies_for(view, caller))) {
+  for (const vault::RecordCount& count : TRY(visible_counts(view, caller))) {
     if (count.live == 0) continue;
     domains[count.domain].name = count.domain;
     domains[count.domain].records += count.live;

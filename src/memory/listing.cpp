@@ -3,7 +3,6 @@
 #include <charconv>
 
 #include "memory/visibility.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

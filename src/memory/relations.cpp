@@ -4,7 +4,6 @@
 
 #include "memory/visibility.hpp"
 #include "record/layout.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
 
@@ -44,21 +43,21 @@ Result<std::optional<StoredRecord>> target_of(vault::View& view, const access::C
   return std::move(targets.front());
 }
 
-Result<std::vector<Tie>> follow(vault::View& view, const access::Client& caller, const Record& record,
-                                const std::vector<Link>& links) {
-  std::vector<Tie> found;
+Result<std::vector<LinkedRecord>> follow(vault::View& view, const access::Client& caller, const Record& record,
+                                         const std::vector<Link>& links) {
+  std::vector<LinkedRecord> found;
   for (const Link& link : links) {
     if (auto target = TRY(target_of(view, caller, record, link))) found.push_back({link.relation, *std::move(target)});
   }
   return found;
 }
 
-Result<std::vector<Tie>> follow_back(vault::View& view, const access::Client& caller, const StoredRecord& stored,
-                                     vault::ReferenceKind kind, size_t limit) {
+Result<std::vector<LinkedRecord>> follow_back(vault::View& view, const access::Client& caller,
+                                              const StoredRecord& stored, vault::ReferenceKind kind, size_t limit) {
   const std::vector<std::string> names = vault::wiki_names(stored);
-  std::vector<Tie> found;
+  std::vector<LinkedRecord> found;
   for (const vault::Key key : TRY(view.links().keys_referring_to(stored, kind, visibility_filter(caller), limit))) {
-    const auto other = TRY(seen_by(view, caller, TRY(view.at(key))));
+    const auto other = TRY(if_visible(view, caller, TRY(view.at(key))));
     if (!other) continue;
     for (const Link& link : links_of(other->record)) {
       if (is_retired(other->record.status) && link.relation < Relation::supersedes) continue;
@@ -76,14 +75,14 @@ Result<std::vector<Tie>> follow_back(vault::View& view, const access::Client& ca
 
 }  // namespace
 
-Instant touched_at(const StoredRecord& stored) {
+Instant last_updated_at(const StoredRecord& stored) {
   return std::max(stored.time, stored.record.updated_at.value_or(Timestamp{stored.time}).instant);
 }
 
 Result<std::vector<StoredRecord>> targets_of(vault::View& view, const access::Client& caller, const Record& from,
                                              const Link& link) {
   std::vector<StoredRecord> targets;
-  auto exact = TRY(seen_by(view, caller, TRY(view.find(link.name))));
+  auto exact = TRY(if_visible(view, caller, TRY(view.find(link.name))));
   if (link.relation != Relation::link) {
     if (exact && (link.relation != Relation::source || is_evidence(*exact))) targets.push_back(*std::move(exact));
     return targets;
@@ -95,7 +94,7 @@ Result<std::vector<StoredRecord>> targets_of(vault::View& view, const access::Cl
     return user == from.user_id && caller.sees(user, scope, domain, privacy);
   };
   for (const vault::Key key : TRY(view.links().keys_named(last_segment(name), admits, kMaxSameName))) {
-    auto named = TRY(seen_by(view, caller, TRY(view.at(key))));
+    auto named = TRY(if_visible(view, caller, TRY(view.at(key))));
     if (named && has_name(*named, name)) targets.push_back(*std::move(named));
   }
   std::ranges::stable_sort(targets, {}, [&](const StoredRecord& one) {
@@ -104,35 +103,39 @@ Result<std::vector<StoredRecord>> targets_of(vault::View& view, const access::Cl
   return targets;
 }
 
-Result<std::vector<Tie>> ties_from(vault::View& view, const access::Client& caller, const Record& record) {
+Result<std::vector<LinkedRecord>> outgoing_links(vault::View& view, const access::Client& caller,
+                                                 const Record& record) {
   return follow(view, caller, record, links_of(record));
 }
 
-Result<std::vector<Tie>> reasons_for(vault::View& view, const access::Client& caller, const Record& record) {
+Result<std::vector<LinkedRecord>> dependencies_of(vault::View& view, const access::Client& caller,
+                                                  const Record& record) {
   std::vector<Link> links = links_of(record);
   std::erase_if(links, [](const Link& link) { return !is_dependency(link.relation); });
   return follow(view, caller, record, links);
 }
 
-Result<std::vector<Tie>> ties_to(vault::View& view, const access::Client& caller, const StoredRecord& stored,
-                                 size_t limit) {
+Result<std::vector<LinkedRecord>> incoming_links(vault::View& view, const access::Client& caller,
+                                                 const StoredRecord& stored, size_t limit) {
   return follow_back(view, caller, stored, vault::ReferenceKind::any, limit);
 }
 
-Result<std::optional<StoredRecord>> present_form(vault::View& view, const access::Client& caller, StoredRecord stored) {
+Result<std::optional<StoredRecord>> live_version_of(vault::View& view, const access::Client& caller,
+                                                    StoredRecord stored) {
   std::optional<StoredRecord> version = std::move(stored);
   for (size_t step = 0; version && step < kMaxSuccessors; ++step) {
-    if (holds_at(version->record, view.now())) return version;
+    if (is_live_at(version->record, view.now())) return version;
     if (version->record.superseded_by.empty()) break;
-    version = TRY(seen_by(view, caller, TRY(view.find(version->record.superseded_by))));
+    version = TRY(if_visible(view, caller, TRY(view.find(version->record.superseded_by))));
   }
   return std::nullopt;
 }
 
-Result<std::optional<std::string>> former_text(vault::View& view, const StoredRecord& stored, const Tie& reason) {
+Result<std::optional<std::string>> text_before_change(vault::View& view, const StoredRecord& stored,
+                                                      const LinkedRecord& reason) {
   const Instant time = view.now();
   const Record& dependency = reason.other.record;
-  if (!is_dependency(reason.relation) || !stored.proposal.empty() || !holds_at(stored.record, time))
+  if (!is_dependency(reason.relation) || !stored.proposal.empty() || !is_live_at(stored.record, time))
     return std::nullopt;
   if (reason.relation == Relation::depends_on && is_retired(dependency.status)) return dependency.content;
 
@@ -140,7 +143,8 @@ Result<std::optional<std::string>> former_text(vault::View& view, const StoredRe
   if (const auto version = TRY(view.history().version_known_to(stored, reason.other))) {
     earlier = apply_policy(version->record, version->path, view.policy());
     if (is_retired(dependency.status) && !is_retired(earlier->status)) return std::move(earlier->content);
-  } else if (!dependency.supersedes.empty() && reason.other.time > touched_at(stored) && reason.other.time <= time) {
+  } else if (!dependency.supersedes.empty() && reason.other.time > last_updated_at(stored) &&
+             reason.other.time <= time) {
     // If both were committed together, only their dates show which came first.
     earlier = TRY(view.find(dependency.supersedes)).transform([](const StoredRecord& older) { return older.record; });
   }
@@ -151,7 +155,7 @@ Result<std::optional<std::string>> former_text(vault::View& view, const StoredRe
 Result<std::optional<std::string>> dependents_note(vault::View& view, const access::Client& caller,
                                                    const StoredRecord& stored) {
   std::vector<std::string> ids;
-  for (const Tie& linked :
+  for (const LinkedRecord& linked :
        TRY(follow_back(view, caller, stored, vault::ReferenceKind::field, kMaxNamedDependents + 1))) {
     const std::string id = quote(linked.other.record.id);
     if (is_dependency(linked.relation) && !std::ranges::contains(ids, id)) ids.push_back(id);

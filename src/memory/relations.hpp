@@ -8,7 +8,7 @@
 
 namespace memoor {
 
-struct Tie {
+struct LinkedRecord {
   Relation relation = Relation::depends_on;
   vault::StoredRecord other;
 };
@@ -19,27 +19,29 @@ Result<std::vector<vault::StoredRecord>> targets_of(vault::View& view, const acc
                                                     const Link& link);
 
 /// The records that this record links to. A wiki link to a page of several records gives none of them.
-Result<std::vector<Tie>> ties_from(vault::View& view, const access::Client& caller, const Record& record);
+Result<std::vector<LinkedRecord>> outgoing_links(vault::View& view, const access::Client& caller, const Record& record);
 /// The same, but only the record's dependencies and its source.
-Result<std::vector<Tie>> reasons_for(vault::View& view, const access::Client& caller, const Record& record);
+Result<std::vector<LinkedRecord>> dependencies_of(vault::View& view, const access::Client& caller,
+                                                  const Record& record);
 
 /// The links to this record, from up to `limit` other records. From a retired record, only supersession links count.
-Result<std::vector<Tie>> ties_to(vault::View& view, const access::Client& caller, const vault::StoredRecord& stored,
-                                 size_t limit);
+Result<std::vector<LinkedRecord>> incoming_links(vault::View& view, const access::Client& caller,
+                                                 const vault::StoredRecord& stored, size_t limit);
 
 /// The record itself if it is live, or else the live record that has replaced it, if any.
-Result<std::optional<vault::StoredRecord>> present_form(vault::View& view, const access::Client& caller,
-                                                        vault::StoredRecord stored);
+Result<std::optional<vault::StoredRecord>> live_version_of(vault::View& view, const access::Client& caller,
+                                                           vault::StoredRecord stored);
 
 /// If a dependency of a live record has changed since the record last changed, gives the dependency's text from that
 /// time. A text with the same words counts as unchanged.
-Result<std::optional<std::string>> former_text(vault::View& view, const vault::StoredRecord& stored, const Tie& reason);
+Result<std::optional<std::string>> text_before_change(vault::View& view, const vault::StoredRecord& stored,
+                                                      const LinkedRecord& reason);
 
 /// A sentence for a receipt that names the records that depend on this one, if there are any.
 Result<std::optional<std::string>> dependents_note(vault::View& view, const access::Client& caller,
                                                    const vault::StoredRecord& stored);
 
 /// When a record was recorded or last updated.
-Instant touched_at(const vault::StoredRecord& stored);
+Instant last_updated_at(const vault::StoredRecord& stored);
 
 }  // namespace memoor

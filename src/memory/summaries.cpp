@@ -6,7 +6,6 @@
 
 #include "memory/disclosure.hpp"
 #include "memory/visibility.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
 #include "vault/privacy.hpp"
@@ -26,8 +25,8 @@ Result<std::vector<Related>> related_for(vault::View& view, const access::Client
                                          const vault::Edit* edit) {
   std::vector<Related> related;
   for (const auto& [id, similarity] : step.related) {
-    const auto other = TRY(seen_by(view, caller, TRY(view.find(id))));
-    if (!other || !holds_at(other->record, view.now())) continue;
+    const auto other = TRY(if_visible(view, caller, TRY(view.find(id))));
+    if (!other || !is_live_at(other->record, view.now())) continue;
     const std::string content = disclose(caller, other->record.content);
     related.push_back(
         {id, content, similarity, TRY(view.history().provenance(*other)).revision,

@@ -2,12 +2,11 @@
 
 #include "memory/disclosure.hpp"
 #include "record/layout.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
 
-bool holds_at(const Record& record, Instant time) {
+bool is_live_at(const Record& record, Instant time) {
   return !is_retired(record.status) && record.expires().value_or(Instant::max()) > time;
 }
 
@@ -15,8 +14,8 @@ bool may_see(const access::Client& caller, const vault::StoredRecord& stored) {
   return caller.sees(stored.record) && (stored.proposal.empty() || caller.is_owner() || stored.audience == caller.name);
 }
 
-Result<std::optional<vault::StoredRecord>> seen_by(vault::View& view, const access::Client& caller,
-                                                   std::optional<vault::StoredRecord> stored) {
+Result<std::optional<vault::StoredRecord>> if_visible(vault::View& view, const access::Client& caller,
+                                                      std::optional<vault::StoredRecord> stored) {
   stored = TRY(view.check_against_file(std::move(stored)));
   if (stored && !may_see(caller, *stored)) stored.reset();
   return stored;
@@ -24,7 +23,7 @@ Result<std::optional<vault::StoredRecord>> seen_by(vault::View& view, const acce
 
 Result<std::optional<vault::StoredRecord>> find_visible(vault::View& view, const access::Client& caller,
                                                         std::string_view id) {
-  if (auto stored = TRY(seen_by(view, caller, TRY(view.find(id))))) return stored;
+  if (auto stored = TRY(if_visible(view, caller, TRY(view.find(id))))) return stored;
   for (vault::StoredRecord& proposed : TRY(view.proposals_for(id))) {
     if (may_see(caller, proposed)) return std::move(proposed);
   }
@@ -39,7 +38,7 @@ vault::Selection selection_for(const access::Client& caller, Instant time) {
           .ceiling = caller.privacy};
 }
 
-Result<std::vector<vault::RecordCount>> tallies_for(vault::View& view, const access::Client& caller) {
+Result<std::vector<vault::RecordCount>> visible_counts(vault::View& view, const access::Client& caller) {
   auto counts = TRY(view.record_counts());
   std::erase_if(counts, [&](const auto& one) { return !caller.sees(one.user_id, one.scope, one.domain, one.privacy); });
   return counts;
@@ -49,7 +48,7 @@ Result<std::optional<std::vector<std::string>>> scopes_like(vault::View& view, c
                                                             const std::string& scope) {
   constexpr size_t kMaxHints = 3;
   if (!scope.starts_with(kProjectPrefix)) return std::nullopt;
-  const auto counts = TRY(tallies_for(view, caller));
+  const auto counts = TRY(visible_counts(view, caller));
   std::vector<std::string_view> projects;
   for (const vault::RecordCount& count : counts) {
     if (count.scope == scope) return std::nullopt;
@@ -66,7 +65,7 @@ Result<std::optional<std::vector<std::string>>> scopes_like(vault::View& view, c
   return hints;
 }
 
-Result<Memory> present(vault::View& view, const access::Client& caller, vault::StoredRecord stored) {
+Result<Memory> to_memory(vault::View& view, const access::Client& caller, vault::StoredRecord stored) {
   Memory memory{.path = stored.version.path, .proposal = stored.proposal};
   if (stored.proposal.empty()) {
     const vault::Provenance provenance = TRY(view.history().provenance(stored));
@@ -78,13 +77,13 @@ Result<Memory> present(vault::View& view, const access::Client& caller, vault::S
   }
   const Record& record = memory.record = TRY(disclose(view, caller, std::move(stored.record)));
   if (!record.supersedes.empty()) {
-    const auto older = TRY(seen_by(view, caller, TRY(view.find(record.supersedes))));
+    const auto older = TRY(if_visible(view, caller, TRY(view.find(record.supersedes))));
     memory.replaced = {record.supersedes, older ? older->record.recorded_at : std::nullopt};
   }
   // A source that equals the client's name is only the default, and does not refer to a record.
   if (!record.source.empty() && record.source != record.id && record.source != record.client) {
-    const auto source = TRY(seen_by(view, caller, TRY(view.find(record.source))));
-    if (source && holds_at(source->record, view.now()) &&
+    const auto source = TRY(if_visible(view, caller, TRY(view.find(record.source))));
+    if (source && is_live_at(source->record, view.now()) &&
         (source->record.domain == "sources" || domain_of_path(source->version.path) == "sources")) {
       memory.source_record = {source->record.id, disclose(caller, source->record.content), source->version.path};
     }
@@ -96,12 +95,12 @@ std::unexpected<Error> no_such_record(std::string_view id) {
   return fail(Code::not_found, fmt("There is no record with the id {}.", quote(id)), "Search for it to get its id.");
 }
 
-std::unexpected<Error> conflict_with(vault::View& view, const access::Client& caller,
-                                     const std::optional<vault::StoredRecord>& current, std::string message,
-                                     std::string hint) {
+std::unexpected<Error> revision_conflict_error(vault::View& view, const access::Client& caller,
+                                               const std::optional<vault::StoredRecord>& current, std::string message,
+                                               std::string hint) {
   auto error = fail(Code::revision_conflict, std::move(message), std::move(hint));
   if (!current) return error;
-  if (auto memory = present(view, caller, *current)) error.error().attachment = *std::move(memory);
+  if (auto memory = to_memory(view, caller, *current)) error.error().attachment = *std::move(memory);
   return error;
 }
 

@@ -9,14 +9,14 @@
 namespace memoor {
 
 /// Neither retired nor expired.
-bool holds_at(const Record& record, Instant time);
+bool is_live_at(const Record& record, Instant time);
 
 /// A proposal is seen only by its author and by owners.
 bool may_see(const access::Client& caller, const vault::StoredRecord& stored);
 
 /// The record as its file has it now, if it is still there and the caller may see it.
-Result<std::optional<vault::StoredRecord>> seen_by(vault::View& view, const access::Client& caller,
-                                                   std::optional<vault::StoredRecord> stored);
+Result<std::optional<vault::StoredRecord>> if_visible(vault::View& view, const access::Client& caller,
+                                                      std::optional<vault::StoredRecord> stored);
 
 /// The record with this id that the caller may see, or else a proposal of it.
 Result<std::optional<vault::StoredRecord>> find_visible(vault::View& view, const access::Client& caller,
@@ -26,7 +26,7 @@ Result<std::optional<vault::StoredRecord>> find_visible(vault::View& view, const
 vault::Selection selection_for(const access::Client& caller, Instant time);
 
 /// The counts of the records that the caller may see.
-Result<std::vector<vault::RecordCount>> tallies_for(vault::View& view, const access::Client& caller);
+Result<std::vector<vault::RecordCount>> visible_counts(vault::View& view, const access::Client& caller);
 
 /// For a project scope that has no record yet, the similar scopes that the caller may see, the closest first. For any
 /// other scope, nothing.
@@ -34,14 +34,14 @@ Result<std::optional<std::vector<std::string>>> scopes_like(vault::View& view, c
                                                             const std::string& scope);
 
 /// The record as the caller is shown it, with its revision and its source.
-Result<Memory> present(vault::View& view, const access::Client& caller, vault::StoredRecord stored);
+Result<Memory> to_memory(vault::View& view, const access::Client& caller, vault::StoredRecord stored);
 
 /// A hidden record gets the same error as one that does not exist.
 [[nodiscard]] std::unexpected<Error> no_such_record(std::string_view id);
 
 /// A `revision_conflict` whose `attachment` is the record as it is now, as a `Memory`.
-[[nodiscard]] std::unexpected<Error> conflict_with(vault::View& view, const access::Client& caller,
-                                                   const std::optional<vault::StoredRecord>& current,
-                                                   std::string message, std::string hint);
+[[nodiscard]] std::unexpected<Error> revision_conflict_error(vault::View& view, const access::Client& caller,
+                                                             const std::optional<vault::StoredRecord>& current,
+                                                             std::string message, std::string hint);
 
 }  // namespace memoor

@@ -6,7 +6,6 @@
 #include "history/commit_scan.hpp"
 #include "history/scrubber.hpp"
 #include "record/git_exclusion.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

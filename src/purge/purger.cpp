@@ -7,9 +7,8 @@
 #include "memory/visibility.hpp"
 #include "purge/purge_plan.hpp"
 #include "support/crypto.hpp"
-#include "support/error_text.hpp"
-#include "support/format.hpp"
-#include "support/members.hpp"
+#include "support/error.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

@@ -3,10 +3,9 @@
 #include <algorithm>
 
 #include "record/field_changes.hpp"
-#include "record/request.hpp"
-#include "record/secret_check.hpp"
+#include "record/secrets.hpp"
+#include "record/transaction.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <array>
-#include <spanstream>
+#include <sstream>
 
 #include "support/names.hpp"
 #include "support/text.hpp"
@@ -123,8 +123,7 @@ class JsonBuilder final : public YAML::EventHandler {
 };
 
 std::expected<Json, std::string_view> parse_fully(std::string_view typed) {
-  std::string document = "value: " + with_line_ends(typed, "\n");
-  std::ispanstream stream(std::span<char>{document});
+  std::istringstream stream("value: " + with_line_ends(typed, "\n"));
   Json root;
   try {
     JsonBuilder builder(root);

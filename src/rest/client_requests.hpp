@@ -1,7 +1,7 @@
 #pragma once
 
 #include "access/clients.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json.hpp"
 
 namespace memoor::rest {
 

@@ -2,8 +2,8 @@
 
 #include "memory/listing.hpp"
 #include "rest/client_requests.hpp"
-#include "support/text.hpp"
 #include "rest/routes.hpp"
+#include "support/text.hpp"
 
 // `respond` finds these by argument-dependent lookup.
 namespace memoor::access {

@@ -1,8 +1,8 @@
 // The route that packs notes into one text for a model.
 
 #include "memory/context/context_packer.hpp"
-#include "support/text.hpp"
 #include "rest/routes.hpp"
+#include "support/text.hpp"
 
 namespace memoor::rest {
 namespace {

@@ -5,12 +5,11 @@
 #include "api/schema.hpp"
 #include "api/site.hpp"
 #include "api/throttle.hpp"
-#include "http/address.hpp"
+#include "http/message.hpp"
 #include "rest/client_requests.hpp"
-#include "support/error_text.hpp"
-#include "support/format.hpp"
-#include "support/text.hpp"
 #include "rest/routes.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace memoor::rest {
 namespace {

@@ -5,8 +5,8 @@
 #include "memory/review/decisions.hpp"
 #include "memory/review/transaction_log.hpp"
 #include "record/field_changes.hpp"
+#include "record/transaction.hpp"
 #include "rest/routes.hpp"
-#include "record/request.hpp"
 
 namespace memoor::rest {
 namespace {

@@ -41,7 +41,8 @@ namespace memoor::rest {
 void add_client_routes(RouteList& list, const access::Clients& clients, access::AuditLog& audit);
 void add_closed_routes(RouteList& list, const ClosedNotes& notes);
 void add_context_routes(RouteList& list, const ContextPacker& packer);
-void add_oauth_routes(RouteList& list, access::OAuthConsent& consent, const access::OAuthTokens& tokens, const api::Site& site);
+void add_oauth_routes(RouteList& list, access::OAuthConsent& consent, const access::OAuthTokens& tokens,
+                      const api::Site& site);
 void add_consent_routes(RouteList& list, access::OAuthConsent& consent, const api::Site& site);
 void add_purge_routes(RouteList& list, const Purger& purger);
 void add_read_routes(RouteList& list, const Reads& reads, const Recaller& recaller, const Graph& graph);
@@ -49,7 +50,8 @@ void add_repair_routes(RouteList& list, const Repair& repair);
 void add_transaction_routes(RouteList& list, const TransactionLog& log, const Decisions& decisions, const Inbox& inbox);
 void add_conflict_routes(RouteList& list, const Conflicts& conflicts);
 void add_sign_in_routes(RouteList& list, access::SignIns& sign_ins, const api::Site& site);
-void add_status_routes(RouteList& list, const StatusReporter& reporter, const Purger& purger, Syncer& syncer, bool trust_local);
+void add_status_routes(RouteList& list, const StatusReporter& reporter, const Purger& purger, Syncer& syncer,
+                       bool trust_local);
 void add_monitoring_routes(RouteList& list, const StatusReporter& reporter, const api::Metrics& metrics);
 void add_control_routes(RouteList& list, const Controls& controls, const StatusReporter& reporter);
 void add_sync_routes(RouteList& list, Syncer& syncer);

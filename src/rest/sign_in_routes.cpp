@@ -3,8 +3,8 @@
 #include "api/gate.hpp"
 #include "api/schema.hpp"
 #include "api/throttle.hpp"
-#include "support/format.hpp"
 #include "rest/routes.hpp"
+#include "support/text.hpp"
 
 namespace memoor::rest {
 namespace {

@@ -3,9 +3,9 @@
 #include "api/metrics.hpp"
 #include "memory/read/status_reporter.hpp"
 #include "memory/write/controls.hpp"
-#include "rest/routes.hpp"
-#include "support/format.hpp"
 #include "purge/purger.hpp"
+#include "rest/routes.hpp"
+#include "support/text.hpp"
 #include "sync/syncer.hpp"
 
 namespace memoor::rest {
@@ -40,8 +40,10 @@ Answer report_metrics(const StatusReporter& reporter, const api::Metrics& metric
 
 }  // namespace
 
-void add_status_routes(RouteList& list, const StatusReporter& reporter, const Purger& purger, Syncer& syncer, bool trust_local) {
-  list.add("GET", "/v1/status", {.name = "get_status", .summary = "Report on the vault and its index", .reply = "Status"},
+void add_status_routes(RouteList& list, const StatusReporter& reporter, const Purger& purger, Syncer& syncer,
+                       bool trust_local) {
+  list.add("GET", "/v1/status",
+           {.name = "get_status", .summary = "Report on the vault and its index", .reply = "Status"},
            [&, trust_local](const JsonCall& call) -> Answer {
              VaultStatus found = TRY(reporter.status(call.caller));
              found.problems.append_range(purger.problems(call.caller));

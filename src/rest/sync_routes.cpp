@@ -1,8 +1,8 @@
 // The route that syncs the vault with its remote.
 
 #include "api/schema.hpp"
-#include "sync/syncer.hpp"
 #include "rest/routes.hpp"
+#include "sync/syncer.hpp"
 
 namespace memoor::rest {
 namespace {

@@ -3,13 +3,13 @@
 #include <thread>
 
 #include "api/schema.hpp"
-#include "http/address.hpp"
+#include "http/message.hpp"
 #include "importers/import.hpp"
 #include "importers/import_json.hpp"
 #include "rest/routes.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
-#include "support/sleep.hpp"
+#include "support/mutex.hpp"
+#include "support/text.hpp"
 #include "transfer/markdown_export.hpp"
 
 namespace memoor::rest {

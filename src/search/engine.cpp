@@ -8,8 +8,7 @@
 
 #include "search/rank/ranking.hpp"
 #include "search/rank/remote_retriever.hpp"
-#include "support/error_text.hpp"
-#include "support/format.hpp"
+#include "support/error.hpp"
 #include "support/log.hpp"
 #include "support/mutex.hpp"
 #include "support/text.hpp"

@@ -3,7 +3,7 @@
 #include "api/dispatcher.hpp"
 #include "api/openapi.hpp"
 #include "gateway/gateway.hpp"
-#include "http/address.hpp"
+#include "http/message.hpp"
 #include "mcp/endpoint.hpp"
 #include "rest/routes.hpp"
 #include "server/service.hpp"

@@ -1,10 +1,9 @@
 #include "server/service.hpp"
 
 #include "home/home_checks.hpp"
-#include "support/exceptions.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
-#include "support/sleep.hpp"
+#include "support/mutex.hpp"
+#include "support/text.hpp"
 #include "sync/remote.hpp"
 #include "tidy/scheduler.hpp"
 
@@ -41,8 +40,9 @@ Result<Stores> open_stores(const ServiceOptions& options) {
   stores.sign_ins = TRY(access::SignIns::open(home.sign_ins_db(), options.lifetimes, *stores.registry, *stores.audit));
   stores.oauth = TRY(access::OAuthStore::open(home.oauth_db(), options.lifetimes));
   stores.vault = TRY(vault::Vault::open(paths));
-  stores.engine = TRY(search::Engine::open(home.index(), {options.index_url, options.index_privacy, home.postgres_schema()},
-                                           std::move(embedder), embedding::make_reranker(options.rerank, options.embedding.progress)));
+  stores.engine = TRY(
+      search::Engine::open(home.index(), {options.index_url, options.index_privacy, home.postgres_schema()},
+                           std::move(embedder), embedding::make_reranker(options.rerank, options.embedding.progress)));
   stores.reader = std::make_unique<VaultReader>(*stores.vault);
   stores.conflict_finder = TRY(ConflictFinder::open(home.conflicts_db(), *stores.reader, *stores.engine));
   return stores;

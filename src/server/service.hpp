@@ -93,7 +93,10 @@ class Service : public Stores {
   RecursiveMutex history_mutex;
   HistoryScanner history_scanner{*reader, options.home};
   Purger purger{*reader, writer, *engine, *registry, *audit, history_scanner, history_mutex, purge_options()};
-  Syncer syncer{{*vault, *reader, writer, *registry, hand_edits, decisions, purger, history_scanner}, *audit, history_mutex, sync_settings()};
+  Syncer syncer{{*vault, *reader, writer, *registry, hand_edits, decisions, purger, history_scanner},
+                *audit,
+                history_mutex,
+                sync_settings()};
   Repair repair{*reader, writer, *registry, *audit, hand_edits, damage, history_mutex, options.home, remote_fetcher()};
 
   tidy::Drafter drafter{*reader, recaller, writes, *registry, tidy_store, transcripts, options.chat};

@@ -3,10 +3,10 @@
 #include <thread>
 
 #include "git/repository.hpp"
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "record/submission.hpp"
 #include "server/service.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace memoor {
 namespace {

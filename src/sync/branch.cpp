@@ -1,7 +1,6 @@
 #include "sync/branch.hpp"
 
 #include "git/ancestry.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/merge.hpp"
 #include "vault/privacy.hpp"

@@ -5,9 +5,9 @@
 #include <thread>
 
 #include "history/commit_scan.hpp"
-#include "http/address.hpp"
-#include "support/format.hpp"
-#include "support/members.hpp"
+#include "http/message.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace memoor::sync {
 namespace {

@@ -7,7 +7,6 @@
 #include "git/ancestry.hpp"
 #include "memory/summaries.hpp"
 #include "record/secrets.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
 

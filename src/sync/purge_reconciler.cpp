@@ -7,8 +7,7 @@
 #include "history/commit_scan.hpp"
 #include "history/scrubber.hpp"
 #include "record/layout.hpp"
-#include "support/format.hpp"
-#include "support/members.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 #include "vault/merge.hpp"
 

@@ -6,9 +6,8 @@
 
 #include "git/work_tree.hpp"
 #include "history/commit_scan.hpp"
-#include "http/address.hpp"
 #include "http/client.hpp"
-#include "support/format.hpp"
+#include "http/message.hpp"
 #include "support/text.hpp"
 
 namespace memoor::sync {

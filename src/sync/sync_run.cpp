@@ -2,9 +2,8 @@
 
 #include "git/ancestry.hpp"
 #include "record/layout.hpp"
-#include "record/policy_file.hpp"
+#include "record/policy.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "sync/pull_requests.hpp"

@@ -1,8 +1,8 @@
 #include "sync/sync_state.hpp"
 
 #include "support/crypto.hpp"
-#include "support/format.hpp"
-#include "support/members.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace memoor::sync {
 namespace {

@@ -3,7 +3,7 @@
 // The state of sync, as it is reported to the owner and as it is saved.
 
 #include "history/history_scanner.hpp"
-#include "support/json_fwd.hpp"
+#include "support/json.hpp"
 #include "sync/sync_options.hpp"
 
 namespace memoor {

@@ -6,10 +6,9 @@
 
 #include "git/program.hpp"
 #include "support/crypto.hpp"
-#include "support/error_text.hpp"
-#include "support/exceptions.hpp"
-#include "support/format.hpp"
+#include "support/error.hpp"
 #include "support/log.hpp"
+#include "support/text.hpp"
 #include "sync/remote.hpp"
 
 namespace memoor {

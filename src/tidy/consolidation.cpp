@@ -6,7 +6,6 @@
 #include "memory/conflict.hpp"
 #include "memory/visibility.hpp"
 #include "search/index/analyzer.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "tidy/detector.hpp"
 

@@ -6,10 +6,9 @@
 #include "memory/summaries.hpp"
 #include "memory/visibility.hpp"
 #include "record/field_changes.hpp"
+#include "record/record.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
-#include "text/text_key.hpp"
 #include "text/wording.hpp"
 
 namespace memoor::tidy {
@@ -84,7 +83,7 @@ Result<Json*> add_transaction(vault::View& view, Detection& found, std::string_v
 
 MaybeDetection Detector::detect_expired(vault::View& view, const StoredRecord& stored) const {
   const Record& record = stored.record;
-  if (is_retired(record.status) || holds_at(record, time_)) return std::nullopt;
+  if (is_retired(record.status) || is_live_at(record, time_)) return std::nullopt;
   const std::string end = format_timestamp(*record.expire_at);
   Detection found =
       detection_for(stored, FindingKind::expired, fmt("It expired on {}.", end.substr(0, 10)), "Archive it.");
@@ -95,7 +94,7 @@ MaybeDetection Detector::detect_expired(vault::View& view, const StoredRecord& s
 
 MaybeDetection Detector::detect_unconfirmed(vault::View& view, const StoredRecord& stored) const {
   const Record& record = stored.record;
-  const Instant last_change = std::max(touched_at(stored), record.starts().value_or(stored.time));
+  const Instant last_change = std::max(last_updated_at(stored), record.starts().value_or(stored.time));
   const bool can_age = record.status == Status::current && record.kind == Kind::fact && !record.pinned &&
                        !record.expire_at && !stored.version.plain && record.domain != "decisions" &&
                        record.domain != "sources" && record.domain != "preferences";
@@ -110,27 +109,27 @@ MaybeDetection Detector::detect_unconfirmed(vault::View& view, const StoredRecor
 
 MaybeDetection Detector::detect_changed_dependency(vault::View& view, const StoredRecord& stored) const {
   const Record& record = stored.record;
-  const std::vector<Tie> reasons = TRY(reasons_for(view, owner_, record));
+  const std::vector<LinkedRecord> reasons = TRY(dependencies_of(view, owner_, record));
   if (reasons.empty()) return std::nullopt;
   Detection found = detection_for(stored, FindingKind::changed_dependency, "What it rests on has changed since.", "");
   std::vector<std::string> depends_on = record.depends_on;
   bool is_in_doubt = false;
-  for (const Tie& tie : reasons) {
-    const auto before = TRY(former_text(view, stored, tie));
+  for (const LinkedRecord& linked : reasons) {
+    const auto before = TRY(text_before_change(view, stored, linked));
     if (!before) continue;
-    const std::string& id = tie.other.record.id;
-    auto successor = TRY(present_form(view, owner_, tie.other));
+    const std::string& id = linked.other.record.id;
+    auto successor = TRY(live_version_of(view, owner_, linked.other));
     const std::string after = successor ? successor->record.content : "";
     const bool has_moved =
         successor && successor->record.id != id && (after.contains(*before) || same_words(*before, after));
     is_in_doubt = is_in_doubt || !has_moved;
     found.finding.changes.push_back({id, *before, after});
     found.dismissal_keys.push_back(dismissal_key(FindingKind::changed_dependency, record.id, fmt("{}\n{}", id, after)));
-    if (tie.relation != Relation::depends_on || !is_retired(tie.other.record.status)) continue;
+    if (linked.relation != Relation::depends_on || !is_retired(linked.other.record.status)) continue;
     std::erase(depends_on, id);
     // The new link must not reveal the id of a more private record.
     if (successor && successor->record.id != record.id &&
-        successor->record.privacy <= std::max(record.privacy, tie.other.record.privacy) &&
+        successor->record.privacy <= std::max(record.privacy, linked.other.record.privacy) &&
         !std::ranges::contains(depends_on, successor->record.id)) {
       depends_on.push_back(successor->record.id);
     }
@@ -196,7 +195,7 @@ MaybeDetection Detector::detect(vault::View& view, FindingKind kind, Records rec
   if (records.size() != 1 || !is_changeable(view, records.front())) return std::nullopt;
   const StoredRecord& stored = records.front();
   if (kind == FindingKind::expired) return detect_expired(view, stored);
-  if (!holds_at(stored.record, time_)) return std::nullopt;
+  if (!is_live_at(stored.record, time_)) return std::nullopt;
   if (kind == FindingKind::changed_dependency) return detect_changed_dependency(view, stored);
   if (kind == FindingKind::broken_link) return detect_broken_links(view, stored);
   return kind == FindingKind::unconfirmed ? detect_unconfirmed(view, stored) : detect_missing_source(view, stored);

@@ -4,15 +4,14 @@
 
 #include <algorithm>
 
-#include "embedding/hosting.hpp"
-#include "http/address.hpp"
+#include "embedding/service.hpp"
 #include "http/client.hpp"
+#include "http/message.hpp"
 #include "memory/read/reads.hpp"
 #include "record/secrets.hpp"
 #include "record/submission.hpp"
-#include "support/error_text.hpp"
-#include "support/format.hpp"
-#include "support/members.hpp"
+#include "support/error.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
 

@@ -6,10 +6,9 @@
 
 #include "memory/conflict.hpp"
 #include "memory/same_fact.hpp"
-#include "memory/statement_time.hpp"
+#include "memory/text_change.hpp"
 #include "memory/visibility.hpp"
 #include "record/field_changes.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
 #include "tidy/detector.hpp"
@@ -112,7 +111,7 @@ bool seem_to_repeat(const StoredRecord& one, const StoredRecord& other, Instant 
 
 MaybeDetection detect_duplicates(vault::View& view, Records records, Instant time) {
   std::vector<StoredRecord> ranked(records.begin(), records.end());
-  std::erase_if(ranked, [&](const StoredRecord& one) { return !holds_at(one.record, time); });
+  std::erase_if(ranked, [&](const StoredRecord& one) { return !is_live_at(one.record, time); });
   if (ranked.size() < 2) return std::nullopt;
   // The record to keep is, in order of priority: one that cannot be archived, the most private, a note without a
   // header, one with a title, the fuller text of two, one with a kind, the newest.
@@ -156,9 +155,9 @@ MaybeDetection detect_contradiction(vault::View& view, Records pair, Instant tim
   // A fact that starts in the future does not contradict a current fact.
   if (pair[0].record.starts() > time || pair[1].record.starts() > time) return std::nullopt;
   if (!seem_to_conflict(pair[0], pair[1], time)) return std::nullopt;
-  const Statement one = TRY(statement_of(view, pair[0])), two = TRY(statement_of(view, pair[1]));
+  const TextChange one = TRY(last_text_change(view, pair[0])), two = TRY(last_text_change(view, pair[1]));
   const auto since = [&](size_t at) {
-    const Statement& statement = at == 0 ? one : two;
+    const TextChange& statement = at == 0 ? one : two;
     const auto& effective = pair[at].record.effective_at;
     return std::pair(effective ? effective->instant : statement.time, statement.order);
   };

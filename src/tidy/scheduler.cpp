@@ -2,10 +2,9 @@
 
 #include <numeric>
 
-#include "support/exceptions.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
-#include "support/sleep.hpp"
+#include "support/mutex.hpp"
+#include "support/text.hpp"
 
 namespace memoor::tidy {
 namespace {

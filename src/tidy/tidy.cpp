@@ -2,7 +2,6 @@
 
 #include "memory/visibility.hpp"
 #include "record/submission.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::tidy {
@@ -14,7 +13,7 @@ constexpr size_t kShownBytes = 4'000;
 
 Result<Finding> show(vault::View& view, const access::Client& caller, Detection found) {
   for (StoredRecord& stored : found.records) {
-    Memory& memory = found.finding.memories.emplace_back(TRY(present(view, caller, std::move(stored))));
+    Memory& memory = found.finding.memories.emplace_back(TRY(to_memory(view, caller, std::move(stored))));
     std::string& text = memory.record.content;
     memory.truncated = text.size() > kShownBytes;
     text.resize(truncate(text, kShownBytes).size());

@@ -149,7 +149,7 @@ class VaultScan {
         for (const FindingKind kind : kSingleRecordKinds) {
           if (!is_full(kind)) add(TRY(detector_.detect(*view, kind, {&*stored, 1})));
         }
-        if (holds_at(stored->record, time)) add_postings(*stored);
+        if (is_live_at(stored->record, time)) add_postings(*stored);
       }
     }
   }

@@ -6,12 +6,11 @@
 #include "memory/visibility.hpp"
 #include "memory/write/operations.hpp"
 #include "record/layout.hpp"
-#include "record/secret_check.hpp"
+#include "record/record.hpp"
+#include "record/secrets.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
-#include "text/text_key.hpp"
 
 namespace memoor {
 namespace {
@@ -155,7 +154,7 @@ class ItemDrafter {
     const std::string& name = item.has_id ? record.id : record.title.empty() ? record.content : record.title;
     const StoredRecord stored = TRY(draft_.create(record, TRY(page_for(record, item.path)), name));
     added_[folded_words(record.content)].push_back(record.id);
-    draft_.note(Operation::add, Outcome::added, nullptr, &stored, record.source, reason_);
+    TRY(draft_.add_step(Operation::add, Outcome::added, nullptr, &stored, record.source, reason_));
     return ImportReceipt::Item{ImportOutcome::added, record.id, {}, std::move(note)};
   }
 
@@ -222,15 +221,15 @@ class ItemDrafter {
 
   /// Whether this transaction can add a duplicate item's new fields to the old record.
   bool can_merge_into(const StoredRecord& old, const Record& record) {
-    return holds_at(old.record, draft_.time()) && holds_at(record, draft_.time()) &&
-           old.repo <= draft_.side_for(record) && draft_.check_changeable(old);
+    return is_live_at(old.record, draft_.time()) && is_live_at(record, draft_.time()) &&
+           old.repo <= draft_.repo_for(record) && draft_.check_changeable(old);
   }
 
   /// A record with the same words, which the user may have retired since.
   Result<std::optional<StoredRecord>> find_duplicate(const PreparedItem& item) {
     const Record& record = item.record;
     std::vector<std::string> ids = added_[folded_words(record.content)];
-    for (const StoredRecord& stored : TRY(with_words_of(draft_.view(), record))) {
+    for (const StoredRecord& stored : TRY(find_by_words(draft_.view(), record))) {
       if (stored.proposal.empty()) ids.push_back(stored.record.id);
     }
     for (const std::string& id : ids) {
@@ -270,11 +269,11 @@ class ItemDrafter {
   /// The record's original page, if writing it there changes neither the record nor the user's text. Otherwise empty.
   Result<std::string> page_for(const Record& record, const std::string& path) {
     if (path.empty()) return "";
-    const auto target = draft_.target(draft_.side_for(record), path);
+    const auto target = draft_.target(draft_.repo_for(record), path);
     if (!target || target->privacy > record.privacy || apply_policy(record, target->path, draft_.policy()) != record)
       return "";
     const auto prose = TRY(draft_.find(target->path));
-    const StoredRecord page{.repo = draft_.side_for(record), .version = {.path = target->path}};
+    const StoredRecord page{.repo = draft_.repo_for(record), .version = {.path = target->path}};
     return (prose && prose->version.plain) || !draft_.is_committed(page) ? "" : target->path;
   }
 
@@ -303,7 +302,7 @@ struct ImportBatch {
         item.result->personal = item.personal;
       }
     }
-    if (draft.hold().empty()) return {};
+    if (draft.approval_reason().empty()) return {};
     for (const PreparedItem& item : items) {
       if (item.result->outcome == ImportOutcome::added) item.result->outcome = ImportOutcome::pending;
     }

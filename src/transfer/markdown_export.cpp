@@ -5,7 +5,7 @@
 
 #include "memory/context/note_format.hpp"
 #include "memory/disclosure.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor {
 

@@ -2,11 +2,10 @@
 
 #include <ranges>
 
-#include "record/adoption.hpp"
 #include "record/git_exclusion.hpp"
-#include "record/sync_copies.hpp"
+#include "record/layout.hpp"
+#include "record/starter.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "vault/pages.hpp"

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "support/fields.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

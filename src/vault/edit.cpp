@@ -6,7 +6,6 @@
 
 #include "git/work_tree.hpp"
 #include "record/layout.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "text/lines.hpp"
 

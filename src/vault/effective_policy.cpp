@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include "record/adoption.hpp"
 #include "record/layout.hpp"
-#include "record/policy_file.hpp"
-#include "support/format.hpp"
+#include "record/policy.hpp"
+#include "record/starter.hpp"
 #include "support/json.hpp"
 #include "support/log.hpp"
-#include "support/members.hpp"
+#include "support/text.hpp"
 
 namespace memoor::vault {
 namespace {

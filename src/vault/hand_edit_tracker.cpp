@@ -4,11 +4,10 @@
 #include <utility>
 
 #include "git/damage.hpp"
-#include "record/adoption.hpp"
 #include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
-#include "record/sync_copies.hpp"
-#include "support/format.hpp"
+#include "record/starter.hpp"
+#include "support/text.hpp"
 #include "text/lines.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "git/damage.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::vault {
 namespace {

@@ -11,7 +11,6 @@
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "record/starter.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::vault {

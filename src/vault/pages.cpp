@@ -5,8 +5,6 @@
 #include "git/work_tree.hpp"
 #include "record/layout.hpp"
 #include "record/request_file.hpp"
-#include "record/sync_copies.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/edit.hpp"
 

@@ -6,11 +6,10 @@
 
 #include "git/work_tree.hpp"
 #include "record/git_exclusion.hpp"
+#include "record/layout.hpp"
 #include "record/markdown.hpp"
-#include "record/sync_copies.hpp"
-#include "sqlite/erasure.hpp"
+#include "sqlite/database.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::vault {

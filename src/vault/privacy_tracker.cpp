@@ -4,8 +4,8 @@
 
 #include "git/damage.hpp"
 #include "git/work_tree.hpp"
-#include "record/similar_paths.hpp"
-#include "support/format.hpp"
+#include "record/policy.hpp"
+#include "support/text.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"
 

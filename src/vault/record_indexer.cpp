@@ -5,9 +5,7 @@
 #include <unordered_map>
 
 #include "record/layout.hpp"
-#include "record/sync_copies.hpp"
-#include "support/format.hpp"
-#include "support/members.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"

@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "record/layout.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/merge.hpp"
 

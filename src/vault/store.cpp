@@ -4,8 +4,8 @@
 
 #include "git/damage.hpp"
 #include "git/program.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
+#include "support/text.hpp"
 #include "vault/commit_metadata.hpp"
 #include "vault/disk.hpp"
 

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "record/adoption.hpp"
 #include "record/layout.hpp"
 #include "record/starter.hpp"
-#include "sqlite/erasure.hpp"
+#include "sqlite/database.hpp"
 #include "support/crypto.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"

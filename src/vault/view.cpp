@@ -1,7 +1,6 @@
 #include "vault/view.hpp"
 
 #include "git/work_tree.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/merge.hpp"
 #include "vault/privacy.hpp"

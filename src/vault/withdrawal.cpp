@@ -5,7 +5,6 @@
 
 #include "record/git_exclusion.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/privacy.hpp"
 

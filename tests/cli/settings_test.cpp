@@ -73,8 +73,8 @@ TEST_F(SettingsTest, ReadAFileSavedOnWindows) {
   EXPECT_EQ(service.embedding.key, "k");
   EXPECT_EQ(name_of(service.embedding.privacy), "public");
   EXPECT_EQ(service.min_score, 0);
-  EXPECT_EQ(service.merge, MergeMode::off);
-  EXPECT_EQ(service.repeat_threshold, 0.9);
+  EXPECT_EQ(service.repeats.merge, MergeMode::off);
+  EXPECT_EQ(service.repeats.threshold, 0.9);
   EXPECT_EQ(service.retention.sessions, 48h);
   EXPECT_EQ(service.retention.audit, 60s);
   EXPECT_EQ(service.retention.rejected, std::nullopt);

@@ -5,7 +5,6 @@
 
 #include "embedding/embedder.hpp"
 #include "helpers/testing.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::embedding {

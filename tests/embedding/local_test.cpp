@@ -11,7 +11,6 @@
 #include "embedding/source.hpp"
 #include "embedding/tokenizer.hpp"
 #include "helpers/testing.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

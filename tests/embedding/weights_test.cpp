@@ -1,7 +1,7 @@
 #include "embedding/weights.hpp"
 
 #include "helpers/testing.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::embedding {
 namespace {

@@ -6,7 +6,7 @@
 #include "memory/read/reads.hpp"
 #include "memory/read/recaller.hpp"
 #include "memory/write/writes.hpp"
-#include "record/secret_check.hpp"
+#include "record/secrets.hpp"
 #include "record/submission.hpp"
 #include "support/json.hpp"
 

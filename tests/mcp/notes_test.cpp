@@ -1,7 +1,7 @@
 #include "mcp/notes.hpp"
 
 #include "helpers/testing.hpp"
-#include "support/members.hpp"
+#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor::mcp {

@@ -1,7 +1,6 @@
 // What the engine does while an embedder loads, fails or changes. The embedder stands in for a hosted service.
 
 #include "search/fixture.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {

@@ -5,7 +5,6 @@
 
 #include "embedding/embedder.hpp"
 #include "search/fixture.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {

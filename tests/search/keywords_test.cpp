@@ -4,7 +4,6 @@
 
 #include "search/fixture.hpp"
 #include "sqlite/database.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {

@@ -37,7 +37,7 @@ Result<Launch> Launch::plan(const Context& context, const App& app) {
   if (const auto url = arguments.find("--url").or_else([] { return get_env("MEMOOR_URL"); })) {
     launch.vault_ = {"--url", *url};
   } else {
-    launch.vault_ = {"--home", context.settings.service.home};
+    launch.vault_ = {"--home", context.settings.service.home.top()};
     if (arguments.has("--vault") || get_env("MEMOOR_VAULT")) {
       launch.vault_.insert(launch.vault_.end(), {"--vault", context.settings.service.vault});
     }

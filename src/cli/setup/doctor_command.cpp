@@ -1,13 +1,11 @@
+#include "cli/commands.hpp"
 #include "cli/model.hpp"
-#include "cli/setup/commands.hpp"
-#include "cli/views.hpp"
-#include "doctor/checkup.hpp"
-#include "home/formats.hpp"
-#include "home/places.hpp"
+#include "doctor/diagnostics.hpp"
+#include "home/home_checks.hpp"
 #include "http/server.hpp"
 #include "server/trial.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 #include "support/version.hpp"
 
 namespace memoor::cli {
@@ -69,9 +67,9 @@ Verdict try_scratch_vault(const Path& home, const embedding::Options& options) {
 }
 
 Verdict check_server(const Context& context) {
-  const api::ServerOptions& options = context.settings.server;
+  const api::ListenOptions& options = context.settings.server;
   std::error_code ignored;
-  if (!exists(context.settings.service.home / "state/run", ignored) || !context.connection.is_served()) {
+  if (!exists(context.settings.service.home.run_folder(), ignored) || !context.connection.is_served()) {
     TRY(api::check_options(options));
     TRY(http::check_can_listen(options.host, options.port.value_or(0)));
     return "None is running. `memoor serve` or `memoor service install` starts one.";
@@ -91,27 +89,27 @@ Verdict check_server(const Context& context) {
 Result<> doctor(const Context& context) {
   TRY(require_local(context));
   const ServiceOptions& options = context.settings.service;
-  const Path state = options.home / "state";
   Report report(context);
-  report.add("home", Fault::failure, check_room(options.home));
+  report.add("home", Fault::failure, check_room(options.home.top()));
   report.add("privacy", Fault::warning, check_privacy(options.home));
-  const auto is_there = check_vault_is_there(options.vault, state);
+  const auto is_there = check_vault_is_there(options.vault, options.home);
   report.add("vault", Fault::failure, is_there.and_then([&] { return check_room(options.vault); }));
   const Verdict git = check_git_program();
   const auto readable = [] { return fmt("Memoor {} reads this vault and this home.", version()); };
-  if (report.add("formats", Fault::failure, check_formats(options.vault, state).transform(readable))) {
-    report.add("state", Fault::failure, check_state(state));
+  if (report.add("formats", Fault::failure, check_formats(options.vault, options.home).transform(readable))) {
+    report.add("state", Fault::failure, check_state(options.home));
     if (is_there) {
       report.add("repository", Fault::failure, check_repository(options.vault));
-      if (git) report.add("history", Fault::failure, check_history(options.vault, state));
+      if (git) report.add("history", Fault::failure, check_history(options.vault, options.home));
       report.add("files", Fault::warning, check_files(options.vault));
     }
   }
   report.add("git", Fault::warning, git);
   const Fault without_model = model_is_missing(options.embedding) ? Fault::warning : Fault::failure;
   const bool has_model = report.add("model", without_model, check_model(options.embedding));
-  report.add("trial", Fault::failure,
-             try_scratch_vault(options.home, has_model ? options.embedding : embedding::Options{.model = "none"}));
+  report.add(
+      "trial", Fault::failure,
+      try_scratch_vault(options.home.top(), has_model ? options.embedding : embedding::Options{.model = "none"}));
   report.add("server", Fault::warning, check_server(context));
 
   TRY(present(context, {{"checks", report.checks()}}, [](const Json&) {}));
@@ -124,9 +122,7 @@ Result<> doctor(const Context& context) {
 
 Command doctor_command() {
   return {.name = "doctor",
-          .group = "Upkeep",
           .summary = "Prove that saving and recall work here, and name the fix for any fault",
-          .options = {kJsonOption},
           .examples = "memoor doctor",
           .run = doctor};
 }

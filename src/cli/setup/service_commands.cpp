@@ -149,7 +149,7 @@ constexpr std::array kPassedVariables = {"XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL
 
 Result<ServiceSpec> make_spec(const Context& context) {
   const ServiceOptions& options = context.settings.service;
-  ServiceSpec spec{{program_path(context.arguments.program()), "serve", "--home", options.home}};
+  ServiceSpec spec{{program_path(context.arguments.program()), "serve", "--home", options.home.top()}};
   if (context.arguments.has("--vault") || get_env("MEMOOR_VAULT")) {
     spec.command.insert(spec.command.end(), {"--vault", options.vault});
   }

@@ -2,7 +2,6 @@
 
 #include "memory/read/reasons.hpp"
 #include "memory/visibility.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -83,7 +82,7 @@ Result<TurnCandidates> ChatMemory::check_earlier_notes(const TurnRequest& reques
   const Instant time = reader_.now();
   for (const auto& [id, hash] : hashes) {
     auto memory = found.contains(id) ? std::optional(std::move(found[id])) : std::nullopt;
-    if (!memory || !holds_at(memory->record, time)) {
+    if (!memory || !is_live_at(memory->record, time)) {
       gone.insert(id);
       if (!hash.empty() && request.history == ChatHistory::stored) {
         candidates.outcomes.push_back({outcome_element(fmt("The memory {} has been removed. Do not use it.", id)), id});
@@ -92,7 +91,7 @@ Result<TurnCandidates> ChatMemory::check_earlier_notes(const TurnRequest& reques
       const std::string successor = memory ? memory->record.superseded_by : "";
       memory = successor.empty() ? std::nullopt : TRY(find(request.caller, successor));
     }
-    if (memory && holds_at(memory->record, time) && !hash.empty() && hash != content_hash(*memory)) {
+    if (memory && is_live_at(memory->record, time) && !hash.empty() && hash != content_hash(*memory)) {
       candidates.corrections.push_back({*std::move(memory), NoteLabel::correction});
     }
   }

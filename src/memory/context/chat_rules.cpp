@@ -4,7 +4,6 @@
 
 #include "memory/disclosure.hpp"
 #include "record/submission.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

@@ -7,7 +7,7 @@
 #include "memory/disclosure.hpp"
 #include "memory/read/reasons.hpp"
 #include "memory/visibility.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 #include "support/token_budget.hpp"
 
 namespace memoor {
@@ -121,15 +121,15 @@ class PackBuilder {
       if (!added_.contains(indexed.record.id)) omitted_.insert(indexed.record.id);
       return {};
     }
-    const auto stored = TRY(seen_by(view_, filter_.reader, indexed));
-    if (!stored || !holds_at(stored->record, filter_.time) || stored->record.scope != indexed.record.scope) return {};
+    const auto stored = TRY(if_visible(view_, filter_.reader, indexed));
+    if (!stored || !is_live_at(stored->record, filter_.time) || stored->record.scope != indexed.record.scope) return {};
     std::vector<std::string> conflicts;
     if (compared_.size() < kComparedNotes) {
       for (const StoredRecord& other : compared_) {
         if (seem_to_conflict(*stored, other, filter_.time)) conflicts.push_back(other.record.id);
       }
     }
-    if (add_note(TRY(present(view_, filter_.reader, *stored)), conflicts, reserve)) compared_.push_back(*stored);
+    if (add_note(TRY(to_memory(view_, filter_.reader, *stored)), conflicts, reserve)) compared_.push_back(*stored);
     return {};
   }
 
@@ -189,9 +189,9 @@ Result<std::vector<Memory>> ContextPacker::pinned_preferences(const access::Clie
   const auto view = TRY(reader_.snapshot());
   std::vector<Memory> memories;
   for (StoredRecord& indexed : TRY(preferences_for(*view, filter)) | std::views::take(kMaxPreferences)) {
-    auto stored = TRY(seen_by(*view, filter.reader, std::move(indexed)));
-    if (!stored || !holds_at(stored->record, filter.time)) continue;
-    memories.push_back(TRY(present(*view, filter.reader, *std::move(stored))));
+    auto stored = TRY(if_visible(*view, filter.reader, std::move(indexed)));
+    if (!stored || !is_live_at(stored->record, filter.time)) continue;
+    memories.push_back(TRY(to_memory(*view, filter.reader, *std::move(stored))));
   }
   return memories;
 }

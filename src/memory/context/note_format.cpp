@@ -3,7 +3,6 @@
 #include <re2/re2.h>
 
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

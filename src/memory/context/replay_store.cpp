@@ -1,12 +1,12 @@
 #include "memory/context/replay_store.hpp"
 
-#include "sqlite/erasure.hpp"
+#include "sqlite/database.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/json_scanner.hpp"
 #include "support/log.hpp"
-#include "support/sleep.hpp"
+#include "support/mutex.hpp"
+#include "support/text.hpp"
 
 namespace memoor {
 namespace {

@@ -21,10 +21,10 @@ class Walk {
     for (size_t at = 0; at < reached_.size() && found_.nodes[at].depth < depth; ++at) {
       const StoredRecord stored = reached_[at];
       const size_t next = found_.nodes[at].depth + 1;
-      for (const Tie& linked : TRY(ties_from(view_, caller_, stored.record))) {
+      for (const LinkedRecord& linked : TRY(outgoing_links(view_, caller_, stored.record))) {
         if (add_node(linked.other, next)) TRY(add_edge(stored, linked));
       }
-      for (const Tie& linked : TRY(ties_to(view_, caller_, stored, limit_ + 1))) {
+      for (const LinkedRecord& linked : TRY(incoming_links(view_, caller_, stored, limit_ + 1))) {
         if (add_node(linked.other, next)) TRY(add_edge(linked.other, {linked.relation, stored}));
       }
     }
@@ -46,11 +46,11 @@ class Walk {
     return true;
   }
 
-  Result<> add_edge(const StoredRecord& stored, const Tie& linked) {
+  Result<> add_edge(const StoredRecord& stored, const LinkedRecord& linked) {
     Neighbourhood::Edge edge{stored.record.id, linked.other.record.id, linked.relation};
     if (edge.relation == Relation::superseded_by) edge = {edge.to, edge.from, Relation::supersedes};
     if (!known_edges_.emplace(edge.from, edge.to, edge.relation).second) return {};
-    edge.changed = TRY(former_text(view_, stored, linked)).has_value();
+    edge.changed = TRY(text_before_change(view_, stored, linked)).has_value();
     found_.edges.push_back(std::move(edge));
     return {};
   }

@@ -7,7 +7,6 @@
 #include "memory/domains.hpp"
 #include "memory/visibility.hpp"
 #include "record/layout.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/privacy.hpp"
 
@@ -29,10 +28,10 @@ std::unexpected<Error> missing(bool is_scanned, std::string_view id) {
 Result<> add_linked_versions(vault::View& view, const access::Client& caller, std::vector<Memory>& versions) {
   std::set<std::string> followed = {versions.front().record.id};
   for (std::string id = versions.front().record.supersedes; !id.empty() && followed.insert(id).second;) {
-    auto older = TRY(seen_by(view, caller, TRY(view.find(id))));
+    auto older = TRY(if_visible(view, caller, TRY(view.find(id))));
     if (!older || followed.size() > kMaxVersions) break;
     id = older->record.supersedes;
-    Memory version = TRY(present(view, caller, *std::move(older)));
+    Memory version = TRY(to_memory(view, caller, *std::move(older)));
     const auto is_same = [&](const Memory& one) { return one.record.content == version.record.content; };
     if (std::ranges::none_of(versions, is_same)) versions.push_back(std::move(version));
   }
@@ -55,7 +54,7 @@ Result<std::map<std::string, Memory>> Reads::get_all(const access::Client& calle
   for (const std::string& id : ids) {
     auto stored = TRY(find_visible(*view, caller, id));
     if (!stored && !is_scanned) return missing(false, id);
-    if (stored) found.emplace(id, TRY(present(*view, caller, *std::move(stored))));
+    if (stored) found.emplace(id, TRY(to_memory(*view, caller, *std::move(stored))));
   }
   return found;
 }
@@ -63,11 +62,11 @@ Result<std::map<std::string, Memory>> Reads::get_all(const access::Client& calle
 Result<std::vector<Memory>> Reads::history(const access::Client& caller, std::string_view id) const {
   const bool is_scanned = reader_.await_first_scan();
   const auto view = TRY(reader_.snapshot());
-  const auto current = TRY(seen_by(*view, caller, TRY(view->find(id))));
+  const auto current = TRY(if_visible(*view, caller, TRY(view->find(id))));
   // What has been removed is gone for clients. The owner can still look back.
   if (!current && !caller.is_owner()) return missing(is_scanned, id);
   std::vector<Memory> versions;
-  if (current) versions.push_back(TRY(present(*view, caller, *current)));
+  if (current) versions.push_back(TRY(to_memory(*view, caller, *current)));
 
   for (vault::PastVersion& past : TRY(view->history().past_versions(id, kMaxVersions))) {
     if (current && past.commit == versions.front().revision) continue;
@@ -111,9 +110,9 @@ Result<Listing<Memory>> Reads::list(const access::Client& caller, const ListRequ
     listing.next_cursor = format_cursor({found.back().time.time_since_epoch().count(), found.back().key});
   }
   for (StoredRecord& indexed : found) {
-    auto stored = TRY(seen_by(*view, reader, std::move(indexed)));
-    if (!stored || (selection.subset == Subset::live && !holds_at(stored->record, selection.now))) continue;
-    listing.items.push_back(TRY(present(*view, reader, *std::move(stored))));
+    auto stored = TRY(if_visible(*view, reader, std::move(indexed)));
+    if (!stored || (selection.subset == Subset::live && !is_live_at(stored->record, selection.now))) continue;
+    listing.items.push_back(TRY(to_memory(*view, reader, *std::move(stored))));
   }
   return listing;
 }
@@ -126,13 +125,13 @@ Result<std::vector<Domain>> Reads::domains(const access::Client& caller) const {
 Result<std::vector<ScopeSize>> Reads::scopes(const access::Client& caller) const {
   const auto view = TRY(reader_.scanned_snapshot());
   std::map<std::string, ScopeSize> scopes;
-  for (const vault::RecordCount& count : TRY(tallies_for(*view, caller))) {
+  for (const vault::RecordCount& count : TRY(visible_counts(*view, caller))) {
     if (count.live > 0) scopes.try_emplace(count.scope, count.scope).first->second.records += count.live;
   }
   return std::ranges::to<std::vector>(scopes | std::views::values);
 }
 
-Result<std::string> Reads::guide(const access::Client& caller, std::string_view path) const {
+Result<std::string> Reads::root_page(const access::Client& caller, std::string_view path) const {
   if (path != kIndexPath && path != kPolicyPath)
     return fail(Code::not_found, fmt("There is no guide {}.", quote(path)));
   const auto view = TRY(reader_.scanned_snapshot());

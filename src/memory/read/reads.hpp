@@ -41,7 +41,7 @@ class Reads {
   Result<std::vector<ScopeSize>> scopes(const access::Client& caller) const;
 
   /// `INDEX.md` or `POLICY.md`, as `root_page_for` gives it.
-  Result<std::string> guide(const access::Client& caller, std::string_view path) const;
+  Result<std::string> root_page(const access::Client& caller, std::string_view path) const;
 
   /// The vault's last commit.
   Result<std::string> revision() const;

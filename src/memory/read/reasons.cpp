@@ -46,17 +46,17 @@ class ReasonFinder {
     std::vector<StoredRecord> level;
     std::set<std::string> seen = {hit.record.id};
     if (auto stored =
-            hit.proposal.empty() ? TRY(seen_by(view_, reader_, TRY(view_.find(hit.record.id)))) : std::nullopt)
+            hit.proposal.empty() ? TRY(if_visible(view_, reader_, TRY(view_.find(hit.record.id)))) : std::nullopt)
       level.push_back(*std::move(stored));
     for (size_t depth = 0; depth < kReasonDepth; ++depth) {
       for (const StoredRecord& stored : std::exchange(level, {})) {
-        for (const Tie& tie : TRY(reasons_for(view_, reader_, stored.record))) {
+        for (const LinkedRecord& linked : TRY(dependencies_of(view_, reader_, stored.record))) {
           if (reasons.size() == kMaxReasons) return reasons;
-          auto basis = TRY(version_asked_for(tie.other));
+          auto basis = TRY(version_asked_for(linked.other));
           if (!basis || !is_in_scope(basis->record, hit.record) || !seen.insert(basis->record.id).second) continue;
-          Reason reason{TRY(present(view_, reader_, *basis)), stored.record.id, tie.relation};
+          Reason reason{TRY(to_memory(view_, reader_, *basis)), stored.record.id, linked.relation};
           if (!include_reason(reason)) continue;
-          reason.changed = !as_of_ && TRY(former_text(view_, stored, tie));
+          reason.changed = !as_of_ && TRY(text_before_change(view_, stored, linked));
           reasons.push_back(std::move(reason));
           level.push_back(*std::move(basis));
         }
@@ -73,11 +73,11 @@ class ReasonFinder {
 
   /// The current version, or the version that was current at `as_of`.
   Result<std::optional<StoredRecord>> version_asked_for(StoredRecord stored) {
-    if (!as_of_) return present_form(view_, reader_, std::move(stored));
+    if (!as_of_) return live_version_of(view_, reader_, std::move(stored));
     std::optional<StoredRecord> version = std::move(stored);
     for (std::set<std::string> seen; version && seen.insert(version->record.id).second;) {
       if (version->record.starts().value_or(version->time) <= *as_of_) return version;
-      version = TRY(seen_by(view_, reader_, TRY(view_.find(version->record.supersedes))));
+      version = TRY(if_visible(view_, reader_, TRY(view_.find(version->record.supersedes))));
     }
     return std::nullopt;
   }

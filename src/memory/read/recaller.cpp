@@ -6,7 +6,7 @@
 #include "memory/conflict.hpp"
 #include "memory/listing.hpp"
 #include "memory/read/reasons.hpp"
-#include "memory/statement_time.hpp"
+#include "memory/text_change.hpp"
 #include "memory/visibility.hpp"
 #include "record/layout.hpp"
 #include "record/secrets.hpp"
@@ -119,7 +119,7 @@ Result<ConfirmedHits> confirm_hits(vault::View& view, const Question& question, 
   for (search::Hit hit : hits) {
     const auto indexed = TRY(view.at(hit.key));
     confirmed.raced = confirmed.raced || !indexed;
-    auto stored = TRY(seen_by(view, question.reader, indexed));
+    auto stored = TRY(if_visible(view, question.reader, indexed));
     if (!stored || !still_admitted(question.query.filter, *indexed, *stored)) continue;
     if (stored->record.content != indexed->record.content) hit.passage_begin = hit.passage_end = 0;
     confirmed.hits.emplace_back(*std::move(stored), hit);
@@ -130,7 +130,7 @@ Result<ConfirmedHits> confirm_hits(vault::View& view, const Question& question, 
 Result<> add_memories(vault::View& view, const Question& question, const ConfirmedHits& confirmed, Recall& recall) {
   TokenBudget budget(question.request.max_tokens);
   for (const auto& [stored, hit] : confirmed.hits | std::views::take(question.request.limit)) {
-    Memory memory = TRY(present(view, question.reader, stored));
+    Memory memory = TRY(to_memory(view, question.reader, stored));
     memory.score = hit.score;
     memory.similarity = hit.similarity;
     if (question.request.explain) {
@@ -171,7 +171,7 @@ Result<> add_conflicts(vault::View& view, const ConfirmedHits& confirmed, Instan
   for (const auto& [first, second] : pairs) {
     const StoredRecord *newer = &confirmed.hits[first].first, *older = &confirmed.hits[second].first;
     if ((!is_shown(*newer) && !is_shown(*older)) || !seem_to_conflict(*older, *newer, time)) continue;
-    if (TRY(is_stated_later(view, *older, *newer))) std::swap(newer, older);
+    if (TRY(has_newer_text(view, *older, *newer))) std::swap(newer, older);
     recall.conflicts.push_back({newer->record.id, older->record.id});
   }
   return {};

@@ -6,8 +6,7 @@
 #include "memory/closed_places.hpp"
 #include "memory/visibility.hpp"
 #include "record/layout.hpp"
-#include "record/similar_paths.hpp"
-#include "support/format.hpp"
+#include "record/policy.hpp"
 #include "support/text.hpp"
 #include "vault/pages.hpp"
 
@@ -70,7 +69,7 @@ Result<VaultStatus> StatusReporter::status(const access::Client& caller) const {
                      .problems = reader_.vault().blocking_problems(),
                      .client = caller.name};
   status.problems.append_range(damage);
-  for (const vault::RecordCount& count : TRY(tallies_for(*view, caller))) status.records += count.live;
+  for (const vault::RecordCount& count : TRY(visible_counts(*view, caller))) status.records += count.live;
   for (Problem& problem : status.problems) {
     if (problem.path == kPolicyPath && !caller.is_owner()) {
       problem.message = "The policy cannot be read. Until it is mended, every write waits for approval.";

@@ -3,10 +3,9 @@
 #include <algorithm>
 
 #include "memory/conflict.hpp"
-#include "memory/statement_time.hpp"
+#include "memory/text_change.hpp"
 #include "memory/visibility.hpp"
 #include "memory/write/operations.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/merge.hpp"
 
@@ -33,11 +32,11 @@ Result<std::optional<StoredConflict>> conflict_for(VaultReader& reader, Conflict
     view.reset();
     return finder.forget(pair).transform([] { return std::optional<StoredConflict>(); });
   }
-  newer = TRY(seen_by(*view, caller, std::move(newer)));
-  older = TRY(seen_by(*view, caller, std::move(older)));
+  newer = TRY(if_visible(*view, caller, std::move(newer)));
+  older = TRY(if_visible(*view, caller, std::move(older)));
   if (!newer || !older || !seem_to_conflict(*newer, *older, reader.now())) return std::nullopt;
-  if (TRY(is_stated_later(*view, *older, *newer))) std::swap(newer, older);
-  Memory first = TRY(present(*view, caller, *newer)), second = TRY(present(*view, caller, *older));
+  if (TRY(has_newer_text(*view, *older, *newer))) std::swap(newer, older);
+  Memory first = TRY(to_memory(*view, caller, *newer)), second = TRY(to_memory(*view, caller, *older));
   return StoredConflict{{{std::move(first), std::move(second)}}, {*std::move(newer), *std::move(older)}};
 }
 
@@ -69,10 +68,10 @@ Result<> check_seen(Draft& draft, const StoredRecord& existing, const SeenVersio
   } else if (seen.shown) {
     is_seen = seen.shown == ConflictFinder::digest_of_text(existing.record);
   } else if (archives) {
-    is_seen = TRY(statement_of(draft.view(), existing)).is_original;
+    is_seen = TRY(last_text_change(draft.view(), existing)).is_original;
   }
   if (is_seen) return {};
-  return conflict_with(
+  return revision_conflict_error(
       draft.view(), draft.caller(), existing,
       fmt("The record {} has changed, or has not been shown to you as it is now.", quote(existing.record.id)),
       "List the conflicts again (`memoor review`), or read both records and send their revisions (`--revisions`).");
@@ -93,8 +92,9 @@ Result<> draft_resolution(Draft& draft, const ResolveRequest& request, std::span
   if (!archives) return keep_both(draft, pair[0], pair[1], reason);
   const size_t kept = ids[0] == keep ? 0 : 1;
   if (is_retired(pair[kept].record.status)) {
-    return conflict_with(draft.view(), caller, pair[kept], fmt("The record to keep, {}, is retired.", quote(keep)),
-                         "The conflict has been resolved the other way. Undo that first.");
+    return revision_conflict_error(draft.view(), caller, pair[kept],
+                                   fmt("The record to keep, {}, is retired.", quote(keep)),
+                                   "The conflict has been resolved the other way. Undo that first.");
   }
   // For two copies of one record, `superseded_by` leads from the loser's id to the winner.
   const Record &winner = pair[kept].record, &loser = pair[1 - kept].record;

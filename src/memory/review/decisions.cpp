@@ -10,7 +10,6 @@
 #include "record/layout.hpp"
 #include "record/page.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -54,8 +53,8 @@ struct Decision {
     }
     const auto stale = TRY(first_stale(view(), edits));
     if (!stale) return {};
-    return conflict_with(view(), caller, TRY(view().find(stale->id)),
-                         fmt("The record {} has changed since {}.", quote(stale->id), since), hint);
+    return revision_conflict_error(view(), caller, TRY(view().find(stale->id)),
+                                   fmt("The record {} has changed since {}.", quote(stale->id), since), hint);
   }
 };
 
@@ -118,7 +117,7 @@ Result<> merge_saved_repeats(vault::Vault& vault, access::Registry& registry, Me
         TRY(find_duplicate(draft, record, criteria_of(*edit->after, body.commit.time, merge), {}, false));
     if (!duplicate || !draft.check_changeable(*duplicate)) continue;
     // A private repeat moves a committed record to the private store, but no commit can move a record back.
-    if (std::max(duplicate->repo, draft.side_for(record)) != proposal.repo) continue;
+    if (std::max(duplicate->repo, draft.repo_for(record)) != proposal.repo) continue;
     // If the proposal lists the record as related, the client knew of it and chose to keep both.
     if (std::ranges::contains(step.related | std::views::keys, duplicate->record.id)) continue;
     const bool is_changed_too = std::ranges::contains(body.edits, duplicate->record.id, &vault::Edit::id);

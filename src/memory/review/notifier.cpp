@@ -1,8 +1,8 @@
 #include "memory/review/notifier.hpp"
 
 #include "http/client.hpp"
-#include "support/format.hpp"
 #include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace memoor {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "memory/visibility.hpp"
 #include "memory/write/operations.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -38,7 +37,7 @@ Result<> for_each_match(Draft& draft, vault::Selection selection,
     const auto existing = draft.open(id, "");
     if (!existing) {
       if (unchangeable++ == 0) first_error = std::unexpected(existing.error());
-    } else if (!draft.can_touch(existing->repo)) {
+    } else if (!draft.can_write_to(existing->repo)) {
       ++in_other_repo;
     } else {
       TRY(change(*existing));

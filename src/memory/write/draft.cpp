@@ -4,7 +4,6 @@
 #include "record/layout.hpp"
 #include "record/links.hpp"
 #include "record/secrets.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "vault/privacy.hpp"
 
@@ -71,7 +70,7 @@ Result<StoredRecord> Draft::open(const std::string& id, const std::string& revis
   // Within a list, a revision refers to the vault as it was before the list.
   const auto saved = positions_.contains(id) ? TRY(view().find(id)) : existing;
   if (saved && !revision.empty() && !TRY(view().history().is_fresh(*saved, revision))) {
-    return conflict_with(
+    return revision_conflict_error(
         view(), caller_, saved,
         fmt("The record {} has changed since revision {}, or that revision is unknown.", quote(id), revision),
         "Read `current`, and if the change is still wanted, send it again with that `revision`.");
@@ -79,12 +78,12 @@ Result<StoredRecord> Draft::open(const std::string& id, const std::string& revis
   return *existing;
 }
 
-RepoId Draft::side_for(const Record& record) {
+RepoId Draft::repo_for(const Record& record) {
   return policy().keeps_out_of_git(record.privacy) ? RepoId::private_store : RepoId::vault;
 }
 
 Result<> Draft::choose_repo(RepoId repo) {
-  if (!can_touch(repo)) {
+  if (!can_write_to(repo)) {
     return fail(Code::invalid_request, "One request cannot change both private records and those in the vault's Git.",
                 "Send the `sensitive` and `no-upload` records in a request of their own.");
   }
@@ -127,7 +126,7 @@ Result<StoredRecord> Draft::put(const StoredRecord* existing, const Record& afte
     version->record.privacy = existing->version.record.privacy;
   }
   StoredRecord stored = TRY(stored_from(*version, existing));
-  if (repo() == RepoId::vault && side_for(stored.record) == RepoId::private_store &&
+  if (repo() == RepoId::vault && repo_for(stored.record) == RepoId::private_store &&
       stored.version.record.privacy > after.privacy) {
     return fail(Code::invalid_request, "One of the record's fields marks it as private.",
                 "Send it with `privacy: sensitive`.");
@@ -145,7 +144,7 @@ Result<StoredRecord> Draft::put(const StoredRecord* existing, const Record& afte
 }
 
 Result<StoredRecord> Draft::create(const Record& record, const std::string& page, std::string_view name) {
-  TRY(choose_repo(side_for(record)));
+  TRY(choose_repo(repo_for(record)));
   if (const std::string page_domain = domain_of_path(page); !page_domain.empty()) {
     TRY(check_limits({.domain = page_domain, .scope = record.scope, .user_id = record.user_id}));
   }
@@ -161,7 +160,7 @@ Result<StoredRecord> Draft::change(const StoredRecord& existing, const Record& a
     return fail(Code::forbidden, "This record is private because it once was, whatever its header says.",
                 "The owner opens it with `memoor open`.");
   }
-  const bool moves = existing.repo == RepoId::vault && side_for(after) == RepoId::private_store;
+  const bool moves = existing.repo == RepoId::vault && repo_for(after) == RepoId::private_store;
   TRY(choose_repo(moves ? RepoId::private_store : existing.repo));
   Record to_write = TRY(with_aliases(after));
   if (moves) withdrawn_.insert(existing.record.id);
@@ -185,8 +184,8 @@ Result<> Draft::remove(const StoredRecord& existing) {
   return {};
 }
 
-Result<> Draft::note(Operation operation, Outcome outcome, const StoredRecord* before, const StoredRecord* after,
-                     const std::string& source, const std::string& reason) {
+Result<> Draft::add_step(Operation operation, Outcome outcome, const StoredRecord* before, const StoredRecord* after,
+                         const std::string& source, const std::string& reason) {
   // A record that was written by hand may have anything as its source.
   const std::string source_in_git = mask_secrets(TRY(name_in_git(source)));
   Step& step = steps_.emplace_back();

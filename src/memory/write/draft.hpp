@@ -32,13 +32,13 @@ class Draft {
   Result<> check_limits(const Record& record) const;
 
   /// The repository that a new record belongs in.
-  vault::RepoId side_for(const Record& record);
+  vault::RepoId repo_for(const Record& record);
   /// Whether even the record's id must stay out of the vault's Git.
   bool is_private(const vault::StoredRecord& stored) {
-    return stored.repo == vault::RepoId::private_store || side_for(stored.record) == vault::RepoId::private_store;
+    return stored.repo == vault::RepoId::private_store || repo_for(stored.record) == vault::RepoId::private_store;
   }
   /// A draft becomes one commit, so its first change decides which repository it can write to.
-  bool can_touch(vault::RepoId repo) const { return repo_.value_or(repo) == repo; }
+  bool can_write_to(vault::RepoId repo) const { return repo_.value_or(repo) == repo; }
   Result<PathAllocator::Target> target(vault::RepoId repo, const std::string& path) {
     return paths_.target(repo, path);
   }
@@ -59,14 +59,14 @@ class Draft {
     Receipt receipt;
   };
   /// Records what a transaction did, and decides whether that needs approval. Either record may be null.
-  Result<> note(Operation operation, Outcome outcome, const vault::StoredRecord* before,
-                const vault::StoredRecord* after, const std::string& source, const std::string& reason);
+  Result<> add_step(Operation operation, Outcome outcome, const vault::StoredRecord* before,
+                    const vault::StoredRecord* after, const std::string& source, const std::string& reason);
 
   std::vector<Step>& steps() { return steps_; }
   const std::vector<vault::Edit>& edits() const { return edits_; }
   vault::RepoId repo() const { return repo_.value_or(vault::RepoId::vault); }
   /// Why the request needs the owner's approval; empty if it does not.
-  const std::string& hold() const { return approval_reason_; }
+  const std::string& approval_reason() const { return approval_reason_; }
 
  private:
   Result<> choose_repo(vault::RepoId repo);

@@ -37,7 +37,7 @@ Result<> Maintenance::sweep(const char* operation, const Finder& find, const Act
   upkeep.name = access::kUpkeepName;
   const auto plan = [&](Draft& draft) -> Result<> {
     for (const StoredRecord& stored : TRY(find_due(draft.view(), find))) {
-      if (draft.can_touch(stored.repo) && draft.is_committed(stored)) TRY(act(draft, stored));
+      if (draft.can_write_to(stored.repo) && draft.is_committed(stored)) TRY(act(draft, stored));
     }
     return {};
   };
@@ -68,8 +68,8 @@ Result<> Maintenance::remove_sessions(Instant before) const {
       "REMOVE", [&](vault::View& view) { return view.select(old); },
       [](Draft& draft, const StoredRecord& stored) -> Result<> {
         TRY(draft.remove(stored));
-        TRY(draft.note(Operation::archive, Outcome::archived, &stored, nullptr, draft.caller().name,
-                       "It is past its retention"));
+        TRY(draft.add_step(Operation::archive, Outcome::archived, &stored, nullptr, draft.caller().name,
+                           "It is past its retention"));
         draft.steps().back().metadata.operation = "REMOVE";
         return {};
       });

@@ -11,10 +11,9 @@
 #include "memory/visibility.hpp"
 #include "record/field_changes.hpp"
 #include "record/layout.hpp"
+#include "record/record.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
-#include "text/text_key.hpp"
 
 namespace memoor {
 namespace {
@@ -39,7 +38,7 @@ Result<std::string> dated_id(Draft& draft, const StoredRecord& existing) {
 /// Points the `superseded_by` of the previous old version at the new copy. Gives that version's id if it was changed.
 Result<std::optional<std::string>> relink(Draft& draft, const StoredRecord& existing, const std::string& copy_id) {
   const auto earlier = existing.record.supersedes.empty() ? std::nullopt : TRY(draft.find(existing.record.supersedes));
-  if (!earlier || earlier->record.superseded_by != existing.record.id || !draft.can_touch(earlier->repo) ||
+  if (!earlier || earlier->record.superseded_by != existing.record.id || !draft.can_write_to(earlier->repo) ||
       !is_retired(earlier->record.status) || !draft.caller().sees(earlier->record) ||
       !draft.check_changeable(*earlier)) {
     return std::nullopt;
@@ -60,8 +59,8 @@ Result<std::vector<std::string>> raise_earlier_versions(Draft& draft, const Stor
     if (!earlier || !is_retired(earlier->record.status) || !draft.caller().sees(earlier->record)) break;
     Record after = earlier->record;
     after.privacy = level;
-    const vault::RepoId repo = std::max(earlier->repo, draft.side_for(after));
-    if (earlier->record.privacy < level && draft.can_touch(repo) && draft.check_changeable(*earlier)) {
+    const vault::RepoId repo = std::max(earlier->repo, draft.repo_for(after));
+    if (earlier->record.privacy < level && draft.can_write_to(repo) && draft.check_changeable(*earlier)) {
       TRY(draft.change(*earlier, after));
       raised.push_back(id);
     }
@@ -124,7 +123,8 @@ Result<> supersede(Draft& draft, const StoredRecord& existing, Record after, con
   TRY(draft.copy(existing, old));
   const auto raised = TRY(raise_earlier_versions(draft, existing, after.privacy));
   const auto relinked = TRY(relink(draft, existing, old.id));
-  TRY(draft.note(transaction.operation, Outcome::superseded, &existing, &changed, after.source, transaction.reason));
+  TRY(draft.add_step(transaction.operation, Outcome::superseded, &existing, &changed, after.source,
+                     transaction.reason));
   Draft::Step& step = draft.steps().back();
   step.metadata.others.push_back(old.id);
   step.metadata.others.append_range(raised);
@@ -200,7 +200,7 @@ Result<std::string> choose_id(Draft& draft, const std::string& wanted, Privacy l
 
 /// For a domain that has no record yet, the known domain that it may be a misspelling of. Otherwise empty.
 Result<std::string> similar_domain(Draft& draft, const std::string& domain) {
-  if (std::ranges::contains(TRY(tallies_for(draft.view(), draft.caller())), domain, &vault::RecordCount::domain))
+  if (std::ranges::contains(TRY(visible_counts(draft.view(), draft.caller())), domain, &vault::RecordCount::domain))
     return "";
   const auto known = TRY(domains_for(draft.view(), draft.caller()));
   const std::vector<std::string_view> names(std::from_range, known | std::views::transform(&Domain::name));
@@ -219,7 +219,7 @@ Result<> create(Draft& draft, Record record, const std::string& page, const Tran
                                                            : record.content;
   const auto prose = TRY(preserve_prose(draft, page));
   const StoredRecord stored = TRY(draft.create(record, page, name));
-  TRY(draft.note(Operation::add, Outcome::added, nullptr, &stored, record.source, transaction.reason));
+  TRY(draft.add_step(Operation::add, Outcome::added, nullptr, &stored, record.source, transaction.reason));
   Draft::Step& step = draft.steps().back();
   if (prose) {
     step.metadata.others.push_back(*prose);
@@ -259,12 +259,12 @@ Record new_record(const access::Client& caller, const Transaction& transaction, 
 Result<> draft_addition(Draft& draft, const Transaction& transaction, std::span<const Candidate> candidates,
                         MergeMode mode) {
   if (transaction.disposition == Disposition::discard) {
-    return draft.note(Operation::add, Outcome::discarded, nullptr, nullptr, "", "");
+    return draft.add_step(Operation::add, Outcome::discarded, nullptr, nullptr, "", "");
   }
   Record record = new_record(draft.caller(), transaction, draft.policy(), draft.time());
   std::string page;
   if (!transaction.target.empty()) {
-    const auto target = TRY(draft.target(draft.side_for(record), transaction.target));
+    const auto target = TRY(draft.target(draft.repo_for(record), transaction.target));
     page = target.path;
     record.privacy = std::max(record.privacy, target.privacy);
   }
@@ -296,7 +296,7 @@ Result<> update(Draft& draft, const StoredRecord& existing, Record after, const 
                 Outcome outcome) {
   const std::string source = source_of(draft, transaction);
   if (after == existing.record) {
-    TRY(draft.note(transaction.operation, Outcome::duplicate, &existing, &existing, source, transaction.reason));
+    TRY(draft.add_step(transaction.operation, Outcome::duplicate, &existing, &existing, source, transaction.reason));
     Draft::Step& step = draft.steps().back();
     if (existing.key != 0) step.receipt.revision = TRY(draft.view().history().provenance(existing)).revision;
     if (draft.is_private(existing)) step.metadata = {step.metadata.operation, "", step.metadata.outcome};
@@ -311,7 +311,7 @@ Result<> update(Draft& draft, const StoredRecord& existing, Record after, const 
   TRY(refuse_private_version(draft, existing, after));
   const StoredRecord changed = TRY(draft.change(existing, after));
   auto raised = TRY(raise_earlier_versions(draft, existing, after.privacy));
-  TRY(draft.note(transaction.operation, outcome, &existing, &changed, source, transaction.reason));
+  TRY(draft.add_step(transaction.operation, outcome, &existing, &changed, source, transaction.reason));
   Draft::Step& step = draft.steps().back();
   step.metadata.others = std::move(raised);
   if (existing.repo == vault::RepoId::private_store && after.privacy < existing.record.privacy) {
@@ -334,7 +334,7 @@ Result<> archive(Draft& draft, const StoredRecord& existing, const std::string& 
   after.updated_at = Timestamp{draft.time()};
   if (!after.recorded_at) after.recorded_at = Timestamp{existing.time};
   const StoredRecord changed = TRY(draft.change(existing, after));
-  TRY(draft.note(Operation::archive, Outcome::archived, &existing, &changed, source, reason));
+  TRY(draft.add_step(Operation::archive, Outcome::archived, &existing, &changed, source, reason));
   draft.steps().back().receipt.notes.emplace_back(
       "Once archived it is no longer recalled, but `superseded/` and Git history still hold its text. The owner "
       "can remove that with `memoor purge`.");

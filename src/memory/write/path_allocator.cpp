@@ -4,7 +4,6 @@
 
 #include "record/layout.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

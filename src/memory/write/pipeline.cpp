@@ -6,7 +6,6 @@
 #include "memory/summaries.hpp"
 #include "record/secrets.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -36,8 +35,8 @@ Result<Receipts> receipts_of(Draft& draft, const vault::CommitMetadata& metadata
     if (!receipt.transaction_id.empty()) continue;
     receipt.transaction_id = metadata.transaction;
     receipt.status = status;
-    if (!draft.hold().empty() && !receipt.diff.empty()) {
-      receipt.notes.push_back(fmt("It is not saved until the owner approves it: {}.", draft.hold()));
+    if (!draft.approval_reason().empty() && !receipt.diff.empty()) {
+      receipt.notes.push_back(fmt("It is not saved until the owner approves it: {}.", draft.approval_reason()));
     }
   }
   const auto is_pending = [](const Receipt& one) { return one.status == TransactionStatus::pending; };
@@ -99,7 +98,7 @@ Result<Receipts> Pipeline::stage(vault::Vault& vault, const access::Client& call
   const git::Id head = vault.store(vault::RepoId::vault).tip();
   if (request.dry_run) return receipts_of(draft, metadata, TransactionStatus::preview, head);
   if (draft.edits().empty()) return receipts_of(draft, metadata, TransactionStatus::applied, head);
-  if (draft.hold().empty())
+  if (draft.approval_reason().empty())
     return receipts_of(draft, metadata, TransactionStatus::applied, TRY(vault.group().commit(std::move(pending))));
 
   if (const auto same =

@@ -6,8 +6,8 @@
 #include "memory/same_fact.hpp"
 #include "memory/visibility.hpp"
 #include "memory/write/operations.hpp"
+#include "record/record.hpp"
 #include "search/index/analyzer.hpp"
-#include "text/text_key.hpp"
 
 namespace memoor {
 namespace {
@@ -67,7 +67,7 @@ bool is_plain_repeat(Draft& draft, const Transaction& transaction, const Record&
 
 bool can_merge(Draft& draft, const Transaction& transaction, const Record& record, const StoredRecord& old,
                const Candidate& candidate, MergeMode mode) {
-  if (old.record.pinned || old.repo != draft.side_for(record) || !draft.check_changeable(old)) return false;
+  if (old.record.pinned || old.repo != draft.repo_for(record) || !draft.check_changeable(old)) return false;
   if (differ_in_title(old.record, record)) return false;
   switch (transaction.on_similar) {
     case OnSimilar::keep: return false;
@@ -88,7 +88,7 @@ bool is_other_page(const std::string& page, const StoredRecord& old) {
 
 bool is_repeat_of(const StoredRecord& old, const Record& record, const RepeatCriteria& criteria, Draft& draft) {
   const Record& known = old.record;
-  const bool is_active = holds_at(known, draft.time()) && !is_retired(record.status) &&
+  const bool is_active = is_live_at(known, draft.time()) && !is_retired(record.status) &&
                          (known.status == Status::current || known.status == record.status);
   if (!is_active || !may_see(draft.caller(), old) || !are_comparable(known, record)) return false;
   if ((!criteria.id.empty() && criteria.id != known.id) || is_other_page(criteria.page, old) ||
@@ -106,9 +106,9 @@ const std::string& id_of(Draft& draft, const Candidate& candidate) {
 
 Result<> add_duplicate_step(Draft& draft, const StoredRecord& old, const Record& record,
                             const Transaction& transaction) {
-  TRY(draft.note(Operation::add, Outcome::duplicate, &old, &old, record.source, transaction.reason));
+  TRY(draft.add_step(Operation::add, Outcome::duplicate, &old, &old, record.source, transaction.reason));
   Draft::Step& step = draft.steps().back();
-  if (old.key != 0) step.receipt.revision = TRY(present(draft.view(), draft.caller(), old)).revision;
+  if (old.key != 0) step.receipt.revision = TRY(to_memory(draft.view(), draft.caller(), old)).revision;
   if (!old.proposal.empty()) {
     step.receipt.status = TransactionStatus::pending;
     step.receipt.transaction_id = old.proposal;
@@ -166,7 +166,7 @@ Result<std::vector<std::vector<Candidate>>> find_candidates(VaultReader& reader,
   return all;
 }
 
-Result<std::vector<StoredRecord>> with_words_of(vault::View& view, const Record& record) {
+Result<std::vector<StoredRecord>> find_by_words(vault::View& view, const Record& record) {
   std::vector<StoredRecord> found;
   for (const std::string& scope : scopes_compared_with(record.scope)) {
     const Record probe{.content = record.content, .scope = scope, .user_id = record.user_id};
@@ -179,7 +179,7 @@ Result<std::optional<StoredRecord>> find_duplicate(Draft& draft, const Record& r
                                                    std::span<const Candidate> candidates, bool with_proposals) {
   std::vector<std::string> ids;
   std::vector<StoredRecord> proposals;
-  for (StoredRecord& known : TRY(with_words_of(draft.view(), record))) {
+  for (StoredRecord& known : TRY(find_by_words(draft.view(), record))) {
     if (known.proposal.empty()) {
       ids.push_back(known.record.id);
     } else if (with_proposals && known.audience == draft.caller().name) {
@@ -197,12 +197,12 @@ Result<std::optional<StoredRecord>> find_duplicate(Draft& draft, const Record& r
   for (const std::string& id : ids) {
     auto old = TRY(draft.find(id));
     if (!old || !is_repeat_of(*old, record, criteria, draft)) continue;
-    if (old->repo == draft.side_for(record)) return old;
+    if (old->repo == draft.repo_for(record)) return old;
     if (!found) found = std::move(old);
   }
   for (const StoredRecord& proposal : proposals) {
     if (!is_repeat_of(proposal, record, criteria, draft)) continue;
-    if (!found || proposal.repo == draft.side_for(record)) return proposal;
+    if (!found || proposal.repo == draft.repo_for(record)) return proposal;
   }
   return found;
 }
@@ -221,7 +221,7 @@ Result<SimilarRecords> classify_candidates(Draft& draft, const Transaction& tran
   for (const Candidate& candidate : candidates) {
     if (sorted.related.size() == kMaxRelated) break;
     auto old = TRY(draft.find(id_of(draft, candidate)));
-    if (!old || !may_see(draft.caller(), *old) || !holds_at(old->record, draft.time())) continue;
+    if (!old || !may_see(draft.caller(), *old) || !is_live_at(old->record, draft.time())) continue;
     if (text_key(old->record.content) != candidate.text_key || !seen.insert(old->record.id).second) continue;
     if (!sorted.merge_target && can_merge(draft, transaction, record, *old, candidate, mode)) {
       sorted.merge_target = std::move(old);

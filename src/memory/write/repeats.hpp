@@ -39,7 +39,7 @@ Result<std::vector<std::vector<Candidate>>> find_candidates(VaultReader& reader,
                                                             const Submission& submission);
 
 /// The records and proposals, in the scopes that are compared, that may have the same words as this one.
-Result<std::vector<vault::StoredRecord>> with_words_of(vault::View& view, const Record& record);
+Result<std::vector<vault::StoredRecord>> find_by_words(vault::View& view, const Record& record);
 
 /// The parts of a request that can tell its record from another record with the same words.
 struct RepeatCriteria {

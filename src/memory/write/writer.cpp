@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "platform/this_process.hpp"
-#include "support/exceptions.hpp"
 #include "support/log.hpp"
 
 namespace memoor {
@@ -40,7 +39,7 @@ Result<> Writer::run(const Job& job, Depth depth) {
 
 void Writer::scan(const std::stop_token& stop) {
   auto result = catch_exceptions("Reading the vault", [&] {
-    return vault_.refresh(Depth::events, stop, vault::Watcher::Coverage::eventual).and_then([&] {
+    return vault_.refresh(Depth::events, stop, FolderWatcher::Coverage::eventual).and_then([&] {
       return indexer_.catch_up();
     });
   });

@@ -1,7 +1,7 @@
 #include "memory/write/writes.hpp"
 
 #include "memory/write/operations.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor {
 namespace {

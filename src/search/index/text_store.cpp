@@ -7,8 +7,7 @@
 
 #include "search/index/analyzer.hpp"
 #include "search/index/fts5.hpp"
-#include "sqlite/erasure.hpp"
-#include "support/format.hpp"
+#include "sqlite/database.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {

@@ -4,10 +4,10 @@
 #include <ranges>
 
 #include "platform/this_process.hpp"
-#include "sqlite/erasure.hpp"
-#include "support/error_text.hpp"
-#include "support/format.hpp"
+#include "sqlite/database.hpp"
+#include "support/error.hpp"
 #include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace memoor::search {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "search/rank/weights.hpp"
-#include "support/error_text.hpp"
-#include "support/format.hpp"
+#include "support/error.hpp"
 #include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace memoor::search::postgres {
 namespace {

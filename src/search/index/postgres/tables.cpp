@@ -9,7 +9,6 @@
 #include <thread>
 
 #include "platform/this_process.hpp"
-#include "support/format.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 

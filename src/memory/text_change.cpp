@@ -1,4 +1,4 @@
-#include "memory/statement_time.hpp"
+#include "memory/text_change.hpp"
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@ constexpr size_t kVersionsRead = 50;
 
 }  // namespace
 
-Result<Statement> statement_of(vault::View& view, const vault::StoredRecord& stored) {
+Result<TextChange> last_text_change(vault::View& view, const vault::StoredRecord& stored) {
   const Record& current = stored.version.record;
   const auto versions = TRY(view.history().past_versions(current.id, kVersionsRead));
   const auto former = std::ranges::find_if(versions, [&](const vault::PastVersion& past) {
@@ -27,7 +27,7 @@ Result<Statement> statement_of(vault::View& view, const vault::StoredRecord& sto
     commit = TRY(view.history().time_of(former[-1].commit)).value_or(commit);
   }
 
-  Statement change{stored.time, {commit.second, stored.key}};
+  TextChange change{stored.time, {commit.second, stored.key}};
   if (former == versions.end()) {
     if (first->updated_at) change.time = std::max(stored.time, first->updated_at->instant);
     change.is_original = !versions.empty() && versions.size() < kVersionsRead;
@@ -39,9 +39,9 @@ Result<Statement> statement_of(vault::View& view, const vault::StoredRecord& sto
   return change;
 }
 
-Result<bool> is_stated_later(vault::View& view, const vault::StoredRecord& one, const vault::StoredRecord& other) {
-  const Statement first = TRY(statement_of(view, one));
-  return first.is_later_than(TRY(statement_of(view, other)));
+Result<bool> has_newer_text(vault::View& view, const vault::StoredRecord& one, const vault::StoredRecord& other) {
+  const TextChange first = TRY(last_text_change(view, one));
+  return first.is_later_than(TRY(last_text_change(view, other)));
 }
 
 }  // namespace memoor
