@@ -2,8 +2,10 @@
 
 #include <re2/re2.h>
 
+#include <future>
+
 #include "gateway/chat.hpp"
-#include "gateway/models.hpp"
+#include "gateway/relay.hpp"
 #include "http/message.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
@@ -130,6 +132,68 @@ void drop_unbound_reasoning(const JsonNode& body, Splice splice, http::Call& cal
   } else {
     betas->second.append(",").append(kBeta);
   }
+}
+
+/// Claude Code waits three seconds for the list.
+constexpr std::chrono::milliseconds kListTimeout{2'500};
+constexpr size_t kMaxPages = 20;
+
+Json list_in(const Result<http::Response>& reply) {
+  Json list = reply && reply->status == 200 ? parse_json(reply->body).value_or(Json()) : Json();
+  return list.is_object() && list["data"].is_array() ? list : Json();
+}
+
+struct ModelList {
+  Result<http::Response> first_reply;
+  /// Null if the upstream gave no list.
+  Json models;
+};
+
+/// Anthropic's list comes in pages.
+ModelList fetch_models(Relay& relay, http::Call call) {
+  ModelList listed{relay.fetch(call)};
+  const std::string address = call.url.substr(0, call.url.find('?'));
+  Json page = list_in(listed.first_reply);
+  if (page.is_object()) listed.models = Json::array();
+  for (size_t pages = 1; page.is_object(); ++pages) {
+    listed.models.insert(listed.models.end(), page["data"].begin(), page["data"].end());
+    if (page["has_more"] != true || !page["last_id"].is_string() || pages == kMaxPages) break;
+    call.url = address + "?limit=1000&after_id=" + http::percent_encode(page["last_id"].get<std::string>());
+    page = list_in(relay.fetch(call));
+  }
+  return listed;
+}
+
+/// One list of the models of all upstreams, each taken from the upstream that would serve it. An upstream that fails
+/// is left out. If all fail, the first upstream's reply is given.
+Result<http::Response> list_models(Relay& relay, const Options& options, const http::Exchange& exchange) {
+  std::vector<std::future<ModelList>> asked;
+  for (const Upstream& upstream : options.upstreams) {
+    http::Call call = Relay::call_for(exchange, upstream, "models", "");
+    call.timeout = kListTimeout;
+    asked.push_back(std::async(std::launch::async, fetch_models, std::ref(relay), std::move(call)));
+  }
+  std::vector<Result<http::Response>> replies;
+  Json models;
+  for (const Upstream& upstream : options.upstreams) {
+    auto [reply, listed] = asked[replies.size()].get();
+    replies.push_back(std::move(reply));
+    if (listed.is_null()) continue;
+    if (models.is_null()) models = Json::array();
+    for (Json& model : listed) {
+      const bool is_named = model.is_object() && model["id"].is_string();
+      if (is_named && choose_upstream(options, model["id"].get<std::string>()).value_or(nullptr) == &upstream) {
+        models.push_back(std::move(model));
+      }
+    }
+  }
+  if (models.is_null()) return replies.front();
+  // The members of both OpenAI's list and Anthropic's.
+  return http::json_response({{"object", "list"},
+                              {"data", models},
+                              {"has_more", false},
+                              {"first_id", models.empty() ? Json() : models.front()["id"]},
+                              {"last_id", models.empty() ? Json() : models.back()["id"]}});
 }
 
 class Gateway {

@@ -59,15 +59,9 @@ std::string instructions(const access::Client& caller) {
 }
 
 Answer list_prompts(const Context& context, const Json&) {
-  Json result;
-  result["prompts"] = Json::array();
-  if (!may_write(context.caller)) return result;
-  Json& prompt = result["prompts"].emplace_back();
-  prompt["name"] = kWrapUp;
-  prompt["title"] = "Wrap up";
-  prompt["description"] = kWrapUpSummary;
-  prompt["arguments"] = Json::array();
-  return result;
+  const Json prompt = {
+      {"name", kWrapUp}, {"title", "Wrap up"}, {"description", kWrapUpSummary}, {"arguments", Json::array()}};
+  return Json{{"prompts", may_write(context.caller) ? Json::array({prompt}) : Json::array()}};
 }
 
 Answer get_prompt(const Context& context, const Json& params) {
@@ -75,13 +69,8 @@ Answer get_prompt(const Context& context, const Json& params) {
     return fault(RpcCode::invalid_params,
                  fmt("This client has no prompt {}. `prompts/list` lists its own.", quote(name)));
   }
-  Json result;
-  result["description"] = kWrapUpSummary;
-  Json& message = result["messages"].emplace_back();
-  message["role"] = "user";
-  message["content"]["type"] = "text";
-  message["content"]["text"] = kWrapUpText;
-  return result;
+  const Json message = {{"role", "user"}, {"content", {{"type", "text"}, {"text", kWrapUpText}}}};
+  return Json{{"description", kWrapUpSummary}, {"messages", Json::array({message})}};
 }
 
 }  // namespace memoor::mcp

@@ -6,13 +6,7 @@
 namespace memoor::mcp {
 namespace {
 
-Json server_info() {
-  Json info;
-  info["name"] = "memoor";
-  info["title"] = "Memoor";
-  info["version"] = version();
-  return info;
-}
+Json server_info() { return {{"name", "memoor"}, {"title", "Memoor"}, {"version", version()}}; }
 
 Json introduction(const Context& context) {
   Json result;

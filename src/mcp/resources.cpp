@@ -29,21 +29,12 @@ constexpr auto kGuides = std::to_array<Guide>({
 
 Json describe_resource(const char* address_key, std::string_view address, std::string_view name,
                        std::string_view description, std::string_view type) {
-  Json resource;
-  resource[address_key] = address;
-  resource["name"] = name;
-  resource["description"] = description;
-  resource["mimeType"] = type;
-  return resource;
+  return {{address_key, address}, {"name", name}, {"description", description}, {"mimeType", type}};
 }
 
 Json contents(std::string_view uri, std::string_view type, std::string_view text) {
-  Json result;
-  Json& content = result["contents"].emplace_back();
-  content["uri"] = uri;
-  content["mimeType"] = type;
-  content["text"] = text;
-  return result;
+  const Json content = {{"uri", uri}, {"mimeType", type}, {"text", text}};
+  return {{"contents", Json::array({content})}};
 }
 
 Result<Json> read(const Context& context, std::string_view uri) {

@@ -1,12 +1,241 @@
-// The table of tools, with their parameters. calls.cpp carries them out.
+// The tools: what each does, then the table that describes them. A tool also accepts the arguments of its REST route
+// that it does not declare.
 
-#include "mcp/calls.hpp"
+#include "api/replies.hpp"
+#include "api/requests.hpp"
+#include "mcp/methods.hpp"
+#include "mcp/notes.hpp"
 #include "mcp/parameters.hpp"
+#include "memory/read/graph.hpp"
 #include "record/field_table.hpp"
 #include "support/text.hpp"
+#include "support/token_budget.hpp"
 
 namespace memoor::mcp {
 namespace {
+
+/// For the text of all notes in one result. With the other fields, it stays under the 25,000 tokens that clients allow.
+constexpr size_t kResultTokens = 10'000;
+/// For one note among several.
+constexpr size_t kNoteTokens = 600;
+constexpr size_t kRelatedTokens = 150;
+constexpr size_t kMaxVersions = 30;
+constexpr size_t kMaxLinks = 12;
+
+constexpr std::string_view kChangedStep =
+    "Where `changed` is set, a note rests on something that has changed since. Say so before relying on that note.";
+
+void set_next(Json& result, const std::vector<std::string>& steps) {
+  if (!steps.empty()) result["next"] = join(steps, " ");
+}
+
+bool any_truncated(const Json& notes) {
+  return std::ranges::any_of(notes, [](const Json& note) { return note.contains("truncated"); });
+}
+
+Result<std::string> read_id(Fields& fields) {
+  const auto id = fields.text("id");
+  TRY(fields.finish());
+  if (!id) return fail(Code::invalid_request, "`id` is required.", "`search` gives each record's id.");
+  return *id;
+}
+
+Json related_note(const Related& related) {
+  Json note = {{"id", related.id}};
+  set_text(note, related.content, kRelatedTokens);
+  note["revision"] = short_revision(related.revision);
+  if (related.conflict) note["conflict"] = true;
+  return note;
+}
+
+Json reason_note(const Reason& reason) {
+  Json note = reason.is_repeat ? Json::object() : brief_note(reason.memory, kNoteTokens);
+  note["id"] = reason.memory.record.id;
+  note["reason_for"] = reason.reason_for;
+  if (reason.changed) note["changed"] = true;
+  return note;
+}
+
+/// The record at the other end of one of the first node's edges.
+Json link_note(const Neighbourhood& around, const Neighbourhood::Edge& edge) {
+  constexpr std::array<std::string_view, 4> kOutward = {"depends_on", "source", "links_to", "supersedes"};
+  constexpr std::array<std::string_view, 4> kInward = {"needed_by", "source_of", "linked_from", "superseded_by"};
+  const bool is_outward = edge.from == around.nodes.front().record.id;
+  const std::string& id = is_outward ? edge.to : edge.from;
+  const Record& other = std::ranges::find(around.nodes, id, [](const auto& node) { return node.record.id; })->record;
+  Json note = {{"relation", (is_outward ? kOutward : kInward).at(static_cast<size_t>(edge.relation))}, {"id", id}};
+  set_text(note, other.content, kRelatedTokens);
+  note["status"] = name_of(other.status);
+  if (edge.changed) note["changed"] = true;
+  return note;
+}
+
+Result<Json> submit_write(const Context& context, Form form, const Json& request) {
+  const Receipts receipts =
+      TRY(api::submit(context.writes, context.caller, {.form = form, .key = context.key}, request));
+  const Receipt& receipt = receipts.results.front();
+  const bool is_preview = receipt.status == TransactionStatus::preview;
+  Json result = receipt.related.empty() && !is_preview ? Json() : result_with_notice();
+  result["status"] = name_of(receipt.status);
+  result["outcome"] = name_of(receipt.outcome);
+  if (receipt.outcome == Outcome::discarded) return result;
+  if (is_preview) {
+    result["diff"] = fenced_excerpt(receipt.diff, kResultTokens);
+    return result;
+  }
+  result["id"] = receipt.id;
+  result["revision"] = short_revision(receipt.revision);
+  result["transaction_id"] = receipt.transaction_id;
+  for (const std::string& note : receipt.notes) result["notes"].push_back(note);
+  for (const Related& related : receipt.related) result["related"].push_back(related_note(related));
+
+  std::vector<std::string> steps;
+  if (receipt.status == TransactionStatus::pending) {
+    steps.emplace_back(
+        "It is not saved yet. Tell the user that it waits for their approval, in `memoor review`. Do not send it "
+        "again; `fetch` will show whether it has landed.");
+  }
+  if (std::ranges::any_of(receipt.related, &Related::conflict)) {
+    steps.emplace_back(
+        "It seems to conflict with a related record, and both are kept. Ask the user which holds, then call `change` "
+        "to ARCHIVE the other.");
+  } else if (!receipt.related.empty()) {
+    steps.emplace_back("If it makes a related record untrue, call `change` to ARCHIVE that one.");
+  }
+  set_next(result, steps);
+  return result;
+}
+
+std::string step_after(std::string_view tool, Code code) {
+  const bool writes = tool == "remember" || tool == "change";
+  switch (code) {
+    case Code::not_found: return "Call `search` to find the record, and use the `id` that it gives.";
+    case Code::already_exists: return "Call `fetch` to read that record, then `change` if it should change.";
+    case Code::revision_required:
+      return "Call `fetch` with the record's id, then `change` again with its `revision` as `expected_revision`.";
+    case Code::revision_conflict:
+      return fmt(
+          "Nothing was saved. Call `fetch` to read the record as it is now. If the change is still right, call "
+          "`{}` again, with the new revision.",
+          tool);
+    case Code::secret_detected:
+      return fmt("Nothing was saved. Call `{}` again without the secret, saying only where it is kept.", tool);
+    case Code::invalid_request:
+    case Code::too_large:
+    case Code::unknown_operation:
+    case Code::path_outside_vault:
+    case Code::source_required: return fmt("Correct the arguments and call `{}` again.", tool);
+    case Code::unavailable: return fmt("Call `{}` again in a moment.", tool);
+    default:
+      return writes
+                 ? fmt("Tell the user that it is not saved, and why. Call `{}` again only once that is mended.", tool)
+                 : fmt("Tell the user that their memory could not be read. Call `{}` again later.", tool);
+  }
+}
+
+Result<Json> run_search(const Context& context, const Json& request) {
+  Json asked = request;
+  asked["reasons"] = true;
+  const Recall recall = TRY(context.recaller.recall(context.caller, TRY(api::parse_request(asked, api::read_recall))));
+  const size_t tokens_each = TokenBudget(kResultTokens).share(recall.memories.size(), kNoteTokens);
+  Json result = result_with_notice();
+  Json notes = Json::array();
+  for (size_t at = 0; at < recall.memories.size(); ++at) {
+    Json& note = notes.emplace_back(cited_note(recall.memories[at], tokens_each));
+    for (const Reason& reason : recall.reasons[at]) note["reasons"].push_back(reason_note(reason));
+  }
+  result["results"] = notes;
+
+  std::vector<std::string> steps;
+  if (!recall.conflicts.empty()) {
+    result["conflicts"] = recall.conflicts;
+    steps.emplace_back("The records paired in `conflicts`, newest first, seem to disagree. Ask the user which holds.");
+  }
+  if (std::ranges::any_of(std::views::join(recall.reasons), &Reason::changed)) steps.emplace_back(kChangedStep);
+  if (any_truncated(notes)) steps.emplace_back("Call `fetch` for the whole of a truncated note.");
+  if (!recall.scope_hints.empty()) {
+    result["scope_hints"] = recall.scope_hints;
+    steps.emplace_back("That scope has no records. Call `search` with one of `scope_hints` if it is the one meant.");
+  }
+  if (recall.index.state != search::IndexState::fresh) {
+    result["index"] = fmt("{}: {}", name_of(recall.index.state), recall.index.detail);
+  }
+  if (notes.empty()) {
+    steps.emplace_back(recall.index.state == search::IndexState::stale
+                           ? "The index is catching up, so call `search` again in a moment."
+                           : "Nothing matches. Call `search` with other words or fewer filters, or go on without.");
+  }
+  set_next(result, steps);
+  return result;
+}
+
+Result<Json> run_fetch(const Context& context, const Json& request) {
+  Fields fields(request);
+  const size_t offset = fields.integer("offset", 0, INT32_MAX).value_or(0);
+  const Memory memory = TRY(context.reads.get(context.caller, TRY(read_id(fields))));
+  Json result = whole_note(memory, offset, kResultTokens);
+  std::vector<std::string> steps;
+  if (const size_t next = count_of(member(result, "metadata"), "next_offset"); next > 0) {
+    steps.push_back(fmt("The text goes on. Call `fetch` with `offset: {}` for more.", next));
+  }
+  if (offset == 0) {
+    const auto around = TRY(context.graph.around(context.caller, memory.record.id, {.limit = kMaxLinks}));
+    for (const Neighbourhood::Edge& edge : around.edges) result["metadata"]["links"].push_back(link_note(around, edge));
+    const auto has_changed_basis = [&](const auto& edge) { return edge.changed && edge.from == memory.record.id; };
+    if (std::ranges::any_of(around.edges, has_changed_basis)) steps.emplace_back(kChangedStep);
+  }
+  set_next(result, steps);
+  return result;
+}
+
+Result<Json> run_history(const Context& context, const Json& request) {
+  Fields fields(request);
+  const auto versions = TRY(context.reads.history(context.caller, TRY(read_id(fields))));
+  const size_t shown = std::min(versions.size(), kMaxVersions);
+  Json result = result_with_notice();
+  for (const Memory& version : std::span(versions).first(shown)) {
+    result["versions"].push_back(brief_note(version, TokenBudget(kResultTokens).share(shown, kNoteTokens)));
+  }
+  if (shown < versions.size()) result["older_versions"] = versions.size() - shown;
+  return result;
+}
+
+Result<Json> run_list_domains(const Context& context, const Json&) {
+  Json result;
+  result["domains"] = list_of(TRY(context.reads.domains(context.caller)));
+  if (!context.caller.default_scope.empty()) result["default_scope"] = context.caller.default_scope;
+  return result;
+}
+
+Result<Json> run_remember(const Context& context, const Json& request) {
+  return submit_write(context, Form::memory, request);
+}
+
+Result<Json> run_change(const Context& context, const Json& request) {
+  if (parse_name<Operation>(text_of(request, "operation")) == Operation::add) {
+    return fail(Code::unknown_operation, "`change` is for a record that exists.", "To add one, call `remember`.");
+  }
+  // In the other tools `id` names the record, but in a transaction it would be read as the transaction's id.
+  Json transaction = request;
+  if (const std::string id = text_of(request, "id"); !id.empty()) {
+    if (request.contains("record_id") && text_of(request, "record_id") != id) {
+      return fail(Code::invalid_request, "`id` and `record_id` name different records.", "Send only `record_id`.");
+    }
+    transaction.erase("id");
+    transaction["record_id"] = id;
+  }
+  return submit_write(context, Form::change, transaction);
+}
+
+/// `{error: {code, message, hint}, next}`, and after a conflict the `current` record.
+Json failure_result(std::string_view tool, const Error& error) {
+  const auto* current = std::any_cast<Memory>(&error.attachment);
+  Json result = current != nullptr ? result_with_notice() : Json();
+  result.update(to_json(Error{error.code, error.message, error.hint}));
+  if (current != nullptr) result["current"] = brief_note(*current, kNoteTokens);
+  result["next"] = step_after(tool, error.code);
+  return result;
+}
 
 constexpr auto kSearch = std::to_array<Parameter>({
     {"query", Type::string, "A question or a few keywords, in any language.", Need::required},
@@ -102,26 +331,26 @@ const auto kTools = std::to_array<Tool>({
      "Search the user's long-term memory by meaning and keyword. Call it before answering anything that may depend on "
      "their preferences, projects, people or past decisions, and before saving. Gives past notes, best first, each "
      "with its id, date, source, status and revision.",
-     kSearch, calls::search, Effect::reads, kSearchOutput},
+     kSearch, run_search, Effect::reads, kSearchOutput},
     {"fetch", "Read a memory",
-     "Read one memory in full, with its current revision, what it rests on and what rests on it.", kFetch, calls::fetch,
+     "Read one memory in full, with its current revision, what it rests on and what rests on it.", kFetch, run_fetch,
      Effect::reads, kFetchOutput},
     {"list_domains",
      "List memory domains",
      "List the domains that the memory is sorted into, with what belongs in each and how many records it has.",
      {},
-     calls::list_domains},
+     run_list_domains},
     {"history", "Read a memory's history",
-     "List the versions of one memory, newest first, to see what changed and when.", kHistory, calls::history},
+     "List the versions of one memory, newest first, to see what changed and when.", kHistory, run_history},
     {"remember", "Save a memory",
      "Save something new that later conversations will need: a stated preference, a fact, a decision, task progress, "
      "or a rejected option with its reason. Never guesses, drafts or secrets. If a record on the matter exists, call "
      "`change` instead. It is saved only if the result's `status` is `applied`.",
-     kRemember, calls::remember, Effect::adds},
+     kRemember, run_remember, Effect::adds},
     {"change", "Change a memory",
      "Supersede, correct or archive one memory that you have found with `search`. The old version stays in its "
      "history. It is saved only if the result's `status` is `applied`.",
-     kChange, calls::change, Effect::changes},
+     kChange, run_change, Effect::changes},
 });
 
 bool is_offered(const Tool& tool, const access::Client& caller) {
@@ -129,27 +358,15 @@ bool is_offered(const Tool& tool, const access::Client& caller) {
 }
 
 Json describe(const Tool& tool) {
-  Json listed;
-  listed["name"] = tool.name;
-  listed["title"] = tool.title;
-  listed["description"] = tool.description;
+  Json listed = {{"name", tool.name}, {"title", tool.title}, {"description", tool.description}};
   listed["inputSchema"] = input_schema(tool.parameters);
   if (!tool.output_schema.empty()) listed["outputSchema"] = parse_json(tool.output_schema).value();
-  Json& hints = listed["annotations"];
-  hints["title"] = tool.title;
-  hints["readOnlyHint"] = tool.effect == Effect::reads;
-  hints["destructiveHint"] = tool.effect == Effect::changes;
-  hints["idempotentHint"] = tool.effect == Effect::reads;
-  hints["openWorldHint"] = false;
+  listed["annotations"] = {{"title", tool.title},
+                           {"readOnlyHint", tool.effect == Effect::reads},
+                           {"destructiveHint", tool.effect == Effect::changes},
+                           {"idempotentHint", tool.effect == Effect::reads},
+                           {"openWorldHint", false}};
   return listed;
-}
-
-Json as_content(const Json& value) {
-  Json result;
-  Json& block = result["content"].emplace_back();
-  block["type"] = "text";
-  block["text"] = dump(value);
-  return result;
 }
 
 }  // namespace
@@ -176,7 +393,9 @@ Answer call_tool(const Context& context, const Json& params) {
   auto outcome = read_arguments(tool->parameters, member(params, "arguments")).and_then([&](const Json& request) {
     return tool->run(context, request);
   });
-  Json result = as_content(outcome ? *outcome : calls::failure(name, outcome.error()));
+  const std::string text = dump(outcome ? *outcome : failure_result(name, outcome.error()));
+  Json result;
+  result["content"].push_back({{"type", "text"}, {"text", text}});
   if (!outcome) {
     result["isError"] = true;
   } else if (!tool->output_schema.empty()) {
