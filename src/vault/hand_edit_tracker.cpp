@@ -66,7 +66,7 @@ Result<bool> HandEditTracker::track(const std::string& path, const git::Bytes& t
   TRY(database_.run(
       R"(INSERT INTO edited VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET
          seen = iif(signature = ?2 AND message IS NULL, seen, ?3), signature = ?2, place = ?4, line = ?5, message = ?6)",
-      {path, signature, now(), reason ? reason->path : sql::Value(), reason ? reason->line : sql::Value(),
+      {path, signature, view_.now(), reason ? reason->path : sql::Value(), reason ? reason->line : sql::Value(),
        reason ? reason->message : sql::Value()}));
   return !reason;
 }
@@ -98,7 +98,7 @@ Result<> HandEditTracker::refresh(const git::Id& old_head, bool in_full) {
 }
 
 Result<> HandEditTracker::postpone(const std::string& path) {
-  return database_.run("UPDATE edited SET seen = ? WHERE path = ?", {now(), path});
+  return database_.run("UPDATE edited SET seen = ? WHERE path = ?", {view_.now(), path});
 }
 
 Result<std::map<std::string, git::Signature>> HandEditTracker::waiting(Instant before, const std::string& after,

@@ -5,9 +5,9 @@
 #include <map>
 
 #include "gateway/events.hpp"
-#include "gateway/intent.hpp"
 #include "gateway/json_bytes.hpp"
 #include "importers/json_items.hpp"
+#include "memory/context/intent.hpp"
 #include "record/links.hpp"
 #include "record/page.hpp"
 #include "record/policy.hpp"
@@ -75,7 +75,7 @@ void question(std::string_view text) {
   }
   search::query_terms(text);
   find_dates(search::normalize(text), Day(std::chrono::days(20'000)));
-  gateway::read_command(gateway::typed_text(text));
+  read_command(typed_text(text));
 }
 
 void chat(std::string_view text) {
