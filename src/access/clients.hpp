@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "access/audit.hpp"
+#include "access/audit_log.hpp"
 #include "access/oauth_store.hpp"
 #include "access/registry.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "access/audit.hpp"
+#include "access/audit_log.hpp"
 #include "access/lifetimes.hpp"
 #include "access/registry.hpp"
 #include "access/tickets.hpp"

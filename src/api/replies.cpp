@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/json.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 

@@ -1,7 +1,6 @@
 #include "cli/settings.hpp"
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 
 #include "cli/config_file.hpp"

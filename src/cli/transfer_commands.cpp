@@ -3,7 +3,6 @@
 #include "cli/commands.hpp"
 #include "importers/import.hpp"
 #include "platform/this_process.hpp"
-#include "record/layout.hpp"
 
 namespace memoor::cli {
 namespace {

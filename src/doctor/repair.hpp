@@ -1,6 +1,6 @@
 #pragma once
 
-#include "access/audit.hpp"
+#include "access/audit_log.hpp"
 #include "doctor/damage_monitor.hpp"
 #include "memory/write/hand_edit_committer.hpp"
 

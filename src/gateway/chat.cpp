@@ -1,6 +1,5 @@
 #include "gateway/chat.hpp"
 
-#include "http/message.hpp"
 #include "support/crypto.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"

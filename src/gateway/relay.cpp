@@ -3,7 +3,7 @@
 #include <re2/re2.h>
 
 #include "access/client.hpp"
-#include "gateway/events.hpp"
+#include "gateway/event_cutter.hpp"
 #include "http/message.hpp"
 #include "support/text.hpp"
 

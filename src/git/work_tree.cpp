@@ -4,7 +4,6 @@
 #include <set>
 #include <thread>
 
-#include "platform/files.hpp"
 #include "support/crypto.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"

@@ -5,7 +5,6 @@
 
 #include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
-#include "record/markdown.hpp"
 #include "record/policy.hpp"
 #include "record/request_file.hpp"
 #include "record/starter.hpp"

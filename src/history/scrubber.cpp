@@ -5,7 +5,6 @@
 
 #include "record/field_table.hpp"
 #include "record/layout.hpp"
-#include "record/markdown.hpp"
 #include "record/page.hpp"
 #include "support/crypto.hpp"
 #include "support/json.hpp"

@@ -8,7 +8,6 @@
 #include "git/program.hpp"
 #include "home/home_checks.hpp"
 #include "record/layout.hpp"
-#include "record/markdown.hpp"
 #include "record/policy.hpp"
 #include "record/starter.hpp"
 #include "record/yaml.hpp"

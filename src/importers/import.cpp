@@ -7,7 +7,6 @@
 #include <algorithm>
 
 #include "importers/import_job.hpp"
-#include "record/markdown.hpp"
 #include "support/fields.hpp"
 #include "support/text.hpp"
 

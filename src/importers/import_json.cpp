@@ -7,7 +7,6 @@
 #include "record/field_changes.hpp"
 #include "record/secrets.hpp"
 #include "record/transaction.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor::importers {

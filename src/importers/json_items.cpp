@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "support/json.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
 

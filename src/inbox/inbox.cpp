@@ -101,11 +101,12 @@ Inbox::Inbox(Home home, VaultReader& reader, Writer& writer, const Writes& write
     if (!id.empty()) proposed_.emplace(id);
   }
   has_open_requests_ = !proposed_.empty();
-  thread_ = std::jthread([this](const std::stop_token& stop) {
-    do {
-      (void)catch_exceptions("Going through the inbox", [&] { return look(), Result<>(); });
-    } while (interruptible_sleep(kPollPeriod, stop));
-  });
+}
+
+void Inbox::keep_polling(const std::stop_token& stop) {
+  while (interruptible_sleep(kPollPeriod, stop)) {
+    (void)catch_exceptions("Going through the inbox", [&] { return poll(), Result<>(); });
+  }
 }
 
 std::vector<Problem> Inbox::problems() const {
@@ -113,7 +114,7 @@ std::vector<Problem> Inbox::problems() const {
   return problems_;
 }
 
-void Inbox::await_next_look() const {
+void Inbox::await_next_poll() const {
   const bool has_files = !vault::list_inbox(reader_.vault().folder()).empty();
   Lock lock(mutex_);
   if (!has_files && !has_open_requests_) return;
@@ -121,8 +122,10 @@ void Inbox::await_next_look() const {
   poll_ended_.wait_for(lock, 4 * kLongestPoll, [&]() REQUIRES(mutex_) { return polls_ended_ >= next; });
 }
 
-void Inbox::look() {
-  const Lock polling(poll_mutex_);
+void Inbox::poll() {
+  // Another poll may be waiting for an embedding service.
+  const Lock polling(poll_mutex_, 2 * kLongestPoll);
+  if (!polling) return;
   Lock lock(mutex_);
   const size_t number = ++polls_begun_;
   lock.unlock();

@@ -11,17 +11,18 @@
 namespace memoor {
 
 /// Turns the files in `transactions/inbox/` into proposals, and moves each file out once its proposal is decided. A
-/// proposal whose file is changed or removed is withdrawn. It polls the folder from its own thread. Any thread but the
-/// writer's may call it.
+/// proposal whose file is changed or removed is withdrawn. Any thread but the writer's may call it.
 class Inbox {
  public:
   Inbox(Home home, VaultReader& reader, Writer& writer, const Writes& writes, const HandEditCommitter& hand_edits);
 
   /// Handles the new and the decided files, for a second or two at most. With an empty inbox it only lists the folder.
-  void look();
+  void poll();
+  /// Polls a few times a second, until it is stopped.
+  void keep_polling(const std::stop_token& stop);
 
   /// Waits briefly for the end of a poll that begins after this call, unless the inbox is empty. It starts no poll.
-  void await_next_look() const;
+  void await_next_poll() const;
 
   /// One for each file that could not be handled.
   std::vector<Problem> problems() const;
@@ -55,7 +56,7 @@ class Inbox {
   const HandEditCommitter& hand_edits_;
 
   /// Locked for the whole of a poll.
-  Mutex poll_mutex_;
+  TimedMutex poll_mutex_;
   std::map<std::string, FileState> files_ GUARDED_BY(poll_mutex_);
   /// The proposals whose files this device has seen. They are also kept in the home, to outlast a restart.
   std::set<std::string> proposed_ GUARDED_BY(poll_mutex_);
@@ -67,7 +68,6 @@ class Inbox {
   /// Whether any file or proposal was left after the last poll.
   bool has_open_requests_ GUARDED_BY(mutex_) = false;
   std::vector<Problem> problems_ GUARDED_BY(mutex_);
-  std::jthread thread_;
 };
 
 }  // namespace memoor

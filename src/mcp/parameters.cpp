@@ -1,6 +1,5 @@
 #include "mcp/parameters.hpp"
 
-#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor::mcp {

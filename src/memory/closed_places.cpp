@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "record/layout.hpp"
-#include "record/starter.hpp"
 #include "support/text.hpp"
 #include "vault/privacy.hpp"
 

@@ -6,7 +6,6 @@
 #include "record/field_table.hpp"
 #include "record/links.hpp"
 #include "record/secrets.hpp"
-#include "record/transaction.hpp"
 #include "support/json.hpp"
 
 namespace memoor {

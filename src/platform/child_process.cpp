@@ -27,6 +27,14 @@ using namespace std::chrono_literals;
 
 constexpr int kInheritedNumber = 3;
 
+#ifdef MEMOOR_PORTABLE
+// On macOS the child of `vfork` shares no memory, and so could not report that its program failed to start.
+using Launcher = bp::posix::default_launcher;
+#else
+// `fork` would copy the page tables of a large server.
+using Launcher = bp::posix::vfork_launcher;
+#endif
+
 /// A file for one of the child's streams. Unlike a pipe it never fills up, a process left behind cannot keep its reader
 /// waiting, and the child can still write after this process has been killed.
 Result<Descriptor> create_stream_file() {
@@ -107,8 +115,7 @@ Result<ProcessResult> run_process(const ProcessOptions& options) {
 
   const auto lines = environment_lines(options);
   auto arguments = null_terminated(options.command), environment = null_terminated(lines);
-  // `fork` would copy the page tables of a large server.
-  bp::posix::vfork_launcher launcher;
+  Launcher launcher;
   launcher.env = environment.data();
   boost::asio::io_context context;
   boost::system::error_code error;

@@ -83,7 +83,7 @@ size_t terminal_columns(int descriptor) {
 void discard_standard_output() { ::dup2(Descriptor(::open("/dev/null", O_WRONLY | O_CLOEXEC)).get(), kStandardOutput); }
 
 bool wait_until(Ready ready, int descriptor, std::chrono::milliseconds timeout) {
-  constexpr std::array<short, 3> kEvents = {0, POLLIN, POLLIN | POLLOUT};
+  constexpr std::array<short, 3> kEvents = {POLLHUP, POLLIN, POLLIN | POLLOUT};
   pollfd file{.fd = descriptor, .events = kEvents[std::to_underlying(ready)]};
   return ::poll(&file, 1, static_cast<int>(timeout.count())) > 0;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "access/audit_erasure.hpp"
 #include "memory/visibility.hpp"
 #include "purge/purge_plan.hpp"
 #include "support/crypto.hpp"
@@ -154,15 +153,15 @@ Result<PurgeReport> apply_plan(const PurgeOptions& options, const PurgePlan& pla
 }
 
 /// On the writer's thread. Every check that can refuse the purge comes before the journal is written.
-Result<std::optional<PurgeReport>> rewrite_all(const PurgeOptions& options, vault::Vault& vault,
-                                               const PurgeOrder& order) {
+Result<std::optional<PurgeReport>> rewrite_all(const PurgeOptions& options, const access::AuditLog& audit,
+                                               vault::Vault& vault, const PurgeOrder& order) {
   TRY(vault.settle());
   for (const RepoId repo_id : vault::kRepos) TRY(git::await_locks(*vault.store(repo_id).repository()));
   const PurgePlan plan = TRY(plan_purge(options.home, options.has_remote, vault.view(), order));
   if (plan.is_empty) return std::nullopt;
   const Path state = options.home.state();
   TRY(write_file(options.home.purge_journal(), dump(journal_of(plan.order))));
-  TRY(access::erase_from_audit(options.home.audit_db(), plan.forgotten));
+  TRY(audit.erase(plan.forgotten));
   for (const std::string& path : plan.requests) {
     TRY(git::remove_own_file(state / path));
     TRY(sync_path((state / path).parent_path()));
@@ -172,9 +171,9 @@ Result<std::optional<PurgeReport>> rewrite_all(const PurgeOptions& options, vaul
   return report;
 }
 
-Result<> erase_unknown_from_audit(const Path& file, vault::View& view) {
+Result<> erase_unknown_from_audit(const access::AuditLog& audit, vault::View& view) {
   std::set<std::string> gone;
-  for (const auto& [target, transaction] : TRY(access::written_targets(file))) {
+  for (const auto& [target, transaction] : TRY(audit.written_targets())) {
     const bool is_known = TRY(view.find(target)) || !TRY(view.proposals_for(target)).empty() ||
                           TRY(view.history().is_in_any_history(target));
     if (is_known) continue;
@@ -182,7 +181,7 @@ Result<> erase_unknown_from_audit(const Path& file, vault::View& view) {
     const auto info = TRY(view.history().transaction(transaction));
     if (!info || info->state != vault::TransactionState::rejected) gone.insert(target);
   }
-  return access::erase_from_audit(file, gone);
+  return audit.erase(gone);
 }
 
 std::unexpected<Error> nothing_to_purge(const PurgeOrder& order) {
@@ -237,7 +236,7 @@ Result<std::optional<PurgeReport>> Purger::rewrite_and_erase(const PurgeOrder& o
   TRY(writer_.run([&](vault::Vault& vault) -> Result<> {
     // Saves the group's earlier jobs first. A refresh would discard a failure that they must learn of.
     TRY(vault.publish());
-    if (!report) report = rewrite_all(options_, vault, order);
+    if (!report) report = rewrite_all(options_, audit_, vault, order);
     return vault.refresh(vault::Vault::Depth::contents);
   }));
   const auto journal = TRY(read_journal(options_.home));
@@ -281,7 +280,7 @@ Result<> Purger::erase_traces() const {
       TRY(git::release_replaced(vault.store(repo_id).work_tree()));
       TRY(git::erase_unreachable(*vault.store(repo_id).repository(), vault.store(repo_id).folder()));
     }
-    TRY(erase_unknown_from_audit(options_.home.audit_db(), vault.view()));
+    TRY(erase_unknown_from_audit(audit_, vault.view()));
     return vault.erase_deleted_from_catalog();
   };
   Result<> erased;

@@ -5,7 +5,6 @@
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "record/secrets.hpp"
-#include "record/starter.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

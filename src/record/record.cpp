@@ -6,7 +6,6 @@
 
 #include "record/field_changes.hpp"
 #include "record/layout.hpp"
-#include "record/markdown.hpp"
 #include "support/crypto.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"

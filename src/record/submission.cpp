@@ -4,7 +4,6 @@
 
 #include "record/field_changes.hpp"
 #include "record/secrets.hpp"
-#include "record/transaction.hpp"
 #include "support/crypto.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"

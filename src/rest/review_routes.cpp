@@ -72,7 +72,7 @@ void add_transaction_routes(RouteList& list, const TransactionLog& log, const De
             .reply = "Transactions"},
            [&](const JsonCall& call) -> Answer {
              const auto request = TRY(api::parse_request(call.fields, read_transaction_list));
-             if (call.caller.is_owner()) inbox.await_next_look();
+             if (call.caller.is_owner()) inbox.await_next_poll();
              return respond("transactions", log.list(call.caller, request));
            });
   list.add("GET", "/v1/transactions/{id}",

@@ -61,10 +61,11 @@ Result<std::unique_ptr<Service>> Service::open(const ServiceOptions& settings) {
 Service::Service(Stores stores)
     : Stores(std::move(stores)),
       tidy_thread_(tidy::start_scheduler(tidy, drafter, tidy_store, *reader, options.tidy.every)),
+      inbox_thread_(std::bind_front(&Inbox::keep_polling, &inbox)),
       upkeep_thread_([this](const std::stop_token& stop) { run_upkeep(stop); }) {}
 
 std::vector<Problem> Service::inbox_problems() const {
-  inbox.await_next_look();
+  inbox.await_next_poll();
   return inbox.problems();
 }
 

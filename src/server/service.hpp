@@ -73,7 +73,7 @@ class Service : public Stores {
   Inbox inbox{options.home, *reader, writer, writes, hand_edits};
 
   TransactionLog transaction_log{*reader};
-  Decisions decisions{writer, pipeline, *registry, options.repeats.merge, [this] { inbox.look(); }};
+  Decisions decisions{writer, pipeline, *registry, options.repeats.merge, [this] { inbox.poll(); }};
   Conflicts conflicts{*reader, *conflict_finder, pipeline};
   ClosedNotes closed_notes{*reader, writer, *audit};
 
@@ -113,6 +113,7 @@ class Service : public Stores {
   void run_upkeep(const std::stop_token& stop);
 
   std::jthread tidy_thread_;
+  std::jthread inbox_thread_;
   std::jthread upkeep_thread_;
 };
 

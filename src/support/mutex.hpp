@@ -40,6 +40,9 @@ class MEMOOR_ANNOTATE(scoped_lockable) Lock : public std::unique_lock<Standard> 
  public:
   explicit Lock(BasicMutex<Standard>& mutex) MEMOOR_ANNOTATE(acquire_capability(mutex))
       : std::unique_lock<Standard>(mutex) {}
+  /// Gives up after the timeout. Test the lock before you use what the mutex guards.
+  Lock(BasicMutex<Standard>& mutex, std::chrono::milliseconds timeout) MEMOOR_ANNOTATE(acquire_capability(mutex))
+      : std::unique_lock<Standard>(mutex, timeout) {}
   ~Lock() MEMOOR_ANNOTATE(release_capability()) = default;
 
   void lock() MEMOOR_ANNOTATE(acquire_capability()) { std::unique_lock<Standard>::lock(); }

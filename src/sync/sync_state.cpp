@@ -1,7 +1,6 @@
 #include "sync/sync_state.hpp"
 
 #include "support/crypto.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace memoor::sync {

@@ -72,16 +72,16 @@ std::vector<bool> fenced_lines(Lines lines, UnclosedFence unclosed) {
 
 bool has_unclosed_fence(Lines lines) { return fenced_lines(lines) != fenced_lines(lines, UnclosedFence::code); }
 
-std::vector<std::string_view> split_around_code(std::string_view text) {
+std::vector<std::string_view> split_around_code(std::string_view text, std::string_view fence_marks) {
   if (!may_have_fence(text)) return {text};
   std::vector<Fence> fences;
   for (const std::string_view line : split_at_line_ends(text)) {
     // Tildes count only at the start of a line, because they also end friendly sentences: `谢谢~~~`.
     const size_t line_start = line.find_first_not_of(" \t>-*+.)0123456789");
-    for (size_t at = line.find_first_of("`~"); at != line.npos;) {
+    for (size_t at = line.find_first_of(fence_marks); at != line.npos;) {
       const std::string_view marks = run_at(line, at);
       if (marks.size() >= kShortestFence && (marks[0] == '`' || at == line_start)) fences.push_back({marks, "", true});
-      at = line.find_first_of("`~", at + marks.size());
+      at = line.find_first_of(fence_marks, at + marks.size());
     }
   }
   std::vector<std::string_view> pieces;

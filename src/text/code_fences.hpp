@@ -36,7 +36,7 @@ bool has_unclosed_fence(Lines lines);
 
 /// The pieces of text before, between and after fenced code. This is lenient, as people are in a chat: a fence may have
 /// any indentation, and backticks may open or close code in the middle of a line. An unclosed fence is text.
-std::vector<std::string_view> split_around_code(std::string_view text);
+std::vector<std::string_view> split_around_code(std::string_view text, std::string_view fence_marks = "`~");
 
 /// The text without the fences around the whole of it, if it has them. Models often wrap an answer in this way.
 std::string_view without_outer_fences(std::string_view text);

@@ -5,7 +5,6 @@
 #include "memory/relations.hpp"
 #include "memory/summaries.hpp"
 #include "memory/visibility.hpp"
-#include "record/field_changes.hpp"
 #include "record/record.hpp"
 #include "support/crypto.hpp"
 #include "support/text.hpp"

@@ -8,7 +8,6 @@
 #include "memory/same_fact.hpp"
 #include "memory/text_change.hpp"
 #include "memory/visibility.hpp"
-#include "record/field_changes.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
 #include "tidy/detector.hpp"

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "record/layout.hpp"
-#include "record/policy.hpp"
-#include "record/starter.hpp"
 #include "support/json.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"

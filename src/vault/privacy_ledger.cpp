@@ -8,7 +8,6 @@
 #include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
-#include "sqlite/database.hpp"
 #include "support/crypto.hpp"
 #include "support/text.hpp"
 

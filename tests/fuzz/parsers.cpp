@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "gateway/events.hpp"
+#include "gateway/event_cutter.hpp"
 #include "gateway/json_bytes.hpp"
 #include "importers/json_items.hpp"
 #include "memory/context/intent.hpp"

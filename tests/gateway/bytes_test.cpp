@@ -1,6 +1,6 @@
 #include <random>
 
-#include "gateway/events.hpp"
+#include "gateway/event_cutter.hpp"
 #include "gateway/json_bytes.hpp"
 #include "gateway/options.hpp"
 #include "helpers/testing.hpp"

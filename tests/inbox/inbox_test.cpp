@@ -16,7 +16,7 @@ struct InboxTest : MemoryTest {
                           {"record_id", "door"}, {"content", content},
                           {"source", "chat"},    {"reason", "test"}};
     edit_by_hand(kPath, request.dump());
-    inbox.look();
+    inbox.poll();
     return request.dump();
   }
   std::vector<vault::TransactionInfo> pending() {
@@ -31,7 +31,7 @@ struct InboxTest : MemoryTest {
       if (!approves) TRY(opened.group().reject(proposal, body.metadata));
       return {};
     }));
-    inbox.look();
+    inbox.poll();
   }
 
   HandEditCommitter hand_edits{reader, writer, *registry, {}};
@@ -40,7 +40,7 @@ struct InboxTest : MemoryTest {
 
 TEST_F(InboxTest, AFileBecomesOneProposalAndMovesOutOnApproval) {
   const std::string text = drop("The door is red.");
-  inbox.look();
+  inbox.poll();
   ASSERT_EQ(pending().size(), 1);
   EXPECT_FALSE(stored("door"));
   decide(true);
@@ -64,7 +64,7 @@ TEST_F(InboxTest, ChangingOrRemovingAFileWithdrawsItsProposal) {
   ASSERT_EQ(pending().size(), 1);
   EXPECT_NE(pending().at(0).id, first);
   std::filesystem::remove(vault->folder() / kPath);
-  inbox.look();
+  inbox.poll();
   EXPECT_THAT(pending(), IsEmpty());
 }
 
@@ -84,7 +84,8 @@ TEST_F(InboxTest, AFileWaitsOutAPauseAndThenTheThreadTakesIt) {
   EXPECT_THAT(pending(), IsEmpty());
   EXPECT_THAT(inbox.problems(), IsEmpty());
   must(registry->set_paused(false));
-  inbox.await_next_look();
+  const std::jthread polling(std::bind_front(&Inbox::keep_polling, &inbox));
+  inbox.await_next_poll();
   EXPECT_EQ(pending().size(), 1);
 }
 

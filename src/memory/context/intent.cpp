@@ -32,9 +32,9 @@ bool wraps_user_text(std::string_view tag) {
   return tag == "user_query" || tag == "user_message" || tag == "user_input" || tag == "userRequest" || tag == "task";
 }
 
-/// A text that is all code is returned whole.
+/// A text that is all code is returned whole. Tildes are no fence here, since people also draw rules with them.
 std::string without_code(std::string text) {
-  std::string prose = join(split_around_code(text), " ");
+  std::string prose = join(split_around_code(text, "`"), " ");
   return trim(prose).empty() ? std::move(text) : std::move(prose);
 }
 

@@ -1,11 +1,9 @@
 #include "memory/context/replay_store.hpp"
 
-#include "sqlite/database.hpp"
 #include "support/crypto.hpp"
 #include "support/json.hpp"
 #include "support/json_scanner.hpp"
 #include "support/log.hpp"
-#include "support/mutex.hpp"
 #include "support/text.hpp"
 
 namespace memoor {

@@ -8,7 +8,6 @@
 #include "memory/read/reasons.hpp"
 #include "memory/text_change.hpp"
 #include "memory/visibility.hpp"
-#include "record/layout.hpp"
 #include "record/secrets.hpp"
 #include "search/index/passages.hpp"
 #include "support/token_budget.hpp"

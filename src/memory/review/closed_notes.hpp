@@ -1,6 +1,6 @@
 #pragma once
 
-#include "access/audit.hpp"
+#include "access/audit_log.hpp"
 #include "memory/closed_places.hpp"
 #include "memory/write/writer.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "access/audit.hpp"
+#include "access/audit_log.hpp"
 #include "access/registry.hpp"
 #include "memory/write/writer.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "access/audit.hpp"
+#include "access/audit_log.hpp"
 #include "access/registry.hpp"
 #include "memory/write/draft.hpp"
 #include "memory/write/writer.hpp"

@@ -7,7 +7,6 @@
 
 #include "search/index/analyzer.hpp"
 #include "search/index/fts5.hpp"
-#include "sqlite/database.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {

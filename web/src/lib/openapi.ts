@@ -394,14 +394,6 @@ export interface components {
       /** @description Gives the diff and changes nothing. */
       dry_run?: boolean;
     };
-    Purge: {
-      /** @description Gives the diff and changes nothing. */
-      dry_run?: boolean;
-      /** @description Also cut the text out of other records. */
-      quotes?: boolean;
-      /** @description Clean only the vault's Git, and keep what is private. */
-      history?: boolean;
-    };
     /** @description Needs at least one filter. */
     BulkArchive: {
       scope?: string;
@@ -877,30 +869,6 @@ export interface components {
       /** @description How many `max_results` left out. */
       more_results?: number;
     };
-    PurgeReport: {
-      /** @enum {string} */
-      status: "applied" | "pending" | "rejected" | "preview";
-      revision: string;
-      /** @description The record and its other versions. */
-      ids: string[];
-      /** @description Every text that goes; in a dry run only. */
-      versions: {
-        id: string;
-        content: string;
-      }[];
-      /** @description The present files that change or go. */
-      files: string[];
-      /** @description How many get a new id. */
-      commits: number;
-      /** @description How many pending or rejected ones go. */
-      proposals: number;
-      /** @description The files that stay on the disk, out of Git. */
-      kept: string[];
-      /** @description Other records that keep the text. */
-      also_in: string[];
-      /** @description What is left for the owner to do. */
-      remains: string[];
-    };
     Transactions: {
       transactions: components["schemas"]["TransactionSummary"][];
       /** @description Null on the last page. */
@@ -1195,6 +1163,42 @@ export interface components {
         pages: string[];
       }[];
     };
+    Purge: {
+      /** @description Gives the diff and changes nothing. */
+      dry_run?: boolean;
+      /** @description Also cut the text out of other records. */
+      quotes?: boolean;
+      /** @description Clean only the vault's Git, and keep what is private. */
+      history?: boolean;
+    };
+    HistoryPurge: {
+      /** @description Lists the files and changes nothing. */
+      dry_run?: boolean;
+    };
+    PurgeReport: {
+      /** @enum {string} */
+      status: "applied" | "pending" | "rejected" | "preview";
+      revision: string;
+      /** @description The record and its other versions. */
+      ids: string[];
+      /** @description Every text that goes; in a dry run only. */
+      versions: {
+        id: string;
+        content: string;
+      }[];
+      /** @description The present files that change or go. */
+      files: string[];
+      /** @description How many get a new id. */
+      commits: number;
+      /** @description How many pending or rejected ones go. */
+      proposals: number;
+      /** @description The files that stay on the disk, out of Git. */
+      kept: string[];
+      /** @description Other records that keep the text. */
+      also_in: string[];
+      /** @description What is left for the owner to do. */
+      remains: string[];
+    };
     RepairReport: {
       /** @description Git objects that were put back exactly. */
       restored: number;
@@ -1213,10 +1217,6 @@ export interface components {
       replace_remote?: boolean;
       /** @description After a purge on another device: purge here too. */
       accept_purge?: boolean;
-    };
-    HistoryPurge: {
-      /** @description Lists the files and changes nothing. */
-      dry_run?: boolean;
     };
     SyncStatus: {
       /** @enum {string} */

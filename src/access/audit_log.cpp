@@ -1,11 +1,13 @@
-#include "access/audit.hpp"
+#include "access/audit_log.hpp"
 
+#include "support/json.hpp"
 #include "support/log.hpp"
 
 namespace memoor::access {
 
 Result<std::unique_ptr<AuditLog>> AuditLog::open(const Path& file) {
   auto audit = std::make_unique<AuditLog>();
+  audit->file_ = file;
   const Lock lock(audit->mutex_);
   // An applied write is also logged in its own commit, so a power cut can cost only the last few refusals.
   audit->database_ = TRY(sql::Database::open(file, sql::Durability::rebuildable));
@@ -65,6 +67,24 @@ Result<std::vector<Attempt>> AuditLog::find(const Client& caller, const Result<S
 Result<> AuditLog::forget_before(Instant time) {
   const Lock lock(mutex_);
   return database_.run("DELETE FROM attempts WHERE time < ?", {time});
+}
+
+Result<std::vector<std::pair<std::string, std::string>>> AuditLog::written_targets() const {
+  return TRY(sql::Database::open(file_, sql::Durability::full))
+      .all(
+          "SELECT DISTINCT target, transaction_id FROM attempts WHERE target != '' AND transaction_id != '' AND result "
+          "!= 'preview'",
+          {}, [](const sql::Row& row) { return std::pair(row.text(0), row.text(1)); });
+}
+
+Result<> AuditLog::erase(const std::set<std::string>& names) const {
+  sql::Database database = TRY(sql::Database::open(file_, sql::Durability::full));
+  const std::string list = dump(Json(names));
+  TRY(database.run("UPDATE attempts SET target = 'purged' WHERE target IN (SELECT value FROM json_each(?))", {list}));
+  TRY(database.run(
+      "UPDATE attempts SET transaction_id = 'purged' WHERE transaction_id IN (SELECT value FROM json_each(?))",
+      {list}));
+  return sql::erase_deleted(database);
 }
 
 }  // namespace memoor::access

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <set>
 #include <span>
 
 #include "access/client.hpp"
@@ -58,7 +59,15 @@ class AuditLog {
 
   Result<> forget_before(Instant time);
 
+  // For a purge. These use a connection of their own, whose changes survive a power cut.
+
+  /// The record id and transaction id of each accepted write.
+  Result<std::vector<std::pair<std::string, std::string>>> written_targets() const;
+  /// Replaces these record ids and transaction ids with `purged`. The attempts themselves stay.
+  Result<> erase(const std::set<std::string>& names) const;
+
  private:
+  Path file_;
   Mutex mutex_;
   sql::Database database_ GUARDED_BY(mutex_);
   std::atomic<Instant> last_unauthorized_;

@@ -1,4 +1,4 @@
-#include "gateway/events.hpp"
+#include "gateway/event_cutter.hpp"
 
 #include "support/text.hpp"
 
