@@ -9,6 +9,7 @@
 #include "importers/import_job.hpp"
 #include "support/fields.hpp"
 #include "support/text.hpp"
+#include "text/lines.hpp"
 
 namespace memoor::importers {
 namespace {

@@ -6,6 +6,7 @@
 #include "memory/summaries.hpp"
 #include "memory/visibility.hpp"
 #include "record/record.hpp"
+#include "record/transaction.hpp"
 #include "support/crypto.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"

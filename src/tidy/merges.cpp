@@ -8,6 +8,7 @@
 #include "memory/same_fact.hpp"
 #include "memory/text_change.hpp"
 #include "memory/visibility.hpp"
+#include "record/field_table.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
 #include "tidy/detector.hpp"
