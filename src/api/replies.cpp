@@ -160,7 +160,7 @@ Json to_json(const Domain& domain) {
   return json;
 }
 
-Json to_json(const ScopeSize& scope) { return {{"name", scope.name}, {"records", scope.records}}; }
+Json to_json(const ScopeCount& scope) { return {{"name", scope.name}, {"records", scope.records}}; }
 
 Json to_json(const VaultStatus& status) {
   Json json;

@@ -15,7 +15,7 @@ Json to_json(const TransactionSummary& transaction);
 Json to_json(const Recall& recall);
 Json to_json(const Conflict& conflict);
 Json to_json(const Domain& domain);
-Json to_json(const ScopeSize& scope);
+Json to_json(const ScopeCount& scope);
 Json to_json(const VaultStatus& status);
 
 /// The error with its attachment, the record that it conflicts with, as `current` among its details.

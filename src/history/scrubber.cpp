@@ -9,6 +9,7 @@
 #include "support/crypto.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "text/lines.hpp"
 #include "vault/record_indexer.hpp"
 #include "vault/store.hpp"
 

@@ -12,9 +12,9 @@ namespace {
 constexpr size_t kSourceTokens = 200;
 
 /// Adds each of the named fields whose value is not the default.
-void add_if_set(Json& note, const Record& record, std::initializer_list<const char*> names) {
+void add_if_set(Json& note, const Record& record, const std::vector<std::string_view>& names) {
   static const Record defaults;
-  for (const char* name : names) {
+  for (const std::string_view name : names) {
     const auto add = [&]<class T>(T Record::* field) {
       const T& value = record.*field;
       if (value == defaults.*field) return;
@@ -98,7 +98,10 @@ Json whole_note(const Memory& memory, size_t offset, size_t tokens) {
   Json& metadata = note["metadata"];
   add_facts(metadata, memory);
   metadata["path"] = memory.path;
-  add_if_set(metadata, record, {"kind", "importance", "tags", "aliases", "depends_on", "model"});
+  for (const RecordField& field : kRecordFields) {
+    if (!field.has(field_flag::kNotInMetadata) && !metadata.contains(field.name))
+      add_if_set(metadata, record, {field.name});
+  }
   if (memory.source_record) metadata["source_text"] = fenced_excerpt(memory.source_record->content, kSourceTokens);
   if (has_more) metadata["next_offset"] = start + text.size();
   return note;

@@ -58,9 +58,9 @@ Result<std::vector<Domain>> domains_for(vault::View& view, const access::Client&
   auto domains = TRY(named_domains(view));
   std::erase_if(domains, [&](const auto& one) { return !may_know_domain(caller, view.policy(), one.first); });
   for (const vault::RecordCount& count : TRY(visible_counts(view, caller))) {
-    if (count.live == 0) continue;
+    if (count.not_retired == 0) continue;
     domains[count.domain].name = count.domain;
-    domains[count.domain].records += count.live;
+    domains[count.domain].records += count.not_retired;
   }
   return std::ranges::to<std::vector>(domains | std::views::values);
 }

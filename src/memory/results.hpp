@@ -176,7 +176,7 @@ struct Domain {
   size_t records = 0;
 };
 
-struct ScopeSize {
+struct ScopeCount {
   std::string name;
   size_t records = 0;
 };

@@ -75,7 +75,9 @@ void add_list_items(Record& record, const Record& incoming) {
 
 Record with_repeat(Record old, const Record& incoming, const FieldChanges& requested) {
   const Record defaults;
-  if (old.title.empty()) old.title = incoming.title;
+  for (const auto text : record_members<TextMember>(0, field_flag::kProvenance | field_flag::kUnmasked)) {
+    if ((old.*text).empty()) old.*text = incoming.*text;
+  }
   if (incoming.kind != defaults.kind) old.kind = incoming.kind;
   if (requested.privacy || incoming.privacy != defaults.privacy) old.privacy = std::max(old.privacy, incoming.privacy);
   if (requested.importance || incoming.importance != defaults.importance) {

@@ -17,8 +17,8 @@ Result<> check_text(std::string_view name, std::string_view text);
 /// Checks and normalises a record's whole text. Refuses blank text.
 Result<std::string> read_content(std::string_view name, std::string_view text);
 
-/// The order in which the first fields of a request are read and hashed. Commits store those hashes, so never change
-/// this list, not even to add a field.
+/// The fields of format 1, in the order in which they are hashed. Later fields follow by themselves. Commits store the
+/// hashes, so never change this list, not even to add a field.
 inline constexpr auto kOriginalRequestFields = std::to_array<std::string_view>(
     {"title",         "domain", "scope",       "user_id",       "supersedes",   "superseded_by",
      "source_client", "model",  "status",      "confidence",    "privacy",      "kind",

@@ -29,6 +29,8 @@ inline constexpr unsigned kProvenance = 4;
 inline constexpr unsigned kLink = 8;
 /// It holds an id or a name that must reach clients unchanged, so it is not searched for secrets to mask.
 inline constexpr unsigned kUnmasked = 16;
+/// MCP's `fetch` leaves it out of a record's metadata.
+inline constexpr unsigned kNotInMetadata = 32;
 }  // namespace field_flag
 
 using TextMember = std::string Record::*;
@@ -50,11 +52,11 @@ struct RecordField {
   unsigned flags = 0;
   /// The limit on a request's text, or on each item of its list.
   size_t max_bytes = kMaxLineBytes;
-  /// For a text that is never empty: checks a request's value in place of `max_bytes`, and normalises it.
+  /// Validates and normalises a request's text, in place of the `max_bytes` check. Such a field is never empty.
   Result<std::string> (*parse)(std::string_view) = nullptr;
   /// For OpenAPI.
   std::string_view description;
-  /// For a model. MCP's `remember` offers the field only if this is set.
+  /// The description shown to a language model. MCP's `remember` offers the field only if this is set.
   std::string_view mcp_description;
 
   bool has(unsigned flag) const { return (flags & flag) != 0; }
@@ -65,7 +67,7 @@ inline constexpr auto kRecordFields = [] {
   using namespace field_flag;
   // clang-format off: one line for each setting would make the table twice as long
   return std::to_array<RecordField>({
-      {.name = "id", .member = &Record::id, .flags = kAlwaysWritten | kUnmasked},
+      {.name = "id", .member = &Record::id, .flags = kAlwaysWritten | kUnmasked | kNotInMetadata},
       {.name = "domain", .member = &Record::domain, .change = &FieldChanges::domain,
        .flags = kAlwaysWritten | kUnmasked, .parse = parse_domain,
        .description = "By default `preferences` for that kind, `projects` for a project scope, else `notes`.",
@@ -73,22 +75,22 @@ inline constexpr auto kRecordFields = [] {
       {.name = "status", .member = &Record::status, .change = &FieldChanges::status, .flags = kAlwaysWritten,
        .mcp_description = "`current` by default; `proposed` for a plan, `executed` for what was carried out."},
       {.name = "recorded_at", .member = &Record::recorded_at, .change = &FieldChanges::recorded_at,
-       .flags = kAlwaysWritten | kProvenance,
+       .flags = kAlwaysWritten | kProvenance | kNotInMetadata,
        .description = "A date such as 2026-09-11, or a time such as 2026-09-11T08:30:00Z."},
       {.name = "source", .member = &Record::source, .flags = kAlwaysWritten | kProvenance},
       {.name = "supersedes", .member = &Record::supersedes, .change = &FieldChanges::supersedes,
        .flags = kProvenance | kLink | kUnmasked},
       {.name = "superseded_by", .member = &Record::superseded_by, .change = &FieldChanges::superseded_by,
        .flags = kProvenance | kLink | kUnmasked},
-      {.name = "superseded_at", .member = &Record::superseded_at, .flags = kProvenance},
+      {.name = "superseded_at", .member = &Record::superseded_at, .flags = kProvenance | kNotInMetadata},
       {.name = "confidence", .member = &Record::confidence, .change = &FieldChanges::confidence,
        .mcp_description = "`stated` by default. `verified` needs the user's approval."},
-      {.name = "title", .member = &Record::title, .change = &FieldChanges::title},
+      {.name = "title", .member = &Record::title, .change = &FieldChanges::title, .flags = kNotInMetadata},
       {.name = "scope", .member = &Record::scope, .change = &FieldChanges::scope, .flags = kControlsAccess | kUnmasked,
        .parse = parse_scope, .description = "`global`, `user` or `project:<name>`.",
        .mcp_description = "`project:<name>` for one project, `user` or `global` for what holds everywhere."},
       {.name = "user_id", .member = &Record::user_id, .change = &FieldChanges::user_id,
-       .flags = kControlsAccess | kUnmasked, .parse = parse_user_id,
+       .flags = kControlsAccess | kUnmasked | kNotInMetadata, .parse = parse_user_id,
        .description = "Whose memory it is; by default `local-user`."},
       {.name = "privacy", .member = &Record::privacy, .change = &FieldChanges::privacy, .flags = kControlsAccess,
        .mcp_description = "`internal` by default. The two above it hide the record from most clients."},
@@ -106,18 +108,19 @@ inline constexpr auto kRecordFields = [] {
        .description = "When it stops being recalled."},
       {.name = "depends_on", .member = &Record::depends_on, .change = &FieldChanges::depends_on, .flags = kLink},
       {.name = "distinct_from", .member = &Record::distinct_from, .change = &FieldChanges::distinct_from,
-       .flags = kLink, .description = "Records that look like a clash with it, but are true beside it."},
+       .flags = kLink | kNotInMetadata, .description = "Records that seem to contradict it, although both are true."},
       {.name = "tags", .member = &Record::tags, .change = &FieldChanges::tags, .max_bytes = kMaxNameBytes,
        .mcp_description = "A few words to find it by."},
       {.name = "aliases", .member = &Record::aliases, .change = &FieldChanges::aliases, .max_bytes = kMaxNameBytes},
       {.name = "client", .member = &Record::client, .flags = kProvenance | kUnmasked,
        .description = "Set from the token. In a request it counts as `source_client`."},
       {.name = "source_client", .member = &Record::source_client, .change = &FieldChanges::source_client,
-       .flags = kProvenance, .max_bytes = kMaxNameBytes,
+       .flags = kProvenance | kNotInMetadata, .max_bytes = kMaxNameBytes,
        .description = "The caller's claim, as `model` and `session_at` are."},
       {.name = "model", .member = &Record::model, .change = &FieldChanges::model, .flags = kProvenance,
        .max_bytes = kMaxNameBytes},
-      {.name = "session_at", .member = &Record::session_at, .change = &FieldChanges::session_at, .flags = kProvenance},
+      {.name = "session_at", .member = &Record::session_at, .change = &FieldChanges::session_at,
+       .flags = kProvenance | kNotInMetadata},
   });
   // clang-format on
 }();

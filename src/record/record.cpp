@@ -8,6 +8,7 @@
 #include "record/layout.hpp"
 #include "support/crypto.hpp"
 #include "support/text.hpp"
+#include "text/lines.hpp"
 #include "text/wording.hpp"
 
 namespace memoor {

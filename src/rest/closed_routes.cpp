@@ -20,7 +20,8 @@ Answer respond_with_places(const Result<std::vector<ClosedPlace>>& places) {
   return http::json_response({{"places", std::move(all)}});
 }
 
-OpenRequest read_opening(Fields& fields) {
+OpenRequest parse_opening(const JsonCall& call) {
+  Fields fields(api::or_empty(call.fields));
   OpenRequest request{.dry_run = fields.flag("dry_run").value_or(false)};
   // Not `Fields::list`, which splits at commas, since a path may have commas in it.
   const Json* paths = fields.json("paths");
@@ -32,6 +33,7 @@ OpenRequest read_opening(Fields& fields) {
   } else {
     paths->get_to(request.paths);
   }
+  request.parsed = fields.finish();
   return request;
 }
 
@@ -50,9 +52,7 @@ void add_closed_routes(RouteList& list, const ClosedNotes& notes) {
             .role = Role::owner,
             .body = "Opening",
             .reply = "ClosedPlaces"},
-           [&](const JsonCall& call) {
-             return respond_with_places(notes.open(call.caller, api::parse_request(call.fields, read_opening)));
-           });
+           [&](const JsonCall& call) { return respond_with_places(notes.open(call.caller, parse_opening(call))); });
 }
 
 void add_closed_notes_schemas(Json& all) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "embedding/embedder.hpp"
+#include "platform/files.hpp"
 
 namespace memoor {
 

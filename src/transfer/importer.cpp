@@ -334,12 +334,14 @@ struct ImportBatch {
 }  // namespace
 
 Result<ImportReceipt> Importer::import_items(const access::Client& caller, Result<ImportRequest> request) const {
-  if (auto allowed = require_role(caller, access::Role::propose, "import"); !allowed) {
-    TRY(pipeline_.audited(caller, {"IMPORT"}, std::unexpected(std::move(allowed).error())));
-  }
-  if (!request) return std::unexpected(request.error());
-  TRY(refuse_secret("reason", request->reason));
-  if (!request->dry_run) TRY(registry_.refuse_if_paused());
+  const auto check = [&]() -> Result<> {
+    TRY(require_role(caller, access::Role::propose, "import"));
+    if (!request) return std::unexpected(request.error());
+    TRY(refuse_secret("reason", request->reason));
+    return request->dry_run ? Result<>() : registry_.refuse_if_paused();
+  };
+  if (const auto checked = check(); !checked)
+    TRY(pipeline_.audited(caller, {"IMPORT"}, std::unexpected(checked.error())));
 
   ImportBatch batch{pipeline_, caller, request->reason, request->dry_run, {.opens_personal = request->open_personal}};
   auto& results = batch.receipt.results;

@@ -23,6 +23,7 @@ struct Selection {
   std::optional<bool> pinned;
   /// For paging: only the records that sort before this time and key.
   std::optional<std::pair<Instant, Key>> before;
+  /// Required: 0 gives no records.
   size_t limit = 0;
 };
 
@@ -30,7 +31,7 @@ struct Selection {
 struct RecordCount {
   std::string user_id, scope, domain;
   Privacy privacy = Privacy::internal;
-  size_t live = 0;
+  size_t not_retired = 0;
 };
 
 struct FileProblem {
@@ -53,7 +54,7 @@ class View {
   const Path& folder(RepoId repo) const { return folders_[repo]; }
   Result<git::Repository*> repository(RepoId repo) { return history_.repository(repo); }
   const Policy& policy() const { return *policy_; }
-  /// The time by which every rule about records goes.
+  /// The current time. Every rule about records uses it, so that tests can set it.
   Instant now() const { return clock_.now(); }
 
   void use_policy(std::shared_ptr<const Policy> policy) { policy_ = std::move(policy); }

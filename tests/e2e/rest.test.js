@@ -119,6 +119,8 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
       ["diary.md"],
     );
     assert.deepEqual(await owner.post("/v1/closed/open", { paths: ["diary.md"] }), closed);
+    await owner.refused("invalid_request", "POST", "/v1/closed/open", { paths: [], dry_run: true });
+    assert.equal((await owner.get("/v1/audit?limit=1")).entries[0].operation, "OPEN_PREVIEW");
     fs.rmSync(`${home.vault}/diary.md`);
     assert.equal((await owner.post("/v1/repair")).restored, 0);
   });

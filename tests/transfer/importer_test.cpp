@@ -27,6 +27,14 @@ TEST_F(TransferTest, TakesOnlyAdditionsFromOtherClients) {
   EXPECT_EQ(results.at(1).outcome, ImportOutcome::pending);
 }
 
+TEST_F(TransferTest, AuditsAnImportThatAPauseRefuses) {
+  must(registry->set_paused(true));
+  EXPECT_EQ(refusal(Importer(reader, pipeline, *registry).import_items(owner, ImportRequest{{tea}})).code,
+            Code::writes_paused);
+  const auto last = must(audit->find(owner, access::AuditLog::Search{.limit = 1})).at(0);
+  EXPECT_EQ(last.operation + " " + last.result, "IMPORT writes_paused");
+}
+
 TEST_F(TransferTest, ExportsSensitiveNotesOnlyOnRequest) {
   add(owner, "Likes green tea.");
   add(owner, "Keeps bees.", {{"privacy", "sensitive"}});

@@ -112,11 +112,17 @@ std::string query_of(std::span<const std::string> parts) {
 std::optional<ChatCommand> read_command(std::string_view typed) {
   static const RE2 paragraph(R"((?s)[\s\x{3000}]*(.*?)(?:\n[ \t\r]*\n|$))");
   const auto verb = take_verb(typed);
-  std::string_view first;
-  if (!verb || !RE2::Consume(&typed, paragraph, &first)) return std::nullopt;
-  const std::string_view statement = leading_statement(first);
-  if (is_only_reference(statement)) return std::nullopt;
-  return ChatCommand{*verb, std::string(statement), !typed.empty() || statement.size() < trim(first).size()};
+  if (!verb) return std::nullopt;
+  // A blank line or a question mark inside fenced code does not end the statement, so the code is blanked out.
+  std::string prose(typed.size(), 'x');
+  for (const std::string_view piece : split_around_code(typed, "`"))
+    prose.replace(piece.data() - typed.data(), piece.size(), piece);
+  std::string_view rest = prose, first;
+  if (!RE2::Consume(&rest, paragraph, &first)) return std::nullopt;
+  const std::string_view found = leading_statement(first);
+  if (is_only_reference(found)) return std::nullopt;
+  const std::string_view statement = typed.substr(found.data() - prose.data(), found.size());
+  return ChatCommand{*verb, std::string(statement), !rest.empty() || found.size() < trim(first).size()};
 }
 
 bool is_side_request(std::string_view system, std::string_view turn) {

@@ -122,11 +122,11 @@ Result<std::vector<Domain>> Reads::domains(const access::Client& caller) const {
   return domains_for(*view, caller);
 }
 
-Result<std::vector<ScopeSize>> Reads::scopes(const access::Client& caller) const {
+Result<std::vector<ScopeCount>> Reads::scopes(const access::Client& caller) const {
   const auto view = TRY(reader_.scanned_snapshot());
-  std::map<std::string, ScopeSize> scopes;
+  std::map<std::string, ScopeCount> scopes;
   for (const vault::RecordCount& count : TRY(visible_counts(*view, caller))) {
-    if (count.live > 0) scopes.try_emplace(count.scope, count.scope).first->second.records += count.live;
+    if (count.not_retired > 0) scopes.try_emplace(count.scope, count.scope).first->second.records += count.not_retired;
   }
   return std::ranges::to<std::vector>(scopes | std::views::values);
 }

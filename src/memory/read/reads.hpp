@@ -38,7 +38,7 @@ class Reads {
 
   Result<std::vector<Domain>> domains(const access::Client& caller) const;
   /// The scopes that have records which are not retired.
-  Result<std::vector<ScopeSize>> scopes(const access::Client& caller) const;
+  Result<std::vector<ScopeCount>> scopes(const access::Client& caller) const;
 
   /// `INDEX.md` or `POLICY.md`, as `root_page_for` gives it.
   Result<std::string> root_page(const access::Client& caller, std::string_view path) const;

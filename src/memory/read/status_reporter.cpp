@@ -69,7 +69,7 @@ Result<VaultStatus> StatusReporter::status(const access::Client& caller) const {
                      .problems = reader_.vault().blocking_problems(),
                      .client = caller.name};
   status.problems.append_range(damage);
-  for (const vault::RecordCount& count : TRY(visible_counts(*view, caller))) status.records += count.live;
+  for (const vault::RecordCount& count : TRY(visible_counts(*view, caller))) status.records += count.not_retired;
   for (Problem& problem : status.problems) {
     if (problem.path == kPolicyPath && !caller.is_owner()) {
       problem.message = "The policy cannot be read. Until it is mended, every write waits for approval.";

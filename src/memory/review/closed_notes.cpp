@@ -37,11 +37,9 @@ Result<std::vector<ClosedPlace>> ClosedNotes::list(const access::Client& caller)
   return closed_places(*view);
 }
 
-Result<std::vector<ClosedPlace>> ClosedNotes::open(const access::Client& caller,
-                                                   const Result<OpenRequest>& request) const {
-  return audit_.as_owner(caller, request && request->dry_run ? "OPEN_PREVIEW" : "OPEN", kOpenAction, [&] {
-    return request.and_then([&](const OpenRequest& parsed) { return open_places(writer_, parsed); });
-  });
+Result<std::vector<ClosedPlace>> ClosedNotes::open(const access::Client& caller, const OpenRequest& request) const {
+  return audit_.as_owner(caller, request.dry_run ? "OPEN_PREVIEW" : "OPEN", kOpenAction,
+                         [&] { return request.parsed.and_then([&] { return open_places(writer_, request); }); });
 }
 
 }  // namespace memoor

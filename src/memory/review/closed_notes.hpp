@@ -10,6 +10,8 @@ struct OpenRequest {
   /// Folders and pages. `/` is the whole vault.
   std::vector<std::string> paths;
   bool dry_run = false;
+  /// The error of a request that could not be parsed. The audit log needs `dry_run` even then.
+  Result<> parsed;
 };
 
 /// Lets the owner open notes that stay closed only because they once were private. Any thread but the writer's may call
@@ -22,7 +24,7 @@ class ClosedNotes {
   Result<std::vector<ClosedPlace>> list(const access::Client& caller) const;
   /// Gives every note at and under `paths` the level that its header and POLICY.md say, and tells what that opened.
   /// Opening twice is harmless.
-  Result<std::vector<ClosedPlace>> open(const access::Client& caller, const Result<OpenRequest>& request) const;
+  Result<std::vector<ClosedPlace>> open(const access::Client& caller, const OpenRequest& request) const;
 
  private:
   VaultReader& reader_;

@@ -57,7 +57,7 @@ float Fusion::context_z_score(size_t index) const {
   return sum / std::sqrt(shares);
 }
 
-/// Each signal is one line here.
+/// Each signal that depends on the question is one line here. The others are in `static_score`.
 float Fusion::base_points(size_t index) const {
   const PassageInfo& passage = candidates_[index];
   const KeywordMatch& keywords = signals_.keywords[index];

@@ -10,9 +10,10 @@
 //   rank            (ranking.cpp) turns points into scores, and `Reranking` in engine.cpp may then reorder the best
 //   hits
 //
-// To add a ranking signal, put its weight in this file and add one line to `Fusion::base_points`. That function sees
-// the question and the passage's `PassageInfo`. A signal that needs a pass over all candidates gets an array in
-// `Signals` first, and a new fact about a passage's wording gets a `Trait`. Measure any change with `./dev bench`.
+// To add a ranking signal, put its weight in this file, and add one line to `static_score` (first_stage.cpp) if it does
+// not depend on the question, or else to `Fusion::base_points`. Both see the passage's `PassageInfo`. A new member of
+// that is set in `passage_info_of` and needs a column in text_store.cpp, with `kTextVersion` raised. A signal that
+// needs a pass over all candidates gets an array in `Signals` first. Measure any change with `./dev bench`.
 
 #include <array>
 #include <chrono>

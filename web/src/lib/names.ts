@@ -72,6 +72,9 @@ export const fieldName = namer({
   revision: ["Revision", "版本"],
 });
 
+/** The fields on a memory's Details card. */
+export const detailFields = ["source", "client", "confidence", "importance", "privacy", "tags", "effective_at", "path"];
+
 export const outcomeName = namer({
   added: ["New", "新增"],
   duplicate: ["Already known", "已存在"],

@@ -29,14 +29,14 @@ const usual: Partial<MemoryRecord> = {
   user_id: "local-user",
 };
 
-/** Shown elsewhere, or kept by the vault for its own books. */
+/** Shown elsewhere, or internal metadata. */
 const unlisted = ["id", "content", "client", "source", "recorded_at", "updated_at", "supersedes", "superseded_at"];
-const ofReplies = ["path", "revision", "created_at", "replaced", "source_record", "pending", "transaction_id"];
+const replyOnlyKeys = ["path", "revision", "created_at", "replaced", "source_record", "pending", "transaction_id"];
 
 /** Each field in which a record differs from an earlier version, or from the usual. */
 export function changedFields(before: Partial<MemoryRecord> | null | undefined, after: MemoryRecord) {
   return Object.keys(after)
-    .filter((name) => !unlisted.includes(name) && !ofReplies.includes(name))
+    .filter((name) => !unlisted.includes(name) && !replyOnlyKeys.includes(name))
     .map((name) => ({ name, was: fieldText(name, (before ?? usual)[name]), is: fieldText(name, after[name]) }))
     .filter(({ was, is }) => was !== is);
 }

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { address, path, send } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import { useAction, useGet } from "../lib/load.ts";
-import { fieldName } from "../lib/names.ts";
+import { detailFields, fieldName } from "../lib/names.ts";
 import { memoryLink } from "../lib/route.ts";
 import type { Memory, Schemas } from "../lib/types.ts";
 import { Button, Footer } from "../parts/controls.tsx";
@@ -56,15 +56,13 @@ function Tools({ memory }: { memory: Memory }) {
   );
 }
 
-const details = ["source", "client", "confidence", "importance", "privacy", "tags", "effective_at", "path"];
-
 function Details({ memory }: { memory: Memory }) {
   const { source_record: source } = memory;
   return (
     <Section title={t("Details", "详情")}>
       <div class="card">
         <Facts
-          facts={details.map((name) => [
+          facts={detailFields.map((name) => [
             fieldName(name),
             name === "source" && source ? (
               <a href={memoryLink(source.id)}>{source.id}</a>
