@@ -17,7 +17,7 @@ constexpr int kStateFormat = 2;
 Result<> check_state_format(const Home& home) {
   const auto text = TRY(read_file(home.state_format()));
   if (!text) return {};
-  const std::string_view digits = trim(*text);
+  const std::string digits(trim(*text));
   const char* const end = digits.data() + digits.size();
   int format = 0;
   if (std::from_chars(digits.data(), end, format).ptr != end || format < 1) {

@@ -192,7 +192,7 @@ Json date_of(const Json& value) {
   constexpr double kMinSeconds = 1e8, kMaxSeconds = 1e11;
   double seconds = value.is_number() ? value.get<double>() : 0;
   if (value.is_string()) {
-    const std::string_view text = trim(value.get_ref<const std::string&>());
+    const std::string text(trim(value.get_ref<const std::string&>()));
     const char* end = text.data() + text.size();
     if (std::from_chars(text.data(), end, seconds).ptr != end) return value;
   }

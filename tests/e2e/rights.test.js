@@ -50,10 +50,11 @@ async function serve(t, args = []) {
 }
 
 let made = 0;
+/** It ends in `x`, since a word in `-ed` would read as a past event, which contradicts nothing. */
 const newWord = () =>
   hash("md5", String(++made))
     .replace(/\d/g, (digit) => "ghjklmnpqr"[digit])
-    .slice(0, 12);
+    .slice(0, 11) + "x";
 
 /** A subject that the vault has never held. */
 function imagine(row, beyond) {

@@ -61,7 +61,8 @@ TEST_P(FailingDisk, LeavesAllOfAWriteOrNoneAtEachStep) {
     SCOPED_TRACE(failing);
     int steps = 0;
     disk.before_step = [&](std::string_view step) -> Result<> {
-      if (++steps < failing || (steps > failing && !GetParam())) return {};
+      ++steps;
+      if (steps < failing || (steps > failing && !GetParam())) return {};
       failed_steps.emplace(step);
       return fail(Code::storage_failed, "The disk is full.");
     };

@@ -141,7 +141,7 @@ Result<> add_memories(vault::View& view, const Question& question, const Confirm
     const size_t whole_size = text.size();
     if (hit.passage_end > 0 && hit.passage_end <= whole_size) {
       const std::string passage = text.substr(hit.passage_begin, hit.passage_end - hit.passage_begin);
-      text = search::heading_trail(text, hit.passage_begin) + passage;
+      text = search::heading_trail(text, hit.passage_begin).append(passage);
       if (!budget.fits(estimate_tokens(text))) text = passage;
     }
     // Half a memory can mislead, so only the best hit is cut to fit.

@@ -182,7 +182,7 @@ export interface components {
       /** @description When it stops being recalled. */
       expire_at?: string | null;
       depends_on?: string[];
-      /** @description Records that look like a clash with it, but are true beside it. */
+      /** @description Records that seem to contradict it, although both are true. */
       distinct_from?: string[];
       tags?: string[];
       aliases?: string[];
@@ -263,7 +263,7 @@ export interface components {
       /** @description When it stops being recalled. */
       expire_at?: string | null;
       depends_on?: string[];
-      /** @description Records that look like a clash with it, but are true beside it. */
+      /** @description Records that seem to contradict it, although both are true. */
       distinct_from?: string[];
       tags?: string[];
       aliases?: string[];
@@ -352,7 +352,7 @@ export interface components {
       /** @description When it stops being recalled. */
       expire_at?: string | null;
       depends_on?: string[];
-      /** @description Records that look like a clash with it, but are true beside it. */
+      /** @description Records that seem to contradict it, although both are true. */
       distinct_from?: string[];
       tags?: string[];
       aliases?: string[];
@@ -467,7 +467,7 @@ export interface components {
       /** @description When it stops being recalled. */
       expire_at: string | null;
       depends_on: string[];
-      /** @description Records that look like a clash with it, but are true beside it. */
+      /** @description Records that seem to contradict it, although both are true. */
       distinct_from: string[];
       tags: string[];
       aliases: string[];
@@ -513,7 +513,7 @@ export interface components {
       /** @description When it stops being recalled. */
       expire_at: string | null;
       depends_on: string[];
-      /** @description Records that look like a clash with it, but are true beside it. */
+      /** @description Records that seem to contradict it, although both are true. */
       distinct_from: string[];
       tags: string[];
       aliases: string[];
