@@ -4,9 +4,6 @@
 
 #include <algorithm>
 
-#include "cli/global_options.hpp"
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -14,7 +11,7 @@
 namespace memoor::cli {
 namespace {
 
-/// The program, a family or a command.
+/// One level of the command tree: the program, a family of commands, or a command.
 struct Level {
   const Command* command;
   CLI::App* parser;
@@ -42,7 +39,10 @@ void describe(const Level& level) {
   parser.allow_extras()->require_subcommand(0, 1)->subcommand_fallthrough(false);
   parser.description(std::string(command.summary));
   parser.usage(fmt("Usage: {} [OPTIONS] {}", level.title(), command.run ? join(command.operands, " ") : "COMMAND"));
-  if (!command.examples.empty()) parser.footer("Examples:\n  " + join(split(command.examples, '\n'), "\n  "));
+  const std::string examples = command.examples.empty() && command.run && !command.is_hidden
+                                   ? level.title()
+                                   : join(split(command.examples, '\n'), "\n  ");
+  if (!examples.empty()) parser.footer("Examples:\n  " + examples);
   for (const Option& option : command.options) add_option(parser, option, "Options");
   for (const Option& option : kGlobalOptions) add_option(parser, option, "Global options");
   parser.set_help_flag("--help", "Show this help")->group("Global options");
@@ -57,7 +57,8 @@ std::vector<Level> build_levels(CLI::App& root, const Command& program, std::spa
   for (const Command& command : commands) {
     const auto words = split(command.name, ' ');
     CLI::App* parent = words.size() == 1 ? &root : root.get_subcommand(std::string(words.front()));
-    levels.push_back({&command, parent->add_subcommand(std::string(words.back()))->group(std::string(command.group))});
+    levels.push_back(
+        {&command, parent->add_subcommand(std::string(words.back()))->group(std::string(command.heading))});
   }
   std::ranges::for_each(levels, describe);
   root.set_version_flag("--version", fmt("memoor {}", version()), "Show the version")->group("Global options");
@@ -79,13 +80,13 @@ bool looks_like_option(std::string_view word) {
 }
 
 /// The words at this level that no option took.
-Result<std::vector<std::string>> loose_words(const Level& level) {
+Result<std::vector<std::string>> remaining_words(const Level& level) {
   std::vector<std::string> words = level.parser->remaining();
-  if (const auto stray = std::ranges::find_if(words, looks_like_option); stray != words.end()) {
+  if (const auto unknown_option = std::ranges::find_if(words, looks_like_option); unknown_option != words.end()) {
     std::vector<std::string_view> known;
     std::ranges::transform(level.command->options, std::back_inserter(known), &Option::name);
     std::ranges::transform(kGlobalOptions, std::back_inserter(known), &Option::name);
-    return unknown(level, "option", stray->substr(0, stray->find('=')), known);
+    return unknown(level, "option", unknown_option->substr(0, unknown_option->find('=')), known);
   }
   if (level.command->run == nullptr && !words.empty()) {
     std::vector<std::string_view> known;
@@ -156,9 +157,9 @@ Result<std::variant<Arguments, std::string>> parse_arguments(std::span<const Com
   auto levels = build_levels(root, program, commands);
   const auto separator = std::ranges::find(words, "--");
   std::vector<std::string> reversed(std::make_reverse_iterator(separator), words.rend() - 1);
-  // As a short option it would also match text that merely starts that way.
+  // Declared as a short option, `-h` would also match any text that starts with it.
   std::ranges::replace(reversed, "-h", "--help");
-  std::optional<std::string> fault;
+  std::optional<std::string> parse_error;
   try {
     root.parse(reversed);
   } catch (const CLI::CallForVersion& answer) {
@@ -166,16 +167,16 @@ Result<std::variant<Arguments, std::string>> parse_arguments(std::span<const Com
   } catch (const CLI::CallForHelp&) {
     return root.help();
   } catch (const CLI::ParseError& error) {
-    fault = error.what();
+    parse_error = error.what();
   }
   std::erase_if(levels, [&](const Level& level) { return level.parser != &root && !level.parser->parsed(); });
   const Level& chosen = levels.back();
-  if (fault) return fail(Code::invalid_request, *fault + ".", chosen.help_hint());
+  if (parse_error) return fail(Code::invalid_request, *parse_error + ".", chosen.help_hint());
 
   Arguments::Values values;
   std::vector<std::string> operands;
   for (const Level& level : levels) {
-    operands = TRY(loose_words(level));
+    operands = TRY(remaining_words(level));
     TRY(read_options(level, kGlobalOptions, values));
   }
   if (chosen.command->run == nullptr) return root.help();

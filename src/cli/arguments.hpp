@@ -1,15 +1,15 @@
 #pragma once
 
-// How a command describes itself, and what was typed for it.
+// The description of a command, and the parsed command line.
 
+#include <array>
 #include <map>
 #include <optional>
 #include <span>
-#include <string>
 #include <variant>
 #include <vector>
 
-#include "support/json_fwd.hpp"
+#include "support/json.hpp"
 
 namespace memoor::cli {
 
@@ -25,18 +25,29 @@ struct Option {
   std::string_view field;
 };
 
+/// Every command takes these, before or after its name.
+inline constexpr std::array kGlobalOptions = {
+    Option{"--home", "FOLDER", "Memoor's own folder (MEMOOR_HOME)"},
+    Option{"--vault", "FOLDER", "The vault, if not inside that (MEMOOR_VAULT)"},
+    Option{"--url", "URL", "Use this server, with MEMOOR_TOKEN (MEMOOR_URL)"},
+};
+
 struct Command {
   /// One word, or two for a command in a family, such as `client add`. A family has an entry too, with no `run`.
   std::string_view name;
-  /// The heading that `--help` lists it under. With none, it is not listed.
-  std::string_view group;
+  /// Left out of `--help` and of completion.
+  bool is_hidden = false;
+  /// Whether `--json` follows its own options.
+  bool takes_json = true;
   std::string_view summary;
   /// In order: `ID` is required, `[ID]` is optional, and `TEXT...` takes the remaining words as one text.
   std::vector<std::string_view> operands;
   std::vector<Option> options;
-  /// Command lines, one to a line.
+  /// Command lines, one to a line. By default, the command's name alone.
   std::string_view examples;
   Result<> (*run)(const Context&) = nullptr;
+  /// What `--help` lists it under. program.cpp sets this.
+  std::string_view heading;
 };
 
 class Arguments {
@@ -55,7 +66,7 @@ class Arguments {
   bool has(std::string_view name) const { return values_.contains(name); }
   std::string text(std::string_view name) const { return find(name).value_or(""); }
 
-  /// The options given that name a `field`, as an object. Values stay text, which the service reads and checks.
+  /// The given options that have a `field`, as a JSON object. Values stay strings, which the server parses and checks.
   Json request() const;
 
  private:
@@ -64,8 +75,7 @@ class Arguments {
   Values values_;
 };
 
-/// Gives what to run, or the text that answers `--help` or `--version`. Every command also takes `--home`, `--vault`
-/// and `--url`, before or after its name. `commands` must outlive the result.
+/// Gives the parsed arguments, or the text for `--help` or `--version`. `commands` must outlive the result.
 Result<std::variant<Arguments, std::string>> parse_arguments(std::span<const Command> commands,
                                                              std::span<const std::string> words);
 

@@ -1,9 +1,8 @@
 // The command that reads a vault's files by itself.
 
-#include "cli/setup/commands.hpp"
-#include "cli/views.hpp"
-#include "memory/check.hpp"
-#include "support/format.hpp"
+#include "cli/commands.hpp"
+#include "doctor/vault_check.hpp"
+#include "support/text.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -20,7 +19,7 @@ Result<> check(const Context& context) {
   const std::string checked = fmt("{} with {}, and {} in the inbox", counted(found.pages, "page"),
                                   counted(found.records, "record"), counted(found.requests, "file"));
   TRY(present(context, reply, [&](const Json&) {
-    for (const Problem& one : found.problems) print(harmless_line(fmt("{}:{}: {}", one.path, one.line, one.message)));
+    for (const Problem& one : found.problems) print(sanitize_line(fmt("{}:{}: {}", one.path, one.line, one.message)));
     if (found.problems.empty()) print(fmt("No problems in {}.", checked));
   }));
   if (found.problems.empty()) return {};
@@ -32,10 +31,8 @@ Result<> check(const Context& context) {
 
 std::vector<Command> file_commands() {
   return {{.name = "check",
-           .group = "Upkeep",
            .summary = "Check a vault's files and inbox without a server, for a Git hook or CI",
            .operands = {"[FOLDER]"},
-           .options = {kJsonOption},
            .examples = "memoor check\nmemoor check . --json",
            .run = check}};
 }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
-#include "support/files.hpp"
+#include "platform/files.hpp"
 #include "support/json.hpp"
 
 namespace memoor::cli {

@@ -1,12 +1,6 @@
 #include "cli/ownership.hpp"
 
-#include <unistd.h>
-
 #include <thread>
-
-#include "importers/routes.hpp"
-#include "mcp/endpoint.hpp"
-#include "web/routes.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -18,37 +12,20 @@ constexpr auto kVaultPatience = 3s;
 
 }  // namespace
 
-StopSignals::StopSignals() {
-  sigemptyset(&signals_);
-  sigaddset(&signals_, SIGINT);
-  sigaddset(&signals_, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-}
-
-void StopSignals::send() { ::kill(::getpid(), SIGTERM); }
-
-void StopSignals::wait() {
-  int received = 0;
-  sigwait(&signals_, &received);
-  sigdelset(&signals_, SIGTERM);
-  pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
-}
-
-Result<Ownership> Ownership::begin(const Path& home) {
-  Ownership ownership(TRY(Rendezvous::open(home)));
-  ownership.turn_ = TRY(ownership.rendezvous_.take_turn());
+Result<Ownership> Ownership::begin(const Home& home) {
+  Ownership ownership(TRY(RunFolder::open(home)));
+  ownership.startup_lock_ = TRY(ownership.run_folder_.lock_startup());
   http::Client client;
-  ownership.predecessor_ = ownership.rendezvous_.find_owner(client);
+  ownership.predecessor_ = ownership.run_folder_.find_owner(client);
   return ownership;
 }
 
 Result<> Ownership::take_over() {
   if (predecessor_ && predecessor_->is_server()) {
-    return served_by(*predecessor_,
-                     "Other commands use that server by themselves. For a second vault, give another --home.");
+    return already_served_error(
+        *predecessor_, "Other commands use that server by themselves. For a second vault, give another --home.");
   }
-  lock_ = TRY(rendezvous_.take_over(predecessor_));
+  lock_ = TRY(run_folder_.take_over(predecessor_));
   return {};
 }
 
@@ -62,16 +39,13 @@ Result<> Ownership::open(const ServiceOptions& options) {
   }
 }
 
-Result<> Ownership::listen(api::ServerOptions options, OwnerNote note) {
-  options.socket = rendezvous_.socket(note.vault);
-  options.routes.append_range(web::routes());
-  options.routes.append_range(importers::routes(*service_));
-  options.routes.push_back(mcp::route(*service_));
-  server_ = TRY(api::Server::start(*service_, options));
-  note.process = ::getpid();
-  note.url = server_->url();
-  TRY(rendezvous_.announce(note));
-  turn_ = Descriptor();
+Result<> Ownership::listen(ServerOptions options, OwnerInfo info) {
+  options.listen.socket = run_folder_.socket(info.vault);
+  server_ = TRY(Server::start(*service_, options));
+  info.process = process_id();
+  info.url = server_->url();
+  TRY(run_folder_.publish_owner(info));
+  startup_lock_ = Descriptor();
   return {};
 }
 

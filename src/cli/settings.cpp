@@ -1,29 +1,16 @@
 #include "cli/settings.hpp"
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 
 #include "cli/config_file.hpp"
 #include "cli/setting.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
 namespace memoor::cli {
 namespace {
-
-std::vector<Setting> fixed_settings() {
-  return std::ranges::to<std::vector>(std::views::join(std::array{
-      service_settings(),
-      server_settings(),
-      sync_settings(),
-      tidy_settings(),
-      gateway_settings(),
-      remote_settings(),
-  }));
-}
 
 std::string place_of(std::string_view table) {
   return table.empty() ? "above the first table" : fmt("under [{}]", table);
@@ -52,7 +39,7 @@ std::string suggestion(const ConfigEntry& entry, std::span<const Setting> known)
 
 class Loader {
  public:
-  explicit Loader(const Path& home) { settings_.service.home = home; }
+  explicit Loader(const Path& home) { settings_.service.home = Home(home); }
 
   Result<> read_file() {
     const Path file = settings_.config_file();
@@ -68,7 +55,7 @@ class Loader {
                     fmt("{}: there is no setting {} {}.", origin, quote(entry.key), place_of(entry.table)),
                     suggestion(entry, known_));
       }
-      TRY(set(*setting, entry.value, origin, settings_.service.home));
+      TRY(set(*setting, entry.value, origin, settings_.service.home.top()));
     }
     return {};
   }
@@ -78,7 +65,7 @@ class Loader {
       const std::string name = variable_name(setting);
       if (const auto flag = arguments.find(setting.flag)) {
         TRY(set(setting, *flag, setting.flag, "."));
-      } else if (const auto value = variable(name.c_str())) {
+      } else if (const auto value = get_env(name.c_str())) {
         TRY(set(setting, *value, name, "."));
       }
     }
@@ -87,7 +74,7 @@ class Loader {
 
   Settings finish() {
     settings_.vault_named = !settings_.service.vault.empty();
-    if (!settings_.vault_named) settings_.service.vault = resolve_path("vault", settings_.service.home);
+    if (!settings_.vault_named) settings_.service.vault = resolve_path(settings_.service.home.default_vault(), ".");
     settings_.service.notify.link = settings_.server.public_url;
     settings_.fingerprint = sha256(fmt("{} {}", version(), dump(given_)));
     return std::move(settings_);
@@ -115,7 +102,7 @@ class Loader {
 }  // namespace
 
 Result<Settings> load_settings(const Arguments& arguments) {
-  const auto named = arguments.find("--home").or_else([] { return variable("MEMOOR_HOME"); });
+  const auto named = arguments.find("--home").or_else([] { return get_env("MEMOOR_HOME"); });
   if (named && named->empty()) return fail(Code::invalid_request, "--home must name a folder.");
   Loader loader(resolve_path(named.value_or(data_folder()), "."));
   TRY(loader.read_file());

@@ -4,9 +4,8 @@
 
 #include <bit>
 
-#include "embedding/vector.hpp"
 #include "embedding/weights.hpp"
-#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace memoor::embedding {
 namespace {

@@ -3,10 +3,9 @@
 #include <map>
 #include <span>
 #include <string>
-#include <vector>
 
+#include "platform/files.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 
 namespace memoor::embedding {
 

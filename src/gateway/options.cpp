@@ -1,10 +1,8 @@
 #include "gateway/options.hpp"
 
-#include <fnmatch.h>
-
-#include "embedding/hosting.hpp"
-#include "http/address.hpp"
-#include "support/format.hpp"
+#include "embedding/service.hpp"
+#include "http/message.hpp"
+#include "platform/files.hpp"
 #include "support/text.hpp"
 
 namespace memoor::gateway {
@@ -28,9 +26,9 @@ bool names_model(const std::string& entry, const std::string& model) {
 }
 
 bool fits_model(const std::string& pattern, const std::string& model) {
-  const auto fits = [&](const std::string& name) { return fnmatch(pattern.c_str(), name.c_str(), 0) == 0; };
+  const auto fits = [&](const std::string& name) { return matches_wildcard(pattern, name); };
   const std::string bare(embedding::without_default_tag(model));
-  // `*:*` is for the names that come with a tag, and must not draw in those of every other service.
+  // `*:*` is for names that have a tag. With an implied tag it would match the models of every other service too.
   const bool implies_tag = !bare.contains(':') && !pattern.starts_with('*');
   return fits(model) || fits(bare) || (implies_tag && fits(bare + ":latest"));
 }

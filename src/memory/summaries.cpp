@@ -5,10 +5,9 @@
 #include <algorithm>
 
 #include "memory/disclosure.hpp"
-#include "memory/present.hpp"
-#include "record/wording.hpp"
-#include "support/format.hpp"
+#include "memory/visibility.hpp"
 #include "support/text.hpp"
+#include "text/wording.hpp"
 #include "vault/privacy.hpp"
 
 namespace memoor {
@@ -17,7 +16,7 @@ namespace {
 Result<bool> may_see_edit(vault::View& view, const access::Client& caller, const vault::Edit& edit) {
   if (caller.is_owner() && caller.privacy == Privacy::no_upload) return true;
   for (const auto* version : {&edit.before, &edit.after}) {
-    if (*version && !caller.sees(TRY(judged_in_hindsight(view, **version)))) return false;
+    if (*version && !caller.sees(TRY(effective_past_record(view, **version)))) return false;
   }
   return true;
 }
@@ -26,29 +25,29 @@ Result<std::vector<Related>> related_for(vault::View& view, const access::Client
                                          const vault::Edit* edit) {
   std::vector<Related> related;
   for (const auto& [id, similarity] : step.related) {
-    const auto other = TRY(seen_by(view, caller, TRY(view.find(id))));
-    if (!other || !holds_at(other->record, now())) continue;
+    const auto other = TRY(if_visible(view, caller, TRY(view.find(id))));
+    if (!other || !is_live_at(other->record, view.now())) continue;
     const std::string content = disclose(caller, other->record.content);
     related.push_back(
-        {id, content, similarity, TRY(view.provenance(*other)).revision,
-         edit && edit->after && compare_wording(content, edit->after->record.content) == Likeness::clash});
+        {id, content, similarity, TRY(view.history().provenance(*other)).revision,
+         edit && edit->after && compare_wording(content, edit->after->record.content) == WordingMatch::clash});
   }
   return related;
 }
 
 Result<TransactionSummary> summarise(vault::View& view, const access::Client& caller,
-                                     const vault::TransactionEntry& entry, vault::TransactionBody body) {
-  const vault::Note& note = body.note;
-  TransactionSummary summary{.id = entry.id,
-                             .status = static_cast<TransactionStatus>(entry.stage),
-                             .client = entry.client,
+                                     const vault::TransactionInfo& transaction, vault::TransactionBody body) {
+  const vault::CommitMetadata& metadata = body.metadata;
+  TransactionSummary summary{.id = transaction.id,
+                             .status = static_cast<TransactionStatus>(transaction.state),
+                             .client = transaction.client,
                              .created_at = body.commit.time,
                              .revision = body.commit.id,
-                             .approved_by = note.approved_by,
-                             .decision_reason = note.rejection,
-                             .undoes = note.undoes,
-                             .undone_by = TRY(view.undone_by(entry.id))};
-  summary.stale = entry.stage == vault::Stage::pending && TRY(first_stale(view, body.edits));
+                             .approved_by = metadata.approved_by,
+                             .decision_reason = metadata.rejection,
+                             .undoes = metadata.undoes,
+                             .undone_by = TRY(view.history().undone_by(transaction.id))};
+  summary.stale = transaction.state == vault::TransactionState::pending && TRY(first_stale(view, body.edits));
 
   std::set<std::string> hidden;
   for (const vault::Edit& edit : body.edits) {
@@ -56,17 +55,19 @@ Result<TransactionSummary> summarise(vault::View& view, const access::Client& ca
   }
   std::erase_if(body.edits, [&](const vault::Edit& edit) { return hidden.contains(edit.id); });
   body.edits = TRY(disclose(view, caller, std::move(body.edits)));
-  // An author still learns what became of a record above its ceiling, unless the name was then another client's.
+  // An author learns the status of its addition even if the record is above its ceiling. A transaction from before the
+  // client was created belongs to an earlier client of that name.
   const bool is_author = body.commit.time >= caller.created_at.value_or(Instant::min());
   std::map<std::string_view, const vault::Edit*> edits;
   for (const vault::Edit& edit : body.edits) edits[edit.id] = &edit;
-  auto diffs = diffs_of(note.steps, body.edits);
-  for (size_t at = 0; at < note.steps.size(); ++at) {
-    const vault::Step& step = note.steps[at];
+  auto diffs = diffs_of(metadata.steps, body.edits);
+  for (size_t at = 0; at < metadata.steps.size(); ++at) {
+    const vault::Step& step = metadata.steps[at];
     const Outcome outcome = parse_name<Outcome>(step.outcome).value_or(Outcome::updated);
     if (hidden.contains(step.id)) {
       if (!is_author || outcome != Outcome::added) continue;
-      summary.steps.push_back({step.operation, "", "", {"", entry.id, summary.status, outcome, summary.revision}});
+      summary.steps.push_back(
+          {step.operation, "", "", {"", transaction.id, summary.status, outcome, summary.revision}});
       continue;
     }
     summary.count += diffs[at].empty() ? 0 : 1;
@@ -74,7 +75,7 @@ Result<TransactionSummary> summarise(vault::View& view, const access::Client& ca
                              disclose(caller, step.source),
                              step.reason,
                              {.id = step.id,
-                              .transaction_id = entry.id,
+                              .transaction_id = transaction.id,
                               .status = summary.status,
                               .outcome = outcome,
                               .revision = summary.revision,
@@ -86,8 +87,8 @@ Result<TransactionSummary> summarise(vault::View& view, const access::Client& ca
   return summary;
 }
 
-static_assert(static_cast<TransactionStatus>(vault::Stage::pending) == TransactionStatus::pending &&
-              static_cast<TransactionStatus>(vault::Stage::rejected) == TransactionStatus::rejected);
+static_assert(static_cast<TransactionStatus>(vault::TransactionState::pending) == TransactionStatus::pending &&
+              static_cast<TransactionStatus>(vault::TransactionState::rejected) == TransactionStatus::rejected);
 
 }  // namespace
 
@@ -108,10 +109,10 @@ std::vector<std::string> diffs_of(std::span<const vault::Step> steps, std::span<
 
 std::optional<Change> change_for(vault::View& view, const access::Client& caller, const vault::Edit* edit) {
   if (edit == nullptr || !caller.is_owner()) return std::nullopt;
-  const auto placed = [&](const vault::Version& version) {
+  const auto effective = [&](const vault::Version& version) {
     return with_kept_level(view, version, Privacy::open).value_or(version.record);
   };
-  return Change{edit->before.transform(placed), edit->after.transform(placed)};
+  return Change{edit->before.transform(effective), edit->after.transform(effective)};
 }
 
 Result<std::optional<vault::Edit>> first_stale(vault::View& view, std::span<const vault::Edit> edits) {
@@ -129,30 +130,31 @@ std::unexpected<Error> no_such_transaction(std::string_view id) {
 }
 
 Result<TransactionSummary> summary_for(vault::View& view, const access::Client& caller,
-                                       const vault::TransactionEntry& entry) {
-  return summarise(view, caller, entry, TRY(view.body(entry)));
+                                       const vault::TransactionInfo& transaction) {
+  return summarise(view, caller, transaction, TRY(view.history().body(transaction)));
 }
 
-Result<Receipts> receipts_for(vault::View& view, const access::Client& caller, const vault::TransactionEntry& entry) {
-  vault::TransactionBody body = TRY(view.body(entry));
-  const bool is_list = body.note.is_list;
-  TransactionSummary summary = TRY(summarise(view, caller, entry, std::move(body)));
-  Receipts receipts{entry.id, summary.status, summary.revision, {}, is_list};
+Result<Receipts> receipts_for(vault::View& view, const access::Client& caller,
+                              const vault::TransactionInfo& transaction) {
+  vault::TransactionBody body = TRY(view.history().body(transaction));
+  const bool is_list = body.metadata.is_list;
+  TransactionSummary summary = TRY(summarise(view, caller, transaction, std::move(body)));
+  Receipts receipts{transaction.id, summary.status, summary.revision, {}, is_list};
   for (auto& step : summary.steps) receipts.results.emplace_back(std::move(step.receipt)).change.reset();
   for (Receipt& receipt : receipts.results) {
-    const bool has_moved =
-        entry.side == vault::Side::state && entry.stage == vault::Stage::applied && caller.is_owner();
-    if (has_moved && TRY(view.is_in_history(receipt.id))) TRY(note_withdrawal(view, receipt));
+    const bool has_moved = transaction.repo == vault::RepoId::private_store &&
+                           transaction.state == vault::TransactionState::applied && caller.is_owner();
+    if (has_moved && TRY(view.history().is_in_history(receipt.id))) TRY(add_withdrawal_notes(view, receipt));
   }
   return receipts;
 }
 
-Result<> note_withdrawal(vault::View& view, Receipt& receipt) {
+Result<> add_withdrawal_notes(vault::View& view, Receipt& receipt) {
   static const RE2 needs_no_quotes(R"([\w/][\w./-]*)");
   receipt.notes.emplace_back(
       "The record and its versions now live on this device alone, in `state/private/` in the home folder, which is "
       "never synced. Undo opens it to clients again, but does not move it back.");
-  receipt.left_in_history = TRY(view.is_in_history(receipt.id));
+  receipt.left_in_history = TRY(view.history().is_in_history(receipt.id));
   if (!receipt.left_in_history) return {};
   receipt.notes.push_back(
       fmt("Git history still holds its text. `memoor purge {} --history` removes that, and keeps the record.",

@@ -2,10 +2,7 @@
 
 #include <re2/re2.h>
 
-#include <algorithm>
-
 #include "record/record.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -23,14 +20,8 @@ bool has_own_folder(std::string_view domain) {
   return domain == "decisions" || domain == "sources" || domain == kSessionsDomain;
 }
 
-/// Windows takes these for devices, whatever their extension.
-bool is_device_name(std::string_view folded) {
-  static const RE2 device(R"((?:con|prn|aux|nul|conin\$|conout\$|com\d|lpt\d) *(?:\..*)?)");
-  return RE2::FullMatch(folded, device);
-}
-
 /// Why one name in a path is not safe everywhere; empty if it is.
-std::string_view flaw_of_part(std::string_view part) {
+std::string_view path_segment_error(std::string_view part) {
   static const RE2 forbidden(R"([\p{Cc}\x{2028}-\x{202E}\x{2066}-\x{2069}\\<>:"|?*])");
   static const RE2 short_name(R"([^.]{1,6}~\d+(?:\.md)?)");
   // Folding also drops the invisible characters that macOS ignores in names.
@@ -46,11 +37,11 @@ std::string_view flaw_of_part(std::string_view part) {
   return {};
 }
 
-std::string_view flaw_of_target(std::string_view path) {
+std::string_view target_error(std::string_view path) {
   if (path.empty()) return "it is empty";
   const auto parts = split(path, '/');
   for (const auto part : parts) {
-    if (const auto flaw = flaw_of_part(part); !flaw.empty()) return flaw;
+    if (const auto cause = path_segment_error(part); !cause.empty()) return cause;
   }
   const std::string top = fold(parts.front());
   if (top == "~") return "it starts in the home folder";
@@ -59,7 +50,32 @@ std::string_view flaw_of_target(std::string_view path) {
   return is_markdown(path) ? "" : "it does not end in `.md`";
 }
 
+/// Matches the mark that a sync tool adds to a name. Its group is the `.md` or `/` that follows.
+const RE2& conflict_mark() {
+  static const RE2 mark(
+      // Dropbox in several languages, Nextcloud, Obsidian Sync and Seafile.
+      R"((?: ?[(（][^/()（）]*(?i:conflicted copy|case conflict|selective sync conflict|SFConflict|conflict \d{4}-|冲突副本|衝突副本|衝突的複本|)"
+      R"(競合コピー|in Konflikt stehende Kopie|copie en conflit|copia en conflicto)[^/]*[)）])"
+      // Syncthing, ownCloud, Resilio, Nutstore, Synology, rclone and OneDrive.
+      R"(|\.sync-conflict-[\w-]*|_conflict-\d{8}-\d+|\.Conflict\d*|-NSConflict-[^/]*?|[-_(（] ?冲突(?:文件|副本)[^/]*?|-冲突-[^/]*[A-Z_][^/]*?)"
+      R"(|_[^/_]+_[A-Z][a-z]{2}-\d\d-\d{6}-\d{4}_Conflict|\.conflict\d+|-(?:DESKTOP|LAPTOP)-[A-Z0-9]{7,8}(?:-\d+)?))"
+      R"((\.[mM][dD]$|/))");
+  return mark;
+}
+
+/// Logseq keeps a folder of dated drafts for each page, and deleted pages under a flat name.
+const RE2& logseq_backup() {
+  static const RE2 backup(
+      R"(^(.*/|)logseq/(?:(?:bak|version-files/[^/]+)/(.+)/[^/]+|\.recycle/([^/_]+)_([^/]+)\.md)$)");
+  return backup;
+}
+
 }  // namespace
+
+bool is_device_name(std::string_view folded) {
+  static const RE2 device(R"((?:con|prn|aux|nul|conin\$|conout\$|com\d|lpt\d) *(?:\..*)?)");
+  return RE2::FullMatch(folded, device);
+}
 
 bool is_markdown(std::string_view path) {
   return path.size() > kExtension.size() && ascii_lower(path.substr(path.size() - kExtension.size())) == kExtension;
@@ -75,30 +91,15 @@ bool is_record_path(std::string_view path) {
 }
 
 Result<std::string> parse_target(std::string_view text) {
-  const auto refuse = [&](std::string_view flaw) {
-    return fail(Code::path_outside_vault, fmt("The target {} is not a page for records: {}.", quote(text), flaw),
+  const auto refuse = [&](std::string_view cause) {
+    return fail(Code::path_outside_vault, fmt("The target {} is not a page for records: {}.", quote(text), cause),
                 "Name a Markdown page from the top of the vault, such as `domains/projects.md`, or give a `domain`.");
   };
   if (text.size() > kMaxTargetBytes) return refuse("it is longer than 800 bytes");
   if (!is_utf8(text)) return refuse("it is not UTF-8");
   std::string path = compose(text);
-  if (const auto flaw = flaw_of_target(path); !flaw.empty()) return refuse(flaw);
+  if (const auto cause = target_error(path); !cause.empty()) return refuse(cause);
   return path;
-}
-
-Result<std::string> parse_domain(std::string_view text) {
-  static const RE2 name(R"([\pL\pN][\pL\pM\pN_-]*)");
-  constexpr size_t kMaxDomainBytes = 64;
-  std::string folded(trim(fold(text)));
-  if (folded.size() > kMaxDomainBytes || !RE2::FullMatch(folded, name)) {
-    return fail(Code::invalid_request, fmt("{} is not a domain's name.", quote(text)),
-                "Use up to 64 bytes of letters, digits, `-` and `_`, such as `projects` or `读书`.");
-  }
-  if (folded == kRetiredFolder || is_device_name(folded)) {
-    return fail(Code::invalid_request, fmt("The name {} is reserved, so no domain can have it.", quote(text)),
-                "Choose another name.");
-  }
-  return folded;
 }
 
 std::string domain_of_path(std::string_view path) {
@@ -122,13 +123,33 @@ std::string file_stem(std::string_view text) {
   std::string stem;
   absl::string_view rest = folded;
   for (std::string next; stem.size() < kMaxStemBytes && RE2::FindAndConsume(&rest, word, &next);) {
-    // A word is cut only if the name would otherwise say too little, as with Chinese, which has no spaces.
+    // Cut inside a word only if the name would otherwise be very short. Chinese needs this, as it has no spaces.
     if (stem.size() + 1 + next.size() > kMaxStemBytes && stem.size() >= kMaxStemBytes / 2) break;
     stem += stem.empty() ? next : '-' + next;
   }
   stem.resize(truncate(stem, kMaxStemBytes).size());
   if (stem.empty()) return "note";
   return is_device_name(stem) ? stem + "-note" : stem;
+}
+
+bool is_sync_copy(std::string_view path) { return RE2::PartialMatch(path, conflict_mark()); }
+
+bool is_editor_backup(std::string_view path) {
+  return path.contains("logseq/") && RE2::PartialMatch(path, logseq_backup());
+}
+
+std::optional<std::string> original_of(std::string_view path) {
+  if (std::string top, page, folder, name;
+      is_editor_backup(path) && RE2::FullMatch(path, logseq_backup(), &top, &page, &folder, &name)) {
+    return top + (page.empty() ? folder + "/" + name : page) + ".md";
+  }
+  // iCloud, Google Drive, OneDrive on a Mac, file managers, and Memoor's own merges.
+  static const RE2 numbering(
+      R"((?: \d{1,2}| ?\(\d{1,2}\)|(?: -)? (?i:copy)(?: \(?\d+\)?)?| \(copy\)|(?: - | |的)副本(?: ?\(?\d+\)?)?)"
+      R"(|-[^/]*(?:MacBook|iMac|Mac mini)[^/.]*|-conflict-[0-9a-f]{6})(\.[mM][dD])$)");
+  std::string original(path);
+  const bool is_marked = RE2::GlobalReplace(&original, conflict_mark(), R"(\1)") > 0;
+  return RE2::Replace(&original, numbering, R"(\1)") || is_marked ? std::optional(original) : std::nullopt;
 }
 
 }  // namespace memoor

@@ -1,13 +1,14 @@
 #include "record/policy.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <ranges>
 #include <utility>
 
 #include "record/layout.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
+#include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -20,6 +21,8 @@ constexpr auto kOwnFolders =
 bool within(std::string_view path, std::string_view folder) {
   return folder.empty() || (path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/'));
 }
+
+bool is_same_path(std::string_view one, std::string_view other) { return fold(one) == fold(other); }
 
 /// The domain and the privacy of a folded path, each from the most specific rule that gives one.
 FolderRule rule_for(std::string_view path, const Policy& policy) {
@@ -41,19 +44,19 @@ FolderRule rule_for(std::string_view path, const Policy& policy) {
 }
 
 /// Whether a rule is for a domain's own folder or page.
-bool is_home_of(const std::string& domain, const FolderRule& rule) {
-  const std::string home = folder_of_domain(domain), path = fold(rule.path);
-  return path == home || path == home + ".md";
+bool is_rule_of_domain(const std::string& domain, const FolderRule& rule) {
+  const std::string domain_folder = folder_of_domain(domain), path = fold(rule.path);
+  return path == domain_folder || path == domain_folder + ".md";
 }
 
-/// The level that a domain's records have wherever they lie: that of its own folder or page. A domain that Memoor does
-/// not start with may instead be made by rules that name it, and then has the lowest of theirs.
+/// The minimum level of a domain's records in any folder. It is the level of the domain's own folder or page. If that
+/// has none, and the domain is not a starter domain, it is the lowest level of the rules that assign the domain.
 Privacy privacy_of_domain(const std::string& domain, const Policy& policy) {
   constexpr auto kStarterDomains = std::to_array<std::string_view>(
       {"projects", "people", "preferences", "operations", "notes", "decisions", "sources", kSessionsDomain});
   std::optional<Privacy> own, named;
   for (const FolderRule& rule : policy.folders) {
-    if (is_home_of(domain, rule)) own = std::max(own, rule.privacy);
+    if (is_rule_of_domain(domain, rule)) own = std::max(own, rule.privacy);
     if (rule.domain == domain)
       named = std::min(named.value_or(Privacy::no_upload), rule.privacy.value_or(Privacy::open));
   }
@@ -69,14 +72,14 @@ std::string_view default_domain(const Record& record) {
 bool touches(const ReviewSubject& subject, std::string_view folder) {
   const auto in_domain = [&](const Record* record) {
     if (record == nullptr || record->domain.empty()) return false;
-    const std::string home = folder_of_domain(record->domain);
-    return within(home, folder) || folder == home + ".md";
+    const std::string domain_folder = folder_of_domain(record->domain);
+    return within(domain_folder, folder) || folder == domain_folder + ".md";
   };
   return within(fold(subject.path), folder) || in_domain(subject.before) || in_domain(subject.after);
 }
 
-/// Why a rule holds a write back; empty if it does not.
-std::string_view reason_under(ReviewRule rule, const Record* before, const Record* after) {
+/// Why the rule makes a write wait for approval; empty if it does not.
+std::string_view review_rule_reason(ReviewRule rule, const Record* before, const Record* after) {
   const auto is_sensitive = [](const Record* record) { return record && record->privacy >= Privacy::sensitive; };
   const auto is_pinned = [](const Record* record) { return record && record->pinned; };
   const auto is_verified = [](const Record* record) { return record && record->confidence == Confidence::verified; };
@@ -95,6 +98,16 @@ std::string_view reason_under(ReviewRule rule, const Record* before, const Recor
   return {};
 }
 
+/// The first of `a`, `a/b` and `a/b/c.md` that passes the test. The test receives the case-folded path.
+template <class Test>
+std::optional<std::string> first_matching_prefix(std::string_view page, const Test& test) {
+  for (size_t end = 0; end < page.size();) {
+    end = std::min(page.find('/', end + 1), page.size());
+    if (test(fold(page.substr(0, end)))) return std::string(page.substr(0, end));
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string as_rule_path(std::string_view typed) {
@@ -103,14 +116,20 @@ std::string as_rule_path(std::string_view typed) {
   return join(parts, "/");
 }
 
-bool lies_in(std::string_view path, std::string_view folder) { return within(fold(path), fold(folder)); }
+bool is_valid_rule_path(std::string_view path) {
+  const auto is_invalid = [](std::string_view part) { return trim(part) != part || part == "." || part == ".."; };
+  return !path.empty() && is_utf8(path) && path.find_first_of("*?\\\r\n") == std::string_view::npos &&
+         std::ranges::none_of(split(path, '/'), is_invalid);
+}
 
-bool lies_in_own_folder(std::string_view path) {
+bool is_path_under(std::string_view path, std::string_view folder) { return within(fold(path), fold(folder)); }
+
+bool is_in_memoor_folder(std::string_view path) {
   const size_t slash = path.find('/');
   return slash != std::string_view::npos && std::ranges::contains(kOwnFolders, fold(path.substr(0, slash)));
 }
 
-Policy closed_policy(const Policy& last_good) {
+Policy fail_closed_policy(const Policy& last_good) {
   Policy closed = last_good;
   closed.is_closed = true;
   closed.review.insert(ReviewRule::all);
@@ -132,6 +151,26 @@ Policy closed_policy(const Policy& last_good) {
   return closed;
 }
 
+Policy with_fallback_policy(Policy policy, const Policy& fallback) {
+  if (!policy.adopted) policy.adopted = fallback.adopted;
+  if (policy.ignore.empty()) policy.ignore = fallback.ignore;
+  for (const FolderRule& rule : fallback.folders) {
+    const auto overrules = [&](const FolderRule& one) { return one.privacy && is_same_path(one.path, rule.path); };
+    if (std::ranges::none_of(policy.folders, overrules)) policy.folders.push_back(rule);
+  }
+  return policy;
+}
+
+Privacy privacy_of_root_page(std::string_view path, const Policy& policy) {
+  Privacy level = Privacy::open;
+  for (const auto* rules : {&policy.folders, &policy.kept_rules}) {
+    for (const FolderRule& rule : *rules) {
+      if (rule.privacy && is_same_path(rule.path, path)) level = std::max(level, *rule.privacy);
+    }
+  }
+  return level;
+}
+
 std::optional<Privacy> parse_privacy(std::string_view text) {
   return ascii_lower(trim(text)) == "private" ? Privacy::sensitive : parse_name<Privacy>(text);
 }
@@ -140,7 +179,7 @@ const FolderRule* closest_rule(std::string_view path, std::span<const FolderRule
   const FolderRule* closest = nullptr;
   for (const FolderRule& rule : rules) {
     const bool is_closer = closest == nullptr || rule.path.size() >= closest->path.size();
-    if (rule.privacy && is_closer && lies_in(path, rule.path)) closest = &rule;
+    if (rule.privacy && is_closer && is_path_under(path, rule.path)) closest = &rule;
   }
   return closest;
 }
@@ -148,7 +187,8 @@ const FolderRule* closest_rule(std::string_view path, std::span<const FolderRule
 const FolderRule* kept_rule_for(std::string_view path, const std::string& domain, const Policy& policy) {
   const FolderRule* strictest = closest_rule(path, policy.kept_rules);
   for (const FolderRule& rule : policy.kept_rules) {
-    if (is_home_of(domain, rule) && (strictest == nullptr || rule.privacy > strictest->privacy)) strictest = &rule;
+    if (is_rule_of_domain(domain, rule) && (strictest == nullptr || rule.privacy > strictest->privacy))
+      strictest = &rule;
   }
   return strictest != nullptr && strictest->privacy >= Privacy::sensitive ? strictest : nullptr;
 }
@@ -171,18 +211,18 @@ std::vector<FolderRule> strictest_rules(const Policy& policy) {
   return std::ranges::to<std::vector>(merged | std::views::values);
 }
 
-Record place(Record record, std::string_view path, const Policy& policy) {
-  record = place_as_written(std::move(record), path, policy);
+Record apply_policy(Record record, std::string_view path, const Policy& policy) {
+  record = apply_written_policy(std::move(record), path, policy);
   if (const FolderRule* kept = kept_rule_for(path, record.domain, policy)) {
     record.privacy = std::max(record.privacy, *kept->privacy);
   }
   return record;
 }
 
-Record place_as_written(Record record, std::string_view path, const Policy& policy) {
+Record apply_written_policy(Record record, std::string_view path, const Policy& policy) {
   const std::string folded = fold(path);
   FolderRule rule = rule_for(folded, policy);
-  if (policy.adopted && !rule.privacy && !lies_in_own_folder(path)) rule.privacy = Privacy::sensitive;
+  if (policy.adopted && !rule.privacy && !is_in_memoor_folder(path)) rule.privacy = Privacy::sensitive;
   if (within(folded, kSessionsDomain)) record.domain = kSessionsDomain;
   if (record.domain.empty()) record.domain = rule.domain;
   if (record.domain.empty()) record.domain = domain_of_path(path);
@@ -195,7 +235,7 @@ Record place_as_written(Record record, std::string_view path, const Policy& poli
   return record;
 }
 
-std::string placement_key(const Policy& policy) {
+std::string folder_rules_key(const Policy& policy) {
   std::vector<std::string> rules;
   rules.reserve(policy.folders.size());
   for (const FolderRule& rule : policy.folders) {
@@ -214,7 +254,7 @@ std::optional<std::string> review_reason(const Policy& policy, const ReviewSubje
     return "it lowers a record's privacy";
   }
   for (const ReviewRule rule : policy.review) {
-    if (const auto reason = reason_under(rule, subject.before, subject.after); !reason.empty()) {
+    if (const auto reason = review_rule_reason(rule, subject.before, subject.after); !reason.empty()) {
       return std::string(reason);
     }
   }
@@ -222,6 +262,22 @@ std::optional<std::string> review_reason(const Policy& policy, const ReviewSubje
     if (touches(subject, fold(folder))) return fmt("writes to {} need approval", folder.empty() ? "the vault" : folder);
   }
   return std::nullopt;
+}
+
+std::optional<std::string> find_numbered_copy(std::string_view page, std::string_view rule_path) {
+  const std::string rule = fold(rule_path);
+  return first_matching_prefix(page, [&](const std::string& prefix) {
+    return prefix.starts_with(rule) && original_of(prefix + ".md") == rule + ".md";
+  });
+}
+
+std::optional<std::string> find_intended_path(std::string_view page, std::string_view rule_path) {
+  const std::filesystem::path rule = fold(rule_path);
+  return first_matching_prefix(page, [&](const std::filesystem::path& prefix) {
+    if (prefix.filename() == rule.filename() || prefix == rule.string() + ".md") return true;
+    return prefix.parent_path() == rule.parent_path() && prefix.extension() == rule.extension() &&
+           is_mistyped(rule.stem().string(), prefix.stem().string());
+  });
 }
 
 }  // namespace memoor

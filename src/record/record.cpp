@@ -4,38 +4,30 @@
 
 #include <algorithm>
 
-#include "record/field_table.hpp"
-#include "record/markdown.hpp"
-#include "record/wording.hpp"
+#include "record/field_changes.hpp"
+#include "record/layout.hpp"
 #include "support/crypto.hpp"
-#include "support/format.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
+#include "text/lines.hpp"
+#include "text/wording.hpp"
 
 namespace memoor {
 namespace {
 
 Json json_of(const std::string& text) { return text.empty() ? Json() : Json(text); }
 Json json_of(const std::optional<Timestamp>& time) { return time ? Json(format_timestamp(*time)) : Json(); }
-
-template <class T>
-Json json_of(const T& value) {
-  if constexpr (Named<T>) {
-    return name_of(value);
-  } else {
-    return value;
-  }
-}
+Json json_of(const Named auto& value) { return name_of(value); }
+Json json_of(const auto& value) { return value; }
 
 }  // namespace
 
-const HeaderField* find_header_field(std::string_view key) {
+const RecordField* find_record_field(std::string_view key) {
   const auto same = [](char typed, char known) {
     return known == '_' ? typed == '_' || typed == '-' || typed == ' ' : typed == known || typed == known - 'a' + 'A';
   };
   const auto* found = std::ranges::find_if(
-      kHeaderFields, [&](const HeaderField& field) { return std::ranges::equal(key, field.name, same); });
-  return found == kHeaderFields.end() ? nullptr : found;
+      kRecordFields, [&](const RecordField& field) { return std::ranges::equal(key, field.name, same); });
+  return found == kRecordFields.end() ? nullptr : found;
 }
 
 Json other_fields_of(const Record& record) {
@@ -43,7 +35,7 @@ Json other_fields_of(const Record& record) {
   auto others = parse_json(record.other_fields);
   if (!others || !others->is_object()) return Json::object();
   for (auto member = others->begin(); member != others->end();) {
-    member = find_header_field(member.key()) != nullptr ? others->erase(member) : std::next(member);
+    member = find_record_field(member.key()) != nullptr ? others->erase(member) : std::next(member);
   }
   return *std::move(others);
 }
@@ -60,7 +52,29 @@ Result<std::string> parse_scope(std::string_view text) {
               "Use `global`, `user` or `project:<name>`, with a name of up to 200 characters and no commas.");
 }
 
-std::string tidy_content(std::string_view text) {
+Result<std::string> parse_domain(std::string_view text) {
+  static const RE2 name(R"([\pL\pN][\pL\pM\pN_-]*)");
+  constexpr size_t kMaxDomainBytes = 64;
+  std::string folded(trim(fold(text)));
+  if (folded.size() > kMaxDomainBytes || !RE2::FullMatch(folded, name)) {
+    return fail(Code::invalid_request, fmt("{} is not a domain's name.", quote(text)),
+                "Use up to 64 bytes of letters, digits, `-` and `_`, such as `projects` or `读书`.");
+  }
+  if (folded == kRetiredFolder || is_device_name(folded)) {
+    return fail(Code::invalid_request, fmt("The name {} is reserved, so no domain can have it.", quote(text)),
+                "Choose another name.");
+  }
+  return folded;
+}
+
+Result<std::string> parse_user_id(std::string_view text) {
+  text = trim(text);
+  if (text.empty()) return fail(Code::invalid_request, "`user_id` is blank.", "Name a user, or leave the field out.");
+  TRY(check_line("user_id", text, kMaxNameBytes));
+  return std::string(text);
+}
+
+std::string normalize_content(std::string_view text) {
   const std::string_view core = trim(text);
   if (core.empty()) return {};
   // The first line keeps its indentation, which means something in Markdown.
@@ -70,16 +84,18 @@ std::string tidy_content(std::string_view text) {
   return with_line_ends(text, "\n");
 }
 
+std::string text_key(std::string_view content) { return sha256(compose(trim(content))).substr(0, 32); }
+
 std::string repeat_key(std::string_view content) { return sha256(folded_words(content)).substr(0, 32); }
 
 Json to_json(const Record& record) {
   Json json = {{"id", record.id}, {"content", record.content}};
-  for (const HeaderField& field : kHeaderFields) {
+  for (const RecordField& field : kRecordFields) {
     json[field.name] = std::visit([&](auto member) { return json_of(record.*member); }, field.member);
   }
   Json others = other_fields_of(record);
   for (auto member = others.begin(); member != others.end(); ++member) {
-    if (!find_name(kMemoryMembers, member.key())) json[member.key()] = std::move(*member);
+    if (!find_name(kReservedReplyKeys, member.key())) json[member.key()] = std::move(*member);
   }
   return json;
 }

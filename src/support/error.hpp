@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <any>
 #include <expected>
 #include <memory>
 #include <string>
@@ -33,19 +34,30 @@ enum class Code {
   unavailable,      ///< Nothing was done; the same request may work later.
 };
 
+/// A cause that code inside Memoor handles in a way of its own. It is never shown.
+enum class Cause { other, damaged_repository };
+
 struct Error {
   Code code = Code::internal;
   std::string message;
   /// What to do next. May be empty.
   std::string hint;
-  /// More members for the error's JSON object, such as `current` on a conflict.
+  /// More members for the error's JSON object.
   std::shared_ptr<const nlohmann::ordered_json> details;
+  Cause cause = Cause::other;
+  /// A typed value that a front end may show with the error, such as the record that a write conflicts with.
+  std::any attachment;
 };
 
 template <class T = void>
 using Result = std::expected<T, Error>;
 
 [[nodiscard]] std::unexpected<Error> fail(Code code, std::string message, std::string hint = {});
+
+/// The message and the hint as one string.
+inline std::string message_with_hint(const Error& error) {
+  return error.hint.empty() ? error.message : error.message + " " + error.hint;
+}
 
 std::string_view name_of(Code code);
 int http_status(Code code);

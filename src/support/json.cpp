@@ -3,39 +3,45 @@
 #include <algorithm>
 #include <array>
 
-#include "support/format.hpp"
+#include "support/json_scanner.hpp"
+#include "support/text.hpp"
 
 namespace memoor {
 namespace {
 
 constexpr size_t kMaxValues = 1'000'000;
 
-/// Reads only the brackets and separators. The library's own hook for this takes quadratic time on a list of objects.
+/// Counts brackets and separators, valid or not. The library's parser callback could check the limits too, but it takes
+/// quadratic time on a list of objects.
 Result<> check_size(std::string_view text) {
-  // Ordered objects insert in linear time, so their size is bounded as well as the depth.
+  // Adding a key to an ordered object takes linear time, so the number of keys needs a limit too.
   std::array<size_t, kMaxJsonDepth + 1> keys{};
   size_t depth = 0, values = 0;
-  bool in_string = false;
   for (size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"') in_string = !in_string;
-    if (in_string) {
-      if (letter == '\\') ++at;
-      continue;
-    }
-    const bool opens = letter == '[' || letter == '{';
-    if (letter == ':') ++keys[depth];
+    const char byte = text[at];
+    if (byte == '"') at = closing_quote(text, at);
+    const bool opens = byte == '[' || byte == '{';
+    if (byte == ':') ++keys[depth];
     if (opens) ++depth;
     if (depth > kMaxJsonDepth || keys[depth] > kMaxJsonKeys) {
       return fail(Code::too_large, fmt("The JSON nests deeper than {} levels or has an object of over {} keys.",
                                        kMaxJsonDepth, kMaxJsonKeys));
     }
-    if ((opens || letter == ',') && ++values > kMaxValues) {
+    if ((opens || byte == ',') && ++values > kMaxValues) {
       return fail(Code::too_large, fmt("The JSON has over {} values.", kMaxValues));
     }
-    if ((letter == ']' || letter == '}') && depth > 0) keys[depth--] = 0;
+    if ((byte == ']' || byte == '}') && depth > 0) keys[depth--] = 0;
   }
   return {};
+}
+
+std::string display_text(const Json& value) {
+  if (value.is_null()) return "";
+  if (value.is_string()) return value.get<std::string>();
+  if (!value.is_array()) return dump(value);
+  std::vector<std::string> items;
+  for (const Json& item : value) items.push_back(display_text(item));
+  return join(items, ", ");
 }
 
 }  // namespace
@@ -60,6 +66,19 @@ Result<Json> parse_json(std::string_view text) {
 
 std::string dump(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+const Json& member(const Json& object, std::string_view name) {
+  static const Json none;
+  const auto found = object.find(name);
+  return found == object.end() ? none : *found;
+}
+
+std::string text_of(const Json& object, std::string_view name) { return display_text(member(object, name)); }
+
+size_t count_of(const Json& object, std::string_view name) {
+  const Json& value = member(object, name);
+  return value.is_number_unsigned() ? value.get<size_t>() : 0;
 }
 
 }  // namespace memoor

@@ -1,11 +1,20 @@
 #pragma once
 
+#include <format>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace memoor {
+
+std::string format_arguments(std::string_view pattern, std::format_args arguments);
+
+/// `std::format`, compiled once. Calling that directly adds seconds to the build of every file that does.
+template <class... Args>
+std::string fmt(std::format_string<const Args&...> pattern, const Args&... arguments) {
+  return format_arguments(pattern.get(), std::make_format_args(arguments...));
+}
 
 constexpr std::string_view kByteOrderMark = "\uFEFF";
 
@@ -45,7 +54,7 @@ std::string join(std::span<const std::string_view> parts, std::string_view separ
 /// Someone's text for use inside a message: shortened, on one line and in quotes.
 std::string quote(std::string_view text);
 
-/// Roughly how many tokens a chat model makes of the text: one a CJK character, one for four ASCII bytes.
+/// Roughly how many tokens a chat model makes of the text: one per CJK character, one per four ASCII bytes.
 size_t estimate_tokens(std::string_view text);
 
 /// The longest start of the text that `estimate_tokens` puts at `tokens` or fewer.

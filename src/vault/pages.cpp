@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
+#include "git/work_tree.hpp"
 #include "record/layout.hpp"
 #include "record/request_file.hpp"
-#include "record/sync_copies.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
-#include "vault/work_tree.hpp"
+#include "vault/edit.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -32,7 +31,7 @@ std::vector<std::string> list_files(const Path& top, std::string_view start, Fil
   return files;
 }
 
-/// Not hidden, an editor's backup, or a word on what the folder is for.
+/// Leaves out hidden files, editors' backups and the folder's README.
 bool is_for_inbox(std::string_view path) {
   return !path.contains("/.") && !path.ends_with('~') && !ascii_lower(path).ends_with("/readme.md");
 }
@@ -49,7 +48,7 @@ bool has_pages(const Path& folder) {
   return false;
 }
 
-bool has_place(const Path& top, const Path& path) {
+bool exists_in_any_case(const Path& top, const Path& path) {
   Path here = top;
   for (const Path& name : path) {
     std::error_code error;
@@ -64,6 +63,18 @@ bool has_place(const Path& top, const Path& path) {
     here = std::move(found);
   }
   return true;
+}
+
+bool has_case_variant(const Path& top, std::string_view path) {
+  const std::string name(path.substr(0, path.find('/')));
+  return std::ranges::any_of(git::list_folder(top), [&](const Path& other) {
+    return other.filename() != name && ascii_lower(other.filename().string()) == ascii_lower(name);
+  });
+}
+
+bool holds_vault(const Path& folder) {
+  std::error_code ignored;
+  return exists(git::scratch_in(folder / ".git"), ignored) || exists(folder / kPolicyPath, ignored);
 }
 
 std::vector<std::string> list_inbox(const Path& top) {
@@ -82,12 +93,12 @@ Result<std::optional<std::string>> read_page(const Path& top, const std::string&
 bool is_skipped(const std::string& path, const Policy& policy, const git::Repository* git, const git::Id& head) {
   if (path.ends_with(".excalidraw.md") || is_editor_backup(path) || path.starts_with("node_modules/") ||
       path.contains("/node_modules/") ||
-      std::ranges::any_of(policy.ignore, [&](const std::string& folder) { return lies_in(path, folder); })) {
+      std::ranges::any_of(policy.ignore, [&](const std::string& folder) { return is_path_under(path, folder); })) {
     return true;
   }
   if (git == nullptr || !git->blob_at(head, path).value_or("").empty() || !git->ignores(path)) return false;
   return std::ranges::none_of(policy.folders, [&](const FolderRule& rule) {
-    if (rule.path.empty() || !lies_in(path, rule.path)) return false;
+    if (rule.path.empty() || !is_path_under(path, rule.path)) return false;
     // The rule's path as the disk spells it, which is how Git matches it.
     const auto parts = split(path, '/');
     const size_t depth = std::min(parts.size(), split(rule.path, '/').size());
@@ -96,10 +107,11 @@ bool is_skipped(const std::string& path, const Policy& policy, const git::Reposi
   });
 }
 
-std::string skipping_key(const Path& top, const Policy& policy, const git::Repository& git) {
-  return fmt("{} {} {} {} {} {}", state_of(top / ".gitignore").signature,
-             state_of(git.common_folder() / "info/exclude").signature, policy.adopted ? name_of(*policy.adopted) : "",
-             policy.commit_sensitive, policy.is_closed, join(policy.ignore, "\n"));
+std::string skip_rules_key(const Path& top, const Policy& policy, const git::Repository& git) {
+  return fmt("{} {} {} {} {} {}", git::state_of(top / ".gitignore").signature,
+             git::state_of(git.common_folder() / "info/exclude").signature,
+             policy.adopted ? name_of(*policy.adopted) : "", policy.commit_sensitive, policy.is_closed,
+             join(policy.ignore, "\n"));
 }
 
 }  // namespace memoor::vault

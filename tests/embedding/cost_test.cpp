@@ -1,10 +1,10 @@
-// Bounds the default model's memory and threads, and prints the figures of docs/models.md. Times are not asserted.
+// Bounds the default model's memory and threads, and prints the figures of docs/design/performance.md.
+// Times are not asserted.
 
 #include <thread>
 
 #include "embedding/embedder.hpp"
 #include "helpers/testing.hpp"
-#include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace memoor::embedding {
@@ -32,7 +32,7 @@ void measure(std::string_view what, size_t count, const std::function<void()>& w
 }
 
 TEST(Cost, OfTheDefaultModel) {
-  if (variable("MEMOOR_TEST_SANITIZED") || !exists(Path(kStatusFile))) GTEST_SKIP() << "cannot measure memory here";
+  if (get_env("MEMOOR_TEST_SANITIZED") || !exists(Path(kStatusFile))) GTEST_SKIP() << "cannot measure memory here";
   const int memory = megabytes("RssAnon");
   const int threads = status("Threads");
   const auto embedder = must(make_embedder({}));

@@ -21,7 +21,8 @@ class Index {
   void close() { engine.reset(); }
   void reopen(std::unique_ptr<embedding::Embedder> embedder = nullptr) {
     close();
-    const postgres::Options options{.url = variable("MEMOOR_TEST_POSTGRES").value_or(""), .state = folder.path()};
+    const postgres::Options options{.url = get_env("MEMOOR_TEST_POSTGRES").value_or(""),
+                                    .schema_file = folder / "postgres-schema"};
     engine = must(Engine::open(folder.path(), options, std::move(embedder)));
   }
 
@@ -40,12 +41,12 @@ class Index {
   void remove(Key key) { must(engine->apply({&key, 1}, {})); }
 
   Query query(std::string text) const { return {.text = std::move(text), .filter = filter}; }
-  Found search(const Query& asked) const {
-    Found found = must(engine->search(asked));
+  Results search(const Query& asked) const {
+    Results found = must(engine->search(asked));
     EXPECT_NE(found.health.detail.find("PostgreSQL failed"), 0) << found.health.detail;
     return found;
   }
-  Found search(std::string text) const { return search(query(std::move(text))); }
+  Results search(std::string text) const { return search(query(std::move(text))); }
   std::vector<Key> keys(const Query& asked) const {
     std::vector<Key> found;
     for (const Hit& hit : search(asked).hits) found.push_back(hit.key);

@@ -3,8 +3,7 @@
 #include <random>
 
 #include "search/fixture.hpp"
-#include "support/format.hpp"
-#include "support/sqlite.hpp"
+#include "sqlite/database.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {

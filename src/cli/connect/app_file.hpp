@@ -1,16 +1,34 @@
 #pragma once
 
-#include "cli/connect/syntax.hpp"
-#include "support/files.hpp"
+#include <vector>
+
+#include "platform/files.hpp"
+#include "support/json.hpp"
 
 namespace memoor::cli {
+
+/// The path to a value. In a list, a key is an index, and an index equal to the list's length appends.
+using Keys = std::vector<std::string>;
+
+/// Reads or sets one value in the text of a settings file, and leaves every other byte as it is.
+/// Both take UTF-8 with no byte order mark. An error's message is a clause, and quotes no value.
+struct Syntax {
+  /// Null if there is none.
+  Result<Json> (*find)(std::string_view text, const Keys& keys);
+  /// Gives the new text. Missing parents are created.
+  Result<std::string> (*set)(const std::string& text, const Keys& keys, const Json& value);
+};
+
+/// With comments and trailing commas, as editors allow them.
+extern const Syntax kJsonSyntax;
+extern const Syntax kTomlSyntax;
 
 /// Another program's settings file, changed in memory and then saved with a backup.
 class AppFile {
  public:
   /// A missing file is an empty one. A link is followed, and stays a link.
   static Result<AppFile> open(const Path& path, const Syntax& syntax);
-  /// One that is only ever printed.
+  /// An empty file that is only printed, never saved.
   explicit AppFile(const Syntax& syntax) : syntax_(&syntax) {}
 
   const std::string& text() const { return text_; }
@@ -19,8 +37,8 @@ class AppFile {
   /// Makes the file hold `value` there. An object keeps its other members.
   Result<> merge(Keys keys, const Json& value);
 
-  /// An error that names the file. `clause` says what is wrong with "it".
-  [[nodiscard]] std::unexpected<Error> fault(std::string_view clause) const;
+  /// An error that names the file. `clause` completes the sentence "... was left as it is, because ...".
+  [[nodiscard]] std::unexpected<Error> refuse(std::string_view clause) const;
 
   /// Fails if `save` would not be allowed.
   Result<> check_writable() const;
@@ -30,12 +48,10 @@ class AppFile {
   Result<std::string> save(Holds holds) const;
 
  private:
-  Result<Path> back_up() const;
-
   const Syntax* syntax_;
   Path path_;
   std::optional<std::string> original_;
-  std::string mark_, text_;
+  std::string byte_order_mark_, text_;
 };
 
 }  // namespace memoor::cli

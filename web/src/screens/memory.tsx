@@ -3,9 +3,9 @@ import { useState } from "preact/hooks";
 import { address, path, send } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import { useAction, useGet } from "../lib/load.ts";
-import { fieldName } from "../lib/names.ts";
+import { detailFields, fieldName } from "../lib/names.ts";
 import { memoryLink } from "../lib/route.ts";
-import type { Memory } from "../lib/types.ts";
+import type { Memory, Schemas } from "../lib/types.ts";
 import { Button, Footer } from "../parts/controls.tsx";
 import { Difference } from "../parts/difference.tsx";
 import { FieldChanges, fieldText, Marks, Place } from "../parts/fields.tsx";
@@ -56,15 +56,13 @@ function Tools({ memory }: { memory: Memory }) {
   );
 }
 
-const details = ["source", "client", "confidence", "importance", "privacy", "tags", "effective_at", "path"];
-
 function Details({ memory }: { memory: Memory }) {
   const { source_record: source } = memory;
   return (
     <Section title={t("Details", "详情")}>
       <div class="card">
         <Facts
-          facts={details.map((name) => [
+          facts={detailFields.map((name) => [
             fieldName(name),
             name === "source" && source ? (
               <a href={memoryLink(source.id)}>{source.id}</a>
@@ -79,7 +77,7 @@ function Details({ memory }: { memory: Memory }) {
 }
 
 function Timeline({ id }: { id: string }) {
-  const versions = useGet<{ versions: Memory[] }>(path`/v1/memory/${id}/history`).data?.versions;
+  const versions = useGet<Schemas["Versions"]>(path`/v1/memory/${id}/history`).data?.versions;
   const [shown, setShown] = useState(10);
   if (!versions) return null;
   return (

@@ -1,0 +1,101 @@
+#include "sync/branch.hpp"
+
+#include "git/ancestry.hpp"
+#include "support/text.hpp"
+#include "vault/merge.hpp"
+#include "vault/privacy.hpp"
+
+namespace memoor::sync {
+namespace {
+
+std::unexpected<Error> git_is_busy() {
+  return fail(Code::unavailable, "Git is in the middle of something in the vault, or has changed its branch.",
+              "Finish any merge or rebase, be on a branch, and see `memoor status` for a lock that was left behind.");
+}
+
+Result<> refuse_links(const git::Repository& git, const git::Id& base, const git::Id& theirs) {
+  const std::string link = TRY(git::changed_link(git, base, theirs));
+  if (link.empty()) return {};
+  return fail(Code::unavailable, fmt("The remote has changed {}, which is a link or a submodule.", quote(link)),
+              "Memoor writes neither. Look at it, and run `git pull` in the vault once.");
+}
+
+}  // namespace
+
+Result<Branch> Branch::open(vault::Vault& vault, Writer& writer, const access::Registry& registry,
+                            const HandEditCommitter& hand_edits) {
+  TRY(registry.refuse_if_paused());
+  if (!TRY(hand_edits.can_commit())) return git_is_busy();
+  git::Repository repository = TRY(git::Repository::open(vault.folder()));
+  std::string name = TRY(repository.head()).branch;
+  return Branch(vault, writer, registry, hand_edits, std::move(repository), std::move(name));
+}
+
+Result<> Branch::reopen() {
+  repository_ = TRY(git::Repository::open(vault_.folder()));
+  return {};
+}
+
+Result<git::Id> Branch::tip() const {
+  const git::Head head = TRY(vault_.store(vault::RepoId::vault).saved_head(repository_));
+  if (head.branch != name_) return git_is_busy();
+  return head.commit;
+}
+
+Result<bool> Branch::has(const git::Id& commit) const { return git::is_ancestor(repository_, commit, TRY(tip())); }
+
+Result<> Branch::move(const Rewrite& plan) {
+  return writer_.run([&](vault::Vault& vault) -> Result<> {
+    // A move must be alone in its commit group. If the writes before it fail, the writer runs each job again.
+    TRY(vault.publish());
+    vault::Store& store = vault.store(vault::RepoId::vault);
+    const auto go = [&]() -> Result<> {
+      TRY(registry_.refuse_if_paused());
+      TRY(store.settle());
+      TRY(store.begin());
+      if (TRY(store.repository()->head()).branch != name_) return git_is_busy();
+      const git::Id commit = TRY(plan(*store.repository(), store.tip()));
+      if (commit == store.tip()) return {};
+      TRY(store.stage_checkout(commit, [&](const std::string& path, const std::string& text) {
+        return privacy_problem(vault.view(), path, text).transform([](const auto& found) { return found.has_value(); });
+      }));
+      // This bypasses the catalog, which then reads the new files like those of another program.
+      TRY(store.publish(vault.recent_writes()));
+      return store.settle();
+    };
+    const Result<> moved = go();
+    TRY(vault.refresh(vault::Vault::Depth::signatures));
+    return moved;
+  });
+}
+
+Result<> Branch::rewrite_and_merge(const Rewrite& rewrite, const git::Id& theirs) {
+  size_t conflicts = 0;
+  TRY(move([&](git::Repository& git, const git::Id& tip) -> Result<git::Id> {
+    git::Id ours = TRY(rewrite(git, tip));
+    const git::Id base = TRY(git::merge_base(git, ours, theirs));
+    if (base == theirs) return ours;
+    TRY(refuse_links(git, base, theirs));
+    if (base == ours) return theirs;
+    const vault::MergeResult merged = TRY(vault::merge_trees(git, {base, ours, theirs}, *vault_.policy()));
+    conflicts = merged.conflicts;
+    return git.stage_commit(ours, merged.files, "Memoor", vault::plain_message("Merge another device's work"), theirs);
+  }));
+  conflicts_ += conflicts;
+  return {};
+}
+
+Result<> Branch::merge(const git::Id& theirs) {
+  if (theirs.empty() || TRY(has(theirs))) return {};
+  TRY(commit_hand_edits());
+  return rewrite_and_merge([](git::Repository&, const git::Id& tip) { return tip; }, theirs);
+}
+
+Result<> Branch::mark_as_merged(const git::Id& commit) {
+  return move([&](git::Repository& git, const git::Id& tip) -> Result<git::Id> {
+    if (TRY(git::is_ancestor(git, commit, tip))) return tip;
+    return git.stage_commit(tip, {}, "Memoor", vault::plain_message(git::kMarkerMergeSubject), commit);
+  });
+}
+
+}  // namespace memoor::sync

@@ -1,0 +1,1 @@
+memoor_part(tidy memoor_context memoor_review)
