@@ -11,23 +11,21 @@ namespace {
 
 constexpr size_t kSourceTokens = 200;
 
-/// Adds each of the named fields whose value is not the default.
-void add_if_set(Json& note, const Record& record, const std::vector<std::string_view>& names) {
+/// Adds the field unless its value is the default.
+void add_if_set(Json& note, const Record& record, const RecordField& field) {
   static const Record defaults;
-  for (const std::string_view name : names) {
-    const auto add = [&]<class T>(T Record::* field) {
-      const T& value = record.*field;
-      if (value == defaults.*field) return;
-      if constexpr (Named<T>) {
-        note[name] = name_of(value);
-      } else if constexpr (std::same_as<T, FieldChanges::Time>) {
-        note[name] = value.transform(format_timestamp).value_or("");
-      } else {
-        note[name] = value;
-      }
-    };
-    std::visit(add, find_record_field(name)->member);
-  }
+  const auto add = [&]<class T>(T Record::* member) {
+    const T& value = record.*member;
+    if (value == defaults.*member) return;
+    if constexpr (Named<T>) {
+      note[field.name] = name_of(value);
+    } else if constexpr (std::same_as<T, FieldChanges::Time>) {
+      note[field.name] = value.transform(format_timestamp).value_or("");
+    } else {
+      note[field.name] = value;
+    }
+  };
+  std::visit(add, field.member);
 }
 
 void add_facts(Json& note, const Memory& memory) {
@@ -39,9 +37,10 @@ void add_facts(Json& note, const Memory& memory) {
   note["revision"] = short_revision(memory.revision);
   note["domain"] = record.domain;
   note["scope"] = record.scope;
-  add_if_set(note, record,
-             {"client", "confidence", "privacy", "pinned", "updated_at", "effective_at", "expire_at", "supersedes",
-              "superseded_by"});
+  for (const char* name : {"client", "confidence", "privacy", "pinned", "updated_at", "effective_at", "expire_at",
+                           "supersedes", "superseded_by"}) {
+    add_if_set(note, record, *find_record_field(name));
+  }
   if (!memory.proposal.empty()) note["transaction_id"] = memory.proposal;
 }
 
@@ -99,8 +98,7 @@ Json whole_note(const Memory& memory, size_t offset, size_t tokens) {
   add_facts(metadata, memory);
   metadata["path"] = memory.path;
   for (const RecordField& field : kRecordFields) {
-    if (!field.has(field_flag::kNotInMetadata) && !metadata.contains(field.name))
-      add_if_set(metadata, record, {field.name});
+    if (!field.has(field_flag::kNotInMetadata) && !metadata.contains(field.name)) add_if_set(metadata, record, field);
   }
   if (memory.source_record) metadata["source_text"] = fenced_excerpt(memory.source_record->content, kSourceTokens);
   if (has_more) metadata["next_offset"] = start + text.size();

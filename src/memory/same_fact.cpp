@@ -64,8 +64,9 @@ bool same_time(const vault::StoredRecord& old, const Record& incoming, bool is_d
 }
 
 void add_list_items(Record& record, const Record& incoming) {
+  static const auto link_lists = record_members<ListMember>(field_flag::kLink);
   for (const auto list : record_members<ListMember>()) {
-    const bool holds_ids = std::ranges::contains(record_members<ListMember>(field_flag::kLink), list);
+    const bool holds_ids = std::ranges::contains(link_lists, list);
     for (const std::string& item : incoming.*list) {
       if (!std::ranges::contains(record.*list, item) && (!holds_ids || item != record.id))
         (record.*list).push_back(item);
