@@ -11,7 +11,6 @@ namespace memoor::rest {
 namespace {
 
 using namespace api::schema;
-using api::schema::or_null;
 
 Json nullable_text() { return or_null(text()); }
 Json texts() { return list(text()); }
