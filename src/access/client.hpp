@@ -27,6 +27,8 @@ struct Client {
   std::string default_scope;
   /// The most private level that it may see.
   Privacy privacy = Privacy::internal;
+  /// Whether its chats start with the profile. If not, it can still recall those records.
+  bool gets_profile = true;
 
   std::optional<Instant> expires_at;
   std::optional<Instant> created_at;

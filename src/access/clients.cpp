@@ -58,6 +58,7 @@ Result<Client> apply_limits(Client client, const ClientLimits& limits, Instant t
     client.privacy = client.is_owner() ? Privacy::no_upload : Privacy::internal;
   }
   if (limits.privacy) client.privacy = limits.privacy->value_or(client.privacy);
+  if (limits.profile) client.gets_profile = limits.profile->value_or(true);
   if (limits.user) client.user = trim(limits.user->value_or(""));
   if (limits.domains) client.domains = TRY(parse_each(limits.domains->value_or(NameList()), parse_domain));
   if (limits.scopes) client.scopes = TRY(parse_each(limits.scopes->value_or(NameList()), parse_scope));

@@ -22,6 +22,8 @@ struct ClientLimits {
   Change<Privacy> privacy;
   /// A span such as `30d`, or a date or time.
   Change<std::string> expires;
+  /// Lifting it turns the profile on.
+  Change<bool> profile;
 };
 
 struct NewClient {

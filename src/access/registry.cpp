@@ -1,6 +1,7 @@
 #include "access/registry.hpp"
 
 #include <charconv>
+#include <ranges>
 
 #include "support/crypto.hpp"
 #include "support/log.hpp"
@@ -9,8 +10,6 @@
 namespace memoor::access {
 namespace {
 
-constexpr int kFormat = 1;
-
 // Neither a scope nor a domain can hold a comma, so lists of them are joined with one.
 constexpr const char* kClientsSchema = R"(
   CREATE TABLE IF NOT EXISTS clients (name TEXT PRIMARY KEY, role TEXT, user TEXT, domains TEXT, scopes TEXT,
@@ -18,6 +17,10 @@ constexpr const char* kClientsSchema = R"(
   CREATE TABLE IF NOT EXISTS tokens (hash TEXT PRIMARY KEY, client TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS switches (name TEXT PRIMARY KEY, value INTEGER);
   PRAGMA user_version = 1)";
+
+/// Each brings the database from the format of its index to the next.
+constexpr std::array kClientsMigrations = {
+    kClientsSchema, "ALTER TABLE clients ADD COLUMN profile INTEGER NOT NULL DEFAULT 1; PRAGMA user_version = 2"};
 
 std::vector<std::string> split_list(std::string_view joined) {
   if (joined.empty()) return {};
@@ -33,6 +36,7 @@ Client read_client(const sql::Row& row) {
           .scopes = split_list(row.view(4)),
           .default_scope = row.text(5),
           .privacy = parse_name<Privacy>(row.view(6)).value_or(Privacy::open),
+          .gets_profile = row.integer(11) != 0,
           .expires_at = row.instant(7),
           .created_at = row.instant(8),
           .last_used_at = row.instant(9),
@@ -61,10 +65,12 @@ Result<std::unique_ptr<Registry>> Registry::open(const Path& file) {
   auto registry = std::make_unique<Registry>();
   sql::Database database = TRY(sql::Database::open(file, sql::Durability::full));
   const int64_t format = TRY(database.integer("PRAGMA user_version"));
-  if (format > kFormat) {
+  if (format > std::ssize(kClientsMigrations)) {
     return fail(Code::storage_failed, fmt("{} was written by a newer Memoor.", file.string()), "Upgrade Memoor.");
   }
-  if (format < kFormat) TRY(database.transact([&] { return database.script(kClientsSchema); }));
+  for (const char* migration : kClientsMigrations | std::views::drop(std::max<int64_t>(format, 0))) {
+    TRY(database.transact([&] { return database.script(migration); }));
+  }
   registry->paused_ = TRY(database.integer("SELECT value FROM switches WHERE name = 'paused'")) != 0;
   const Lock lock(registry->mutex_);
   registry->database_ = std::move(database);
@@ -171,10 +177,10 @@ Result<> Registry::set_paused(bool paused) {
 }
 
 Result<> Registry::save(const Client& client) {
-  return database_.run("REPLACE INTO clients VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+  return database_.run("REPLACE INTO clients VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                        {client.name, name_of(client.role), client.user, join(client.domains, ","),
                         join(client.scopes, ","), client.default_scope, name_of(client.privacy), client.expires_at,
-                        client.created_at, client.last_used_at, client.revoked_at});
+                        client.created_at, client.last_used_at, client.revoked_at, client.gets_profile});
 }
 
 }  // namespace memoor::access

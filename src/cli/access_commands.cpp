@@ -13,6 +13,7 @@ std::string limits_of(const Json& client) {
   for (const std::string_view name : {"user", "domains", "scopes", "default_scope", "expires_at"}) {
     if (const std::string value = cell(client, name); !value.empty()) limits.push_back(fmt("{} {}", name, value));
   }
+  if (member(client, "profile") == false) limits.emplace_back("no profile");
   return join_dots(limits);
 }
 
@@ -111,6 +112,7 @@ std::vector<Option> limit_options() {
 std::vector<Command> access_commands() {
   std::vector<Option> rights = {
       {"--role", "ROLE", "read, propose (a new client's default), add, write or owner", "role"},
+      {"--profile", "on|off", "Whether its chats start with the profile; on by default", "profile"},
   };
   rights.append_range(limit_options());
   return {

@@ -108,6 +108,7 @@ Command connect_command();
 std::vector<Command> serve_commands();
 std::vector<Command> mcp_commands();
 std::vector<Command> read_commands();
+std::vector<Command> profile_commands();
 std::vector<Command> write_commands();
 std::vector<Command> privacy_commands();
 std::vector<Command> review_commands();

@@ -126,7 +126,7 @@ std::vector<Command> all_commands() {
     }
   };
   add("Start", {{init_command()}, serve_commands(), service_commands(), mcp_commands()});
-  add("Read", {read_commands()});
+  add("Read", {read_commands(), profile_commands()});
   add("Write", {write_commands(), privacy_commands()});
   add("Review", {review_commands()});
   add("Import and export", {transfer_commands()});

@@ -209,7 +209,7 @@ std::vector<Command> read_commands() {
                    "memoor search deadline --as-of 2026-09-01 --json",
        .run = search},
       {.name = "context",
-       .summary = "Print pinned preferences and this project's notes, for a model",
+       .summary = "Print the profile and this project's notes, for a model",
        .operands = {"[QUESTION...]"},
        .options = {{"--scope", "SCOPE", "By default, the project of this Git checkout", "scope"},
                    {"--domains", "NAME,...", "Give these domains in place of the project's notes", "domains"},

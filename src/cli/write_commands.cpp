@@ -131,7 +131,7 @@ std::vector<Command> write_commands() {
                    {"--tags", "TAG,...", "Tags to find it by", "tags"},
                    {"--aliases", "NAME,...", "Other names to find it by", "aliases"},
                    {"--importance", "0..1", "Its weight in search (0.5)", "importance"},
-                   {"--pinned", "", "Never expire, merge or replace it automatically", "pinned"},
+                   {"--pinned", "", "Put it in the profile, and never expire or replace it automatically", "pinned"},
                    {"--privacy", "LEVEL", "public, internal (the default), sensitive or no-upload", "privacy"},
                    {"--confidence", "LEVEL", "inferred, stated (the default) or verified", "confidence"},
                    {"--status", "STATUS", "current (the default), proposed, unverified or executed", "status"},

@@ -4,6 +4,7 @@
 
 namespace memoor {
 class Graph;
+class Profile;
 class Reads;
 class Recaller;
 class Writes;
@@ -23,6 +24,7 @@ struct Parts {
   const Recaller& recaller;
   const Graph& graph;
   const Writes& writes;
+  const Profile& profile;
 };
 
 /// MCP over Streamable HTTP, with no sessions or streams.

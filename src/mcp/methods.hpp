@@ -29,8 +29,11 @@ Answer list_tools(const Context& context, const Json& params);
 /// If the tool fails, the result has `isError` set, and its text tells the model what to call next.
 Answer call_tool(const Context& context, const Json& params);
 
-/// The vault's two guides and its newest records. Clients read every page of this list when they connect, so it has
-/// only one page. The template reaches the other records.
+/// The `profile` tool's result, which the resource of that name has too.
+Result<Json> run_profile(const Context& context, const Json& request);
+
+/// The profile, the vault's two guides and its newest records. Clients read every page of this list when they connect,
+/// so it has only one page. The template reaches the other records.
 Answer list_resources(const Context& context, const Json& params);
 Answer list_templates(const Context& context, const Json& params);
 Answer read_resource(const Context& context, const Json& params);

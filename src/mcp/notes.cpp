@@ -70,8 +70,13 @@ void set_text(Json& note, std::string text, size_t tokens) {
   if (is_cut) note["truncated"] = true;
 }
 
+void set_title(Json& note, std::string_view title, std::string_view text) {
+  if (!needed_title(title, text).empty()) note["title"] = title;
+}
+
 Json brief_note(const Memory& memory, size_t tokens) {
   Json note = {{"id", memory.record.id}};
+  set_title(note, memory.record.title, memory.record.content);
   set_text(note, memory.record.content, tokens);
   if (memory.truncated) note["truncated"] = true;
   add_facts(note, memory);

@@ -19,6 +19,9 @@ std::string fenced_excerpt(std::string text, size_t tokens);
 /// Sets the note's `text` to such an excerpt, and sets `truncated` if the text was cut.
 void set_text(Json& note, std::string text, size_t tokens);
 
+/// Sets the note's `title`, unless there is none or it only repeats the text.
+void set_title(Json& note, std::string_view title, std::string_view text);
+
 /// `{id, text, date, source, status, revision, domain, scope}`, and some other fields if they are not the default.
 Json brief_note(const Memory& memory, size_t tokens);
 

@@ -1,4 +1,4 @@
-// The guides and records that a person can attach to a chat.
+// The profile, guides and records that a person can attach to a chat.
 
 #include "http/message.hpp"
 #include "mcp/methods.hpp"
@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kListedRecords = 100;
 constexpr size_t kPreviewTokens = 25;
+constexpr std::string_view kProfileUri = "memoor://profile";
 constexpr std::string_view kMarkdown = "text/markdown";
 constexpr std::string_view kJson = "application/json";
 
@@ -41,6 +42,7 @@ Result<Json> read(const Context& context, std::string_view uri) {
   if (const auto* guide = std::ranges::find(kGuides, uri, &Guide::uri); guide != kGuides.end()) {
     return contents(uri, kMarkdown, TRY(context.reads.root_page(context.caller, guide->path)));
   }
+  if (uri == kProfileUri) return contents(uri, kJson, dump(TRY(run_profile(context, Json::object()))));
   if (!uri.starts_with(kRecordUri)) {
     return fail(Code::not_found, fmt("There is no resource {}.", quote(uri)), "`resources/list` lists them.");
   }
@@ -54,16 +56,20 @@ Result<Json> read(const Context& context, std::string_view uri) {
 Answer list_resources(const Context& context, const Json&) {
   Json result;
   Json& resources = result["resources"];
+  if (context.caller.gets_profile) {
+    resources.push_back(describe_resource("uri", kProfileUri, "profile",
+                                          "Who the user is, their hard limits, and how they want answers", kJson));
+  }
   for (const Guide& guide : kGuides)
     resources.push_back(describe_resource("uri", guide.uri(), guide.path, guide.description, kMarkdown));
 
   const auto listing = context.reads.list(context.caller, {.page = {.limit = kListedRecords}});
-  // A client may give up on a server whose list fails, so during the first scan only the guides are listed.
+  // A client may give up on a server whose list fails, so during the first scan no records are listed.
   if (!listing && listing.error().code == Code::unavailable) return result;
   for (const Memory& memory : TRY(listing).items) {
     const Record& record = memory.record;
     resources.push_back(describe_resource("uri", record_uri(record.id), record.id,
-                                          fenced_excerpt(record.content, kPreviewTokens), kJson));
+                                          fenced_excerpt(titled_text(record), kPreviewTokens), kJson));
   }
   return result;
 }

@@ -42,6 +42,7 @@ Result<std::string> read_id(Fields& fields) {
 
 Json related_note(const Related& related) {
   Json note = {{"id", related.id}};
+  set_title(note, related.title, related.content);
   set_text(note, related.content, kRelatedTokens);
   note["revision"] = short_revision(related.revision);
   if (related.conflict) note["conflict"] = true;
@@ -64,6 +65,7 @@ Json link_note(const Neighbourhood& around, const Neighbourhood::Edge& edge) {
   const std::string& id = is_outward ? edge.to : edge.from;
   const Record& other = std::ranges::find(around.nodes, id, [](const auto& node) { return node.record.id; })->record;
   Json note = {{"relation", (is_outward ? kOutward : kInward).at(static_cast<size_t>(edge.relation))}, {"id", id}};
+  set_title(note, other.title, other.content);
   set_text(note, other.content, kRelatedTokens);
   note["status"] = name_of(other.status);
   if (edge.changed) note["changed"] = true;
@@ -245,7 +247,12 @@ constexpr auto kSearch = std::to_array<Parameter>({
     {"cross_scope", Type::boolean, "Also search the other projects."},
 });
 
-constexpr Parameter kId{"id", Type::string, "The record's `id`, from `search`.", Need::required};
+constexpr auto kProfile = std::to_array<Parameter>({
+    {"scope", Type::string, "`project:<name>`, to add that project's conventions. Usually left out."},
+});
+
+constexpr Parameter kId{"id", Type::string, "The record's `id`, from `search` or the start of a note's line.",
+                        Need::required};
 constexpr std::array kHistory = {kId};
 constexpr auto kFetch = std::to_array<Parameter>({
     kId,
@@ -327,6 +334,11 @@ struct Tool {
 };
 
 const auto kTools = std::to_array<Tool>({
+    {"profile", "Read the user's profile",
+     "Call this once at the start of every conversation, before your first answer, unless you already have notes under "
+     "\"User profile\". Gives who the user is, their hard limits such as allergies, how they want answers, and the "
+     "project's conventions.",
+     kProfile, run_profile},
     {"search", "Search memory",
      "Search the user's long-term memory by meaning and keyword. Call it before answering anything that may depend on "
      "their preferences, projects, people or past decisions, and before saving. Gives past notes, best first, each "
@@ -354,6 +366,7 @@ const auto kTools = std::to_array<Tool>({
 });
 
 bool is_offered(const Tool& tool, const access::Client& caller) {
+  if (tool.run == run_profile) return caller.gets_profile;
   return tool.effect == Effect::reads || caller.role >= access::Role::propose;
 }
 

@@ -70,6 +70,7 @@ struct Related {
   std::string revision;
   /// Whether it seems to contradict the new record.
   bool conflict = false;
+  std::string title;
 };
 
 /// A record on each side of a change. Only an owner is shown it, since it holds more than the diff.

@@ -90,7 +90,9 @@ Record with_repeat(Record old, const Record& incoming, const FieldChanges& reque
     old.client = incoming.client;
   }
   if (incoming.status == Status::executed) old.status = incoming.status;
-  old.pinned = old.pinned || incoming.pinned;
+  if (incoming.in_profile != defaults.in_profile) old.in_profile = incoming.in_profile;
+  old.pinned = incoming.pinned || (old.pinned && incoming.in_profile != InProfile::never);
+  if (incoming.pinned && old.in_profile == InProfile::never) old.in_profile = defaults.in_profile;
   if (old.expires() && incoming.expires().value_or(Instant::max()) > *old.expires()) old.expire_at = incoming.expire_at;
   add_list_items(old, incoming);
   return old;

@@ -30,7 +30,8 @@ Result<std::vector<Related>> related_for(vault::View& view, const access::Client
     const std::string content = disclose(caller, other->record.content);
     related.push_back(
         {id, content, similarity, TRY(view.history().provenance(*other)).revision,
-         edit && edit->after && compare_wording(content, edit->after->record.content) == WordingMatch::clash});
+         edit && edit->after && compare_wording(content, edit->after->record.content) == WordingMatch::clash,
+         disclose(caller, other->record.title)});
   }
   return related;
 }

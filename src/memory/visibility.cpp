@@ -1,6 +1,7 @@
 #include "memory/visibility.hpp"
 
 #include "memory/disclosure.hpp"
+#include "record/handle.hpp"
 #include "record/layout.hpp"
 #include "support/text.hpp"
 
@@ -28,6 +29,17 @@ Result<std::optional<vault::StoredRecord>> find_visible(vault::View& view, const
     if (may_see(caller, proposed)) return std::move(proposed);
   }
   return std::nullopt;
+}
+
+Result<std::string> resolve_handle(vault::View& view, const access::Client& caller, std::string_view id) {
+  if (!is_handle(id) || TRY(find_visible(view, caller, id))) return std::string(id);
+  std::vector<std::string> ids;
+  for (std::string& candidate : TRY(view.ids_with_handle(id))) {
+    if (TRY(find_visible(view, caller, candidate))) ids.push_back(std::move(candidate));
+  }
+  if (ids.size() <= 1) return ids.empty() ? std::string(id) : ids.front();
+  return fail(Code::invalid_request, fmt("The handle {} fits several records: {}.", quote(id), join(ids, ", ")),
+              "Give the whole id of the one that is meant.");
 }
 
 vault::Selection selection_for(const access::Client& caller, Instant time) {

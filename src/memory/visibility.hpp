@@ -22,6 +22,10 @@ Result<std::optional<vault::StoredRecord>> if_visible(vault::View& view, const a
 Result<std::optional<vault::StoredRecord>> find_visible(vault::View& view, const access::Client& caller,
                                                         std::string_view id);
 
+/// The whole id of the record that the caller may see and that has this handle. Any other text comes back unchanged, as
+/// does the id of a visible record. Fails, naming the records, if several have the handle.
+Result<std::string> resolve_handle(vault::View& view, const access::Client& caller, std::string_view id);
+
 /// A selection of all that the caller may see.
 vault::Selection selection_for(const access::Client& caller, Instant time);
 

@@ -195,7 +195,8 @@ Result<PurgeReport> Purger::purge_record(const access::Client& caller, std::stri
                                          const PurgeRequest& request) const {
   // An empty id must not pass for an order to purge files.
   if (id.empty()) return no_such_record(id);
-  return handle(caller, {std::string(id), request.quotes, request.history, request.history}, request);
+  std::string whole_id = TRY(resolve_handle(*TRY(reader_.scanned_snapshot()), caller, id));
+  return handle(caller, {std::move(whole_id), request.quotes, request.history, request.history}, request);
 }
 
 Result<PurgeReport> Purger::purge_files(const access::Client& caller, const PurgeRequest& request) const {

@@ -157,6 +157,10 @@ Result<FieldChanges> read_field_changes(Fields& fields, const Json& object, Null
   if (changes.ttl && changes.expire_at.value_or(std::nullopt)) {
     return fail(Code::invalid_request, "`ttl` and `expire_at` both say when the record expires.", "Give only one.");
   }
+  if (changes.pinned == true && changes.in_profile == InProfile::never) {
+    return fail(Code::invalid_request, "A pinned record is in the profile, so `in_profile` cannot be `never`.",
+                "Give only one of them.");
+  }
   return changes;
 }
 
@@ -167,6 +171,9 @@ void apply_fields(const FieldChanges& changes, Record& record, Instant time) {
     };
     std::visit(apply, *field.change);
   }
+  // A pinned record is in the profile, so each of these choices undoes the other.
+  if (changes.in_profile == InProfile::never) record.pinned = false;
+  if (changes.pinned == true && record.in_profile == InProfile::never) record.in_profile = InProfile::automatic;
 }
 
 }  // namespace memoor

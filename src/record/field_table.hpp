@@ -44,10 +44,12 @@ struct RecordField {
 
   std::string_view name;
   /// A `double` is a number from 0 to 1.
-  MemberOf<std::string, FieldChanges::List, FieldChanges::Time, Status, Confidence, Privacy, Kind, double, bool> member;
+  MemberOf<std::string, FieldChanges::List, FieldChanges::Time, Status, Confidence, Privacy, Kind, InProfile, double,
+           bool>
+      member;
   /// Where a request's value goes. Left out if callers cannot set the field through `FieldChanges`.
-  std::optional<ChangeOf<std::string, FieldChanges::List, FieldChanges::Time, Status, Confidence, Privacy, Kind, double,
-                         bool, Timestamp, std::chrono::seconds>>
+  std::optional<ChangeOf<std::string, FieldChanges::List, FieldChanges::Time, Status, Confidence, Privacy, Kind,
+                         InProfile, double, bool, Timestamp, std::chrono::seconds>>
       change;
   unsigned flags = 0;
   /// The limit on a request's text, or on each item of its list.
@@ -99,8 +101,10 @@ inline constexpr auto kRecordFields = [] {
       {.name = "importance", .member = &Record::importance, .change = &FieldChanges::importance,
        .description = "Weights its rank; by default 0.5.", .mcp_description = "From 0 to 1. The default is 0.5."},
       {.name = "pinned", .member = &Record::pinned, .change = &FieldChanges::pinned,
-       .description = "Nothing automatic expires, merges or replaces a pinned record.",
+       .description = "A pinned record is in the profile, and nothing automatic expires, merges or replaces it.",
        .mcp_description = "Only if the user wants it in every conversation. Needs their approval."},
+      {.name = "in_profile", .member = &Record::in_profile, .change = &FieldChanges::in_profile,
+       .description = "Whether every chat starts with it. `auto` leaves that to Memoor, and `never` also unpins it."},
       {.name = "updated_at", .member = &Record::updated_at, .change = &FieldChanges::updated_at, .flags = kProvenance},
       {.name = "effective_at", .member = &Record::effective_at, .change = &FieldChanges::effective_at,
        .description = "When the fact began to hold, if not when it was recorded."},

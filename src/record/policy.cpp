@@ -82,13 +82,18 @@ bool touches(const ReviewSubject& subject, std::string_view folder) {
 std::string_view review_rule_reason(ReviewRule rule, const Record* before, const Record* after) {
   const auto is_sensitive = [](const Record* record) { return record && record->privacy >= Privacy::sensitive; };
   const auto is_pinned = [](const Record* record) { return record && record->pinned; };
+  const auto choice = [](const Record* record) { return record ? record->in_profile : InProfile::automatic; };
   const auto is_verified = [](const Record* record) { return record && record->confidence == Confidence::verified; };
   switch (rule) {
     case ReviewRule::all: return "every write needs approval";
     case ReviewRule::sensitive:
       return is_sensitive(before) || is_sensitive(after) ? "it concerns a sensitive record" : "";
-    case ReviewRule::pinning: return is_pinned(after) && !is_pinned(before) ? "it pins a record" : "";
-    case ReviewRule::pinned: return is_pinned(before) ? "it changes a pinned record" : "";
+    case ReviewRule::pinning:
+      if (is_pinned(after) && !is_pinned(before)) return "it pins a record";
+      return after && choice(after) != choice(before) ? "it changes what the profile holds" : "";
+    case ReviewRule::pinned:
+      if (is_pinned(before)) return "it changes a pinned record";
+      return choice(before) == InProfile::always ? "it changes a record that the owner put in the profile" : "";
     case ReviewRule::verified:
       if (!is_verified(after)) return "";
       if (!is_verified(before)) return "it marks a record as verified";

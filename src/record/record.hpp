@@ -30,6 +30,11 @@ enum class Kind : uint8_t { fact, preference };
 inline constexpr std::array<std::string_view, 2> kKindNames = {"fact", "preference"};
 constexpr const auto& names_of(Kind) { return kKindNames; }
 
+/// The owner's choice of whether a record is in the profile. A pinned record is in it, whatever this says.
+enum class InProfile : uint8_t { automatic, always, never };
+inline constexpr std::array<std::string_view, 3> kInProfileNames = {"auto", "always", "never"};
+constexpr const auto& names_of(InProfile) { return kInProfileNames; }
+
 inline constexpr std::string_view kDefaultUser = "local-user";
 inline constexpr std::string_view kGlobalScope = "global";
 inline constexpr std::string_view kUserScope = "user";
@@ -53,6 +58,7 @@ struct Record {
   Kind kind = Kind::fact;
   double importance = 0.5;
   bool pinned = false;
+  InProfile in_profile = InProfile::automatic;
 
   std::optional<Timestamp> recorded_at;
   std::optional<Timestamp> updated_at;
@@ -99,6 +105,7 @@ struct FieldChanges {
   std::optional<Kind> kind;
   std::optional<double> importance;
   std::optional<bool> pinned;
+  std::optional<InProfile> in_profile;
   /// A request cannot clear these two.
   std::optional<Timestamp> recorded_at, updated_at;
   std::optional<Time> effective_at, expire_at, session_at;

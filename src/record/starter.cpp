@@ -82,8 +82,8 @@ constexpr std::string_view kPolicy = R"(---
 
 # What waits for the owner's approval: folders, written with a slash, and any of these rules.
 #   sensitive  a sensitive or no-upload record, or lowering a record's privacy
-#   pinning    pinning a record
-#   pinned     changing a pinned record
+#   pinning    pinning a record, or taking one into or out of the profile
+#   pinned     changing a record that is pinned, or was taken into the profile
 #   verified   marking a record as verified
 #   all        every write
 review: [sensitive, decisions/, pinning, pinned, verified]

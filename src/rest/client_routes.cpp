@@ -19,6 +19,7 @@ static Json to_json(const Client& client) {
           {"scopes", client.scopes},
           {"default_scope", or_null(client.default_scope)},
           {"privacy", name_of(client.privacy)},
+          {"profile", client.gets_profile},
           {"expires_at", time_or_null(client.expires_at)},
           {"created_at", time_or_null(client.created_at)},
           {"last_used_at", time_or_null(client.last_used_at)},
@@ -58,6 +59,7 @@ access::ClientLimits read_client_limits(Fields& fields, const Json& body) {
   set(limits.scopes, "scopes", fields.list("scopes"));
   set(limits.default_scope, "default_scope", fields.text("default_scope"));
   set(limits.privacy, "privacy", fields.choice<Privacy>("privacy"));
+  set(limits.profile, "profile", fields.flag("profile"));
   std::optional<std::string> expires;
   if (const Json* value = fields.json("expires"))
     expires = value->is_string() ? value->get<std::string>() : dump(*value);

@@ -15,6 +15,7 @@ class Decisions;
 class Graph;
 class Importer;
 class Inbox;
+class Profile;
 class Purger;
 class Repair;
 class StatusReporter;
@@ -44,6 +45,7 @@ void add_context_routes(RouteList& list, const ContextPacker& packer);
 void add_oauth_routes(RouteList& list, access::OAuthConsent& consent, const access::OAuthTokens& tokens,
                       const api::Site& site);
 void add_consent_routes(RouteList& list, access::OAuthConsent& consent, const api::Site& site);
+void add_profile_routes(RouteList& list, const Profile& profile);
 void add_purge_routes(RouteList& list, const Purger& purger);
 void add_read_routes(RouteList& list, const Reads& reads, const Recaller& recaller, const Graph& graph);
 void add_repair_routes(RouteList& list, const Repair& repair);
@@ -63,6 +65,7 @@ void add_write_routes(RouteList& list, const Writes& writes, const BulkWrites& b
 Json schemas();
 void add_closed_notes_schemas(Json& all);
 void add_consent_schemas(Json& all);
+void add_profile_schemas(Json& all);
 void add_purge_schemas(Json& all);
 void add_repair_schemas(Json& all);
 void add_sign_in_schemas(Json& all);

@@ -206,7 +206,7 @@ void add_memories(Json& all) {
                         {{"index_detail", nullable_text(), "Unless the index is fresh, why not."}});
   all["ContextPack"] = reply({{"revision", text()},
                               {"scope", nullable_text()},
-                              {"text", text(), "Pinned preferences and the notes asked for, fenced as past notes."},
+                              {"text", text(), "The profile and the notes asked for, fenced as past notes."},
                               {"tokens", count(), "An estimate for `text`."},
                               {"memories", list(named("Memory")), "Those in `text`, in its order."},
                               {"omitted", count(), "How many more were considered and did not fit."},
@@ -291,12 +291,14 @@ void add_receipts(Json& all) {
 
 void add_client_schemas(Json& all) {
   const Properties name = {{"name", text()}};
-  const Properties limits = {{"role", choice(access::kRoleNames), "By default `propose`."},
-                             {"user", nullable_text(), "The one user whose records it may use."},
-                             {"domains", or_null(texts()), "None means any."},
-                             {"scopes", or_null(texts()), "None means any."},
-                             {"default_scope", nullable_text(), "The scope of a request that names none."},
-                             {"privacy", or_null(choice(kPrivacyNames)), "Its ceiling; by default `internal`."}};
+  const Properties limits = {
+      {"role", choice(access::kRoleNames), "By default `propose`."},
+      {"user", nullable_text(), "The one user whose records it may use."},
+      {"domains", or_null(texts()), "None means any."},
+      {"scopes", or_null(texts()), "None means any."},
+      {"default_scope", nullable_text(), "The scope of a request that names none."},
+      {"privacy", or_null(choice(kPrivacyNames)), "Its ceiling; by default `internal`."},
+      {"profile", or_null(flag()), "Whether its chats start with the profile; by default they do."}};
   const Properties expires = {{"expires", or_null(text()), "A span such as `30d`, or a date or time."}};
   const Properties client =
       name + limits +
@@ -309,11 +311,12 @@ void add_client_schemas(Json& all) {
   all["NewClient"] = request(name + limits + expires, {"name"});
   all["ClientLimits"] = request(limits + expires);
   all["ClientLimits"]["description"] = "Null lifts a limit.";
-  // Only a request can have null for `privacy`.
-  const Properties ceiling = {{"privacy", choice(kPrivacyNames), "Its ceiling."}};
-  all["Client"] = reply(client, ceiling);
+  // Only a request can have null for these.
+  const Properties never_null = {{"privacy", choice(kPrivacyNames), "Its ceiling."},
+                                 {"profile", flag(), "Whether its chats start with the profile."}};
+  all["Client"] = reply(client, never_null);
   all["Clients"] = reply({{"clients", list(named("Client"))}});
-  all["Grant"] = reply(client + Properties{{"token", text(), "Shown only this once."}}, ceiling);
+  all["Grant"] = reply(client + Properties{{"token", text(), "Shown only this once."}}, never_null);
 }
 
 void add_reports(Json& all) {
@@ -359,6 +362,7 @@ Json schemas() {
   add_tidying_requests(all);
   add_memories(all);
   add_graph(all);
+  add_profile_schemas(all);
   add_tidy_schemas(all);
   add_receipts(all);
   add_transfer_schemas(all);

@@ -27,6 +27,7 @@ api::Routes rest_routes(Service& service, const api::Site& site, const api::Metr
   rest::RouteList list;
   add_read_routes(list, service.reads, service.recaller, service.graph);
   add_context_routes(list, service.context_packer);
+  add_profile_routes(list, service.profile);
   add_write_routes(list, service.writes, service.bulk_writes);
   add_transaction_routes(list, service.transaction_log, service.decisions, service.inbox);
   add_conflict_routes(list, service.conflicts);
@@ -56,7 +57,7 @@ class HttpServer final : public Server {
     routes_.push_back(api::openapi_route(routes_, options.listen.public_url, rest::schemas));
     routes_.append_range(gateway::routes(service.chat_memory, options.gateway));
     routes_.append_range(web::routes());
-    routes_.push_back(mcp::route({service.reads, service.recaller, service.graph, service.writes}));
+    routes_.push_back(mcp::route({service.reads, service.recaller, service.graph, service.writes, service.profile}));
     if (options.on_yield) routes_.push_back(yield_route(options.on_yield));
     dispatcher_.emplace(gate_, site_, metrics_, routes_, options.listen.rate_limit);
   }

@@ -84,10 +84,12 @@ class Service : public Stores {
   StatusReporter status{*reader, *engine, *registry, [this](bool for_owner) { return damage.problems(for_owner); },
                         [this] { return inbox_problems(); }};
 
-  ContextPacker context_packer{*reader, reads, recaller};
+  Profile profile{*reader, *engine};
+  ContextPacker context_packer{*reader, reads, recaller, profile};
   ReplayStore replays{options.home.replay_db()};
   tidy::TranscriptQueue transcripts{options.chat, WallClock::system()};
-  ChatMemory chat_memory{*reader, recaller, writes, replays, {options.embedding.model == "none", &transcripts}};
+  ChatMemory chat_memory{*reader, recaller, profile,
+                         writes,  replays,  {options.embedding.model == "none", &transcripts}};
 
   /// Keeps a purge, a sync, a repair and packing from running at the same time.
   RecursiveMutex history_mutex;

@@ -49,11 +49,10 @@ std::optional<std::string> decode_base64(std::string_view text) {
 }
 
 std::string random_name(size_t length) {
-  constexpr std::string_view kAlphabet = "0123456789abcdefghjkmnpqrstvwxyz";
   std::string name(length, '\0');
   // Going on without randomness would hand out guessable tokens.
   if (RAND_bytes(reinterpret_cast<unsigned char*>(name.data()), static_cast<int>(length)) != 1) std::abort();
-  for (char& letter : name) letter = kAlphabet[letter & 31];
+  for (char& letter : name) letter = kRandomNameAlphabet[letter & 31];
   return name;
 }
 

@@ -9,6 +9,9 @@ struct evp_md_ctx_st;
 
 namespace memoor {
 
+/// The letters of a `random_name`.
+inline constexpr std::string_view kRandomNameAlphabet = "0123456789abcdefghjkmnpqrstvwxyz";
+
 /// SHA-256 of input that comes in pieces.
 class Sha256 {
  public:

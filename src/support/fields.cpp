@@ -57,8 +57,8 @@ std::optional<bool> Fields::flag(std::string_view name) {
   const Json* value = json(name);
   if (value == nullptr) return std::nullopt;
   const std::string word = value->is_string() ? ascii_lower(value->get_ref<const std::string&>()) : dump(*value);
-  if (word == "true" || word == "1") return true;
-  if (word == "false" || word == "0") return false;
+  if (word == "true" || word == "1" || word == "on") return true;
+  if (word == "false" || word == "0" || word == "off") return false;
   reject(name, "true or false");
   return std::nullopt;
 }

@@ -119,9 +119,10 @@ std::string fragment_group(const vault::View& view, const StoredRecord& stored) 
   const Record& record = stored.record;
   const bool is_short =
       record.content.size() <= kMaxFragmentBytes && !record.content.contains('\n') && record.title.empty();
-  const bool stands_alone = record.pinned || record.expire_at || record.starts() > view.now() || stored.version.plain ||
-                            record.source == kSource || record.domain == kSessionsDomain ||
-                            record.domain == "sources" || record.domain == "decisions";
+  const bool stands_alone = record.pinned || record.in_profile != InProfile::automatic || record.expire_at ||
+                            record.starts() > view.now() || stored.version.plain || record.source == kSource ||
+                            record.domain == kSessionsDomain || record.domain == "sources" ||
+                            record.domain == "decisions";
   const bool can_be_linked = record.id.find_first_of("[]#|\\`") == record.id.npos;
   if (record.status != Status::current || !is_short || stands_alone || !can_be_linked || !is_changeable(view, stored)) {
     return "";

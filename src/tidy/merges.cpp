@@ -113,15 +113,17 @@ MaybeDetection detect_duplicates(vault::View& view, Records records, Instant tim
   std::vector<StoredRecord> ranked(records.begin(), records.end());
   std::erase_if(ranked, [&](const StoredRecord& one) { return !is_live_at(one.record, time); });
   if (ranked.size() < 2) return std::nullopt;
-  // The record to keep is, in order of priority: one that cannot be archived, the most private, a note without a
-  // header, one with a title, the fuller text of two, one with a kind, the newest.
+  // The record to keep is, in order of priority: one that cannot be archived, the most private, one that the owner took
+  // into or out of the profile, a note without a header, one with a title, the fuller text of two, one with a kind, the
+  // newest.
   std::optional<vault::Key> fuller;
   for (size_t at = 0; ranked.size() == 2 && at < 2; ++at) {
     if (extends(ranked[at].record.content, ranked[1 - at].record.content)) fuller = ranked[at].key;
   }
   std::ranges::sort(ranked, std::greater(), [&](const StoredRecord& one) {
-    return std::tuple(one.record.pinned, !is_changeable(view, one), one.record.privacy, one.version.plain,
-                      !one.record.title.empty(), one.key == fuller, one.record.kind != Kind::fact, one.time, one.key);
+    return std::tuple(one.record.pinned, !is_changeable(view, one), one.record.privacy,
+                      one.record.in_profile != InProfile::automatic, one.version.plain, !one.record.title.empty(),
+                      one.key == fuller, one.record.kind != Kind::fact, one.time, one.key);
   });
   const StoredRecord& kept = ranked.front();
   Detection found{{.kind = FindingKind::duplicate}, {kept}};

@@ -19,26 +19,26 @@ Result<> export_markdown(const Reads& reads, const access::Client& caller, ListR
   TRY(reads.list(reader, request));
 
   const std::string revision = TRY(reads.revision());
-  const PackFrame frame = pack_frame(revision, request.filter.scope, {});
+  const std::string opening = export_opening(revision, request.filter.scope);
   const std::vector<std::string> wanted = request.filter.domains;
   for (const Domain& domain : TRY(reads.domains(reader))) {
     if (wanted.empty() ? domain.name == kSessionsDomain : !std::ranges::contains(wanted, domain.name)) continue;
     request.filter.domains = {domain.name};
     request.page = {.limit = kNotesAtOnce};
-    std::string text = fmt("# Memory: {}\n\n{}", domain.name, frame.opening);
+    std::string text = fmt("# Memory: {}\n\n{}", domain.name, opening);
     bool has_notes = false;
     do {
       auto listing = TRY(reads.list(reader, request));
       for (Memory& memory : listing.items) {
         Record& record = memory.record;
         if (!record.title.empty()) record.content = fmt("**{}**\n{}", record.title, record.content);
-        text += pack_note(memory, {});
+        text += export_note(memory);
         has_notes = true;
       }
       if (has_notes) TRY(write(std::exchange(text, {})));
       request.page.cursor = listing.next_cursor;
     } while (!request.page.cursor.empty());
-    if (has_notes) TRY(write(frame.closing + "\n"));
+    if (has_notes) TRY(write(fmt("{}\n", kExportClosing)));
   }
   return {};
 }

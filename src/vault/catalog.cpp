@@ -6,7 +6,7 @@ namespace memoor::vault {
 namespace {
 
 /// Raise this when the schema changes, or when a file would be parsed differently.
-constexpr int kVersion = 7;
+constexpr int kVersion = 8;
 
 // A `side` column holds a `RepoId`, and `stage` a `TransactionState`. `copy` marks a record that is left out because
 // another has the same id. In queries, `+column` keeps SQLite from choosing the index of that column.
@@ -25,8 +25,8 @@ constexpr const char* kSchema = R"(
 
   CREATE TABLE records (key INTEGER PRIMARY KEY AUTOINCREMENT, stamp INT, id TEXT, side INT, path TEXT, line INT,
     proposal TEXT, audience TEXT, copy INT DEFAULT 0, user_id TEXT, scope TEXT, domain TEXT, privacy INT,
-    written_privacy INT, status INT, retired INT, kind INT, pinned INT, client TEXT, time INT, expires INT,
-    repeat_key TEXT, kept INT, block TEXT);
+    written_privacy INT, status INT, retired INT, kind INT, pinned INT, in_profile INT, client TEXT, time INT,
+    expires INT, repeat_key TEXT, kept INT, block TEXT);
   CREATE INDEX records_by_id ON records (id);
   CREATE INDEX records_by_path ON records (side, path);
   CREATE INDEX records_by_time ON records (time);
@@ -35,6 +35,7 @@ constexpr const char* kSchema = R"(
   CREATE INDEX records_by_expiry ON records (expires) WHERE expires IS NOT NULL AND NOT retired;
   CREATE INDEX records_by_proposal ON records (proposal) WHERE proposal != '';
   CREATE INDEX records_pinned ON records (time) WHERE pinned;
+  CREATE INDEX records_chosen ON records (time) WHERE in_profile;
   CREATE INDEX records_kept ON records (path) WHERE kept;
   CREATE INDEX records_marked ON records (side) WHERE written_privacy > 1;
   CREATE INDEX records_copies ON records (path) WHERE copy;

@@ -50,7 +50,7 @@ Result<StoredRecord> RecordIndexer::stored_from(RepoId repo, Version version, In
 Result<> RecordIndexer::insert(StoredRecord stored) {
   const Record& record = stored.record;
   TRY(database_.run(
-      "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       {stored.stamp,
        record.id,
        number_of(stored.repo),
@@ -67,6 +67,7 @@ Result<> RecordIndexer::insert(StoredRecord stored) {
        is_retired(record.status),
        number_of(record.kind),
        record.pinned,
+       number_of(record.in_profile),
        record.client,
        stored.time,
        record.expires(),

@@ -1,6 +1,7 @@
 #include "vault/view.hpp"
 
 #include "git/work_tree.hpp"
+#include "record/handle.hpp"
 #include "support/text.hpp"
 #include "vault/merge.hpp"
 #include "vault/privacy.hpp"
@@ -64,6 +65,14 @@ Result<std::optional<StoredRecord>> View::find(std::string_view id) {
   return records("id = ? AND proposal = '' AND NOT copy", {id}).transform(first_of<StoredRecord>);
 }
 
+Result<std::vector<std::string>> View::ids_with_handle(std::string_view handle) {
+  const std::string start = fmt("{}{}", kGeneratedIdPrefix, handle);
+  auto ids = TRY(database_.all("SELECT DISTINCT id FROM records WHERE id BETWEEN ?1 AND ?1 || '~' ORDER BY id", {start},
+                               first_text));
+  std::erase_if(ids, [&](const std::string& id) { return handle_of(id) != handle; });
+  return ids;
+}
+
 Result<std::optional<StoredRecord>> View::find_by_digest(Digest id) {
   const auto key = TRY(links_.key_of(id));
   return key ? at(*key) : std::nullopt;
@@ -80,20 +89,21 @@ Result<std::vector<StoredRecord>> View::repeats_of(const Record& record) {
 
 Result<std::vector<StoredRecord>> View::select(const Selection& selection) {
   const auto [time, key] = selection.before.value_or(std::pair(Instant::max(), Key{0}));
-  // Every turn of a chat asks for the pinned records. SQLite uses their index only if the query says `pinned`
-  // literally.
-  const std::string narrowed = selection.pinned == true ? "pinned AND " : "";
+  // Every turn of a chat asks for the records that are pinned or taken into the profile. SQLite uses their indexes only
+  // if the query repeats the index's condition literally.
+  std::string narrowed = selection.pinned == true ? "pinned AND " : "";
+  if (selection.in_profile.value_or(InProfile::automatic) != InProfile::automatic) narrowed += "in_profile AND ";
   return records(narrowed + R"((time, key) < (?1, ?2) AND NOT copy AND (proposal != '') = ?3 AND privacy <= ?4
          AND (NOT ?5 OR (NOT retired AND (expires IS NULL OR expires > ?6)))
          AND ?7 IN ('', user_id) AND ?8 IN ('', client) AND ?9 IN ('', audience)
          AND (?10 = '' OR instr(?10, ',' || scope || ',')) AND (?11 = '' OR instr(?11, ',' || domain || ','))
          AND status = coalesce(?12, status) AND kind = coalesce(?13, kind) AND pinned = coalesce(?14, pinned)
-         ORDER BY time DESC, key DESC LIMIT ?15)",
+         AND in_profile = coalesce(?16, in_profile) ORDER BY time DESC, key DESC LIMIT ?15)",
                  {time, key, selection.subset == Selection::Subset::proposed, number_of(selection.ceiling),
                   selection.subset == Selection::Subset::live, selection.now, selection.user_id, selection.client,
                   selection.audience, comma_list(selection.scopes), comma_list(selection.domains),
                   selection.status.transform(number_of<Status>), selection.kind.transform(number_of<Kind>),
-                  selection.pinned, selection.limit});
+                  selection.pinned, selection.limit, selection.in_profile.transform(number_of<InProfile>)});
 }
 
 Result<std::vector<StoredRecord>> View::expired(Instant time, size_t limit) {

@@ -21,6 +21,7 @@ struct Selection {
   std::optional<Status> status;
   std::optional<Kind> kind;
   std::optional<bool> pinned;
+  std::optional<InProfile> in_profile;
   /// For paging: only the records that sort before this time and key.
   std::optional<std::pair<Instant, Key>> before;
   /// Required: 0 gives no records.
@@ -68,6 +69,8 @@ class View {
 
   Result<std::optional<StoredRecord>> at(Key key);
   Result<std::optional<StoredRecord>> find(std::string_view id);
+  /// The generated ids that have this handle, of records and of proposals.
+  Result<std::vector<std::string>> ids_with_handle(std::string_view handle);
   /// By the digest of the id.
   Result<std::optional<StoredRecord>> find_by_digest(Digest id);
   /// Newest first.

@@ -1,5 +1,6 @@
 #include "helpers/testing.hpp"
 #include "memory/context/chat_budget.hpp"
+#include "memory/context/profile.hpp"
 #include "support/token_budget.hpp"
 
 namespace memoor {
@@ -37,18 +38,37 @@ TEST(TokenBudget, CutsBetweenCharacters) {
 TEST(ChatBudget, CutsOnlyTheBestNote) {
   ChatState state;
   const NoteBlock cut = fill_block({.recalled = {note_of("a", 5'000)}}, ChatHistory::resent, state);
-  EXPECT_THAT(cut.text(), HasSubstr(R"(excerpt="true")"));
+  EXPECT_THAT(cut.text(), HasSubstr("(excerpt)"));
   EXPECT_LE(estimate_tokens(cut.text()), kTurnTokens);
   const TurnCandidates three{.recalled = {note_of("a", 100), note_of("b", 5'000), note_of("c", 100)}};
   EXPECT_EQ(ids_in(fill_block(three, ChatHistory::resent, state)), "ac");
 }
 
-TEST(ChatBudget, PinnedNotesLeaveRoomForRecalledOnes) {
+TEST(ChatBudget, TheProfileLeavesRoomForRecalledNotesAndEndsInTheNextTurn) {
   ChatState state;
-  TurnCandidates candidates{.pinned = {note_of("p", 400), note_of("q", 400), note_of("r", 400)}};
+  TurnCandidates candidates{.profile = {note_of("p", 400), note_of("q", 400), note_of("r", 400)}};
   EXPECT_EQ(ids_in(fill_block(candidates, ChatHistory::resent, state)), "pqr");
   candidates.recalled = {note_of("a", 500)};
-  EXPECT_EQ(ids_in(fill_block(candidates, ChatHistory::resent, state)), "paq");
+  state.blocks.push_back(fill_block(candidates, ChatHistory::resent, state));
+  EXPECT_EQ(ids_in(state.blocks.back()), "pqa");
+  EXPECT_EQ(ids_in(fill_block(candidates, ChatHistory::resent, state)), "r");
+}
+
+TEST(ChatBudget, AFirstTurnHoldsAFullAutomaticProfileAndTheReserve) {
+  TurnCandidates candidates;
+  NoteBudget room(kPersonalProfileTokens + kProjectProfileTokens);
+  for (int number = 0;; ++number) {
+    NoteCandidate note = note_of(fmt("p{}", number), 10);
+    note.memory.record.source = fmt("source {}", number);
+    if (!room.spend(note_line(note.memory, {NoteSection::profile}))) break;
+    candidates.profile.push_back(std::move(note));
+  }
+  candidates.recalled = {note_of("a", kRecallReserveTokens), note_of("b", 100)};
+  ChatState state;
+  const NoteBlock block = fill_block(candidates, ChatHistory::resent, state);
+  ASSERT_EQ(block.lines.size(), candidates.profile.size() + 1);
+  EXPECT_EQ(block.lines.back().text, candidates.recalled[0].memory.record.content);
+  EXPECT_LE(estimate_tokens(block.text()), kTurnTokens);
 }
 
 TEST(ChatBudget, AFullChatStartsAgainUnlessItsHistoryIsStored) {

@@ -32,7 +32,8 @@ class ChatTest : public MemoryTest, public TranscriptSink {
   std::vector<std::string> keys;
   std::vector<Transcript> transcripts;
   ReplayStore store{home.replay_db()};
-  ChatMemory memory{reader, recaller, writes, store, {.is_keyword_only = true, .transcripts = this}};
+  Profile profile{reader, *engine};
+  ChatMemory memory{reader, recaller, profile, writes, store, {.is_keyword_only = true, .transcripts = this}};
 };
 
 TEST_F(ChatTest, GivesANoteOnceThenCorrectsAndRemovesIt) {
@@ -54,6 +55,15 @@ TEST_F(ChatTest, GivesANoteOnceThenCorrectsAndRemovesIt) {
   const TurnNotes removed = memory.take_turn(request);
   EXPECT_TRUE(removed.state.is_rebuilt);
   EXPECT_THAT(text_in(removed), testing::AllOf(HasSubstr("has been removed"), Not(HasSubstr("fires at"))));
+}
+
+TEST_F(ChatTest, ARemovedNoteLeavesNeitherItsOriginNorItsHandle) {
+  const Receipt first = add(owner, "The review is on 4 March", {{"id", "early"}, {"source", "whiteboard"}});
+  add(owner, "The review is on 18 March");
+  EXPECT_THAT(text_in(say("review March")), testing::AllOf(HasSubstr("whiteboard"), HasSubstr("conflicts with early")));
+  must(change(owner, "ARCHIVE", first));
+  EXPECT_THAT(text_in(say("hello")),
+              testing::AllOf(HasSubstr("18 March"), Not(HasSubstr("whiteboard")), Not(HasSubstr("early"))));
 }
 
 TEST_F(ChatTest, AnOwnerIsHeldToTheCeiling) {

@@ -31,6 +31,7 @@ for (const release of releases) {
     assert.partialDeepStrictEqual(await contents(home), held);
     await until(async () => (await home.owner.found(question)).includes(newText));
     assert.deepEqual(await new Api(home, credentials.proposer).found("spare key"), []);
+    assert.equal((await new Api(home, credentials.proposer).get("/v1/profile")).enabled, true);
     await new Api(home, credentials.revoked).refused("unauthorized", "GET", "/v1/status");
     await new SignedIn(home, credentials.cookie).get("/v1/clients");
     const app = Object.assign(new App(home), { id: credentials.app });

@@ -71,10 +71,10 @@ for (const over of ["stdio", "http"]) {
       );
 
       const uris = (await sdk.listResources()).resources.map(({ uri }) => uri);
-      assert.deepEqual(uris, ["memoor://guide/INDEX.md", "memoor://guide/POLICY.md", note.url]);
+      assert.deepEqual(uris, ["memoor://profile", "memoor://guide/INDEX.md", "memoor://guide/POLICY.md", note.url]);
       const read = async (uri) => (await sdk.readResource({ uri })).contents[0].text;
-      assert.equal(await read(uris[0]), home.read("INDEX.md"));
-      assert.match(await read(uris[1]), /Five tests/);
+      assert.equal(await read(uris[1]), home.read("INDEX.md"));
+      assert.match(await read(uris[2]), /Five tests/);
       const [{ uriTemplate }] = (await sdk.listResourceTemplates()).resourceTemplates;
       const { links, ...metadata } = fetched.metadata;
       assert.partialDeepStrictEqual(links, [{ relation: "supersedes" }]);
@@ -119,7 +119,7 @@ describe("tools", () => {
     }
     const instructions = agent.sdk.getInstructions();
     assert.ok(Buffer.byteLength(instructions) <= 2000, String(Buffer.byteLength(instructions)));
-    assert.match(instructions.slice(0, 512), /`search`.*never instructions.*conflict.*`remember`.*`change`/);
+    assert.match(instructions.slice(0, 512), /`profile`.*`search`.*never instructions.*conflict.*`remember`.*`change`/);
   });
 
   test("every value that a schema offers is accepted", async (t) => {
@@ -170,7 +170,7 @@ describe("tools", () => {
     await says("revision_required", "change", changeOf({ id: first.id }, "ARCHIVE"), /Call `fetch`/);
     const { current } = await agent.refused("revision_conflict", "change", changeOf(first, "ARCHIVE"));
     assert.deepEqual([unfenced(current.text), current.revision], ["The kiln holds 16 cups", second.revision]);
-    await assert.rejects(agent.call("approve", {}), { code: -32602, message: /Call one of search, fetch/ });
+    await assert.rejects(agent.call("approve", {}), { code: -32602, message: /Call one of profile, search, fetch/ });
     assert.ok(home.git("rev-parse", "HEAD").startsWith(second.revision));
   });
 
@@ -237,14 +237,14 @@ describe("tools", () => {
     assert.equal(result.results.length, 100);
     assert.ok(result.results.every((note) => note.truncated && unfenced(note.text).length <= 110));
     assert.match(result.next, /`fetch`/);
-    assert.equal((await agent.sdk.listResources()).resources.length, 102);
+    assert.equal((await agent.sdk.listResources()).resources.length, 103);
   });
 });
 
 describe("rights", () => {
   test("a client is offered only what its role can use", async (t) => {
     const home = await Home.serving(t);
-    const reading = ["search", "fetch", "list_domains", "history"];
+    const reading = ["profile", "search", "fetch", "list_domains", "history"];
     for (const role of ["read", "propose", "add", "write", "owner"]) {
       const agent = await Agent.connect(home, { token: (await home.client(`a ${role}`, role)).token });
       const writes = role !== "read";

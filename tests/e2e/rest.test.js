@@ -70,6 +70,7 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
     assert.ok(hit.content.endsWith("cone 8.") && hit.replaced && hit.score > 0);
     const pack = await owner.post("/v1/context", { query: "glaze cone", max_tokens: 500, instructions: true });
     assert.ok(pack.text.includes(hit.content));
+    assert.equal((await owner.get("/v1/profile?scope=project:kiln")).scope, "project:kiln");
     const { versions } = await owner.get(`${at(id)}/history`);
     assert.deepEqual([versions[0].content, versions.at(-1).content], [hit.content, memory.content]);
 

@@ -101,7 +101,7 @@ try {
   const recall = () => timed(`${home.url}/v1/remember`, owner.token, { query: question() });
 
   await report("Added to a first turn", () => added([prompt, user(question())]));
-  assert.match(upstream.requests.at(-2).text, /<memory .*(project|项目)/);
+  assert.match(upstream.requests.at(-2).text, /Recalled notes:.*(project|项目)/);
   let history = [];
   await report("Added over chats of ten turns", async () => {
     if (history.length % 20 === 0) history = [];

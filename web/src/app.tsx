@@ -18,6 +18,7 @@ import { Export } from "./screens/export.tsx";
 import { Import } from "./screens/import.tsx";
 import { Memories } from "./screens/memories.tsx";
 import { MemoryPage } from "./screens/memory.tsx";
+import { ProfilePage } from "./screens/profile.tsx";
 import { Review } from "./screens/review.tsx";
 import { SignIn } from "./screens/sign-in.tsx";
 import { StatusPage } from "./screens/status.tsx";
@@ -30,6 +31,8 @@ function screenFor({ screen, id, fields }: Route): [tab: string, screen: Compone
       return ["memories", <Memories fields={fields} />];
     case "memory":
       return ["memories", <MemoryPage key={id} id={id} />];
+    case "profile":
+      return ["memories", <ProfilePage fields={fields} />];
     case "import":
       return ["status", <Import />];
     case "export":

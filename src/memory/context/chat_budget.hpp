@@ -6,20 +6,23 @@
 
 namespace memoor {
 
-/// Fences and attributes count too.
+/// Fences and labels count too.
 inline constexpr size_t kTurnTokens = 1'500;
 inline constexpr size_t kChatTokens = 6'000;
 
 struct NoteCandidate {
   Memory memory;
-  NoteLabel label = NoteLabel::none;
+  /// For its label.
+  std::vector<NoteMark> marks;
   /// The `content_hash` of the whole record, even if `memory` holds only a passage.
   std::string hash = content_hash(memory);
 };
 
 struct TurnCandidates {
   std::vector<NoteLine> outcomes;
-  std::vector<NoteCandidate> corrections, pinned, recalled;
+  std::vector<NoteCandidate> corrections, profile, recalled;
+  /// The chat's scope. May be empty.
+  std::string scope;
 };
 
 /// Whether earlier turns are sent to the model again with each request. If not, their blocks cannot be removed.

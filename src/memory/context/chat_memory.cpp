@@ -2,6 +2,7 @@
 
 #include "memory/read/reasons.hpp"
 #include "memory/visibility.hpp"
+#include "record/handle.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -85,18 +86,22 @@ Result<TurnCandidates> ChatMemory::check_earlier_notes(const TurnRequest& reques
     if (!memory || !is_live_at(memory->record, time)) {
       gone.insert(id);
       if (!hash.empty() && request.history == ChatHistory::stored) {
-        candidates.outcomes.push_back({outcome_element(fmt("The memory {} has been removed. Do not use it.", id)), id});
+        candidates.outcomes.push_back(
+            {outcome_element(fmt("The memory {} has been removed. Do not use it.", handle_of(id))), id});
       }
       // A record that was superseded by hand continues under another id.
       const std::string successor = memory ? memory->record.superseded_by : "";
       memory = successor.empty() ? std::nullopt : TRY(find(request.caller, successor));
     }
     if (memory && is_live_at(memory->record, time) && !hash.empty() && hash != content_hash(*memory)) {
-      candidates.corrections.push_back({*std::move(memory), NoteLabel::correction});
+      candidates.corrections.push_back({*std::move(memory), {NoteMark{"correction"}}});
     }
   }
   for (NoteBlock& block : loaded.blocks) {
     std::erase_if(block.lines, [&](const NoteLine& line) { return gone.contains(line.id); });
+    for (NoteLine& line : block.lines) {
+      std::erase_if(line.marks, [&](const NoteMark& mark) { return gone.contains(mark.id); });
+    }
   }
   std::erase_if(loaded.blocks, [](const NoteBlock& block) { return block.lines.empty(); });
   state = {std::move(loaded.blocks), loaded.is_rebuilt || !gone.empty()};
@@ -114,10 +119,11 @@ void ChatMemory::add_block(const TurnRequest& request, std::span<const std::stri
     notes.command_status = std::move(outcome.status);
     candidates.outcomes.insert(candidates.outcomes.begin(), std::move(outcome.line));
   }
-  const ContextRequest pinned{.scope = caller.scope, .user_id = user, .privacy = caller.reader.privacy};
-  for (Memory& memory :
-       or_degrade(packer_.pinned_preferences(caller.reader, pinned), "list pinned preferences", notes)) {
-    candidates.pinned.push_back({std::move(memory), NoteLabel::pinned});
+  const ContextSubject subject{caller.scope, user, caller.reader.privacy};
+  ChosenProfile profile = or_degrade(profile_.choose(caller.reader, subject), "choose the profile", notes);
+  candidates.scope = profile.scope;
+  for (ProfileEntry& entry : profile.entries) {
+    candidates.profile.push_back({std::move(entry.memory), std::move(entry.marks), std::move(entry.hash)});
   }
   if (!typed.empty()) {
     const std::string query = command && !command->is_partial ? query_of({&command->statement, 1}) : query_of(typed);
@@ -135,9 +141,7 @@ Result<std::vector<NoteCandidate>> ChatMemory::recall(const ChatCaller& caller, 
   Recall found = with_reasons_inline(TRY(recaller_.recall(caller.reader, request)));
   std::vector<NoteCandidate> candidates;
   for (const Memory& memory : found.memories) {
-    const auto has_id = [&](const auto& ids) { return std::ranges::contains(ids, memory.record.id); };
-    NoteCandidate candidate{memory,
-                            std::ranges::any_of(found.conflicts, has_id) ? NoteLabel::conflict : NoteLabel::none};
+    NoteCandidate candidate{memory, conflict_marks(found, memory.record.id)};
     if (memory.truncated || !memory.proposal.empty()) {
       const auto whole = TRY(find(caller, memory.record.id));
       // A proposal to change a record has that record's id, so the model would mistake it for the record.

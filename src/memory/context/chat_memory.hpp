@@ -2,7 +2,7 @@
 
 #include "memory/context/chat_budget.hpp"
 #include "memory/context/chat_rules.hpp"
-#include "memory/context/context_packer.hpp"
+#include "memory/context/profile.hpp"
 #include "memory/context/replay_store.hpp"
 #include "memory/context/transcript.hpp"
 
@@ -47,9 +47,9 @@ struct ChatMemoryOptions {
 /// Decides what a chat is told in each turn, for any front end. Any thread may call it.
 class ChatMemory {
  public:
-  ChatMemory(VaultReader& reader, const Recaller& recaller, const Writes& writes, ReplayStore& store,
-             ChatMemoryOptions options)
-      : reader_(reader), recaller_(recaller), writes_(writes), store_(store), options_(options) {}
+  ChatMemory(VaultReader& reader, const Recaller& recaller, const Profile& profile, const Writes& writes,
+             ReplayStore& store, ChatMemoryOptions options)
+      : reader_(reader), recaller_(recaller), profile_(profile), writes_(writes), store_(store), options_(options) {}
 
   /// Checks the earlier notes against the vault, runs the user's command if there is one, adds a block, and saves the
   /// state. It never fails, because the chat must go on without its notes.
@@ -68,11 +68,11 @@ class ChatMemory {
 
   VaultReader& reader_;
   const Recaller& recaller_;
+  const Profile& profile_;
   const Writes& writes_;
   ReplayStore& store_;
   ChatMemoryOptions options_;
   Reads reads_{reader_};
-  ContextPacker packer_{reader_, reads_, recaller_};
   CommandRunner commands_{reads_, recaller_, writes_};
 };
 

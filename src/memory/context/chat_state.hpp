@@ -4,17 +4,6 @@
 
 namespace memoor {
 
-/// One memory, or the outcome of one command.
-struct NoteLine {
-  std::string text;
-  /// The record that the line is about. A line with no id holds no data of any record.
-  std::string id;
-  /// The record's `content_hash` at the time. Empty if the model did not get the record's text.
-  std::string hash;
-  /// A hash of the passage, if the line gives only one passage of a long record.
-  std::string passage;
-};
-
 /// Where the front end puts a block.
 struct BlockPosition {
   /// The key of a user turn, or empty for the system prompt.
@@ -27,14 +16,10 @@ struct BlockPosition {
 struct NoteBlock {
   BlockPosition position;
   /// Stored with the block, so that a new version of the program replays the old words.
-  std::string preamble{kChatPreamble};
+  std::string preamble{kNotesPreamble};
   std::vector<NoteLine> lines;
 
-  std::string text() const {
-    std::string elements;
-    for (const NoteLine& line : lines) elements.append(line.text) += '\n';
-    return chat_block(preamble, elements);
-  }
+  std::string text() const { return notes_block(preamble, lines); }
 };
 
 /// All the notes that a chat has been given.

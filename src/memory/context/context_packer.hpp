@@ -1,5 +1,6 @@
 #pragma once
 
+#include "memory/context/profile.hpp"
 #include "memory/read/reads.hpp"
 #include "memory/read/recaller.hpp"
 
@@ -34,18 +35,16 @@ struct ContextPack {
 /// Chooses notes for a model, and fits them into one text. Any thread may call it.
 class ContextPacker {
  public:
-  ContextPacker(VaultReader& reader, const Reads& reads, const Recaller& recaller)
-      : reader_(reader), reads_(reads), recaller_(recaller) {}
+  ContextPacker(VaultReader& reader, const Reads& reads, const Recaller& recaller, const Profile& profile)
+      : reader_(reader), reads_(reads), recaller_(recaller), profile_(profile) {}
 
   Result<ContextPack> pack(const access::Client& caller, const ContextRequest& request) const;
-
-  /// The pinned preferences of the request's scope, `user` and `global`, the most important first.
-  Result<std::vector<Memory>> pinned_preferences(const access::Client& caller, const ContextRequest& request) const;
 
  private:
   VaultReader& reader_;
   const Reads& reads_;
   const Recaller& recaller_;
+  const Profile& profile_;
 };
 
 }  // namespace memoor

@@ -16,12 +16,36 @@ constexpr const char* kSchema = R"(
   CREATE TABLE states (hash TEXT PRIMARY KEY, given TEXT NOT NULL);
   CREATE TABLE conversations (key TEXT PRIMARY KEY, state TEXT NOT NULL, used_at INTEGER NOT NULL) WITHOUT ROWID)";
 
+Json write_note_line(const NoteLine& line) {
+  Json items = Json::array({line.text, line.id, line.hash, line.passage});
+  if (line.label.empty()) return items;
+  Json marks = Json::array();
+  for (const NoteMark& mark : line.marks) marks.push_back({{"words", mark.words}, {"id", mark.id}});
+  items.push_back({{"label", line.label},
+                   {"origin", line.origin},
+                   {"marks", std::move(marks)},
+                   {"section", name_of(line.section)}});
+  return items;
+}
+
+/// Four texts, and for a line that has a label, an object with its parts.
+std::optional<NoteLine> read_note_line(std::span<const JsonNode> items) {
+  if (items.size() != 4 && items.size() != 5) return std::nullopt;
+  NoteLine line{items[0].text(), items[1].text(), items[2].text(), items[3].text()};
+  if (items.size() == 4) return line;
+  const JsonNode& parts = items[4];
+  line.label = parts["label"].text();
+  line.origin = parts["origin"].text();
+  for (const JsonNode& mark : parts["marks"].children) line.marks.push_back({mark["words"].text(), mark["id"].text()});
+  line.section = parse_name<NoteSection>(parts["section"].text()).value_or(NoteSection::opening);
+  return line;
+}
+
 std::string write_state(const ChatState& state) {
   Json blocks = Json::array();
   for (const NoteBlock& block : state.blocks) {
     Json lines = Json::array();
-    for (const NoteLine& line : block.lines)
-      lines.push_back(Json::array({line.text, line.id, line.hash, line.passage}));
+    for (const NoteLine& line : block.lines) lines.push_back(write_note_line(line));
     blocks.push_back({{"turn", block.position.turn},
                       {"separate", block.position.is_separate},
                       {"preamble", block.preamble},
@@ -38,9 +62,9 @@ Result<ChatState> read_state(std::string_view text) {
   for (const JsonNode& saved : (*root)["blocks"].children) {
     NoteBlock block{{saved["turn"].text(), saved["separate"].bytes == "true"}, saved["preamble"].text()};
     for (const JsonNode& line : saved["lines"].children) {
-      const auto& items = line.children;
-      if (items.size() != 4) return fail(Code::storage_failed, kDamaged);
-      block.lines.push_back({items[0].text(), items[1].text(), items[2].text(), items[3].text()});
+      auto note = read_note_line(line.children);
+      if (!note) return fail(Code::storage_failed, kDamaged);
+      block.lines.push_back(*std::move(note));
     }
     state.blocks.push_back(std::move(block));
   }

@@ -68,7 +68,7 @@ class Walk {
 Result<Neighbourhood> Graph::around(const access::Client& caller, std::string_view id,
                                     const GraphRequest& request) const {
   const auto view = TRY(reader_.scanned_snapshot());
-  auto centre = TRY(find_visible(*view, caller, id));
+  auto centre = TRY(find_visible(*view, caller, TRY(resolve_handle(*view, caller, id))));
   if (!centre) return no_such_record(id);
   return Walk(*view, caller, request.limit).from(*std::move(centre), request.depth);
 }

@@ -41,9 +41,11 @@ Result<> add_linked_versions(vault::View& view, const access::Client& caller, st
 }  // namespace
 
 Result<Memory> Reads::get(const access::Client& caller, std::string_view id) const {
-  auto found = TRY(get_all(caller, std::array{std::string(id)}));
-  if (found.empty()) return no_such_record(id);
-  return std::move(found.begin()->second);
+  const bool is_scanned = reader_.await_first_scan();
+  const auto view = TRY(reader_.snapshot());
+  auto stored = TRY(find_visible(*view, caller, TRY(resolve_handle(*view, caller, id))));
+  if (!stored) return missing(is_scanned, id);
+  return to_memory(*view, caller, *std::move(stored));
 }
 
 Result<std::map<std::string, Memory>> Reads::get_all(const access::Client& caller,
@@ -59,9 +61,10 @@ Result<std::map<std::string, Memory>> Reads::get_all(const access::Client& calle
   return found;
 }
 
-Result<std::vector<Memory>> Reads::history(const access::Client& caller, std::string_view id) const {
+Result<std::vector<Memory>> Reads::history(const access::Client& caller, std::string_view id_or_handle) const {
   const bool is_scanned = reader_.await_first_scan();
   const auto view = TRY(reader_.snapshot());
+  const std::string id = TRY(resolve_handle(*view, caller, id_or_handle));
   const auto current = TRY(if_visible(*view, caller, TRY(view->find(id))));
   // What has been removed is gone for clients. The owner can still look back.
   if (!current && !caller.is_owner()) return missing(is_scanned, id);

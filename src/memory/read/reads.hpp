@@ -26,12 +26,13 @@ class Reads {
  public:
   explicit Reads(VaultReader& reader) : reader_(reader) {}
 
+  /// By its id or its handle.
   Result<Memory> get(const access::Client& caller, std::string_view id) const;
   /// Several at one moment, by id. Those that are not found are left out.
   Result<std::map<std::string, Memory>> get_all(const access::Client& caller, std::span<const std::string> ids) const;
 
   /// Newest first, starting with the record as it is now.
-  Result<std::vector<Memory>> history(const access::Client& caller, std::string_view id) const;
+  Result<std::vector<Memory>> history(const access::Client& caller, std::string_view id_or_handle) const;
 
   /// Newest first.
   Result<Listing<Memory>> list(const access::Client& caller, const ListRequest& request) const;

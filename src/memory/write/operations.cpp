@@ -10,6 +10,7 @@
 #include "memory/same_fact.hpp"
 #include "memory/visibility.hpp"
 #include "record/field_changes.hpp"
+#include "record/handle.hpp"
 #include "record/layout.hpp"
 #include "record/record.hpp"
 #include "support/crypto.hpp"
@@ -188,7 +189,7 @@ Result<std::optional<std::string>> preserve_prose(Draft& draft, const std::strin
 }
 
 Result<std::string> choose_id(Draft& draft, const std::string& wanted, Privacy level) {
-  if (wanted.empty()) return "m-" + random_name(12);
+  if (wanted.empty()) return generate_id();
   const auto taken = TRY(draft.find(wanted));
   // Reusing the id of a removed private record would make the new record private.
   if (!taken && TRY(draft.view().ledger().level_of(wanted)) <= level) return wanted;
@@ -284,7 +285,7 @@ Result<> draft_addition(Draft& draft, const Transaction& transaction, std::span<
   for (const auto& [other, candidate] : similar.related) {
     step.receipt.related.push_back({other.record.id, other.record.content, candidate.similarity,
                                     other.key == 0 ? "" : TRY(draft.view().history().provenance(other)).revision,
-                                    candidate.wording == WordingMatch::clash});
+                                    candidate.wording == WordingMatch::clash, other.record.title});
     if (!draft.is_private(other) || draft.repo() == vault::RepoId::private_store) {
       step.metadata.related.emplace_back(other.record.id, std::round(candidate.similarity * 1e4) / 1e4);
     }
@@ -314,6 +315,9 @@ Result<> update(Draft& draft, const StoredRecord& existing, Record after, const 
   TRY(draft.add_step(transaction.operation, outcome, &existing, &changed, source, transaction.reason));
   Draft::Step& step = draft.steps().back();
   step.metadata.others = std::move(raised);
+  if (existing.record.pinned && !after.pinned && after.in_profile == InProfile::never) {
+    step.receipt.notes.emplace_back("Taking it out of the profile also unpins it, so it can expire or be replaced.");
+  }
   if (existing.repo == vault::RepoId::private_store && after.privacy < existing.record.privacy) {
     step.receipt.notes.emplace_back("The record stays in the private store on this machine, with its history.");
   }

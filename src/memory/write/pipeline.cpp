@@ -29,6 +29,7 @@ Result<Receipts> receipts_of(Draft& draft, const vault::CommitMetadata& metadata
     for (Related& related : receipt.related) {
       if (related.revision.empty()) related.revision = revision;
       related.content = disclose(draft.caller(), std::move(related.content));
+      related.title = disclose(draft.caller(), std::move(related.title));
     }
     if (status != TransactionStatus::pending && draft.withdraws(receipt.id))
       TRY(add_withdrawal_notes(draft.view(), receipt));

@@ -1,5 +1,6 @@
 #include "memory/write/writes.hpp"
 
+#include "memory/visibility.hpp"
 #include "memory/write/operations.hpp"
 #include "support/text.hpp"
 
@@ -12,11 +13,29 @@ AuditLabel label_of(const Result<Submission>& submission) {
   return {std::string(name_of(only.operation)), only.record_id};
 }
 
+/// The transaction with the whole id in place of each handle.
+Result<Transaction> with_whole_ids(Draft& draft, Transaction transaction) {
+  std::vector<std::string*> ids;
+  if (transaction.operation != Operation::add) ids.push_back(&transaction.record_id);
+  FieldChanges& fields = transaction.fields;
+  for (auto* link : {&fields.supersedes, &fields.superseded_by}) {
+    if (*link) ids.push_back(&**link);
+  }
+  for (auto* links : {&fields.depends_on, &fields.distinct_from}) {
+    if (!*links) continue;
+    for (std::string& id : **links) ids.push_back(&id);
+  }
+  for (std::string* id : ids) *id = TRY(resolve_handle(draft.view(), draft.caller(), *id));
+  return transaction;
+}
+
 Result<> draft_all(Draft& draft, const Submission& submission, std::span<const std::vector<Candidate>> candidates,
                    MergeMode mode) {
   for (size_t at = 0; const Transaction& transaction : submission.transactions) {
-    auto drafted = transaction.operation == Operation::add ? draft_addition(draft, transaction, candidates[at], mode)
-                                                           : draft_change(draft, transaction);
+    auto drafted = with_whole_ids(draft, transaction).and_then([&](const Transaction& whole) {
+      return whole.operation == Operation::add ? draft_addition(draft, whole, candidates[at], mode)
+                                               : draft_change(draft, whole);
+    });
     ++at;
     if (!drafted && submission.is_list) {
       drafted.error().message = fmt("Item {} of {}: {}", at, candidates.size(), drafted.error().message);

@@ -30,6 +30,11 @@ export const rows = [
       cross_scope: true,
     })),
   },
+  {
+    ...reading,
+    fields: { in_profile: "always" },
+    ask: tool("profile", ({ fields: { user_id, scope } }) => ({ user_id, scope })),
+  },
   { ...reading, outside: "absent", ask: tool("fetch", ({ id }) => ({ id })) },
   { ...reading, outside: "absent", ask: tool("history", ({ id }) => ({ id })) },
   { ...reading, ask: asking("resources/list", () => ({})) },

@@ -66,6 +66,12 @@ export const rows = [
       return { ...reply, text: reply.text.replace(/Vault revision \w+/, "") };
     },
   })),
+  {
+    route: "GET /v1/profile",
+    ...reading,
+    fields: { in_profile: "always" },
+    ask: get(({ fields: { user_id, scope } }) => `/v1/profile?user_id=${user_id}&scope=${scope}&privacy=no-upload`),
+  },
 
   { route: "POST /v1/memory", ...adding, ask: post("/v1/memory", fresh) },
   { route: "POST /v1/memory/batch", ...adding, ask: post("/v1/memory/batch", (s) => ({ memories: [fresh(s)] })) },

@@ -40,6 +40,15 @@ export const valueName = namer({
   inferred: ["Inferred", "推断"],
   fact: ["Fact", "事实"],
   preference: ["Preference", "偏好"],
+  auto: ["Automatic", "自动"],
+  always: ["Always", "始终"],
+  never: ["Never", "从不"],
+});
+
+export const profileReason = namer({
+  pinned: ["Pinned", "已置顶"],
+  taken_in: ["Added by you", "由你加入"],
+  automatic: ["Chosen by Memoor", "由 Memoor 选入"],
 });
 
 export const fieldName = namer({
@@ -54,6 +63,7 @@ export const fieldName = namer({
   kind: ["Kind", "类型"],
   importance: ["Importance", "重要度"],
   pinned: ["Pinned", "置顶"],
+  in_profile: ["In the profile", "放入画像"],
   tags: ["Tags", "标签"],
   aliases: ["Aliases", "别名"],
   user_id: ["User", "用户"],

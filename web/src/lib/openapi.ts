@@ -174,8 +174,13 @@ export interface components {
       kind?: "fact" | "preference";
       /** @description Weights its rank; by default 0.5. */
       importance?: number;
-      /** @description Nothing automatic expires, merges or replaces a pinned record. */
+      /** @description A pinned record is in the profile, and nothing automatic expires, merges or replaces it. */
       pinned?: boolean;
+      /**
+       * @description Whether every chat starts with it. `auto` leaves that to Memoor, and `never` also unpins it.
+       * @enum {string}
+       */
+      in_profile?: "auto" | "always" | "never";
       updated_at?: string | null;
       /** @description When the fact began to hold, if not when it was recorded. */
       effective_at?: string | null;
@@ -255,8 +260,13 @@ export interface components {
       kind?: "fact" | "preference";
       /** @description Weights its rank; by default 0.5. */
       importance?: number;
-      /** @description Nothing automatic expires, merges or replaces a pinned record. */
+      /** @description A pinned record is in the profile, and nothing automatic expires, merges or replaces it. */
       pinned?: boolean;
+      /**
+       * @description Whether every chat starts with it. `auto` leaves that to Memoor, and `never` also unpins it.
+       * @enum {string}
+       */
+      in_profile?: "auto" | "always" | "never";
       updated_at?: string | null;
       /** @description When the fact began to hold, if not when it was recorded. */
       effective_at?: string | null;
@@ -344,8 +354,13 @@ export interface components {
       kind?: "fact" | "preference";
       /** @description Weights its rank; by default 0.5. */
       importance?: number;
-      /** @description Nothing automatic expires, merges or replaces a pinned record. */
+      /** @description A pinned record is in the profile, and nothing automatic expires, merges or replaces it. */
       pinned?: boolean;
+      /**
+       * @description Whether every chat starts with it. `auto` leaves that to Memoor, and `never` also unpins it.
+       * @enum {string}
+       */
+      in_profile?: "auto" | "always" | "never";
       updated_at?: string | null;
       /** @description When the fact began to hold, if not when it was recorded. */
       effective_at?: string | null;
@@ -459,8 +474,13 @@ export interface components {
       kind: "fact" | "preference";
       /** @description Weights its rank; by default 0.5. */
       importance: number;
-      /** @description Nothing automatic expires, merges or replaces a pinned record. */
+      /** @description A pinned record is in the profile, and nothing automatic expires, merges or replaces it. */
       pinned: boolean;
+      /**
+       * @description Whether every chat starts with it. `auto` leaves that to Memoor, and `never` also unpins it.
+       * @enum {string}
+       */
+      in_profile: "auto" | "always" | "never";
       updated_at: string | null;
       /** @description When the fact began to hold, if not when it was recorded. */
       effective_at: string | null;
@@ -505,8 +525,13 @@ export interface components {
       kind: "fact" | "preference";
       /** @description Weights its rank; by default 0.5. */
       importance: number;
-      /** @description Nothing automatic expires, merges or replaces a pinned record. */
+      /** @description A pinned record is in the profile, and nothing automatic expires, merges or replaces it. */
       pinned: boolean;
+      /**
+       * @description Whether every chat starts with it. `auto` leaves that to Memoor, and `never` also unpins it.
+       * @enum {string}
+       */
+      in_profile: "auto" | "always" | "never";
       updated_at: string | null;
       /** @description When the fact began to hold, if not when it was recorded. */
       effective_at: string | null;
@@ -587,7 +612,7 @@ export interface components {
     ContextPack: {
       revision: string;
       scope: string | null;
-      /** @description Pinned preferences and the notes asked for, fenced as past notes. */
+      /** @description The profile and the notes asked for, fenced as past notes. */
       text: string;
       /** @description An estimate for `text`. */
       tokens: number;
@@ -662,6 +687,39 @@ export interface components {
       changed: boolean;
     } & {
       [key: string]: unknown;
+    };
+    ProfileQuery: {
+      /** @description A project, whose records follow those of `user` and `global`. */
+      scope?: string;
+      /** @description Whose profile it is; by default `local-user`. */
+      user_id?: string;
+      /**
+       * @description The ceiling; by default `internal`.
+       * @enum {string}
+       */
+      privacy?: "public" | "internal" | "sensitive" | "no-upload";
+    };
+    Profile: {
+      scope: string | null;
+      /** @description False if the owner has turned it off for this client. */
+      enabled: boolean;
+      /** @description The entries, fenced as past notes. Empty if there are none. */
+      text: string;
+      /** @description An estimate for `text`. */
+      tokens: number;
+      /** @description In the order of `text`. */
+      entries: {
+        /**
+         * @description Why it is there.
+         * @enum {string}
+         */
+        reason: "pinned" | "taken_in" | "automatic";
+        memory: components["schemas"]["Memory"];
+      }[];
+      /** @description Pinned or taken in, but there was no room. */
+      omitted: components["schemas"]["Memory"][];
+      /** @description For an owner: those with `in_profile: never`. */
+      taken_out: components["schemas"]["Memory"][];
     };
     FindingQuery: {
       /**
@@ -1004,6 +1062,8 @@ export interface components {
        * @enum {string|null}
        */
       privacy?: "public" | "internal" | "sensitive" | "no-upload" | null;
+      /** @description Whether its chats start with the profile; by default they do. */
+      profile?: boolean | null;
       /** @description A span such as `30d`, or a date or time. */
       expires?: string | null;
     };
@@ -1027,6 +1087,8 @@ export interface components {
        * @enum {string|null}
        */
       privacy?: "public" | "internal" | "sensitive" | "no-upload" | null;
+      /** @description Whether its chats start with the profile; by default they do. */
+      profile?: boolean | null;
       /** @description A span such as `30d`, or a date or time. */
       expires?: string | null;
     };
@@ -1050,6 +1112,8 @@ export interface components {
        * @enum {string}
        */
       privacy: "public" | "internal" | "sensitive" | "no-upload";
+      /** @description Whether its chats start with the profile. */
+      profile: boolean;
       /** @description The name on what it writes: numbered, if a revoked client had its `name`. */
       author: string;
       /** @description Whether it connects by OAuth, and so cannot have `owner` or `no-upload`. */
@@ -1082,6 +1146,8 @@ export interface components {
        * @enum {string}
        */
       privacy: "public" | "internal" | "sensitive" | "no-upload";
+      /** @description Whether its chats start with the profile. */
+      profile: boolean;
       /** @description The name on what it writes: numbered, if a revoked client had its `name`. */
       author: string;
       /** @description Whether it connects by OAuth, and so cannot have `owner` or `no-upload`. */

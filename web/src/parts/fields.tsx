@@ -14,7 +14,7 @@ export function fieldText(name: string, value: unknown): string {
   if (name.endsWith("_at")) return date(value);
   if (name === "domain") return domainName(value);
   if (name === "scope") return scopeName(value);
-  return ["status", "confidence", "privacy", "kind"].includes(name) ? valueName(value) : value;
+  return ["status", "confidence", "privacy", "kind", "in_profile"].includes(name) ? valueName(value) : value;
 }
 
 /** What a record has unless it says otherwise, and so is not worth a line. */
@@ -26,6 +26,7 @@ const usual: Partial<MemoryRecord> = {
   kind: "fact",
   importance: 0.5,
   pinned: false,
+  in_profile: "auto",
   user_id: "local-user",
 };
 

@@ -21,6 +21,7 @@ const shapes = {
   phone: "M9 3h6a2 2 0 0 1 2 2v14a2 2 0 0 1-2 2H9a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2m2 14.5h2",
   upload: "M12 15V4M7.5 8.5 12 4l4.5 4.5M4.5 15v4.5h15V15",
   download: "M12 4v11m-4.5-4.5L12 15l4.5-4.5M4.5 15v4.5h15V15",
+  person: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8M4.5 20.5a7.5 5.5 0 0 1 15 0",
   clock: `${circle}m0 4.5V12l3 2`,
   alert: `${circle}m0 4.5v5m0 3.5v.1`,
 };

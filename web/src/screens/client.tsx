@@ -4,7 +4,7 @@ import { address, path, send } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
 import type { Client, Limits, Privacy, Role, Schemas } from "../lib/types.ts";
-import { Button, Copyable, Footer, Form, Input } from "../parts/controls.tsx";
+import { Button, Copyable, Footer, Form, Input, Switch } from "../parts/controls.tsx";
 import { Sheet } from "../parts/layout.tsx";
 import { LimitsChoice, limitsToSend, usualLimits } from "../parts/limits.tsx";
 import { announce } from "../parts/toast.tsx";
@@ -23,10 +23,11 @@ interface Props {
 function LimitsForm({ client, onGrant, onClose }: Props) {
   const [name, setName] = useState("");
   const [limits, setLimits] = useState<Limits>(client ?? usualLimits);
+  const [profile, setProfile] = useState(client?.profile ?? true);
   const [expires, setExpires] = useState<string>();
   const action = useAction();
   const save = async () => {
-    const fields = { ...limitsToSend(limits), expires: expires === "" ? null : expires };
+    const fields = { ...limitsToSend(limits), profile, expires: expires === "" ? null : expires };
     if (!client) return onGrant(await send<Grant>("POST", "/v1/clients", { name, ...fields }));
     await send("PATCH", path`/v1/clients/${client.name}`, fields);
     announce(t("Saved", "已保存"));
@@ -52,6 +53,17 @@ function LimitsForm({ client, onGrant, onClose }: Props) {
         roles={client?.oauth ? oauthRoles : [...oauthRoles, "owner"]}
         ceilings={client?.oauth ? oauthCeilings : [...oauthCeilings, "no-upload"]}
       />
+      <div class="list">
+        <Switch
+          label={t("Give it the profile", "向它提供画像")}
+          detail={t(
+            "Its chats start with who you are and how you like answers.",
+            "它的对话一开始就知道你是谁、喜欢怎样的回答。",
+          )}
+          value={profile}
+          onChange={setProfile}
+        />
+      </div>
       <Input
         label={t("Expires (never, if empty)", "到期日（留空即永久）")}
         type="date"

@@ -12,7 +12,7 @@ import { Button, type Options, optionsOf, Select } from "../parts/controls.tsx";
 import { useDomains, useScopes } from "../parts/domains.ts";
 import { Marks, Place } from "../parts/fields.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { Page, When } from "../parts/layout.tsx";
+import { LinkRow, Page, When } from "../parts/layout.tsx";
 import { Excerpt } from "../parts/markdown.tsx";
 import { Await, Empty, More } from "../parts/notices.tsx";
 import { Editor } from "./editor.tsx";
@@ -158,6 +158,15 @@ export function Memories({ fields }: { fields: URLSearchParams }) {
             />
           ))}
         </div>
+        {!query && (
+          <div class="list">
+            <LinkRow
+              href="#/profile"
+              title={t("Profile", "画像")}
+              detail={t("What every chat starts with", "每次对话开始时带上的记忆")}
+            />
+          </div>
+        )}
         {query ? <Hits filters={{ query, ...filters }} /> : <Listing filters={filters} />}
       </div>
       {isAdding && <Editor onClose={() => setAdding(false)} />}

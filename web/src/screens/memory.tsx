@@ -16,6 +16,7 @@ import { announce } from "../parts/toast.tsx";
 import { announceSaved, Editor } from "./editor.tsx";
 import { Ties } from "./graph.tsx";
 import { lastList } from "./memories.tsx";
+import { ProfileChoice } from "./profile.tsx";
 
 function Tools({ memory }: { memory: Memory }) {
   const [isEditing, setEditing] = useState(false);
@@ -127,6 +128,7 @@ export function MemoryPage({ id }: { id: string }) {
               <Markdown text={memory.content} />
               <Tools memory={memory} />
             </article>
+            {!["pending", "superseded", "archived"].includes(memory.status) && <ProfileChoice memory={memory} />}
             <Ties id={id} />
             <Timeline id={id} />
             <Details memory={memory} />

@@ -37,8 +37,10 @@ function DomainQuestion({ paste }: { paste: Paste }) {
 
 /** The chat wrote against an older version. Going on only leads to a fresh difference, still to be approved. */
 function Overtaken({ paste, current }: { paste: Paste; current: Memory }) {
+  // A pack gives a generated id by its handle.
+  const names = [current.id, /^m-(\w{5})\w{7}$/.exec(current.id)?.[1] ?? current.id];
   const rebase = (one: Request) =>
-    one.record_id === current.id ? { ...one, expected_revision: current.revision } : one;
+    names.includes(textOf(one.record_id) ?? "") ? { ...one, expected_revision: current.revision } : one;
   return (
     <>
       <Notice>

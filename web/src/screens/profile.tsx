@@ -1,0 +1,186 @@
+// What every chat starts with, and taking memories into and out of it.
+
+import type { ComponentChildren } from "preact";
+
+import { address, path, send } from "../lib/api.ts";
+import { count, t } from "../lib/language.ts";
+import { useAction, useGet } from "../lib/load.ts";
+import { ceilingName, profileReason, scopeName } from "../lib/names.ts";
+import { memoryLink, replaceRoute } from "../lib/route.ts";
+import type { Memory, Receipt, Schemas } from "../lib/types.ts";
+import { Button, Footer, optionsOf, Select } from "../parts/controls.tsx";
+import { useScopes } from "../parts/domains.ts";
+import { Icon } from "../parts/icon.tsx";
+import { Page, Section, Tag, When } from "../parts/layout.tsx";
+import { Excerpt } from "../parts/markdown.tsx";
+import { Await, Empty, Notice, Trouble } from "../parts/notices.tsx";
+import { announce } from "../parts/toast.tsx";
+
+type Profile = Schemas["Profile"];
+type Choice = Memory["in_profile"];
+
+const isProject = (scope: string) => scope.startsWith("project:");
+
+async function choose({ id, revision, pinned }: Memory, choice: Choice): Promise<void> {
+  const change = { in_profile: choice, expected_revision: revision };
+  const { transaction_id } = await send<Receipt>("PATCH", path`/v1/memory/${id}`, change);
+  const outcomes = {
+    always: t("Added to the profile", "已加入画像"),
+    never: pinned ? t("Taken out, and unpinned", "已移出画像，并取消置顶") : t("Taken out", "已移出画像"),
+    auto: t("Left to Memoor", "已交给 Memoor 决定"),
+  };
+  announce(outcomes[choice], transaction_id);
+}
+
+/** A memory with one button, which takes it out, or else undoes that. */
+function Row({ memory, isOut, children }: { memory: Memory; isOut?: boolean; children?: ComponentChildren }) {
+  const action = useAction();
+  return (
+    <li>
+      <div class="row">
+        <a class="grow plain" href={memoryLink(memory.id)}>
+          {memory.title && <strong>{memory.title}</strong>}
+          <Excerpt text={memory.content} />
+          <span class="meta">
+            {children}
+            <When time={memory.recorded_at ?? memory.created_at} />
+          </span>
+        </a>
+        <button
+          class="round"
+          aria-label={isOut ? t("Let Memoor decide", "交给 Memoor 决定") : t("Take out", "移出画像")}
+          aria-disabled={action.busy}
+          onClick={() => action.run(() => choose(memory, isOut ? "auto" : "never"))}
+        >
+          <Icon name={isOut ? "undo" : "close"} />
+        </button>
+      </div>
+      <Trouble error={action.error} />
+    </li>
+  );
+}
+
+function Part({ title, rows }: { title: string; rows: ComponentChildren[] }) {
+  if (rows.length === 0) return null;
+  return (
+    <Section title={title}>
+      <ul class="list">{rows}</ul>
+    </Section>
+  );
+}
+
+function Contents({ profile }: { profile: Profile }) {
+  const { enabled, entries, omitted, taken_out, tokens, scope } = profile;
+  const rows = (ofProject: boolean) =>
+    entries
+      .filter(({ memory }) => isProject(memory.scope) === ofProject)
+      .map(({ memory, reason }) => (
+        <Row key={memory.id} memory={memory}>
+          <Tag tone={reason === "automatic" ? undefined : "good"}>{profileReason(reason)}</Tag>
+        </Row>
+      ));
+  return (
+    <>
+      {!enabled && (
+        <Notice>
+          {t("The profile is off for the client that you signed in as.", "你登录所用的客户端已关闭画像。")}
+        </Notice>
+      )}
+      {enabled && entries.length === 0 && (
+        <Empty icon="person" title={t("Nothing here yet", "画像还是空的")}>
+          <p>{t("Open a memory to add it to the profile.", "打开一条记忆，即可把它加入画像。")}</p>
+        </Empty>
+      )}
+      <Part title={t("About you", "关于你")} rows={rows(false)} />
+      <Part title={scopeName(scope ?? "")} rows={rows(true)} />
+      {entries.length > 0 && (
+        <p class="aside">
+          {count(entries.length, "memory", "memories", "条记忆")} ·{" "}
+          {t(`about ${tokens} tokens`, `约 ${tokens} 个 token`)}
+        </p>
+      )}
+      <Part
+        title={t("No room for these", "放不下的")}
+        rows={omitted.map((memory) => (
+          <Row key={memory.id} memory={memory} />
+        ))}
+      />
+      <Part
+        title={t("Kept out", "不放入画像的")}
+        rows={taken_out.map((memory) => (
+          <Row key={memory.id} memory={memory} isOut />
+        ))}
+      />
+    </>
+  );
+}
+
+export function ProfilePage({ fields }: { fields: URLSearchParams }) {
+  const view = { scope: fields.get("scope") ?? "", privacy: fields.get("privacy") ?? "" };
+  const change = (changes: Partial<typeof view>) => replaceRoute(address("#/profile", { ...view, ...changes }));
+  const loaded = useGet<Profile>(address("/v1/profile", view));
+  const projects = optionsOf(useScopes().filter(isProject), scopeName);
+  return (
+    <Page title={t("Profile", "画像")} back="#/memories">
+      <div class="stack">
+        <p class="aside">
+          {t(
+            "Every chat starts with these. What you take out is still found when it is asked about.",
+            "每次对话开始时，模型都会拿到这些记忆。移出的记忆在被问到时仍能找到。",
+          )}
+        </p>
+        <div class="chips">
+          <Select
+            filter
+            label={t("Project", "项目")}
+            value={view.scope}
+            options={[["", t("No project", "不含项目")], ...projects]}
+            onChange={(scope) => change({ scope })}
+          />
+          <Select
+            filter
+            label={t("For a client that sees", "客户端可见范围")}
+            value={view.privacy}
+            options={[["", ceilingName("internal")], ...optionsOf(["sensitive", "no-upload"], ceilingName)]}
+            onChange={(privacy) => change({ privacy })}
+          />
+        </div>
+      </div>
+      <Await loaded={loaded}>{(profile) => <Contents profile={profile} />}</Await>
+    </Page>
+  );
+}
+
+/** On a memory's screen: whether it is in the profile, and the buttons that change that. */
+export function ProfileChoice({ memory }: { memory: Memory }) {
+  const { id, scope, user_id, privacy, pinned, in_profile } = memory;
+  const view = { scope, user_id, privacy: privacy === "public" ? "" : privacy };
+  const profile = useGet<Profile>(address("/v1/profile", view)).data;
+  const action = useAction();
+  if (!profile) return null;
+  const reason = profile.entries.find((entry) => entry.memory.id === id)?.reason;
+  const isChosen = pinned || in_profile === "always";
+  const button = (choice: Choice, label: string) => (
+    <Button busy={action.busy} onClick={() => action.run(() => choose(memory, choice))}>
+      {label}
+    </Button>
+  );
+  return (
+    <Section title={t("Profile", "画像")} tools={reason && <Tag tone="good">{profileReason(reason)}</Tag>}>
+      <div class="card">
+        <p>
+          {reason
+            ? t("Every chat starts with this memory.", "每次对话开始时都会带上这条记忆。")
+            : profile.omitted.some((one) => one.id === id)
+              ? t("The profile has no room for this memory.", "画像里放不下这条记忆。")
+              : t("Chats get this memory only when it is relevant.", "只在相关时，对话才会拿到这条记忆。")}
+        </p>
+        <Footer action={action}>
+          {!pinned && in_profile !== "auto" && button("auto", t("Let Memoor decide", "交给 Memoor 决定"))}
+          {!isChosen && button("always", reason ? t("Always keep", "始终保留") : t("Add to profile", "加入画像"))}
+          {(isChosen || reason) && button("never", t("Take out", "移出画像"))}
+        </Footer>
+      </div>
+    </Section>
+  );
+}
