@@ -14,13 +14,16 @@ from pathlib import Path
 
 import peers
 import postgres
+from life import crowd_of, measure_life
 from measures import Cost, measure_cost, measure_quality
+from people import read_person
 from report import Results, markdown, plot
 from sets import Store, distinct_records, read_sets, store_of_size
 from systems import PEERS, Memoor, System
 
 QUESTIONS = 300
 WRITES = 50
+CROWD_SET = "recall-cross"
 
 
 def size_of(text: str) -> int:
@@ -43,12 +46,12 @@ def setting(text: str) -> tuple[str, str]:
 def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     add = parser.add_argument
-    add("data", type=Path, help="a folder of recall-*.jsonl and cutoff-*.jsonl files")
+    add("data", type=Path, help="a folder of life-*.json, recall-*.jsonl and cutoff-*.jsonl files")
     add("--sizes", type=size_list, default="1000,10000,100000", metavar="N,N", help="default: %(default)s")
     add("--peers", action="store_true", help="also run mem0 and mcp-memory-service")
     add("--peer-size", type=size_of, default=2_760, metavar="N", help="records for the peers; default: %(default)s")
     add("--postgres", action="store_true", help="also measure the largest size with the index in PostgreSQL")
-    add("--no-quality", action="store_true", help="do not score each set by itself")
+    add("--no-quality", action="store_true", help="do not score the people, or each set by itself")
     add("--keep", type=Path, metavar="FOLDER", help="keep the largest home here, or use the one that is here")
     add("--set", type=setting, action="append", default=[], metavar="KEY=VALUE", help="such as recall.rerank=true")
     add("--label", default=Memoor.name, help="what the tables and the plot call this run")
@@ -86,8 +89,13 @@ def main() -> None:
     options = read_options()
     sets = read_sets(options.data)
     stores = [store for name in sets if name.startswith("recall") for store in sets[name]]
-    if not stores:
-        raise SystemExit(f"There is no recall-*.jsonl in {options.data}. docs/design/performance.md has the format.")
+    people = [read_person(path) for path in sorted(options.data.glob("life-*.json"))]
+    if not people and not stores:
+        raise SystemExit(
+            f"There is no life-*.json or recall-*.jsonl in {options.data}. docs/design/performance.md has the formats."
+        )
+    if not stores and (options.no_quality or options.peers or options.postgres):
+        raise SystemExit(f"Cost is measured on recall-*.jsonl files, and {options.data} has none.")
     options.out.mkdir(parents=True, exist_ok=True)
     installed = peers.install() if options.peers else None
     results = Results(options.label, dict(options.set), describe_machine())
@@ -95,14 +103,21 @@ def main() -> None:
     # Beside the results, since the system's temporary folder may be in memory, where a sync to disk costs nothing.
     with tempfile.TemporaryDirectory(dir=options.out.resolve()) as name:
         scratch = Path(name)
-        if not options.no_quality:
+        if people and not options.no_quality:
+            say("What reaches the model for each person")
+            results.life = measure_life(people, [], scratch / "life", results.settings).figures()
+            if crowd := crowd_of(sets.get(CROWD_SET, [])):
+                say("The same in a crowd")
+                results.life_in_crowd = measure_life(people, crowd, scratch / "crowd", results.settings).figures()
+        if sets and not options.no_quality:
             say("Quality on each set")
-            results.quality = measure_quality(Memoor(scratch / "quality", results.settings), sets)
+            quality = measure_quality(Memoor(scratch / "quality", results.settings), sets)
+            results.quality, results.delivered = quality.scores, quality.delivered
         if installed:
             results.notes += peers.notes(installed)
             for number, peer in enumerate(PEERS):
                 results.costs.append(measure_at(peer(scratch / f"peer-{number}", installed), stores, options.peer_size))
-        sizes = sorted({*options.sizes, *([options.peer_size] if installed else [])})
+        sizes = sorted({*options.sizes, *([options.peer_size] if installed else [])}) if stores else []
         for size in sizes:
             is_kept = options.keep and size == sizes[-1] and not (installed and size == options.peer_size)
             folder = (options.keep.resolve() if is_kept else scratch) / str(size)
@@ -113,9 +128,10 @@ def main() -> None:
             results.notes.append(note)
 
     (options.out / "results.json").write_text(json.dumps(asdict(results), indent=2) + "\n")
-    plot(results, options.out / "cost.svg")
+    if results.costs:
+        plot(results, options.out / "cost.svg")
     print(markdown(results))
-    say(f"Wrote results.json and cost.svg to {options.out}")
+    say(f"Wrote the results to {options.out}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import statistics
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from sets import Question, Record, Store
@@ -38,6 +38,14 @@ class Cost:
         return max(self.megabytes_serving, self.megabytes_after_load or 0)
 
 
+@dataclass(frozen=True)
+class Quality:
+    # By set: recall@10 and nDCG@10, or found and quiet.
+    scores: dict[str, tuple[float, float]] = field(default_factory=dict)
+    # By recall set: recall@10 with the default cut-off.
+    delivered: dict[str, float] = field(default_factory=dict)
+
+
 def seconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
@@ -62,21 +70,25 @@ def cut_off_scores(answers: list[tuple[Question, list[str]]]) -> tuple[float, fl
     return 100 * statistics.mean(found), 100 * statistics.mean(quiet)
 
 
-def measure_quality(memoor: Memoor, sets: dict[str, list[Store]]) -> dict[str, tuple[float, float]]:
+def measure_quality(memoor: Memoor, sets: dict[str, list[Store]]) -> Quality:
     """Each store has a scope of its own."""
-    scores = {}
+    quality = Quality()
     with ExitStack() as running:
         memoor.start()
         running.callback(memoor.stop)
         for name, stores in sets.items():
-            cut_off = name.startswith("cutoff")
-            answers = []
+            is_recall = name.startswith("recall")
+            ranked, by_default = [], []
             for store in stores:
                 memoor.scope = f"project:{store.name}"
                 memoor.load(store.records)
-                answers += [(question, memoor.search(question.query, cut_off)) for question in store.questions]
-            scores[name] = cut_off_scores(answers) if cut_off else ranking_scores(answers)
-    return scores
+                by_default += [(question, memoor.search(question.query, cut_off=True)) for question in store.questions]
+                if is_recall:
+                    ranked += [(question, memoor.search(question.query)) for question in store.questions]
+            quality.scores[name] = ranking_scores(ranked) if is_recall else cut_off_scores(by_default)
+            if is_recall:
+                quality.delivered[name], _ = ranking_scores(by_default)
+    return quality
 
 
 def start_to_first_answer(system: System) -> float:

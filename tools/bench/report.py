@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 
 from matplotlib import rc_context
@@ -10,6 +11,25 @@ from measures import Cost
 from systems import Memoor
 
 QUALITY_TARGETS = {"recall-en": (85, 68), "recall-zh": (82, 75), "recall-cross": (96, 82), "cutoff-everyday": (90, 90)}
+# How far `delivered` may be below recall@10.
+DELIVERY_GAP = 3
+# The lowest and the highest that each figure may be.
+LIFE_TARGETS = {
+    "served": (80, inf),
+    "tokens": (0, 1_200),
+    "over_budget": (0, 0),
+    "junk": (0, 65),
+    "quiet": (80, inf),
+    "stale_alone": (0, 5),
+    "informed": (90, inf),
+    "current": (40, inf),
+    "false_alarms": (0, 10),
+    "lost": (0, 0),
+    "still_given": (95, inf),
+    "kept": (85, inf),
+    "false_saves": (0, 5),
+}
+CROWD_TARGETS = {"served": (75, inf), "quiet": (70, inf)}
 MEMORY_TARGETS = {10_000: 110, 100_000: 180}
 
 
@@ -20,6 +40,9 @@ class Results:
     machine: str
     notes: list[str] = field(default_factory=list)
     quality: dict[str, tuple[float, float]] = field(default_factory=dict)
+    delivered: dict[str, float] = field(default_factory=dict)
+    life: dict[str, float] = field(default_factory=dict)
+    life_in_crowd: dict[str, float] = field(default_factory=dict)
     costs: list[Cost] = field(default_factory=list)
 
     def own(self) -> dict[int, Cost]:
@@ -57,13 +80,35 @@ def cost_table(results: Results) -> str:
     return table(header, *rows)
 
 
+def life_table(results: Results) -> str:
+    columns = {"Alone": results.life} | ({"In a crowd": results.life_in_crowd} if results.life_in_crowd else {})
+    names = sorted(results.life, key=lambda name: [*LIFE_TARGETS, name].index(name))
+    rows = [[f"`{name}`", *(f"{one[name]:,.1f}" if name in one else "" for one in columns.values())] for name in names]
+    return table(["Figure", *columns], *rows)
+
+
+def life_targets(results: Results) -> Iterator[tuple[str, str, str, bool]]:
+    for figures, wanted, where in (
+        (results.life, LIFE_TARGETS, ""),
+        (results.life_in_crowd, CROWD_TARGETS, " in a crowd"),
+    ):
+        for name, (least, most) in wanted.items():
+            if name in figures:
+                target = f"at least {least:,}" if most == inf else f"at most {most:,}"
+                yield f"`{name}`{where}", target, f"{figures[name]:,.1f}", least <= figures[name] <= most
+
+
 def targets(results: Results) -> Iterator[tuple[str, str, str, bool]]:
     """For each that this run can judge: the measure, the target, the result, and whether it is met."""
+    yield from life_targets(results)
     for name, (first, second) in results.quality.items():
         if least := QUALITY_TARGETS.get(name):
             measure = f"`{name}`, {'found / quiet' if name.startswith('cutoff') else 'recall@10 / nDCG@10'}"
             met = first >= least[0] and second >= least[1]
             yield measure, f"{least[0]} / {least[1]}", f"{first:.1f} / {second:.1f}", met
+    for name, delivered in results.delivered.items():
+        floor = results.quality[name][0] - DELIVERY_GAP
+        yield f"`{name}`, `delivered`", f"at least {floor:.1f}", f"{delivered:.1f}", delivered >= floor
     own, peers = results.own(), results.peers()
     if peers:
         beside = own[peers[0].records]
@@ -92,7 +137,11 @@ def markdown(results: Results) -> str:
         for name, (first, second) in results.quality.items()
         if name not in QUALITY_TARGETS
     ]
-    parts = [f"{results.label}{settings} on {results.machine}.", cost_table(results)]
+    parts = [f"{results.label}{settings} on {results.machine}."]
+    if results.life:
+        parts.append(life_table(results))
+    if results.costs:
+        parts.append(cost_table(results))
     return "\n\n".join([*parts, table(["Measure", "Target", "Result", ""], *verdicts), *others, *results.notes])
 
 

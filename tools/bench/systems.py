@@ -17,6 +17,7 @@ from typing import Any
 from sets import Record
 
 LIMIT = 10
+BATCH = 500
 START_SECONDS = 120
 
 
@@ -72,9 +73,9 @@ class System(ABC):
         self.process.terminate()
         self.process.wait()
 
-    def call(self, path: str, body: object = None) -> Any:
+    def call(self, path: str, body: object = None, headers: dict[str, str] | None = None) -> Any:
         data = None if body is None else json.dumps(body, ensure_ascii=False).encode()
-        self.connection.request("GET" if body is None else "POST", path, data, self.headers)
+        self.connection.request("GET" if body is None else "POST", path, data, self.headers | (headers or {}))
         reply = self.connection.getresponse()
         text = reply.read()
         if reply.status >= 300:
@@ -93,6 +94,7 @@ class System(ABC):
 
 class Memoor(System):
     name = "Memoor"
+    owner = "bench"
 
     def __init__(self, folder: Path, settings: dict[str, str]) -> None:
         super().__init__(folder)
@@ -116,14 +118,14 @@ class Memoor(System):
         super().start()
         token = self.folder / "token"
         if not token.exists():
-            token.write_text(self.run("client", "add", "bench", "--role", "owner"))
+            token.write_text(self.run("client", "add", self.owner, "--role", "owner"))
         self.headers["Authorization"] = f"Bearer {token.read_text()}"
 
     def write(self, record: Record) -> None:
         self.call("/v1/memory", {**asdict(record), "scope": self.scope})
 
     def load(self, records: list[Record]) -> None:
-        for batch in itertools.batched(records, 500):
+        for batch in itertools.batched(records, BATCH):
             memories = [{**asdict(record), "scope": self.scope} for record in batch]
             self.call("/v1/memory/batch", {"memories": memories, "on_similar": "keep"})
         self.await_index()
