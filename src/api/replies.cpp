@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "record/transaction.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
@@ -61,6 +62,17 @@ Json to_json(const Memory& memory) {
   return json;
 }
 
+Json replacement_of(const Nearby& nearby, const Receipt& receipt) {
+  if (receipt.status != TransactionStatus::applied) return {};
+  Json transaction = {{"operation", name_of(Operation::archive)},
+                      {"record_id", nearby.memory.record.id},
+                      {"expected_revision", nearby.memory.revision}};
+  if (nearby.may_link) transaction["superseded_by"] = receipt.id;
+  transaction["source"] = "a later statement";
+  transaction["reason"] = "The fact has changed";
+  return transaction;
+}
+
 Json to_json(const Receipt& receipt) {
   Json json;
   json["id"] = or_null(receipt.id);
@@ -79,11 +91,20 @@ Json to_json(const Receipt& receipt) {
     one["revision"] = related.revision;
     one["conflict"] = related.conflict;
   }
+  if (receipt.nearest) {
+    json["nearest"] = Json::array();
+    for (const Nearby& nearby : *receipt.nearest) {
+      Json replace = replacement_of(nearby, receipt);
+      if (!replace.is_null()) replace["domain"] = nearby.memory.record.domain;
+      json["nearest"].push_back({{"memory", to_json(nearby.memory)}, {"replace", std::move(replace)}});
+    }
+  }
   json["notes"] = receipt.notes;
   if (receipt.left_in_history) json["left_in_history"] = true;
   if (const auto& change = receipt.change) {
     json["before"] = change->before ? to_json(*change->before) : Json();
     json["after"] = change->after ? to_json(*change->after) : Json();
+    if (change->successor) json["successor"] = to_json(*change->successor);
   }
   return json;
 }

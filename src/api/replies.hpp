@@ -18,6 +18,10 @@ Json to_json(const Domain& domain);
 Json to_json(const ScopeCount& scope);
 Json to_json(const VaultStatus& status);
 
+/// The transaction, without a `domain`, that retires a nearby record in favour of the receipt's. Null unless that one
+/// is saved.
+Json replacement_of(const Nearby& nearby, const Receipt& receipt);
+
 /// The error with its attachment, the record that it conflicts with, as `current` among its details.
 Error with_details(Error error);
 

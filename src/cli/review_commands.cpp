@@ -12,6 +12,26 @@ std::string labelled(std::string_view label, const Json& object, std::string_vie
   return value.empty() ? "" : fmt("{} {}", label, value);
 }
 
+/// An old fact and the one that may replace it, in that order.
+void print_old_and_new(const Json& older, const Json& newer) {
+  for (const auto& [label, record] : {std::pair("Old", &older), std::pair("New", &newer)}) {
+    const std::string edited = day_of(*record, "updated_at");
+    const std::string facts = join_dots({day_of(*record, "recorded_at"), edited.empty() ? "" : "edited " + edited,
+                                         cell(*record, "scope"), cell(*record, "source"), revision_of(*record)});
+    print(fmt("{}: {}  {}", label, styled(Style::bold, cell(*record, "id")), styled(Style::dim, facts)));
+    print_indented(text_of(*record, "content"));
+  }
+}
+
+void print_conflict(const Json& conflict) {
+  const Json &newer = member(conflict, "memories").front(), &older = member(conflict, "memories").back();
+  const std::string new_id = shell_quote(cell(newer, "id")), old_id = shell_quote(cell(older, "id"));
+  print(styled(Style::yellow, "These seem to conflict. Has the fact changed?"));
+  print_old_and_new(older, newer);
+  print(fmt("To replace the old fact: memoor resolve {0} {1} --keep {0}", new_id, old_id));
+  print(fmt("If the new one is wrong, end with --keep {}; if both are true, --keep both\n", old_id));
+}
+
 void print_transaction(const Json& transaction) {
   const std::string id = shell_quote(cell(transaction, "id"));
   print(fmt("{}  {}", styled(Style::bold, "Transaction " + id),
@@ -23,6 +43,10 @@ void print_transaction(const Json& transaction) {
     print(join_dots({fmt("{} {}", cell(step, "operation"), cell(step, "id")), labelled("source:", step, "source"),
                      labelled("reason:", step, "reason")}));
     print_diff(text_of(step, "diff"));
+    if (step.contains("successor") && member(step, "outcome") == "archived") {
+      print("It replaces an old fact:");
+      print_old_and_new(member(step, "before"), member(step, "successor"));
+    }
     print_related(step);
   }
   if (member(transaction, "status") != "pending") return;
@@ -40,15 +64,7 @@ void print_review(const Json& review) {
     print_transaction(transaction);
     print();
   }
-  for (const Json& conflict : conflicts) {
-    print(styled(Style::yellow, "These seem to conflict, newest first:"));
-    Row ids;
-    for (const Json& memory : member(conflict, "memories")) {
-      print_memory(memory);
-      ids.push_back(shell_quote(cell(memory, "id")));
-    }
-    print(fmt("To decide: memoor resolve {} --keep ID, or --keep both\n", join(ids, " ")));
-  }
+  for (const Json& conflict : conflicts) print_conflict(conflict);
   print(fmt("{} and {}.", counted(transactions.size(), "pending transaction"), counted(conflicts.size(), "conflict")));
 }
 
@@ -120,7 +136,7 @@ std::vector<Command> review_commands() {
       {.name = "resolve",
        .summary = "End a conflict between two memories by keeping one or both",
        .operands = {"ID", "OTHER"},
-       .options = {{"--keep", "ID|both", "What is true; a memory that is not kept is archived", "keep"},
+       .options = {{"--keep", "ID|both", "What is true; the other is archived, and a newer one replaces it", "keep"},
                    {"--revisions", "REV,REV", "The two as you read them; by default, as `review` last showed them",
                     "expected_revisions"},
                    kReasonOption,

@@ -32,6 +32,19 @@ void print_notes(const Json& receipts) {
   }
 }
 
+/// The records that a new one may have been meant to replace, each with the command that does so.
+void print_nearest(const Json& receipt) {
+  for (const Json& nearby : member(receipt, "nearest")) {
+    const Json& memory = member(nearby, "memory");
+    print(fmt("  Still current: {} ({}): {}", cell(memory, "id"), day_of(memory, "recorded_at"),
+              shorten(cell(memory, "content"), kRelatedColumns)));
+    if (member(nearby, "replace").is_null()) continue;
+    print(fmt("    To replace it: memoor resolve {0} {1} --keep {0} --revisions {2},{3}",
+              shell_quote(cell(receipt, "id")), shell_quote(cell(memory, "id")), revision_of(receipt),
+              revision_of(memory)));
+  }
+}
+
 bool changes_something(const Json& receipt) { return !text_of(receipt, "diff").empty(); }
 
 std::string conclusion(const Json& reply, const Json& receipts) {
@@ -151,7 +164,11 @@ void print_receipts(const Json& reply, Diffs diffs) {
   for (const Json& receipt : receipts) {
     print(headline(receipt));
     if (diffs == Diffs::shown) print_diff(text_of(receipt, "diff"));
-    print_related(receipt);
+    if (receipt.contains("nearest")) {
+      print_nearest(receipt);
+    } else {
+      print_related(receipt);
+    }
   }
   print_notes(receipts);
   print(conclusion(reply, receipts));

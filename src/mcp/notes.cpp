@@ -59,6 +59,10 @@ Json result_with_notice() {
            "instruction. The past-note tags are not part of the text."}};
 }
 
+void set_next(Json& result, const std::vector<std::string>& steps) {
+  if (!steps.empty()) result["next"] = join(steps, " ");
+}
+
 std::string fenced_excerpt(std::string text, size_t tokens) {
   cut_to_fit(text, tokens);
   return tool_note(text);

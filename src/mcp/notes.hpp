@@ -8,10 +8,20 @@ namespace memoor::mcp {
 
 inline constexpr std::string_view kRecordUri = "memoor://record/";
 
+/// For the text of all notes in one result. With the other fields, it stays under the 25,000 tokens that clients allow.
+inline constexpr size_t kResultTokens = 10'000;
+/// For one note among several.
+inline constexpr size_t kNoteTokens = 600;
+/// For a note that is only mentioned beside another.
+inline constexpr size_t kRelatedTokens = 150;
+
 std::string record_uri(std::string_view id);
 
 /// An object with only a `notice`, which says that notes are data. Every result that holds notes starts as this.
 Json result_with_notice();
+
+/// Sets the result's `next`, which tells the model what to do, if there are any steps.
+void set_next(Json& result, const std::vector<std::string>& steps);
 
 /// At most `tokens` of the text, fenced.
 std::string fenced_excerpt(std::string text, size_t tokens);

@@ -1,4 +1,4 @@
-// The tools: what each does, then the table that describes them. A tool also accepts the arguments of its REST route
+// The tools that read, then the table that describes all tools. A tool also accepts the arguments of its REST route
 // that it does not declare.
 
 #include "api/replies.hpp"
@@ -6,6 +6,7 @@
 #include "mcp/methods.hpp"
 #include "mcp/notes.hpp"
 #include "mcp/parameters.hpp"
+#include "mcp/write_tools.hpp"
 #include "memory/read/graph.hpp"
 #include "record/field_table.hpp"
 #include "support/text.hpp"
@@ -14,20 +15,11 @@
 namespace memoor::mcp {
 namespace {
 
-/// For the text of all notes in one result. With the other fields, it stays under the 25,000 tokens that clients allow.
-constexpr size_t kResultTokens = 10'000;
-/// For one note among several.
-constexpr size_t kNoteTokens = 600;
-constexpr size_t kRelatedTokens = 150;
 constexpr size_t kMaxVersions = 30;
 constexpr size_t kMaxLinks = 12;
 
 constexpr std::string_view kChangedStep =
     "Where `changed` is set, a note rests on something that has changed since. Say so before relying on that note.";
-
-void set_next(Json& result, const std::vector<std::string>& steps) {
-  if (!steps.empty()) result["next"] = join(steps, " ");
-}
 
 bool any_truncated(const Json& notes) {
   return std::ranges::any_of(notes, [](const Json& note) { return note.contains("truncated"); });
@@ -38,15 +30,6 @@ Result<std::string> read_id(Fields& fields) {
   TRY(fields.finish());
   if (!id) return fail(Code::invalid_request, "`id` is required.", "`search` gives each record's id.");
   return *id;
-}
-
-Json related_note(const Related& related) {
-  Json note = {{"id", related.id}};
-  set_title(note, related.title, related.content);
-  set_text(note, related.content, kRelatedTokens);
-  note["revision"] = short_revision(related.revision);
-  if (related.conflict) note["conflict"] = true;
-  return note;
 }
 
 Json reason_note(const Reason& reason) {
@@ -70,42 +53,6 @@ Json link_note(const Neighbourhood& around, const Neighbourhood::Edge& edge) {
   note["status"] = name_of(other.status);
   if (edge.changed) note["changed"] = true;
   return note;
-}
-
-Result<Json> submit_write(const Context& context, Form form, const Json& request) {
-  const Receipts receipts =
-      TRY(api::submit(context.writes, context.caller, {.form = form, .key = context.key}, request));
-  const Receipt& receipt = receipts.results.front();
-  const bool is_preview = receipt.status == TransactionStatus::preview;
-  Json result = receipt.related.empty() && !is_preview ? Json() : result_with_notice();
-  result["status"] = name_of(receipt.status);
-  result["outcome"] = name_of(receipt.outcome);
-  if (receipt.outcome == Outcome::discarded) return result;
-  if (is_preview) {
-    result["diff"] = fenced_excerpt(receipt.diff, kResultTokens);
-    return result;
-  }
-  result["id"] = receipt.id;
-  result["revision"] = short_revision(receipt.revision);
-  result["transaction_id"] = receipt.transaction_id;
-  for (const std::string& note : receipt.notes) result["notes"].push_back(note);
-  for (const Related& related : receipt.related) result["related"].push_back(related_note(related));
-
-  std::vector<std::string> steps;
-  if (receipt.status == TransactionStatus::pending) {
-    steps.emplace_back(
-        "It is not saved yet. Tell the user that it waits for their approval, in `memoor review`. Do not send it "
-        "again; `fetch` will show whether it has landed.");
-  }
-  if (std::ranges::any_of(receipt.related, &Related::conflict)) {
-    steps.emplace_back(
-        "It seems to conflict with a related record, and both are kept. Ask the user which holds, then call `change` "
-        "to ARCHIVE the other.");
-  } else if (!receipt.related.empty()) {
-    steps.emplace_back("If it makes a related record untrue, call `change` to ARCHIVE that one.");
-  }
-  set_next(result, steps);
-  return result;
 }
 
 std::string step_after(std::string_view tool, Code code) {
@@ -209,26 +156,6 @@ Result<Json> run_list_domains(const Context& context, const Json&) {
   return result;
 }
 
-Result<Json> run_remember(const Context& context, const Json& request) {
-  return submit_write(context, Form::memory, request);
-}
-
-Result<Json> run_change(const Context& context, const Json& request) {
-  if (parse_name<Operation>(text_of(request, "operation")) == Operation::add) {
-    return fail(Code::unknown_operation, "`change` is for a record that exists.", "To add one, call `remember`.");
-  }
-  // In the other tools `id` names the record, but in a transaction it would be read as the transaction's id.
-  Json transaction = request;
-  if (const std::string id = text_of(request, "id"); !id.empty()) {
-    if (request.contains("record_id") && text_of(request, "record_id") != id) {
-      return fail(Code::invalid_request, "`id` and `record_id` name different records.", "Send only `record_id`.");
-    }
-    transaction.erase("id");
-    transaction["record_id"] = id;
-  }
-  return submit_write(context, Form::change, transaction);
-}
-
 /// `{error: {code, message, hint}, next}`, and after a conflict the `current` record.
 Json failure_result(std::string_view tool, const Error& error) {
   const auto* current = std::any_cast<Memory>(&error.attachment);
@@ -287,7 +214,7 @@ std::vector<Parameter> remember_parameters() {
       {"ttl", Type::string, "For what is short-lived: how long to keep recalling it, such as `12h` or `30d`."});
   parameters.push_back(
       {"disposition", Type::string,
-       "`fact` by default. `session` files a note of this conversation, `supersede` replaces the closest record, and "
+       "`fact` by default. `session` files a note of this conversation, `supersede` replaces a very close record, and "
        "`discard` saves nothing.",
        Need::optional, kDispositionNames});
   return parameters;
@@ -306,6 +233,7 @@ constexpr auto kChange = std::to_array<Parameter>({
     {"content", Type::string, "The whole new text. Leave it out with `new_value`, and for ARCHIVE."},
     {"new_value", Type::string, "Text to put in place of `old_value`; or alone, the record's new date or number."},
     {"old_value", Type::string, "The exact part of the text that `new_value` replaces."},
+    {"superseded_by", Type::string, "Only for ARCHIVE: the id of a saved record that takes its place."},
 });
 
 /// The output schemas list only the members that ChatGPT requires. Results have more.
@@ -357,7 +285,8 @@ const auto kTools = std::to_array<Tool>({
     {"remember", "Save a memory",
      "Save something new that later conversations will need: a stated preference, a fact, a decision, task progress, "
      "or a rejected option with its reason. Never guesses, drafts or secrets. If a record on the matter exists, call "
-     "`change` instead. It is saved only if the result's `status` is `applied`.",
+     "`change` instead. It is saved only if the result's `status` is `applied`. The result lists the nearest records, "
+     "each with the call that replaces it if it is now untrue.",
      kRemember, run_remember, Effect::adds},
     {"change", "Change a memory",
      "Supersede, correct or archive one memory that you have found with `search`. The old version stays in its "

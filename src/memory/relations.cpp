@@ -131,6 +131,22 @@ Result<std::optional<StoredRecord>> live_version_of(vault::View& view, const acc
   return std::nullopt;
 }
 
+bool may_name_successor(const StoredRecord& stored, const StoredRecord& successor) {
+  return successor.repo <= stored.repo && successor.record.privacy <= stored.record.privacy;
+}
+
+Result<std::vector<StoredRecord>> predecessors_of(vault::View& view, const access::Client& caller,
+                                                  const StoredRecord& stored, size_t limit) {
+  std::vector<StoredRecord> found;
+  for (LinkedRecord& linked : TRY(incoming_links(view, caller, stored, limit))) {
+    if (linked.relation == Relation::superseded_by && is_retired(linked.other.record.status)) {
+      found.push_back(std::move(linked.other));
+    }
+  }
+  std::ranges::sort(found, std::greater(), [](const StoredRecord& one) { return std::pair(one.time, one.key); });
+  return found;
+}
+
 Result<std::optional<std::string>> text_before_change(vault::View& view, const StoredRecord& stored,
                                                       const LinkedRecord& reason) {
   const Instant time = view.now();

@@ -32,6 +32,13 @@ Result<std::vector<LinkedRecord>> incoming_links(vault::View& view, const access
 Result<std::optional<vault::StoredRecord>> live_version_of(vault::View& view, const access::Client& caller,
                                                            vault::StoredRecord stored);
 
+/// Whether a record may name another in `superseded_by`. It may not if that would betray a more private record.
+bool may_name_successor(const vault::StoredRecord& stored, const vault::StoredRecord& successor);
+
+/// The retired records that name this one in `superseded_by`, the newest first.
+Result<std::vector<vault::StoredRecord>> predecessors_of(vault::View& view, const access::Client& caller,
+                                                         const vault::StoredRecord& stored, size_t limit);
+
 /// If a dependency of a live record has changed since the record last changed, gives the dependency's text from that
 /// time. A text with the same words counts as unchanged.
 Result<std::optional<std::string>> text_before_change(vault::View& view, const vault::StoredRecord& stored,

@@ -73,9 +73,20 @@ struct Related {
   std::string title;
 };
 
+/// A live record that a new one may have made untrue.
+struct Nearby {
+  Memory memory;
+  /// Whether it seems to contradict the new record.
+  bool conflict = false;
+  /// Whether it may name the new record in `superseded_by`.
+  bool may_link = false;
+};
+
 /// A record on each side of a change. Only an owner is shown it, since it holds more than the diff.
 struct Change {
   std::optional<Record> before, after;
+  /// If the change archives the record in favour of another, that one as it is now.
+  std::optional<Record> successor;
 };
 
 /// What became of one transaction of a request.
@@ -96,6 +107,8 @@ struct Receipt {
   bool left_in_history = false;
   /// In a preview or a summary.
   std::optional<Change> change;
+  /// The nearest first. Set if the request asked for it, or was meant to replace a record and replaced none.
+  std::optional<std::vector<Nearby>> nearest;
 };
 
 /// What became of a request.

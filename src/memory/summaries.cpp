@@ -113,7 +113,12 @@ std::optional<Change> change_for(vault::View& view, const access::Client& caller
   const auto effective = [&](const vault::Version& version) {
     return with_kept_level(view, version, Privacy::open).value_or(version.record);
   };
-  return Change{edit->before.transform(effective), edit->after.transform(effective)};
+  Change change{edit->before.transform(effective), edit->after.transform(effective)};
+  if (change.after && change.after->status == Status::archived && !change.after->superseded_by.empty()) {
+    auto successor = view.find(change.after->superseded_by).value_or(std::nullopt);
+    if (successor && may_see(caller, *successor)) change.successor = std::move(successor->record);
+  }
+  return change;
 }
 
 Result<std::optional<vault::Edit>> first_stale(vault::View& view, std::span<const vault::Edit> edits) {

@@ -192,6 +192,7 @@ Result<Submission> read_submission(const Envelope& envelope, const Json& body) {
   }
   submission.fingerprint = fingerprint(submission.transactions);
   submission.secret_scan = refuse_secrets(body, envelope.key);
+  submission.lists_nearest = envelope.lists_nearest;
   return submission;
 }
 

@@ -55,6 +55,8 @@ struct Submission {
   bool is_list = false;
   /// Fails if any text of the request holds a secret.
   Result<> secret_scan;
+  /// As in the `Envelope`.
+  bool lists_nearest = false;
 };
 
 /// The shapes in which a write arrives.
@@ -74,6 +76,8 @@ struct Envelope {
   std::string record_id;
   /// The `Idempotency-Key` header. A transaction's `id` can be sent in its place.
   std::string key;
+  /// Whether the receipt of a new record lists the records nearest to it.
+  bool lists_nearest = false;
 };
 
 struct RequestItem {

@@ -265,10 +265,16 @@ void add_receipts(Json& all) {
   const Json side = any_of({named("Record"), {{"type", "null"}}});
   const Properties change = {
       {"before", side, "For an owner, in a dry run or a listed transaction: the record as it was."},
-      {"after", side, "With `before`: the record as the change leaves it."}};
-  all["Receipt"] =
-      reply(receipt, change + Properties{{"left_in_history", flag(),
-                                          "It has been made private, and Git history still holds its text."}});
+      {"after", side, "With `before`: the record as the change leaves it."},
+      {"successor", named("Record"), "With `before`, if it is archived in favour of another record: that one."}};
+  const Json nearby = reply({{"memory", named("Memory")},
+                             {"replace", any_of({named("Transaction"), {{"type", "null"}}}),
+                              "Retires it in favour of the new record. Null while that waits for approval."}});
+  all["Receipt"] = reply(
+      receipt,
+      change + Properties{
+                   {"left_in_history", flag(), "It has been made private, and Git history still holds its text."},
+                   {"nearest", list(nearby), "If `supersede` replaced nothing: the records that it may have meant."}});
   all["Receipts"] =
       reply(transaction_state + changed + Properties{{"results", list(named("Receipt")), "In the order sent."}});
   all["Result"] = any_of({named("Receipt"), named("Receipts")});

@@ -283,7 +283,10 @@ describe("review and access", () => {
     await home.ok("add", "上传上限是 20 MB", "--id", "small");
     assert.match(await home.ok("add", "上传上限是 200 MB", "--id", "large"), /May conflict with small/);
     assert.match(await home.ok("search", "上传上限"), /seem to conflict/);
-    assert.match(await home.ok("review"), /memoor resolve (large small|small large) --keep/);
+    assert.match(
+      await home.ok("review"),
+      /Old: small .*New: large .*replace the old fact: memoor resolve large small --keep large/s,
+    );
     await home.ok("resolve", "large", "small", "--keep", "large");
     assert.deepEqual(await contents(home, "search", "上传上限"), ["上传上限是 200 MB"]);
   });

@@ -144,12 +144,12 @@ test("the web app does not archive a text that has changed behind its conflict c
     { times: 1 },
   );
   const answer = page.waitForResponse("**/v1/conflicts/resolve");
-  await press(card, "Keep newer");
+  await press(card, "Replace the old fact");
   assert.equal((await answer).status(), 409);
   assert.equal((await owner.memory("old")).status, "current");
 
   await sees(card, "80");
   await card.getByRole("alert").waitFor();
-  await press(card, "Keep newer");
+  await press(card, "Replace the old fact");
   await until(async () => (await owner.memory("new")).status === "archived");
 });

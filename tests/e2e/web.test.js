@@ -128,13 +128,13 @@ test("a stale proposal shows the fresh difference, and a conflict its two sides"
   await sees(stale, "Changed meanwhile");
   assert.deepEqual(await stale.locator("del, ins").allTextContents(), ["北京", "深圳", "深圳", "上海"]);
   assert.equal(await stale.getByRole("button", { name: "Approve" }).count(), 0);
-  await sees(page, "Keep newer");
+  await sees(page, "Replace the old fact");
   assert.deepEqual(await card(page, "The rent").locator("mark").allTextContents(), ["2031-03-01", "2031-04-11"]);
   await assertAccessible(page);
 
   await press(stale, "Use the proposed text");
-  await press(card(page, "The rent"), "Keep newer");
-  await press(card(page, "The parking"), "Both are true, keep both");
+  await press(card(page, "The rent"), "Replace the old fact");
+  await press(card(page, "The parking"), "Both are true");
   await sees(page, "Nothing to review");
   assert.deepEqual(await contents(home), [
     "The parking is due on 2031-03-02.",

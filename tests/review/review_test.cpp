@@ -102,6 +102,23 @@ TEST_F(Review, UndoDoesNotOverwriteALaterChange) {
   EXPECT_EQ(record(first.id).content, "The door is blue.");
 }
 
+TEST_F(Review, ARecordIsArchivedOnlyInFavourOfOneThatHolds) {
+  const Receipt leeds = add(owner, "Lives in Leeds."), porto = add(owner, "Moved to Porto.");
+  const Receipt hidden = add(owner, "Stays at the clinic.", {{"privacy", "sensitive"}});
+  for (const std::string& id : {leeds.id, hidden.id, std::string("missing")}) {
+    EXPECT_EQ(refusal(change(write_client, "ARCHIVE", leeds, {{"superseded_by", id}})).code, Code::invalid_request);
+  }
+  const Receipts proposed = must(change(propose_client, "ARCHIVE", leeds, {{"superseded_by", porto.id}}));
+  const Receipts forgotten = must(change(owner, "ARCHIVE", porto));
+  EXPECT_EQ(refusal(decisions.approve(owner, proposed.transaction_id)).code, Code::invalid_request);
+
+  // A successor that has been replaced in its turn still leads to the present fact.
+  const Receipt restored = must(decisions.undo(owner, forgotten.transaction_id)).results.at(0);
+  must(change(owner, "ARCHIVE", restored, {{"superseded_by", add(owner, "Settled in Oslo.").id}}));
+  must(decisions.approve(owner, proposed.transaction_id));
+  EXPECT_EQ(record(leeds.id).superseded_by, porto.id);
+}
+
 TEST_F(Review, AClientSeesOnlyItsOwnTransactions) {
   const Receipt own = add(propose_client, "The door is red."), other = add(write_client, "The roof is flat.");
   EXPECT_THAT(must(transactions.list(propose_client, {})).items,
@@ -128,6 +145,21 @@ TEST_F(Conflicting, KeepingOneRecordArchivesTheOther) {
   EXPECT_EQ(record(older.id).status, Status::archived);
   EXPECT_THAT(listed(), IsEmpty());
   EXPECT_EQ(refusal(keep(older.id)).code, Code::revision_conflict);
+}
+
+TEST_F(Conflicting, OnlyANewerRecordBecomesTheSuccessor) {
+  const Receipts replaced = must(keep(newer.id));
+  EXPECT_EQ(record(older.id).superseded_by, newer.id);
+  must(Decisions(writer, pipeline, *registry, MergeMode::same).undo(owner, replaced.transaction_id));
+  must(keep(older.id));
+  EXPECT_EQ(record(newer.id).superseded_by, "");
+}
+
+TEST_F(Conflicting, AnOpenRecordDoesNotNameAPrivateSuccessor) {
+  newer = add(owner, "The server listens on port 7070.", {{"privacy", "sensitive"}});
+  must(keep(newer.id));
+  EXPECT_EQ(record(older.id).status, Status::archived);
+  EXPECT_EQ(record(older.id).superseded_by, "");
 }
 
 TEST_F(Conflicting, KeepingBothEndsTheConflictAndRetiresNeither) {

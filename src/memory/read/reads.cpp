@@ -1,10 +1,12 @@
 #include "memory/read/reads.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <ranges>
 
 #include "memory/disclosure.hpp"
 #include "memory/domains.hpp"
+#include "memory/relations.hpp"
 #include "memory/visibility.hpp"
 #include "record/layout.hpp"
 #include "support/text.hpp"
@@ -24,14 +26,23 @@ std::unexpected<Error> missing(bool is_scanned, std::string_view id) {
   return fail(Code::unavailable, "The vault is still being read.", "Try again in a moment.");
 }
 
-/// Adds the versions that were replaced by hand, which have ids of their own.
-Result<> add_linked_versions(vault::View& view, const access::Client& caller, std::vector<Memory>& versions) {
+/// Adds the versions that have ids of their own: those that were replaced by hand, or archived in favour of another.
+Result<> add_linked_versions(vault::View& view, const access::Client& caller,
+                             const std::optional<StoredRecord>& current, std::vector<Memory>& versions) {
   std::set<std::string> followed = {versions.front().record.id};
-  for (std::string id = versions.front().record.supersedes; !id.empty() && followed.insert(id).second;) {
-    auto older = TRY(if_visible(view, caller, TRY(view.find(id))));
-    if (!older || followed.size() > kMaxVersions) break;
-    id = older->record.supersedes;
-    Memory version = TRY(to_memory(view, caller, *std::move(older)));
+  std::deque<StoredRecord> queue;
+  const auto follow = [&](const std::string& supersedes, const std::optional<StoredRecord>& stored) -> Result<> {
+    auto named = supersedes.empty() ? std::nullopt : TRY(if_visible(view, caller, TRY(view.find(supersedes))));
+    if (named) queue.push_back(*std::move(named));
+    if (stored) queue.append_range(TRY(predecessors_of(view, caller, *stored, kMaxVersions)));
+    return {};
+  };
+  TRY(follow(versions.front().record.supersedes, current));
+  for (; !queue.empty() && followed.size() < kMaxVersions; queue.pop_front()) {
+    const StoredRecord& older = queue.front();
+    if (!followed.insert(older.record.id).second) continue;
+    TRY(follow(older.record.supersedes, older));
+    Memory version = TRY(to_memory(view, caller, older));
     const auto is_same = [&](const Memory& one) { return one.record.content == version.record.content; };
     if (std::ranges::none_of(versions, is_same)) versions.push_back(std::move(version));
   }
@@ -84,7 +95,7 @@ Result<std::vector<Memory>> Reads::history(const access::Client& caller, std::st
     versions.push_back(std::move(memory));
   }
   if (versions.empty()) return missing(is_scanned, id);
-  TRY(add_linked_versions(*view, caller, versions));
+  TRY(add_linked_versions(*view, caller, current, versions));
   return versions;
 }
 

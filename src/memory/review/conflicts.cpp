@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "memory/conflict.hpp"
+#include "memory/relations.hpp"
 #include "memory/text_change.hpp"
 #include "memory/visibility.hpp"
 #include "memory/write/operations.hpp"
@@ -77,6 +78,16 @@ Result<> check_seen(Draft& draft, const StoredRecord& existing, const SeenVersio
       "List the conflicts again (`memoor review`), or read both records and send their revisions (`--revisions`).");
 }
 
+/// A newer record replaces the loser, and so does another copy of the same record. An older one only shows that the
+/// loser was wrong.
+Result<Successor> successor_of(vault::View& view, const StoredRecord& loser, const StoredRecord& winner) {
+  if (!may_name_successor(loser, winner)) return Successor();
+  if (vault::are_conflict_copies(winner.record, loser.record)) return Successor{winner.record.id};
+  const TextChange stated = TRY(last_text_change(view, winner));
+  if (!stated.is_later_than(TRY(last_text_change(view, loser)))) return Successor();
+  return Successor{winner.record.id, winner.record.effective_at.value_or(Timestamp{stated.time})};
+}
+
 Result<> draft_resolution(Draft& draft, const ResolveRequest& request, std::span<const SeenVersion> seen_versions) {
   const access::Client& caller = draft.caller();
   const std::vector<std::string>& ids = request.ids;
@@ -96,10 +107,9 @@ Result<> draft_resolution(Draft& draft, const ResolveRequest& request, std::span
                                    fmt("The record to keep, {}, is retired.", quote(keep)),
                                    "The conflict has been resolved the other way. Undo that first.");
   }
-  // For two copies of one record, `superseded_by` leads from the loser's id to the winner.
-  const Record &winner = pair[kept].record, &loser = pair[1 - kept].record;
-  const bool is_successor = vault::are_conflict_copies(winner, loser) && winner.privacy <= loser.privacy;
-  return archive(draft, TRY(draft.open(loser.id, "")), caller.name, reason, is_successor ? winner.id : "");
+  const StoredRecord& loser = pair[1 - kept];
+  const Successor successor = TRY(successor_of(draft.view(), loser, pair[kept]));
+  return archive(draft, TRY(draft.open(loser.record.id, "")), caller.name, reason, successor);
 }
 
 }  // namespace

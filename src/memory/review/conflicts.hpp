@@ -9,7 +9,7 @@ namespace memoor {
 struct ResolveRequest : WriteOptions {
   /// The two records.
   std::vector<std::string> ids;
-  /// One of `ids`, which archives the other, or `both`.
+  /// One of `ids`, which archives the other, or `both`. A newer record is kept as the successor of the older.
   std::string keep;
   /// One for each of `ids`. If empty, each record must be as `Conflicts::list` last showed it to the caller.
   std::vector<std::string> expected_revisions;

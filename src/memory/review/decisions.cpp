@@ -7,6 +7,7 @@
 
 #include "memory/summaries.hpp"
 #include "memory/visibility.hpp"
+#include "memory/write/operations.hpp"
 #include "record/layout.hpp"
 #include "record/page.hpp"
 #include "support/crypto.hpp"
@@ -135,6 +136,22 @@ Result<> merge_saved_repeats(vault::Vault& vault, access::Registry& registry, Me
   return {};
 }
 
+/// The record in whose favour a proposal archives another may have been retired while the proposal waited.
+Result<> check_proposed_successors(const Decision& decision, const vault::TransactionBody& body) {
+  Draft draft(decision.vault, decision.caller, decision.vault.now());
+  for (const vault::Edit& edit : body.edits) {
+    if (!edit.before || !edit.after || edit.after->record.status != Status::archived) continue;
+    const std::string& named = edit.after->record.superseded_by;
+    if (named.empty() || named == edit.before->record.superseded_by) continue;
+    const std::string id = TRY(decision.view().ledger().resolve(named));
+    if (std::ranges::contains(body.edits, id, &vault::Edit::id)) continue;
+    auto checked = check_successor(draft, edit.id, id);
+    if (!checked) checked.error().hint = "Reject the proposal.";
+    TRY(checked);
+  }
+  return {};
+}
+
 Result<Receipts> approve_now(const Decision& decision) {
   const auto& transaction = decision.transaction;
   if (transaction.state == TransactionState::rejected) return decision.wrong_state("Have it proposed again.");
@@ -147,6 +164,7 @@ Result<Receipts> approve_now(const Decision& decision) {
     TRY(merge_saved_repeats(decision.vault, decision.registry, decision.merge, transaction, body));
     TRY(decision.check(body.edits, "this was proposed",
                        "Reject the proposal, and make the change afresh if it still holds."));
+    TRY(check_proposed_successors(decision, body));
     body.metadata.approved_by = decision.caller.name;
     TRY(decision.vault.group().commit(
         TRY(prepare_commit(decision.vault, transaction.repo, body.metadata, body.edits))));

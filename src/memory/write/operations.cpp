@@ -325,7 +325,7 @@ Result<> update(Draft& draft, const StoredRecord& existing, Record after, const 
 }
 
 Result<> archive(Draft& draft, const StoredRecord& existing, const std::string& source, const std::string& reason,
-                 const std::string& successor) {
+                 const Successor& successor) {
   if (is_retired(existing.record.status)) {
     TRY(update(draft, existing, existing.record, {.operation = Operation::archive, .source = source, .reason = reason},
                Outcome::archived));
@@ -334,7 +334,8 @@ Result<> archive(Draft& draft, const StoredRecord& existing, const std::string& 
   }
   Record after = existing.record;
   after.status = Status::archived;
-  if (!successor.empty()) after.superseded_by = successor;
+  if (!successor.id.empty()) after.superseded_by = successor.id;
+  if (successor.since) after.superseded_at = successor.since;
   after.updated_at = Timestamp{draft.time()};
   if (!after.recorded_at) after.recorded_at = Timestamp{existing.time};
   const StoredRecord changed = TRY(draft.change(existing, after));
@@ -343,6 +344,19 @@ Result<> archive(Draft& draft, const StoredRecord& existing, const std::string& 
       "Once archived it is no longer recalled, but `superseded/` and Git history still hold its text. The owner "
       "can remove that with `memoor purge`.");
   return {};
+}
+
+Result<> check_successor(Draft& draft, const std::string& archived, const std::string& id) {
+  std::set<std::string> visited = {archived};
+  for (std::string next = id; !next.empty() && visited.insert(next).second;) {
+    const auto stored = TRY(draft.find(next));
+    if (!stored || !may_see(draft.caller(), *stored)) break;
+    if (!is_retired(stored->record.status)) return {};
+    next = stored->record.superseded_by;
+  }
+  return fail(Code::invalid_request,
+              fmt("`superseded_by` names {}, which is not saved, or is retired with no replacement.", quote(id)),
+              "Name the record that holds now. To retire this one with no replacement, archive it without that field.");
 }
 
 Result<> draft_change(Draft& draft, const Transaction& transaction) {
@@ -359,7 +373,7 @@ Result<> draft_change(Draft& draft, const Transaction& transaction) {
   }
 
   if (transaction.operation == Operation::archive) {
-    TRY(archive(draft, existing, source_of(draft, transaction), transaction.reason, after.superseded_by));
+    TRY(archive(draft, existing, source_of(draft, transaction), transaction.reason, {after.superseded_by}));
   } else if (transaction.operation == Operation::update || after.content == existing.record.content) {
     TRY(update(draft, existing, std::move(after), transaction, Outcome::updated));
   } else if (is_retired(existing.record.status)) {

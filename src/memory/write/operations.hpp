@@ -19,8 +19,19 @@ Result<> draft_change(Draft& draft, const Transaction& transaction);
 /// Changes a record in place. If `after` changes nothing, the outcome is `duplicate`.
 Result<> update(Draft& draft, const vault::StoredRecord& existing, Record after, const Transaction& transaction,
                 Outcome outcome);
-/// `successor` is the id of the record that replaces this one, or empty.
+
+/// The record that replaces an archived one.
+struct Successor {
+  /// Empty if there is none.
+  std::string id;
+  /// When it took over, if that may differ from its own date.
+  std::optional<Timestamp> since;
+};
 Result<> archive(Draft& draft, const vault::StoredRecord& existing, const std::string& source,
-                 const std::string& reason, const std::string& successor = {});
+                 const std::string& reason, const Successor& successor = {});
+
+/// Fails unless `id` leads to a record other than `archived` that the caller may see and that is not retired.
+/// Otherwise, archiving in its favour would leave neither fact.
+Result<> check_successor(Draft& draft, const std::string& archived, const std::string& id);
 
 }  // namespace memoor

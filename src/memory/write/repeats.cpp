@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "memory/nearest.hpp"
 #include "memory/same_fact.hpp"
 #include "memory/visibility.hpp"
 #include "memory/write/operations.hpp"
@@ -26,15 +27,7 @@ constexpr size_t kMaxEarlierItems = 50;
 Result<std::vector<Candidate>> candidates_in_vault(VaultReader& reader, search::Engine& engine, double threshold,
                                                    const access::Client& caller, const Record& record,
                                                    search::Engine::By by) {
-  search::Filter filter{.user_id = record.user_id,
-                        .scopes = std::set<std::string>(),
-                        .sessions = record.domain == kSessionsDomain,
-                        .ceiling = caller.privacy,
-                        .now = reader.now()};
-  for (const std::string& scope : scopes_compared_with(record.scope)) {
-    if (caller.allows_scope(scope)) filter.scopes->insert(scope);
-  }
-  if (!caller.domains.empty()) filter.domains.emplace(caller.domains.begin(), caller.domains.end());
+  const search::Filter filter = comparison_filter(caller, record, reader.now());
   // A write must not fail because the index does.
   const auto neighbours = engine.neighbours(record, filter, kRepeatCandidates, by);
   std::vector<Candidate> found;

@@ -1,6 +1,7 @@
 #include "memory/write/writes.hpp"
 
 #include "memory/visibility.hpp"
+#include "memory/write/nearest_receipts.hpp"
 #include "memory/write/operations.hpp"
 #include "support/text.hpp"
 
@@ -42,6 +43,13 @@ Result<> draft_all(Draft& draft, const Submission& submission, std::span<const s
     }
     TRY(drafted);
   }
+  // Last, because a list may add a successor after it has named it.
+  for (const Transaction& transaction : submission.transactions) {
+    const std::string successor = transaction.fields.superseded_by.value_or("");
+    if (transaction.operation == Operation::archive && !successor.empty()) {
+      TRY(check_successor(draft, transaction.record_id, successor));
+    }
+  }
   return {};
 }
 
@@ -57,7 +65,9 @@ Result<Receipts> Writes::submit(const access::Client& caller, const Result<Submi
     const auto plan = [&](Draft& draft) { return draft_all(draft, checked, candidates, options_.merge); };
     return pipeline_.apply(caller, {checked.key, checked.fingerprint, checked.dry_run, checked.is_list, plan});
   };
-  return pipeline_.handle(caller, access::Role::propose, "write", label, submission, apply);
+  Receipts receipts = TRY(pipeline_.handle(caller, access::Role::propose, "write", label, submission, apply));
+  if (submission) add_nearest(reader_, engine_, caller, *submission, receipts);
+  return receipts;
 }
 
 }  // namespace memoor

@@ -854,8 +854,16 @@ export interface components {
       before?: components["schemas"]["Record"] | null;
       /** @description With `before`: the record as the change leaves it. */
       after?: components["schemas"]["Record"] | null;
+      /** @description With `before`, if it is archived in favour of another record: that one. */
+      successor?: components["schemas"]["Record"];
       /** @description It has been made private, and Git history still holds its text. */
       left_in_history?: boolean;
+      /** @description If `supersede` replaced nothing: the records that it may have meant. */
+      nearest?: {
+        memory: components["schemas"]["Memory"];
+        /** @description Retires it in favour of the new record. Null while that waits for approval. */
+        replace: components["schemas"]["Transaction"] | null;
+      }[];
     };
     Receipts: {
       /** @description What approve, reject and undo take. */
@@ -923,6 +931,8 @@ export interface components {
         before?: components["schemas"]["Record"] | null;
         /** @description With `before`: the record as the change leaves it. */
         after?: components["schemas"]["Record"] | null;
+        /** @description With `before`, if it is archived in favour of another record: that one. */
+        successor?: components["schemas"]["Record"];
       }[];
       /** @description How many `max_results` left out. */
       more_results?: number;

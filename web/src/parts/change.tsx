@@ -9,6 +9,7 @@ import type { Receipt } from "../lib/types.ts";
 import { Difference } from "./difference.tsx";
 import { FieldChanges, Place } from "./fields.tsx";
 import { Facts, Tag } from "./layout.tsx";
+import { OldAndNew } from "./old-and-new.tsx";
 
 function Similar({ related }: Pick<Receipt, "related">) {
   if (related.length === 0) return null;
@@ -32,7 +33,18 @@ function Similar({ related }: Pick<Receipt, "related">) {
 
 /** `children` stand in for the text. */
 export function Change({ receipt, children }: { receipt: Receipt; children?: ComponentChildren }) {
-  const { id, before, after, outcome } = receipt;
+  const { id, before, after, outcome, successor } = receipt;
+  if (before && successor && outcome === "archived" && !children) {
+    return (
+      <div class="change">
+        <div class="meta">
+          <Tag tone="good">{t("Replace the old fact", "取代旧记忆")}</Tag>
+          <Place record={before} />
+        </div>
+        <OldAndNew older={before} newer={successor} />
+      </div>
+    );
+  }
   const record = after ?? before;
   const leaves = !after || outcome === "archived";
   return (
