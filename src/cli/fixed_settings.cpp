@@ -118,6 +118,7 @@ std::vector<Setting> fixed_settings() {
       {"chat", "key", [](const Value& v, Settings& s) { s.service.chat.key = v.text(); }},
       {"chat", "model", [](const Value& v, Settings& s) { s.service.chat.model = v.text(); }},
       {"chat", "privacy", [](const Value& v, Settings& s) { s.service.chat.privacy = v.choice<Privacy>(); }},
+      {"chat", "judge_changes", [](const Value& v, Settings& s) { s.service.chat.judge_changes = v.flag(); }},
       {"chat", "sort_conversations", [](const Value& v, Settings& s) { s.service.chat.sort_conversations = v.flag(); }},
       {"notify", "url", [](const Value& v, Settings& s) { s.service.notify.url = v.address(); }},
       {"notify", "token", [](const Value& v, Settings& s) { s.service.notify.token = v.text(); }},

@@ -61,6 +61,7 @@ Result<std::unique_ptr<Service>> Service::open(const ServiceOptions& settings) {
 Service::Service(Stores stores)
     : Stores(std::move(stores)),
       tidy_thread_(tidy::start_scheduler(tidy, drafter, tidy_store, *reader, options.tidy.every)),
+      judge_thread_(judge.start()),
       inbox_thread_(std::bind_front(&Inbox::keep_polling, &inbox)),
       upkeep_thread_([this](const std::stop_token& stop) { run_upkeep(stop); }) {}
 

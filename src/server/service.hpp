@@ -22,7 +22,9 @@
 #include "purge/purger.hpp"
 #include "server/service_options.hpp"
 #include "sync/syncer.hpp"
+#include "tidy/chat_model.hpp"
 #include "tidy/drafter.hpp"
+#include "tidy/recent_pairs.hpp"
 #include "tidy/tidy.hpp"
 #include "transfer/importer.hpp"
 
@@ -103,6 +105,13 @@ class Service : public Stores {
 
   tidy::Drafter drafter{*reader, recaller, writes, *registry, tidy_store, transcripts, options.chat};
   tidy::Tidy tidy{*reader, writer, *engine, writes, decisions, *audit, tidy_store, drafter, options.tidy};
+  tidy::Judge judge{*reader,
+                    writes,
+                    *registry,
+                    tidy_store,
+                    options.chat,
+                    tidy::RecentPairs(*reader, *engine),
+                    std::bind_front(tidy::ask_model, options.chat)};
 
  private:
   explicit Service(Stores stores);
@@ -115,6 +124,7 @@ class Service : public Stores {
   void run_upkeep(const std::stop_token& stop);
 
   std::jthread tidy_thread_;
+  std::jthread judge_thread_;
   std::jthread inbox_thread_;
   std::jthread upkeep_thread_;
 };

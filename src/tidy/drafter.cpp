@@ -1,25 +1,19 @@
 #include "tidy/drafter.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "embedding/service.hpp"
-#include "http/client.hpp"
-#include "http/message.hpp"
 #include "memory/read/reads.hpp"
 #include "record/secrets.hpp"
 #include "record/submission.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
-#include "text/code_fences.hpp"
+#include "tidy/chat_model.hpp"
 
 namespace memoor::tidy {
 namespace {
 
-constexpr std::chrono::seconds kTimeout{90};
-constexpr size_t kMaxReplyBytes = 1024 * 1024;
 constexpr size_t kMaxDraftBytes = 8'000;
 constexpr size_t kMaxCandidates = 10;
 constexpr size_t kMaxNotes = 10;
@@ -41,61 +35,6 @@ constexpr std::string_view kExtractPrompt =
     R"(alone, in the person's language. `disposition` is `fact` for a lasting fact or preference, `domain_note` for )"
     R"(background to a domain, `session` for what matters only as a record of this conversation, `supersede` where it )"
     R"(replaces the known record named by `record_id`, or `discard`. An empty list is a good answer.)";
-
-std::string completions_url(const ChatOptions& options) {
-  const std::string base = options.url.substr(0, options.url.find_last_not_of('/') + 1);
-  return base.ends_with("/chat/completions") ? base : http::service_url(base, "chat/completions");
-}
-
-std::unexpected<Error> bad_reply(std::string_view what) {
-  return fail(Code::upstream_failed, fmt("The chat model {}.", what), "Check `url`, `key` and `model` under [chat].");
-}
-
-Json without_secrets(Json value) {
-  if (value.is_string()) return mask_secrets(value.get_ref<const std::string&>());
-  if (value.is_structured()) {
-    for (Json& part : value) part = without_secrets(std::move(part));
-  }
-  return value;
-}
-
-/// The reply's text, without any reasoning before it or fence around it.
-Result<std::string> ask(const ChatOptions& options, std::string_view prompt, const Json& data,
-                        const std::stop_token& stop) {
-  Json body;
-  body["model"] = options.model;
-  body["messages"] = Json::array(
-      {{{"role", "system"}, {"content", prompt}}, {{"role", "user"}, {"content", dump(without_secrets(data))}}});
-  http::Call call{.method = "POST",
-                  .url = completions_url(options),
-                  .headers = {{"Content-Type", "application/json"}},
-                  .body = dump(body),
-                  .stall_timeout = kTimeout,
-                  .stop = stop,
-                  .timeout = kTimeout,
-                  .limit = kMaxReplyBytes};
-  if (!options.key.empty()) call.headers.emplace_back("Authorization", "Bearer " + options.key);
-  const http::Reply reply = TRY(http::Client().send(call));
-  if (reply.status >= 300) return bad_reply(fmt("answered with the status {}", reply.status));
-  const Json parsed = parse_json(reply.body).value_or(Json());
-  const Json& choices = member(parsed, "choices");
-  if (!choices.is_array() || choices.empty()) return bad_reply("did not answer with a chat completion");
-  if (member(choices.front(), "finish_reason") == "length") return bad_reply("was cut short");
-
-  static const RE2 reasoning(R"((?s)^.*</think>)");
-  std::string text = text_of(member(choices.front(), "message"), "content");
-  RE2::Replace(&text, reasoning, "");
-  const std::string_view answer = trim(without_outer_fences(text));
-  if (answer.empty()) return bad_reply("gave no text");
-  return std::string(answer);
-}
-
-/// Keeps the client's limits, but uses upkeep's name and may only propose.
-access::Client as_proposer(access::Client client) {
-  client.name = access::kUpkeepName;
-  client.role = access::Role::propose;
-  return client;
-}
 
 /// The model is not trusted: it sets only the text and the reason, and chooses among names that it was given.
 std::optional<Json> transaction_of(const Json& candidate, const Transcript& transcript, const Recall& known,
@@ -177,7 +116,7 @@ Result<std::string> Drafter::draft_note(const Detection& fragments, const std::s
     ids.push_back(record.id);
     links.push_back(fmt("[[{}]]", record.id));
   }
-  const std::string text = TRY(ask(options_, kNotePrompt, data, stop));
+  const std::string text = TRY(ask_model(options_, kNotePrompt, data, stop));
   if (text.size() > kMaxDraftBytes) return bad_reply("wrote far more than it was given");
   note["content"] = fmt("{}\n\n{}", text, join(links, " · "));
   note["depends_on"] = ids;
@@ -227,7 +166,7 @@ Result<> Drafter::draft_from(const Transcript& transcript, Round& round) {
     if (domain.name != kSessionsDomain) data["domains"][domain.name] = domain.description;
   }
 
-  const Json reply = parse_json(TRY(ask(options_, kExtractPrompt, data, round.stop))).value_or(Json());
+  const Json reply = parse_json(TRY(ask_model(options_, kExtractPrompt, data, round.stop))).value_or(Json());
   const Json& candidates = reply.is_array() ? reply : member(reply, "candidates");
   if (!candidates.is_array()) return bad_reply("did not answer with a list of candidates");
   for (size_t at = 0; at < std::min(candidates.size(), kMaxCandidates); ++at) {

@@ -12,6 +12,8 @@ struct ChatOptions {
   Privacy privacy = Privacy::internal;
   /// Whether the model also proposes memories from finished gateway conversations.
   bool sort_conversations = false;
+  /// Whether the model is asked if a new record replaces an older one.
+  bool judge_changes = true;
 };
 
 struct TidyOptions {

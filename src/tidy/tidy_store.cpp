@@ -17,6 +17,7 @@ constexpr const char* kSchema = R"(
   CREATE TABLE IF NOT EXISTS times (name TEXT PRIMARY KEY, time INT) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS findings (position INTEGER PRIMARY KEY, id TEXT UNIQUE, kind TEXT, subjects BLOB);
   CREATE TABLE IF NOT EXISTS dismissed (mark INTEGER PRIMARY KEY);
+  CREATE TABLE IF NOT EXISTS judged (mark INTEGER PRIMARY KEY);
   CREATE TABLE IF NOT EXISTS recalls (sequence INTEGER PRIMARY KEY, hits BLOB))";
 
 sql::Blob blob_of(const Digests& digests) {
@@ -124,6 +125,18 @@ Result<std::set<Digest>> TidyStore::dismissed() {
                          [&](const sql::Row& row) { dismissal_keys.insert(row.integer(0)); });
   }));
   return dismissal_keys;
+}
+
+Result<bool> TidyStore::is_judged(Digest pair) {
+  return use([&](sql::Database& database) {
+    return database.integer("SELECT count(*) FROM judged WHERE mark = ?", {pair}).transform([](int64_t count) {
+      return count > 0;
+    });
+  });
+}
+
+Result<> TidyStore::mark_judged(Digest pair) {
+  return transact([&](sql::Database& database) { return database.run("REPLACE INTO judged VALUES (?)", {pair}); });
 }
 
 void TidyStore::note_recall(const access::Client& caller, const Recall& recall) {

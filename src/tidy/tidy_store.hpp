@@ -9,8 +9,8 @@
 
 namespace memoor::tidy {
 
-/// Stores findings, dismissals and which records were recalled together. It holds only digests: no text and no
-/// record's id. The file is created on first use. Any thread may call it.
+/// Stores findings, dismissals, judged pairs and which records were recalled together. It holds only digests: no text
+/// and no record's id. The file is created on first use. Any thread may call it.
 class TidyStore {
  public:
   static constexpr std::string_view kCheckedAt = "checked_at", kScheduledFrom = "scheduled_from";
@@ -31,6 +31,10 @@ class TidyStore {
   /// Drops a finding, and stores its keys permanently.
   Result<> dismiss(const std::string& id, const Digests& dismissal_keys);
   Result<std::set<Digest>> dismissed();
+
+  /// The pairs of records on which the chat model has given a verdict.
+  Result<bool> is_judged(Digest pair);
+  Result<> mark_judged(Digest pair);
 
   /// For `Recaller::Observer`. A read must not start a write, so the hits stay in memory until `save_recalls`.
   void note_recall(const access::Client& caller, const Recall& recall);

@@ -13,6 +13,8 @@ const seed = (api, memories) => api.post("/v1/memory/batch", { memories, on_simi
 const look = (api, fields) => api.post("/v1/tidy", { limit: 1000, ...fields });
 const brief = ({ findings }) => findings.map(({ kind, memories }) => [kind, ...memories.map(({ id }) => id)].join(" "));
 const pending = async (api) => (await api.get("/v1/transactions?status=pending")).transactions;
+// For tests that count the chat model's requests.
+const noJudge = { MEMOOR_CHAT_JUDGE_CHANGES: "false" };
 
 function block(id, content, fields) {
   const header = Object.entries({ id, source: "diary", recorded_at: daysAgo(30), ...fields });
@@ -243,7 +245,7 @@ test("fragments that are often recalled together become one note in their own wo
 
 test("a chat model only proposes, and sees nothing above its ceiling", async (t) => {
   const model = await MockUpstream.start(t);
-  const env = { MEMOOR_CHAT_URL: model.url, MEMOOR_CHAT_MODEL: "drafter", MEMOOR_CHAT_KEY: "chat-key" };
+  const env = { MEMOOR_CHAT_URL: model.url, MEMOOR_CHAT_MODEL: "drafter", MEMOOR_CHAT_KEY: "chat-key", ...noJudge };
   const { home, upstream, owner } = await gateway(t, { env });
 
   await t.test("notes", async () => {
@@ -344,7 +346,12 @@ test("a chat model only proposes, and sees nothing above its ceiling", async (t)
 
 test("a chat model is sent no secret, and its draft replaces no record that has one", async (t) => {
   const model = await MockUpstream.start(t);
-  const env = { MEMOOR_CHAT_URL: model.url, MEMOOR_CHAT_MODEL: "drafter", MEMOOR_CHAT_SORT_CONVERSATIONS: "true" };
+  const env = {
+    MEMOOR_CHAT_URL: model.url,
+    MEMOOR_CHAT_MODEL: "drafter",
+    MEMOOR_CHAT_SORT_CONVERSATIONS: "true",
+    ...noJudge,
+  };
   const { home, upstream, owner } = await gateway(t, { env });
   const token = "ghp_" + "R8d2LkQ7vXm4Tz9BnW3cYh6JpF1sGa5EuN0o";
   const facts = ["deploys with", "mirrors with", "tags releases with"];
