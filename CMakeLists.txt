@@ -18,6 +18,12 @@ foreach(part support platform sqlite http text record git embedding search acces
   add_subdirectory(src/${part})
 endforeach()
 
+# `./dev fit` measures the signals of its examples with this.
+add_executable(fit_probe EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/fit/probe.cpp)
+target_link_libraries(fit_probe PRIVATE memoor_search)
+target_precompile_headers(fit_probe REUSE_FROM source_headers)
+memoor_lint(fit_probe source_headers)
+
 # The end-to-end tests preload this on Linux. It has no sanitizer, as Git programs inherit it.
 if(LINUX)
   add_library(faults SHARED ${PROJECT_SOURCE_DIR}/tests/faults/faults.cpp)

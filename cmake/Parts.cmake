@@ -57,7 +57,7 @@ add_custom_target(lint)
 # Lints the sources of a target, in batches if it is compiled so. tools/tidy.sh skips what has passed as it is.
 function(memoor_lint target headers)
   get_target_property(sources ${target} SOURCES)
-  list(FILTER sources INCLUDE REGEX "^${PROJECT_SOURCE_DIR}/(src|tests)/")
+  list(FILTER sources INCLUDE REGEX "^${PROJECT_SOURCE_DIR}/(src|tests|tools)/")
   get_target_property(is_batched ${target} UNITY_BUILD)
   set(size 1)
   if(is_batched)

@@ -1,124 +1,41 @@
 #include "search/engine.hpp"
 
 #include <algorithm>
-#include <condition_variable>
 #include <ranges>
-#include <thread>
 #include <utility>
 
+#include "search/links/linker.hpp"
 #include "search/rank/ranking.hpp"
 #include "search/rank/remote_retriever.hpp"
-#include "support/error.hpp"
-#include "support/log.hpp"
-#include "support/mutex.hpp"
-#include "support/text.hpp"
+#include "search/rank/reranking.hpp"
 
 namespace memoor::search {
 namespace {
 
-using namespace std::chrono_literals;
-
-/// A question can be a whole pasted page. These bound the work that it causes.
-constexpr size_t kMaxQuestionBytes = 8'000;
 constexpr size_t kMaxNeighbourTerms = 40;
-
-constexpr auto kRerankerLoadTimeout = 4s;
-constexpr auto kFirstRerankRetry = 250ms;
-constexpr auto kMaxRerankRetry = 60'000ms;
-
-/// Owns the reranker. A background thread loads the model and retries after a failure. Any thread may call it.
-class Reranking {
- public:
-  explicit Reranking(std::unique_ptr<embedding::Reranker> reranker)
-      : reranker_(std::move(reranker)),
-        downloads_(reranker_->needs_download()),
-        thread_([this](const std::stop_token& stop) { load(stop); }) {}
-
-  /// Reorders the best hits, given the text of each. The list of scores stays the same, so `min_score` means the same
-  /// as without a reranker. Waits briefly for a model that is loading from disk, and does nothing if it is not ready.
-  void reorder(std::string_view question, std::span<const std::string> texts, std::span<Hit> hits) {
-    const size_t count = std::min(hits.size(), kRerankDepth);
-    if (count < 2 || question.empty()) return;
-    Lock lock(mutex_);
-    changed_.wait_until(lock, started_ + kRerankerLoadTimeout,
-                        [this]() REQUIRES(mutex_) { return loaded_ || downloads_ || !failure_.empty(); });
-    if (!loaded_) return;
-    lock.unlock();
-    const auto log_odds = reranker_->score(question, texts.first(count));
-    lock.lock();
-    if (!log_odds) return record_failure(log_odds.error());
-    failure_.clear();
-
-    std::vector<std::pair<double, Hit>> rescored(count);
-    for (size_t at = 0; at < count; ++at)
-      rescored[at] = {points_of(hits[at].score) + kRerankerPoints * (*log_odds)[at], hits[at]};
-    std::ranges::stable_sort(rescored, std::greater(), &std::pair<double, Hit>::first);
-    for (size_t at = 0; at < count; ++at) {
-      rescored[at].second.score = hits[at].score;
-      hits[at] = rescored[at].second;
-    }
-  }
-
-  /// Lowers a fresh state while the reranker is loading or failing.
-  Health adjust_health(Health health) const {
-    const Lock lock(mutex_);
-    if (health.state != IndexState::fresh) return health;
-    if (!failure_.empty()) {
-      return {IndexState::degraded, 0, fmt("Search goes without the reranker, and Memoor keeps trying. {}", failure_)};
-    }
-    if (loaded_) return health;
-    return {IndexState::stale, 0,
-            fmt("The reranker is {}. Search goes without it.", downloads_ ? "downloading" : "loading")};
-  }
-
- private:
-  void load(const std::stop_token& stop) {
-    for (auto retry = kFirstRerankRetry; !stop.stop_requested(); retry = std::min(2 * retry, kMaxRerankRetry)) {
-      const Result<> done = reranker_->load(stop);
-      Lock lock(mutex_);
-      changed_.notify_all();
-      if (done) {
-        loaded_ = true;
-        failure_.clear();
-        return;
-      }
-      if (!stop.stop_requested()) record_failure(done.error());
-      changed_.wait_for(lock, stop, retry, [] { return false; });
-    }
-  }
-
-  void record_failure(const Error& error) REQUIRES(mutex_) {
-    if (failure_.empty())
-      log(LogLevel::warning, "The reranker has failed and will be tried again. See `memoor status`.");
-    failure_ = message_with_hint(error);
-  }
-
-  const std::unique_ptr<embedding::Reranker> reranker_;
-  const bool downloads_;
-  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-
-  mutable Mutex mutex_;
-  std::condition_variable_any changed_;
-  bool loaded_ GUARDED_BY(mutex_) = false;
-  std::string failure_ GUARDED_BY(mutex_);
-  std::jthread thread_;
-};
 
 class HybridEngine final : public Engine {
  public:
-  explicit HybridEngine(std::unique_ptr<embedding::Reranker> reranker) {
+  HybridEngine(std::unique_ptr<embedding::Reranker> reranker, const Models& models) : models_(models) {
     if (reranker) reranking_.emplace(std::move(reranker));
+  }
+  /// The linker and the vectorizer call each other, so the linker's thread ends first.
+  ~HybridEngine() override {
+    if (linker_) linker_->stop();
   }
 
   Result<> start(const Path& folder, std::unique_ptr<embedding::Embedder> embedder, const postgres::Options& remote) {
     if (!remote.url.empty()) remote_ceiling_ = std::min(remote.privacy, Privacy::sensitive);
     texts_ = TRY(corpus_.write([&](Corpus& corpus) {
       corpus.remote_ceiling = remote_ceiling_;
-      return TextStore::open(folder / "passages.db", corpus.passages);
+      return TextStore::open(folder / "passages.db", models_, corpus.passages);
     }));
-    vectorizer_.emplace(std::move(embedder), folder / "vectors.db", corpus_, *texts_);
-    if (remote.url.empty()) return {};
-    remote_ = TRY(RemoteRetriever::open(remote, folder, {corpus_, *texts_, filters_, *vectorizer_}));
+    linker_ = std::make_unique<Linker>(corpus_, *texts_, filters_, models_, std::bind_front(&HybridEngine::with_signals, this));
+    vectorizer_.emplace(std::move(embedder), folder / "vectors.db", corpus_, *texts_, models_, [this] { linker_->wake(); });
+    if (!remote.url.empty()) {
+      remote_ = TRY(RemoteRetriever::open(remote, folder, {corpus_, *texts_, filters_, *vectorizer_}));
+    }
+    linker_->start(*vectorizer_);
     return {};
   }
 
@@ -146,44 +63,80 @@ class HybridEngine final : public Engine {
       corpus.passages.add(std::move(passages));
     });
     vectorizer_->wake();
+    linker_->wake();
     return {};
   }
 
   Result<Results> search(const Query& query) override {
-    const std::string text(trim(truncate(query.text, kMaxQuestionBytes)));
     const Instant today = query.filter.as_of.value_or(query.filter.now);
-    const Question question = parse_question(text, std::chrono::floor<std::chrono::days>(today));
-    vectorizer_->catch_up();
-    RetrievalRequest request{question, query.filter, query.lowered_scopes};
-    if (!text.empty()) request.vector = vectorizer_->embed_question(text);
-    const auto remote = remote_ ? TRY(remote_->find(request)) : nullptr;
+    const size_t limit = std::max(query.limit, reranking_ ? kRerankDepth : 0);
+    catch_up();
+    Ranking ranking(query, models_, *texts_);
+    const std::vector<MessagePart> parts = split_message(query.text, query.context);
+    AskedPart asked{query};
+    bool has_log_odds = true;
+    for (const MessagePart& part : parts) {
+      Question question = parse_question(part.text, std::chrono::floor<std::chrono::days>(today));
+      RetrievalRequest request{question, query.filter, query.lowered_scopes};
+      if (!part.text.empty()) request.vector = vectorizer_->embed_question(part.text);
+      const bool is_fitted = request.vector && request.vector->is_fitted;
+      question.kinds = models_.message_kinds(index_terms(part.text), is_fitted ? request.vector->vector : embedding::Vector());
+      asked.kind = part.kind;
+      if (&part == parts.data()) asked.message_kinds = question.kinds;
+      TRY(with_signals(request, Privacy::open, [&](const Signals& signals) -> Result<> {
+        has_log_odds &= !signals.query_vector.empty();
+        ranking.add(judge(signals, models_, asked, limit));
+        return {};
+      }));
+    }
 
     Results results;
-    std::vector<std::string> texts;
-    TRY(corpus_.read([&](const Corpus& corpus) -> Result<> {
+    Ranking::Hits found = TRY(corpus_.read([&](const Corpus& corpus) {
       const auto admitted = filters_.get(corpus, query.filter);
-      const Signals signals =
-          remote ? remote->signals(corpus, question) : TRY(local_signals(corpus, *admitted, request));
       const auto position_of = [&](uint32_t ordinal) { return admitted->positions[ordinal]; };
-      results.health = index_health(corpus, admitted->without_vector | std::views::transform(position_of));
-      const size_t limit = std::max(query.limit, reranking_ ? kRerankDepth : 0);
-      std::vector<Ranked> ranking = rank(signals, query, limit);
-      if (!query.min_score && ranking.size() < limit) ranking.append_range(TRY(corrections(signals, ranking, *texts_)));
-      for (const auto& [index, score] : ranking) {
-        auto passage = TRY(texts_->passage(signals.candidates[index].id));
-        if (!passage) continue;
-        results.hits.push_back({signals.candidates[index].identity.key, score, signals.cosines[index], passage->begin,
-                                passage->end, signals.keywords[index].coverage, signals.date_matches[index]});
-        texts.push_back(std::move(passage->text));
-      }
-      return {};
+      results.health = index_health(corpus, admitted->without_vector | std::views::transform(position_of), admitted->has_unlinked);
+      return ranking.finish(corpus, *admitted, has_log_odds, limit);
     }));
     if (reranking_) {
-      reranking_->reorder(text, texts, results.hits);
+      reranking_->reorder(query.text, found.texts, found.hits);
       results.health = reranking_->adjust_health(std::move(results.health));
     }
-    results.hits.resize(std::min(results.hits.size(), query.limit));
+    results.hits = std::move(found.hits);
+    results.links = std::move(found.links);
+    keep_together(results, query.limit);
     return results;
+  }
+
+  std::vector<Classified> best_by_role(const Filter& filter, const std::function<float(const Roles&)>& score,
+                                       float min_score, size_t limit) override {
+    catch_up();
+    std::vector<std::pair<float, Classified>> found;
+    corpus_.read([&](const Corpus& corpus) {
+      const auto admitted = filters_.get(corpus, filter);
+      for (const auto& [ordinal, source_is_reference] : admitted->with_a_role) {
+        const PassageInfo& passage = corpus.passages[admitted->positions[ordinal]];
+        const float value = score(passage.reading.roles) - kReferenceSourcePenalty * source_is_reference;
+        if (value < min_score || is_turn(corpus.passages, admitted->positions, ordinal)) continue;
+        found.push_back({value, {passage.identity.key, passage.reading.roles}});
+      }
+    });
+    std::ranges::sort(found, std::greater(), [](const auto& one) { return std::pair(one.first, one.second.key); });
+    return {std::from_range, found | std::views::take(limit) | std::views::values};
+  }
+
+  Result<Roles> roles_of(Key key) override {
+    const std::optional<PassageId> id = TRY(texts_->first_passage_of(key));
+    return corpus_.read([&](const Corpus& corpus) {
+      const std::optional<Position> position = id ? corpus.passages.find(*id) : std::nullopt;
+      return position ? corpus.passages[*position].reading.roles : Roles();
+    });
+  }
+
+  Result<std::vector<Link>> links_from(Key older) override { return likely_links(older); }
+
+  Result<std::vector<Link>> all_links() override {
+    catch_up();
+    return likely_links(std::nullopt);
   }
 
   Result<std::vector<Neighbour>> neighbours(const Record& record, const Filter& filter, size_t limit, By by) override {
@@ -195,21 +148,17 @@ class HybridEngine final : public Engine {
       vectorizer_->catch_up();
       request.vector = vectorizer_->embed_passage(text, record.privacy);
     }
-    // The terms and vector of a record above the database's ceiling must not reach the database, even in a query.
-    const auto remote = request.vector && record.privacy <= remote_ceiling_ ? TRY(remote_->find(request)) : nullptr;
-
-    return corpus_.read([&](const Corpus& corpus) -> Result<std::vector<Neighbour>> {
-      const Signals signals = remote ? remote->signals(corpus, question)
-                                     : TRY(local_signals(corpus, *filters_.get(corpus, filter), request));
-      std::vector<Neighbour> found;
-      for (const auto& [index, score] : nearest(signals, limit)) {
+    std::vector<Neighbour> found;
+    TRY(with_signals(request, request.vector ? record.privacy : Privacy::no_upload, [&](const Signals& signals) -> Result<> {
+      for (const size_t index : nearest(signals, limit)) {
         const PassageInfo& info = signals.candidates[index];
-        const auto passage = TRY(texts_->passage(info.id));
-        if (passage)
-          found.push_back({info.identity.key, signals.cosines[index], overlap(terms, query_terms(passage->text))});
+        if (const auto passage = TRY(texts_->passage(info.id))) {
+          found.push_back({info.identity.key, signals.cosines[index], signals.centred_cosines[index], overlap(terms, query_terms(passage->text))});
+        }
       }
-      return found;
-    });
+      return {};
+    }));
+    return found;
   }
 
   std::vector<ClosePair> close_pairs(std::span<const std::vector<Key>> groups, float min_similarity,
@@ -261,27 +210,51 @@ class HybridEngine final : public Engine {
         counted.push_back(audience.empty() && counts(user_id, scope, domain, privacy));
       }
       std::vector<Position> positions;
+      bool has_unlinked = false;
       for (Position at = 0; const PassageInfo& passage : corpus.passages.all()) {
+        has_unlinked |= passage.reading.evidence < corpus.evidence_for(passage) && counted[passage.partition];
         if (passage.slot == kNoVector && counted[passage.partition]) positions.push_back(at);
         ++at;
       }
-      return index_health(corpus, positions);
+      return index_health(corpus, positions, has_unlinked);
     });
     return reranking_ ? reranking_->adjust_health(state) : state;
   }
 
  private:
-  Result<Signals> local_signals(const Corpus& corpus, const FilteredPassages& admitted,
-                                const RetrievalRequest& request) {
-    Retrieved retrieved = TRY(retrieve(corpus, admitted, *texts_, request));
-    return Signals{std::move(retrieved), request.question, corpus.passages.partitions(), corpus.calibration,
-                   corpus.vectors};
+  void catch_up() {
+    if (!vectorizer_->catch_up()) return;
+    linker_->catch_up();
+  }
+
+  /// Calls `use` while the corpus is locked. `privacy` is that of the text that is searched for: the terms and vector of
+  /// a record above the database's ceiling must not reach the database, even in a query.
+  Result<> with_signals(const RetrievalRequest& request, Privacy privacy, const std::function<Result<>(const Signals&)>& use) {
+    const auto remote = remote_ && privacy <= remote_ceiling_ ? TRY(remote_->find(request)) : nullptr;
+    return corpus_.read([&](const Corpus& corpus) -> Result<> {
+      if (remote) return use(remote->signals(corpus, request.question));
+      Retrieved retrieved = TRY(retrieve(corpus, *filters_.get(corpus, request.filter), *texts_, request));
+      return use({std::move(retrieved), request.question, corpus.passages.partitions(), corpus.calibration, corpus.vectors});
+    });
+  }
+
+  Result<std::vector<Link>> likely_links(std::optional<Key> older) {
+    const std::vector<PassageLink> stored = TRY(texts_->links(older, kLikelyLink));
+    std::vector<Link> links;
+    corpus_.read([&](const Corpus& corpus) {
+      for (const PassageLink& one : stored) {
+        const std::optional<Position> at = corpus.passages.find(one.older);
+        if (!at || !corpus.passages[*at].has(whole_document)) continue;
+        if (const std::optional<Link> link = resolve(corpus.passages, one)) links.push_back(*link);
+      }
+    });
+    return links;
   }
 
   /// Takes the positions of the passages that have no vector in memory, with each document's passages adjacent. It
   /// counts the documents that wait for a vector as pending.
   template <class Positions>
-  Health index_health(const Corpus& corpus, const Positions& positions) const {
+  Health index_health(const Corpus& corpus, const Positions& positions, bool has_unlinked) const {
     size_t pending = 0;
     std::optional<Key> previous;
     for (const Position at : positions) {
@@ -289,14 +262,20 @@ class HybridEngine final : public Engine {
       if (!vectorizer_->awaits_vector(corpus, passage)) continue;
       if (std::exchange(previous, passage.identity.key) != passage.identity.key) ++pending;
     }
-    return remote_ ? remote_->adjust_health(corpus, vectorizer_->health(pending)) : vectorizer_->health(pending);
+    Health health = vectorizer_->health(pending);
+    if (health.state == IndexState::fresh && has_unlinked) {
+      health = {IndexState::stale, 0, "Some records are not yet linked to the older ones that they may outdate."};
+    }
+    return remote_ ? remote_->adjust_health(corpus, std::move(health)) : health;
   }
 
+  const Models& models_;
   std::optional<Reranking> reranking_;
   std::optional<Privacy> remote_ceiling_;
   SharedCorpus corpus_;
   std::unique_ptr<TextStore> texts_;
   mutable FilterCache filters_;
+  std::unique_ptr<Linker> linker_;
   std::optional<Vectorizer> vectorizer_;
   std::unique_ptr<RemoteRetriever> remote_;
 };
@@ -305,8 +284,8 @@ class HybridEngine final : public Engine {
 
 Result<std::unique_ptr<Engine>> Engine::open(const Path& folder, const postgres::Options& remote,
                                              std::unique_ptr<embedding::Embedder> embedder,
-                                             std::unique_ptr<embedding::Reranker> reranker) {
-  auto engine = std::make_unique<HybridEngine>(std::move(reranker));
+                                             std::unique_ptr<embedding::Reranker> reranker, const Models& models) {
+  auto engine = std::make_unique<HybridEngine>(std::move(reranker), models);
   TRY(engine->start(folder, std::move(embedder), remote));
   return engine;
 }

@@ -2,9 +2,12 @@
 
 // The types of the engine's interface: settings, documents, queries and results.
 
+#include <cmath>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "platform/files.hpp"
@@ -67,6 +70,10 @@ struct Filter {
 struct Query {
   std::string text;
   Filter filter;
+  /// In a chat, the turns just before `text`, which a follow-up such as `and his birthday?` depends on.
+  std::string context;
+  /// Whether the hits go to a model that did not ask for them. The default cut-off is then stricter.
+  bool is_unasked = false;
   /// Scopes whose records rank lower.
   std::set<std::string> lowered_scopes;
   size_t limit = 10;
@@ -100,10 +107,46 @@ struct Health {
   std::string detail;
 };
 
+/// A newer document on the subject of an older one, which it may outdate.
+struct Link {
+  Key older = 0, newer = 0;
+  /// That it does outdate it.
+  float probability = 0;
+  /// Whether that is likely enough, and announced by the newer one's words, to ask the owner which holds.
+  bool is_conflict = false;
+};
+
 struct Results {
+  /// The newer document of a likely link comes no later than straight after the older one.
   std::vector<Hit> hits;
+  /// The likely links between the hits.
+  std::vector<Link> links;
   /// The state at the time of the query. `pending` counts only documents inside the query's filter.
   Health health;
+};
+
+/// One probability for each value of an enum, in a byte each.
+template <class Enum, size_t Count>
+struct Probabilities {
+  static constexpr size_t kCount = Count;
+
+  static Probabilities of(std::span<const float> values) {
+    Probabilities rounded;
+    for (size_t at = 0; at < Count; ++at) rounded.bytes[at] = static_cast<uint8_t>(std::lround(UINT8_MAX * values[at]));
+    return rounded;
+  }
+  float operator[](Enum value) const { return static_cast<float>(bytes[std::to_underlying(value)]) / UINT8_MAX; }
+
+  std::array<uint8_t, Count> bytes{};
+};
+
+/// What a text says about its owner. The order is that of `ROLES` in tools/fit/examples.py, which defines each.
+enum class TextRole : uint8_t { who, limit, style, setup, rule, state, health, money, other, reference };
+using Roles = Probabilities<TextRole, 10>;
+
+struct Classified {
+  Key key = 0;
+  Roles roles;
 };
 
 /// A document that may say the same as a text, or the opposite.
@@ -111,6 +154,8 @@ struct Neighbour {
   Key key = 0;
   /// The cosine, if both sides have a vector.
   std::optional<double> similarity;
+  /// The same after the model's mean vector is subtracted from both. It is about 0 for unrelated texts with any model.
+  float centred_similarity = 0;
   /// The share of words that they have in common, from 0 to 1.
   double overlap = 0;
 };

@@ -15,7 +15,7 @@
 #include <unordered_set>
 
 #include "search/index/fts5.hpp"
-#include "search/rank/weights.hpp"
+#include "search/rank/parameters.hpp"
 #include "support/mutex.hpp"
 #include "support/text.hpp"
 
@@ -311,6 +311,16 @@ std::vector<std::string> index_terms(std::string_view text) {
   std::vector<std::string> terms;
   scan(normalize(text), [&](std::string term, Role) { terms.push_back(std::move(term)); }, emit_characters_and_pairs);
   return terms;
+}
+
+bool is_mostly_chinese(std::string_view text) {
+  // One such character says about as much as three letters.
+  int balance = 0;
+  for (size_t offset = 0; offset < text.size();) {
+    const char32_t character = next_char(text, offset);
+    balance += is_unspaced(character) ? 3 : is_letter(character) ? -1 : 0;
+  }
+  return balance > 0;
 }
 
 std::vector<QueryTerm> query_terms(std::string_view text) {

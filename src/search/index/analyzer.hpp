@@ -15,6 +15,9 @@ std::string normalize(std::string_view text);
 /// parts, and each Chinese character and pair of characters, in simplified form.
 std::vector<std::string> index_terms(std::string_view text);
 
+/// Whether more of the text's words are Chinese, Japanese or Korean than are not.
+bool is_mostly_chinese(std::string_view text);
+
 struct QueryTerm {
   std::string text;
   /// 1 for a word; less for a part of one, or for a pair of characters that spans two words.

@@ -41,21 +41,7 @@ constexpr std::string_view kGeneralMessages =
     "一百以内有几个偶数？|什么是相对论？|京剧有哪些行当？|苹果用德语怎么说？|明白了，那就这样吧。|不错，先到这里。|"
     "你是机器人吗？|换一种说法。";
 
-std::vector<float> mean_of(std::span<const QuantizedVector> vectors) {
-  std::vector<float> mean(vectors.front().size());
-  for (const QuantizedVector& codes : vectors)
-    add_scaled(mean, dequantize(codes), 1 / static_cast<float>(vectors.size()));
-  return mean;
-}
-
 }  // namespace
-
-float Calibration::personal_score(std::span<const float> vector) const {
-  std::vector<float> axis = personal_mean;
-  add_scaled(axis, general_mean, -1);
-  return (2 * dot(vector, axis) - dot(personal_mean, axis) - dot(general_mean, axis)) /
-         std::max(dot(axis, axis), 1e-4F);
-}
 
 std::vector<std::string> reference_sentences() {
   const std::string all = join(std::array{kNotes, kPersonalMessages, kGeneralMessages}, "|");
@@ -63,8 +49,11 @@ std::vector<std::string> reference_sentences() {
 }
 
 Calibration calibrate(Hash key, std::span<const QuantizedVector> vectors) {
-  const size_t group = vectors.size() / 3;
-  return {key, mean_of(vectors), mean_of(vectors.subspan(group, group)), mean_of(vectors.last(group))};
+  std::vector<float> mean(vectors.front().size());
+  for (const QuantizedVector& codes : vectors) {
+    add_scaled(mean, dequantize(codes), 1 / static_cast<float>(vectors.size()));
+  }
+  return {key, std::move(mean)};
 }
 
 }  // namespace memoor::search

@@ -10,6 +10,12 @@ struct Corpus {
   /// Whether the passage is mirrored to PostgreSQL.
   bool is_remote(const PassageInfo& passage) const { return passages.privacy_of(passage) <= remote_ceiling; }
 
+  /// The best that the passage's roles and links can be worked out from at present.
+  Evidence evidence_for(const PassageInfo& passage) const {
+    if (!passage.is_embedded) return Evidence::words;
+    return calibration.is_fitted ? Evidence::fitted_vector : Evidence::any_vector;
+  }
+
   /// With an index in PostgreSQL, the highest privacy level that is sent there.
   std::optional<Privacy> remote_ceiling;
   PassageTable passages;

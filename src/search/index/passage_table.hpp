@@ -32,7 +32,29 @@ inline constexpr Hash kNoSource = 0;
 inline constexpr uint32_t kNoVector = UINT32_MAX;
 
 /// Bits of `PassageInfo::traits`. `analyze_text` in text_store.cpp sets them. Raise `kTextVersion` for a new one.
-enum Trait : uint8_t { contains_question = 1, ends_in_question = 2, starts_with_speaker = 4 };
+enum Trait : uint8_t {
+  contains_question = 1,
+  ends_in_question = 2,
+  /// It starts like `Ana: …`. A list of `Label: value` does too, so see `is_turn` in conversations.hpp.
+  starts_with_speaker = 4,
+  /// It is its document's only passage.
+  whole_document = 8,
+  mostly_chinese = 16,
+};
+
+/// What a passage's roles and links were worked out from, the least first.
+enum class Evidence : uint8_t { none, words, any_vector, fitted_vector };
+
+/// What the classifiers read from a passage. They first go by its words, and again when it has a vector.
+struct Reading {
+  Roles roles;
+  /// The probability, out of 255, that it announces a change.
+  uint8_t change = 0;
+  /// `none` until its links are made.
+  Evidence evidence = Evidence::none;
+
+  float announces_change() const { return static_cast<float>(change) / UINT8_MAX; }
+};
 
 /// What filtering and ranking know about a passage and its document. It is small enough to keep all in memory.
 struct PassageInfo {
@@ -53,11 +75,19 @@ struct PassageInfo {
   uint16_t mention_days = 0;
   /// In terms.
   uint16_t length = 0;
+  /// A hash of the name that the passage starts with, if it has the trait.
+  uint16_t speaker = 0;
+  Reading reading;
   Status status = Status::current;
   uint8_t traits = 0;
   /// Whether the passage has a vector. If that vector is searched in PostgreSQL, there is no slot.
   bool is_embedded = false;
 
+  bool has(Trait trait) const { return (traits & trait) != 0; }
+  /// Of two that start together, the one that was indexed first is older.
+  bool is_older_than(const PassageInfo& other) const {
+    return std::pair(starts, identity.key) < std::pair(other.starts, other.identity.key);
+  }
   Day day() const { return std::chrono::floor<std::chrono::days>(starts); }
   Period mention() const {
     const Day first{std::chrono::days(mention_first_day)};
@@ -97,6 +127,7 @@ class PassageTable {
     passages_[position].slot = slot;
     passages_[position].is_embedded = slot != kNoVector;
   }
+  void set_reading(Position position, const Reading& reading) { passages_[position].reading = reading; }
   void set_embedded(Position position) { passages_[position].is_embedded = true; }
 
  private:

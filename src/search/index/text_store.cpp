@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "search/index/analyzer.hpp"
@@ -17,11 +18,21 @@ namespace {
 constexpr const char* kTextSchema = R"(
   CREATE TABLE passages(id INTEGER PRIMARY KEY AUTOINCREMENT, key, stamp, starts, ends, source, text, importance,
                         length, status, traits, user_id, scope, domain, audience, privacy, named_first,
-                        named_days);
+                        named_days, speaker, reading);
   CREATE INDEX passages_by_key ON passages(key);
   CREATE TABLE texts(id INTEGER PRIMARY KEY, first_byte, end_byte, text, labels);
+  CREATE TABLE links(older_text, newer, probability, PRIMARY KEY (older_text, newer)) WITHOUT ROWID;
+  CREATE INDEX links_by_newer ON links(newer);
   CREATE VIRTUAL TABLE terms USING fts5(words, content='', contentless_delete=1,
                                         tokenize="ascii tokenchars '+#._-/:@'"))";
+
+sql::Blob blob_of(const Reading& reading) { return {{reinterpret_cast<const char*>(&reading), sizeof reading}}; }
+
+Reading reading_in(std::string_view blob) {
+  std::array<char, sizeof(Reading)> bytes{};
+  blob.copy(bytes.data(), bytes.size());
+  return std::bit_cast<Reading>(bytes);
+}
 
 Result<> read_table(sql::Database& database, PassageTable& table) {
   std::vector<PassageInfo> infos;
@@ -41,6 +52,8 @@ Result<> read_table(sql::Database& database, PassageTable& table) {
                      .mention_first_day = static_cast<int32_t>(row.integer(16)),
                      .mention_days = static_cast<uint16_t>(row.integer(17)),
                      .length = static_cast<uint16_t>(row.integer(8)),
+                     .speaker = static_cast<uint16_t>(row.integer(18)),
+                     .reading = reading_in(row.view(19)),
                      .status = static_cast<Status>(row.integer(9)),
                      .traits = static_cast<uint8_t>(row.integer(10))});
   }));
@@ -48,9 +61,9 @@ Result<> read_table(sql::Database& database, PassageTable& table) {
   return {};
 }
 
-Result<sql::Database> open_and_read(const Path& path, PassageTable& table) {
+Result<sql::Database> open_and_read(const Path& path, int version, PassageTable& table) {
   table = {};
-  sql::Database database = TRY(sql::Database::open_disposable(path, kTextVersion, kTextSchema));
+  sql::Database database = TRY(sql::Database::open_disposable(path, version, kTextSchema));
   TRY(read_table(database, table));
   TRY(database.script("PRAGMA secure_delete = ON"));
   return database;
@@ -58,11 +71,18 @@ Result<sql::Database> open_and_read(const Path& path, PassageTable& table) {
 
 /// Sets the fields that come from a passage's text.
 void analyze_text(PassageInfo& info, std::string_view text) {
-  static const RE2 kSpeaker(R"(^(?:[a-z]+|\p{Han}{2,3}):)");
+  static const RE2 kSpeaker(R"(^([a-z]+|\p{Han}{2,3}):)");
+  // In an address such as `/report?id=4`, the mark asks nothing.
+  static const RE2 kQuestionMark(R"(\?(?:\W|$))");
   const std::string plain = normalize(text);
   info.text_hash = hash_of(text);
-  info.traits = (RE2::PartialMatch(plain, kSpeaker) ? starts_with_speaker : 0) |
-                (plain.contains('?') ? contains_question : 0) | (trim(plain).ends_with('?') ? ends_in_question : 0);
+  if (std::string_view name; RE2::PartialMatch(plain, kSpeaker, &name)) {
+    info.traits |= starts_with_speaker;
+    info.speaker = static_cast<uint16_t>(hash_of(name));
+  }
+  if (RE2::PartialMatch(plain, kQuestionMark)) info.traits |= contains_question;
+  if (trim(plain).ends_with('?')) info.traits |= ends_in_question;
+  if (is_mostly_chinese(plain)) info.traits |= mostly_chinese;
   if (const auto periods = find_dates(plain, info.day()).periods; !periods.empty()) {
     const Period mention = periods.front().around(info.day());
     info.mention_first_day = static_cast<int32_t>(mention.first.time_since_epoch().count());
@@ -92,12 +112,18 @@ constexpr size_t kFirstBatch = 1'600;
 
 }  // namespace
 
-Result<std::unique_ptr<TextStore>> TextStore::open(const Path& path, PassageTable& table) {
+Reading read_passage(const Models& models, std::span<const std::string> terms, std::span<const float> vector) {
+  return {models.roles(terms, vector),
+          static_cast<uint8_t>(std::lround(UINT8_MAX * models.announces_change(terms, vector)))};
+}
+
+Result<std::unique_ptr<TextStore>> TextStore::open(const Path& path, const Models& models, PassageTable& table) {
+  const int version = kTextVersion + models.version();
   // If the first attempt finds the file damaged, the second attempt gets a new, empty file.
   sql::Database writer =
-      TRY(open_and_read(path, table).or_else([&](const Error&) { return open_and_read(path, table); }));
+      TRY(open_and_read(path, version, table).or_else([&](const Error&) { return open_and_read(path, version, table); }));
   sql::Database reader = TRY(sql::Database::open(path, sql::Durability::rebuildable));
-  std::unique_ptr<TextStore> store(new TextStore(std::move(writer), std::move(reader)));
+  std::unique_ptr<TextStore> store(new TextStore(models, std::move(writer), std::move(reader)));
   const Lock lock(store->reader_mutex_);
   fts5_api* api = fts5_of(store->reader_.handle());
   api->xCreateFunction(api, "collect", &store->collected_, collect_posting, nullptr);
@@ -113,6 +139,7 @@ Result<std::vector<std::vector<PassageInfo>>> TextStore::apply(std::span<const K
       for (const PassageId id : TRY(writer_.all("DELETE FROM passages WHERE key = ? RETURNING id", {key},
                                                 [](const sql::Row& row) { return row.integer(0); }))) {
         TRY(writer_.run("DELETE FROM texts WHERE id = ?", {id}));
+        TRY(writer_.run("DELETE FROM links WHERE newer = ?", {id}));
         TRY(writer_.run("DELETE FROM terms WHERE rowid = ?", {id}));
       }
     }
@@ -133,12 +160,14 @@ Result<std::vector<PassageInfo>> TextStore::insert(const Document& document) {
     const std::vector<std::string> terms = index_terms(passage.text + '\n' + labels);
     PassageInfo& info = infos.emplace_back(passage_info_of(document));
     analyze_text(info, passage.text);
+    if (passage.end == 0) info.traits |= whole_document;
+    info.reading = read_passage(models_, terms, {});
     info.length = static_cast<uint16_t>(std::min<size_t>(terms.size(), UINT16_MAX));
-    TRY(writer_.run("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    TRY(writer_.run("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     {info.identity.key, info.identity.stamp, info.starts, info.ends, info.source, info.text_hash,
                      record.importance, info.length, std::to_underlying(info.status), info.traits, partition.user_id,
                      partition.scope, partition.domain, partition.audience, std::to_underlying(partition.privacy),
-                     info.mention_first_day, info.mention_days}));
+                     info.mention_first_day, info.mention_days, info.speaker, blob_of(info.reading)}));
     info.id = writer_.last_rowid();
     TRY(writer_.run("INSERT INTO texts VALUES (?, ?, ?, ?, ?)",
                     {info.id, passage.begin, passage.end, passage.text, labels}));
@@ -171,8 +200,40 @@ Result<std::vector<std::string>> TextStore::terms(PassageId id) {
   return index_terms(text.value_or(""));
 }
 
+Result<std::optional<PassageId>> TextStore::first_passage_of(Key key) {
+  const Lock lock(reader_mutex_);
+  return reader_.one("SELECT id FROM passages WHERE key = ? ORDER BY id LIMIT 1", {key},
+                     [](const sql::Row& row) { return row.integer(0); });
+}
+
+Result<> TextStore::annotate(std::span<const Annotation> annotations) {
+  const Lock lock(writer_mutex_);
+  return writer_.transact([&]() REQUIRES(writer_mutex_) -> Result<> {
+    for (const auto& [id, reading, found] : annotations) {
+      TRY(writer_.run("UPDATE passages SET reading = ? WHERE id = ?", {blob_of(reading), id}));
+      TRY(writer_.run("DELETE FROM links WHERE newer = ?", {id}));
+      for (const LinkToText& link : found) {
+        TRY(writer_.run("INSERT OR IGNORE INTO links SELECT ?, id, ? FROM passages WHERE id = ?",
+                        {link.older, double{link.probability}, id}));
+      }
+    }
+    return {};
+  });
+}
+
+Result<std::vector<PassageLink>> TextStore::links(std::optional<Key> older, float min_probability) {
+  const Lock lock(reader_mutex_);
+  return reader_.all(
+      "SELECT id, newer, probability FROM passages CROSS JOIN links ON older_text = text "
+      "WHERE key BETWEEN ? AND ? AND probability >= ? ORDER BY probability DESC, newer",
+      {older.value_or(INT64_MIN), older.value_or(INT64_MAX), double{min_probability}}, [](const sql::Row& row) {
+        return PassageLink{row.integer(0), row.integer(1), static_cast<float>(row.real(2))};
+      });
+}
+
 Result<> TextStore::erase_removed() {
   const Lock lock(writer_mutex_);
+  TRY(writer_.script("DELETE FROM links WHERE older_text NOT IN (SELECT text FROM passages)"));
   TRY(writer_.script("INSERT INTO terms(terms) VALUES ('optimize')"));
   return sql::truncate_wal(writer_);
 }

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "search/fitted/models.hpp"
 #include "search/index/passage_table.hpp"
 #include "search/index/passages.hpp"
 #include "sqlite/database.hpp"
@@ -9,8 +10,8 @@
 
 namespace memoor::search {
 
-/// Raise it when the tables, the analyzer or the cutting of passages change.
-inline constexpr int kTextVersion = 5;
+/// Raise it when the tables, the analyzer or the cutting of passages change. A new fit needs no new version.
+inline constexpr int kTextVersion = 6;
 
 /// A passage that contains a term.
 struct Posting {
@@ -20,11 +21,32 @@ struct Posting {
   bool is_first_term : 1 = false;
 };
 
-/// The passages on disk, with their full-text index. Any thread may call it, and reading does not wait for writing.
+/// A link as it is stored. The older end is a text and not a passage, so the link outlasts a change to that record's
+/// other fields.
+struct LinkToText {
+  Hash older = 0;
+  float probability = 0;
+};
+
+/// What was worked out for one passage in the background.
+struct Annotation {
+  PassageId id = 0;
+  Reading reading;
+  std::vector<LinkToText> links;
+};
+
+struct PassageLink {
+  PassageId older = 0, newer = 0;
+  float probability = 0;
+};
+
+Reading read_passage(const Models& models, std::span<const std::string> terms, std::span<const float> vector);
+
+/// The passages on disk, with their full-text index and their links. Any thread may call it, and reading does not wait for writing.
 class TextStore {
  public:
   /// Fills `table` with the stored passages. An unreadable database is replaced by an empty one.
-  static Result<std::unique_ptr<TextStore>> open(const Path& path, PassageTable& table);
+  static Result<std::unique_ptr<TextStore>> open(const Path& path, const Models& models, PassageTable& table);
 
   /// Removes, then adds, all or nothing. Gives the passages of each added document, with `partition` not yet set.
   Result<std::vector<std::vector<PassageInfo>>> apply(std::span<const Key> removed, std::span<const Document> added);
@@ -40,6 +62,14 @@ class TextStore {
   /// A passage's index terms, in order. Empty if the passage has just been removed.
   Result<std::vector<std::string>> terms(PassageId id);
 
+  /// Nothing if there is no such document.
+  Result<std::optional<PassageId>> first_passage_of(Key key);
+
+  /// Replaces the readings and the links of these passages, unless they have just been removed.
+  Result<> annotate(std::span<const Annotation> annotations);
+  /// The links from one document's passages, or from all, that have at least this probability. The likeliest are first.
+  Result<std::vector<PassageLink>> links(std::optional<Key> older, float min_probability);
+
   /// Rewrites the files so that they hold nothing of removed passages.
   Result<> erase_removed();
 
@@ -50,13 +80,14 @@ class TextStore {
     PassageId read_to = 0;
   };
 
-  TextStore(sql::Database writer, sql::Database reader) : writer_(std::move(writer)), reader_(std::move(reader)) {}
+  TextStore(const Models& models, sql::Database writer, sql::Database reader) : models_(models), writer_(std::move(writer)), reader_(std::move(reader)) {}
 
   Result<std::vector<PassageInfo>> insert(const Document& document) REQUIRES(writer_mutex_);
   /// The passages from `first` to `last` that contain a term, by rising id, and no more than `limit`.
   Result<std::vector<Posting>> postings(const std::string& term, PassageId first, PassageId last, size_t limit);
   PostingList& list_of(const std::string& term) REQUIRES(cache_mutex_);
 
+  const Models& models_;
   Mutex writer_mutex_;
   sql::Database writer_ GUARDED_BY(writer_mutex_);
   Mutex reader_mutex_;

@@ -124,11 +124,13 @@ class VectorStore {
 };
 
 Vectorizer::Vectorizer(std::unique_ptr<embedding::Embedder> embedder, const Path& store, SharedCorpus& corpus,
-                       TextStore& texts)
+                       TextStore& texts, const Models& models, std::function<void()> on_pause)
     : embedder_(std::move(embedder)),
       ceiling_(embedder_ ? embedder_->ceiling() : Privacy::open),
       corpus_(corpus),
       texts_(texts),
+      models_(models),
+      on_pause_(std::move(on_pause)),
       store_(std::make_unique<VectorStore>(store)),
       downloading_(embedder_ && embedder_->needs_download()),
       batch_size_(kMaxBatch) {
@@ -145,19 +147,26 @@ void Vectorizer::wake() {
   changed_.notify_all();
 }
 
-void Vectorizer::catch_up() {
-  if (!embedder_) return;
+bool Vectorizer::catch_up() {
+  if (!embedder_) return true;
   Lock lock(mutex_);
-  changed_.wait_until(lock, last_progress_ + kCatchUpTimeout, [this, wanted = changes_]() REQUIRES(mutex_) {
+  const uint64_t wanted = changes_;
+  changed_.wait_until(lock, last_progress_ + kCatchUpTimeout, [&]() REQUIRES(mutex_) {
     return changes_embedded_ >= wanted || downloading_ || !failure_.empty() || backlog_ > kSmallBacklog;
   });
+  return changes_embedded_ >= wanted;
+}
+
+bool Vectorizer::is_busy() const {
+  const Lock lock(mutex_);
+  return embedder_ && !downloading_ && failure_.empty() && changes_embedded_ < changes_;
 }
 
 std::optional<ModelVector> Vectorizer::embed_question(const std::string& text) {
   const std::optional<Calibration> model = ready_model();
   if (!model) return std::nullopt;
   auto vectors = embed(*model, {&text, 1}, Urgency::interactive);
-  if (vectors) return ModelVector{model->key, std::move(vectors->front())};
+  if (vectors) return ModelVector{model->key, std::move(vectors->front()), model->is_fitted};
   suspend(vectors.error());
   return std::nullopt;
 }
@@ -247,7 +256,10 @@ Result<Calibration> Vectorizer::measure_model() {
   const auto sample = TRY(embedder_->embed(std::span(sentences).first(1), Urgency::background, stop_.get_token()));
   const size_t dimensions = sample.front().size();
   const Calibration blank{model_key(dimensions), std::vector<float>(dimensions)};
-  return calibrate(blank.key, TRY(find_or_embed(blank, sentences, Urgency::background)));
+  Calibration model = calibrate(blank.key, TRY(find_or_embed(blank, sentences, Urgency::background)));
+  model.is_fitted =
+      embedder_->key().starts_with(fmt("{}@", models_.embedding_model())) && dimensions == models_.dimensions();
+  return model;
 }
 
 void Vectorizer::switch_model(const Calibration& model) {
@@ -278,6 +290,8 @@ Result<bool> Vectorizer::embed_next_batch() {
   const Result<> done = batch.empty() ? Result<>() : embed_batch(batch);
   lock.lock();
   if (done && batch.size() == backlog_) changes_embedded_ = changes;
+  // Under the lock, so that a search which has waited for these vectors then waits for their links too.
+  if (changes_embedded_ == changes || !failure_.empty()) on_pause_();
   changed_.notify_all();
   if (batch.empty()) return std::exchange(failed_at_, kNoFailure) != kNoFailure;
   batch_size_ = done ? std::min(2 * batch_size_, kMaxBatch) : 1;
@@ -359,6 +373,7 @@ Result<std::vector<QuantizedVector>> Vectorizer::find_or_embed(const Calibration
 void Vectorizer::back_off(const Error& error, Clock::duration delay, const std::stop_token& stop) {
   Lock lock(mutex_);
   record_failure(error);
+  on_pause_();
   const auto min_delay = std::min<Clock::duration>(delay, downloading_ ? kDownloadRetryInUse : kRetryInUse);
   changed_.wait_for(lock, stop, min_delay, [] { return false; });
   changed_.wait_for(lock, stop, delay - min_delay, [this]() REQUIRES(mutex_) { return woken_; });

@@ -15,21 +15,27 @@ class VectorStore;
 struct ModelVector {
   Hash model = 0;
   embedding::Vector vector;
+  /// See `Calibration::is_fitted`.
+  bool is_fitted = false;
 };
 
 /// Owns the embedder. A background thread loads the model, embeds every passage that lacks a vector, and retries after
 /// a failure. Any thread may call it. Only `awaits_vector` and `health` may be called with the corpus locked.
 class Vectorizer {
  public:
-  /// The embedder may be null.
-  Vectorizer(std::unique_ptr<embedding::Embedder> embedder, const Path& store, SharedCorpus& corpus, TextStore& texts);
+  /// The embedder may be null. `on_pause` is called when the thread has embedded all that it can for now. It must
+  /// not call back.
+  Vectorizer(std::unique_ptr<embedding::Embedder> embedder, const Path& store, SharedCorpus& corpus, TextStore& texts,
+             const Models& models, std::function<void()> on_pause);
   ~Vectorizer();
 
   /// Call it after passages were added or removed.
   void wake();
 
-  /// Waits briefly for a model that is loading from disk, and for a small backlog.
-  void catch_up();
+  /// Waits briefly for a model that is loading from disk, and for a small backlog. Gives whether none is left.
+  bool catch_up();
+  /// Whether vectors are on their way. False if the model is off, downloading or failing.
+  bool is_busy() const;
 
   /// Nothing if the embedder is off, not ready or failing.
   std::optional<ModelVector> embed_question(const std::string& text);
@@ -81,6 +87,8 @@ class Vectorizer {
   const Privacy ceiling_;
   SharedCorpus& corpus_;
   TextStore& texts_;
+  const Models& models_;
+  const std::function<void()> on_pause_;
   const std::unique_ptr<VectorStore> store_;
 
   mutable Mutex mutex_;

@@ -122,12 +122,13 @@ class FirstStage {
     statistics_.date_match_sum = std::reduce(date_matches_.begin(), date_matches_.end());
   }
 
-  Retrieved finish(const std::set<std::string>& lowered_scopes, std::span<const PassageId> remote_nearest) {
+  Retrieved finish(const RetrievalRequest& request, std::span<const PassageId> remote_nearest) {
     std::vector<uint32_t> ordinals;
     if (admitted_.size() <= kMaxRankedInFull) {
       ordinals.append_range(std::views::iota(0U, static_cast<uint32_t>(admitted_.size())));
     } else {
-      ordinals = choose(lowered_scopes);
+      ordinals = choose(request.lowered_scopes);
+      choose_by_role(request.question.kinds, ordinals);
       for (const PassageId id : remote_nearest) ordinals.push_back(admitted_.ordinal_of(id));
       std::erase(ordinals, FilteredPassages::kExcluded);
       ordinals = with_context(std::move(ordinals));
@@ -171,6 +172,17 @@ class FirstStage {
     keep_best(cosines_, kNoCosine, kKeptByCosine, chosen);
     keep_best(total_points(best_keywords, lowered_scopes), -INFINITY, kKeptOverall, chosen);
     return chosen;
+  }
+
+  /// Nothing in `who am I?` or `where did we leave off?` resembles its answer.
+  void choose_by_role(const MessageKinds& kinds, std::vector<uint32_t>& chosen) const {
+    if (kinds[MessageKind::self] + kinds[MessageKind::resume] < 0.5F) return;
+    std::vector<float> scores(admitted_.size());
+    for (size_t ordinal = 0; ordinal < scores.size(); ++ordinal) {
+      scores[ordinal] = asked_role(kinds, passage(ordinal).reading.roles);
+    }
+    keep_best(scores, 0, kKeptByKeywords, chosen);
+    keep_best(admitted_.static_scores, -INFINITY, kKeptByKeywords, chosen);
   }
 
   /// A cheap approximation of the points that `Fusion` would give.
@@ -226,14 +238,14 @@ class FirstStage {
 
   /// Adds the adjacent passages of the same conversation. The result is sorted and has no repeats.
   std::vector<uint32_t> with_context(std::vector<uint32_t> chosen) const {
-    const auto continues = [this](uint32_t at) { return same_conversation(passage(at - 1), passage(at)); };
+    const auto is_joined = [this](uint32_t at) { return continues(corpus_.passages, admitted_.positions, at); };
     std::ranges::sort(chosen);
     std::vector<uint32_t> ordinals;
     for (const uint32_t ordinal : chosen) {
       uint32_t first = ordinal;
       uint32_t last = ordinal;
-      while (ordinal - first < kContextRadius && first > 0 && continues(first)) --first;
-      while (last - ordinal < kContextRadius && last + 1 < admitted_.size() && continues(last + 1)) ++last;
+      while (ordinal - first < kContextRadius && is_joined(first)) --first;
+      while (last - ordinal < kContextRadius && is_joined(last + 1)) ++last;
       if (!ordinals.empty()) first = std::max(first, ordinals.back() + 1);
       for (; first <= last; ++first) ordinals.push_back(first);
     }
@@ -273,6 +285,10 @@ float static_score(const PassageInfo& passage) {
   return kImportanceRange * (passage.importance - 0.5F) - (is_unconfirmed ? kUnconfirmedPenalty : 0);
 }
 
+float asked_role(const MessageKinds& kinds, const Roles& roles) {
+  return kinds[MessageKind::self] * roles[TextRole::who] + kinds[MessageKind::resume] * roles[TextRole::state];
+}
+
 FilteredPassages::FilteredPassages(const Corpus& corpus, const Filter& filter)
     : positions(corpus.passages.admitted(filter)),
       partitions(size()),
@@ -288,6 +304,9 @@ FilteredPassages::FilteredPassages(const Corpus& corpus, const Filter& filter)
   ordinals_by_id.resize(all[last].id - first_id + 1, kExcluded);
   ordinals_by_slot.resize(corpus.vectors.slots(), kExcluded);
   size_t length = 1;
+  // The passages of one source are adjacent.
+  uint32_t source_start = 0;
+  float source_reference = 0;
   for (uint32_t ordinal = 0; ordinal < size(); ++ordinal) {
     const PassageInfo& ahead = all[positions[std::min(ordinal + kPrefetchDistance, size() - 1)]];
     __builtin_prefetch(&ahead.starts);
@@ -299,6 +318,19 @@ FilteredPassages::FilteredPassages(const Corpus& corpus, const Filter& filter)
     static_scores[ordinal] = static_score(passage) + kFirstStageRecency * static_cast<float>(days[ordinal]);
     if (passage.mention_days > 0) mentions.push_back({ordinal, passage.mention_first_day, passage.mention_days});
     (passage.slot == kNoVector ? without_vector.emplace_back() : ordinals_by_slot[passage.slot]) = ordinal;
+    const Roles& roles = passage.reading.roles;
+    if (passage.has(whole_document) && roles[TextRole::other] + roles[TextRole::reference] < 0.9F) {
+      with_a_role.push_back({ordinal});
+    }
+    source_reference += roles[TextRole::reference];
+    if (ordinal + 1 == size() || all[positions[ordinal + 1]].source != passage.source) {
+      const float mean = std::exchange(source_reference, 0) / static_cast<float>(ordinal + 1 - source_start);
+      for (auto one = with_a_role.rbegin(); one != with_a_role.rend() && one->ordinal >= source_start; ++one) {
+        one->source_is_reference = mean;
+      }
+      source_start = ordinal + 1;
+    }
+    has_unlinked |= passage.reading.evidence < corpus.evidence_for(passage);
     ordinals_by_id[passage.id - first_id] = ordinal;
     used_partitions[passage.partition] = true;
     length += passage.length;
@@ -350,7 +382,7 @@ Result<Retrieved> retrieve(const Corpus& corpus, const FilteredPassages& admitte
   // The model may have changed since the question was embedded.
   if (request.vector && request.vector->model == corpus.calibration.key) stage.score_cosines(request.vector->vector);
   if (!question.periods.empty()) stage.score_dates(question.periods);
-  return stage.finish(request.lowered_scopes, remote.nearest);
+  return stage.finish(request, remote.nearest);
 }
 
 std::vector<float> scope_penalties(std::span<const Partition> partitions, const std::set<std::string>& lowered_scopes) {

@@ -8,6 +8,9 @@ namespace memoor::search {
 /// The points that a passage gets whatever the question is.
 float static_score(const PassageInfo& passage);
 
+/// From 0 to 1: whether a passage has the role that a question about the user, or about the state of work, asks for.
+float asked_role(const MessageKinds& kinds, const Roles& roles);
+
 /// The passages that a filter admits, in reading order, as columns that are quick to scan. A passage's ordinal is its
 /// index in that order. Valid until the corpus changes.
 struct FilteredPassages {
@@ -39,6 +42,15 @@ struct FilteredPassages {
   std::vector<DateMention> mentions;
   /// The ordinals of the passages that have no vector in memory.
   std::vector<uint32_t> without_vector;
+  /// A short document that may have a role besides `other` and `reference`.
+  struct WithRole {
+    uint32_t ordinal = 0;
+    /// The mean probability that the passages of its source are reference material.
+    float source_is_reference = 0;
+  };
+  std::vector<WithRole> with_a_role;
+  /// Whether any of the passages still waits for its links.
+  bool has_unlinked = false;
   /// An even sample of the passages.
   std::vector<Position> sample;
   /// Only the fields that do not depend on the question are set.

@@ -1,175 +1,154 @@
 #include "search/rank/ranking.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <ranges>
 
-#include "search/rank/first_stage.hpp"
-#include "search/rank/fusion.hpp"
-#include "text/wording.hpp"
+#include "search/links/linking.hpp"
 
 namespace memoor::search {
 namespace {
 
-/// The similarity that a passage must reach for this question.
-float cutoff_for(const Signals& signals) {
-  const float log_size =
-      std::log(std::clamp(static_cast<float>(signals.statistics.passages) / kCutoffBaseSize, 1.0F, kCutoffMaxGrowth));
-  const float personal = std::clamp(signals.calibration.personal_score(signals.query_vector), -1.0F, 0.0F);
-  const bool has_words = std::ranges::any_of(signals.question.terms, &QueryTerm::is_word);
-  return kCutoff + kCutoffPerLogSize * log_size - kCutoffForGeneralTalk * personal +
-         (has_words ? 0 : kCutoffForNoWords);
-}
-
-/// For each candidate, how far it is above the default cut-off, or below it if negative, in units of a cosine. Fusion
-/// only compares candidates with each other; the margins say whether a candidate is relevant at all.
-std::vector<float> cutoff_margins(const Signals& signals) {
-  const CandidateList& candidates = signals.candidates;
-  const Calibration& model = signals.calibration;
-  const bool embedded = !signals.query_vector.empty();
-  const float cutoff = embedded ? cutoff_for(signals) : 0;
-  const float centre = dot(model.centre, model.centre);
-  const float query_dot = embedded ? dot(signals.query_vector, model.centre) : 0;
-  // The cosine after subtracting the model's centre from both vectors, worked out from their dot products with it.
-  const auto similarity = [&](float cosine, float passage_dot) {
-    const float centred = (cosine - passage_dot - query_dot + centre) /
-                          std::sqrt(std::max((1 - 2 * passage_dot + centre) * (1 - 2 * query_dot + centre), 1e-4F));
-    return std::min(centred, cosine);
-  };
-
-  std::vector<float> margins(candidates.size());
-  for (size_t index = 0; index < candidates.size(); ++index) {
-    const KeywordMatch& keywords = signals.keywords[index];
-    float margin = (keywords.coverage - kPassingCoverageWithoutVector) / kCoveragePerMargin;
-    if (const std::optional<float> cosine = signals.cosines[index]) {
-      margin = similarity(*cosine, signals.vectors.centre_dot(candidates[index].slot)) +
-               kCoverageCredit * keywords.coverage + kRareWordCredit * std::min(keywords.rare_words, kMaxRareWords) +
-               kDateCredit * signals.date_matches[index] - cutoff;
-      margin = std::max(margin, keywords.coverage - kPassingCoverage);
-    }
-    if (signals.question.is_date_only) {
-      margin = std::max(keywords.coverage - kPassingCoverage, signals.date_matches[index] - kPassingDateMatch);
-    }
-    margins[index] = margin;
-  }
-  // A reply often shares no words with the question before it, so the reply passes if that question does.
-  for (size_t index = candidates.size(); index-- > 1;) {
-    if (candidates.is_reply(index)) margins[index] = std::max(margins[index], margins[index - 1]);
-  }
-  return margins;
-}
-
-bool is_older(const PassageInfo& first, const PassageInfo& second) {
-  return std::pair(first.starts, first.identity.key) < std::pair(second.starts, second.identity.key);
-}
-
-/// Compares by score. In a tie, the older passage ranks lower.
-auto ranks_lower(const CandidateList& candidates) {
-  return [&candidates](const Ranked& first, const Ranked& second) {
-    if (first.score != second.score) return first.score < second.score;
-    return is_older(candidates[first.index], candidates[second.index]);
-  };
-}
-
-/// The best passage of each of the best documents, best first.
-std::vector<Ranked> best_documents(const CandidateList& candidates, std::vector<Ranked> heap, size_t limit) {
-  std::ranges::make_heap(heap, ranks_lower(candidates));
-  std::vector<Ranked> best;
-  std::unordered_set<Key> seen;
-  for (; !heap.empty() && best.size() < limit; heap.pop_back()) {
-    std::ranges::pop_heap(heap, ranks_lower(candidates));
-    if (seen.insert(candidates[heap.back().index].identity.key).second) best.push_back(heap.back());
-  }
-  return best;
+/// What a hit needs, once the question is known to get hits.
+float log_odds_needed(const Query& query, float best, size_t passages) {
+  if (query.is_unasked) return kUnaskedCutoff;
+  const float size = std::min(1.0F, std::log1p(static_cast<float>(passages)) / std::log(kFullSizeCorpus));
+  return std::min(size * kCutoffBesideAHit, best - size * kMaxBehindBest);
 }
 
 }  // namespace
 
-std::vector<Ranked> rank(const Signals& signals, const Query& query, size_t limit) {
-  const CandidateList& candidates = signals.candidates;
-  if (candidates.size() == 0) return {};
-  const std::vector<float> margins = cutoff_margins(signals);
-  const float best_margin = std::ranges::max(margins);
-  if (!query.min_score && best_margin < 0) return {};
-  const float min_margin = query.min_score ? -INFINITY : std::min(kShareOfBestMargin * best_margin, kAmpleMargin);
+void Ranking::add(std::span<const Judged> shortlist) {
+  for (const Judged& one : shortlist) {
+    Judged& best = judged_.try_emplace(one.passage.identity.key, one).first->second;
+    const float margin = std::max(best.margin, one.margin);
+    const bool passes = best.passes_by_words || one.passes_by_words;
+    if (one.points > best.points) best = one;
+    best.margin = margin;
+    best.passes_by_words = passes;
+  }
+}
 
-  const std::vector<float> penalties = scope_penalties(signals.partitions, query.lowered_scopes);
-  const auto prior = [&](size_t index) {
-    return static_score(candidates[index]) - penalties[candidates[index].partition];
+std::vector<Judged*> Ranking::in_order() {
+  std::vector<Judged*> order;
+  for (Judged& one : judged_ | std::views::values) order.push_back(&one);
+  std::ranges::sort(order, [](const Judged* first, const Judged* second) {
+    const float ahead = (first->points + first->prior) - (second->points + second->prior);
+    return ahead != 0 ? ahead > 0 : second->passage.is_older_than(first->passage);
+  });
+  return order;
+}
+
+Result<std::vector<Link>> Ranking::follow(const Judged& older, const Corpus& corpus, const FilteredPassages& admitted,
+                                          float min_probability) {
+  std::vector<Link> links;
+  for (const PassageLink& stored : TRY(texts_.links(older.passage.identity.key, min_probability))) {
+    const uint32_t ordinal = admitted.ordinal_of(stored.newer);
+    if (stored.older != older.passage.id || ordinal == FilteredPassages::kExcluded) continue;
+    const std::optional<Link> link = resolve(corpus.passages, stored);
+    if (!link) continue;
+    const Judged unjudged{.passage = corpus.passages[admitted.positions[ordinal]],
+                          .points = kUnjudgedLogOdds,
+                          .prior = older.prior,
+                          .margin = -INFINITY};
+    judged_.try_emplace(link->newer, unjudged);
+    links.push_back(*link);
+  }
+  return links;
+}
+
+Result<> Ranking::raise_followers(const Corpus& corpus, const FilteredPassages& admitted) {
+  struct Support {
+    /// The probability that it outdates a document that is needed.
+    float total = 0;
+    float best_link = 0;
   };
+  std::map<Key, Support> supports;
+  for (const Judged* older : in_order() | std::views::take(kFollowedDocuments)) {
+    for (const Link& link : TRY(follow(*older, corpus, admitted, kWeakLink))) {
+      Support& support = supports[link.newer];
+      support.total += sigmoid(older->points) * link.probability;
+      support.best_link = std::max(support.best_link, link.probability);
+    }
+  }
+  for (const auto& [key, support] : supports) {
+    Judged& newer = judged_.at(key);
+    const auto signals = std::to_array<Signal>({
+        {"own", std::max(newer.points, kUnjudgedLogOdds)},
+        {"support", std::log(support.total + 1e-6F)},
+        {"link", std::log(support.best_link)},
+        {"change", log_odds_of(newer.passage.reading.announces_change())},
+    });
+    const float log_odds = models_.log_odds(Network::follower, signals, key) + kFollowerBonus;
+    if (log_odds <= newer.points) continue;
+    const float margin = newer.margin;
+    newer.set_log_odds(log_odds, query_);
+    // A question that gets no other hit gets none from links, unless the chat holds the older record already.
+    newer.margin = query_.is_unasked ? std::max(newer.margin, margin) : margin;
+  }
+  return {};
+}
 
-  const Fusion fusion(signals);
-  std::vector<Ranked> passing;
-  for (size_t index = 0; index < candidates.size(); ++index) {
-    if (margins[index] >= min_margin) passing.push_back({index, fusion.base(index) + prior(index)});
-  }
-  std::vector<Ranked> shortlist = best_documents(candidates, std::move(passing), std::max(kShortlist, limit));
+Result<Ranking::Hits> Ranking::finish(const Corpus& corpus, const FilteredPassages& admitted, bool has_log_odds,
+                                      size_t limit) {
+  if (has_log_odds) TRY(raise_followers(corpus, admitted));
+  float best_margin = -INFINITY;
+  for (const Judged& one : judged_ | std::views::values) best_margin = std::max(best_margin, one.margin);
+  if (!query_.min_score && best_margin < 0) return {};
+  std::vector<Judged*> order = in_order();
   float best_points = -INFINITY;
-  for (Ranked& ranked : shortlist) {
-    ranked.score = fusion.rescored(ranked.index);
-    best_points = std::max(best_points, ranked.score);
+  for (const Judged* one : order) best_points = std::max(best_points, one->points);
+  if (!query_.min_score) {
+    const float needed = has_log_odds ? log_odds_needed(query_, best_points, admitted.size()) : INFINITY;
+    std::erase_if(order, [&](const Judged* one) { return !one->passes_by_words && one->points < needed; });
   }
-  for (Ranked& ranked : shortlist) {
-    const float log_odds =
-        best_margin / kMarginPerLogOdds + (ranked.score + prior(ranked.index) - best_points) / kPointsPerLogOdds;
-    ranked.score = 1 / (1 + std::exp(-log_odds));
+
+  Hits found;
+  const auto add_hit = [&](const Judged& one, double score) -> Result<> {
+    auto passage = TRY(texts_.passage(one.passage.id));
+    if (!passage) return {};
+    found.hits.push_back(
+        {one.passage.identity.key, score, one.cosine, passage->begin, passage->end, one.coverage, one.date_match});
+    found.texts.push_back(std::move(passage->text));
+    return {};
+  };
+  for (const Judged* one : order | std::views::take(limit)) {
+    const float score = sigmoid(best_margin + (one->points + one->prior - best_points) / kPointsPerLogOdds);
+    if (score >= query_.min_score.value_or(0)) TRY(add_hit(*one, score));
   }
-  std::erase_if(shortlist, [&](const Ranked& ranked) { return ranked.score < query.min_score.value_or(0); });
-  return best_documents(candidates, std::move(shortlist), limit);
+  // The list grows meanwhile, since a newer record can be outdated in its turn.
+  for (size_t at = 0; at < std::min(found.hits.size(), 2 * limit); ++at) {
+    const auto links = TRY(follow(judged_.at(found.hits[at].key), corpus, admitted, kLikelyLink));
+    for (const Link& link : links | std::views::take(kMaxFollowers)) {
+      found.links.push_back(link);
+      if (std::ranges::contains(found.hits, link.newer, &Hit::key)) continue;
+      TRY(add_hit(judged_.at(link.newer), found.hits.back().score));
+    }
+  }
+  return found;
+}
+
+void keep_together(Results& results, size_t limit) {
+  std::vector<Hit>& hits = results.hits;
+  const auto place_of = [&](Key key) { return std::ranges::find(hits, key, &Hit::key); };
+  for (auto older = hits.begin(); older != hits.end(); ++older) {
+    for (const Link& link : results.links | std::views::reverse) {
+      const auto newer = link.older == older->key ? place_of(link.newer) : hits.end();
+      if (newer == hits.end() || newer < older) continue;
+      newer->score = older->score;
+      std::rotate(older + 1, newer, newer + 1);
+    }
+  }
+  if (limit == 0 || hits.size() <= limit) return;
+  const auto splits = [&](const Link& link) {
+    return link.is_conflict && link.older == hits[limit - 1].key && link.newer == hits[limit].key;
+  };
+  if (std::ranges::any_of(results.links, splits)) std::swap(hits[limit - 1], hits[limit]);
+  hits.resize(limit);
 }
 
 double points_of(double score) {
   const double bounded = std::clamp(score, 1e-12, 1 - 1e-7);
   return kPointsPerLogOdds * std::log(bounded / (1 - bounded));
-}
-
-std::vector<Ranked> nearest(const Signals& signals, size_t limit) {
-  const CandidateList& candidates = signals.candidates;
-  std::vector<Ranked> by_cosine;
-  std::vector<Ranked> by_keywords;
-  for (size_t index = 0; index < candidates.size(); ++index) {
-    if (signals.cosines[index]) by_cosine.push_back({index, *signals.cosines[index]});
-    if (signals.keywords[index].bm25 > 0) by_keywords.push_back({index, signals.keywords[index].bm25});
-  }
-  std::vector<Ranked> found = best_documents(candidates, std::move(by_cosine), limit);
-  const auto key_of = [&](const Ranked& ranked) { return candidates[ranked.index].identity.key; };
-  for (const Ranked& ranked : best_documents(candidates, std::move(by_keywords), limit)) {
-    if (!std::ranges::contains(found, key_of(ranked), key_of)) found.push_back(ranked);
-  }
-  return found;
-}
-
-Result<std::vector<Ranked>> corrections(const Signals& signals, std::span<const Ranked> passed, TextStore& texts) {
-  std::vector<Ranked> found;
-  if (passed.empty()) return found;
-  const CandidateList& candidates = signals.candidates;
-  const auto key_of = [&](const Ranked& ranked) { return candidates[ranked.index].identity.key; };
-  const auto could_correct = [&](const Ranked& one, const Ranked& hit) {
-    const PassageInfo &newer = candidates[one.index], &older = candidates[hit.index];
-    return is_older(older, newer) &&
-           signals.partitions[newer.partition].scope == signals.partitions[older.partition].scope;
-  };
-
-  const auto hits = passed.first(std::min(passed.size(), kHitsCheckedForCorrections));
-  std::vector<Ranked> compared(hits.begin(), hits.end());
-  for (const Ranked& near : nearest(signals, kCorrectionCandidates)) {
-    if (std::ranges::contains(passed, key_of(near), key_of)) continue;
-    const bool is_newer = std::ranges::any_of(hits, [&](const Ranked& hit) { return could_correct(near, hit); });
-    if (is_newer) compared.push_back(near);
-  }
-  if (compared.size() == hits.size()) return found;
-
-  std::vector<std::string> wordings;
-  for (const Ranked& ranked : compared) {
-    const auto passage = TRY(texts.passage(candidates[ranked.index].id));
-    wordings.push_back(passage ? passage->text : "");
-  }
-  for (const auto& [hit, other] : possible_clashes(std::vector<std::string_view>(wordings.begin(), wordings.end()))) {
-    const bool corrects = hit < hits.size() && other >= hits.size() && could_correct(compared[other], compared[hit]);
-    if (corrects && !std::ranges::contains(found, compared[other].index, &Ranked::index)) {
-      found.push_back({compared[other].index, passed.back().score});
-    }
-  }
-  return found;
 }
 
 }  // namespace memoor::search

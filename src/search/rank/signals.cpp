@@ -6,6 +6,8 @@
 #include <ranges>
 #include <utility>
 
+#include "support/text.hpp"
+
 namespace memoor::search {
 namespace {
 
@@ -52,6 +54,9 @@ Question parse_question(std::string_view text, Day today) {
   Dates dates = find_dates(plain, today);
   Question question{.terms = query_terms(dates.rest), .periods = std::move(dates.periods)};
   question.asks_when = RE2::PartialMatch(plain, kWhen);
+  question.is_chinese = is_mostly_chinese(plain);
+  question.tokens = estimate_tokens(text);
+  question.today = today;
   if (!question.periods.empty()) {
     question.periods.resize(std::min(question.periods.size(), kMaxPeriods));
     const bool has_only_dates = index_terms(dates.rest).empty();
@@ -88,7 +93,8 @@ std::vector<KeywordMatch> Signals::match_keywords() const {
     found_speaker |= is_first_speaker;
     for (const Occurrence& occurrence : hits.occurrences) {
       matches[occurrence.index].coverage += word_idf;
-      matches[occurrence.index].matches_speaker |= is_first_speaker && occurrence.is_speaker;
+      matches[occurrence.index].matches_speaker |=
+ is_first_speaker && occurrence.is_speaker && candidates.is_turn(occurrence.index);
     }
     add_bm25(*this, hits, term.weight * idf(hits.document_frequency), credits, matches);
   }
@@ -108,6 +114,24 @@ std::vector<float> Signals::match_dates() const {
                               passage.mention_days > 0 ? mention_match(question.periods, passage.mention()) : 0);
   }
   return matches;
+}
+
+float Signals::radius(size_t index) const {
+  return std::sqrt(std::max(1 - 2 * vectors.centre_dot(candidates[index].slot) + centre_squared, 1e-2F));
+}
+
+std::vector<float> Signals::centre_cosines() const {
+  const float query_dot = query_vector.empty() ? 0 : dot(query_vector, calibration.centre);
+  const float query_radius = std::sqrt(std::max(1 - 2 * query_dot + centre_squared, 1e-2F));
+  std::vector<float> centred(candidates.size());
+  for (size_t index = 0; index < candidates.size(); ++index) {
+    centred[index] = kCoverageAsCentredCosine * keywords[index].coverage;
+    if (const std::optional<float> cosine = cosines[index]) {
+      const float product = *cosine - vectors.centre_dot(candidates[index].slot) - query_dot + centre_squared;
+      centred[index] = std::min(product / (radius(index) * query_radius), *cosine);
+    }
+  }
+  return centred;
 }
 
 float day_match(std::span<const Period> periods, Day day) {

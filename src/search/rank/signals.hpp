@@ -4,9 +4,11 @@
 
 #include <cmath>
 
+#include "search/fitted/models.hpp"
 #include "search/index/analyzer.hpp"
 #include "search/index/calibration.hpp"
-#include "search/rank/weights.hpp"
+#include "search/rank/conversations.hpp"
+#include "search/rank/parameters.hpp"
 
 namespace memoor::search {
 
@@ -18,19 +20,17 @@ struct Question {
   /// It names a date and no subject, as in `What did I do last week?`.
   bool is_date_only = false;
   bool asks_when = false;
+  bool is_chinese = false;
+  size_t tokens = 0;
+  /// Set by the engine, which has the question's vector.
+  MessageKinds kinds;
+  Day today;
 };
 
 Question parse_question(std::string_view text, Day today);
 
 /// Keeps the first `limit` terms, and drops parts of words before whole words.
 std::vector<QueryTerm> limit_terms(std::vector<QueryTerm> terms, size_t limit);
-
-/// Whether two passages that are adjacent in reading order belong to one note or conversation.
-inline bool same_conversation(const PassageInfo& earlier, const PassageInfo& later) {
-  return earlier.identity.key == later.identity.key ||
-         (earlier.source == later.source && earlier.source != kNoSource && earlier.partition == later.partition &&
-          later.starts - earlier.starts <= kMaxConversationGap);
-}
 
 /// Copies of the passages that are ranked, in reading order. Every array of signals uses the same indexes.
 class CandidateList {
@@ -41,8 +41,8 @@ class CandidateList {
     passages_.reserve(chosen.size());
     for (const uint32_t ordinal : chosen) passages_.push_back(table[admitted[ordinal]]);
     for (size_t at = 1; at < size(); ++at) {
-      const bool continues = chosen[at - 1] + 1 == chosen[at] && same_conversation(passages_[at - 1], passages_[at]);
-      runs_[at] = runs_[at - 1] + (continues ? 0 : 1);
+      const bool is_joined = chosen[at - 1] + 1 == chosen[at] && continues(table, admitted, chosen[at]);
+      runs_[at] = runs_[at - 1] + (is_joined ? 0 : 1);
     }
   }
 
@@ -56,9 +56,14 @@ class CandidateList {
     return other < size() && runs_[other] == runs_[index] ? std::optional(other) : std::nullopt;
   }
 
+  /// Whether the passage is a turn of a conversation.
+  bool is_turn(size_t index) const {
+    return passages_[index].has(whole_document) && (neighbour(index, -1) || neighbour(index, 1));
+  }
+
   /// Whether the passage comes straight after a passage that asks something.
   bool is_reply(size_t index) const {
-    return neighbour(index, -1) && (passages_[index - 1].traits & contains_question) != 0;
+    return neighbour(index, -1) && passages_[index - 1].has(contains_question);
   }
 
  private:
@@ -134,14 +139,23 @@ struct Signals : Retrieved {
   /// The table that the candidates' slots refer to.
   const VectorTable& vectors;
 
+  float centre_squared = dot(calibration.centre, calibration.centre);
+
   // One for each candidate.
   std::vector<KeywordMatch> keywords = match_keywords();
   /// From 0 to 1: the greater of `day_match` and `mention_match`.
   std::vector<float> date_matches = match_dates();
+  /// The cosine after the model's centre is subtracted from both vectors. It is about 0 for unrelated texts with any
+  /// model. Where either side has no vector, it is estimated from the coverage.
+  std::vector<float> centred_cosines = centre_cosines();
+
+  /// The distance of a candidate's vector from the model's centre.
+  float radius(size_t index) const;
 
  private:
   std::vector<KeywordMatch> match_keywords() const;
   std::vector<float> match_dates() const;
+  std::vector<float> centre_cosines() const;
 };
 
 /// How well a record's day matches the periods that a question names: 1 inside a period, and falling slowly outside.

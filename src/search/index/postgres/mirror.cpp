@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "search/rank/weights.hpp"
+#include "search/rank/parameters.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"

@@ -1,19 +1,17 @@
 #pragma once
 
-// Every weight and threshold of ranking. A search has these steps:
+// The thresholds and sizes of ranking, and the points that choose the shortlist. A search has these steps:
 //
+//   split_message   (message_parts.cpp) makes several questions of a long message or a follow-up; for each of them:
 //   retrieve        (first_stage.cpp) picks the candidates among the passages that the filter admits
 //   Signals         (signals.cpp) measures each candidate against the question
-//   cutoff_margins  (ranking.cpp) decides which candidates are relevant at all
-//   Fusion          (fusion.cpp) adds the signals up into points; one more point makes a passage about e times as
-//                   likely to be wanted
-//   rank            (ranking.cpp) turns points into scores, and `Reranking` in engine.cpp may then reorder the best
-//   hits
+//   Fusion          (fusion.cpp) adds the cheap signals up into points, which choose a shortlist
+//   judge           (relevance.cpp) has a fitted network say how likely each of those is to be needed
+//   Ranking         (ranking.cpp) joins the questions' lists, adds newer records on the same subjects, and cuts off
 //
-// To add a ranking signal, put its weight in this file, and add one line to `static_score` (first_stage.cpp) if it does
-// not depend on the question, or else to `Fusion::base_points`. Both see the passage's `PassageInfo`. A new member of
-// that is set in `passage_info_of` and needs a column in text_store.cpp, with `kTextVersion` raised. A signal that
-// needs a pass over all candidates gets an array in `Signals` first. Measure any change with `./dev bench`.
+// To add a ranking signal, add one line to `Judge::signals_of` (relevance.cpp), and run `./dev fit`. It writes every
+// fitted weight to fitted/weights.hpp, and prints what each signal earns. A new member of `PassageInfo` needs a column
+// in text_store.cpp, with `kTextVersion` raised.
 
 #include <array>
 #include <chrono>
@@ -57,13 +55,15 @@ inline constexpr float kWordPartWeight = 0.4F, kDateTermWeight = 0.2F;
 inline constexpr size_t kIdfSmoothing = 20;
 /// BM25's parameters. Both are low, because term frequency and length say little in short records.
 inline constexpr float kBm25K1 = 0.6F, kBm25B = 0.2F;
-/// A word before a colon is a speaker's name if it starts at least this many passages. Otherwise it is a heading.
+/// A question names a speaker only if that word starts at least this many passages.
 inline constexpr size_t kMinSpeakerTurns = 5;
 
 // Context: the adjacent passages of the same note or conversation.
 
 /// Records with one source are one conversation if they are no further apart. A source is often just a client's name.
 inline constexpr auto kMaxConversationGap = std::chrono::minutes(10);
+/// In a conversation a speaker comes back within this many turns. In a list of `Label: value`, no label does.
+inline constexpr size_t kMaxTurnsBetween = 3;
 struct ContextShare {
   int offset = 0;
   float share = 0;
@@ -82,10 +82,16 @@ inline constexpr float kDateJustOutside = 0.75F, kDateHalvingDays = 5;
 /// The signal for a record whose text mentions a date inside the period.
 inline constexpr float kDateMentioned = 0.7F;
 
-// Fusion: the base points of every candidate.
+// Fusion: the points of every candidate. Without a vector for the question, they also give the final order.
 
 /// Points for a standard deviation of the cosine: of the passage alone, and of the passage with its context.
 inline constexpr float kCosinePoints = 0.65F, kContextCosinePoints = 0.55F;
+/// Points for a cosine of 1 with the question's association: the direction of the memories that such questions need.
+inline constexpr float kAssociationPoints = 8;
+/// Points for saying who the user is, or where the work stands, if that is what the question asks.
+inline constexpr float kAskedRolePoints = 6;
+/// What is this many days old counts as recent by a factor of e less.
+inline constexpr float kRecentDays = 7;
 /// For a passage with no vector, containing all the question's words counts as this many standard deviations.
 inline constexpr float kCoverageAsCosine = 3;
 /// A small vault gives a poor mean vector and deviation of cosines, so this many typical passages are added to both
@@ -103,70 +109,74 @@ inline constexpr float kSpeakerPoints = 2.6F;
 inline constexpr float kDatePoints = 3.3F;
 /// Points for mentioning any date, if the question asks when.
 inline constexpr float kMentionsDatePoints = 0.9F;
-/// Points lost by a passage that ends in a question mark, since it is unlikely to be an answer.
-inline constexpr float kQuestionPenalty = 0.6F;
 /// If a passage that asks something matches the query better than the reply after it, the reply gains this share of
 /// the difference. In that comparison, the best BM25 score counts as this many standard deviations of the cosine.
 inline constexpr float kReplyShare = 0.65F, kBm25AsCosine = 3;
 
-// Fusion: rescoring. A centred cosine is taken after the corpus's mean vector is subtracted from both vectors.
+// Relevance. A centred cosine is taken after a mean vector is subtracted from both vectors.
 
-/// How many documents are rescored, unless the query's limit is higher.
-inline constexpr size_t kShortlist = 80;
+/// How many documents are judged, unless the query's limit is higher.
+inline constexpr size_t kShortlist = 50;
 /// About this many vectors are sampled to estimate the corpus's mean vector.
 inline constexpr size_t kMeanVectorSample = 256;
-/// The assumed standard deviation of centred cosines.
-inline constexpr float kCentredDeviation = 0.09F;
-/// This much of `kCosinePoints`, and of `kContextCosinePoints`, moves from the plain cosine to the centred cosine.
-inline constexpr float kCentredPoints = 0.42F, kContextCentredPoints = 0.38F;
-/// Extra points for a standard deviation of the centred cosine when no keywords match, as across languages.
-inline constexpr float kCentredWithoutKeywords = 0.5F;
-/// A hub is a passage that is similar to many others. It is close to many questions, so its cosine says less. Hubness
-/// is measured against this many top candidates, and local hubness against the nearest few of those.
-inline constexpr size_t kHubnessPool = 100, kHubnessNeighbours = 5;
-/// Points lost for a mean centred cosine of 1 with the whole pool, and with the nearest few.
-inline constexpr float kHubnessPenalty = 4, kLocalHubnessPenalty = 2.5F;
-/// Pseudo-relevance feedback: this many top candidates are seeds, and raise the candidates that are close in time.
+/// For a passage with no vector, containing all the question's words counts as this centred cosine.
+inline constexpr float kCoverageAsCentredCosine = 0.5F;
+/// Pseudo-relevance feedback: this many top candidates are seeds, weighted by a softmax of their points at this
+/// temperature. A seed's effect falls by a factor of e over this many days.
 inline constexpr size_t kFeedbackSeeds = 10;
-/// The seeds are weighted by a softmax of their base points, at this temperature.
-inline constexpr float kSeedTemperature = 1.5F;
-/// Points for being from a seed's day, and more points for each unit of centred cosine with that seed.
-inline constexpr float kSeedDayPoints = 1.4F, kSeedCosinePoints = 5;
-/// The cap on that cosine, and its value for the seed itself, so that copies of a seed do not outrank all else.
-inline constexpr float kMaxSeedCosine = 0.6F, kSeedSelfCosine = 0.5F;
-/// A candidate also gains this share of the best base points among itself and the seeds.
-inline constexpr float kSeedPointsShare = 0.35F;
-/// The distance in days over which a seed's effect falls by a factor of e: for the feedback, and for that share.
-inline constexpr float kFeedbackDecayDays = 8, kSeedPointsDecayDays = 10;
+inline constexpr float kSeedTemperature = 1.5F, kFeedbackDecayDays = 8;
+/// The cap on a cosine with a seed, so that the seed and its copies do not outrank all else.
+inline constexpr float kMaxSeedCosine = 0.55F;
 
-// The default cut-off, in units of a cosine. A passage's margin is its distance above the cut-off.
+// The default cut-off, in the log-odds that a passage is needed.
 
-/// The similarity that a passage needs, measured from the model's centre.
-inline constexpr float kCutoff = 0.17F;
-/// The best of many unrelated passages is closer than the best of a few. So the cut-off rises by the first number for
-/// each factor of e in the corpus's size, counted from the second number of passages and up to the third times that.
-inline constexpr float kCutoffPerLogSize = 0.025F, kCutoffBaseSize = 50, kCutoffMaxGrowth = 200;
-/// Added to the cut-off for typical small talk or general knowledge, and for a question that has only stop words.
-inline constexpr float kCutoffForGeneralTalk = 0.25F, kCutoffForNoWords = 0.2F;
-/// Added to the similarity for full coverage, and for a full date match.
-inline constexpr float kCoverageCredit = 0.1F, kDateCredit = 0.04F;
-/// Added to the similarity for each rare word in common with the question, up to this many words.
-inline constexpr float kRareWordCredit = 0.04F, kMaxRareWords = 2;
+/// A question gets hits if one reaches this.
+inline constexpr float kCutoff = -2.2F;
+/// The others then need the first number, or to be within the second of the best. In a small corpus, where the best hit
+/// is seldom wrong, both shrink towards 0: in proportion to the logarithm of its size, up to the third number.
+inline constexpr float kCutoffBesideAHit = -2.5F, kMaxBehindBest = 4.5F, kFullSizeCorpus = 400;
+/// What every hit needs if the model did not ask for it.
+inline constexpr float kUnaskedCutoff = -1.2F;
 /// The coverage that passes the cut-off by itself: for a passage with a vector, and for a passage without one.
 inline constexpr float kPassingCoverage = 0.9F, kPassingCoverageWithoutVector = 0.3F;
-/// For a passage without a vector, this much coverage equals a margin of 1.
-inline constexpr float kCoveragePerMargin = 3;
-/// The date match that passes the cut-off, if the question names only a date.
+/// The date match that passes it without a vector, if the question names only a date.
 inline constexpr float kPassingDateMatch = 0.65F;
-/// Beside a good match, a weak one is noise. A hit needs this share of the best margin, or else this margin.
-inline constexpr float kShareOfBestMargin = 0.3F, kAmpleMargin = 0.1F;
-/// The first hits are checked for contradictions against this many of the nearest documents that missed the cut-off.
-inline constexpr size_t kHitsCheckedForCorrections = 4, kCorrectionCandidates = 4;
+/// Without a vector, this much coverage equals 1 in log-odds.
+inline constexpr float kCoveragePerLogOdds = 0.36F;
+/// Beside a good match, a weak one is noise. Without a vector, a hit needs this share of the best one's distance above
+/// the cut-off, or else this distance.
+inline constexpr float kShareOfBestMargin = 0.3F, kAmpleMargin = 0.83F;
+
+// Links from a record to newer ones that may outdate it. Their probabilities come from a fitted network.
+
+/// A new record is compared with this many of the nearest older ones, by at most this many of its words.
+inline constexpr size_t kLinkCandidates = 12, kMaxLinkTerms = 24;
+/// Nearness is the centred cosine, plus this much for each rare word in common. A softmax at this temperature gives
+/// each candidate's share.
+inline constexpr float kLinkWordCredit = 0.08F, kLinkTemperature = 0.07F;
+/// The wording is compared for this many of them. A record also has this many newer ones linked again.
+inline constexpr size_t kLinkWordings = 2;
+/// A link is kept from the first probability, and helps its newer record in searches. From the second it is *likely*:
+/// the newer record then goes wherever the older one does.
+inline constexpr float kWeakLink = 0.002F, kLikelyLink = 0.15F;
+/// A link is a conflict from this probability, if the words announce a change with the second.
+inline constexpr float kConflictLink = 0.4F, kAnnouncedChange = 0.5F;
+/// A search follows the weak links of this many of its best documents, and this many likely links of each hit.
+inline constexpr size_t kFollowedDocuments = 8, kMaxFollowers = 2;
+/// Added to the log-odds of such a newer record, since an outdated fact alone does more harm than a spare note.
+inline constexpr float kFollowerBonus = 1;
+/// The log-odds of a newer record that is not on the shortlist.
+inline constexpr float kUnjudgedLogOdds = -7;
+
+// Roles.
+
+/// A passage's score for its role falls by this much if its source is all reference material, like a folder of notes.
+inline constexpr float kReferenceSourcePenalty = 0.8F;
 
 // The final score and the reranker.
 
-/// A score's log-odds rise by 1 for this much of the best margin, and fall by 1 for this many points behind the best.
-inline constexpr float kMarginPerLogOdds = 0.12F, kPointsPerLogOdds = 4;
+/// A score's log-odds fall by 1 for this many points behind the best hit.
+inline constexpr float kPointsPerLogOdds = 4;
 /// How many of the best hits the reranker scores.
 inline constexpr size_t kRerankDepth = 20;
 /// Points for each unit of the reranker's log-odds. It sees neither dates nor context, so it must not decide alone.

@@ -1,0 +1,167 @@
+#include "search/links/linker.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace memoor::search {
+namespace {
+
+/// Saving changes the corpus, which empties the cache of filters. So passages are saved many at a time.
+constexpr size_t kAnnotationsAtOnce = 256;
+/// A search waits this long for a backlog of up to that many passages.
+constexpr auto kLinkTimeout = std::chrono::seconds(2);
+constexpr auto kLinkRetry = std::chrono::seconds(5);
+
+/// Whether the passage could outdate anything: it is a short statement in force, and no reference material.
+bool states_a_fact(const PassageInfo& passage, const Partition& partition) {
+  return passage.has(whole_document) && !is_retired(passage.status) && partition.domain != kSessionsDomain &&
+         passage.reading.roles[TextRole::reference] < 0.8F;
+}
+
+}  // namespace
+
+void Linker::start(Vectorizer& vectorizer) {
+  vectorizer_ = &vectorizer;
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+void Linker::wake() {
+  const Lock lock(mutex_);
+  ++wakes_;
+  changed_.notify_all();
+}
+
+void Linker::catch_up() {
+  Lock lock(mutex_);
+  const uint64_t wanted = wakes_;
+  changed_.wait_for(lock, kLinkTimeout,
+                    [&]() REQUIRES(mutex_) { return wakes_served_ >= wanted || backlog_ > kAnnotationsAtOnce; });
+}
+
+void Linker::run(const std::stop_token& stop) {
+  Lock lock(mutex_);
+  while (changed_.wait(lock, stop, [this]() REQUIRES(mutex_) { return wakes_served_ < wakes_; }) &&
+         !stop.stop_requested()) {
+    const uint64_t wakes = wakes_;
+    lock.unlock();
+    // During a bulk load the older records have no vectors yet. The vectorizer calls `wake` when it is done.
+    const Result<> done = vectorizer_->is_busy() ? Result<>() : link_pending(stop);
+    lock.lock();
+    wakes_served_ = wakes;
+    backlog_ = done ? 0 : SIZE_MAX;
+    changed_.notify_all();
+    if (done) continue;
+    log(LogLevel::warning, fmt("Records could not be linked ({}). Memoor will try again.", name_of(done.error().code)));
+    changed_.wait_for(lock, stop, kLinkRetry, [] { return false; });
+    ++wakes_;
+  }
+}
+
+Result<> Linker::link_pending(const std::stop_token& stop) {
+  std::vector<PassageId> pending;
+  corpus_.read([&](const Corpus& corpus) {
+    for (const PassageInfo& passage : corpus.passages.all()) {
+      const bool is_behind = passage.reading.evidence < corpus.evidence_for(passage);
+      if (is_behind && !vectorizer_->awaits_vector(corpus, passage)) pending.push_back(passage.id);
+    }
+  });
+  std::vector<PassageId> outdated;
+  std::vector<Annotation> batch;
+  const auto annotate_all = [&](std::span<const PassageId> ids, std::vector<PassageId>& found) -> Result<> {
+    for (size_t left = ids.size(); left > 0 && !stop.stop_requested(); --left) {
+      if (batch.empty()) {
+        const Lock lock(mutex_);
+        backlog_ = left;
+        changed_.notify_all();
+      }
+      if (auto annotation = TRY(annotate(ids[left - 1], found))) batch.push_back(*std::move(annotation));
+      if (batch.size() == kAnnotationsAtOnce) TRY(save(std::exchange(batch, {})));
+    }
+    return {};
+  };
+  TRY(annotate_all(pending, outdated));
+  // A record that is older than others arrived after them, or was edited. Those linked just now have seen it.
+  std::ranges::sort(outdated);
+  outdated.erase(std::ranges::unique(outdated).begin(), outdated.end());
+  std::erase_if(outdated, [&](PassageId id) { return std::ranges::binary_search(pending, id); });
+  std::vector<PassageId> ignored;
+  TRY(annotate_all(outdated, ignored));
+  return save(batch);
+}
+
+Result<std::optional<Annotation>> Linker::annotate(PassageId id, std::vector<PassageId>& outdated) {
+  PassageInfo passage;
+  Partition partition;
+  Filter filter;
+  Hash model = 0;
+  bool is_a_turn = false;
+  bool has_more_private = false;
+  const bool is_ready = corpus_.read([&](const Corpus& corpus) {
+    const std::optional<Position> position = corpus.passages.find(id);
+    if (!position || vectorizer_->awaits_vector(corpus, corpus.passages[*position])) return false;
+    passage = corpus.passages[*position];
+    passage.reading.evidence = corpus.evidence_for(passage);
+    partition = corpus.passages.partitions()[passage.partition];
+    model = corpus.calibration.key;
+    filter = {.user_id = partition.user_id,
+              .scopes = linked_scopes(partition.scope),
+              .ceiling = partition.privacy,
+              .viewer = partition.audience,
+              .history = true};
+    has_more_private = std::ranges::any_of(corpus.passages.partitions(), [&](const Partition& other) {
+      return other.privacy > partition.privacy && filter.scopes->contains(other.scope);
+    });
+    if (passage.has(starts_with_speaker)) {
+      const auto admitted = filters_.get(corpus, filter);
+      const uint32_t ordinal = admitted->ordinal_of(id);
+      is_a_turn = ordinal != FilteredPassages::kExcluded && is_turn(corpus.passages, admitted->positions, ordinal);
+    }
+    return true;
+  });
+  const auto stored = is_ready ? TRY(texts_.passage(id)) : std::nullopt;
+  if (!stored) return std::nullopt;
+
+  std::optional<ModelVector> vector;
+  if (const auto codes = passage.is_embedded ? vectorizer_->stored(model, passage.text_hash) : std::nullopt) {
+    vector = {model, dequantize(*codes)};
+  }
+  if (const Evidence evidence = passage.reading.evidence; vector && evidence == Evidence::fitted_vector) {
+    passage.reading = read_passage(models_, TRY(texts_.terms(id)), vector->vector);
+    passage.reading.evidence = evidence;
+  }
+  Annotation annotation{id, passage.reading};
+  if (is_a_turn || !states_a_fact(passage, partition)) return annotation;
+
+  Question question{.terms = query_terms(stored->text)};
+  std::erase_if(question.terms, [](const QueryTerm& term) { return !term.is_word; });
+  question.terms = limit_terms(std::move(question.terms), kMaxLinkTerms);
+  const auto link_from = [&](Privacy min_privacy) {
+    return retrieve_({question, filter, {}, vector}, partition.privacy, [&](const Signals& signals) -> Result<> {
+      const FoundLinks found = TRY(find_links(signals, models_, texts_, passage, stored->text, min_privacy));
+      annotation.links.append_range(found.links);
+      outdated.append_range(found.newer);
+      return {};
+    });
+  };
+  // More private records get a search of their own, so that they have no effect on the links between the others.
+  TRY(link_from(Privacy::open));
+  filter.ceiling = Privacy::no_upload;
+  if (has_more_private) TRY(link_from(static_cast<Privacy>(std::to_underlying(partition.privacy) + 1)));
+  return annotation;
+}
+
+Result<> Linker::save(std::span<const Annotation> annotations) {
+  if (annotations.empty()) return {};
+  TRY(texts_.annotate(annotations));
+  corpus_.write([&](Corpus& corpus) {
+    for (const Annotation& annotation : annotations) {
+      if (const auto at = corpus.passages.find(annotation.id)) corpus.passages.set_reading(*at, annotation.reading);
+    }
+  });
+  return {};
+}
+
+}  // namespace memoor::search
