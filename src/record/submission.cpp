@@ -143,6 +143,8 @@ Result<Transaction> make_transaction(const TextWrite& write) {
     return fail(Code::invalid_request, "The request holds text that is not valid UTF-8.");
   }
   Transaction transaction{.operation = write.operation, .source = write.source, .reason = write.reason};
+  transaction.fields.kind = write.kind;
+  transaction.fields.privacy = write.privacy;
   if (!write.scope.empty()) transaction.fields.scope = TRY(parse_scope(write.scope));
   if (!write.user_id.empty()) transaction.fields.user_id = TRY(parse_user_id(write.user_id));
   TRY(check_line("source", write.source, kMaxLineBytes));
@@ -156,7 +158,9 @@ Result<Transaction> make_transaction(const TextWrite& write) {
     transaction.record_id = write.record_id;
     transaction.expected_revision = write.expected_revision;
   }
-  if (write.operation != Operation::archive) transaction.content = TRY(read_content("content", write.content));
+  if (write.operation == Operation::add || write.operation == Operation::supersede) {
+    transaction.content = TRY(read_content("content", write.content));
+  }
   return transaction;
 }
 

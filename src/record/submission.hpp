@@ -7,17 +7,19 @@ namespace memoor {
 /// Reads a write request, and makes every check that needs no vault. An error in a list names its item.
 Result<Submission> read_submission(const Envelope& envelope, const Json& body);
 
-/// An ADD, SUPERSEDE or ARCHIVE that the program composes from text which it has not checked.
+/// A transaction that the program composes from text which it has not checked.
 struct TextWrite {
   Operation operation = Operation::add;
   /// The record to change. Not used for ADD.
   std::string domain, record_id, expected_revision;
-  /// Not used for ARCHIVE.
+  /// Not used for UPDATE and ARCHIVE.
   std::string content;
   /// One line each.
   std::string source, reason;
   /// Empty means the client's default.
   std::string scope, user_id;
+  std::optional<Kind> kind;
+  std::optional<Privacy> privacy;
 };
 
 /// Gives what `read_submission` gives for the same request in JSON. Several writes count as a list.
