@@ -1,5 +1,6 @@
 #include "gateway/chat.hpp"
 
+#include "memory/context/intent.hpp"
 #include "support/crypto.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -40,6 +41,21 @@ std::vector<Transcript::Turn> user_turns_of(const Conversation& conversation) {
   return turns;
 }
 
+/// The last of the turns that have text, oldest first.
+std::vector<ChatTurn> last_turns_of(std::span<const Turn> turns) {
+  std::vector<ChatTurn> last;
+  for (const Turn& turn : turns | std::views::reverse) {
+    if (last.size() == kMaxEarlierTurns) break;
+    const bool is_user = turn.content != nullptr;
+    const std::string text = join(typed_texts_of(is_user ? turn.content : turn.answer), "\n\n");
+    if (text.empty()) continue;
+    last.push_back({is_user ? ChatTurn::Speaker::user : ChatTurn::Speaker::assistant,
+                    std::string(truncate(text, kMaxEarlierTurnBytes))});
+  }
+  std::ranges::reverse(last);
+  return last;
+}
+
 /// A block gets the form of the content that it follows, so that a string stays a string and a list stays a list.
 BlockPosition position_after(const JsonNode* content, std::string turn) {
   return {std::move(turn), content != nullptr && content->is_array()};
@@ -64,6 +80,7 @@ Chat::Chat(const ChatMemory& memory, const ChatCaller& caller, Placement placeme
       // A question gets new notes even if it was seen before, because a new chat may start like an old one.
       earlier_turns = *conversation_.question;
       request.typed = std::move(typed);
+      request.earlier_turns = last_turns_of(std::span(turns).first(earlier_turns));
       request.position = position_after(turn.content, turn.key);
       if (placement == Placement::system && conversation_.is_first_turn) {
         request.first_position = position_after(conversation_.system, "");

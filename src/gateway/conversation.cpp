@@ -83,7 +83,7 @@ class ConversationReader {
     }
     if (speaker != Speaker::user) follows_tool_ = speaker == Speaker::tool;
     turns.push_back({key_after(turns.empty() ? seed_ : turns.back().key, speaker, message, content),
-                     speaker == Speaker::user ? &content : nullptr});
+                     speaker == Speaker::user ? &content : nullptr, speaker == Speaker::model ? &content : nullptr});
   }
 
   Conversation result_;

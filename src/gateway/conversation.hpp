@@ -20,6 +20,8 @@ struct Turn {
   std::string key;
   /// Set if the user wrote it. Tool results are not the user's, whatever their role.
   const JsonNode* content = nullptr;
+  /// Set if the model wrote it.
+  const JsonNode* answer = nullptr;
 };
 
 /// It points into the body that it was read from.

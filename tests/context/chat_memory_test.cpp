@@ -83,6 +83,52 @@ TEST_F(ChatTest, RememberSavesButForgetOnlyProposes) {
   EXPECT_EQ(record(id).status, Status::current);
 }
 
+TEST_F(ChatTest, APrivateFactNeverReachesTheVaultsGit) {
+  const std::string before = head();
+  for (const access::Client& client : {write_client, write_client, owner, owner}) {
+    TurnRequest request = turn("Remember that I owe Bo 900, but don't share this with other AIs");
+    request.caller = {client, Privacy::internal};
+    const TurnNotes notes = memory.take_turn(request);
+    EXPECT_EQ(notes.command_status, client.is_owner() ? "applied" : "pending");
+    EXPECT_THAT(text_in(notes), HasSubstr("provider has still seen it"));
+  }
+  EXPECT_EQ(head(), before);
+  const auto saved = must(reads.list(owner, {})).items;
+  ASSERT_EQ(saved.size(), 1);
+  EXPECT_EQ(saved[0].record.privacy, Privacy::sensitive);
+}
+
+TEST_F(ChatTest, HidesTheRecordOfTheTurnBefore) {
+  const std::string id = say("记住我在吃舍曲林").state.blocks.at(0).lines.at(0).id;
+  const auto hide_as = [&](const access::Client& client) {
+    TurnRequest request = turn("这个别告诉别的 AI");
+    request.caller = {client, Privacy::internal};
+    request.earlier_turns = {{ChatTurn::Speaker::user, "记住我在吃舍曲林"}, {ChatTurn::Speaker::assistant, "好"}};
+    return text_in(memory.take_turn(request));
+  };
+  EXPECT_THAT(hide_as(write_client), HasSubstr("NOT private yet"));
+  EXPECT_EQ(record(id).privacy, Privacy::internal);
+  EXPECT_THAT(hide_as(owner), testing::AllOf(HasSubstr("now private"), HasSubstr("Git history")));
+  EXPECT_EQ(record(id).privacy, Privacy::sensitive);
+}
+
+TEST_F(ChatTest, AnOrderAboutAnswersHoldsInEveryProject) {
+  for (const auto& [text, scope] :
+       {std::pair{"From now on, answer in Welsh", "user"}, {"From now on, use pnpm", "project:kiln"}}) {
+    TurnRequest request = turn(text);
+    request.caller.scope = "project:kiln";
+    const Record saved = record(memory.take_turn(request).state.blocks.back().lines.at(0).id);
+    EXPECT_EQ(saved.kind, Kind::preference);
+    EXPECT_EQ(saved.scope, scope);
+  }
+}
+
+TEST_F(ChatTest, SaysThatNothingWasSaved) {
+  const std::string before = head();
+  EXPECT_THAT(text_in(say("记住这个")), HasSubstr("Nothing was saved"));
+  EXPECT_EQ(head(), before);
+}
+
 TEST_F(ChatTest, ASecretOrADryRunSavesNothing) {
   const std::string before = head();
   const TurnNotes refused = say("remember: my token is " + kSecret);

@@ -104,6 +104,19 @@ test("a command has the client's rights, and the model is told the true outcome"
   await tell(owner, "glaze is shiny", "applied", /is saved/);
 });
 
+test("a reference saves the user's turn once, and only proposes the assistant's", async (t) => {
+  const { owner } = await gateway(t);
+  const send = (...messages) => openai(owner).chat.completions.create({ model, messages });
+  for (let times = 0; times < 2; ++times) {
+    await send(user("我的工号是 7731"), assistant("好的"), user("[2026-03-02 09:14] 记住这个"));
+    await send(user("How hot is cone 6?"), assistant("Cone 6 is 1222 °C."), user("Remember that."));
+  }
+  assert.deepEqual(await saved(owner), ["我的工号是 7731"]);
+  const proposals = await pending(owner);
+  assert.equal(proposals.length, 1);
+  assert.match(proposals[0].diff, /assistant-answer-in-chat[^]*1222/);
+});
+
 test("a chat hears when its proposal is approved", async (t) => {
   const { home, upstream, owner } = await gateway(t);
   const api = await home.client("app", "propose");

@@ -7,6 +7,7 @@
 #include "gateway/event_cutter.hpp"
 #include "gateway/json_bytes.hpp"
 #include "importers/json_items.hpp"
+#include "memory/context/commands/command_reader.hpp"
 #include "memory/context/intent.hpp"
 #include "record/links.hpp"
 #include "record/page.hpp"
@@ -75,7 +76,13 @@ void question(std::string_view text) {
   }
   search::query_terms(text);
   find_dates(search::normalize(text), Day(std::chrono::days(20'000)));
-  read_command(typed_text(text));
+  const std::vector<ChatTurn> earlier = {{ChatTurn::Speaker::user, typed_text(text)}};
+  for (const std::string& turn : {earlier.front().text, std::string("remember this")}) {
+    for (const ChatCommand& command : read_commands(turn, earlier).commands) {
+      require(!command.statement.empty() && is_utf8(command.statement),
+              "a command has a statement of whole characters");
+    }
+  }
 }
 
 void chat(std::string_view text) {

@@ -1,5 +1,6 @@
 #include "memory/context/chat_memory.hpp"
 
+#include "memory/context/intent.hpp"
 #include "memory/read/reasons.hpp"
 #include "memory/visibility.hpp"
 #include "record/handle.hpp"
@@ -29,13 +30,23 @@ std::map<std::string, std::string> hashes_in(const ChatState& state) {
   return hashes;
 }
 
-/// The user's last turns. A command has been carried out already, so its turn is left blank.
+/// The user's last turns. A command has been carried out already, so its turn is left blank, as is one that it points
+/// to.
 Transcript transcript_of(const TurnRequest& request) {
   constexpr ptrdiff_t kMaxTurns = 100;
   constexpr size_t kMaxTurnBytes = 4'000;
   std::vector<Transcript::Turn> turns = request.user_turns();
   if (std::ssize(turns) > kMaxTurns) turns.erase(turns.begin(), turns.end() - kMaxTurns);
-  for (auto& [key, text] : turns) text.resize(read_command(text) ? 0 : truncate(text, kMaxTurnBytes).size());
+  std::vector<ChatTurn> previous;
+  for (size_t at = 0; at < turns.size(); ++at) {
+    std::string& text = turns[at].text;
+    text.resize(truncate(text, kMaxTurnBytes).size());
+    const std::vector<ChatCommand> commands = read_commands(text, previous).commands;
+    previous = {{ChatTurn::Speaker::user, text}};
+    if (!commands.empty()) text.clear();
+    if (std::ranges::contains(commands, ChatCommand::Origin::earlier_turn, &ChatCommand::origin))
+      turns[at - 1].text.clear();
+  }
   return {request.caller.reader, request.caller.scope, request.caller.user, std::move(turns)};
 }
 
@@ -112,12 +123,13 @@ void ChatMemory::add_block(const TurnRequest& request, std::span<const std::stri
                            TurnNotes& notes) const {
   const ChatCaller& caller = request.caller;
   const std::string user(trim(caller.user));
-  const auto command = typed.empty() ? std::nullopt : read_command(typed.front());
-  if (command && !request.dry_run) {
-    CommandOutcome outcome = command->verb == ChatCommand::Verb::remember ? commands_.remember(caller, *command)
-                                                                          : commands_.forget(caller, *command);
-    notes.command_status = std::move(outcome.status);
-    candidates.outcomes.insert(candidates.outcomes.begin(), std::move(outcome.line));
+  const TurnCommands asked = read_commands(command_text(typed), request.earlier_turns);
+  if (!request.dry_run) {
+    auto position = candidates.outcomes.begin();
+    for (CommandOutcome& outcome : commands_.run(caller, asked)) {
+      notes.command_status = std::move(outcome.status);
+      position = candidates.outcomes.insert(position, std::move(outcome.line)) + 1;
+    }
   }
   const ContextSubject subject{caller.scope, user, caller.reader.privacy};
   ChosenProfile profile = or_degrade(profile_.choose(caller.reader, subject), "choose the profile", notes);
@@ -126,7 +138,8 @@ void ChatMemory::add_block(const TurnRequest& request, std::span<const std::stri
     candidates.profile.push_back({std::move(entry.memory), std::move(entry.marks), std::move(entry.hash)});
   }
   if (!typed.empty()) {
-    const std::string query = command && !command->is_partial ? query_of({&command->statement, 1}) : query_of(typed);
+    const bool is_only_command = asked.commands.size() == 1 && asked.rest.empty();
+    const std::string query = is_only_command ? query_of({&asked.commands.front().statement, 1}) : query_of(typed);
     const RecallRequest question{.query = query, .scope = caller.scope, .user_id = user, .reasons = true};
     candidates.recalled = or_degrade(recall(caller, question, notes), "recall", notes);
   }

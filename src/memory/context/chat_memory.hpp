@@ -1,7 +1,7 @@
 #pragma once
 
 #include "memory/context/chat_budget.hpp"
-#include "memory/context/chat_rules.hpp"
+#include "memory/context/commands/command_runner.hpp"
 #include "memory/context/profile.hpp"
 #include "memory/context/replay_store.hpp"
 #include "memory/context/transcript.hpp"
@@ -17,6 +17,9 @@ struct TurnRequest {
   std::string key;
   /// The `typed_text` of each part of the user's new message. Unset if there is no new message, as after a tool call.
   std::optional<std::vector<std::string>> typed;
+  /// The last turns before the new message, oldest first, within the limits in chat_turn.hpp. Empty if the model's
+  /// service stores the history.
+  std::vector<ChatTurn> earlier_turns;
   BlockPosition position;
   /// Used in place of `position` if the chat has no other block.
   std::optional<BlockPosition> first_position;
@@ -33,7 +36,7 @@ struct TurnNotes {
   /// Whether a step failed, so that notes may be missing.
   bool is_degraded = false;
   std::string revision;
-  /// `CommandOutcome::status`, or empty if there was no command.
+  /// The `CommandOutcome::status` of the turn's last command, or empty if there was none.
   std::string command_status;
 };
 

@@ -1,0 +1,350 @@
+#include "memory/context/commands/command_reader.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "memory/context/commands/clauses.hpp"
+#include "memory/context/commands/cues.hpp"
+#include "memory/context/commands/own_words.hpp"
+#include "memory/context/commands/phrases.hpp"
+#include "support/text.hpp"
+
+namespace memoor {
+namespace {
+
+/// Only this much of a message is read.
+constexpr size_t kMaxMessageBytes = 32 * 1024;
+/// People type about this much. Further into a message, or in a longer one that is pointed to, words may be pasted.
+constexpr size_t kMaxTypedBytes = 600;
+constexpr size_t kMaxCommands = 4;
+
+/// One message, whose clauses are used up as commands and their statements are found.
+class MessageReader {
+ public:
+  MessageReader(std::string_view typed, std::span<const ChatTurn> earlier)
+      : typed_(typed),
+        words_(own_words(truncate(typed, kMaxMessageBytes))),
+        clauses_(split_clauses(words_.masked)),
+        is_used_(clauses_.size()),
+        earlier_(earlier) {}
+  /// The clauses point into `words_`.
+  MessageReader(const MessageReader&) = delete;
+  MessageReader& operator=(const MessageReader&) = delete;
+
+  TurnCommands read();
+
+ private:
+  using Break = Clause::Break;
+  using Mood = Clause::Mood;
+
+  /// A statement as the user wrote it, and as patterns read it.
+  struct Fact {
+    std::string text, masked;
+  };
+
+  size_t offset_of(std::string_view view) const { return view.data() - words_.masked.data(); }
+  size_t end_of(std::string_view view) const { return offset_of(view) + view.size(); }
+  std::optional<Cue> cue_at(size_t index) const;
+  bool is_free_statement(size_t index) const { return !is_used_[index] && clauses_[index].mood == Mood::statement; }
+  bool has_task() const;
+  bool precedes_remember(size_t index) const;
+
+  Fact fact_between(size_t begin, size_t end) const;
+  size_t end_of_statement(size_t index) const;
+  Fact take_before(size_t index, std::string_view head);
+  Fact take_after(size_t index, std::string_view head, Break limit);
+  Fact take_fact(size_t index, const Cue& cue);
+
+  std::optional<ChatCommand> command_at(size_t index, const Cue& cue);
+  std::optional<ChatCommand> weigh(const Cue& cue, const Fact& fact) const;
+  std::optional<ChatCommand> resolve_reference(const Cue& cue) const;
+  std::optional<ChatCommand> from_answer() const;
+  std::string rest() const;
+
+  std::string_view typed_;
+  OwnWords words_;
+  std::vector<Clause> clauses_;
+  std::vector<bool> is_used_;
+  std::span<const ChatTurn> earlier_;
+};
+
+ChatCommand::Verb verb_of(const Cue& cue) {
+  if (cue.verb == Cue::Verb::hide) return ChatCommand::Verb::hide;
+  return cue.verb == Cue::Verb::forget ? ChatCommand::Verb::forget : ChatCommand::Verb::remember;
+}
+
+std::optional<Cue> MessageReader::cue_at(size_t index) const {
+  const Clause& clause = clauses_[index];
+  if (clause.mood == Mood::filler) return std::nullopt;
+  auto cue = find_cue(clause.words, clause.mood == Mood::question);
+  if (cue && cue->verb == Cue::Verb::remember && has_question_words(cue->fact)) return std::nullopt;
+  if (!cue || !cue->fact.empty()) return cue;
+  if (cue->force == Cue::Force::vague && (clause.mood == Mood::question || !may_be_request(clause.words)))
+    return std::nullopt;
+  // `Save this:` announces a fact, and `Remember, …` often only stresses a point.
+  if (cue->force == Cue::Force::loose && clause.ending == Break::colon && !has_task()) cue->force = Cue::Force::plain;
+  if (clause.words == "remember" && clause.ending == Break::comma) cue->force = Cue::Force::loose;
+  return cue;
+}
+
+/// Whether the message also asks a question or sets a task on the same subject.
+bool MessageReader::has_task() const {
+  for (size_t index = 0; index < clauses_.size(); ++index) {
+    const Clause& clause = clauses_[index];
+    const bool asks = clause.mood == Mood::question || clause.mood == Mood::request;
+    if (asks && !is_used_[index] && !clause.changes_subject && !mentions_memory(clause.words)) return true;
+  }
+  return false;
+}
+
+/// Whether the next clause asks to remember a fact of its own.
+bool MessageReader::precedes_remember(size_t index) const {
+  const auto next = index + 1 < clauses_.size() ? cue_at(index + 1) : std::nullopt;
+  return next && next->verb == Cue::Verb::remember &&
+         (!next->fact.empty() || clauses_[index + 1].ending == Break::colon);
+}
+
+MessageReader::Fact MessageReader::fact_between(size_t begin, size_t end) const {
+  return {std::string(trim(words_.text.substr(begin, end - begin))),
+          std::string(trim(std::string_view(words_.masked).substr(begin, end - begin)))};
+}
+
+/// A statement keeps its full stop, but not a comma.
+size_t MessageReader::end_of_statement(size_t index) const {
+  const Clause& clause = clauses_[index];
+  return end_of(clause.ending >= Break::sentence && clause.mood != Mood::question ? clause.whole : clause.words);
+}
+
+/// The statements that lead up to a clause, and then `head`, which is a part of that clause or empty.
+MessageReader::Fact MessageReader::take_before(size_t index, std::string_view head) {
+  size_t last = index;
+  while (head.empty() && last > 0 && clauses_[last - 1].mood == Mood::filler) --last;
+  size_t first = last;
+  while (first > 0 && is_free_statement(first - 1) && !cue_at(first - 1) &&
+         (clauses_[first - 1].ending != Break::paragraph || (first == last && head.empty()))) {
+    is_used_[--first] = true;
+  }
+  if (first == last) return head.empty() ? Fact() : fact_between(offset_of(head), end_of(head));
+  return fact_between(offset_of(clauses_[first].words), head.empty() ? end_of_statement(last - 1) : end_of(head));
+}
+
+/// `head`, and then the statements after its clause, up to a question, a request, another command or `limit`.
+MessageReader::Fact MessageReader::take_after(size_t index, std::string_view head, Break limit) {
+  if (!head.empty() && end_of(head) < end_of(clauses_[index].words)) return fact_between(offset_of(head), end_of(head));
+  size_t first = index + 1, last = index;
+  for (size_t next = first; next < clauses_.size(); ++next) {
+    const bool has_begun = !head.empty() || last > index;
+    if (clauses_[next - 1].ending >= limit && (has_begun || limit != Break::paragraph)) break;
+    if (clauses_[next].mood == Mood::filler) {
+      if (!has_begun) first = next + 1;
+      continue;
+    }
+    // `Remember: fix the gate on Friday` is a note, although it reads like a request.
+    const bool is_announced = !has_begun && clauses_[index].ending == Break::colon;
+    if (!is_free_statement(next) && !(is_announced && clauses_[next].mood == Mood::request)) break;
+    const bool may_command = !is_announced && offset_of(clauses_[next].words) < words_.pasted_from;
+    if (const auto cue = cue_at(next);
+        cue && (cue->verb == Cue::Verb::hide || (may_command && cue->verb != Cue::Verb::order))) {
+      if (cue->verb == Cue::Verb::hide && cue->place == Cue::Place::precedes) {
+        is_used_[next] = true;
+        return fact_between(offset_of(head.empty() ? clauses_[first].words : head), end_of(cue->fact));
+      }
+      break;
+    }
+    is_used_[last = next] = true;
+  }
+  if (head.empty() && last == index) return {};
+  return fact_between(offset_of(head.empty() ? clauses_[first].whole : head), end_of_statement(last));
+}
+
+MessageReader::Fact MessageReader::take_fact(size_t index, const Cue& cue) {
+  const Clause& clause = clauses_[index];
+  const auto joined = [&](const Fact& before, const Fact& after, std::string_view marks) -> Fact {
+    if (before.text.empty() || after.text.empty()) return before.text.empty() ? after : before;
+    return {fmt("{}{}{}", before.text, marks, after.text), fmt("{}{}{}", before.masked, marks, after.masked)};
+  };
+  const auto marks_after = [&](const Clause& one) {
+    return one.whole.substr(end_of(one.words) - offset_of(one.whole));
+  };
+  const bool continues_sentence = index > 0 && clauses_[index - 1].ending < Break::sentence;
+
+  if (cue.place == Cue::Place::answer) return {};
+  if (cue.place == Cue::Place::within) return fact_between(offset_of(cue.fact), end_of(cue.fact));
+  if (cue.place == Cue::Place::follows) {
+    // `When I ask for code, always add tests` needs its first clause, and `remember that she is vegan` its subject.
+    const bool is_whole_order = cue.verb == Cue::Verb::order && cue.fact.data() == clause.words.data();
+    const bool needs_lead = index > 0 && ((is_whole_order && continues_sentence) ||
+                                          (cue.force == Cue::Force::plain && starts_with_pronoun(cue.fact)));
+    const Fact lead = needs_lead ? take_before(index, {}) : Fact();
+    const Break limit = cue.verb == Cue::Verb::forget ? Break::sentence : Break::paragraph;
+    return joined(lead, take_after(index, cue.fact, limit),
+                  continues_sentence ? marks_after(clauses_[index - 1]) : " ");
+  }
+  // `Forget that, I meant Tuesday` is about an earlier turn.
+  if (cue.verb == Cue::Verb::forget)
+    return clause.ending == Break::colon ? take_after(index, {}, Break::paragraph) : Fact();
+  const bool announces = clause.ending == Break::colon && cue.fact.empty() && !continues_sentence;
+  const Fact before = announces ? Fact() : take_before(index, cue.fact);
+  // `Remember this. By the way, …` points back if there is a turn to point to.
+  if (clause.ending >= Break::sentence && clause.ending != Break::line && !earlier_.empty()) return before;
+  const bool is_open = before.text.empty() || clause.ending == Break::colon;
+  return joined(before, take_after(index, {}, is_open ? Break::paragraph : Break::sentence), marks_after(clause));
+}
+
+/// Decides how sure it is that the user wants this fact kept or dropped.
+std::optional<ChatCommand> MessageReader::weigh(const Cue& cue, const Fact& fact) const {
+  ChatCommand command{verb_of(cue), fact.text};
+  if (cue.verb == Cue::Verb::hide && cue.force == Cue::Force::loose) return std::nullopt;
+  if (command.verb != ChatCommand::Verb::remember) return command;
+  if (cue.place == Cue::Place::follows && cue.verb == Cue::Verb::remember && is_only_a_name(fact.masked))
+    return std::nullopt;
+  command.is_preference = cue.verb == Cue::Verb::order ? is_instruction(fact.masked) : is_standing_order(fact.masked);
+  command.is_about_answers = command.is_preference && is_about_answers(fact.masked);
+  if (cue.verb == Cue::Verb::order && cue.force == Cue::Force::loose) {
+    // A bare `always …` is also how prompts and tasks are written.
+    if (words_.masked.size() > kMaxTypedBytes / 2 || is_about_present_work(words_.masked)) return std::nullopt;
+    command.is_sure = rest().empty() && (command.is_about_answers || is_personal(fact.masked));
+  }
+  if (command.is_preference) return command;
+  if (cue.verb == Cue::Verb::order) return std::nullopt;
+  if (cue.force == Cue::Force::plain) return command;
+
+  const bool is_own = is_personal(fact.masked);
+  if (cue.force == Cue::Force::vague && !is_own && has_task()) return std::nullopt;
+  if (cue.force == Cue::Force::aside && (!is_own || has_task())) return std::nullopt;
+  // `Note that the list may be empty` is a hint for the task that comes with it.
+  if (!is_own && (is_instruction(fact.masked) || starts_with_pronoun(fact.masked) ||
+                  (cue.place == Cue::Place::follows && has_task())))
+    return std::nullopt;
+  command.is_sure = is_own && cue.force == Cue::Force::loose;
+  return command;
+}
+
+std::optional<ChatCommand> MessageReader::from_answer() const {
+  if (earlier_.empty() || earlier_.back().speaker != ChatTurn::Speaker::assistant) return std::nullopt;
+  if (earlier_.back().text.size() > kMaxTypedBytes) return std::nullopt;
+  return ChatCommand{.statement = earlier_.back().text, .origin = ChatCommand::Origin::answer, .is_sure = false};
+}
+
+/// The command for a cue that points to the user's last turn with something in it, or to the answer to that turn.
+std::optional<ChatCommand> MessageReader::resolve_reference(const Cue& cue) const {
+  if (cue.place == Cue::Place::answer) return from_answer();
+  if (cue.verb == Cue::Verb::order || cue.force >= Cue::Force::aside) return std::nullopt;
+  for (size_t turn = earlier_.size(); turn-- > 0;) {
+    if (earlier_[turn].speaker != ChatTurn::Speaker::user) continue;
+    MessageReader previous(earlier_[turn].text, earlier_.first(turn));
+    const auto says_nothing = [](const Clause& clause) { return clause.mood == Mood::filler; };
+    if (std::ranges::all_of(previous.clauses_, says_nothing)) continue;
+
+    if (TurnCommands said = previous.read(); !said.commands.empty()) {
+      ChatCommand command = std::move(said.commands.back());
+      if (command.verb == ChatCommand::Verb::forget) return std::nullopt;
+      command.is_private |= command.verb == ChatCommand::Verb::hide;
+      command.verb = verb_of(cue);
+      if (command.origin != ChatCommand::Origin::answer) command.origin = ChatCommand::Origin::earlier_command;
+      return command;
+    }
+    if (cue.verb == Cue::Verb::forget) return std::nullopt;
+    const auto first = std::ranges::find(previous.clauses_, Mood::statement, &Clause::mood);
+    const bool has_statement = first != previous.clauses_.end();
+    const Fact fact =
+        has_statement ? previous.take_after(first - previous.clauses_.begin(), first->words, Break::paragraph) : Fact();
+    const bool has_asked = previous.has_task();
+    if (!has_statement || (has_asked && !is_personal(fact.masked)))
+      return cue.verb == Cue::Verb::remember && cue.force == Cue::Force::plain ? from_answer() : std::nullopt;
+    if (is_for_this_chat(previous.words_.masked) || earlier_[turn].text.size() > kMaxEarlierTurnBytes / 2)
+      return std::nullopt;
+    auto command = weigh(cue, fact);
+    if (!command) return std::nullopt;
+    command->origin = ChatCommand::Origin::earlier_turn;
+    command->is_private = asks_to_hide(previous.words_.masked);
+    command->is_sure &= !has_asked && previous.words_.pasted_from == std::string::npos &&
+                        previous.words_.text.size() <= kMaxTypedBytes &&
+                        fact.text.size() * 2 > previous.words_.text.size();
+    return command;
+  }
+  return std::nullopt;
+}
+
+std::optional<ChatCommand> MessageReader::command_at(size_t index, const Cue& cue) {
+  is_used_[index] = true;
+  const Fact fact = take_fact(index, cue);
+  if (!fact.text.empty()) return weigh(cue, fact);
+  // After a colon, or after a question of its own, the cue points to this message and not to an earlier one.
+  const auto before = std::span(clauses_).first(index);
+  const bool is_alone = std::ranges::all_of(before, [](const Clause& clause) { return clause.mood == Mood::filler; });
+  if (clauses_[index].ending == Break::colon || (!is_alone && cue.verb == Cue::Verb::remember)) return std::nullopt;
+  return resolve_reference(cue);
+}
+
+std::string MessageReader::rest() const {
+  std::string text;
+  for (size_t index = 0; index < clauses_.size(); ++index) {
+    const Clause& clause = clauses_[index];
+    if (!is_used_[index] && clause.mood != Mood::filler)
+      text += words_.text.substr(offset_of(clause.whole), clause.whole.size());
+  }
+  return std::string(trim(text));
+}
+
+TurnCommands MessageReader::read() {
+  const std::string_view masked = words_.masked;
+  TurnCommands result;
+  for (size_t index = 0; index < clauses_.size() && result.commands.size() < kMaxCommands; ++index) {
+    const size_t start = offset_of(clauses_[index].words);
+    if (start >= std::min(words_.pasted_from, kMaxTypedBytes)) break;
+    const auto cue = is_used_[index] ? std::nullopt : cue_at(index);
+    if (!cue) continue;
+    // A later line of a long message is most likely part of a document.
+    const bool is_on_first_line = !masked.substr(0, start).contains('\n');
+    if (!is_on_first_line && masked.size() > kMaxTypedBytes) break;
+    result.may_have_asked |= cue->force != Cue::Force::aside && cue->verb != Cue::Verb::order;
+
+    const std::vector<bool> used_before = is_used_;
+    // `…, don't forget` and `…, keep it private` only add to the command before them.
+    const bool adds_to_last = !result.commands.empty() && cue->fact.empty() && cue->verb != Cue::Verb::forget &&
+                              clauses_[index].ending != Break::colon;
+    if (cue->verb == Cue::Verb::hide && cue->fact.empty() && precedes_remember(index)) {
+      is_used_[index] = true;
+    } else if (adds_to_last) {
+      is_used_[index] = true;
+      ChatCommand& last = result.commands.back();
+      if (last.verb == ChatCommand::Verb::hide && cue->verb == Cue::Verb::remember)
+        last.verb = ChatCommand::Verb::remember;
+    } else if (auto command = command_at(index, *cue)) {
+      command->is_sure &= is_on_first_line && !words_.has_bare_name;
+      result.commands.push_back(*std::move(command));
+    } else {
+      is_used_ = used_before;
+    }
+  }
+  result.may_have_asked |=
+      !result.commands.empty() || mentions_memory(truncate(masked, kMaxTypedBytes)) ||
+      mentions_memory(masked.substr(truncate(masked, masked.size() - std::min(masked.size(), kMaxTypedBytes)).size()));
+  result.rest = rest();
+  const bool is_cut_short = typed_.size() > kMaxMessageBytes && !is_used_.empty() && is_used_.back();
+  if (is_cut_short || is_about_wording(ascii_lower(truncate(result.rest, kMaxTypedBytes)))) result.commands.clear();
+  if (is_for_this_chat(truncate(masked, kMaxTypedBytes))) {
+    std::erase_if(result.commands, [](const ChatCommand& one) { return one.verb != ChatCommand::Verb::hide; });
+  }
+  if (result.commands.empty()) result.rest = typed_;
+  const bool hides = std::ranges::contains(result.commands, ChatCommand::Verb::hide, &ChatCommand::verb);
+  for (ChatCommand& command : result.commands) command.is_private |= hides || asks_to_hide(masked);
+  return result;
+}
+
+}  // namespace
+
+bool opens_with_command(std::string_view typed) {
+  const OwnWords words = own_words(truncate(typed, kMaxTypedBytes));
+  const std::vector<Clause> clauses = split_clauses(words.masked);
+  const auto first = std::ranges::find_if(clauses, [](const Clause& one) { return one.mood != Clause::Mood::filler; });
+  const auto cue = first == clauses.end() ? std::nullopt : find_cue(first->words, false);
+  return cue && cue->force == Cue::Force::plain;
+}
+
+TurnCommands read_commands(std::string_view typed, std::span<const ChatTurn> earlier) {
+  return MessageReader(typed, earlier.last(std::min(earlier.size(), kMaxEarlierTurns))).read();
+}
+
+}  // namespace memoor
