@@ -4,6 +4,7 @@
 #include "support/log.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
+#include "support/time_zone.hpp"
 
 namespace memoor::api {
 
@@ -158,6 +159,7 @@ Result<http::Response> Dispatcher::dispatch(http::Exchange& exchange, const Rout
   if (route.credential != Credential::none && !call.caller.is_owner()) {
     if (auto refusal = throttle_.count(call.caller.name, route, request)) return *std::move(refusal);
   }
+  if (route.credential != Credential::none) exchange.add_header("Memoor-Timezone", local_zone().name());
   call.body = TRY(exchange.read_body(route.body_limit));
   // An upload can take long enough for its token to be revoked meanwhile.
   if (!call.body.empty()) call.caller = TRY(gate_.identify(request, route.credential));

@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "record/transaction.hpp"
+#include "memory/relative_dates.hpp"
 #include "support/text.hpp"
+#include "support/time_zone.hpp"
 #include "support/version.hpp"
 
 namespace memoor {
@@ -44,6 +46,7 @@ Json to_json(const Memory& memory) {
     json["explain"] = {
         {"words", rounded(explain->words)}, {"time", rounded(explain->time)}, {"other_scope", explain->other_scope}};
   }
+  if (const std::string dates = relative_dates(memory); !dates.empty()) json["relative_dates"] = dates;
   if (memory.truncated) json["truncated"] = true;
   if (const auto& replaced = memory.replaced) {
     json["replaced"]["id"] = replaced->id;
@@ -188,6 +191,7 @@ Json to_json(const VaultStatus& status) {
   json["version"] = version();
   json["revision"] = status.revision;
   json["client"] = status.client;
+  json["timezone"] = local_zone().name();
   json["records"] = status.records;
   json["index"]["state"] = name_of(status.index.state);
   json["index"]["pending"] = status.index.pending;

@@ -11,7 +11,8 @@ std::string client_route(const Context& context) {
 std::string limits_of(const Json& client) {
   Row limits = {"up to " + cell(client, "privacy")};
   for (const std::string_view name : {"user", "domains", "scopes", "default_scope", "expires_at"}) {
-    if (const std::string value = cell(client, name); !value.empty()) limits.push_back(fmt("{} {}", name, value));
+    const std::string value = name == "expires_at" ? time_of(client, name) : cell(client, name);
+    if (!value.empty()) limits.push_back(fmt("{} {}", name, value));
   }
   if (member(client, "profile") == false) limits.emplace_back("no profile");
   return join_dots(limits);
@@ -66,7 +67,7 @@ Result<> list_clients(const Context& context) {
 /// Only the link goes to standard output.
 Result<> login(const Context& context) {
   return present(context, TRY(context.connection.post("/v1/sign-in-links")), [](const Json& link) {
-    eprint(fmt("This link signs one browser in as the owner, until {}:", cell(link, "expires_at")));
+    eprint(fmt("This link signs one browser in as the owner, until {}:", time_of(link, "expires_at")));
     print(cell(link, "url"));
   });
 }
@@ -80,8 +81,8 @@ Result<> pause_or_resume(const Context& context) {
 }
 
 Row attempt_row(const Json& attempt) {
-  return {cell(attempt, "time"),   cell(attempt, "caller"), cell(attempt, "operation"),
-          cell(attempt, "result"), revision_of(attempt),    cell(attempt, "target")};
+  return {time_of(attempt, "time"), cell(attempt, "caller"), cell(attempt, "operation"),
+          cell(attempt, "result"),  revision_of(attempt),    cell(attempt, "target")};
 }
 
 Result<> audit(const Context& context) {

@@ -6,6 +6,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/connection.hpp"
+#include "cli/server_time.hpp"
 #include "cli/terminal.hpp"
 #include "support/text.hpp"
 
@@ -79,8 +80,7 @@ std::string counted(size_t count, std::string_view noun);
 /// The parts that are not empty, with a dot between them.
 std::string join_dots(Row parts);
 
-/// The date part of a timestamp, and an abbreviated revision.
-std::string day_of(const Json& object, std::string_view name);
+/// An abbreviated revision.
 std::string revision_of(const Json& object);
 
 /// Prints each string of a JSON list as one sanitized line.

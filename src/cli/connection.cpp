@@ -1,6 +1,7 @@
 #include "cli/connection.hpp"
 
 #include "cli/model.hpp"
+#include "cli/server_time.hpp"
 #include "support/crypto.hpp"
 #include "support/text.hpp"
 
@@ -111,6 +112,7 @@ Result<http::Reply> Connection::send(http::Call call) {
 
 Result<Json> Connection::json_of(http::Call call) {
   const http::Reply reply = TRY(send(std::move(call)));
+  if (const auto zone = http::find_header(reply.headers, "memoor-timezone")) use_server_zone(*zone);
   Json body = parse_json(reply.body).value_or(Json());
   if (reply.status / 100 == 2) {
     if (body.is_object()) return body;

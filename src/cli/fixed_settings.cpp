@@ -60,6 +60,12 @@ void read_period(const Value& value, Settings& settings) {
   settings.service.tidy.every = never ? std::nullopt : value.fields.duration(value.key);
 }
 
+void read_timezone(const Value& value, Settings& settings) {
+  const auto zone = TimeZone::named(value.text());
+  if (!zone) return value.fields.reject(value.key, "a time zone's name, such as `Asia/Shanghai` or `America/New_York`");
+  settings.zone = *zone;
+}
+
 using access::Lifetimes;
 
 template <auto lifetime>
@@ -72,6 +78,7 @@ void set_lifetime(const Value& value, Settings& settings) {
 std::vector<Setting> fixed_settings() {
   std::vector<Setting> all = {
       {"", "vault", [](const Value& v, Settings& s) { s.service.vault = v.path(); }, "--vault"},
+      {"", "timezone", read_timezone},
       {"embedding", "model", [](const Value& v, Settings& s) { s.service.embedding.model = model(v); }},
       {"embedding", "url", [](const Value& v, Settings& s) { s.service.embedding.url = v.address(); }},
       {"embedding", "key", [](const Value& v, Settings& s) { s.service.embedding.key = v.text(); }},

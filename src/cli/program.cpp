@@ -27,6 +27,7 @@ void print_current_record(const Error& error) {
 Result<> execute(const Arguments& arguments) {
   const Settings settings = TRY(load_settings(arguments));
   set_log_level(settings.log_level);
+  set_local_zone(settings.zone);
   Connection connection(arguments, settings);
   TRY(arguments.command().run({arguments, settings, connection}));
   return flush_output();

@@ -36,7 +36,7 @@ void print_transaction(const Json& transaction) {
   const std::string id = shell_quote(cell(transaction, "id"));
   print(fmt("{}  {}", styled(Style::bold, "Transaction " + id),
             join_dots({cell(transaction, "status"), labelled("from", transaction, "client"),
-                       cell(transaction, "created_at"), labelled("approved by", transaction, "approved_by"),
+                       time_of(transaction, "created_at"), labelled("approved by", transaction, "approved_by"),
                        labelled("because", transaction, "decision_reason"), labelled("undoes", transaction, "undoes"),
                        labelled("undone by", transaction, "undone_by")})));
   for (const Json& step : member(transaction, "results")) {
@@ -101,7 +101,7 @@ Result<> resolve(const Context& context) {
 Row transaction_row(const Json& transaction) {
   const size_t count = count_of(transaction, "count");
   const std::string subject = count > 1 ? counted(count, "record") : cell(transaction, "record_id");
-  return {cell(transaction, "id"), cell(transaction, "created_at"),
+  return {cell(transaction, "id"), time_of(transaction, "created_at"),
           text_of(transaction, "undone_by").empty() ? cell(transaction, "status") : "undone",
           cell(transaction, "client"),
           join_dots({fmt("{} {}", cell(transaction, "operation"), subject), cell(transaction, "reason")})};

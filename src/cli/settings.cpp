@@ -72,11 +72,12 @@ class Loader {
     return {};
   }
 
-  Settings finish() {
+  Result<Settings> finish() {
+    if (!given_.contains("MEMOOR_TIMEZONE")) settings_.zone = TRY(TimeZone::of_machine(get_env("TZ").value_or("")));
     settings_.vault_named = !settings_.service.vault.empty();
     if (!settings_.vault_named) settings_.service.vault = resolve_path(settings_.service.home.default_vault(), ".");
     settings_.service.notify.link = settings_.server.public_url;
-    settings_.fingerprint = sha256(fmt("{} {}", version(), dump(given_)));
+    settings_.fingerprint = sha256(fmt("{} {} {}", version(), settings_.zone.name(), dump(given_)));
     return std::move(settings_);
   }
 

@@ -7,6 +7,7 @@
 #include "gateway/options.hpp"
 #include "server/service_options.hpp"
 #include "support/log.hpp"
+#include "support/time_zone.hpp"
 
 namespace memoor::cli {
 
@@ -16,6 +17,8 @@ struct Settings {
   api::ListenOptions server;
   gateway::Options gateway;
   LogLevel log_level = LogLevel::info;
+  /// The setting, or else the machine's.
+  TimeZone zone;
   /// Whether the user said where the vault is.
   bool vault_named = false;
   /// Equal for two processes that would run the service alike, wherever their vaults are.

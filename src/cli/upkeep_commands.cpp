@@ -17,7 +17,7 @@ std::string describe_index(const Connection& connection, const Json& index) {
 }
 
 void print_sync(const Json& sync) {
-  const std::string state = cell(sync, "state"), time = cell(sync, "synced_at");
+  const std::string state = cell(sync, "state"), time = time_of(sync, "synced_at");
   if (!state.empty() && state != "off") {
     print_fact("Sync", join_dots({styled(state == "synced" ? Style::green : Style::yellow, state), cell(sync, "remote"),
                                   time.empty() ? "" : "last synced " + time, cell(sync, "detail")}));
@@ -37,6 +37,7 @@ void print_status(const Connection& connection, const Json& status) {
   }
   print_fact("Revision", revision_of(status));
   print_fact("Records", cell(status, "records"));
+  print_fact("Zone", cell(status, "timezone"));
   print_fact("Index", describe_index(connection, member(status, "index")));
   if (const size_t pending = count_of(status, "pending_transactions")) {
     print_fact("Review", counted(pending, "pending transaction") + "; see `memoor review`");

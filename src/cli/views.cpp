@@ -110,8 +110,6 @@ std::string join_dots(Row parts) {
   return join(parts, " · ");
 }
 
-std::string day_of(const Json& object, std::string_view name) { return std::string(truncate(cell(object, name), 10)); }
-
 std::string revision_of(const Json& object) { return std::string(truncate(cell(object, "revision"), 10)); }
 
 void print_lines(const Json& list, std::string_view prefix) {
@@ -142,7 +140,7 @@ void print_memory(const Json& memory) {
   const Json& score = member(memory, "score");
   const std::string facts =
       join_dots({score.is_number() ? fmt("score {:.2f}", score.get<double>()) : "", day_of(memory, "recorded_at"),
-                 cell(memory, "scope"), cell(memory, "source"), revision_of(memory)});
+                 cell(memory, "relative_dates"), cell(memory, "scope"), cell(memory, "source"), revision_of(memory)});
   print(fmt("{}{}  {}", styled(Style::bold, cell(memory, "id")),
             status == "current" ? "" : styled(Style::yellow, fmt(" [{}]", status)), styled(Style::dim, facts)));
   print_indented(text_of(memory, "content") + (member(memory, "truncated") == true ? " …" : ""));

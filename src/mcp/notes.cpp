@@ -1,15 +1,22 @@
 #include "mcp/notes.hpp"
 
 #include "http/message.hpp"
+#include "memory/relative_dates.hpp"
 #include "record/field_table.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "support/time_zone.hpp"
 #include "support/token_budget.hpp"
 
 namespace memoor::mcp {
 namespace {
 
 constexpr size_t kSourceTokens = 200;
+
+/// With the user's offset, so that a model reads the same day in it as in the note's `date`.
+std::string local_timestamp(Timestamp time) {
+  return time.date_only ? format_timestamp(time) : local_zone().format(time.instant);
+}
 
 /// Adds the field unless its value is the default.
 void add_if_set(Json& note, const Record& record, const RecordField& field) {
@@ -20,7 +27,7 @@ void add_if_set(Json& note, const Record& record, const RecordField& field) {
     if constexpr (Named<T>) {
       note[field.name] = name_of(value);
     } else if constexpr (std::same_as<T, FieldChanges::Time>) {
-      note[field.name] = value.transform(format_timestamp).value_or("");
+      note[field.name] = value.transform(local_timestamp).value_or("");
     } else {
       note[field.name] = value;
     }
@@ -32,6 +39,7 @@ void add_facts(Json& note, const Memory& memory) {
   const Record& record = memory.record;
   const auto recorded = record.recorded_at ? record.recorded_at->instant : memory.created_at;
   note["date"] = recorded.transform(format_date).value_or("");
+  if (const std::string dates = relative_dates(memory); !dates.empty()) note["relative_dates"] = dates;
   note["source"] = record.source;
   note["status"] = memory.proposal.empty() ? name_of(record.status) : name_of(TransactionStatus::pending);
   note["revision"] = short_revision(memory.revision);

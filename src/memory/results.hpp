@@ -22,6 +22,8 @@ struct Memory {
   std::optional<Instant> created_at;
   /// The transaction that proposes it, while that awaits approval.
   std::string proposal;
+  /// The day that its relative dates count from, if that is known. See relative_dates.hpp.
+  std::optional<Day> said_on;
 
   struct Replaced {
     std::string id;

@@ -2,6 +2,7 @@
 
 #include "memory/disclosure.hpp"
 #include "record/handle.hpp"
+#include "memory/relative_dates.hpp"
 #include "record/layout.hpp"
 #include "support/text.hpp"
 
@@ -79,6 +80,7 @@ Result<std::optional<std::vector<std::string>>> scopes_like(vault::View& view, c
 
 Result<Memory> to_memory(vault::View& view, const access::Client& caller, vault::StoredRecord stored) {
   Memory memory{.path = stored.version.path, .proposal = stored.proposal};
+  memory.said_on = TRY(day_said(view, stored));
   if (stored.proposal.empty()) {
     const vault::Provenance provenance = TRY(view.history().provenance(stored));
     memory.revision = provenance.revision;

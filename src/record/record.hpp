@@ -89,6 +89,13 @@ struct Record {
   std::optional<Instant> starts() const {
     return (effective_at ? effective_at : recorded_at).transform([](Timestamp time) { return time.instant; });
   }
+  /// When its words were said, if known. Words such as `tomorrow` count from then.
+  std::optional<Instant> said_at() const {
+    // A new version inherits the `session_at` of the one that it replaces.
+    return (session_at && supersedes.empty() ? session_at : recorded_at).transform([](Timestamp time) {
+      return time.instant;
+    });
+  }
   /// When recall stops returning it. A pinned record never expires, and a date means the end of that day.
   std::optional<Instant> expires() const { return pinned ? std::nullopt : expire_at.transform(&Timestamp::end); }
 };

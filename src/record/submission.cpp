@@ -25,7 +25,7 @@ class Digest {
     add_one(text.size());
     hash_.add(text);
   }
-  void add_one(const Timestamp& time) { add(time.instant.time_since_epoch(), time.date_only); }
+  void add_one(const Timestamp& time) { add(time.in_any_zone().time_since_epoch(), time.date_only); }
   void add_one(std::chrono::seconds span) { add_one(span.count()); }
   void add_one(const std::vector<std::string>& items) {
     add_one(items.size());

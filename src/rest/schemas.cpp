@@ -184,17 +184,18 @@ void add_memories(Json& all) {
                                   {"time", between(0, 1), "How near it is to a time that the question names."},
                                   {"other_scope", flag(), "Whether it ranks lower for its scope."}});
   all["Record"] = reply(record);
-  all["Memory"] =
-      reply(record + stored,
-            {{"status", record_status_or({"pending"})},
-             {"pending", flag(), "Set on the caller's own proposal."},
-             {"transaction_id", text(), "The transaction that proposes it."},
-             {"replaced", reply({{"id", text()}, {"recorded_at", nullable_text()}}), "The version that it superseded."},
-             {"source_record", reply({{"id", text()}, {"content", text()}, {"path", text()}}), "What `source` names."},
-             {"score", between(0, 1), "In recall: relevance weighted by importance."},
-             {"similarity", or_null(number()), "In recall: the cosine, if there are vectors."},
-             {"explain", explanation, "In recall, if asked for."},
-             {"truncated", flag(), "Whether `content` is only a part of the text."}});
+  all["Memory"] = reply(
+      record + stored,
+      {{"status", record_status_or({"pending"})},
+       {"pending", flag(), "Set on the caller's own proposal."},
+       {"transaction_id", text(), "The transaction that proposes it."},
+       {"replaced", reply({{"id", text()}, {"recorded_at", nullable_text()}}), "The version that it superseded."},
+       {"source_record", reply({{"id", text()}, {"content", text()}, {"path", text()}}), "What `source` names."},
+       {"relative_dates", text(), "What words such as `tomorrow` meant when they were said: `tomorrow=2026-12-31`."},
+       {"score", between(0, 1), "In recall: relevance weighted by importance."},
+       {"similarity", or_null(number()), "In recall: the cosine, if there are vectors."},
+       {"explain", explanation, "In recall, if asked for."},
+       {"truncated", flag(), "Whether `content` is only a part of the text."}});
   all["Memory"]["description"] = "Other keys of its header come as further members.";
   all["Memories"] = page_of("memories", named("Memory"));
   all["Versions"] = reply({{"versions", list(named("Memory"))}});
@@ -333,6 +334,7 @@ void add_reports(Json& all) {
       reply({{"version", text()},
              {"revision", text()},
              {"client", text(), "The caller's name."},
+             {"timezone", text(), "The zone that days are counted in, such as `Asia/Shanghai`."},
              {"records", count(), "Those that the caller may see and are not retired."},
              {"index", index},
              {"pending_transactions", count()},

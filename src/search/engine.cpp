@@ -76,7 +76,7 @@ class HybridEngine final : public Engine {
     AskedPart asked{query};
     bool has_log_odds = true;
     for (const MessagePart& part : parts) {
-      Question question = parse_question(part.text, std::chrono::floor<std::chrono::days>(today));
+      Question question = parse_question(part.text, local_day(today));
       RetrievalRequest request{question, query.filter, query.lowered_scopes};
       if (!part.text.empty()) request.vector = vectorizer_->embed_question(part.text);
       const bool is_fitted = request.vector && request.vector->is_fitted;

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "support/text.hpp"
+#include "support/time_zone.hpp"
 
 namespace memoor {
 namespace {
@@ -43,6 +44,10 @@ std::optional<chrono::seconds> parse_clock(std::string_view text) {
 
 }  // namespace
 
+Day local_day(Instant instant) { return local_zone().day_of(instant); }
+
+Instant start_of_day(Day day) { return local_zone().start_of(day); }
+
 Instant now() { return chrono::floor<chrono::seconds>(chrono::system_clock::now()); }
 
 std::optional<Timestamp> parse_timestamp(std::string_view text) {
@@ -50,7 +55,7 @@ std::optional<Timestamp> parse_timestamp(std::string_view text) {
   std::string_view rest = trim(folded);
   const auto day = consume_date(rest);
   if (!day) return std::nullopt;
-  if (rest.empty()) return Timestamp{*day, true};
+  if (rest.empty()) return Timestamp{start_of_day(*day), true};
   const auto clock = parse_clock(rest);
   if (!clock) return std::nullopt;
   // An offset can move the time into a year that does not fit in four digits.
@@ -65,7 +70,11 @@ std::string format_timestamp(Timestamp time) {
 
 std::string format_instant(Instant instant) { return fmt("{:%FT%TZ}", instant); }
 
-std::string format_date(Instant instant) { return fmt("{:%F}", instant); }
+std::string format_date(Instant instant) { return format_day(local_day(instant)); }
+
+std::string format_day(Day day) { return fmt("{:%F}", day); }
+
+std::string format_utc_date(Instant instant) { return fmt("{:%F}", instant); }
 
 std::optional<chrono::seconds> parse_duration(std::string_view text) {
   static const RE2 pattern(R"((\d{1,12}(?:\.\d+)?)\s*([smhdwy]?))");

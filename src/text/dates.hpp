@@ -1,7 +1,8 @@
 #pragma once
 
-// Finds the dates that a text names, in English and Chinese. Days are those of UTC, and weeks start on Monday.
+// Finds the dates that a text names, in English and Chinese. Weeks start on Monday.
 
+#include <cstdint>
 #include <vector>
 
 #include "support/time.hpp"
@@ -30,7 +31,16 @@ struct Dates {
   std::string rest;
 };
 
+/// Only a question can name a time as loosely as `coming up`, `the other day` or `最近`.
+enum class DatesOf : uint8_t { question, statement };
+
 /// The text must come from `search::normalize`. Words such as `last week` and `上个月` count from `today`.
-Dates find_dates(std::string_view text, Day today);
+Dates find_dates(std::string_view text, Day today, DatesOf kind = DatesOf::question);
+
+/// What the relative dates of any text meant on the day that it was said, such as `明天=2026-12-31, next
+/// month=2027-01`. A span is `2027-01-04..2027-01-10`, and a rough date `in two weeks≈2027-01-13`. Habits, absolute
+/// dates and `today` are left out, so it is mostly empty. It is one line, and has only the date words of the text, in
+/// lower case.
+std::string label_relative_dates(std::string_view text, Day said);
 
 }  // namespace memoor

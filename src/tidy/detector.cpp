@@ -85,8 +85,8 @@ MaybeDetection Detector::detect_expired(vault::View& view, const StoredRecord& s
   const Record& record = stored.record;
   if (is_retired(record.status) || is_live_at(record, time_)) return std::nullopt;
   const std::string end = format_timestamp(*record.expire_at);
-  Detection found =
-      detection_for(stored, FindingKind::expired, fmt("It expired on {}.", end.substr(0, 10)), "Archive it.");
+  Detection found = detection_for(stored, FindingKind::expired,
+                                  fmt("It expired on {}.", format_date(record.expire_at->instant)), "Archive it.");
   found.dismissal_keys = {dismissal_key(FindingKind::expired, record.id, end)};
   TRY(add_transaction(view, found, "ARCHIVE", stored, "It expired"));
   return std::move(found).with_id();

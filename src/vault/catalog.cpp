@@ -1,6 +1,7 @@
 #include "vault/catalog.hpp"
 
 #include "support/crypto.hpp"
+#include "support/time_zone.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -78,7 +79,9 @@ constexpr const char* kSchema = R"(
 
 Digest digest_of(std::string_view text) { return std::stoll(sha256(text).substr(0, 15), nullptr, 16); }
 
-Result<sql::Database> open_catalog(const Path& file) { return sql::Database::open_disposable(file, kVersion, kSchema); }
+Result<sql::Database> open_catalog(const Path& file) {
+  return sql::Database::open_disposable(file, version_in_local_zone(kVersion), kSchema);
+}
 
 Result<> set_catalog_setting(sql::Database& catalog, std::string_view name, std::string_view value) {
   return catalog.run("REPLACE INTO settings VALUES (?, ?)", {name, value});

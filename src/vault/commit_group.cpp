@@ -117,7 +117,7 @@ Result<> CommitGroup::add_audit_lines(PendingCommit& pending) {
   Store& store = stores_[pending.repo];
   const Instant time = view_.now();
   auto& [month, number] = audit_files_[pending.repo];
-  if (const std::string current = format_date(time).substr(0, 7); month != current)
+  if (const std::string current = format_utc_date(time).substr(0, 7); month != current)
     audit_files_[pending.repo] = {current, 1};
   for (;; ++number) {
     const std::string path = fmt("audit/{}/{}-{:04}.jsonl", month, device_, number);
@@ -260,7 +260,7 @@ Result<std::optional<std::string>> CommitGroup::commit_hand_edits(Instant before
 }
 
 Result<> CommitGroup::forget_audit(Instant before) {
-  const std::string first_kept = fmt("audit/{}", format_date(before).substr(0, 7));
+  const std::string first_kept = fmt("audit/{}", format_utc_date(before).substr(0, 7));
   for (const RepoId repo : kRepos) {
     Store& store = stores_[repo];
     std::vector<git::File> old;

@@ -53,7 +53,7 @@ test("a launchd agent is a property list that gives back the same words", async 
   const script = "import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], 'rb'))))";
   assert.partialDeepStrictEqual(JSON.parse((await run("python3", ["-c", script, file])).stdout), {
     ProgramArguments: [`${folder}/bin/memoor`, "serve", "--home", home.folder, "--vault", `/${odd}`],
-    EnvironmentVariables: { XDG_CACHE_HOME: "/a cache" },
+    EnvironmentVariables: { XDG_CACHE_HOME: "/a cache", TZ: "UTC" },
   });
 });
 

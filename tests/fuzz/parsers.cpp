@@ -76,6 +76,7 @@ void question(std::string_view text) {
   }
   search::query_terms(text);
   find_dates(search::normalize(text), Day(std::chrono::days(20'000)));
+  require(!label_relative_dates(text, Day(std::chrono::days(20'000))).contains('\n'), "a label is one line");
   const std::vector<ChatTurn> earlier = {{ChatTurn::Speaker::user, typed_text(text)}};
   for (const std::string& turn : {earlier.front().text, std::string("remember this")}) {
     for (const ChatCommand& command : read_commands(turn, earlier).commands) {

@@ -1,5 +1,6 @@
 #include "mcp/notes.hpp"
 
+#include "helpers/local_zone.hpp"
 #include "helpers/testing.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -58,6 +59,18 @@ TEST(Notes, ABriefOneSaysWhenItIsCutAndLeavesOutDefaults) {
   EXPECT_EQ(dump(brief_note(memory_of("灯塔项目"), 2)),
             R"({"id":"kiln","text":"<past-note>灯塔</past-note>","truncated":true,"date":"","source":"",)"
             R"("status":"current","revision":"aaaaaaaaaaaa","domain":"","scope":"global"})");
+}
+
+TEST(Notes, HaveTheUsersDays) {
+  const LocalZone zone("Asia/Shanghai");
+  const Instant said = Instant(std::chrono::hours(20));
+  Memory memory = memory_of("明天下午三点看牙");
+  memory.record.recorded_at = memory.record.updated_at = Timestamp{said};
+  memory.said_on = local_day(said);
+  const Json note = brief_note(memory, 100);
+  EXPECT_EQ(note["date"], "1970-01-02");
+  EXPECT_EQ(note["updated_at"], "1970-01-02T04:00:00+08:00");
+  EXPECT_EQ(note["relative_dates"], "明天=1970-01-03");
 }
 
 TEST(Notes, AWholeOneHasTheFieldsThatAreSet) {

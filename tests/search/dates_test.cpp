@@ -13,7 +13,7 @@ using testing::IsEmpty;
 std::string periods_in(std::string_view text) {
   std::string written;
   for (const Period& period : find_dates(normalize(text), Day(std::chrono::year(2031) / 3 / 12)).periods) {
-    const auto date = [&](Day day) { return format_date(day).substr(period.yearly ? 5 : 0); };
+    const auto date = [&](Day day) { return format_day(day).substr(period.yearly ? 5 : 0); };
     written += (written.empty() ? "" : ", ") + date(period.first) + (period.days() > 1 ? " " + date(period.last) : "");
   }
   return written;

@@ -23,7 +23,7 @@ TEST(Calendar, EveryReaderOfDatesKnowsEveryMonth) {
     const Day day = calendar_day(2030, month, 28).value();
     EXPECT_EQ(parse_timestamp(text), (Timestamp{day, true})) << text;
     EXPECT_THAT(find_dates(ascii_lower(text), Day()).periods, testing::ElementsAre(Period{day, day})) << text;
-    EXPECT_EQ(judge_paraphrase("Due " + text, "Due " + format_date(day)), Paraphrase::same_terms) << text;
+    EXPECT_EQ(judge_paraphrase("Due " + text, "Due " + format_day(day)), Paraphrase::same_terms) << text;
   }
 }
 

@@ -7,6 +7,7 @@ import { pastes } from "./lib/pastes.ts";
 import { type Route, route } from "./lib/route.ts";
 import { status } from "./lib/status.ts";
 import { useStore } from "./lib/store.ts";
+import { isAway, zoneName } from "./lib/zone.ts";
 import { Icon, type IconName } from "./parts/icon.tsx";
 import { Notice } from "./parts/notices.tsx";
 import { Toast } from "./parts/toast.tsx";
@@ -127,6 +128,14 @@ function Screens() {
       <main>
         <Banners />
         {screen}
+        {isAway() && (
+          <p class="aside">
+            {t(
+              `Dates and times are in the server's zone, ${zoneName.value}.`,
+              `日期和时间按服务器的时区（${zoneName.value}）显示。`,
+            )}
+          </p>
+        )}
         <Toast />
       </main>
     </div>
@@ -135,6 +144,7 @@ function Screens() {
 
 export function App() {
   const chosen = useStore(language);
+  useStore(zoneName);
   useLayoutEffect(() => void (document.documentElement.lang = locale()), [chosen]);
   return <Screens />;
 }

@@ -145,7 +145,7 @@ Result<ServiceManager> service_manager(const Context& context) {
 constexpr Option kManagerOption{"--manager", "NAME", "systemd or launchd; by default, this system's"};
 
 /// Variables that have no key in config.toml, and are never secret.
-constexpr std::array kPassedVariables = {"XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"};
+constexpr std::array kPassedVariables = {"XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "TZ"};
 
 Result<ServiceSpec> make_spec(const Context& context) {
   const ServiceOptions& options = context.settings.service;

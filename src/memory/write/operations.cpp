@@ -27,8 +27,12 @@ std::string source_of(const Draft& draft, const Transaction& transaction) {
 
 Result<std::string> dated_id(Draft& draft, const StoredRecord& existing) {
   constexpr size_t kRoomForDate = 20;
+  // Two devices that replace the same version must give its copy the same id, whatever their zones. A note's own header
+  // may date it by a day, which shows only in that its time is the start of one.
+  const Timestamp recorded = existing.record.recorded_at.value_or(
+      Timestamp{existing.time, existing.time == start_of_day(local_day(existing.time))});
   const std::string base =
-      fmt("{}-{}", truncate(existing.record.id, kMaxLineBytes - kRoomForDate), format_date(existing.time));
+      fmt("{}-{}", truncate(existing.record.id, kMaxLineBytes - kRoomForDate), format_utc_date(recorded.in_any_zone()));
   std::string id = base;
   // Random suffixes take over, so that a record with many versions in one day needs few lookups.
   for (int number = 2; TRY(draft.find(id)); ++number)

@@ -89,6 +89,9 @@ uint32_t PassageTable::intern(const Partition& partition) {
 }
 
 void PassageTable::add(std::vector<PassageInfo> added) {
+  for (PassageInfo& passage : added) {
+    passage.start_day = static_cast<int32_t>(local_day(passage.starts).time_since_epoch().count());
+  }
   const auto old_size = std::ssize(passages_);
   if (passages_.empty()) {
     passages_ = std::move(added);

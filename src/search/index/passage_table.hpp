@@ -70,6 +70,8 @@ struct PassageInfo {
   /// The vector's slot in the `VectorTable`.
   uint32_t slot = kNoVector;
   float importance = 0;
+  /// The user's day of `starts`, since 1970. `PassageTable::add` sets it, so that ranking never looks up a zone.
+  int32_t start_day = 0;
   /// The first period that the text mentions: its first day since 1970, and its length, which is 0 if there is none.
   int32_t mention_first_day = 0;
   uint16_t mention_days = 0;
@@ -88,7 +90,7 @@ struct PassageInfo {
   bool is_older_than(const PassageInfo& other) const {
     return std::pair(starts, identity.key) < std::pair(other.starts, other.identity.key);
   }
-  Day day() const { return std::chrono::floor<std::chrono::days>(starts); }
+  Day day() const { return Day(std::chrono::days(start_day)); }
   Period mention() const {
     const Day first{std::chrono::days(mention_first_day)};
     return {first, first + std::chrono::days(mention_days - 1)};

@@ -9,6 +9,7 @@
 #include "search/index/analyzer.hpp"
 #include "search/index/fts5.hpp"
 #include "support/text.hpp"
+#include "support/time_zone.hpp"
 
 namespace memoor::search {
 namespace {
@@ -70,7 +71,7 @@ Result<sql::Database> open_and_read(const Path& path, int version, PassageTable&
 }
 
 /// Sets the fields that come from a passage's text.
-void analyze_text(PassageInfo& info, std::string_view text) {
+void analyze_text(PassageInfo& info, std::string_view text, Day said) {
   static const RE2 kSpeaker(R"(^([a-z]+|\p{Han}{2,3}):)");
   // In an address such as `/report?id=4`, the mark asks nothing.
   static const RE2 kQuestionMark(R"(\?(?:\W|$))");
@@ -83,8 +84,8 @@ void analyze_text(PassageInfo& info, std::string_view text) {
   if (RE2::PartialMatch(plain, kQuestionMark)) info.traits |= contains_question;
   if (trim(plain).ends_with('?')) info.traits |= ends_in_question;
   if (is_mostly_chinese(plain)) info.traits |= mostly_chinese;
-  if (const auto periods = find_dates(plain, info.day()).periods; !periods.empty()) {
-    const Period mention = periods.front().around(info.day());
+  if (const auto periods = find_dates(plain, said, DatesOf::statement).periods; !periods.empty()) {
+    const Period mention = periods.front().around(said);
     info.mention_first_day = static_cast<int32_t>(mention.first.time_since_epoch().count());
     info.mention_days = static_cast<uint16_t>(std::min<int>(mention.days(), UINT16_MAX));
   }
@@ -118,7 +119,7 @@ Reading read_passage(const Models& models, std::span<const std::string> terms, s
 }
 
 Result<std::unique_ptr<TextStore>> TextStore::open(const Path& path, const Models& models, PassageTable& table) {
-  const int version = kTextVersion + models.version();
+  const int version = version_in_local_zone(kTextVersion + models.version());
   // If the first attempt finds the file damaged, the second attempt gets a new, empty file.
   sql::Database writer =
       TRY(open_and_read(path, version, table).or_else([&](const Error&) { return open_and_read(path, version, table); }));
@@ -159,7 +160,7 @@ Result<std::vector<PassageInfo>> TextStore::insert(const Document& document) {
   for (const Passage& passage : split_passages(record)) {
     const std::vector<std::string> terms = index_terms(passage.text + '\n' + labels);
     PassageInfo& info = infos.emplace_back(passage_info_of(document));
-    analyze_text(info, passage.text);
+    analyze_text(info, passage.text, local_day(record.said_at().value_or(document.starts)));
     if (passage.end == 0) info.traits |= whole_document;
     info.reading = read_passage(models_, terms, {});
     info.length = static_cast<uint16_t>(std::min<size_t>(terms.size(), UINT16_MAX));

@@ -32,6 +32,7 @@ export async function newPage(t, home, options) {
     isMobile: true,
     hasTouch: true,
     locale: "en-GB",
+    timezoneId: "UTC",
     reducedMotion: "reduce",
     permissions: ["clipboard-read", "clipboard-write"],
     ...options,

@@ -102,6 +102,7 @@ export class Home {
     this.env = {
       ...Object.fromEntries(inherited),
       MEMOOR_HOME: this.folder,
+      TZ: "UTC",
       ...(!model && { MEMOOR_EMBEDDING_MODEL: "none" }),
       ...env,
     };

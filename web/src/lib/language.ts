@@ -1,4 +1,5 @@
 import { lasting } from "./store.ts";
+import { serverZone } from "./zone.ts";
 
 export const language = lasting<"en" | "zh">("language", navigator.language.startsWith("zh") ? "zh" : "en");
 
@@ -19,13 +20,11 @@ export function percent(share: number): string {
   return share.toLocaleString(locale(), { style: "percent" });
 }
 
-/** A date alone names the same day in every time zone. */
+/** In the server's zone. A date alone is the same day everywhere. */
 export function date(time: string): string {
-  const isDay = !time.includes("T");
-  return new Date(time).toLocaleString(locale(), {
-    dateStyle: "medium",
-    ...(isDay ? { timeZone: "UTC" } : { timeStyle: "short" }),
-  });
+  const moment = new Date(time);
+  if (!time.includes("T")) return moment.toLocaleString(locale(), { dateStyle: "medium", timeZone: "UTC" });
+  return moment.toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short", timeZone: serverZone() });
 }
 
 export function ago(time: string): string {
@@ -36,5 +35,5 @@ export function ago(time: string): string {
   if (minutes < 60) return relative.format(-Math.floor(minutes), "minute");
   if (minutes < 24 * 60) return relative.format(-Math.floor(minutes / 60), "hour");
   if (minutes < 7 * 24 * 60) return relative.format(-Math.floor(minutes / 24 / 60), "day");
-  return new Date(time).toLocaleDateString(locale(), { dateStyle: "medium" });
+  return new Date(time).toLocaleDateString(locale(), { dateStyle: "medium", timeZone: serverZone() });
 }

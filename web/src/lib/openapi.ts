@@ -569,6 +569,8 @@ export interface components {
         content: string;
         path: string;
       };
+      /** @description What words such as `tomorrow` meant when they were said: `tomorrow=2026-12-31`. */
+      relative_dates?: string;
       /** @description In recall: relevance weighted by importance. */
       score?: number;
       /** @description In recall: the cosine, if there are vectors. */
@@ -1362,6 +1364,8 @@ export interface components {
       revision: string;
       /** @description The caller's name. */
       client: string;
+      /** @description The zone that days are counted in, such as `Asia/Shanghai`. */
+      timezone: string;
       /** @description Those that the caller may see and are not retired. */
       records: number;
       index: {

@@ -3,6 +3,7 @@
 import { generation, get, reachable, signedOut } from "./api.ts";
 import { Store } from "./store.ts";
 import type { Schemas, Status } from "./types.ts";
+import { zoneName } from "./zone.ts";
 
 const interval = 3_000;
 
@@ -22,6 +23,7 @@ async function look(isNews: boolean): Promise<void> {
       : undefined;
     if (mine !== turn) return;
     signedOut.value = false;
+    zoneName.value = now.timezone;
     if (JSON.stringify(now) !== JSON.stringify(status.value)) status.value = now;
     const before = mark;
     if (!isNews && before === "") return;

@@ -4,6 +4,7 @@ import { address, path, send } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
 import type { Client, Limits, Privacy, Role, Schemas } from "../lib/types.ts";
+import { dayOf } from "../lib/zone.ts";
 import { Button, Copyable, Footer, Form, Input, Switch } from "../parts/controls.tsx";
 import { Sheet } from "../parts/layout.tsx";
 import { LimitsChoice, limitsToSend, usualLimits } from "../parts/limits.tsx";
@@ -67,7 +68,7 @@ function LimitsForm({ client, onGrant, onClose }: Props) {
       <Input
         label={t("Expires (never, if empty)", "到期日（留空即永久）")}
         type="date"
-        value={expires ?? client?.expires_at?.slice(0, 10) ?? ""}
+        value={expires ?? dayOf(client?.expires_at ?? "")}
         onChange={setExpires}
       />
       <Footer action={action}>

@@ -5,6 +5,7 @@ import { percent, t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
 import { fieldName, outcomeName, valueName } from "../lib/names.ts";
 import type { Memory, Result } from "../lib/types.ts";
+import { dayOf } from "../lib/zone.ts";
 import { Button, Footer, Form, Input, optionsOf, Select, Switch, TextArea } from "../parts/controls.tsx";
 import { Difference } from "../parts/difference.tsx";
 import { useDomains } from "../parts/domains.ts";
@@ -20,7 +21,7 @@ function draftOf(memory?: Memory) {
     scope: memory?.scope ?? "",
     privacy: memory?.privacy ?? "internal",
     importance: String(memory?.importance ?? 0.5),
-    expire_at: memory?.expire_at?.slice(0, 10) ?? "",
+    expire_at: dayOf(memory?.expire_at ?? ""),
     tags: memory?.tags.join(", ") ?? "",
   };
 }

@@ -6,6 +6,7 @@ import { useAction, useLoad } from "../lib/load.ts";
 import { ceilingName, domainName } from "../lib/names.ts";
 import { download, save } from "../lib/transfer.ts";
 import type { Privacy } from "../lib/types.ts";
+import { dayOf } from "../lib/zone.ts";
 import { Button, Footer, optionsOf, Select } from "../parts/controls.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Page, Section } from "../parts/layout.tsx";
@@ -27,7 +28,7 @@ async function readPages(privacy: Privacy): Promise<ExportedPage[]> {
 
 function Everything() {
   const action = useAction();
-  const name = `memoor-${new Date().toISOString().slice(0, 10)}.jsonl`;
+  const name = `memoor-${dayOf(new Date().toISOString())}.jsonl`;
   const saveAll = async () => save(name, await download("/v1/export"));
   return (
     <div class="card">

@@ -126,6 +126,12 @@ export function MemoryPage({ id }: { id: string }) {
               </div>
               {memory.title && <h2>{memory.title}</h2>}
               <Markdown text={memory.content} />
+              {memory.relative_dates && (
+                <p class="aside">
+                  {t("When this was said: ", "说这句话时：")}
+                  {memory.relative_dates}
+                </p>
+              )}
               <Tools memory={memory} />
             </article>
             {!["pending", "superseded", "archived"].includes(memory.status) && <ProfileChoice memory={memory} />}

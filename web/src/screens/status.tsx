@@ -107,6 +107,7 @@ export function StatusPage() {
               facts={[
                 [t("Vault", "记忆库"), now.vault],
                 [t("Revision", "版本"), now.revision.slice(0, 7)],
+                [t("Time zone", "时区"), now.timezone],
                 ["Memoor", now.version],
               ]}
             />
