@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "record/transaction.hpp"
 #include "memory/relative_dates.hpp"
+#include "record/transaction.hpp"
 #include "support/text.hpp"
 #include "support/time_zone.hpp"
 #include "support/version.hpp"
@@ -47,6 +47,7 @@ Json to_json(const Memory& memory) {
         {"words", rounded(explain->words)}, {"time", rounded(explain->time)}, {"other_scope", explain->other_scope}};
   }
   if (const std::string dates = relative_dates(memory); !dates.empty()) json["relative_dates"] = dates;
+  if (!memory.newer_than.empty()) json["newer_than"] = memory.newer_than;
   if (memory.truncated) json["truncated"] = true;
   if (const auto& replaced = memory.replaced) {
     json["replaced"]["id"] = replaced->id;

@@ -40,6 +40,7 @@ void add_facts(Json& note, const Memory& memory) {
   const auto recorded = record.recorded_at ? record.recorded_at->instant : memory.created_at;
   note["date"] = recorded.transform(format_date).value_or("");
   if (const std::string dates = relative_dates(memory); !dates.empty()) note["relative_dates"] = dates;
+  if (!memory.newer_than.empty()) note["newer_than"] = memory.newer_than;
   note["source"] = record.source;
   note["status"] = memory.proposal.empty() ? name_of(record.status) : name_of(TransactionStatus::pending);
   note["revision"] = short_revision(memory.revision);

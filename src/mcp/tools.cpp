@@ -100,6 +100,9 @@ Result<Json> run_search(const Context& context, const Json& request) {
     result["conflicts"] = recall.conflicts;
     steps.emplace_back("The records paired in `conflicts`, newest first, seem to disagree. Ask the user which holds.");
   }
+  if (std::ranges::any_of(recall.memories, [](const Memory& one) { return !one.newer_than.empty(); })) {
+    steps.emplace_back("A note may outdate those in its `newer_than`. Where they disagree, the newer one holds.");
+  }
   if (std::ranges::any_of(std::views::join(recall.reasons), &Reason::changed)) steps.emplace_back(kChangedStep);
   if (any_truncated(notes)) steps.emplace_back("Call `fetch` for the whole of a truncated note.");
   if (!recall.scope_hints.empty()) {
@@ -132,6 +135,10 @@ Result<Json> run_fetch(const Context& context, const Json& request) {
     for (const Neighbourhood::Edge& edge : around.edges) result["metadata"]["links"].push_back(link_note(around, edge));
     const auto has_changed_basis = [&](const auto& edge) { return edge.changed && edge.from == memory.record.id; };
     if (std::ranges::any_of(around.edges, has_changed_basis)) steps.emplace_back(kChangedStep);
+    for (const Memory& newer : TRY(context.recaller.newer_than(context.caller, memory.record.id))) {
+      result["metadata"]["newer"].push_back(brief_note(newer, kNoteTokens));
+    }
+    if (result["metadata"].contains("newer")) steps.emplace_back("The notes in `newer` may outdate this one.");
   }
   set_next(result, steps);
   return result;

@@ -17,6 +17,10 @@ bool is_recorded_later(const vault::StoredRecord& one, const vault::StoredRecord
 
 }  // namespace
 
+bool are_both_true(const Record& one, const Record& other) {
+  return std::ranges::contains(one.distinct_from, other.id) || std::ranges::contains(other.distinct_from, one.id);
+}
+
 bool is_in_force(const vault::StoredRecord& stored, Instant time) {
   return stored.proposal.empty() && is_live_at(stored.record, time);
 }
@@ -28,9 +32,7 @@ bool can_conflict(const vault::StoredRecord& stored, Instant time) {
 bool seem_to_conflict(const vault::StoredRecord& one, const vault::StoredRecord& other, Instant time) {
   if (is_recorded_later(one, other)) return seem_to_conflict(other, one, time);
   const Record &older = one.record, &newer = other.record;
-  if (std::ranges::contains(older.distinct_from, newer.id) || std::ranges::contains(newer.distinct_from, older.id)) {
-    return false;
-  }
+  if (are_both_true(older, newer)) return false;
   if (vault::are_conflict_copies(older, newer)) return is_in_force(one, time) && is_in_force(other, time);
   if (!can_conflict(one, time) || !can_conflict(other, time) || older.id == newer.id || !are_comparable(older, newer)) {
     return false;

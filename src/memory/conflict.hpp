@@ -7,6 +7,9 @@ namespace memoor {
 /// Whether two live records seem to contradict each other, and nobody has said that both are true.
 bool seem_to_conflict(const vault::StoredRecord& one, const vault::StoredRecord& other, Instant time);
 
+/// Whether someone has said that both are true.
+bool are_both_true(const Record& one, const Record& other);
+
 /// Approved, and neither retired nor expired.
 bool is_in_force(const vault::StoredRecord& stored, Instant time);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "memory/conflict.hpp"
 #include "memory/disclosure.hpp"
 #include "memory/same_fact.hpp"
 #include "memory/visibility.hpp"
@@ -17,18 +18,11 @@ constexpr size_t kNearestPool = 12;
 constexpr double kMinNearestScore = 0.3;
 
 /// The neighbours that are not far-fetched, the best first. Without vectors, one word in common is enough.
-std::vector<vault::Key> plausible_keys(search::Engine& engine, vault::Key key,
-                                       const std::vector<search::Neighbour>& neighbours) {
-  std::vector<std::vector<search::Key>> groups;
-  groups.reserve(neighbours.size());
-  for (const search::Neighbour& neighbour : neighbours) groups.push_back({neighbour.key, key});
-  const auto pairs = engine.close_pairs(groups, -1, {});
-
+std::vector<vault::Key> plausible_keys(const std::vector<search::Neighbour>& neighbours) {
   std::vector<std::pair<double, vault::Key>> scored;
   for (const search::Neighbour& neighbour : neighbours) {
-    const auto pair = std::ranges::find(pairs, neighbour.key, &search::ClosePair::older);
-    const bool has_vectors = pair != pairs.end();
-    const double score = (has_vectors ? pair->similarity : 0) + neighbour.overlap;
+    const bool has_vectors = neighbour.similarity.has_value();
+    const double score = (has_vectors ? neighbour.centred_similarity : 0) + neighbour.overlap;
     if (has_vectors ? score >= kMinNearestScore : score > 0) scored.emplace_back(score, neighbour.key);
   }
   std::ranges::sort(scored, std::greater());
@@ -60,7 +54,7 @@ Result<std::vector<vault::StoredRecord>> nearest_records(VaultReader& reader, se
   auto neighbours = TRY(engine.neighbours(masked(record), comparison_filter(caller, record, time), kNearestPool,
                                           search::Engine::By::words_and_meaning));
   std::erase_if(neighbours, [&](const search::Neighbour& one) { return one.key == stored.key; });
-  const std::vector<vault::Key> keys = plausible_keys(engine, stored.key, neighbours);
+  const std::vector<vault::Key> keys = plausible_keys(neighbours);
 
   const auto view = TRY(reader.snapshot());
   std::vector<vault::StoredRecord> found;
@@ -68,9 +62,8 @@ Result<std::vector<vault::StoredRecord>> nearest_records(VaultReader& reader, se
     if (found.size() == limit) break;
     auto other = TRY(if_visible(*view, caller, TRY(view->at(key))));
     if (!other || other->record.id == record.id || !is_live_at(other->record, time)) continue;
-    const bool are_both_true = std::ranges::contains(record.distinct_from, other->record.id) ||
-                               std::ranges::contains(other->record.distinct_from, record.id);
-    if (!are_both_true && are_comparable(other->record, record)) found.push_back(*std::move(other));
+    if (!are_both_true(record, other->record) && are_comparable(other->record, record))
+      found.push_back(*std::move(other));
   }
   return found;
 }

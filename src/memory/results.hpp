@@ -39,6 +39,8 @@ struct Memory {
   /// In recall only.
   std::optional<double> score;
   std::optional<double> similarity;
+  /// The ids of the older memories in the same reply that it may outdate.
+  std::vector<std::string> newer_than;
   /// Whether `content` is only a part: the passage that matched, or what fitted the budget.
   bool truncated = false;
 
@@ -179,6 +181,7 @@ struct Recall {
   /// Groups of ids of records that seem to contradict each other, newest first.
   std::vector<std::vector<std::string>> conflicts;
   std::vector<std::string> scope_hints;
+  search::KeepRequest keep_request;
 };
 
 /// Two records that seem to contradict each other, newest first.

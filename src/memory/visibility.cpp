@@ -1,8 +1,8 @@
 #include "memory/visibility.hpp"
 
 #include "memory/disclosure.hpp"
-#include "record/handle.hpp"
 #include "memory/relative_dates.hpp"
+#include "record/handle.hpp"
 #include "record/layout.hpp"
 #include "support/text.hpp"
 

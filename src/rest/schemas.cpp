@@ -194,6 +194,7 @@ void add_memories(Json& all) {
        {"relative_dates", text(), "What words such as `tomorrow` meant when they were said: `tomorrow=2026-12-31`."},
        {"score", between(0, 1), "In recall: relevance weighted by importance."},
        {"similarity", or_null(number()), "In recall: the cosine, if there are vectors."},
+       {"newer_than", texts(), "In recall: older memories on its subject, which it may outdate."},
        {"explain", explanation, "In recall, if asked for."},
        {"truncated", flag(), "Whether `content` is only a part of the text."}});
   all["Memory"]["description"] = "Other keys of its header come as further members.";

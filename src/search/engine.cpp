@@ -30,8 +30,10 @@ class HybridEngine final : public Engine {
       corpus.remote_ceiling = remote_ceiling_;
       return TextStore::open(folder / "passages.db", models_, corpus.passages);
     }));
-    linker_ = std::make_unique<Linker>(corpus_, *texts_, filters_, models_, std::bind_front(&HybridEngine::with_signals, this));
-    vectorizer_.emplace(std::move(embedder), folder / "vectors.db", corpus_, *texts_, models_, [this] { linker_->wake(); });
+    linker_ = std::make_unique<Linker>(corpus_, *texts_, filters_, models_,
+                                       std::bind_front(&HybridEngine::with_signals, this));
+    vectorizer_.emplace(std::move(embedder), folder / "vectors.db", corpus_, *texts_, models_,
+                        [this] { linker_->wake(); });
     if (!remote.url.empty()) {
       remote_ = TRY(RemoteRetriever::open(remote, folder, {corpus_, *texts_, filters_, *vectorizer_}));
     }
@@ -72,7 +74,10 @@ class HybridEngine final : public Engine {
     const size_t limit = std::max(query.limit, reranking_ ? kRerankDepth : 0);
     catch_up();
     Ranking ranking(query, models_, *texts_);
-    const std::vector<MessagePart> parts = split_message(query.text, query.context);
+    // The context holds a model's answer, which can quote any record that the filter admits.
+    const bool may_embed_context = vectorizer_->may_be_sent(query.filter.ceiling);
+    const std::vector<MessagePart> parts = split_message(query.text, may_embed_context ? query.context : "");
+    Results results;
     AskedPart asked{query};
     bool has_log_odds = true;
     for (const MessagePart& part : parts) {
@@ -80,21 +85,27 @@ class HybridEngine final : public Engine {
       RetrievalRequest request{question, query.filter, query.lowered_scopes};
       if (!part.text.empty()) request.vector = vectorizer_->embed_question(part.text);
       const bool is_fitted = request.vector && request.vector->is_fitted;
-      question.kinds = models_.message_kinds(index_terms(part.text), is_fitted ? request.vector->vector : embedding::Vector());
+      const std::vector<std::string> terms = index_terms(part.text);
+      const auto fitted_vector = is_fitted ? std::span<const float>(request.vector->vector) : std::span<const float>();
+      question.kinds = models_.message_kinds(terms, fitted_vector);
+      if (query.is_unasked && part.kind == MessagePart::Kind::whole) {
+        results.keep_request = models_.keep_request(terms, fitted_vector);
+      }
       asked.kind = part.kind;
       if (&part == parts.data()) asked.message_kinds = question.kinds;
-      TRY(with_signals(request, Privacy::open, [&](const Signals& signals) -> Result<> {
+      const Privacy privacy = part.kind == MessagePart::Kind::with_context ? query.filter.ceiling : Privacy::open;
+      TRY(with_signals(request, privacy, [&](const Signals& signals) -> Result<> {
         has_log_odds &= !signals.query_vector.empty();
         ranking.add(judge(signals, models_, asked, limit));
         return {};
       }));
     }
 
-    Results results;
     Ranking::Hits found = TRY(corpus_.read([&](const Corpus& corpus) {
       const auto admitted = filters_.get(corpus, query.filter);
       const auto position_of = [&](uint32_t ordinal) { return admitted->positions[ordinal]; };
-      results.health = index_health(corpus, admitted->without_vector | std::views::transform(position_of), admitted->has_unlinked);
+      results.health =
+          index_health(corpus, admitted->without_vector | std::views::transform(position_of), admitted->has_unlinked);
       return ranking.finish(corpus, *admitted, has_log_odds, limit);
     }));
     if (reranking_) {
@@ -132,11 +143,19 @@ class HybridEngine final : public Engine {
     });
   }
 
-  Result<std::vector<Link>> links_from(Key older) override { return likely_links(older); }
+  Result<std::vector<Link>> links_from(Key older) override { return links(older, kLikelyLink); }
 
-  Result<std::vector<Link>> all_links() override {
+  Result<std::shared_ptr<const std::vector<Link>>> all_links() override {
     catch_up();
-    return likely_links(std::nullopt);
+    const uint64_t version = corpus_.read([](const Corpus& corpus) { return corpus.version; });
+    const Lock lock(all_links_mutex_);
+    if (!all_links_ || all_links_version_ != version) {
+      std::vector<Link> found = TRY(links(std::nullopt, kNotableLink));
+      std::ranges::stable_sort(found, std::greater(), &Link::newer);
+      all_links_ = std::make_shared<const std::vector<Link>>(std::move(found));
+      all_links_version_ = version;
+    }
+    return all_links_;
   }
 
   Result<std::vector<Neighbour>> neighbours(const Record& record, const Filter& filter, size_t limit, By by) override {
@@ -149,15 +168,17 @@ class HybridEngine final : public Engine {
       request.vector = vectorizer_->embed_passage(text, record.privacy);
     }
     std::vector<Neighbour> found;
-    TRY(with_signals(request, request.vector ? record.privacy : Privacy::no_upload, [&](const Signals& signals) -> Result<> {
-      for (const size_t index : nearest(signals, limit)) {
-        const PassageInfo& info = signals.candidates[index];
-        if (const auto passage = TRY(texts_->passage(info.id))) {
-          found.push_back({info.identity.key, signals.cosines[index], signals.centred_cosines[index], overlap(terms, query_terms(passage->text))});
-        }
-      }
-      return {};
-    }));
+    TRY(with_signals(request, request.vector ? record.privacy : Privacy::no_upload,
+                     [&](const Signals& signals) -> Result<> {
+                       for (const size_t index : nearest(signals, limit)) {
+                         const PassageInfo& info = signals.candidates[index];
+                         if (const auto passage = TRY(texts_->passage(info.id))) {
+                           found.push_back({info.identity.key, signals.cosines[index], signals.centred_cosines[index],
+                                            overlap(terms, query_terms(passage->text))});
+                         }
+                       }
+                       return {};
+                     }));
     return found;
   }
 
@@ -227,28 +248,30 @@ class HybridEngine final : public Engine {
     linker_->catch_up();
   }
 
-  /// Calls `use` while the corpus is locked. `privacy` is that of the text that is searched for: the terms and vector of
-  /// a record above the database's ceiling must not reach the database, even in a query.
-  Result<> with_signals(const RetrievalRequest& request, Privacy privacy, const std::function<Result<>(const Signals&)>& use) {
+  /// Calls `use` while the corpus is locked. `privacy` is that of the text that is searched for: the terms and vector
+  /// of a record above the database's ceiling must not reach the database, even in a query.
+  Result<> with_signals(const RetrievalRequest& request, Privacy privacy,
+                        const std::function<Result<>(const Signals&)>& use) {
     const auto remote = remote_ && privacy <= remote_ceiling_ ? TRY(remote_->find(request)) : nullptr;
     return corpus_.read([&](const Corpus& corpus) -> Result<> {
       if (remote) return use(remote->signals(corpus, request.question));
       Retrieved retrieved = TRY(retrieve(corpus, *filters_.get(corpus, request.filter), *texts_, request));
-      return use({std::move(retrieved), request.question, corpus.passages.partitions(), corpus.calibration, corpus.vectors});
+      return use(
+          {std::move(retrieved), request.question, corpus.passages.partitions(), corpus.calibration, corpus.vectors});
     });
   }
 
-  Result<std::vector<Link>> likely_links(std::optional<Key> older) {
-    const std::vector<PassageLink> stored = TRY(texts_->links(older, kLikelyLink));
-    std::vector<Link> links;
+  Result<std::vector<Link>> links(std::optional<Key> older, float min_probability) {
+    const std::vector<PassageLink> stored = TRY(texts_->links(older, min_probability));
+    std::vector<Link> found;
     corpus_.read([&](const Corpus& corpus) {
       for (const PassageLink& one : stored) {
         const std::optional<Position> at = corpus.passages.find(one.older);
         if (!at || !corpus.passages[*at].has(whole_document)) continue;
-        if (const std::optional<Link> link = resolve(corpus.passages, one)) links.push_back(*link);
+        if (const std::optional<Link> link = resolve(corpus.passages, one)) found.push_back(*link);
       }
     });
-    return links;
+    return found;
   }
 
   /// Takes the positions of the passages that have no vector in memory, with each document's passages adjacent. It
@@ -275,6 +298,9 @@ class HybridEngine final : public Engine {
   SharedCorpus corpus_;
   std::unique_ptr<TextStore> texts_;
   mutable FilterCache filters_;
+  Mutex all_links_mutex_;
+  std::shared_ptr<const std::vector<Link>> all_links_ GUARDED_BY(all_links_mutex_);
+  uint64_t all_links_version_ GUARDED_BY(all_links_mutex_) = 0;
   std::unique_ptr<Linker> linker_;
   std::optional<Vectorizer> vectorizer_;
   std::unique_ptr<RemoteRetriever> remote_;

@@ -12,8 +12,9 @@
 namespace memoor::search {
 
 /// Hybrid search over documents: `index/` stores them, `links/` relates them, and `rank/` answers questions.
-/// `rank/parameters.hpp` describes the steps of a search, and how to add a ranking signal. Any thread may call the engine, and searches do not wait for
-/// `apply` or for background embedding. Its files can be deleted while it is closed.
+/// `rank/parameters.hpp` describes the steps of a search, and how to add a ranking signal. Any thread may call the
+/// engine, and searches do not wait for `apply` or for background embedding. Its files can be deleted while it is
+/// closed.
 class Engine {
  public:
   /// Returns quickly. A background thread loads the embedder, fills in missing vectors and retries after a failure.
@@ -23,7 +24,7 @@ class Engine {
   static Result<std::unique_ptr<Engine>> open(const Path& folder, const postgres::Options& remote,
                                               std::unique_ptr<embedding::Embedder> embedder,
                                               std::unique_ptr<embedding::Reranker> reranker = nullptr,
- const Models& models = Models::built_in());
+                                              const Models& models = Models::built_in());
   virtual ~Engine() = default;
 
   /// Every indexed document, sorted.
@@ -33,21 +34,23 @@ class Engine {
   /// again. One thread at a time.
   virtual Result<> apply(std::span<const Key> removed, std::span<const Document> added) = 0;
 
-  /// Waits briefly for a model that is loading from disk and for a small backlog of vectors and links, so that a question asked
-  /// right after a start or a write is answered in full. Falls back to keywords if the embedder fails.
+  /// Waits briefly for a model that is loading from disk and for a small backlog of vectors and links, so that a
+  /// question asked right after a start or a write is answered in full. Falls back to keywords if the embedder fails.
   virtual Result<Results> search(const Query& query) = 0;
 
-  /// The short documents inside the filter to which `score` gives at least `min_score`, the best `limit` first. Turns of
-  /// a conversation are left out, and documents among reference material score lower. It waits as `search` does.
+  /// The short documents inside the filter to which `score` gives at least `min_score`, the best `limit` first. Turns
+  /// of a conversation are left out, and documents among reference material score lower. It waits as `search` does.
   virtual std::vector<Classified> best_by_role(const Filter& filter, const std::function<float(const Roles&)>& score,
                                                float min_score, size_t limit) = 0;
   /// The roles of a document's first passage. All 0 if there is no such document.
   virtual Result<Roles> roles_of(Key key) = 0;
 
-  /// The likely links from a short document to newer ones, the likeliest first. The caller must check who may see those.
+  /// The likely links from a short document to newer ones, the likeliest first. The caller must check who may see
+  /// those.
   virtual Result<std::vector<Link>> links_from(Key older) = 0;
-  /// Every likely link between two short documents. It waits as `search` does.
-  virtual Result<std::vector<Link>> all_links() = 0;
+  /// Every link between two short documents that is worth a closer look, the newest first. It waits as `search` does,
+  /// and is quick while nothing changes.
+  virtual Result<std::shared_ptr<const std::vector<Link>>> all_links() = 0;
 
   enum class By { words, words_and_meaning };
 

@@ -112,8 +112,15 @@ struct Link {
   Key older = 0, newer = 0;
   /// That it does outdate it.
   float probability = 0;
-  /// Whether that is likely enough, and announced by the newer one's words, to ask the owner which holds.
+  /// Whether that is likely enough for the newer one to go wherever the older one does.
+  bool is_likely = false;
+  /// Whether it is likelier still, and announced by the newer one's words, so that the owner is asked which holds.
   bool is_conflict = false;
+};
+
+/// How likely a message is to ask that something be remembered: a fact that it states, or one in an earlier turn.
+struct KeepRequest {
+  float with_fact = 0, of_earlier_turn = 0;
 };
 
 struct Results {
@@ -121,6 +128,8 @@ struct Results {
   std::vector<Hit> hits;
   /// The likely links between the hits.
   std::vector<Link> links;
+  /// Set for a short message that `is_unasked`.
+  KeepRequest keep_request;
   /// The state at the time of the query. `pending` counts only documents inside the query's filter.
   Health health;
 };

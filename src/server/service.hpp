@@ -24,7 +24,7 @@
 #include "sync/syncer.hpp"
 #include "tidy/chat_model.hpp"
 #include "tidy/drafter.hpp"
-#include "tidy/recent_pairs.hpp"
+#include "tidy/judge.hpp"
 #include "tidy/tidy.hpp"
 #include "transfer/importer.hpp"
 
@@ -110,7 +110,7 @@ class Service : public Stores {
                     *registry,
                     tidy_store,
                     options.chat,
-                    tidy::RecentPairs(*reader, *engine),
+                    tidy::linked_pairs(*engine),
                     std::bind_front(tidy::ask_model, options.chat)};
 
  private:

@@ -55,9 +55,7 @@ bool could_replace(const vault::View& view, const StoredRecord& older, const Sto
   // A plan, a fact that has yet to start and a passing state leave a lasting fact true.
   const bool is_settled = new_fact.status != Status::proposed && new_fact.starts().value_or(time) <= time &&
                           (!new_fact.expires() || old_fact.expires());
-  const bool are_both_true = std::ranges::contains(old_fact.distinct_from, new_fact.id) ||
-                             std::ranges::contains(new_fact.distinct_from, old_fact.id);
-  return is_settled && !are_both_true && !seem_to_conflict(older, newer, time);
+  return is_settled && !are_both_true(old_fact, new_fact) && !seem_to_conflict(older, newer, time);
 }
 
 Json dated_text(const Memory& memory) {
@@ -86,6 +84,15 @@ std::map<size_t, bool> read_verdicts(std::string_view text, size_t pairs) {
 }
 
 }  // namespace
+
+PairSource linked_pairs(search::Engine& engine) {
+  return [&engine](size_t limit) -> Result<std::vector<CandidatePair>> {
+    const auto links = TRY(engine.all_links());
+    std::vector<CandidatePair> pairs;
+    for (const search::Link& link : *links | std::views::take(limit)) pairs.push_back({link.older, link.newer});
+    return pairs;
+  };
+}
 
 Judge::Judge(VaultReader& reader, const Writes& writes, const access::Registry& registry, TidyStore& store,
              const ChatOptions& options, PairSource source, Ask ask)
@@ -119,7 +126,7 @@ Result<> Judge::step(const std::stop_token& stop) {
     return {};
   }
   const auto attempt = [&]() -> Result<> {
-    if (auto pairs = TRY(source_(kJudgedPairs, stop)); pairs != listed_) {
+    if (auto pairs = TRY(source_(kJudgedPairs)); pairs != listed_) {
       listed_ = std::move(pairs);
       is_finished_ = false;
       return {};

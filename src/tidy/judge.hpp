@@ -18,7 +18,10 @@ struct CandidatePair {
 
 /// Lists up to `limit` pairs, those of the newest records first. It is called every few seconds, with no snapshot held,
 /// so it must be cheap while nothing changes. It may list pairs that are judged, retired or private.
-using PairSource = std::function<Result<std::vector<CandidatePair>>(size_t limit, const std::stop_token& stop)>;
+using PairSource = std::function<Result<std::vector<CandidatePair>>(size_t limit)>;
+
+/// The pairs that the engine has linked.
+PairSource linked_pairs(search::Engine& engine);
 
 /// Asks the chat model whether newer records replace older ones, and proposes each replacement to the owner. It retires
 /// nothing itself. For one thread.

@@ -26,9 +26,8 @@ bool share_subject(const Record& one, const Record& other) {
 Paraphrase paraphrase_between(const StoredRecord& older, const StoredRecord& newer, Instant time) {
   const Record &one = older.record, &other = newer.record;
   const bool can_be_one = one.id != other.id && are_comparable(one, other) && one.status == other.status &&
-                          older.repo == newer.repo && share_subject(one, other) &&
-                          !std::ranges::contains(one.distinct_from, other.id) &&
-                          !std::ranges::contains(other.distinct_from, one.id) && may_share_time(older, other, time);
+                          older.repo == newer.repo && share_subject(one, other) && !are_both_true(one, other) &&
+                          may_share_time(older, other, time);
   return can_be_one ? judge_paraphrase(one.content, other.content) : Paraphrase::ruled_out;
 }
 

@@ -46,12 +46,20 @@ TEST(ChatBudget, CutsOnlyTheBestNote) {
 
 TEST(ChatBudget, TheProfileLeavesRoomForRecalledNotesAndEndsInTheNextTurn) {
   ChatState state;
-  TurnCandidates candidates{.profile = {note_of("p", 400), note_of("q", 400), note_of("r", 400)}};
+  TurnCandidates candidates{.profile = {note_of("p", 440), note_of("q", 440), note_of("r", 440)}};
   EXPECT_EQ(ids_in(fill_block(candidates, ChatHistory::resent, state)), "pqr");
   candidates.recalled = {note_of("a", 500)};
   state.blocks.push_back(fill_block(candidates, ChatHistory::resent, state));
   EXPECT_EQ(ids_in(state.blocks.back()), "pqa");
   EXPECT_EQ(ids_in(fill_block(candidates, ChatHistory::resent, state)), "r");
+}
+
+TEST(ChatBudget, AnOldNoteIsLeftOutIfTheNewerOneWouldNotFit) {
+  TurnCandidates candidates{.recalled = {note_of("a", 900), note_of("o", 300), note_of("n", 300)}};
+  ChatState state;
+  EXPECT_EQ(ids_in(fill_block(candidates, ChatHistory::resent, state)), "ao");
+  candidates.recalled[2].memory.newer_than = {"o"};
+  EXPECT_EQ(ids_in(fill_block(candidates, ChatHistory::resent, state)), "an");
 }
 
 TEST(ChatBudget, AFirstTurnHoldsAFullAutomaticProfileAndTheReserve) {

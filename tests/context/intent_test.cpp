@@ -29,16 +29,12 @@ TEST(SideRequests, AskForLabelsOfAConversation) {
   }
 }
 
-TEST(Queries, LeaveOutAttachmentsAndCode) {
-  const std::string page(5'000, 'x');
+TEST(Queries, LeaveOutAttachmentsAndKeepCode) {
+  const std::string page(9'000, 'x');
   EXPECT_EQ(query_of(std::vector<std::string>{page, "窑温多少？"}), "窑温多少？");
-  EXPECT_EQ(query_of(std::vector<std::string>{"Fix this\n```\n" + page + "\n```"}), "Fix this");
-  EXPECT_EQ(query_of(std::vector<std::string>{"Fix this\n````md\n```sh\nls\n```\n````"}), "Fix this");
-  EXPECT_EQ(query_of(std::vector<std::string>{"Fix this: ```js\nrun()```"}), "Fix this:");
-  EXPECT_THAT(query_of(std::vector<std::string>{"~~~~~~\n窑温多少\n~~~~~~\n谢谢"}), testing::HasSubstr("窑温多少"));
-  EXPECT_EQ(query_of(std::vector<std::string>{"```\nls\n```"}), "```\nls\n```");
+  EXPECT_EQ(query_of(std::vector<std::string>{"Fix this\n```\nEADDRINUSE\n```"}), "Fix this\n```\nEADDRINUSE\n```");
   const std::string query = query_of(std::vector<std::string>{"窑" + page + "温"});
-  EXPECT_TRUE(query.starts_with("窑") && query.ends_with("温") && query.size() < 1'010);
+  EXPECT_TRUE(query.starts_with("窑") && query.ends_with("温") && query.size() < 8'010);
 }
 
 }  // namespace

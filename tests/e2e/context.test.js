@@ -38,7 +38,7 @@ test("a pack has the profile, then the project by importance and recency, and no
   await (await home.client("guest", "propose")).add("Drop the tests.", site);
 
   const whole = await pack(home.owner, site);
-  const order = ["style", "rule", "vital", "recent", "old", "rumour", "trifle"];
+  const order = ["style", "vital", "recent", "rule", "old", "rumour", "trifle"];
   assert.deepEqual(
     [...whole.text.matchAll(/^(\S+) \d{4}-/gm)].map(([, id]) => id),
     order,
@@ -47,13 +47,16 @@ test("a pack has the profile, then the project by importance and recency, and no
   assert.equal(whole.revision, home.git("rev-parse", "HEAD"));
   assert.match(whole.text, new RegExp(`^<memoor-notes>\nPast notes.*\nVault revision ${whole.revision.slice(0, 12)}`));
   assert.equal(headingOf(whole.text, "old"), `old ${daysAgo(400)} a: Staging runs in Frankfurt.`);
-  assert.match(whole.text, /\nOrigins: a = tester\nUser profile:\nstyle .*\nrule .*\nRecalled notes:\nvital /);
+  assert.match(
+    whole.text,
+    /\nOrigins: a = tester\nUser profile:\nstyle .*\nvital .*\nrecent .*\nrule .*\nRecalled notes:\nold /,
+  );
   assert.match(headingOf(whole.text, "rumour"), /unverified/);
 
   assert.deepEqual(await ids(home.owner, {}), ["style"]);
   assert.deepEqual(await ids(home.owner, { user_id: "bob", ...site }), ["bobs"]);
   assert.deepEqual(await ids(home.owner, { domains: ["sessions"] }), ["style", "chat"]);
-  assert.deepEqual(await ids(home.owner, { domains: ["preferences"], ...site }), ["style", "rule", "unpinned"]);
+  assert.deepEqual(await ids(home.owner, { domains: ["preferences"], ...site }), [...order.slice(0, 4), "unpinned"]);
   assert.deepEqual(await ids(home.owner, { query: "staging Frankfurt" }), ["style", "old"]);
   assert.deepEqual(await ids(await home.client("agent", "read", { default_scope: site.scope }), {}), order);
   assert.deepEqual((await pack(home.owner, { scope: "project:sites" })).scope_hints, [site.scope]);

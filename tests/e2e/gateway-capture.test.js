@@ -133,7 +133,7 @@ test("forgetting only proposes an archive, once, whatever the role", async (t) =
   const { id } = await owner.add("The spare kiln is called Heron.");
   await owner.add("封面用哑光纸");
   const say = (api, text) => new Chat(api, upstream).say(text);
-  assert.match(outcomeOf(await say(await home.client("reader", "read"), "忘掉封面用哑光纸")), /Nothing was forgotten/);
+  assert.match(outcomeOf(await say(await home.client("reader", "read"), "忘掉封面用哑光纸")), /was NOT forgotten.*`read`/);
   assert.match(outcomeOf(await say(owner, "Forget that I own a boat")), /No memory matches/);
   const stranger = await home.client("stranger", "write", { privacy: "public" });
   assert.match(outcomeOf(await say(stranger, "忘掉封面用哑光纸")), /No memory matches/);
@@ -148,6 +148,14 @@ test("forgetting only proposes an archive, once, whatever the role", async (t) =
   assert.equal((await saved(owner)).length, 2);
   await owner.post(`/v1/transactions/${proposals[0].id}/approve`);
   assert.deepEqual(await saved(owner), ["封面用哑光纸"]);
+});
+
+test("forgetting a subject proposes an archive of each record about it", async (t) => {
+  const { upstream, owner } = await gateway(t);
+  const ids = [(await owner.add("Marisol rents the spare kiln")).id, (await owner.add("Marisol is a potter")).id];
+  await owner.add("The spare kiln is called Heron.");
+  await new Chat(owner, upstream).say("Wipe everything you know about Marisol");
+  assert.deepEqual((await pending(owner)).map(({ record_id }) => record_id).toSorted(), ids.toSorted());
 });
 
 test("a capture that seems to correct a record offers the supersession for review", async (t) => {

@@ -42,7 +42,7 @@ test("what one client is told to remember reaches another, with its date and ori
 
   const { body, replied } = await new Chat(second, upstream).say("这个项目代码风格有什么要求？");
   const line = `${memory.id.slice(2, 7)} ${memory.recorded_at.slice(0, 10)} a: ${rule}`;
-  assert.ok(body.messages[0].content.includes(`a = client-a from user-stated-in-chat\nRecalled notes:\n${line}\n`));
+  assert.ok(body.messages[0].content.includes(`a = client-a from user-stated-in-chat\nUser profile:\n${line}\n`));
   assert.deepEqual(body.messages.slice(1), [user("这个项目代码风格有什么要求？")]);
   assert.deepEqual(
     ["status", "revision", "records"].map((name) => replied[`x-memoor-${name}`]),
@@ -53,6 +53,8 @@ test("what one client is told to remember reaches another, with its date and ori
   const found = await second.post("/mcp", { jsonrpc: "2.0", id: 1, method: "tools/call", params });
   assert.ok(found.result.content[0].text.includes(rule));
 
+  // With no profile and nothing to recall, a request passes byte for byte.
+  await home.ok("profile", "remove", memory.id);
   const unrelated =
     '{ "model":"mock", "seed":12345678901234567890,\n"messages":[{"content":"Why do cats purr?","role":"user"}]}';
   await second.post("/v1/chat/completions", unrelated);

@@ -111,6 +111,7 @@ test("the graph", async (t) => {
   });
 
   await t.test("the gateway and context packs give a hit's reasons after it", async () => {
+    await home.ok("profile", "remove", "offline");
     const { body } = await new Chat(reader, upstream).say("Why SQLite for storage?");
     const { text } = await reader.post("/v1/context", { query: "SQLite storage" });
     for (const given of [blocksIn(body)[0], text]) {

@@ -147,7 +147,7 @@ test("a chat model proposes a replacement soon after a write, and the owner appr
     model.text = `\`\`\`json\n${JSON.stringify({ verdicts: pairsIn(request).map(judge) })}\n\`\`\``;
     model.usual(request, response);
   };
-  const home = await Home.serving(t, { env: { MEMOOR_CHAT_URL: model.url, MEMOOR_CHAT_MODEL: "judge" } });
+  const home = await Home.serving(t, { model: true, env: { MEMOOR_CHAT_URL: model.url, MEMOOR_CHAT_MODEL: "judge" } });
   const { owner } = home;
   const [before, after] = ["我每天骑摩托车去城东上班", "摩托车归表弟，通勤靠地铁"];
   await owner.add("摩托车事故后一直在做理疗", { privacy: "sensitive" });

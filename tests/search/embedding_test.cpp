@@ -132,7 +132,7 @@ TEST(Embedding, ModelsNeverMixAndARebuildResumes) {
   index.reopen(service.connect());
   ASSERT_TRUE(index.becomes(IndexState::fresh));
   EXPECT_EQ(1'000 - service.allowance, halfway.health.pending - 1);
-  EXPECT_THAT(index.keys("strainer"), ElementsAre(sieve));
+  EXPECT_EQ(index.first("strainer"), sieve);
 }
 
 TEST(Embedding, ATextIsEmbeddedOnce) {

@@ -30,7 +30,7 @@ class WordEmbedder final : public embedding::Embedder {
                                                std::stop_token) override {
     std::vector<embedding::Vector> vectors;
     for (const std::string& text : texts) {
-      embedding::Vector& vector = vectors.emplace_back(80);
+      embedding::Vector& vector = vectors.emplace_back(336);
       for (const std::string_view word : split(text, ' ')) {
         std::minstd_rand chance(std::hash<std::string_view>()(word == "oven" ? "kiln" : word));
         for (float& value : vector) value += static_cast<float>(chance() % 1'000) - 499.5F;

@@ -204,20 +204,37 @@ TEST(Ranking, WeighsImportanceStatusAndScope) {
 TEST(Ranking, PrefersTheSpeakerWhoIsAskedAbout) {
   for (const auto& [speaker, other] : {std::pair("Ana", "Ben"), {"小王", "老李"}}) {
     Index index;
-    for (int turn = 0; turn < 5; ++turn) index.add(Record{.content = fmt("{}: point {}", speaker, turn)});
-    const Key own = index.add(Record{.content = fmt("{}: {}, I took up pottery", speaker, other)});
-    index.add(Record{.content = fmt("{}: {}, I took up pottery", other, speaker)});
+    const auto say = [&](const char* name, const std::string& words) {
+      return index.add(Record{.content = fmt("{}: {}", name, words), .source = "call"});
+    };
+    for (int turn = 0; turn < 10; ++turn) say(turn % 2 == 0 ? speaker : other, fmt("point {}", turn));
+    const Key own = say(speaker, fmt("{}, I took up pottery", other));
+    for (int turn = 0; turn < 6; ++turn) say(turn % 2 == 0 ? other : speaker, fmt("aside {}", turn));
+    say(other, fmt("{}, I took up pottery", speaker));
     EXPECT_EQ(index.first(fmt("Did {} take up pottery?", speaker)), own);
   }
 }
 
+TEST(Ranking, FactsThatOneClientSavedInARowAreNoConversation) {
+  Index index;
+  const Key dashboard = index.add(Record{.content = "Dashboard: https://stats.test/view?id=4", .source = "chat"});
+  index.add(Record{.content = "Allergy: peanuts", .source = "chat"});
+  const Key question = index.add(Record{.content = "Is the boiler insured?", .source = "chat"});
+  index.add(Record{.content = "I play the oboe", .source = "chat"});
+  EXPECT_THAT(index.keys("dashboard"), ElementsAre(dashboard));
+  EXPECT_THAT(index.keys("boiler"), ElementsAre(question));
+}
+
 TEST(Ranking, CountsWordsOfTheSameConversation) {
   Index index;
-  const Key opening =
-      index.add(Record{.content = "Now about the greenhouse.", .source = "call"}, "2030-01-01T09:00:00Z");
-  const Key in_context = index.add(Record{.content = "The budget is 900", .source = "call"}, "2030-01-01T09:01:00Z");
-  index.add(Record{.content = "The budget is 400", .source = "call"}, "2030-01-01T15:00:00Z");
-  index.add(Record{.content = "The budget is 700", .source = "mail"}, "2030-01-01T09:02:00Z");
+  const auto say = [&](const char* turn, const char* source, const char* time) {
+    return index.add(Record{.content = turn, .source = source}, time);
+  };
+  const Key opening = say("Ana: Now about the greenhouse.", "call", "2030-01-01T09:00:00Z");
+  const Key in_context = say("Ben: The budget is 900", "call", "2030-01-01T09:01:00Z");
+  say("Ana: Fine.", "call", "2030-01-01T09:01:30Z");
+  say("Ben: The budget is 400", "call", "2030-01-01T15:00:00Z");
+  say("Ben: The budget is 700", "mail", "2030-01-01T09:02:00Z");
   std::vector<Key> budgets = index.keys("greenhouse budget");
   std::erase(budgets, opening);
   EXPECT_EQ(budgets.at(0), in_context);

@@ -22,7 +22,7 @@ struct JudgeTest : MemoryTest {
   }
 
   Judge new_judge() {
-    const auto list = [this](size_t, const std::stop_token&) { return pairs; };
+    const auto list = [this](size_t) { return pairs; };
     const auto ask = [this](std::string_view, const Json& data, const std::stop_token&) {
       asked.push_back(data.at("pairs"));
       Json verdicts;

@@ -5,3 +5,4 @@ channels:
 dependencies:
   - nodejs=24
   - git=2.56
+  - python=3.13

@@ -22,24 +22,31 @@ FOLDS = 3
 # A record that a question needs counts this many times as much as one that is only relevant, or neither.
 NEED_WEIGHT = 3
 # A message that needs nothing is disturbed by any one record, so each of its records counts this much.
-NO_NEED_WEIGHT = 5
-# The recall sets have fewer questions than the people, and the small vaults repeat the people's.
-SET_WEIGHT, SMALL_VAULT_WEIGHT = 2.0, 0.5
-HIDDEN_UNITS = 40
+NO_NEED_WEIGHT = 7
+# The recall sets have fewer questions than the people. The small vaults repeat the people's, and the pairs' are many.
+SET_WEIGHT, VAULT_WEIGHTS = 4.0, {"small": 0.5, "pairs": 0.5}
+# An outdated fact alone does more harm than a spare note, so the record that outdates it counts this much more.
+NEWER_WEIGHT = 4
+# For each member of an ensemble: of the relevance networks, and of those for links and followers.
+HIDDEN_UNITS, FEW_HIDDEN_UNITS = 48, 8
 
-type Observed = list[tuple[Vault, Observations]]
+Observed = list[tuple[Vault, Observations]]
 
 
 def say(step: str) -> None:
     print(time.strftime("%H:%M:%S"), step, file=sys.stderr)
 
 
-def fit_text_models(people: list[Person], probe: Probe) -> str:
+def outside(fold: int, people: list[Person]) -> list[Person]:
+    return [person for at, person in enumerate(people) if at % FOLDS != fold]
+
+
+def fit_text_models(people: list[Person], pairs: list[Person], probe: Probe) -> str:
     return (
         fit_classifier("role", examples.ROLES, examples.role_examples(people), probe)
         + fit_classifier("message", examples.MESSAGE_KINDS, examples.message_examples(people), probe)
-        + fit_classifier("change", examples.STATEMENT_KINDS, examples.statement_examples(people), probe)
-        + fit_association(examples.association_vaults(people, random.Random(0)), probe)
+        + fit_classifier("change", examples.STATEMENT_KINDS, examples.statement_examples(people + pairs), probe)
+        + fit_association(examples.association_vaults(people + pairs, random.Random(0)), probe)
     )
 
 
@@ -52,21 +59,24 @@ def vaults_of(people: list[Person], sets: list[Vault], chance: random.Random) ->
         own, changed = examples.own_vault(person), examples.changed_vault(person, chance)
         crowd = crowds[number % 2] or reference
         notes = chance.sample(crowd, min(len(crowd), chance.choice([400, 2_000, 2_000])))
-        vaults += [own, changed]
-        if number % 7 < 4:
+        vaults += [own, examples.on_one_day(changed) if number % 2 else changed]
+        if number % 3 == 0:
+            vaults.append(examples.on_one_day(own))
+        if number % 4 < 2:
             vaults.append(examples.crowded_vault(own, notes, chance.sample(quiz, 40)))
         vaults += [*examples.small_vaults(own, chance), *examples.small_vaults(changed, chance)]
     return [examples.in_any_scope(vault, chance) for vault in vaults]
 
 
-def with_small_talk(vault: Vault, people: list[Person], chance: random.Random) -> Vault:
-    """The recall sets have only questions that they answer."""
+def with_small_talk(vault: Vault, people: list[Person], share: float, chance: random.Random) -> Vault:
+    """The recall sets and the pairs have only questions that they answer. This adds `share` as many others."""
     talk = [m["turns"][-1] for person in people for m in person["messages"] if m["kind"] == "none"]
-    added = [Question(text, scope="project:set") for text in chance.sample(talk, len(vault.questions) // 6)]
+    scope = vault.questions[0].scope
+    added = [Question(text, scope=scope) for text in chance.sample(talk, int(share * len(vault.questions)))]
     return replace(vault, questions=vault.questions + added)
 
 
-def question_rows(observed: Observed) -> Rows:
+def question_rows(observed: Observed, newer_weight: float = 1) -> Rows:
     """One group for each question and record."""
     inputs, groups, targets, weights = [], [], [], []
     for number, (vault, seen) in enumerate(observed):
@@ -76,8 +86,13 @@ def question_rows(observed: Observed) -> Rows:
         inputs.append(seen.inputs[order])
         groups.append((number << 40) + (asked << 20) + subjects)
         targets += [text in question.needs or text in question.relevant for question, text in pairs]
-        scale = SET_WEIGHT if vault.kind.startswith("recall") else SMALL_VAULT_WEIGHT if vault.kind == "small" else 1
-        weights += [scale * (NEED_WEIGHT if text in q.needs else 1 if q.needs else NO_NEED_WEIGHT) for q, text in pairs]
+        scale = SET_WEIGHT if vault.kind.startswith("recall") else VAULT_WEIGHTS.get(vault.kind, 1)
+        weights += [
+            scale
+            * (NEED_WEIGHT if text in question.needs else 1 if question.needs else NO_NEED_WEIGHT)
+            * (newer_weight if text in question.needs and text in vault.outdates else 1)
+            for question, text in pairs
+        ]
     target, weight = np.array(targets, np.float32), np.array(weights, np.float32)
     return Rows(observed[0][1].names, np.vstack(inputs), np.concatenate(groups), target, weight)
 
@@ -90,7 +105,9 @@ def link_rows(observed: Observed) -> Rows:
     ]
     inputs = np.vstack([seen.inputs for _, seen in observed])
     count = len(targets)
-    return Rows(observed[0][1].names, inputs, np.arange(count), np.array(targets, np.float32), np.ones(count, np.float32))
+    return Rows(
+        observed[0][1].names, inputs, np.arange(count), np.array(targets, np.float32), np.ones(count, np.float32)
+    )
 
 
 def recall_by_kind(network: Network, observed: Observed) -> dict[str, float]:
@@ -138,16 +155,22 @@ def main() -> None:
         raise SystemExit(f"There is no recall-*.jsonl in {options.data}. docs/design/performance.md has the format.")
     (ROOT / "build/fit").mkdir(exist_ok=True)
     probe = Probe(ROOT / "build/fit_probe", ROOT / "build/fit")
-    people, chance = examples.read_people(), random.Random(0)
+    chance = random.Random(0)
+    people, pairs = examples.read_people(), examples.read_pairs(chance)
 
     say("Classifiers and the association")
     cases = []
     for fold in range(FOLDS):
-        others = [person for at, person in enumerate(people) if at % FOLDS != fold]
-        weights = f"! {probe.model} 0\n" + fit_text_models(others, probe)
+        weights = f"! {probe.model} 0\n" + fit_text_models(outside(fold, people), outside(fold, pairs), probe)
         cases += [(weights, vault) for vault in vaults_of(people[fold::FOLDS], sets, chance)]
-        cases += [(weights, with_small_talk(vault, people, chance)) for vault in sets[fold::FOLDS]]
-    text_models = fit_text_models(people, probe)
+        for person in pairs[fold::FOLDS]:
+            vault = replace(examples.changed_vault(person, chance), kind="pairs")
+            vault = with_small_talk(vault, people, 1 / 2, chance)
+            cases += [(weights, one) for one in (vault, *examples.small_vaults(vault, chance))]
+        for vault in (with_small_talk(vault, people, 1 / 6, chance) for vault in sets[fold::FOLDS]):
+            cases += [(weights, one) for one in (vault, *examples.short_stretches(vault, chance))]
+    text_models = fit_text_models(people, pairs, probe)
+    text_models += fit_classifier("request", examples.REQUEST_KINDS, examples.request_examples(people), probe)
 
     def observe(chosen: list[tuple[str, Vault]], networks: str = "", *, portable: bool = False) -> dict[str, Observed]:
         found = defaultdict(list)
@@ -160,21 +183,24 @@ def main() -> None:
     observed = observe(cases)
     rows = question_rows(observed["relevance"])
     relevance = fit_network(rows, HIDDEN_UNITS)
-    print("Recall:", {kind: round(share, 1) for kind, share in recall_by_kind(relevance, observed["relevance"]).items()})
+    print(
+        "Recall:", {kind: round(share, 1) for kind, share in recall_by_kind(relevance, observed["relevance"]).items()}
+    )
     if options.ablate:
         print_ablations(rows, observed["relevance"])
-    links = link_rows([(vault, seen) for vault, seen in observed["link"] if vault.kind in ("changes", "small")])
-    networks = relevance.table("relevance") + fit_network(links, units=0).table("link")
+    # The recall sets are diaries and logs, in which hardly anything is outdated.
+    links = link_rows([(vault, seen) for vault, seen in observed["link"] if vault.kind not in ("people", "crowded")])
+    networks = relevance.table("relevance") + fit_network(links, FEW_HIDDEN_UNITS).table("link")
     say("Followers")
-    lives = [(weights, vault) for weights, vault in cases if vault.kind in ("people", "changes")]
-    followers = question_rows(observe(lives, networks)["follower"])
-    networks += fit_network(followers, units=0).table("follower")
+    followed = [(weights, vault) for weights, vault in cases if vault.kind not in ("crowded", "recall-cross")]
+    followers = question_rows(observe(followed, networks)["follower"], NEWER_WEIGHT)
+    networks += fit_network(followers, FEW_HIDDEN_UNITS).table("follower")
     say("Relevance under other embedding models")
     portable = question_rows(observe(cases[::2], portable=True)["portable_relevance"])
     networks += fit_network(portable, HIDDEN_UNITS).table("portable_relevance")
 
     # The index keeps what the classifiers gave, so it is built again when this number changes.
-    version = zlib.crc32((networks + text_models).encode()) % 1_000_000 * 1_000
+    version = zlib.crc32((networks + text_models).encode()) % 1_000_000 * 100
     target = ROOT / "src/search/fitted/weights.hpp"
     target.write_text(source_file(f"! {probe.model} {version}\n{networks}{text_models}"), encoding="utf-8")
     say(f"Wrote {target.relative_to(ROOT)}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from examples import Labelled, Vault
 from probe import Array, Probe
-from scipy import optimize, sparse
+from scipy import optimize, sparse, special
 
 # A term gets weights if this many examples have it.
 MIN_EXAMPLES = 3
@@ -15,6 +15,9 @@ ASSOCIATION_RANK = 64
 ASSOCIATION_PENALTY = 60
 # Turns a cosine into log-odds.
 ASSOCIATION_SHARPNESS = 15
+ENSEMBLE = 4
+STEPS, BATCH, REDRAW_STEPS = 9_000, 1_024, 1_500
+WEIGHT_DECAY = 5e-5
 
 
 def table(name: str, rows: Array, divisor: int, names: list[str] | None = None) -> str:
@@ -135,10 +138,22 @@ class Network:
         return self.units(inputs) @ self.output
 
     def table(self, name: str) -> str:
-        return table(name, np.vstack([self.bias, self.output, self.hidden]), 10_000, ["<bias>", "<output>", *self.names])
+        return table(
+            name, np.vstack([self.bias, self.output, self.hidden]), 10_000, ["<bias>", "<output>", *self.names]
+        )
 
 
-def fit_network(rows: Rows, units: int, steps: int = 9_000, seed: int = 0) -> Network:
+def fit_network(rows: Rows, units: int) -> Network:
+    """The mean of an ensemble, as one wider network. A single fit varies by a few points with its random start."""
+    members = [fit_member(rows, units, seed) for seed in range(ENSEMBLE)]
+    # The members' linear units add up to one.
+    hidden = [one.hidden[:, :-1] for one in members] + [sum(one.hidden[:, -1:] * one.output[-1] for one in members)]
+    bias = [one.bias[:-1] for one in members] + [sum(one.bias[-1:] * one.output[-1] for one in members)]
+    output = np.append([one.output[:-1] for one in members], np.float32(1)) / ENSEMBLE
+    return Network(rows.names, np.hstack(hidden), np.hstack(bias), output)
+
+
+def fit_member(rows: Rows, units: int, seed: int) -> Network:
     """Adam on the weighted log loss, with weight decay and a falling rate."""
     chance = np.random.default_rng(seed)
     mean, deviation = rows.inputs.mean(axis=0), np.maximum(rows.inputs.std(axis=0), 0.1)
@@ -151,17 +166,24 @@ def fit_network(rows: Rows, units: int, steps: int = 9_000, seed: int = 0) -> Ne
     moments = [(np.zeros_like(values), np.zeros_like(values)) for values in parameters]
     last_of_group = np.append(rows.group[1:] != rows.group[:-1], True)
 
-    for step in range(steps):
-        if step % 2_000 == 0:
-            best = np.lexsort((network.log_odds(inputs), rows.group))[last_of_group]
-        batch = chance.choice(best, 1_024)
+    for step in range(STEPS):
+        if step % REDRAW_STEPS == 0:
+            log_odds = network.log_odds(inputs)
+            best = np.lexsort((log_odds, rows.group))[last_of_group]
+            # Most rows are easy. So the hard ones are drawn more often, and count less for it.
+            shares = rows.weight[best] * (np.abs(special.expit(log_odds[best]) - rows.target[best]) + 0.02)
+            shares = shares.astype(float) / shares.sum(dtype=float)
+            drawn = chance.choice(len(best), (REDRAW_STEPS, BATCH), p=shares)
+            weights = (rows.weight[best] / shares / len(best) / BATCH).astype(np.float32)
+        picks = drawn[step % REDRAW_STEPS]
+        batch = best[picks]
         active = network.units(inputs[batch])
-        errors = rows.weight[batch] * (1 / (1 + np.exp(-active @ network.output)) - rows.target[batch]) / len(batch)
+        errors = weights[picks] * (special.expit(active @ network.output) - rows.target[batch])
         back = errors[:, None] * network.output
         back[:, :-1] *= active[:, :-1] > 0
-        gradients = [inputs[batch].T @ back + 1e-4 * network.hidden, back.sum(axis=0), active.T @ errors]
-        gradients[2] += 1e-4 * network.output
-        rate = 0.01 * min(step / 100, 1 - step / steps)
+        gradients = [inputs[batch].T @ back + WEIGHT_DECAY * network.hidden, back.sum(axis=0), active.T @ errors]
+        gradients[2] += WEIGHT_DECAY * network.output
+        rate = 0.01 * min(step / 100, 1 - step / STEPS)
         for values, gradient, (first, second) in zip(parameters, gradients, moments, strict=True):
             first += 0.1 * (gradient - first)
             second += 0.01 * (gradient**2 - second)

@@ -33,8 +33,9 @@ class VectorCache {
     const Path path = folder / fmt("vectors-{:x}", static_cast<uint64_t>(hash_of(model_->key())));
     std::ifstream saved(path, std::ios::binary);
     embedding::Vector vector(dimensions_);
-    for (Hash hash = 0; saved.read(reinterpret_cast<char*>(&hash), sizeof hash)
-                            .read(reinterpret_cast<char*>(vector.data()), std::ssize(vector) * sizeof(float));) {
+    const auto bytes = static_cast<std::streamsize>(vector.size() * sizeof(float));
+    for (Hash hash = 0;
+         saved.read(reinterpret_cast<char*>(&hash), sizeof hash).read(reinterpret_cast<char*>(vector.data()), bytes);) {
       vectors_[hash] = vector;
     }
     file_.open(path, std::ios::binary | std::ios::app);

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from examples import NOW, Question, Vault
 
-type Array = Any
+Array = Any
 
 
 @dataclass(frozen=True)

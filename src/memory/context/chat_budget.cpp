@@ -69,20 +69,35 @@ NoteBlock fill_turn(const TurnCandidates& candidates, const ChatState& state) {
   profile.reserve(candidates.profile.size());
   for (const NoteCandidate& candidate : candidates.profile)
     profile.push_back(line_of(candidate, style(NoteSection::profile)));
+  // A note is added only if there is room left for the newer notes that may outdate it.
+  const auto room_for_newer = [&](const NoteLine& older, std::span<const NoteCandidate> others) {
+    size_t tokens = 0;
+    for (const NoteCandidate& other : others) {
+      if (!std::ranges::contains(other.memory.newer_than, older.id)) continue;
+      if (const NoteLine line = line_of(other, style(older.section)); is_new(line)) tokens += budget.cost_of(line);
+    }
+    return tokens;
+  };
   for (const NoteLine& line : profile) {
-    if (is_new(line) && !add(line, kRecallReserveTokens)) break;
+    if (is_new(line) && !add(line, kRecallReserveTokens + room_for_newer(line, candidates.profile))) break;
   }
   for (const NoteCandidate& candidate : candidates.recalled) {
     const NoteLine line = line_of(candidate, style(NoteSection::recalled));
     if (!is_new(line)) continue;
     // Half a memory can mislead, so only the best is cut to fit.
     const bool is_best = &candidate == candidates.recalled.data();
-    add(is_best ? line_within(candidate, style(NoteSection::recalled), budget, budget.left()) : line);
+    const size_t reserve = std::min(room_for_newer(line, candidates.recalled), budget.left());
+    add(is_best ? line_within(candidate, style(NoteSection::recalled), budget, budget.left() - reserve) : line,
+        reserve);
   }
   for (const NoteLine& line : profile) {
-    if (is_new(line)) add(line);
+    if (is_new(line)) add(line, room_for_newer(line, candidates.profile));
   }
-  std::ranges::stable_sort(block.lines, {}, &NoteLine::section);
+  std::map<std::string_view, size_t> places;
+  for (const NoteCandidate& candidate : candidates.profile) places[candidate.memory.record.id] = candidate.place;
+  std::ranges::stable_sort(block.lines, {}, [&](const NoteLine& line) {
+    return std::pair(line.section, line.section == NoteSection::profile ? places.at(line.id) : 0);
+  });
   return block;
 }
 

@@ -16,10 +16,13 @@ struct NoteCandidate {
   std::vector<NoteMark> marks;
   /// The `content_hash` of the whole record, even if `memory` holds only a passage.
   std::string hash = content_hash(memory);
+  /// For a record of the profile, its place there.
+  size_t place = 0;
 };
 
 struct TurnCandidates {
   std::vector<NoteLine> outcomes;
+  /// In each list, those that matter most are first.
   std::vector<NoteCandidate> corrections, profile, recalled;
   /// The chat's scope. May be empty.
   std::string scope;

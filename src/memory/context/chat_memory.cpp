@@ -1,5 +1,6 @@
 #include "memory/context/chat_memory.hpp"
 
+#include "memory/context/commands/guess.hpp"
 #include "memory/context/intent.hpp"
 #include "memory/read/reasons.hpp"
 #include "memory/visibility.hpp"
@@ -9,6 +10,9 @@
 
 namespace memoor {
 namespace {
+
+/// The chat has some of them already, from the profile or an earlier turn.
+constexpr size_t kRecalledInATurn = 16;
 
 /// The value. On an error it gives an empty value, and marks the turn as degraded.
 template <class T>
@@ -123,38 +127,51 @@ void ChatMemory::add_block(const TurnRequest& request, std::span<const std::stri
                            TurnNotes& notes) const {
   const ChatCaller& caller = request.caller;
   const std::string user(trim(caller.user));
-  const TurnCommands asked = read_commands(command_text(typed), request.earlier_turns);
-  if (!request.dry_run) {
+  const std::string own_words = command_text(typed);
+  const TurnCommands asked = read_commands(own_words, request.earlier_turns);
+  const auto run = [&](const TurnCommands& commands) {
+    if (request.dry_run) return;
     auto position = candidates.outcomes.begin();
-    for (CommandOutcome& outcome : commands_.run(caller, asked)) {
+    for (CommandOutcome& outcome : commands_.run(caller, commands)) {
       notes.command_status = std::move(outcome.status);
       position = candidates.outcomes.insert(position, std::move(outcome.line)) + 1;
     }
-  }
+  };
+  if (!asked.commands.empty()) run(asked);
   const ContextSubject subject{caller.scope, user, caller.reader.privacy};
   ChosenProfile profile = or_degrade(profile_.choose(caller.reader, subject), "choose the profile", notes);
   candidates.scope = profile.scope;
-  for (ProfileEntry& entry : profile.entries) {
-    candidates.profile.push_back({std::move(entry.memory), std::move(entry.marks), std::move(entry.hash)});
+  for (const size_t place : profile.by_priority()) {
+    ProfileEntry& entry = profile.entries[place];
+    candidates.profile.push_back({std::move(entry.memory), std::move(entry.marks), std::move(entry.hash), place});
   }
   if (!typed.empty()) {
     const bool is_only_command = asked.commands.size() == 1 && asked.rest.empty();
     const std::string query = is_only_command ? query_of({&asked.commands.front().statement, 1}) : query_of(typed);
-    const RecallRequest question{.query = query, .scope = caller.scope, .user_id = user, .reasons = true};
-    candidates.recalled = or_degrade(recall(caller, question, notes), "recall", notes);
+    const RecallRequest question{.query = query,
+                                 .scope = caller.scope,
+                                 .user_id = user,
+                                 .limit = kRecalledInATurn,
+                                 .reasons = true,
+                                 .context = context_of(request.earlier_turns),
+                                 .is_unasked = true};
+    Recalled found = or_degrade(recall(caller, question, notes), "recall", notes);
+    candidates.recalled = std::move(found.candidates);
+    // The classifier needs the message's vector, which the search has made.
+    if (asked.commands.empty()) run(with_guess(asked, own_words, request.earlier_turns, found.keep_request));
   }
   NoteBlock block = fill_block(candidates, request.history, notes.state);
   block.position = notes.state.blocks.empty() ? request.first_position.value_or(request.position) : request.position;
   if (!block.lines.empty()) notes.state.blocks.push_back(std::move(block));
 }
 
-/// Best first, with each memory's reasons after it. Sets the revision and the index's health in `notes`.
-Result<std::vector<NoteCandidate>> ChatMemory::recall(const ChatCaller& caller, const RecallRequest& request,
-                                                      TurnNotes& notes) const {
+/// Sets the revision and the index's health in `notes`.
+Result<ChatMemory::Recalled> ChatMemory::recall(const ChatCaller& caller, const RecallRequest& request,
+                                                TurnNotes& notes) const {
   Recall found = with_reasons_inline(TRY(recaller_.recall(caller.reader, request)));
   std::vector<NoteCandidate> candidates;
   for (const Memory& memory : found.memories) {
-    NoteCandidate candidate{memory, conflict_marks(found, memory.record.id)};
+    NoteCandidate candidate{memory, recall_marks(found, memory)};
     if (memory.truncated || !memory.proposal.empty()) {
       const auto whole = TRY(find(caller, memory.record.id));
       // A proposal to change a record has that record's id, so the model would mistake it for the record.
@@ -165,7 +182,7 @@ Result<std::vector<NoteCandidate>> ChatMemory::recall(const ChatCaller& caller, 
   }
   notes.revision = std::move(found.revision);
   notes.is_degraded |= found.index.state == search::IndexState::degraded && !options_.is_keyword_only;
-  return candidates;
+  return Recalled{std::move(candidates), found.keep_request};
 }
 
 Result<std::optional<Memory>> ChatMemory::find(const ChatCaller& caller, const std::string& id) const {

@@ -62,11 +62,16 @@ class ChatMemory {
   void save_stored(const std::string& key, ChatState state) const;
 
  private:
+  struct Recalled {
+    /// Best first, with each memory's reasons after it.
+    std::vector<NoteCandidate> candidates;
+    search::KeepRequest keep_request;
+  };
+
   Result<TurnCandidates> check_earlier_notes(const TurnRequest& request, ChatState& state) const;
   void add_block(const TurnRequest& request, std::span<const std::string> typed, TurnCandidates candidates,
                  TurnNotes& notes) const;
-  Result<std::vector<NoteCandidate>> recall(const ChatCaller& caller, const RecallRequest& request,
-                                            TurnNotes& notes) const;
+  Result<Recalled> recall(const ChatCaller& caller, const RecallRequest& request, TurnNotes& notes) const;
   Result<std::optional<Memory>> find(const ChatCaller& caller, const std::string& id) const;
 
   VaultReader& reader_;

@@ -49,19 +49,28 @@ Result<std::vector<StoredRecord>> listed_records(vault::View& view, const Contex
 class PackBuilder {
  public:
   /// `revision` is the one that the model is told to send with a change, or empty if it is not told how to make one.
-  PackBuilder(vault::View& view, const ContextFilter& filter, size_t tokens, std::string revision)
-      : view_(view), filter_(filter), revision_(std::move(revision)), long_note_tokens_(tokens / 4), budget_(tokens) {}
+  PackBuilder(vault::View& view, const Recaller& recaller, const ContextFilter& filter, size_t tokens,
+              std::string revision)
+      : view_(view),
+        recaller_(recaller),
+        filter_(filter),
+        revision_(std::move(revision)),
+        long_note_tokens_(tokens / 4),
+        budget_(tokens) {}
 
-  /// Stops at the first entry that would leave less than `reserve` tokens, so that a later call keeps their order.
+  /// Stops at the first entry that would leave less than `reserve` tokens.
   Result<> add(const ChosenProfile& profile, size_t reserve) {
     for (const Memory& memory : profile.omitted) omit(memory.record.id);
-    for (const ProfileEntry& entry : profile.entries) {
+    for (const size_t place : profile.by_priority()) {
+      const ProfileEntry& entry = profile.entries[place];
       const std::string& id = entry.memory.record.id;
+      places_[id] = place;
       if (added_.contains(id)) continue;
       const auto stored = TRY(if_visible(view_, filter_.reader, TRY(view_.find(id))));
       if (!stored) continue;
       const NoteStyle style{NoteSection::profile, profile.scope, Escaping::fence};
-      if (!TRY(add_compared(*stored, entry.memory, style, entry.marks, reserve)) && reserve > 0) break;
+      const size_t room = room_for_newer(id, profile.entries | std::views::transform(&ProfileEntry::memory));
+      if (!TRY(add_compared(*stored, entry.memory, style, entry.marks, reserve + room)) && reserve > 0) break;
     }
     return {};
   }
@@ -70,20 +79,38 @@ class PackBuilder {
     if (budget_.left() < kMinNoteTokens) {
       omit(indexed.record.id);
     } else if (const auto stored = TRY(filter_.confirm(view_, indexed))) {
-      TRY(add_compared(*stored, TRY(to_memory(view_, filter_.reader, *stored)), recalled_style(), {}, 0));
+      if (added_.contains(stored->record.id)) return {};
+      std::vector<std::pair<NewerRecord, Memory>> followers;
+      size_t reserve = 0;
+      for (NewerRecord& newer : TRY(recaller_.newer_than(view_, filter_.reader, *stored))) {
+        Memory memory = TRY(to_memory(view_, filter_.reader, newer.stored));
+        if (!added_.contains(memory.record.id)) reserve += room_for(memory);
+        followers.emplace_back(std::move(newer), std::move(memory));
+      }
+      if (!TRY(add_compared(*stored, TRY(to_memory(view_, filter_.reader, *stored)), recalled_style(), {}, reserve))) {
+        return {};
+      }
+      for (auto& [newer, memory] : followers) {
+        const NoteMark mark = newer_mark(stored->record.id, newer.is_conflict);
+        TRY(add_compared(newer.stored, std::move(memory), recalled_style(), {mark}, 0));
+      }
     }
     return {};
   }
 
   Result<> add(const Recall& recall) {
     for (const Memory& memory : recall.memories) {
-      TRY(add_note(memory, recalled_style(), conflict_marks(recall, memory.record.id), 0));
+      const size_t reserve = room_for_newer(memory.record.id, recall.memories);
+      TRY(add_note(memory, recalled_style(), recall_marks(recall, memory), reserve));
     }
     return {};
   }
 
   void finish(const std::string& preamble, ContextPack& pack) {
-    std::ranges::stable_sort(notes_, {}, [](const auto& note) { return note.first.section; });
+    std::ranges::stable_sort(notes_, {}, [this](const auto& note) {
+      const NoteLine& line = note.first;
+      return std::pair(line.section, line.section == NoteSection::profile ? places_.at(line.id) : 0);
+    });
     std::vector<NoteLine> lines;
     for (auto& [line, memory] : notes_) {
       lines.push_back(std::move(line));
@@ -97,6 +124,19 @@ class PackBuilder {
  private:
   NoteStyle recalled_style() const { return {NoteSection::recalled, filter_.scope, Escaping::fence}; }
 
+  /// An old fact must not use up the room of a newer one that may outdate it.
+  size_t room_for(const Memory& newer) const {
+    return budget_.cost_of(note_line(newer, recalled_style(), std::array{conflict_mark(newer.record.id)}));
+  }
+
+  size_t room_for_newer(const std::string& id, const auto& others) const {
+    size_t tokens = 0;
+    for (const Memory& other : others) {
+      if (std::ranges::contains(other.newer_than, id) && !added_.contains(other.record.id)) tokens += room_for(other);
+    }
+    return tokens;
+  }
+
   void omit(const std::string& id) {
     if (!added_.contains(id)) omitted_.insert(id);
   }
@@ -106,7 +146,9 @@ class PackBuilder {
                             std::vector<NoteMark> marks, size_t reserve) {
     if (compared_.size() < kComparedNotes) {
       for (const StoredRecord& other : compared_) {
-        if (seem_to_conflict(stored, other, filter_.time)) marks.push_back(conflict_mark(other.record.id));
+        if (!seem_to_conflict(stored, other, filter_.time)) continue;
+        std::erase_if(marks, [&](const NoteMark& mark) { return mark.id == other.record.id; });
+        marks.push_back(conflict_mark(other.record.id));
       }
     }
     if (!TRY(add_note(std::move(memory), style, std::move(marks), reserve))) return false;
@@ -138,12 +180,15 @@ class PackBuilder {
   }
 
   vault::View& view_;
+  const Recaller& recaller_;
   const ContextFilter& filter_;
   std::string revision_;
   size_t long_note_tokens_;
   NoteBudget budget_;
   std::vector<std::pair<NoteLine, Memory>> notes_;
   std::vector<StoredRecord> compared_;
+  /// The place of each entry in the profile.
+  std::map<std::string, size_t> places_;
   std::set<std::string> added_, omitted_;
 };
 
@@ -181,7 +226,7 @@ Result<ContextPack> ContextPacker::pack(const access::Client& caller, const Cont
 
   const size_t tokens = request.max_tokens - framing;
   const auto view = TRY(reader_.snapshot());
-  PackBuilder builder(*view, filter, tokens, request.instructions ? pack.revision : "");
+  PackBuilder builder(*view, recaller_, filter, tokens, request.instructions ? pack.revision : "");
   // The profile comes first, but leaves room for the requested notes. The rest of it follows if they do not use that.
   if (profile) TRY(builder.add(*profile, std::min(kRecallReserveTokens, tokens / 2)));
   TRY(builder.add(recall));

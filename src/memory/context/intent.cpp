@@ -3,22 +3,16 @@
 #include <re2/re2.h>
 
 #include "memory/context/commands/command_reader.hpp"
-#include "support/text.hpp"
-#include "text/code_fences.hpp"
+#include "support/token_budget.hpp"
 
 namespace memoor {
 namespace {
 
-constexpr size_t kQueryBytes = 1'000;
+constexpr size_t kTypedPartBytes = 1'000;
+constexpr size_t kQueryBytes = 8'000;
 constexpr size_t kInstructionBytes = 2'000;
 /// Each tag that is never closed costs a pass over the rest of the text.
 constexpr int kMaxUnclosedTags = 16;
-
-/// Shortens a text to its start and its end, which is where people put their request.
-std::string head_and_tail(std::string_view text, size_t bytes) {
-  if (text.size() <= bytes) return std::string(text);
-  return fmt("{}\n{}", truncate(text, bytes / 2), text.substr(truncate(text, text.size() - bytes / 2).size()));
-}
 
 /// The name of the tag that the line opens, if a client program added the tag. Empty for plain HTML.
 std::string_view client_tag(std::string_view line) {
@@ -31,12 +25,6 @@ std::string_view client_tag(std::string_view line) {
 
 bool wraps_user_text(std::string_view tag) {
   return tag == "user_query" || tag == "user_message" || tag == "user_input" || tag == "userRequest" || tag == "task";
-}
-
-/// A text that is all code is returned whole. Tildes are no fence here, since people also draw rules with them.
-std::string without_code(std::string text) {
-  std::string prose = join(split_around_code(text, "`"), " ");
-  return trim(prose).empty() ? std::move(text) : std::move(prose);
 }
 
 }  // namespace
@@ -62,19 +50,29 @@ std::string typed_text(std::string_view text) {
 
 std::string query_of(std::span<const std::string> parts) {
   // If the turn also has a short part, a long part is an attachment or an editor's state.
-  const auto is_short = [](const std::string& part) { return part.size() <= kQueryBytes; };
+  const auto is_short = [](const std::string& part) { return part.size() <= kTypedPartBytes; };
   const bool has_short = std::ranges::any_of(parts, is_short);
   std::string query;
   for (const std::string& part : parts) {
     if (!has_short || is_short(part)) query.append(part) += '\n';
   }
-  return head_and_tail(trim(without_code(std::move(query))), kQueryBytes);
+  return head_and_tail(trim(query), kQueryBytes);
+}
+
+std::string context_of(std::span<const ChatTurn> earlier_turns) {
+  constexpr size_t kTurns = 2;
+  constexpr size_t kTurnBytes = 300;
+  std::string context;
+  for (const ChatTurn& turn : earlier_turns.last(std::min(kTurns, earlier_turns.size()))) {
+    context.append(head_and_tail(turn.text, kTurnBytes)) += '\n';
+  }
+  return context;
 }
 
 std::string command_text(std::span<const std::string> parts) {
   std::vector<std::string_view> typed;
   for (const std::string& part : parts) {
-    if (part.size() <= kQueryBytes) typed.push_back(part);
+    if (part.size() <= kTypedPartBytes) typed.push_back(part);
   }
   return typed.empty() && !parts.empty() ? parts.front() : join(typed, "\n\n");
 }

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "memory/context/chat_turn.hpp"
+
 namespace memoor {
 
 /// The text without the tagged blocks that clients and the gateway add, such as `<system-reminder>`. Trimmed.
@@ -13,6 +15,9 @@ std::string typed_text(std::string_view text);
 
 /// What to search for, given the typed text of each part of a turn.
 std::string query_of(std::span<const std::string> parts);
+
+/// What a follow-up such as `and his birthday?` may refer to: the last question and its answer, both shortened.
+std::string context_of(std::span<const ChatTurn> earlier_turns);
 
 /// The text in which a turn may give a command: its parts without attachments, as paragraphs.
 std::string command_text(std::span<const std::string> parts);

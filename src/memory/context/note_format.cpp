@@ -6,6 +6,7 @@
 #include <map>
 #include <ranges>
 
+#include "memory/relative_dates.hpp"
 #include "record/handle.hpp"
 #include "support/crypto.hpp"
 #include "support/text.hpp"
@@ -87,6 +88,7 @@ std::vector<NoteMark> marks_of(const Memory& memory, std::string_view scope) {
   if (record.confidence != Confidence::stated) mark(name_of(record.confidence));
   if (record.effective_at) mark("effective " + format_date(record.effective_at->instant));
   if (record.expire_at && !record.pinned) mark("expires " + format_date(record.expire_at->instant));
+  if (const std::string dates = relative_dates(memory); !dates.empty()) mark(dates);
   if (memory.truncated) mark("excerpt");
   for (const std::string& id : record.depends_on | std::views::take(kMaxMarkedReasons)) {
     marks.push_back({"rests on", id});
@@ -149,13 +151,17 @@ std::string titled_text(const Record& record) {
   return title.empty() ? record.content : fmt("[{}] {}", title, record.content);
 }
 
-std::vector<NoteMark> conflict_marks(const Recall& recall, const std::string& id) {
+std::vector<NoteMark> recall_marks(const Recall& recall, const Memory& memory) {
+  const std::string& id = memory.record.id;
   std::vector<NoteMark> marks;
   for (const auto& ids : recall.conflicts) {
     if (!std::ranges::contains(ids, id)) continue;
     for (const std::string& other : ids) {
       if (other != id) marks.push_back(conflict_mark(other));
     }
+  }
+  for (const std::string& older : memory.newer_than) {
+    if (!std::ranges::contains(marks, older, &NoteMark::id)) marks.push_back(newer_mark(older));
   }
   return marks;
 }

@@ -35,8 +35,12 @@ struct NoteMark {
 };
 
 inline NoteMark conflict_mark(const std::string& other_id) { return {"conflicts with", other_id}; }
-/// A mark for each record that the recall pairs with this one.
-std::vector<NoteMark> conflict_marks(const Recall& recall, const std::string& id);
+/// For a note that may outdate an older one.
+inline NoteMark newer_mark(const std::string& older_id, bool is_conflict = false) {
+  return is_conflict ? conflict_mark(older_id) : NoteMark{"newer than", older_id};
+}
+/// A mark for each record that the recall pairs with this memory.
+std::vector<NoteMark> recall_marks(const Recall& recall, const Memory& memory);
 
 /// The parts of a block, in their order. The first has no heading.
 enum class NoteSection : uint8_t { opening, profile, recalled };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "memory/context/profile_choice.hpp"
+#include "memory/newer_records.hpp"
 #include "memory/visibility.hpp"
 
 namespace memoor {
@@ -15,6 +17,9 @@ constexpr size_t kListedChoices = 2'000;
 constexpr size_t kConsideredChoices = 200;
 /// One long page must not use up the whole profile.
 constexpr size_t kMaxEntryTokens = 450;
+
+/// A newer record can be outdated in its turn. This many of a chain are followed.
+constexpr size_t kMaxChain = 3;
 
 /// A client that is limited to one scope needs no default to get that scope's profile.
 ContextFilter profile_filter(const access::Client& caller, const ContextSubject& subject, Instant time) {
@@ -45,43 +50,61 @@ Result<std::vector<StoredRecord>> owners_choices(vault::View& view, const Contex
   return found;
 }
 
+struct ProfileCandidate {
+  StoredRecord stored;
+  search::Roles roles;
+  float worth = 0;
+};
+
+/// Those that are worth a place, best first.
+Result<std::vector<ProfileCandidate>> by_worth(vault::View& view, std::span<const search::Classified> classified) {
+  std::vector<ProfileCandidate> candidates;
+  for (const auto& [key, roles] : classified) {
+    auto stored = TRY(view.at(key));
+    const auto worth = stored ? profile_worth(stored->record, roles) : std::nullopt;
+    if (stored && worth) candidates.push_back({*std::move(stored), roles, *worth});
+  }
+  std::ranges::stable_sort(candidates, std::greater(), &ProfileCandidate::worth);
+  return candidates;
+}
+
 /// Takes records while they fit, and then puts them in the profile's order.
 class ProfileBuilder {
  public:
-  ProfileBuilder(vault::View& view, const ContextFilter& filter) : view_(view), filter_(filter) {}
+  ProfileBuilder(vault::View& view, search::Engine& engine, const ContextFilter& filter)
+      : view_(view), engine_(engine), filter_(filter) {}
 
-  /// Gives whether the record was added. One that the owner did not choose is `automatic`: it is added whole or not at
-  /// all, only within the budget of its part, and never if the owner took it out.
-  Result<bool> add(const StoredRecord& indexed, std::vector<NoteMark> marks = {}) {
-    const auto is_same = [&](const Placed& one) { return one.entry.memory.record.id == indexed.record.id; };
-    if (std::ranges::any_of(placed_, is_same)) return false;
-    const auto stored = TRY(filter_.confirm(view_, indexed));
-    if (!stored) return false;
-    const auto chosen = owners_reason(stored->record);
-    if (!chosen && stored->record.in_profile == InProfile::never) return false;
+  /// Adds a record with the newer ones that may outdate it. One that the owner did not choose is `automatic`: it is
+  /// added whole or not at all, only within the budget of its part, and never if the owner took it out.
+  Result<> add(const StoredRecord& indexed, const search::Roles& roles = {}) {
+    const auto stored = find(indexed) == nullptr ? TRY(filter_.confirm(view_, indexed)) : std::nullopt;
+    if (!stored) return {};
+    const bool is_chosen = owners_reason(stored->record).has_value();
+    if (!is_chosen && !may_join(stored->record, roles)) return {};
 
-    ProfileEntry entry{.memory = TRY(to_memory(view_, filter_.reader, *stored)),
-                       .reason = chosen.value_or(ProfileReason::automatic),
-                       .marks = std::move(marks)};
-    entry.hash = content_hash(entry.memory);
-    if (chosen) entry.memory.truncated = cut_to_fit(entry.memory.record.content, kMaxEntryTokens);
-
-    const bool is_project = stored->record.scope.starts_with(kProjectPrefix);
-    size_t& room = is_project ? project_room_ : personal_room_;
-    const NoteLine line = note_line(entry.memory, {NoteSection::profile, filter_.scope}, entry.marks);
-    const size_t cost = budget_.cost_of(line);
-    if ((!chosen && cost > room) || !budget_.spend(line)) {
-      if (chosen) omitted_.push_back(std::move(entry.memory));
-      return false;
+    std::vector<Placed> group = {TRY(placed(*stored))};
+    for (size_t at = 0; at < std::min(group.size(), kMaxChain); ++at) {
+      const StoredRecord older = group[at].stored;
+      for (const auto& [newer, is_conflict] : TRY(newer_records(view_, engine_, filter_.reader, older))) {
+        if (!owners_reason(newer.record) && !may_join(newer.record, TRY(engine_.roles_of(newer.key)))) {
+          // What is probably outdated is better left out than given alone, but a limit is safer kept.
+          if (is_conflict && at == 0 && !is_chosen && !is_limit(roles)) return {};
+          continue;
+        }
+        Placed follower = TRY(placed(newer));
+        follower.entry.marks.push_back(newer_mark(older.record.id, is_conflict));
+        follower.entry.memory.newer_than.push_back(older.record.id);
+        group.push_back(std::move(follower));
+      }
     }
-    room -= std::min(room, cost);
-    placed_.push_back({is_project, stored->time, std::move(entry)});
-    return true;
+    add_group(std::move(group), is_chosen);
+    return {};
   }
 
   ChosenProfile finish() {
-    std::ranges::sort(placed_, {},
-                      [](const Placed& one) { return std::tie(one.is_project, one.time, one.entry.memory.record.id); });
+    std::ranges::sort(placed_, {}, [](const Placed& one) {
+      return std::tuple(one.is_project(), one.stored.time, !one.entry.memory.newer_than.empty(), one.stored.record.id);
+    });
     ChosenProfile profile{.scope = filter_.scope, .omitted = std::move(omitted_)};
     for (Placed& one : placed_) profile.entries.push_back(std::move(one.entry));
     return profile;
@@ -89,12 +112,61 @@ class ProfileBuilder {
 
  private:
   struct Placed {
-    bool is_project = false;
-    Instant time;
+    StoredRecord stored;
     ProfileEntry entry;
+
+    bool is_project() const { return stored.record.scope.starts_with(kProjectPrefix); }
   };
 
+  static bool may_join(const Record& record, const search::Roles& roles) {
+    return record.in_profile != InProfile::never && !is_bare_detail(record, roles);
+  }
+
+  Placed* find(const StoredRecord& stored) {
+    const auto is_same = [&](const Placed& one) { return one.stored.record.id == stored.record.id; };
+    const auto found = std::ranges::find_if(placed_, is_same);
+    return found == placed_.end() ? nullptr : &*found;
+  }
+
+  Result<Placed> placed(const StoredRecord& stored) {
+    const auto reason = owners_reason(stored.record);
+    ProfileEntry entry{.memory = TRY(to_memory(view_, filter_.reader, stored)),
+                       .reason = reason.value_or(ProfileReason::automatic)};
+    entry.hash = content_hash(entry.memory);
+    if (reason) entry.memory.truncated = cut_to_fit(entry.memory.record.content, kMaxEntryTokens);
+    return Placed{stored, std::move(entry)};
+  }
+
+  /// The first of the group is the record itself. Either all fit, or none is added.
+  void add_group(std::vector<Placed> group, bool is_chosen) {
+    const auto line_of = [&](const Placed& one) {
+      return note_line(one.entry.memory, {NoteSection::profile, filter_.scope}, one.entry.marks);
+    };
+    size_t& room = group.front().is_project() ? project_room_ : personal_room_;
+    size_t total = 0;
+    for (const Placed& one : group) total += find(one.stored) == nullptr ? budget_.cost_of(line_of(one)) : 0;
+    if (total > (is_chosen ? budget_.left() : std::min(room, budget_.left()))) {
+      if (is_chosen) omitted_.push_back(std::move(group.front().entry.memory));
+      return;
+    }
+
+    for (Placed& one : group) {
+      if (Placed* known = find(one.stored)) {
+        known->entry.marks.append_range(one.entry.marks);
+        known->entry.memory.newer_than.append_range(one.entry.memory.newer_than);
+        continue;
+      }
+      const NoteLine line = line_of(one);
+      const size_t cost = budget_.cost_of(line);
+      budget_.spend(line);
+      room -= std::min(room, cost);
+      one.entry.priority = placed_.size();
+      placed_.push_back(std::move(one));
+    }
+  }
+
   vault::View& view_;
+  search::Engine& engine_;
   const ContextFilter& filter_;
   NoteBudget budget_{kMaxProfileTokens};
   size_t personal_room_ = kPersonalProfileTokens;
@@ -104,6 +176,12 @@ class ProfileBuilder {
 };
 
 }  // namespace
+
+std::vector<size_t> ChosenProfile::by_priority() const {
+  auto order = std::ranges::to<std::vector>(std::views::iota(0UZ, entries.size()));
+  std::ranges::sort(order, {}, [this](size_t at) { return entries[at].priority; });
+  return order;
+}
 
 std::string ChosenProfile::text() const {
   std::vector<NoteLine> lines;
@@ -120,10 +198,12 @@ Result<ChosenProfile> Profile::choose(const access::Client& caller, const Contex
   if (!reader_.await_first_scan()) {
     return fail(Code::unavailable, "The vault is still being read.", "Try again in a moment.");
   }
+  reader_.await_engine();
+  const std::vector<search::Classified> candidates = profile_candidates(engine_, filter);
   const auto view = TRY(reader_.snapshot());
-  ProfileBuilder builder(*view, filter);
+  ProfileBuilder builder(*view, engine_, filter);
   for (const StoredRecord& stored : TRY(owners_choices(*view, filter))) TRY(builder.add(stored));
-  // Records that Memoor chooses by itself are added here, best first, in the room that the owner's choices leave.
+  for (const ProfileCandidate& one : TRY(by_worth(*view, candidates))) TRY(builder.add(one.stored, one.roles));
   return builder.finish();
 }
 

@@ -8,12 +8,12 @@
 namespace memoor {
 
 /// Memoor adds records by itself only while their part of the profile stays within these. Labels count too.
-inline constexpr size_t kPersonalProfileTokens = 650;
-inline constexpr size_t kProjectProfileTokens = 450;
+inline constexpr size_t kPersonalProfileTokens = 780;
+inline constexpr size_t kProjectProfileTokens = 420;
 /// The owner's own choices may take the whole profile up to this.
 inline constexpr size_t kMaxProfileTokens = 1'500;
 /// What the profile leaves to recalled notes, in a turn of a chat or in a pack.
-inline constexpr size_t kRecallReserveTokens = 300;
+inline constexpr size_t kRecallReserveTokens = 200;
 
 /// Why a record is in the profile.
 enum class ProfileReason : uint8_t { pinned, taken_in, automatic };
@@ -28,6 +28,8 @@ struct ProfileEntry {
   std::vector<NoteMark> marks;
   /// The `content_hash` of the whole record.
   std::string hash;
+  /// Where there is room for only some, those with the lowest go in. A newer record comes straight after its older one.
+  size_t priority = 0;
 };
 
 /// The profile as one reader gets it.
@@ -41,6 +43,8 @@ struct ChosenProfile {
   /// The owner's choices that did not fit.
   std::vector<Memory> omitted;
 
+  /// The indexes of the entries, by `priority`.
+  std::vector<size_t> by_priority() const;
   /// The entries as one block for a model. Empty if there are none.
   std::string text() const;
 };
@@ -58,7 +62,7 @@ class Profile {
 
  private:
   VaultReader& reader_;
-  [[maybe_unused]] search::Engine& engine_;
+  search::Engine& engine_;
 };
 
 }  // namespace memoor

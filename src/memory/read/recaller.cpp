@@ -39,6 +39,8 @@ Result<Question> make_question(const access::Client& caller, const RecallRequest
   query.text = trim(request.query);
   if (query.text.empty()) return fail(Code::invalid_request, "`query` is required.", "Send the question to answer.");
   if (query.text.size() > kMaxQueryBytes) return fail(Code::too_large, "`query` is longer than 256 KiB.");
+  query.context = request.context;
+  query.is_unasked = request.is_unasked;
   query.limit = request.limit + kSpareHits;
   if (!caller.default_scope.empty()) question.scope = caller.default_scope;
   if (!request.scope.empty()) question.scope = request.scope;
@@ -111,11 +113,17 @@ struct ConfirmedHits {
   std::vector<std::pair<StoredRecord, search::Hit>> hits;
   /// Whether a hit was no longer in the catalog. Its new version may be about to reach the index.
   bool raced = false;
+  /// The links between them that still stand.
+  struct Outdating {
+    std::string older, newer;
+    bool is_conflict = false;
+  };
+  std::vector<Outdating> links;
 };
 
-Result<ConfirmedHits> confirm_hits(vault::View& view, const Question& question, const std::vector<search::Hit>& hits) {
+Result<ConfirmedHits> confirm_hits(vault::View& view, const Question& question, const search::Results& found) {
   ConfirmedHits confirmed;
-  for (search::Hit hit : hits) {
+  for (search::Hit hit : found.hits) {
     const auto indexed = TRY(view.at(hit.key));
     confirmed.raced = confirmed.raced || !indexed;
     auto stored = TRY(if_visible(view, question.reader, indexed));
@@ -123,32 +131,73 @@ Result<ConfirmedHits> confirm_hits(vault::View& view, const Question& question, 
     if (stored->record.content != indexed->record.content) hit.passage_begin = hit.passage_end = 0;
     confirmed.hits.emplace_back(*std::move(stored), hit);
   }
+  const auto hit_with = [&](search::Key key) {
+    return std::ranges::find(confirmed.hits, key, [](const auto& one) { return one.second.key; });
+  };
+  for (const search::Link& link : found.links) {
+    const auto older = hit_with(link.older), newer = hit_with(link.newer);
+    if (older == confirmed.hits.end() || newer == confirmed.hits.end()) continue;
+    if (!may_outdate(newer->first, older->first, question.query.filter.now)) continue;
+    confirmed.links.push_back({older->first.record.id, newer->first.record.id, link.is_conflict});
+  }
   return confirmed;
+}
+
+/// The hit as the caller is shown it. `tokens` is the room for its text, which it may exceed.
+Result<Memory> memory_of(vault::View& view, const Question& question, const StoredRecord& stored,
+                         const search::Hit& hit, size_t tokens) {
+  Memory memory = TRY(to_memory(view, question.reader, stored));
+  memory.score = hit.score;
+  memory.similarity = hit.similarity;
+  if (question.request.explain) {
+    memory.explain = {hit.coverage, hit.timeliness, question.query.lowered_scopes.contains(stored.record.scope)};
+  }
+  // Passage offsets refer to the masked text, because that is the text in the index.
+  std::string& text = memory.record.content;
+  if (hit.passage_end > 0) text = mask_secrets(stored.record.content);
+  if (const size_t whole_size = text.size(); hit.passage_end > 0 && hit.passage_end <= whole_size) {
+    const std::string passage = text.substr(hit.passage_begin, hit.passage_end - hit.passage_begin);
+    text = search::heading_trail(text, hit.passage_begin).append(passage);
+    if (estimate_tokens(text) > tokens) text = passage;
+    memory.truncated = text.size() < whole_size;
+  }
+  return memory;
+}
+
+/// Whether the hit at `place` would be given without the newer records on its subject: it would use up their room, or
+/// one of them has not fitted. The best hit of all gives way only in a conflict.
+bool gives_way(const ConfirmedHits& confirmed, size_t place, const Recall& recall, size_t places_left,
+               size_t tokens_after) {
+  const std::string& id = confirmed.hits[place].first.record.id;
+  size_t places = 1;
+  size_t tokens = 0;
+  for (const auto& [older, newer, is_conflict] : confirmed.links) {
+    if (older != id || (place == 0 && !is_conflict)) continue;
+    const auto hit = std::ranges::find(confirmed.hits, newer, [](const auto& one) { return one.first.record.id; });
+    if (hit - confirmed.hits.begin() > static_cast<std::ptrdiff_t>(place)) {
+      ++places;
+      tokens += estimate_tokens(hit->first.record.content);
+    } else if (is_conflict &&
+               std::ranges::none_of(recall.memories, [&](const Memory& one) { return one.record.id == newer; })) {
+      return true;
+    }
+  }
+  return places > places_left || tokens > tokens_after;
 }
 
 Result<> add_memories(vault::View& view, const Question& question, const ConfirmedHits& confirmed, Recall& recall) {
   TokenBudget budget(question.request.max_tokens);
-  for (const auto& [stored, hit] : confirmed.hits | std::views::take(question.request.limit)) {
-    Memory memory = TRY(to_memory(view, question.reader, stored));
-    memory.score = hit.score;
-    memory.similarity = hit.similarity;
-    if (question.request.explain) {
-      memory.explain = {hit.coverage, hit.timeliness, question.query.lowered_scopes.contains(stored.record.scope)};
-    }
-    // Passage offsets refer to the masked text, because that is the text in the index.
+  size_t places_left = question.request.limit;
+  for (size_t place = 0; place < confirmed.hits.size() && places_left > 0; ++place) {
+    const auto& [stored, hit] = confirmed.hits[place];
+    Memory memory = TRY(memory_of(view, question, stored, hit, budget.left()));
     std::string& text = memory.record.content;
-    if (hit.passage_end > 0) text = mask_secrets(stored.record.content);
-    const size_t whole_size = text.size();
-    if (hit.passage_end > 0 && hit.passage_end <= whole_size) {
-      const std::string passage = text.substr(hit.passage_begin, hit.passage_end - hit.passage_begin);
-      text = search::heading_trail(text, hit.passage_begin).append(passage);
-      if (!budget.fits(estimate_tokens(text))) text = passage;
-    }
+    const size_t tokens_after = budget.left() - std::min(budget.left(), estimate_tokens(text));
+    if (gives_way(confirmed, place, recall, places_left, tokens_after)) continue;
+    --places_left;
     // Half a memory can mislead, so only the best hit is cut to fit.
-    if (recall.memories.empty()) cut_to_fit(text, budget.left());
-    if (!budget.spend(estimate_tokens(text))) continue;
-    memory.truncated = text.size() < whole_size;
-    recall.memories.push_back(std::move(memory));
+    if (recall.memories.empty()) memory.truncated |= cut_to_fit(text, budget.left());
+    if (budget.spend(estimate_tokens(text))) recall.memories.push_back(std::move(memory));
   }
   return {};
 }
@@ -176,6 +225,20 @@ Result<> add_conflicts(vault::View& view, const ConfirmedHits& confirmed, Instan
   return {};
 }
 
+void add_links(const ConfirmedHits& confirmed, Recall& recall) {
+  const auto shown = [&](const std::string& id) {
+    return std::ranges::find(recall.memories, id, [](const Memory& one) { return one.record.id; });
+  };
+  for (const auto& [older, newer, is_conflict] : confirmed.links) {
+    const auto follower = shown(newer);
+    if (follower == recall.memories.end()) continue;
+    if (shown(older) != recall.memories.end()) follower->newer_than.push_back(older);
+    const std::vector pair = {newer, older};
+    const auto is_same = [&](const auto& ids) { return std::ranges::is_permutation(ids, pair); };
+    if (is_conflict && std::ranges::none_of(recall.conflicts, is_same)) recall.conflicts.push_back(pair);
+  }
+}
+
 }  // namespace
 
 Result<Recall> Recaller::recall(const access::Client& caller, const RecallRequest& request) const {
@@ -186,7 +249,7 @@ Result<Recall> Recaller::recall(const access::Client& caller, const RecallReques
   for (bool is_last_try = false;; is_last_try = true) {
     const search::Results found = TRY(engine_.search(question.query));
     auto view = TRY(reader_.snapshot());
-    const ConfirmedHits confirmed = TRY(confirm_hits(*view, question, found.hits));
+    const ConfirmedHits confirmed = TRY(confirm_hits(*view, question, found));
     if (confirmed.raced && !is_last_try) {
       view.reset();
       reader_.await_engine();
@@ -195,6 +258,8 @@ Result<Recall> Recaller::recall(const access::Client& caller, const RecallReques
     Recall recall{TRY(view->history().head(vault::RepoId::vault)), reader_.index_health(found.health)};
     TRY(add_memories(*view, question, confirmed, recall));
     TRY(add_conflicts(*view, confirmed, question.query.filter.now, recall));
+    add_links(confirmed, recall);
+    recall.keep_request = found.keep_request;
     if (observer_) observer_(caller, recall);
     if (question.scope) {
       recall.scope_hints = TRY(scopes_like(*view, question.reader, *question.scope)).value_or(recall.scope_hints);
@@ -202,6 +267,18 @@ Result<Recall> Recaller::recall(const access::Client& caller, const RecallReques
     if (request.reasons) TRY(add_reasons(*view, caller, request, recall));
     return recall;
   }
+}
+
+Result<std::vector<Memory>> Recaller::newer_than(const access::Client& caller, const std::string& id) const {
+  const auto view = TRY(reader_.snapshot());
+  const auto older = TRY(if_visible(*view, caller, TRY(view->find(id))));
+  std::vector<Memory> memories;
+  if (!older) return memories;
+  for (NewerRecord& newer : TRY(newer_than(*view, caller, *older))) {
+    memories.push_back(TRY(to_memory(*view, caller, std::move(newer.stored))));
+    memories.back().newer_than = {id};
+  }
+  return memories;
 }
 
 }  // namespace memoor

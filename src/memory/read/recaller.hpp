@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "access/client.hpp"
+#include "memory/newer_records.hpp"
 #include "memory/results.hpp"
 #include "memory/vault_reader.hpp"
 #include "search/engine.hpp"
@@ -27,6 +28,9 @@ struct RecallRequest {
   bool explain = false;
   /// Also gives what each hit depends on. See `add_reasons`.
   bool reasons = false;
+  /// For a turn of a chat. See `search::Query`.
+  std::string context;
+  bool is_unasked = false;
 };
 
 /// Answers questions: decides what the caller may search, and checks each hit against its file. Any thread may call it.
@@ -40,6 +44,13 @@ class Recaller {
       : reader_(reader), engine_(engine), min_score_(min_score), observer_(std::move(observer)) {}
 
   Result<Recall> recall(const access::Client& caller, const RecallRequest& request) const;
+
+  /// The records that likely outdate this one, each with its `newer_than` set. None if the caller may not see it.
+  Result<std::vector<Memory>> newer_than(const access::Client& caller, const std::string& id) const;
+  Result<std::vector<NewerRecord>> newer_than(vault::View& view, const access::Client& caller,
+                                              const vault::StoredRecord& older) const {
+    return newer_records(view, engine_, caller, older);
+  }
 
  private:
   VaultReader& reader_;

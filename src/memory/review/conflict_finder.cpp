@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "memory/conflict.hpp"
+#include "memory/newer_records.hpp"
 #include "memory/same_fact.hpp"
 
 namespace memoor {
@@ -76,7 +77,35 @@ Result<bool> ConflictFinder::examine_some() {
   return !keys.empty();
 }
 
+Result<> ConflictFinder::add_linked_pairs() {
+  reader_.await_engine();
+  const auto links = TRY(engine_.all_links());
+  const Lock lock(mutex_);
+  if (links == links_) return {};
+  const auto view = TRY(reader_.snapshot());
+  for (const search::Link& link : *links) {
+    if (!link.is_likely) continue;
+    const auto older = TRY(view->at(link.older)), newer = TRY(view->at(link.newer));
+    if (!older || !newer || !needs_review(link, *older, *newer, reader_.now())) continue;
+    TRY(database_.run("INSERT OR IGNORE INTO pairs VALUES (max(?1, ?2), min(?1, ?2))", {link.older, link.newer}));
+  }
+  links_ = links;
+  return {};
+}
+
+Result<bool> ConflictFinder::is_conflict(const vault::StoredRecord& one, const vault::StoredRecord& other) const {
+  const Instant time = reader_.now();
+  if (seem_to_conflict(one, other, time)) return true;
+  for (const auto& [older, newer] : {std::pair(&one, &other), std::pair(&other, &one)}) {
+    for (const search::Link& link : TRY(engine_.links_from(older->key))) {
+      if (link.newer == newer->key && needs_review(link, *older, *newer, time)) return true;
+    }
+  }
+  return false;
+}
+
 Result<> ConflictFinder::advance(std::chrono::milliseconds budget) {
+  TRY(add_linked_pairs());
   const auto deadline = std::chrono::steady_clock::now() + budget;
   do {
     const Lock lock(mutex_);

@@ -24,6 +24,8 @@ class ConflictFinder {
   using Pair = std::pair<vault::Key, vault::Key>;
   Result<std::vector<Pair>> pairs(Pair before, size_t limit);
   Result<> forget(Pair pair);
+  /// Whether the two are a conflict as they are now: by their wording, or by a link between them.
+  Result<bool> is_conflict(const vault::StoredRecord& one, const vault::StoredRecord& other) const;
 
   /// Remembers digests of the texts that were listed for a client.
   Result<> remember_shown(const access::Client& client, std::span<const vault::StoredRecord> records);
@@ -34,11 +36,14 @@ class ConflictFinder {
 
  private:
   Result<> examine(vault::Key key) REQUIRES(mutex_);
+  Result<> add_linked_pairs();
   /// Gives false if there was nothing left.
   Result<bool> examine_some() REQUIRES(mutex_);
 
   Mutex mutex_;
   sql::Database database_ GUARDED_BY(mutex_);
+  /// The links whose pairs have been added.
+  std::shared_ptr<const std::vector<search::Link>> links_ GUARDED_BY(mutex_);
   VaultReader& reader_;
   search::Engine& engine_;
   std::atomic<bool> unfinished_ = false;

@@ -35,7 +35,7 @@ Result<std::optional<StoredConflict>> conflict_for(VaultReader& reader, Conflict
   }
   newer = TRY(if_visible(*view, caller, std::move(newer)));
   older = TRY(if_visible(*view, caller, std::move(older)));
-  if (!newer || !older || !seem_to_conflict(*newer, *older, reader.now())) return std::nullopt;
+  if (!newer || !older || !TRY(finder.is_conflict(*newer, *older))) return std::nullopt;
   if (TRY(has_newer_text(*view, *older, *newer))) std::swap(newer, older);
   Memory first = TRY(to_memory(*view, caller, *newer)), second = TRY(to_memory(*view, caller, *older));
   return StoredConflict{{{std::move(first), std::move(second)}}, {*std::move(newer), *std::move(older)}};

@@ -61,7 +61,8 @@ Models::Models(std::string_view text) {
 }
 
 void Models::Table::add(std::string_view name, float scale, std::span<float> sums) const {
-  if (const auto found = row_numbers.find(name); found != row_numbers.end()) add_scaled(sums, row(found->second), scale);
+  if (const auto found = row_numbers.find(name); found != row_numbers.end())
+    add_scaled(sums, row(found->second), scale);
 }
 
 std::vector<float> Models::Table::combine(std::span<const float> scales) const {
@@ -111,6 +112,11 @@ MessageKinds Models::message_kinds(std::span<const std::string> terms, std::span
 
 float Models::announces_change(std::span<const std::string> terms, std::span<const float> vector) const {
   return classify("change", 2, terms, vector).front();
+}
+
+KeepRequest Models::keep_request(std::span<const std::string> terms, std::span<const float> vector) const {
+  const std::vector<float> kinds = classify("request", 3, terms, vector);
+  return {kinds[0], kinds[1]};
 }
 
 std::vector<float> Models::associate(std::span<const float> centred) const {

@@ -70,6 +70,8 @@ class Models {
   MessageKinds message_kinds(std::span<const std::string> terms, std::span<const float> vector) const;
   /// The probability that a statement's words announce a change, as in `we switched to bun`.
   float announces_change(std::span<const std::string> terms, std::span<const float> vector) const;
+  /// The probability that a message states a fact and asks to have it remembered, or asks that of an earlier one.
+  KeepRequest keep_request(std::span<const std::string> terms, std::span<const float> vector) const;
 
   /// Moves a question's centred vector towards the memories that such questions need: from a dinner to an allergy.
   std::vector<float> associate(std::span<const float> centred) const;

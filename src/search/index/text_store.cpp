@@ -121,8 +121,8 @@ Reading read_passage(const Models& models, std::span<const std::string> terms, s
 Result<std::unique_ptr<TextStore>> TextStore::open(const Path& path, const Models& models, PassageTable& table) {
   const int version = version_in_local_zone(kTextVersion + models.version());
   // If the first attempt finds the file damaged, the second attempt gets a new, empty file.
-  sql::Database writer =
-      TRY(open_and_read(path, version, table).or_else([&](const Error&) { return open_and_read(path, version, table); }));
+  sql::Database writer = TRY(
+      open_and_read(path, version, table).or_else([&](const Error&) { return open_and_read(path, version, table); }));
   sql::Database reader = TRY(sql::Database::open(path, sql::Durability::rebuildable));
   std::unique_ptr<TextStore> store(new TextStore(models, std::move(writer), std::move(reader)));
   const Lock lock(store->reader_mutex_);
@@ -214,8 +214,13 @@ Result<> TextStore::annotate(std::span<const Annotation> annotations) {
       TRY(writer_.run("UPDATE passages SET reading = ? WHERE id = ?", {blob_of(reading), id}));
       TRY(writer_.run("DELETE FROM links WHERE newer = ?", {id}));
       for (const LinkToText& link : found) {
-        TRY(writer_.run("INSERT OR IGNORE INTO links SELECT ?, id, ? FROM passages WHERE id = ?",
-                        {link.older, double{link.probability}, id}));
+        // Either record may have been purged meanwhile. Two that start together keep the direction that was found
+        // first, since an edit puts the older one last.
+        TRY(
+            writer_.run("INSERT OR IGNORE INTO links SELECT ?1, id, ?2 FROM passages WHERE id = ?3 "
+                        "AND EXISTS (SELECT 1 FROM passages WHERE id = ?4) "
+                        "AND NOT EXISTS (SELECT 1 FROM links WHERE older_text = passages.text AND newer = ?4)",
+                        {link.older, double{link.probability}, id, link.found_in}));
       }
     }
     return {};
@@ -227,9 +232,8 @@ Result<std::vector<PassageLink>> TextStore::links(std::optional<Key> older, floa
   return reader_.all(
       "SELECT id, newer, probability FROM passages CROSS JOIN links ON older_text = text "
       "WHERE key BETWEEN ? AND ? AND probability >= ? ORDER BY probability DESC, newer",
-      {older.value_or(INT64_MIN), older.value_or(INT64_MAX), double{min_probability}}, [](const sql::Row& row) {
-        return PassageLink{row.integer(0), row.integer(1), static_cast<float>(row.real(2))};
-      });
+      {older.value_or(INT64_MIN), older.value_or(INT64_MAX), double{min_probability}},
+      [](const sql::Row& row) { return PassageLink{row.integer(0), row.integer(1), static_cast<float>(row.real(2))}; });
 }
 
 Result<> TextStore::erase_removed() {

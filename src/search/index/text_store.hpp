@@ -24,6 +24,7 @@ struct Posting {
 /// A link as it is stored. The older end is a text and not a passage, so the link outlasts a change to that record's
 /// other fields.
 struct LinkToText {
+  PassageId found_in = 0;
   Hash older = 0;
   float probability = 0;
 };
@@ -42,7 +43,8 @@ struct PassageLink {
 
 Reading read_passage(const Models& models, std::span<const std::string> terms, std::span<const float> vector);
 
-/// The passages on disk, with their full-text index and their links. Any thread may call it, and reading does not wait for writing.
+/// The passages on disk, with their full-text index and their links. Any thread may call it, and reading does not wait
+/// for writing.
 class TextStore {
  public:
   /// Fills `table` with the stored passages. An unreadable database is replaced by an empty one.
@@ -80,7 +82,8 @@ class TextStore {
     PassageId read_to = 0;
   };
 
-  TextStore(const Models& models, sql::Database writer, sql::Database reader) : models_(models), writer_(std::move(writer)), reader_(std::move(reader)) {}
+  TextStore(const Models& models, sql::Database writer, sql::Database reader)
+      : models_(models), writer_(std::move(writer)), reader_(std::move(reader)) {}
 
   Result<std::vector<PassageInfo>> insert(const Document& document) REQUIRES(writer_mutex_);
   /// The passages from `first` to `last` that contain a term, by rising id, and no more than `limit`.

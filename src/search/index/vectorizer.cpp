@@ -154,12 +154,17 @@ bool Vectorizer::catch_up() {
   changed_.wait_until(lock, last_progress_ + kCatchUpTimeout, [&]() REQUIRES(mutex_) {
     return changes_embedded_ >= wanted || downloading_ || !failure_.empty() || backlog_ > kSmallBacklog;
   });
-  return changes_embedded_ >= wanted;
+  return changes_embedded_ >= wanted || downloading_ || !failure_.empty();
+}
+
+bool Vectorizer::is_stalled() const {
+  const Lock lock(mutex_);
+  return downloading_ || !failure_.empty();
 }
 
 bool Vectorizer::is_busy() const {
   const Lock lock(mutex_);
-  return embedder_ && !downloading_ && failure_.empty() && changes_embedded_ < changes_;
+  return embedder_ && !downloading_ && failure_.empty() && (!ready_model_ || is_in_bulk_ || backlog_ > kMaxBatch);
 }
 
 std::optional<ModelVector> Vectorizer::embed_question(const std::string& text) {
@@ -290,8 +295,9 @@ Result<bool> Vectorizer::embed_next_batch() {
   const Result<> done = batch.empty() ? Result<>() : embed_batch(batch);
   lock.lock();
   if (done && batch.size() == backlog_) changes_embedded_ = changes;
+  is_in_bulk_ = batch.size() < backlog_;
   // Under the lock, so that a search which has waited for these vectors then waits for their links too.
-  if (changes_embedded_ == changes || !failure_.empty()) on_pause_();
+  if (!is_in_bulk_ || !failure_.empty()) on_pause_();
   changed_.notify_all();
   if (batch.empty()) return std::exchange(failed_at_, kNoFailure) != kNoFailure;
   batch_size_ = done ? std::min(2 * batch_size_, kMaxBatch) : 1;

@@ -32,10 +32,15 @@ class Vectorizer {
   /// Call it after passages were added or removed.
   void wake();
 
-  /// Waits briefly for a model that is loading from disk, and for a small backlog. Gives whether none is left.
+  /// Waits briefly for a model that is loading from disk, and for a small backlog. Gives false if more is to come.
   bool catch_up();
-  /// Whether vectors are on their way. False if the model is off, downloading or failing.
+  /// Whether the model is downloading or failing, so that no vector is to be expected soon.
+  bool is_stalled() const;
+  /// Whether the model is loading, or is working through more than one batch.
   bool is_busy() const;
+
+  /// False if text of this level must be kept from the embedder.
+  bool may_be_sent(Privacy privacy) const { return !embedder_ || privacy <= ceiling_; }
 
   /// Nothing if the embedder is off, not ready or failing.
   std::optional<ModelVector> embed_question(const std::string& text);
@@ -97,6 +102,7 @@ class Vectorizer {
   std::string failure_ GUARDED_BY(mutex_);
   bool downloading_ GUARDED_BY(mutex_) = false;
   bool woken_ GUARDED_BY(mutex_) = true;
+  bool is_in_bulk_ GUARDED_BY(mutex_) = false;
   bool idle_ GUARDED_BY(mutex_) = false;
   /// Changes to the corpus are counted, so that a search waits for earlier changes and not for later ones.
   uint64_t changes_ GUARDED_BY(mutex_) = 1;

@@ -11,7 +11,7 @@ namespace {
 
 /// Saving changes the corpus, which empties the cache of filters. So passages are saved many at a time.
 constexpr size_t kAnnotationsAtOnce = 256;
-/// A search waits this long for a backlog of up to that many passages.
+/// Searches wait for a backlog of up to that many passages, until it is this old.
 constexpr auto kLinkTimeout = std::chrono::seconds(2);
 constexpr auto kLinkRetry = std::chrono::seconds(5);
 
@@ -30,15 +30,15 @@ void Linker::start(Vectorizer& vectorizer) {
 
 void Linker::wake() {
   const Lock lock(mutex_);
-  ++wakes_;
+  if (wakes_++ == wakes_served_) behind_since_ = std::chrono::steady_clock::now();
   changed_.notify_all();
 }
 
 void Linker::catch_up() {
   Lock lock(mutex_);
   const uint64_t wanted = wakes_;
-  changed_.wait_for(lock, kLinkTimeout,
-                    [&]() REQUIRES(mutex_) { return wakes_served_ >= wanted || backlog_ > kAnnotationsAtOnce; });
+  changed_.wait_until(lock, behind_since_ + kLinkTimeout,
+                      [&]() REQUIRES(mutex_) { return wakes_served_ >= wanted || backlog_ > kAnnotationsAtOnce; });
 }
 
 void Linker::run(const std::stop_token& stop) {
@@ -51,6 +51,7 @@ void Linker::run(const std::stop_token& stop) {
     const Result<> done = vectorizer_->is_busy() ? Result<>() : link_pending(stop);
     lock.lock();
     wakes_served_ = wakes;
+    behind_since_ = std::chrono::steady_clock::now();
     backlog_ = done ? 0 : SIZE_MAX;
     changed_.notify_all();
     if (done) continue;
@@ -62,37 +63,39 @@ void Linker::run(const std::stop_token& stop) {
 
 Result<> Linker::link_pending(const std::stop_token& stop) {
   std::vector<PassageId> pending;
+  // A passage that cannot get its vector now is linked by its words, and again when it has one.
+  const bool is_stalled = vectorizer_->is_stalled();
   corpus_.read([&](const Corpus& corpus) {
     for (const PassageInfo& passage : corpus.passages.all()) {
       const bool is_behind = passage.reading.evidence < corpus.evidence_for(passage);
-      if (is_behind && !vectorizer_->awaits_vector(corpus, passage)) pending.push_back(passage.id);
+      if (is_behind && (is_stalled || !vectorizer_->awaits_vector(corpus, passage))) pending.push_back(passage.id);
     }
   });
-  std::vector<PassageId> outdated;
-  std::vector<Annotation> batch;
-  const auto annotate_all = [&](std::span<const PassageId> ids, std::vector<PassageId>& found) -> Result<> {
-    for (size_t left = ids.size(); left > 0 && !stop.stop_requested(); --left) {
-      if (batch.empty()) {
-        const Lock lock(mutex_);
-        backlog_ = left;
-        changed_.notify_all();
-      }
-      if (auto annotation = TRY(annotate(ids[left - 1], found))) batch.push_back(*std::move(annotation));
-      if (batch.size() == kAnnotationsAtOnce) TRY(save(std::exchange(batch, {})));
+  for (size_t left = pending.size(); left > 0 && !stop.stop_requested();) {
+    {
+      const Lock lock(mutex_);
+      backlog_ = left;
+      changed_.notify_all();
     }
-    return {};
-  };
-  TRY(annotate_all(pending, outdated));
-  // A record that is older than others arrived after them, or was edited. Those linked just now have seen it.
-  std::ranges::sort(outdated);
-  outdated.erase(std::ranges::unique(outdated).begin(), outdated.end());
-  std::erase_if(outdated, [&](PassageId id) { return std::ranges::binary_search(pending, id); });
-  std::vector<PassageId> ignored;
-  TRY(annotate_all(outdated, ignored));
-  return save(batch);
+    std::vector<Annotation> batch;
+    std::vector<PassageId> outdated;
+    const auto add = [&](PassageId id, std::vector<PassageId>& found) -> Result<> {
+      auto annotation = TRY(annotate(id, pending.size() > kBulkBacklog, found));
+      if (annotation) batch.push_back(*std::move(annotation));
+      return {};
+    };
+    for (size_t count = 0; count < kAnnotationsAtOnce && left > 0; ++count) TRY(add(pending[--left], outdated));
+    // A record that is older than others arrived after them, or was edited. The pending ones have seen it.
+    std::vector<PassageId> ignored;
+    for (const PassageId id : std::ranges::to<std::set>(outdated)) {
+      if (!std::ranges::binary_search(pending, id)) TRY(add(id, ignored));
+    }
+    TRY(save(batch));
+  }
+  return {};
 }
 
-Result<std::optional<Annotation>> Linker::annotate(PassageId id, std::vector<PassageId>& outdated) {
+Result<std::optional<Annotation>> Linker::annotate(PassageId id, bool is_bulk, std::vector<PassageId>& outdated) {
   PassageInfo passage;
   Partition partition;
   Filter filter;
@@ -101,7 +104,7 @@ Result<std::optional<Annotation>> Linker::annotate(PassageId id, std::vector<Pas
   bool has_more_private = false;
   const bool is_ready = corpus_.read([&](const Corpus& corpus) {
     const std::optional<Position> position = corpus.passages.find(id);
-    if (!position || vectorizer_->awaits_vector(corpus, corpus.passages[*position])) return false;
+    if (!position) return false;
     passage = corpus.passages[*position];
     passage.reading.evidence = corpus.evidence_for(passage);
     partition = corpus.passages.partitions()[passage.partition];
@@ -135,11 +138,14 @@ Result<std::optional<Annotation>> Linker::annotate(PassageId id, std::vector<Pas
   Annotation annotation{id, passage.reading};
   if (is_a_turn || !states_a_fact(passage, partition)) return annotation;
 
+  if (is_bulk && passage.reading.announces_change() < kAnnouncedInBulk) vector.reset();
   Question question{.terms = query_terms(stored->text)};
   std::erase_if(question.terms, [](const QueryTerm& term) { return !term.is_word; });
   question.terms = limit_terms(std::move(question.terms), kMaxLinkTerms);
+  // A search by words alone is quicker in the local index, so it is kept from the database.
+  const Privacy privacy = vector ? partition.privacy : Privacy::no_upload;
   const auto link_from = [&](Privacy min_privacy) {
-    return retrieve_({question, filter, {}, vector}, partition.privacy, [&](const Signals& signals) -> Result<> {
+    return retrieve_({question, filter, {}, vector}, privacy, [&](const Signals& signals) -> Result<> {
       const FoundLinks found = TRY(find_links(signals, models_, texts_, passage, stored->text, min_privacy));
       annotation.links.append_range(found.links);
       outdated.append_range(found.newer);

@@ -33,7 +33,7 @@ class Linker {
   /// Annotates the passages that are ready, the newest first.
   Result<> link_pending(const std::stop_token& stop);
   /// Adds the passages that must be linked again to `outdated`. Nothing if the passage has just been removed.
-  Result<std::optional<Annotation>> annotate(PassageId id, std::vector<PassageId>& outdated);
+  Result<std::optional<Annotation>> annotate(PassageId id, bool is_bulk, std::vector<PassageId>& outdated);
   Result<> save(std::span<const Annotation> annotations);
 
   SharedCorpus& corpus_;
@@ -48,6 +48,7 @@ class Linker {
   /// Calls of `wake` are counted, so that a search waits for earlier changes and not for later ones.
   uint64_t wakes_ GUARDED_BY(mutex_) = 1;
   uint64_t wakes_served_ GUARDED_BY(mutex_) = 0;
+  std::chrono::steady_clock::time_point behind_since_ GUARDED_BY(mutex_) = std::chrono::steady_clock::now();
   size_t backlog_ GUARDED_BY(mutex_) = 0;
   std::jthread thread_;
 };

@@ -18,10 +18,30 @@ std::vector<float> direction(std::span<const float> from, std::vector<float> to)
   return unit_vector(to);
 }
 
+std::vector<float> associations_of(const Signals& signals, const Models& models) {
+  const CandidateList& candidates = signals.candidates;
+  std::vector<float> associations(candidates.size());
+  if (!signals.calibration.is_fitted || signals.query_vector.empty()) return associations;
+  const std::vector<float>& centre = signals.calibration.centre;
+  const std::vector<float> moved = models.associate(direction(centre, signals.query_vector));
+  const std::vector<float> unit = unit_vector(moved);
+  const float length = dot(moved, unit);
+  const float centre_dot = dot(unit, centre);
+  std::vector<uint32_t> slots;
+  for (size_t index = 0; index < candidates.size(); ++index) {
+    if (signals.cosines[index]) slots.push_back(candidates[index].slot);
+  }
+  const std::vector<float> cosines = signals.vectors.cosines(unit, slots);
+  for (size_t index = 0, next = 0; index < candidates.size(); ++index) {
+    associations[index] = signals.cosines[index] ? length * (cosines[next++] - centre_dot) / signals.radius(index)
+                                                 : signals.centred_cosines[index];
+  }
+  return associations;
+}
+
 Fusion::Fusion(const Signals& signals, const Models& models)
-    : signals_(signals), candidates_(signals.candidates), associations_(candidates_.size()) {
+    : signals_(signals), candidates_(signals.candidates), associations_(associations_of(signals, models)) {
   standardize_cosines();
-  if (signals.calibration.is_fitted && !signals.query_vector.empty()) find_associations(models);
   const float best_coverage = std::ranges::max(signals.keywords, {}, &KeywordMatch::coverage).coverage;
   const float best_bm25 = std::ranges::max(signals.keywords, {}, &KeywordMatch::bm25).bm25;
   bm25_scale_ = std::min(1.0F, kKeywordTrustGain * best_coverage) / std::max(best_bm25, 1e-6F);
@@ -52,23 +72,6 @@ float Fusion::context_z_score(size_t index) const {
     }
   }
   return sum / std::sqrt(shares);
-}
-
-void Fusion::find_associations(const Models& models) {
-  const std::vector<float>& centre = signals_.calibration.centre;
-  const std::vector<float> moved = models.associate(direction(centre, signals_.query_vector));
-  const std::vector<float> unit = unit_vector(moved);
-  const float length = dot(moved, unit);
-  const float centre_dot = dot(unit, centre);
-  std::vector<uint32_t> slots;
-  for (size_t index = 0; index < candidates_.size(); ++index) {
-    if (signals_.cosines[index]) slots.push_back(candidates_[index].slot);
-  }
-  const std::vector<float> cosines = signals_.vectors.cosines(unit, slots);
-  for (size_t index = 0, next = 0; index < candidates_.size(); ++index) {
-    associations_[index] = signals_.cosines[index] ? length * (cosines[next++] - centre_dot) / signals_.radius(index)
-                                                   : signals_.centred_cosines[index];
-  }
 }
 
 float Fusion::reply_gain(size_t index) const {

@@ -16,7 +16,6 @@ class Fusion {
   /// The cosine in standard deviations from the mean, alone and together with the adjacent passages'.
   float z_score(size_t index) const { return z_scores_[index]; }
   float context_z_score(size_t index) const;
-  /// The centred cosine with the question's association. It is 0 unless the embedding model is that of the fit.
   float association(size_t index) const { return associations_[index]; }
   /// Scales the best BM25 score to 1, or to less if even the best candidate contains few of the question's words.
   float bm25_scale() const { return bm25_scale_; }
@@ -27,7 +26,6 @@ class Fusion {
 
  private:
   void standardize_cosines();
-  void find_associations(const Models& models);
   float add_up(size_t index) const;
 
   const Signals& signals_;
@@ -38,6 +36,10 @@ class Fusion {
   float date_weight_ = 0;
   std::vector<float> points_;
 };
+
+/// Each candidate's centred cosine with the question's association. All 0 unless the embedding model is that of the
+/// fit.
+std::vector<float> associations_of(const Signals& signals, const Models& models);
 
 /// The vector at length 1, or all zeros.
 std::vector<float> unit_vector(std::span<const float> vector);

@@ -50,6 +50,7 @@ std::vector<Excerpt> excerpts_of(std::string_view message) {
       is_open = !asks;
     }
   }
+  std::erase_if(excerpts, [](const Excerpt& one) { return trim(one.text).empty(); });
   return excerpts;
 }
 

@@ -130,13 +130,26 @@ inline constexpr float kMaxSeedCosine = 0.55F;
 
 // The default cut-off, in the log-odds that a passage is needed.
 
-/// A question gets hits if one reaches this.
-inline constexpr float kCutoff = -2.2F;
-/// The others then need the first number, or to be within the second of the best. In a small corpus, where the best hit
-/// is seldom wrong, both shrink towards 0: in proportion to the logarithm of its size, up to the third number.
-inline constexpr float kCutoffBesideAHit = -2.5F, kMaxBehindBest = 4.5F, kFullSizeCorpus = 400;
+/// The best of a few passages is more often the right one, and less often a near miss, than the best of many. So the
+/// next two settings move with the logarithm of the corpus's size, up to this many passages.
+inline constexpr float kFullSizeCorpus = 400;
+/// A question gets hits if one reaches this: in an empty corpus, and in one of full size.
+inline constexpr float kSmallCutoff = -0.8F, kCutoff = -2.4F;
+/// In a corpus of full size, the others then need the first number, or to be within the second of the best. Both shrink
+/// towards 0 in a smaller one.
+inline constexpr float kCutoffBesideAHit = -2.5F, kMaxBehindBest = 4.5F;
+/// A plain match has all the question's words, or this centred cosine. It gets about these log-odds or more.
+inline constexpr float kSameMeaning = 0.8F, kPlainMatchLogOdds = 0;
+/// Below this centred cosine, and with no word or date in common, a passage gets about `kUnjudgedLogOdds` or less.
+inline constexpr float kNoCommonMeaning = 0.02F;
+/// Both keep this share of their distance beyond that bound, which keeps their order.
+inline constexpr float kShareBeyondBound = 0.05F;
+/// A turn that answers a question is at most this far behind that question.
+inline constexpr float kReplyBehindQuestion = 2;
 /// What every hit needs if the model did not ask for it.
-inline constexpr float kUnaskedCutoff = -1.2F;
+inline constexpr float kUnaskedCutoff = -1.15F;
+/// A diagnosis, a sum of money or an intimate matter needs this much more then.
+inline constexpr float kUnaskedDetailPenalty = 0.7F;
 /// The coverage that passes the cut-off by itself: for a passage with a vector, and for a passage without one.
 inline constexpr float kPassingCoverage = 0.9F, kPassingCoverageWithoutVector = 0.3F;
 /// The date match that passes it without a vector, if the question names only a date.
@@ -151,20 +164,26 @@ inline constexpr float kShareOfBestMargin = 0.3F, kAmpleMargin = 0.83F;
 
 /// A new record is compared with this many of the nearest older ones, by at most this many of its words.
 inline constexpr size_t kLinkCandidates = 12, kMaxLinkTerms = 24;
-/// Nearness is the centred cosine, plus this much for each rare word in common. A softmax at this temperature gives
-/// each candidate's share.
+/// Nearness is the mean of the centred cosine and the association, plus this much for each rare word in common. A
+/// softmax at this temperature gives each candidate's share.
 inline constexpr float kLinkWordCredit = 0.08F, kLinkTemperature = 0.07F;
 /// The wording is compared for this many of them. A record also has this many newer ones linked again.
 inline constexpr size_t kLinkWordings = 2;
 /// A link is kept from the first probability, and helps its newer record in searches. From the second it is *likely*:
 /// the newer record then goes wherever the older one does.
 inline constexpr float kWeakLink = 0.002F, kLikelyLink = 0.15F;
+/// From this probability, a link is worth asking a chat model about.
+inline constexpr float kNotableLink = 0.03F;
 /// A link is a conflict from this probability, if the words announce a change with the second.
-inline constexpr float kConflictLink = 0.4F, kAnnouncedChange = 0.5F;
+inline constexpr float kConflictLink = 0.2F, kAnnouncedChange = 0.5F;
+/// Without vectors, only a record whose words announce a change with this probability is linked by the network.
+inline constexpr float kAnnouncedByWords = 0.7F;
+/// With a backlog this long, as after a large import, a record is compared by its words alone unless it announces a
+/// change with that probability. A search by meaning for each would take longer than embedding them did.
+inline constexpr size_t kBulkBacklog = 5'000;
+inline constexpr float kAnnouncedInBulk = 0.3F;
 /// A search follows the weak links of this many of its best documents, and this many likely links of each hit.
-inline constexpr size_t kFollowedDocuments = 8, kMaxFollowers = 2;
-/// Added to the log-odds of such a newer record, since an outdated fact alone does more harm than a spare note.
-inline constexpr float kFollowerBonus = 1;
+inline constexpr size_t kFollowedDocuments = 8, kMaxFollowers = 3;
 /// The log-odds of a newer record that is not on the shortlist.
 inline constexpr float kUnjudgedLogOdds = -7;
 

@@ -8,11 +8,9 @@
 namespace memoor::search {
 namespace {
 
-/// What a hit needs, once the question is known to get hits.
-float log_odds_needed(const Query& query, float best, size_t passages) {
-  if (query.is_unasked) return kUnaskedCutoff;
-  const float size = std::min(1.0F, std::log1p(static_cast<float>(passages)) / std::log(kFullSizeCorpus));
-  return std::min(size * kCutoffBesideAHit, best - size * kMaxBehindBest);
+/// From 0 for a corpus of nothing, to 1 for one of full size.
+float size_of(const FilteredPassages& admitted) {
+  return std::min(1.0F, std::log1p(static_cast<float>(admitted.size())) / std::log(kFullSizeCorpus));
 }
 
 }  // namespace
@@ -20,10 +18,10 @@ float log_odds_needed(const Query& query, float best, size_t passages) {
 void Ranking::add(std::span<const Judged> shortlist) {
   for (const Judged& one : shortlist) {
     Judged& best = judged_.try_emplace(one.passage.identity.key, one).first->second;
-    const float margin = std::max(best.margin, one.margin);
+    const float margin = std::max(best.words_margin, one.words_margin);
     const bool passes = best.passes_by_words || one.passes_by_words;
     if (one.points > best.points) best = one;
-    best.margin = margin;
+    best.words_margin = margin;
     best.passes_by_words = passes;
   }
 }
@@ -46,10 +44,8 @@ Result<std::vector<Link>> Ranking::follow(const Judged& older, const Corpus& cor
     if (stored.older != older.passage.id || ordinal == FilteredPassages::kExcluded) continue;
     const std::optional<Link> link = resolve(corpus.passages, stored);
     if (!link) continue;
-    const Judged unjudged{.passage = corpus.passages[admitted.positions[ordinal]],
-                          .points = kUnjudgedLogOdds,
-                          .prior = older.prior,
-                          .margin = -INFINITY};
+    const Judged unjudged{
+        .passage = corpus.passages[admitted.positions[ordinal]], .points = kUnjudgedLogOdds, .prior = older.prior};
     judged_.try_emplace(link->newer, unjudged);
     links.push_back(*link);
   }
@@ -61,13 +57,17 @@ Result<> Ranking::raise_followers(const Corpus& corpus, const FilteredPassages& 
     /// The probability that it outdates a document that is needed.
     float total = 0;
     float best_link = 0;
+    float best_older = kUnjudgedLogOdds;
   };
   std::map<Key, Support> supports;
+  float best = kUnjudgedLogOdds;
   for (const Judged* older : in_order() | std::views::take(kFollowedDocuments)) {
+    best = std::max(best, older->points);
     for (const Link& link : TRY(follow(*older, corpus, admitted, kWeakLink))) {
       Support& support = supports[link.newer];
       support.total += sigmoid(older->points) * link.probability;
       support.best_link = std::max(support.best_link, link.probability);
+      support.best_older = std::max(support.best_older, older->points);
     }
   }
   for (const auto& [key, support] : supports) {
@@ -77,28 +77,40 @@ Result<> Ranking::raise_followers(const Corpus& corpus, const FilteredPassages& 
         {"support", std::log(support.total + 1e-6F)},
         {"link", std::log(support.best_link)},
         {"change", log_odds_of(newer.passage.reading.announces_change())},
+        {"older", support.best_older},
+        {"best", best},
     });
-    const float log_odds = models_.log_odds(Network::follower, signals, key) + kFollowerBonus;
-    if (log_odds <= newer.points) continue;
-    const float margin = newer.margin;
-    newer.set_log_odds(log_odds, query_);
-    // A question that gets no other hit gets none from links, unless the chat holds the older record already.
-    newer.margin = query_.is_unasked ? std::max(newer.margin, margin) : margin;
+    newer.points = std::max(newer.points, models_.log_odds(Network::follower, signals, key));
   }
   return {};
 }
 
 Result<Ranking::Hits> Ranking::finish(const Corpus& corpus, const FilteredPassages& admitted, bool has_log_odds,
                                       size_t limit) {
+  const auto best_of = [this](float Judged::* member) {
+    float best = -INFINITY;
+    for (const Judged& one : judged_ | std::views::values) best = std::max(best, one.*member);
+    return best;
+  };
+  const float best_unraised = best_of(&Judged::points);
   if (has_log_odds) TRY(raise_followers(corpus, admitted));
-  float best_margin = -INFINITY;
-  for (const Judged& one : judged_ | std::views::values) best_margin = std::max(best_margin, one.margin);
+  const float best_points = best_of(&Judged::points);
+
+  // How far the question is above the cut-off, and what each hit needs then.
+  float best_margin = best_of(&Judged::words_margin);
+  float needed = INFINITY;
+  if (has_log_odds && query_.is_unasked) {
+    // A newer record counts by itself here, since the chat may hold the older one already.
+    best_margin = std::max(best_margin, best_points - kUnaskedCutoff);
+    needed = kUnaskedCutoff;
+  } else if (has_log_odds) {
+    const float size = size_of(admitted);
+    best_margin = std::max(best_margin, best_unraised - std::lerp(kSmallCutoff, kCutoff, size));
+    needed = std::min(size * kCutoffBesideAHit, best_points - size * kMaxBehindBest);
+  }
   if (!query_.min_score && best_margin < 0) return {};
   std::vector<Judged*> order = in_order();
-  float best_points = -INFINITY;
-  for (const Judged* one : order) best_points = std::max(best_points, one->points);
   if (!query_.min_score) {
-    const float needed = has_log_odds ? log_odds_needed(query_, best_points, admitted.size()) : INFINITY;
     std::erase_if(order, [&](const Judged* one) { return !one->passes_by_words && one->points < needed; });
   }
 
@@ -138,12 +150,7 @@ void keep_together(Results& results, size_t limit) {
       std::rotate(older + 1, newer, newer + 1);
     }
   }
-  if (limit == 0 || hits.size() <= limit) return;
-  const auto splits = [&](const Link& link) {
-    return link.is_conflict && link.older == hits[limit - 1].key && link.newer == hits[limit].key;
-  };
-  if (std::ranges::any_of(results.links, splits)) std::swap(hits[limit - 1], hits[limit]);
-  hits.resize(limit);
+  hits.resize(std::min(hits.size(), limit));
 }
 
 double points_of(double score) {

@@ -40,8 +40,7 @@ class Ranking {
   std::map<Key, Judged> judged_;
 };
 
-/// Moves the newer hit of each link up to straight after the older one, and cuts the list to `limit`. If only one of a
-/// conflict fits, that is the newer one.
+/// Moves the newer hit of each link up to straight after the older one, and cuts the list to `limit`.
 void keep_together(Results& results, size_t limit);
 
 /// Turns a score back into points. Only the differences within one ranking have a meaning.

@@ -12,6 +12,7 @@ namespace memoor::search {
 namespace {
 
 float as_number(bool condition) { return condition ? 1 : 0; }
+float detail_of(const Roles& roles) { return roles[TextRole::health] + roles[TextRole::money]; }
 float log_of(size_t count) { return std::log1p(static_cast<float>(count)); }
 
 /// Works out the inputs of the relevance network for the passages of a shortlist. The question must have a vector.
@@ -37,12 +38,14 @@ class Judge {
     const Roles& roles = passage.reading.roles;
     const MessageKinds& kinds = question.kinds;
     const float date_match = signals_.date_matches[index];
+    const float from_then = as_number(date_match == 1);
+    const float mentioned =
+        passage.mention_days > 0 ? mention_match(question.periods, passage.mention()) / kDateMentioned : 0;
     const float agenda = question.is_date_only ? 1 : kinds[MessageKind::agenda];
     const bool has_context = candidates_.neighbour(index, -1) || candidates_.neighbour(index, 1);
     const Feedback feedback = feedback_for(index);
     return std::to_array<Signal>({
         {"meaning", signals_.centred_cosines[index]},
-        {"meaning.z_score", fusion_.z_score(index)},
         {"meaning.best", best_cosine_},
         {"centring", signals_.cosines[index] ? dot(centred(index), centred_query_) : signals_.centred_cosines[index]},
         {"centring.question", typicality_},
@@ -55,14 +58,15 @@ class Judge {
         {"keywords.other_language", as_number(passage.has(mostly_chinese) != question.is_chinese)},
         {"dates", date_match},
         {"dates.idf", date_match * signals_.statistics.date_idf()},
-        {"dates.only", date_match >= kPassingDateMatch ? agenda * exact_date_match(passage) : 0},
+        {"dates.from_then", from_then},
+        {"dates.mentioned", mentioned},
+        {"dates.only", agenda * std::max(from_then, mentioned)},
         {"dates.agenda", agenda},
         {"dates.when", as_number(question.asks_when && passage.mention_days > 0)},
         {"context", has_context ? fusion_.context_z_score(index) - fusion_.z_score(index) : 0},
         {"context.any", as_number(has_context)},
         {"context.keywords", fusion_.bm25_scale() * (keywords.context_bm25 - keywords.bm25)},
         {"context.reply", fusion_.reply_gain(index)},
-        {"speaker", as_number(keywords.matches_speaker)},
         {"events", feedback.at_the_time},
         {"events.any_time", feedback.any_time},
         {"events.points", feedback.points_nearby},
@@ -80,6 +84,7 @@ class Judge {
         {"role.style", roles[TextRole::style]},
         {"role.setup", roles[TextRole::setup]},
         {"role.rule", roles[TextRole::rule]},
+        {"role.detail", detail_of(roles)},
         {"role.reference", roles[TextRole::reference]},
         {"scope.project", in_the_project(index) ? 1 - project_share_ : 0},
         {"scope.outside", in_the_project(index) ? 0 : project_share_},
@@ -157,13 +162,6 @@ class Judge {
     return feedback;
   }
 
-  /// 1 if the passage is from the question's period or mentions it, and not only near it.
-  float exact_date_match(const PassageInfo& passage) const {
-    const std::span<const Period> periods = signals_.question.periods;
-    const bool mentions = passage.mention_days > 0 && mention_match(periods, passage.mention()) > 0;
-    return as_number(mentions || day_match(periods, passage.day()) == 1);
-  }
-
   /// A candidate's vector minus the mean vector, at length 1. All zeros if the candidate has no vector.
   std::span<const float> centred(size_t index) {
     const auto [cached, is_new] = centred_.try_emplace(index);
@@ -206,12 +204,14 @@ float margin_by_words(const Signals& signals, size_t index) {
   return std::max(own, (signals.keywords[index - 1].coverage - kPassingCoverageWithoutVector) / kCoveragePerLogOdds);
 }
 
-}  // namespace
-
-void Judged::set_log_odds(float log_odds, const Query& query) {
-  points = log_odds;
-  margin = log_odds - (query.is_unasked ? kUnaskedCutoff : kCutoff);
+bool has_nothing_in_common(const Signals& signals, const Fusion& fusion, size_t index) {
+  return std::max(signals.centred_cosines[index], fusion.association(index)) < kNoCommonMeaning &&
+         signals.keywords[index].context_bm25 == 0 && signals.date_matches[index] == 0 &&
+         !signals.candidates.is_reply(index) &&
+         asked_role(signals.question.kinds, signals.candidates[index].reading.roles) < 0.1F;
 }
+
+}  // namespace
 
 std::vector<Judged> judge(const Signals& signals, const Models& models, const AskedPart& part, size_t limit) {
   const CandidateList& candidates = signals.candidates;
@@ -222,6 +222,7 @@ std::vector<Judged> judge(const Signals& signals, const Models& models, const As
     return static_score(candidates[index]) - penalties[candidates[index].partition];
   };
   std::vector<std::pair<float, size_t>> scored;
+  scored.reserve(candidates.size());
   for (size_t index = 0; index < candidates.size(); ++index) {
     scored.emplace_back(fusion.points(index) + prior(index), index);
   }
@@ -239,18 +240,32 @@ std::vector<Judged> judge(const Signals& signals, const Models& models, const As
     Judged& one = judged.emplace_back(Judged{.passage = candidates[index],
                                              .points = fusion.points(index),
                                              .prior = prior(index),
-                                             .margin = -INFINITY,
                                              .cosine = signals.cosines[index],
                                              .coverage = signals.keywords[index].coverage,
                                              .date_match = signals.date_matches[index]});
-    if (network) {
-      one.set_log_odds(models.log_odds(name, network->signals_of(index), one.passage.identity.key), part.query);
+    if (network) one.points = models.log_odds(name, network->signals_of(index), one.passage.identity.key);
+    const bool goes_by_words = !one.cosine || (!part.query.is_unasked && part.kind == MessagePart::Kind::whole);
+    if (goes_by_words) {
+      one.words_margin = margin_by_words(signals, index);
+      const float needed = one.cosine ? 0 : std::min(kShareOfBestMargin * best_margin, kAmpleMargin);
+      one.passes_by_words = one.words_margin >= needed;
     }
-    // Whoever searches for the very words of a record gets that record, whatever the network says.
-    if (one.cosine && (part.query.is_unasked || part.kind != MessagePart::Kind::whole)) continue;
-    const float margin = margin_by_words(signals, index);
-    one.margin = std::max(one.margin, margin);
-    one.passes_by_words = margin >= (one.cosine ? 0 : std::min(kShareOfBestMargin * best_margin, kAmpleMargin));
+    if (!network) continue;
+    if (part.query.is_unasked) one.points -= kUnaskedDetailPenalty * detail_of(one.passage.reading.roles);
+    // The network has seen only ordinary vaults. In any other, these two cases must still come out right.
+    if ((goes_by_words && one.coverage >= kPassingCoverage) || signals.centred_cosines[index] >= kSameMeaning) {
+      one.points = std::max(one.points, std::lerp(kPlainMatchLogOdds, one.points, kShareBeyondBound));
+    } else if (has_nothing_in_common(signals, fusion, index)) {
+      one.points = std::min(one.points, std::lerp(kUnjudgedLogOdds, one.points, kShareBeyondBound));
+    }
+  }
+  // A question that matches is of no use without its answer, which often shares no word with it.
+  for (size_t at = 0; at < shortlist.size() && network; ++at) {
+    const size_t index = shortlist[at];
+    const auto asked = std::ranges::find(shortlist, index - 1);
+    if (!candidates.is_reply(index) || !candidates[index - 1].has(ends_in_question) || asked == shortlist.end())
+      continue;
+    judged[at].points = std::max(judged[at].points, judged[asked - shortlist.begin()].points - kReplyBehindQuestion);
   }
   return judged;
 }

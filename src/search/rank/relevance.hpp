@@ -12,16 +12,13 @@ struct Judged {
   float points = 0;
   /// For its importance, status and scope. They affect the order, but not whether it passes the cut-off.
   float prior = 0;
-  /// How far it is above the default cut-off, in log-odds. A question gets hits only if some margin is 0 or more.
-  float margin = 0;
-  /// Whether its words or its date alone make it a hit in that case.
+  /// How far its words or its date alone put it above the default cut-off, in log-odds.
+  float words_margin = -INFINITY;
+  /// Whether they make it a hit, if the question gets any.
   bool passes_by_words = false;
   std::optional<float> cosine;
   float coverage = 0;
   float date_match = 0;
-
-  /// Sets `points` and `margin` from the log-odds that it is needed.
-  void set_log_odds(float log_odds, const Query& query);
 };
 
 /// One part of a message, as it is judged.

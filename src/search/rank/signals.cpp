@@ -94,7 +94,7 @@ std::vector<KeywordMatch> Signals::match_keywords() const {
     for (const Occurrence& occurrence : hits.occurrences) {
       matches[occurrence.index].coverage += word_idf;
       matches[occurrence.index].matches_speaker |=
- is_first_speaker && occurrence.is_speaker && candidates.is_turn(occurrence.index);
+          is_first_speaker && occurrence.is_speaker && candidates.is_turn(occurrence.index);
     }
     add_bm25(*this, hits, term.weight * idf(hits.document_frequency), credits, matches);
   }

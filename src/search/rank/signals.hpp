@@ -62,9 +62,7 @@ class CandidateList {
   }
 
   /// Whether the passage comes straight after a passage that asks something.
-  bool is_reply(size_t index) const {
-    return neighbour(index, -1) && passages_[index - 1].has(contains_question);
-  }
+  bool is_reply(size_t index) const { return neighbour(index, -1) && passages_[index - 1].has(contains_question); }
 
  private:
   std::vector<PassageInfo> passages_;

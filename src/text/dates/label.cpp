@@ -32,7 +32,8 @@ bool is_relative(const dates::Mention& mention, std::string_view words) {
 
 /// A whole year or month is written as one.
 std::string span_text(const Period& period) {
-  const std::string first = format_day(period.first), last = format_day(period.last);
+  std::string first = format_day(period.first);
+  const std::string last = format_day(period.last);
   if (period.days() == 1) return first;
   if (first.ends_with("-01-01") && last == first.substr(0, 4) + "-12-31") return first.substr(0, 4);
   if (first.ends_with("-01") && format_day(period.last + std::chrono::days(1)).ends_with("-01")) {

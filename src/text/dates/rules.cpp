@@ -184,7 +184,8 @@ Period counted_from(Day today, int direction, Text count, Text unit_name) {
   if (count == "半") return days_from(today, direction * unit / 2 - unit / 4, direction * unit / 2 + unit / 4);
   constexpr double kMeanMonth = 30.44;
   const int units = direction * read_number(count);
-  const int distance = unit < 30 ? units * unit : static_cast<int>(units * (unit / 30) * kMeanMonth);
+  const int months = units * (unit / 30);
+  const int distance = unit < 30 ? units * unit : static_cast<int>(months * kMeanMonth);
   const int slack = std::max(unit / 2, count.contains("few") || count.contains("couple") || count == "几" ? 1 : 0);
   return days_from(today, distance - slack, distance + slack);
 }

@@ -69,7 +69,8 @@ Tense Sentence::tense() const {
 bool Sentence::is_habit() const {
   static const RE2 habit(
       R"(\b(?:every|each|(?:bi)?weekly|monthly|usually|always|never|often|normally|typically|alternate|)"
-      R"((?:a|per) (?:week|month)|of the month|(?:mon|tues|wednes|thurs|fri|satur|sun|week)days)\b|)"
+      R"((?:a|per) (?:week|month)|of the month|(?:mon|tues|wednes|thurs|fri|satur|sun|week)days|)"
+      R"([a-z]+day (?:morning|afternoon|evening|night)s)\b|)"
       R"(每|逢|隔周|通常|一般|总是|经常|平时|习惯|固定|从不|喜欢|都[会要是去在不])");
   // `Every week I swim, mostly on Friday` is a habit too, unless the clause has a tense of its own.
   return RE2::PartialMatch(clause(), habit) ||

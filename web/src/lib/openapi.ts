@@ -575,6 +575,8 @@ export interface components {
       score?: number;
       /** @description In recall: the cosine, if there are vectors. */
       similarity?: number | null;
+      /** @description In recall: older memories on its subject, which it may outdate. */
+      newer_than?: string[];
       /** @description In recall, if asked for. */
       explain?: {
         /** @description The share of the question's words in it, by rarity. */

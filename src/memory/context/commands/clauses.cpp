@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "memory/context/commands/word_lists.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -11,7 +12,7 @@ namespace {
 
 std::string_view without_opening(std::string_view words) {
   static const RE2 opening(
-      R"((?:(?:ok(?:ay)?|also|and|but|so|oh+|ah|um+|hm+|huh|wow|haha|hey|hi|hello|well|yes|yeah|yep|yup|ya|)"
+      R"((?:(?:ok(?:ay)?|also|and|but|so|oh+|ah|um+|hm+|huh|wow|haha|hey|hi|hello|well|yes|yeah|yep|yup|ya|aye|sure|)"
       R"(no(?:pe| thanks)? just|nah|not (?:yet|now)|good|unrelated|right|alright|great|cool|nice|perfect|btw|)"
       R"(by the way|anyway|actually|wait|sorry|thanks|thank you|thx|cheers|ta|mate|p\.?s|before i forget|(?:one|)"
       R"(a|another) (?:more |last |quick |other )?thing|quick (?:one|thing))(?: +|$)|(?:好的|好了|好嘞|好着呢|)"
@@ -22,18 +23,20 @@ std::string_view without_opening(std::string_view words) {
 }
 
 Clause::Mood mood_of(std::string_view words, std::string_view marks) {
-  static const RE2 filler(
-      R"((?:please|pls|will you|would you|got it|understood|no|nope|no need|no thanks|lol|(?:it|this|)"
-      R"(that)(?:['’]?s| is) (?:\w+ )?important|important|(?:(?:cos|cuz|because|since) i (?:won['’]?t|will|)"
-      R"(always|keep)|i(?:['’]ll| will| might| always) (?:\w+ )?(?:need|forget|lose|ask)|(?:省得|免得|以免|)"
-      R"(怕我?忘)).*|(?:回头|下[回次]|以后|到时候?|改天).{0,8}(?:要用|用得[上着到]|对比|好[找查用]|问[你我]?)|)"
-      R"(.{0,8}[再会要]问你|[好行成对啊]|不用了?|不了|(?:好|行|可以|知道了?|明白了?|听到了?|记住了)[吗不没]|)"
-      R"(好不好|行不行|拜托了?|谢了|哈+|这?[个点]?很重要)?[\pP\pS ]*)");
+  static const RE2 filler(with_word_lists(
+      R"((?:please|pls|will you|would you|got it|for (?:the|your) help|that helps|understood|no|nope|no need|)"
+      R"(no thanks|lol|(?:it|this|that)(?:['’]?s| is) (?:\w+ )?important|important|(?:(?:cos|cuz|because|)"
+      R"(since) i (?:won['’]?t|will|always|keep)|i(?:['’]ll| will| might| always) (?:\w+ )?(?:need|forget|lose|)"
+      R"(ask|be asking)).*|i always do|it(?:['’]?ll| will) come up.*|so (?:you|u|i) (?:{don't}|won['’]?t) (?:have|)"
+      R"(need) to .*|{免得}|[^忘记存]{0,8}[再会要]问你|我这?(?:脑子|记性)(?:不行|不好|差)了?|[好行成对啊]|不用了?|)"
+      R"(不了|(?:好|行|可以|知道了?|明白了?|听到了?|记住了)[吗不没]|好不好|行不行|拜托了?|谢了|哈+|)"
+      R"(这?[个点]?很重要)?[\pP\pS ]*)"));
   static const RE2 request(
       R"(^(?:(?:now|then|just|please|pls) )*(?:(?:help|tell|give|show|find|get|make) me|let['’]?s|i need (?:you|)"
-      R"(help)|(?:suggest|recommend|plan|draft|explain|translate|summari[sz]e|fix|write|list|create|make|)"
-      R"(start) (?:an?|the|some|this|that|my|me|over|it)\b)|^now (?:please|write|tell|help|give|show)\b|^(?:现在|)"
-      R"(然后|接下来|那|再|先)?你?(?:请?帮我|请问|给我(?:推荐|写|列|出|来|讲|找)|推荐[一几个点]|告诉我))");
+      R"(help)|(?:suggest|recommend|plan|draft|explain|translate|summari[sz]e|fix|write|list|create|make|start|)"
+      R"(solve|calculate|convert) (?:an?|the|some|this|that|my|me|over|it)\b)|^now (?:please|write|tell|help|give|)"
+      R"(show|solve|find|compute|calculate|prove)\b|^(?:现在|然后|接下来|那|再|先)?你?(?:请?帮我|请问|给我(?:推荐|)"
+      R"(写|列|出|来|讲|找)|推荐[一几个点]|告诉我|[问讲查算]一?下|给[他她]们?写))");
   if (RE2::FullMatch(words, filler)) return Clause::Mood::filler;
   if (marks.contains('?') || marks.contains("？") || has_question_words(words)) return Clause::Mood::question;
   return RE2::PartialMatch(words, request) ? Clause::Mood::request : Clause::Mood::statement;
@@ -54,10 +57,12 @@ bool has_question_words(std::string_view words) {
   static const RE2 question(
       R"(^(?:what(?:['’]?s)?|which \w+|how(?: \w+)?|where|why|who|when) (?:is|are|was|do|does|did|should|can|)"
       R"(could|would|will|to)\b|^what['’]?s |^how (?:much|many|long|come)\b|\bdo you (?:\w+ )?(?:remember|know)|)"
-      R"(^(?:can|could|would|do|did|are|have) you\b|^(?:can|should|do) i\b|^any (?:ideas|tips|suggestions)|)"
-      R"((?:[吗呢]|怎么办|怎么样|咋[办说整样]|怎么说|了没有?|是什么|是啥|多少.?|多久|[^下这]几[月点号天个岁]|)"
-      R"([冷热好行对]不[冷热好行对]|在哪[里儿]?)[啊呀来着]*$|有(?:什么|啥|没有|哪些)|为什么|如何|(?:该|应该|)"
-      R"(要)怎么|怎[么样]才|^怎[么样])");
+      R"(^(?:can|could|would|do|did|are|have) you\b|^(?:can|should|do) i\b|^(?:is|are|was|does|will) (?:it|there|)"
+      R"(that|this)\b|^what (?:time|day|year)\b|会不会|是不是|要不要|是多少|咋[做弄走写]|是怎么|^any (?:ideas|)"
+      R"(tips|suggestions)|(?:[吗呢]|怎么办|怎么样|咋[办说整样]|怎么说|了没有?|是什么|是啥|多少.?|多久|)"
+      R"([^下这]几[月点号天个岁]|[冷热好行对]不[冷热好行对]|在哪[里儿]?)[啊呀来着]*$|有(?:什么|啥|没有|哪些)|)"
+      R"(哪[个种些家款]\p{Han}{0,4}$|[用买吃选去看](?:啥|什么)\p{Han}{0,4}好$|)"
+      R"(为什么|如何|(?:该|应该|要)怎么|怎[么样]才|^怎[么样])");
   return RE2::PartialMatch(words, question);
 }
 

@@ -17,14 +17,18 @@ struct ChatCommand {
   enum class Origin { this_turn, earlier_turn, earlier_command, answer };
 
   Verb verb = Verb::remember;
-  /// Word for word. For `forget` and `hide`, it may only describe the record.
+  /// Word for word.
   std::string statement;
+  /// For `forget` and `hide`: whether the statement only names the subject, as in `forget my old address`.
+  bool is_description = false;
   Origin origin = Origin::this_turn;
   /// False if the user may not have meant it, or if the statement may be someone else's.
   bool is_sure = true;
   bool is_private = false;
   /// Whether it is a standing order, and whether that is about answers in any project.
   bool is_preference = false, is_about_answers = false;
+
+  bool operator==(const ChatCommand&) const = default;
 };
 
 struct TurnCommands {

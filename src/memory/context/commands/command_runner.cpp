@@ -14,11 +14,22 @@ constexpr std::string_view kMeaningOfPrivate =
     "Private means that it stays on the user's device, and only AIs that the owner has cleared can recall it, you "
     "included. This chat's provider has still seen it.";
 
+/// What having all of a description's words adds to a cosine, and the share of a fact's words that its record needs.
+constexpr double kWordsCloseness = 0.15, kMinSharedWords = 0.5;
+constexpr double kAllWords = 0.99;
+
+/// The model is shown the text, so that it can tell the user which memory was taken to be meant.
+std::string named(const Memory& memory) {
+  return fmt("The memory {}, {},", memory.record.id, quote(memory.record.content));
+}
+
 /// The client with a role under which every write waits for the owner's approval.
 access::Client as_proposer(access::Client client) {
   client.role = std::min(client.role, access::Role::propose);
   return client;
 }
+
+double shared_words(const Memory& hit) { return hit.explain ? hit.explain->words : 0; }
 
 TextWrite change_of(Operation operation, const Memory& memory, const char* reason, std::string content = {}) {
   return {operation, memory.record.domain, memory.record.id, memory.revision, std::move(content), kStatedInChat,
@@ -68,11 +79,20 @@ std::string_view subject_of(const ChatCommand& command) {
 std::vector<CommandOutcome> CommandRunner::run(const ChatCaller& caller, const TurnCommands& turn) const {
   std::vector<CommandOutcome> outcomes;
   for (const ChatCommand& command : turn.commands) {
-    switch (command.verb) {
-      case ChatCommand::Verb::remember: outcomes.push_back(remember(caller, command)); break;
-      case ChatCommand::Verb::forget: outcomes.push_back(forget(caller, command)); break;
-      case ChatCommand::Verb::hide: outcomes.push_back(hide(caller, command)); break;
+    if (command.verb == ChatCommand::Verb::remember) {
+      outcomes.push_back(remember(caller, command));
+      continue;
     }
+    const bool forgets = command.verb == ChatCommand::Verb::forget;
+    const std::string_view failed = forgets ? "Nothing was forgotten." : "Nothing was saved or made private.";
+    const auto memories = memories_meant_by(caller, command);
+    if (!memories) {
+      outcomes.push_back(failure_of(failed, memories.error()));
+      continue;
+    }
+    if (memories->empty())
+      outcomes.push_back(outcome_of(name_of(Code::not_found), fmt("{} No memory matches.", failed)));
+    for (const Memory& one : *memories) outcomes.push_back(forgets ? forget(caller, one) : hide(caller, command, one));
   }
   if (outcomes.empty() && turn.may_have_asked) {
     outcomes.push_back({"",
@@ -110,39 +130,26 @@ CommandOutcome CommandRunner::remember(const ChatCaller& caller, const ChatComma
   return outcome;
 }
 
-CommandOutcome CommandRunner::forget(const ChatCaller& caller, const ChatCommand& command) const {
-  constexpr std::string_view kFailed = "Nothing was forgotten.";
-  const auto found = memory_meant_by(caller, command);
-  if (!found) return failure_of(kFailed, found.error());
-  const std::optional<Memory>& memory = *found;
-  if (!memory) return outcome_of(name_of(Code::not_found), fmt("{} No memory matches.", kFailed));
-  const std::string& id = memory->record.id;
-  const TextWrite removal = change_of(Operation::archive, *memory, "The user asked to forget it");
+CommandOutcome CommandRunner::forget(const ChatCaller& caller, const Memory& memory) const {
+  const std::string& id = memory.record.id;
+  const TextWrite removal = change_of(Operation::archive, memory, "The user asked to forget it");
   const auto receipts = writes_.submit(as_proposer(caller.writer), make_submission({removal}), {"ARCHIVE", id});
-  if (!receipts) return failure_of(kFailed, receipts.error(), id);
+  if (!receipts) return failure_of(fmt("{} was NOT forgotten.", named(memory)), receipts.error(), id);
   return outcome_of(name_of(receipts->status),
-                    fmt("The memory {} is NOT forgotten yet: its removal waits for the owner's approval.", id), id);
+                    fmt("{} is NOT forgotten yet: its removal waits for the owner's approval.", named(memory)), id);
 }
 
-CommandOutcome CommandRunner::hide(const ChatCaller& caller, const ChatCommand& command) const {
-  constexpr std::string_view kFailed = "Nothing was made private.";
-  const auto found = memory_meant_by(caller, command);
-  if (!found) return failure_of(kFailed, found.error());
-  const std::optional<Memory>& memory = *found;
-  if (!memory) {
-    return outcome_of(name_of(Code::not_found),
-                      "Nothing was saved or changed: no memory that you can recall holds this.");
-  }
-  const std::string& id = memory->record.id;
-  TextWrite change = change_of(Operation::update, *memory, "The user asked to keep it from other AIs");
-  change.privacy = std::max(memory->record.privacy, Privacy::sensitive);
-  const bool is_sure = command.is_sure && memory->record.content == command.statement;
+CommandOutcome CommandRunner::hide(const ChatCaller& caller, const ChatCommand& command, const Memory& memory) const {
+  const std::string& id = memory.record.id;
+  TextWrite change = change_of(Operation::update, memory, "The user asked to keep it from other AIs");
+  change.privacy = std::max(memory.record.privacy, Privacy::sensitive);
+  const bool is_sure = command.is_sure && memory.record.content == command.statement;
   const auto receipts =
       writes_.submit(is_sure ? caller.writer : as_proposer(caller.writer), make_submission({change}), {"UPDATE", id});
-  if (!receipts) return failure_of(kFailed, receipts.error(), id);
+  if (!receipts) return failure_of(fmt("{} was NOT made private.", named(memory)), receipts.error(), id);
   if (receipts->status != TransactionStatus::applied) {
     return outcome_of(name_of(receipts->status),
-                      fmt("The memory {} is NOT private yet: other AIs can recall it until the owner approves.", id),
+                      fmt("{} is NOT private yet: other AIs can recall it until the owner approves.", named(memory)),
                       id);
   }
   // The line names no record, since the reader may no longer see it.
@@ -166,26 +173,42 @@ Result<bool> CommandRunner::propose_supersession(const ChatCaller& caller, const
   return true;
 }
 
-/// The record with the statement's text, or else the best match. It must be a whole record that can be changed.
-Result<std::optional<Memory>> CommandRunner::memory_meant_by(const ChatCaller& caller,
+/// The record with the statement's text, or else the closest and any others with all the words of a description. Each
+/// is a whole record that can be changed.
+Result<std::vector<Memory>> CommandRunner::memories_meant_by(const ChatCaller& caller,
                                                              const ChatCommand& command) const {
   const RecallRequest request{
-      .query = command.statement, .scope = caller.scope, .user_id = std::string(trim(caller.user)), .limit = 5};
+      .query = command.statement, .scope = caller.scope, .user_id = std::string(trim(caller.user)), .explain = true};
   Recall recall = TRY(recaller_.recall(caller.reader, request));
   auto best =
       std::ranges::find_if(recall.memories, [&](const Memory& one) { return one.record.content == command.statement; });
   // If an earlier command's record is gone or hidden, a similar one is not meant in its place.
   const bool is_exact =
       command.origin == ChatCommand::Origin::earlier_command || command.origin == ChatCommand::Origin::answer;
-  if (best == recall.memories.end() && !is_exact) best = recall.memories.begin();
-  if (best == recall.memories.end()) return std::nullopt;
+  if (best == recall.memories.end() && !is_exact) {
+    // A search also gives what goes with the subject. Here only the subject itself will do.
+    const auto closeness = [&](const Memory& one) {
+      return one.similarity.value_or(0) + kWordsCloseness * shared_words(one);
+    };
+    best = std::ranges::max_element(recall.memories, {}, closeness);
+    // If the user stated the fact itself, a record of it has most of those words.
+    if (best != recall.memories.end() && !command.is_description && shared_words(*best) < kMinSharedWords)
+      best = recall.memories.end();
+  }
+  if (best == recall.memories.end()) return {};
   if (!best->proposal.empty()) {
     return fail(Code::not_found, "The best match is only a proposal, which the owner can reject.");
   }
   if (best->truncated) {
     return fail(Code::invalid_request, "The best match is part of a long note, to be edited by hand.");
   }
-  return std::move(*best);
+  std::vector<Memory> meant = {*best};
+  if (!command.is_description || best->record.content == command.statement) return meant;
+  for (const Memory& other : recall.memories) {
+    const bool can_change = other.proposal.empty() && !other.truncated;
+    if (&other != &*best && can_change && shared_words(other) >= kAllWords) meant.push_back(other);
+  }
+  return meant;
 }
 
 }  // namespace memoor

@@ -28,10 +28,10 @@ class CommandRunner {
 
  private:
   CommandOutcome remember(const ChatCaller& caller, const ChatCommand& command) const;
-  CommandOutcome forget(const ChatCaller& caller, const ChatCommand& command) const;
-  CommandOutcome hide(const ChatCaller& caller, const ChatCommand& command) const;
+  CommandOutcome forget(const ChatCaller& caller, const Memory& memory) const;
+  CommandOutcome hide(const ChatCaller& caller, const ChatCommand& command, const Memory& memory) const;
   Result<bool> propose_supersession(const ChatCaller& caller, const Receipt& receipt) const;
-  Result<std::optional<Memory>> memory_meant_by(const ChatCaller& caller, const ChatCommand& command) const;
+  Result<std::vector<Memory>> memories_meant_by(const ChatCaller& caller, const ChatCommand& command) const;
 
   const Reads& reads_;
   const Recaller& recaller_;

@@ -27,6 +27,7 @@ std::deque<Phrasing> make_phrasings() {
   const auto add = [&](Cue cue, std::initializer_list<std::string_view> patterns) {
     for (const std::string_view pattern : patterns) all.emplace_back(cue, pattern);
   };
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): a long pattern is written on several lines.
   // Programmers say this of a method.
   add({hide, loose, elsewhere}, {R"({please}make {this} private{thanks}())"});
   add({hide, plain, elsewhere}, {R"({please}(?:但是?|不过)?{请}把?{这}?{请}{keep private}{thanks}{吧}())"});
@@ -35,6 +36,7 @@ std::deque<Phrasing> make_phrasings() {
        R"({please}(?:(?:{don't}|never) share|keep|hide) (.+?) (?:with|from) {other AIs}{thanks})",
        R"({please}(?:keep|make|mark) (?:what i (?:said|told you)|the (?:memory|)"
        R"(note)) about (.+?) (?:as )?private{thanks})",
+       R"({please}keep ((?:my|our) .+?) (?:private|confidential|(?:a )?secret|to yourself|between us){thanks})",
        R"({请}(?:别|不要)(?:告诉|让) ?{别的AI} ?(?:知道)?(.{2,}?){吧})",
        R"({请}(?:别|不要)把(.+?)(?:告诉|分享给|同步给) ?{别的AI}{吧})"});
   add({hide, plain, precedes}, {R"((.+?)(?: but| and|但是?|不过)? ?{please}{这}?{请}{keep private}{thanks}{吧})"});
@@ -53,16 +55,22 @@ std::deque<Phrasing> make_phrasings() {
   add({forget, plain, within},
       {R"({please}(?:delete|remove|erase|wipe|clear|drop|take) (.+?) (?:from|out of) {memory}{thanks})",
        R"({please}(?:forget|delete|remove|erase|wipe|scratch|drop) (?:(?:what(?:ever)?|everything|)"
-       R"(anything) (?:i (?:\w+ )?(?:said|told you)|you (?:know|saved|remember|have))|(?:the|that|your|any|)"
+       R"(anything) (?:i (?:\w+ )?(?:said|told {you})|{you} (?:know|saved|remember|have))|(?:the|that|your|any|)"
        R"(my) (?:memory|memories|note|bit|thing|fact)) (?:about|on|of|that|regarding) (.+?){thanks})",
        R"({请}(?:把|{删})(?:我?(?:之前|以前|刚才|上次)(?:说|讲|记|存)的|关于|有关)?(.+?)(?:的|的?那条|)"
        R"(的?这条)(?:记忆|记录)(?:都|给)?{删}?{吧})",
        R"({请}把?(?:我?(?:之前|以前|刚才|上次)(?:说|讲|记|存)的|关于)?(.+?)(?:的?那条|从你?的?记忆[里中]?)(?:都|)"
        R"(给)?{删}{吧})",
+       R"({please}forget (?:about )?(?:the|that|this) (?:whole )?(.+?) (?:thing|stuff|business|story){thanks})",
+       R"({please}(?:(?:{don't}(?: ever)?|never|i (?:never|{don't}) want {you} to) bring|stop bringing) up )"
+       R"((.+?)(?: ever)?(?: again| any ?more)?{thanks})",
+       R"((.{2,}?)(?:的|[这那]件?)事儿?{请}给?(?:忘[了掉]吧|忘掉|别再?记着?了){吧})",
+       R"({请}(?:别|不用|不要)记[着住]?(我.{2,}?)了{吧})",
+       R"({请}把?(?:关于|有关)(.+?)的(?:事儿?|内容|东西)?(?:都|全部?)+给?{删}{吧})",
        "{请}把(.+?)(?:的事儿?|这件?事儿?)?给?忘[了掉]{吧}", "{请}{删}(?:关于)?(.+?)的?那条{吧}"});
-  add({forget, plain, follows},
-      {R"({please}(?:forget|stop remembering) (?:that |about )?((?:i|my|we|our)\b.+))", "{please}forget that (.+)",
-       "{please}forget( ?)", R"((?:{请}忘掉|(?:请你?|帮我)忘记|{请}(?:别再|不用再?|不要再)记[着住]?)(.+))"});
+  add({forget, plain, follows}, {R"({please}forget (?:that |about )?((?:i|my|we|our)\b.+))", "{please}forget that (.+)",
+                                 "{please}stop remembering (?:that |about )?(.+)", "{please}forget( ?)",
+                                 R"((?:{请}忘掉|(?:请你?|帮我)忘记|{请}(?:别再|不用再?|不要再)记[着住]?)(.+))"});
 
   add({remember, plain, answer},
       {R"({please}(?:{remember}|{record}|save) (?:what you (?:just )?(?:said|wrote|told me|suggested)|(?:your|)"
@@ -70,20 +78,21 @@ std::deque<Phrasing> make_phrasings() {
        R"({请}(?:{记}(?:你(?:刚才|刚刚|上面)?(?:[说讲写给]的|的(?:回答|建议))\p{Han}{0,4}|这个(?:回答|答案|方案|)"
        R"(建议))|把?你(?:刚才|刚刚|上面)?(?:[说讲写给]的|的(?:回答|建议))\p{Han}{0,4}?{请}{记}){吧}())"});
   add({remember, plain, elsewhere},
-      {R"({please}(?:{remember}|{record})(?: {this})?{thanks}())",
+      {R"({please}(?:{remember}|{record})(?: {this})?{thanks}())", "{请}[帮替给]我记{吧}()",
+       "{这}?(?:长期|一直|永久)有效()", "for (?:all )?(?:future|later) (?:chat|conversation)s()",
        R"((?:有[个件]事儿?)?{请}(?:把?{这}{请})?(?:{记})+ ?(?:{这}|{this})?{吧}())",
        R"((?:有[个件]事儿?)?(?:{这}|{以后}|下[次回])?(?:希望你|你[得要])(?:{以后}|一直|长期|都)*(?:知道|)"
        R"(记得){这}?{吧}())",
        R"({please}(?:save|keep|store|note) {this} for (?:later|next time|the future|future \w+){thanks}())",
-       R"((?:for (?:future|later) ref\w*|for (?:next time|your (?:records|notes|memory))|note to self|memo|)"
+       R"((?:for (?:future|later) ref\w*|for (?:next time|your (?:records|notes|memory))|note (?:to|2) self|memo|)"
        R"((?:standing (?:order|instruction|rule))|(?:(?:th(?:at|is)|here|it)(?:['’]?s| is) )?(?:(?:something|)"
        R"(a thing|one) (?:for you )?to {remember}|worth (?:remembering|noting|knowing {later}))){thanks}())"});
   add({remember, vague, elsewhere}, {R"({please}note())", R"({请}保存一?下?{吧}())"});
   add({remember, loose, elsewhere},
-      {"{please}{mind}(?: {this})?{thanks}()", "{请}(?:把?{这}{请})?(?:{存}|{别忘})+{这}?{吧}()",
+      {"{please}{mind}(?: {this})?{thanks}()", "(?:下[次回]|{以后})?{请}(?:把?{这}{请})?(?:{存}|{别忘})+{这}?{吧}()",
        R"({please}{remember} (?:his|her|their|the|this|that) \w+{thanks}())",
        R"([他她这那]\p{Han}{1,3}?你{请}{记}{吧}())", "for the record()", "{请}记[一个][笔账]{吧}()",
-       "[几及寄计]一?下()", R"(把?\p{Han}{1,3}(?:记|存)(?:下来|一下){吧}())"});
+       "[几及寄计]一?下来?()", R"(把?\p{Han}{1,3}(?:记|存)(?:下来|一下){吧}())"});
   add({remember, aside, elsewhere}, {R"((?:fyi|just so you know|so you know|heads up|(?:跟你说|告诉你)一[下声])())"});
   add({order, plain, elsewhere}, {"(?:{henceforth}|{以后}(?:都这样)?){吧}()"});
 
@@ -94,16 +103,21 @@ std::deque<Phrasing> make_phrasings() {
   add({remember, plain, follows},
       {R"({please}(?:{remember}|{record})(?: for me| {later})? that (.+))",
        R"({please}(?:{remember}|{record}|{mind}) {later} (?:that )?(.+))", "{please}{record} (.+)",
-       R"({please}{remember} ((?:i|im|ive|my|we|our)\b.+))", R"((?:for (?:future|later) ref\w*|note to self) (.+))",
+       R"({please}{remember} ((?:i|im|ive|my|we|our)\b.+))",
+       R"((?:for (?:future|later) ref\w*|note (?:to|2) self) (.+))",
        R"({请}(?:请|麻烦|[帮给替][我咱俺]|帮忙){请}{记}(?: 一下)? ?(.+))", "{请}{记}(?: 一下 ?|[啊哈哦] ?| )(.+)",
-       "{请}{记}((?:我|咱|俺|{以后}).+|.+[是叫].+)", "{请}帮我记((?:我|咱|俺).+)"});
+       "{请}[帮给替]我{存} ?(.*\\d.*)",
+       // A verb of state, a number or a closing `了` shows a fact, and no order for the task at hand.
+       R"({请}{记}((?:我|咱|俺|{以后}).+|.+(?:[是叫]|[改换搬定][到成在]).+|)"
+       R"(\p{Han}{2,6}(?:[在对有]|不[吃喝能]|喜欢|讨厌|[上下每]个?[周月]|\d).+|.{4,}了))",
+       "{请}帮我记((?:我|咱|俺).+)"});
   add({remember, loose, follows},
-      {R"({please}(?:{remember}|(?:keep|bear|bare) in mind|{don't} forget|never forget)(?: that)? (.+))",
+      {R"({please}(?:{remember}|(?:keep|bear|bare) in mind|{don't} (?:ever )?forget|never forget)(?: that)? (.+))",
        R"({please}(?:save|store|log|record) that ((?:the|my|i|im|we|our) .+|.+ (?:is|are|has) .+))",
-       "for the record (.+)", R"({please}(?:save|store|note|log) this ((?:the|my|i|im|we|our) .+))",
+       "for the record (.+)", R"({please}(?:save|store|note|log) this ((?:the|my|i|im|we|our) .+|.+ (?:is|are) .+))",
        "{请}(?:{记}|{存}) ?(.+)", "你?要知道(我.+)", "{请}{别忘} ?((?:我|咱|俺|{以后}|每次).+)"});
   add({remember, vague, follows},
-      {R"({please}note that (.+))", R"({please}note ((?:i|im|my)\b.+))", R"((?:please|pls) note (.+))"});
+      {R"({please}note that (.+))", R"({please}note ((?:i|im|my)\b.+))", R"((?:(?:please|pls) note|nb) (.+))"});
   add({remember, aside, follows}, {R"((?:fyi|just so you know|you should know(?: that)?) (.+))"});
   add({order, plain, follows},
       {
@@ -113,7 +127,7 @@ std::deque<Phrasing> make_phrasings() {
   add({order, loose, follows},
       {R"((?:please |pls |{can you} |i (?:want|need) you to |(?:make|be) sure (?:to|you) )*((?:always|)"
        R"(never(?: ever| again)?|{don't} ever) {do} .+))",
-       R"(((?:whenever|every time|any ?time) (?:i (?:ask|say|send|paste|mention)|you) .+))",
+       R"(((?:whenever|every time|any ?time) (?:i (?:ask|say|send|paste|mention)|you|u) .+))",
        R"({请}((?:永远|始终|一律)(?:都|不要|别|用|回答|回复|给我).+|(?:每次|下[次回]再?)(?:都|别|不要|[帮给替]我?|)"
        R"(回答|回复|我[问让说]).+))"});
   add({order, plain, precedes},
@@ -127,6 +141,7 @@ std::deque<Phrasing> make_phrasings() {
       {R"((?:.* )?(?:you|your|ur|u)\b.*\b(?:{remember}|forget|on file|know about me)\b.*())",
        R"(.*\b(?:your|ur) (?:\w+ )?memory())", R"(.*\b(?:forget|lose) this\b.*())",
        R"((?:memo|note|reminder|something) to (?:keep|save|self)())", ".*你.{0,6}(?:{记}|{存}){吧}()"});
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   return all;
 }
 
@@ -136,7 +151,7 @@ bool is_look_alike(const Cue& cue) {
       R"(^(?:when|how|what|where|who|why|whether|if|me|us|back|those|(?:this|our) (?:conversation|chat)|)"
       R"(the (?:time|day|night|days)|(?:one )?(?:time|day|night))\b|^[了的不过得]|^(?:我们?|咱们?)?(?:小时候|)"
       R"(那年|那时|那次|当年|当时|上次|第一次|以前|曾经)|^(?:密码|我|登录状态).{0,2}(?:功能|选项|按钮|勾选|复选)|)"
-      R"(的(?:方法|技巧|诀窍|办法)|[很好太真]难|不容易)"));
+      R"(的(?:方法|技巧|诀窍|办法)|[很好太真]难|不容易|^[这那][次个]\p{Han}{1,3}了$)"));
   // `Remember that café we went to` points to a thing. `Remember that in May we moved` states a fact.
   static const RE2 thing(
       R"(^(?:the )?(?:\S+ ){1,2}(?:where\b|(?:we|you|i) (?:\w+ed|had|went|saw|met|made|took|were|did|told|wrote|)"
@@ -148,7 +163,7 @@ bool is_look_alike(const Cue& cue) {
       R"(^(?:i (?:asked|said anything)|(?:我|你)?(?:之前|以上|上面|前面|所有|全部|一切|过去|烦恼|一个人|)"
       R"([他她]))(?:[说讲的]|所有|全部|话|内容|指令|对话|设定|一切|吧)*$)");
   static const RE2 own_action(
-      R"((?:\b(?:i|we|to|can['’]?t|cannot|don['’]?t|not|never|always|still|you|will|['’]ll|should|must|they|it)|)"
+      R"((?:\b(?:i|we|to|can['’]?t|cannot|don['’]?t|not|never|always|still|you|will|ill|['’]ll|should|must|they|it)|)"
       R"([我得要想没能会了先再己])$)");
   if (cue.verb == Cue::Verb::forget) return RE2::PartialMatch(cue.fact, not_a_memory);
   if (cue.verb != Cue::Verb::remember || cue.fact.empty()) return false;
@@ -166,11 +181,13 @@ std::optional<Cue> find_cue(std::string_view clause, bool is_question) {
       R"({can you} |(?:能|可以|能否|麻烦)你?(?:[帮给替]我|帮忙|记住我)|^你?能不能|(?:好吗|好不好|行吗|行不| ok|)"
       R"( okay| yeah)$)"));
   static const RE2 tagged(R"((.*?)(?:好吗|好不好|行吗|行不|吗| please| for me| ok| okay))");
+  // `Remember when I …` reminisces, but `remember that when I …` does not.
+  static const RE2 states_condition(R"(\bthat (?:if|when) i\b)");
   if (is_question && !RE2::PartialMatch(clause, polite)) return std::nullopt;
   for (const Phrasing& phrasing : phrasings) {
     Cue cue = phrasing.cue;
     if (!RE2::FullMatch(clause, phrasing.pattern, &cue.fact)) continue;
-    if (is_look_alike(cue)) return std::nullopt;
+    if (is_look_alike(cue) && !RE2::PartialMatch(clause, states_condition)) return std::nullopt;
     // In `remember X but keep it private`, the first command is the one to carry out.
     if (cue.verb == Cue::Verb::hide && cue.place == Cue::Place::precedes)
       return find_cue(cue.fact, false).value_or(cue);

@@ -29,7 +29,8 @@ bool take_stamps(std::string_view& text) {
       R"(local )?(?:date(?: and time|time)?|time(?:stamp| ?zone)?)|sent at|sender|channel|platform|(?:当前|)"
       R"(发送)?(?:时间|日期)|发送[者人]|渠道) ?[:：][^\n]{1,80}\n|(?:user )?message:|(?:用户)?消息[:：]|)"
       R"((?:(?-i:\p{Lu}\p{Ll}+) |\p{Han}{2,3} )??)" +
-      day + R"([ ,t]*(?:[周星]\S{1,2} )?)" + time + "|" + time + R"( ?[-|–—])[\s:：|–—-]*)");
+      day + R"([ ,t]*(?:[周星]\S{1,2} )?)" + "(?:" + time + R"(|[0-2]\d[0-5]\d -)|)" + time +
+      R"( ?[-|–—])[\s:：|–—-]*)");
   bool found = false;
   while (RE2::Consume(&text, stamp)) found = true;
   return found;
@@ -93,7 +94,7 @@ size_t start_of_pasted(std::string_view masked) {
       R"(\b(?:says?|said|wrote|writes|reads|texted|told me|tells me|saying|goes|sent (?:me )?this)\b ?[:,]|)"
       R"(\b(?:e-?mail|message|text|letter|sign|lyrics?|line|quote|sentence|comment|prompt|log|page|)"
       R"(this)(?: from [^\n:.]{1,30})?:|(?:说|写道|写着|讲|发来|发的|如下|原文|邮件|通知|歌词|台词|叮嘱|嘱咐|)"
-      R"(念叨)[^\n，。：:]{0,4}[:：]|(?:[他她妈爸师板总常]|医生)说[,，]|)"
+      R"(念叨)[^\n，。：:]{0,4}[:：]|(?:[他她妈爸师板总常]|医生)说[,，]|原话|)"
       // A request to work on a text.
       R"((?:^|[.!?,] |(?:please|you|me) )(?:translate|proofread|rewrite|rephrase|reword|summari[sz]e|polish|)"
       R"(draft|compose|write (?:an?|me|the|some)|(?:fix|check|correct) (?:the |my )?(?:grammar|spelling))\b|)"

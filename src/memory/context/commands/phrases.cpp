@@ -9,7 +9,7 @@ namespace memoor {
 bool mentions_memory(std::string_view text) {
   static const RE2 word(with_word_lists(
       R"(\b(?:{remember}|forget|{record}|in mind|from now on|going forward|future reference|your memory|(?:save|)"
-      R"(note|scratch) (?:this|that))\b|{记}|{存}|别忘|不要忘|忘掉|[别不]用?记|的记忆|从现在[起开]|今后)"));
+      R"(note|scratch) (?:this|that)|remind me (?:to|that|at|on|in))\b|提醒我|忘了吧|{记}|{存}|别忘|不要忘|忘掉|[别不]用?记|的记忆|从现在[起开]|今后)"));
   static const RE2 recollection(with_word_lists(
       R"(\b(?:(?:do|did) (?:you|u)|i|i can['’]?t|i {don't}|how to) (?:still |always |even )?(?:{remember}|)"
       R"(forget)|forget it|我记住了)"));
@@ -66,12 +66,40 @@ bool is_personal(std::string_view fact) {
 }
 
 bool is_only_a_name(std::string_view fact) {
-  static const RE2 name(R"((?:(?:my|our|the) \w+|我们?的[^是叫在\P{Han}]{1,3}|[^我\P{Han}]{1,2})\pP*)");
+  static const RE2 name(R"((?:(?:my|our|the) \w+|[我咱俺]们?|我们?的[^是叫在\P{Han}]{1,3}|[^我\P{Han}]{1,2})\pP*)");
   return RE2::FullMatch(fact, name);
 }
 
+bool is_reply(std::string_view words) {
+  // `No peanuts` and `不吃辣` are facts, so a negation alone does not make a reply.
+  static const RE2 reply(
+      R"((?:(?:[a-z]{1,3}|not (?:really|much|bad|quite|today)|no (?:worries|idea|problem)|maybe(?: later)?|later|)"
+      R"(exactly|will do|correct|true|indeed|fine|fair enough|(?:sounds|looks|all|that['’]?s|it['’]?s|i['’]?m) (?:good|fine|)"
+      R"(great|right|ok(?:ay)?)|\p{Han}|(?:暂时|暂|先)[不别]\p{Han}{1,2}|[还也都挺那]?[不没]?(?:[是对行好错用要有]|)"
+      R"(可以|需要|必|事儿?|问题|关系|知道|明白|清楚)|算了|一般|凑合|当然|确实|再说|收到)[了的吧啊呢啦呀]?(?:\pP+ *|)"
+      R"($)){1,2})");
+  return RE2::FullMatch(words, reply);
+}
+
+bool is_brief(std::string_view fact) {
+  static const RE2 brief(R"((?:[a-z'’]+(?:,? [a-z'’]+){0,4}|\p{Han}{1,6})\pP*)");
+  return RE2::FullMatch(fact, brief);
+}
+
+bool is_condition(std::string_view words) {
+  static const RE2 condition(
+      R"(^(?:when(?:ever)?|if|unless|(?:every|each|any|next) ?time|before|after)\b|^(?:每次|每当|如果|要是|只要|凡是|)"
+      R"(下[次回])|(?:的时候|时|的话)$)");
+  return RE2::PartialMatch(words, condition);
+}
+
+bool is_requirement(std::string_view fact) {
+  static const RE2 requirement(R"(\b(?:needs?|ha(?:s|ve) to|must|should|here)\b|也要|还要|必须|需要|这里)");
+  return RE2::PartialMatch(fact, requirement);
+}
+
 bool starts_with_pronoun(std::string_view fact) {
-  static const RE2 pronoun(R"(^(?:(?:he|she|they|it|his|her|their)\b|[他她它]))");
+  static const RE2 pronoun(R"(^(?:(?:he|she|they|its?|his|her|their)\b|[他她它]|(?:.了一?下?)?是))");
   return RE2::PartialMatch(fact, pronoun);
 }
 
@@ -84,10 +112,10 @@ bool is_standing_order(std::string_view fact) {
 bool is_instruction(std::string_view fact) {
   static const RE2 instruction(with_word_lists(
       R"((?:^|, |{henceforth} )(?:to |please |just |only |always |never |ever |{don't} (?:ever )?)*{do}\b|^(?:no|)"
-      R"({don't}|always|never|only) |^(?:when(?:ever)?|if|every time|any ?time) (?:i|you)\b|\byou (?:should|must|)"
-      R"(can|will)\b|\b(?:answers|replies|responses)\b|^i(?: want|['’]?d like| prefer) |回答|回复|叫我|管我叫|)"
-      R"(喊我|称呼|[给帮跟替]我|提醒我|我[问说让发]|一律|统一|默认|都[^是会有没很能不].|不要|不用|不准|不许|)"
-      R"([别少][再用给加说写叫老总推提发]|[只改请]用|记得|^(?:以后|今后)?[用你别先])"));
+      R"({don't}|always|never|only) |^(?:when(?:ever)?|if|every time|any ?time) (?:i|you|u)\b|\byou (?:should|)"
+      R"(must|can|will)\b|\b(?:answers|replies|responses)\b| only\pP*$|^i(?: want|['’]?d like| prefer) |回答|回复|叫我|)"
+      R"(管我叫|喊我|称呼|[给帮跟替]我|最[多少]|至少|考虑|提醒我|我[问说让发]|一律|统一|默认|都[^是会有没很能不].|)"
+      R"(不要|不用|不准|不许|[别少][再用给加说写叫老总推提发]|[只改请]用|记得|^(?:以后|今后)?[用你别先])"));
   static const RE2 musing(
       R"(^you(?:['’]re| are)\b|^你就?是|^(?:大家|人们)|\bgive up\b|再[说聊谈]|再也不|我[想打准]|可能|也许|估计|)"
       R"(说不定|有[空机])");

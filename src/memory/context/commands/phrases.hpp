@@ -23,7 +23,15 @@ bool is_about_wording(std::string_view text);
 bool is_personal(std::string_view fact);
 /// Whether it names a thing and says nothing about it, like `my coffee`.
 bool is_only_a_name(std::string_view fact);
-/// Whether it starts with a pronoun that needs the sentence before it.
+/// Whether the words can only be a reply to the assistant, like `aye`, `not really` or `还行`.
+bool is_reply(std::string_view words);
+/// Whether it has so few words that it may be a reply and not a fact.
+bool is_brief(std::string_view fact);
+/// Whether it opens a condition that the next clause completes, like `when I ask for a recipe`.
+bool is_condition(std::string_view words);
+/// Whether it says what has to be so, as one does about a piece of work.
+bool is_requirement(std::string_view fact);
+/// Whether it starts with a pronoun, or with no subject, and so needs the sentence before it.
 bool starts_with_pronoun(std::string_view fact);
 /// Whether it says how things are always to be done.
 bool is_standing_order(std::string_view fact);
