@@ -157,7 +157,7 @@ test("two invented people get what they need", async (t) => {
   const figures = JSON.parse((await run("python3", [script, binary, ...people])).stdout);
   t.diagnostic(JSON.stringify(figures));
   const atLeast = { served: 83, quiet: 80, informed: 90, current: 40, still_given: 95, kept: 85 };
-  const atMost = { tokens: 1200, over_budget: 0, junk: 65, stale_alone: 9, false_alarms: 14, lost: 0, false_saves: 5 };
+  const atMost = { tokens: 1200, over_budget: 0, junk: 65, stale_alone: 5, false_alarms: 10, lost: 0, false_saves: 5 };
   for (const [name, bound] of Object.entries(atLeast)) assert.ok(figures[name] >= bound, `${name}: ${figures[name]}`);
   for (const [name, bound] of Object.entries(atMost)) assert.ok(figures[name] <= bound, `${name}: ${figures[name]}`);
 });

@@ -45,7 +45,8 @@ def fit_text_models(people: list[Person], pairs: list[Person], probe: Probe) -> 
     return (
         fit_classifier("role", examples.ROLES, examples.role_examples(people), probe)
         + fit_classifier("message", examples.MESSAGE_KINDS, examples.message_examples(people), probe)
-        + fit_classifier("change", examples.STATEMENT_KINDS, examples.statement_examples(people + pairs), probe)
+        # Not the pairs: many of their changes only state a new value, which announces nothing.
+        + fit_classifier("change", examples.STATEMENT_KINDS, examples.statement_examples(people), probe)
         + fit_association(examples.association_vaults(people + pairs, random.Random(0)), probe)
     )
 

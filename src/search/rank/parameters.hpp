@@ -190,7 +190,7 @@ inline constexpr float kUnjudgedLogOdds = -7;
 // Roles.
 
 /// A passage's score for its role falls by this much if its source is all reference material, like a folder of notes.
-inline constexpr float kReferenceSourcePenalty = 0.8F;
+inline constexpr float kReferenceSourcePenalty = 1.2F;
 
 // The final score and the reranker.
 
