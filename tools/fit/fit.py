@@ -12,7 +12,7 @@ from pathlib import Path
 import examples
 import numpy as np
 from examples import Person, Question, Vault
-from learners import Network, Rows, fit_association, fit_classifier, fit_network
+from learners import Network, Rows, fit_association, fit_classifier, fit_member, fit_network
 from probe import Observations, Probe
 
 ROOT = Path(__file__).parents[2]
@@ -127,11 +127,11 @@ def recall_by_kind(network: Network, observed: Observed) -> dict[str, float]:
 
 
 def print_ablations(rows: Rows, observed: Observed) -> None:
-    """Fits the relevance network again without each signal."""
+    """Fits one member of the relevance ensemble again without each signal."""
     for signal in ["nothing", *dict.fromkeys(name.partition(".")[0] for name in rows.names)]:
         kept = [at for at, name in enumerate(rows.names) if name.partition(".")[0] != signal]
         fewer = replace(rows, names=[rows.names[at] for at in kept], inputs=rows.inputs[:, kept])
-        figures = recall_by_kind(fit_network(fewer, HIDDEN_UNITS), observed)
+        figures = recall_by_kind(fit_member(fewer, HIDDEN_UNITS, seed=0), observed)
         if signal == "nothing":
             print("| Without |", " | ".join(figures), "|\n|", "--- | " * (len(figures) + 1))
         print(f"| {signal} |", " | ".join(f"{figure:.1f}" for figure in figures.values()), "|", flush=True)
