@@ -91,7 +91,7 @@ TEST(DefaultModel, RecallsEverydayMemoriesAndStaysQuietOtherwise) {
     }
     const auto quiet = std::ranges::count_if(
         data["unrelated"], [&](const Json& message) { return index.keys(message.get<std::string>()).empty(); });
-    // A little under the figures in docs/design/performance.md, since processors round differently.
+    // A little under what is measured, since processors round differently.
     EXPECT_GE(first / asked, 0.8);
     EXPECT_GE(found / asked, 0.87);
     EXPECT_LE(returned / asked, 4.5);
