@@ -133,7 +133,10 @@ test("forgetting only proposes an archive, once, whatever the role", async (t) =
   const { id } = await owner.add("The spare kiln is called Heron.");
   await owner.add("封面用哑光纸");
   const say = (api, text) => new Chat(api, upstream).say(text);
-  assert.match(outcomeOf(await say(await home.client("reader", "read"), "忘掉封面用哑光纸")), /was NOT forgotten.*`read`/);
+  assert.match(
+    outcomeOf(await say(await home.client("reader", "read"), "忘掉封面用哑光纸")),
+    /was NOT forgotten.*`read`/,
+  );
   assert.match(outcomeOf(await say(owner, "Forget that I own a boat")), /No memory matches/);
   const stranger = await home.client("stranger", "write", { privacy: "public" });
   assert.match(outcomeOf(await say(stranger, "忘掉封面用哑光纸")), /No memory matches/);
