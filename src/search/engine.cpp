@@ -233,7 +233,7 @@ class HybridEngine final : public Engine {
       std::vector<Position> positions;
       bool has_unlinked = false;
       for (Position at = 0; const PassageInfo& passage : corpus.passages.all()) {
-        has_unlinked |= passage.reading.evidence < corpus.evidence_for(passage) && counted[passage.partition];
+        has_unlinked |= corpus.awaits_links(passage) && counted[passage.partition];
         if (passage.slot == kNoVector && counted[passage.partition]) positions.push_back(at);
         ++at;
       }

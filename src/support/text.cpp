@@ -52,6 +52,17 @@ void append_char(std::string& text, char32_t character) {
   text.append(bytes.begin(), bytes.begin() + length);
 }
 
+std::string replace_chars(std::string text, std::u32string_view from, std::u32string_view to) {
+  for (size_t next = 0; next < text.size();) {
+    const size_t start = next, index = from.find(next_char(text, next));
+    if (index == from.npos) continue;
+    std::string replacement;
+    append_char(replacement, to[index]);
+    text.replace(start, replacement.size(), replacement);
+  }
+  return text;
+}
+
 bool is_cjk(char32_t character) {
   if (character < 0x1100) return false;
   UErrorCode status = U_ZERO_ERROR;

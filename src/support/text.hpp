@@ -25,6 +25,8 @@ inline bool is_utf8(std::string_view text) { return valid_utf8_length(text) == t
 /// Decodes the character at `offset` and steps past it. A bad byte gives U+FFFD.
 char32_t next_char(std::string_view text, size_t& offset);
 void append_char(std::string& text, char32_t character);
+/// Replaces each character of `from` with the one at the same place in `to`, which must have as many bytes.
+std::string replace_chars(std::string text, std::u32string_view from, std::u32string_view to);
 
 inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
@@ -36,6 +38,10 @@ std::string_view trim(std::string_view text);
 
 /// At most `bytes` long, cut between characters.
 std::string_view truncate(std::string_view text, size_t bytes);
+/// The last `bytes`, and the rest of a character that they start in.
+inline std::string_view tail_of(std::string_view text, size_t bytes) {
+  return text.size() <= bytes ? text : text.substr(truncate(text, text.size() - bytes).size());
+}
 
 std::string ascii_lower(std::string_view text);
 

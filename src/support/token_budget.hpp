@@ -39,9 +39,7 @@ inline bool cut_to_fit(std::string& text, size_t tokens) {
 /// Shortens a text to its start and its end, which is where people put their request.
 inline std::string head_and_tail(std::string_view text, size_t bytes) {
   if (text.size() <= bytes) return std::string(text);
-  return std::string(truncate(text, bytes / 2))
-      .append("\n")
-      .append(text.substr(truncate(text, text.size() - bytes / 2).size()));
+  return std::string(truncate(text, bytes / 2)).append("\n").append(tail_of(text, bytes / 2));
 }
 
 }  // namespace memoor

@@ -15,6 +15,8 @@ struct Corpus {
     if (!passage.is_embedded) return Evidence::words;
     return calibration.is_fitted ? Evidence::fitted_vector : Evidence::any_vector;
   }
+  /// Whether they have yet to be worked out from that.
+  bool awaits_links(const PassageInfo& passage) const { return passage.reading.evidence < evidence_for(passage); }
 
   /// With an index in PostgreSQL, the highest privacy level that is sent there.
   std::optional<Privacy> remote_ceiling;

@@ -67,8 +67,8 @@ Result<> Linker::link_pending(const std::stop_token& stop) {
   const bool is_stalled = vectorizer_->is_stalled();
   corpus_.read([&](const Corpus& corpus) {
     for (const PassageInfo& passage : corpus.passages.all()) {
-      const bool is_behind = passage.reading.evidence < corpus.evidence_for(passage);
-      if (is_behind && (is_stalled || !vectorizer_->awaits_vector(corpus, passage))) pending.push_back(passage.id);
+      if (!corpus.awaits_links(passage)) continue;
+      if (is_stalled || !vectorizer_->awaits_vector(corpus, passage)) pending.push_back(passage.id);
     }
   });
   for (size_t left = pending.size(); left > 0 && !stop.stop_requested();) {

@@ -330,7 +330,7 @@ FilteredPassages::FilteredPassages(const Corpus& corpus, const Filter& filter)
       }
       source_start = ordinal + 1;
     }
-    has_unlinked |= passage.reading.evidence < corpus.evidence_for(passage);
+    has_unlinked |= corpus.awaits_links(passage);
     ordinals_by_id[passage.id - first_id] = ordinal;
     used_partitions[passage.partition] = true;
     length += passage.length;

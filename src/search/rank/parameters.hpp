@@ -10,8 +10,8 @@
 //   Ranking         (ranking.cpp) joins the questions' lists, adds newer records on the same subjects, and cuts off
 //
 // To add a ranking signal, add one line to `Judge::signals_of` (relevance.cpp), and run `./dev fit`. It writes every
-// fitted weight to fitted/weights.hpp, and prints what each signal earns. A new member of `PassageInfo` needs a column
-// in text_store.cpp, with `kTextVersion` raised.
+// fitted weight to fitted/weights.hpp, and with `--ablate` prints what each signal earns. A new member of
+// `PassageInfo` needs a column in text_store.cpp, with `kTextVersion` raised.
 
 #include <array>
 #include <chrono>

@@ -11,17 +11,10 @@ constexpr size_t kMaxLabels = 4;
 
 /// Simplifies the traditional characters of the date rules. Every byte keeps its offset.
 std::string with_simplified_date_words(std::string text) {
-  constexpr std::string_view kTraditional = "週個禮後號兩幾過來這將劃約訂會經見說發當總時習慣從歡馬線網備記別遲長";
-  constexpr std::string_view kSimplified = "周个礼后号两几过来这将划约订会经见说发当总时习惯从欢马线网备记别迟长";
+  constexpr std::u32string_view kTraditional = U"週個禮後號兩幾過來這將劃約訂會經見說發當總時習慣從歡馬線網備記別遲長";
+  constexpr std::u32string_view kSimplified = U"周个礼后号两几过来这将划约订会经见说发当总时习惯从欢马线网备记别迟长";
   static_assert(kTraditional.size() == kSimplified.size());
-  constexpr size_t kHanBytes = 3;
-  for (size_t pair = 0; pair < kTraditional.size(); pair += kHanBytes) {
-    const std::string_view from = kTraditional.substr(pair, kHanBytes);
-    for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + kHanBytes)) {
-      text.replace(at, kHanBytes, kSimplified.substr(pair, kHanBytes));
-    }
-  }
-  return text;
+  return replace_chars(std::move(text), kTraditional, kSimplified);
 }
 
 bool is_relative(const dates::Mention& mention, std::string_view words) {

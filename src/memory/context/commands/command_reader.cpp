@@ -380,9 +380,8 @@ TurnCommands MessageReader::read() {
       is_used_ = used_before;
     }
   }
-  result.may_have_asked |=
-      !result.commands.empty() || mentions_memory(truncate(masked, kMaxTypedBytes)) ||
-      mentions_memory(masked.substr(truncate(masked, masked.size() - std::min(masked.size(), kMaxTypedBytes)).size()));
+  result.may_have_asked |= !result.commands.empty() || mentions_memory(truncate(masked, kMaxTypedBytes)) ||
+                           mentions_memory(tail_of(masked, kMaxTypedBytes));
   result.rest = rest();
   const bool is_cut_short = typed_.size() > kMaxMessageBytes && !is_used_.empty() && is_used_.back();
   if (is_cut_short || is_about_wording(ascii_lower(truncate(result.rest, kMaxTypedBytes)))) result.commands.clear();

@@ -60,15 +60,7 @@ std::string in_simplified_lower_case(std::string_view text) {
       U"记请帮这个别后们来说话诉给为吗么点条备注录烦从现开远删忆关于刚才对还顺谢让写译润总结复复称简体语论时间里里务须"
       U"万统认准该暂只仅轮设欢样么几谁没换过着啰脑长项号较亲纪计";
   static_assert(kTraditional.size() == kSimplified.size());
-  std::string result = ascii_lower(text);
-  for (size_t next = 0; next < text.size();) {
-    const size_t start = next, index = kTraditional.find(next_char(text, next));
-    if (index == kTraditional.npos) continue;
-    std::string simplified;
-    append_char(simplified, kSimplified[index]);
-    result.replace(start, simplified.size(), simplified);
-  }
-  return result;
+  return replace_chars(ascii_lower(text), kTraditional, kSimplified);
 }
 
 std::string mask_code_and_quotations(const std::string& text) {
