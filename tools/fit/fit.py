@@ -189,7 +189,7 @@ def main() -> None:
     )
     if options.ablate:
         print_ablations(rows, observed["relevance"])
-    # The recall sets are diaries and logs, in which hardly anything is outdated.
+    # Nothing is outdated in these two kinds, and the changed vaults hold the same people's records.
     links = link_rows([(vault, seen) for vault, seen in observed["link"] if vault.kind not in ("people", "crowded")])
     networks = relevance.table("relevance") + fit_network(links, FEW_HIDDEN_UNITS).table("link")
     say("Followers")

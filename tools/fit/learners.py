@@ -26,18 +26,13 @@ def table(name: str, rows: Array, divisor: int, names: list[str] | None = None) 
     return "\n".join([f"@ {name} {integers.shape[1]} {divisor}", *lines, ""])
 
 
-def softmax(scores: Array) -> Array:
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
-
-
 def softmax_regression(by_term: Array, dense: Array, targets: Array) -> tuple[Array, Array]:
     """Gives the weights of the terms and of the dense inputs. The last dense input is the bias."""
     split, classes = by_term.shape[1], targets.shape[1]
 
     def loss(flat: Array) -> tuple[float, Array]:
         weights = flat.reshape(-1, classes).astype(np.float32)
-        probabilities = softmax(by_term @ weights[:split] + dense @ weights[split:])
+        probabilities = special.softmax(by_term @ weights[:split] + dense @ weights[split:], axis=1)
         errors = probabilities - targets
         gradient = np.vstack([by_term.T @ errors, dense.T @ errors]) + CLASSIFIER_PENALTY * weights
         value = -(targets * np.log(probabilities + 1e-9)).sum(dtype=float) + CLASSIFIER_PENALTY * flat @ flat / 2
@@ -94,7 +89,7 @@ def fit_association(vaults: list[Vault], probe: Probe) -> str:
         matrix = flat.reshape(len(probe.centre), -1).astype(np.float32)
         value, gradient = ASSOCIATION_PENALTY * flat @ flat / 2, ASSOCIATION_PENALTY * matrix
         for questions, records, wanted in groups:
-            shares = softmax(ASSOCIATION_SHARPNESS * (questions + questions @ matrix) @ records.T)
+            shares = special.softmax(ASSOCIATION_SHARPNESS * (questions + questions @ matrix) @ records.T, axis=1)
             value -= (wanted * np.log(shares + 1e-12)).sum(dtype=float)
             errors = shares * wanted.sum(axis=1, keepdims=True) - wanted
             gradient += ASSOCIATION_SHARPNESS * questions.T @ (errors @ records)
@@ -146,7 +141,7 @@ class Network:
 def fit_network(rows: Rows, units: int) -> Network:
     """The mean of an ensemble, as one wider network. A single fit varies by a few points with its random start."""
     members = [fit_member(rows, units, seed) for seed in range(ENSEMBLE)]
-    # The members' linear units add up to one.
+    # The members' linear units are summed into a single one.
     hidden = [one.hidden[:, :-1] for one in members] + [sum(one.hidden[:, -1:] * one.output[-1] for one in members)]
     bias = [one.bias[:-1] for one in members] + [sum(one.bias[-1:] * one.output[-1] for one in members)]
     output = np.append([one.output[:-1] for one in members], np.float32(1)) / ENSEMBLE
