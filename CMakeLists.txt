@@ -6,15 +6,15 @@ project(memoor VERSION 0.1.0 LANGUAGES CXX)
 include(cmake/Parts.cmake)
 
 # Each library is found as a variable of its own name: ${git2}, ${sqlite3} and so on.
-foreach(library crypto curl git2 icui18n icuuc onnxruntime pq re2 sentencepiece sqlite3 ssl yaml-cpp z zip)
+foreach(library crypto curl git2 icui18n icuuc onnxruntime pq re2 sentencepiece sqlite3 ssl yaml-cpp z zip zstd)
   find_library(${library} ${library} REQUIRED)
 endforeach()
 
 # The parts, lowest first. A part may link only parts that come before it, and may include only what it links.
-foreach(part support platform sqlite http text record git embedding search access vault
-             memory memory/read memory/write memory/review memory/context
-             history home inbox sync purge tidy transfer doctor
-             api importers rest mcp gateway web server cli)
+foreach(part support platform platform/hook sqlite http text record git embedding search access vault
+             memory memory/read memory/write memory/review memory/context memory/project
+             history home inbox sync purge tidy transfer sessions doctor
+             api importers rest mcp gateway hooks web server cli)
   add_subdirectory(src/${part})
 endforeach()
 

@@ -25,6 +25,7 @@ dependencies:
   - re2=2025.11.05
   - libzip=1.11
   - zlib=1.3
+  - zstd=1.5
   - libpq=18
   - gtest=1.17
   - rapidcheck=2023.4.13

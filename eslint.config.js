@@ -2,13 +2,15 @@ import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
+const typed = ["web/**/*.{ts,tsx}", "plugin/*.ts"];
+
 export default [
   { ignores: ["build/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  ...typescript.configs.recommendedTypeChecked.map((config) => ({ ...config, files: ["web/**/*.{ts,tsx}"] })),
+  ...typescript.configs.recommendedTypeChecked.map((config) => ({ ...config, files: typed })),
   {
-    files: ["web/**/*.{ts,tsx}"],
+    files: typed,
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
       "no-restricted-syntax": [

@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.28)
 
 # Headers with a `.h` that belong to a library which runs on every system. All others are taken for the system's own.
 set(library_headers "^(curl|git2|onnxruntime|openssl|re2|toml\\+\\+|unicode|yaml-cpp)/"
-                    "^(git2|libpq-fe|sentencepiece_processor|sqlite3|zip|zlib)\\.h$")
+                    "^(git2|libpq-fe|sentencepiece_processor|sqlite3|zip|zlib|zstd)\\.h$")
 list(JOIN library_headers "|" library_headers)
 # Boost.Process counts as the system's, so that there is one way to start a process.
 set(system_headers "\\.h$|^csignal$|^boost/process")
@@ -26,7 +26,7 @@ foreach(file ${FILES})
       message(SEND_ERROR "${file} includes ${header}. Give the path from src/, without `..`.")
     elseif(bracket STREQUAL "<" AND (NOT EXISTS ${SOURCE}/${header} OR IS_DIRECTORY ${SOURCE}/${header}))
       if(header MATCHES "${system_headers}" AND NOT header MATCHES "${library_headers}"
-         AND NOT (own STREQUAL "platform" AND file MATCHES "\\.cpp$"))
+         AND NOT (own MATCHES "^platform(/|$)" AND file MATCHES "\\.cpp$"))
         message(SEND_ERROR "${file} includes the system header <${header}>. Only the .cpp files of src/platform may.")
       endif()
     elseif(NOT header MATCHES "\\.hpp$")

@@ -27,7 +27,7 @@ link() {
   ln -s "$up${file#"$folder"/}" "$2"
 }
 
-for file in bin/memoor share/{bash-completion/completions/memoor,zsh/site-functions/_memoor,fish/vendor_completions.d/memoor.fish}; do
+for file in bin/memoor{,-hook} share/{bash-completion/completions/memoor,zsh/site-functions/_memoor,fish/vendor_completions.d/memoor.fish}; do
   mkdir -p "$(dirname "$prefix/$file")"
   link "$target/$file" "$prefix/$file"
 done
@@ -38,4 +38,8 @@ if ! found=$(command -v memoor) || [[ ! $found -ef $prefix/bin/memoor ]]; then
   # shellcheck disable=SC2016
   printf '  export PATH=%q:"$PATH"\n' "$prefix/bin"
 fi
-if [[ -e $work/old ]]; then echo "Restart any running server to use this version."; fi
+if [[ -e $work/old ]]; then
+  echo "Restart any running server to use this version."
+else
+  echo "Next, connect your AI clients: memoor setup"
+fi

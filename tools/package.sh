@@ -84,6 +84,7 @@ bundle_on_macos() {
 }
 
 bundle "$program" "$top/bin/memoor" /../lib
+bundle "$program-hook" "$top/bin/memoor-hook" /../lib
 node "$root/tools/licences.js" "$top/share/licenses" "${libraries[@]}"
 cp "$root"/{LICENSE,README.md,README.zh-CN.md,SECURITY.md,ARCHITECTURE.md,CONTRIBUTING.md} "$top"
 cp -R "$root/docs" "$top"

@@ -6,6 +6,11 @@
 
 namespace memoor::access {
 
+PackageFit Workplace::fit_of(const Record& record) const {
+  if (package.empty() || record.project_package.empty() || record.scope != scope) return PackageFit::neutral;
+  return (package + "/").starts_with(record.project_package + "/") ? PackageFit::same : PackageFit::other;
+}
+
 std::string Client::listed_name() const { return name.substr(0, name.find(kNumberMark)); }
 
 bool Client::allows_user(std::string_view user_id) const { return user.empty() || user == user_id; }

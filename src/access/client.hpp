@@ -13,6 +13,21 @@ enum class Role { read, propose, add, write, owner };
 inline constexpr std::array<std::string_view, 5> kRoleNames = {"read", "propose", "add", "write", "owner"};
 constexpr const auto& names_of(Role) { return kRoleNames; }
 
+/// How a record bears on the package of a monorepo that a client works in, from least to most.
+enum class PackageFit : uint8_t { other, neutral, same };
+
+/// What a record's rank is multiplied by.
+constexpr float weight_of(PackageFit fit) { return std::array{0.5F, 1.0F, 2.0F}.at(static_cast<size_t>(fit)); }
+
+/// The checkout that a request comes from. All empty if it names none.
+struct Workplace {
+  std::string scope;
+  /// What new records of that scope get as `project_repository` and `project_package`.
+  std::string repository, package;
+
+  PackageFit fit_of(const Record& record) const;
+};
+
 /// Whoever makes a request, and their limits. An owner has none.
 struct Client {
   /// The author of its writes. The name also decides which transactions, proposals and idempotency keys are its own,
@@ -41,6 +56,8 @@ struct Client {
   std::string sign_in;
   /// Whether it connects by OAuth. Only `Clients::list` and `Clients::update` set this.
   bool by_oauth = false;
+  /// Of this request only.
+  Workplace workplace;
 
   /// The name without its number, by which the owner lists and manages it.
   std::string listed_name() const;

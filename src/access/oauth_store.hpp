@@ -57,7 +57,7 @@ struct AuthorizationCode {
 /// One approval by the owner. Every OAuth token belongs to a grant.
 struct OAuthGrant {
   /// The hash of the grant's `family`, a secret that is part of each of its refresh tokens. The family identifies a
-  /// stolen refresh token, however long ago that token was replaced.
+  /// refresh token, however long ago that token was replaced.
   std::string id;
   std::string registration;
   /// The hash of the client's own token, which is given to nobody. Rotating or replacing the client ends the grant.

@@ -83,8 +83,11 @@ Result<TokenPair> OAuthTokens::refresh(const TokenRequest& request) const {
   const std::string token = TRY(request.parameters.require("refresh_token"));
   const OAuthGrant grant = TRY(usable_grant(request, OAuthStore::family_of(token)));
   if (auto pair = TRY(store_.rotate(token))) return *std::move(pair);
-  TRY(end_grant(grant, "OAUTH_REPLAY"));
-  return invalid_grant("The refresh token was replaced or has expired, so the client is revoked.");
+  // Several sessions of one client share a grant, so an old token is no proof of theft. The newest token stays good.
+  if (const auto client = TRY(registry_.client_of_token_hash(grant.client_token_hash))) {
+    audit_.add(client->name, "OAUTH_REPLAY", client->listed_name(), name_of(Code::unauthorized));
+  }
+  return invalid_grant("The refresh token was replaced or has expired.");
 }
 
 Result<OAuthGrant> OAuthTokens::usable_grant(const TokenRequest& request, std::string_view family) const {

@@ -1,1 +1,1 @@
-memoor_part(api memoor_http memoor_read memoor_write)
+memoor_part(api memoor_http memoor_project memoor_read memoor_sessions memoor_write)

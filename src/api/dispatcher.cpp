@@ -1,5 +1,6 @@
 #include "api/dispatcher.hpp"
 
+#include "api/checkout_header.hpp"
 #include "api/replies.hpp"
 #include "support/log.hpp"
 #include "support/names.hpp"
@@ -121,8 +122,14 @@ void add_cors_headers(http::Exchange& exchange) {
 
 }  // namespace
 
-Dispatcher::Dispatcher(const Gate& gate, const Site& site, Metrics& metrics, const Routes& routes, int64_t rate_limit)
-    : gate_(gate), site_(site), metrics_(metrics), routes_(routes), throttle_(rate_limit, INT64_MAX) {
+Dispatcher::Dispatcher(const Gate& gate, const Site& site, Metrics& metrics, const Routes& routes, int64_t rate_limit,
+                       PlaceCaller place)
+    : gate_(gate),
+      site_(site),
+      metrics_(metrics),
+      routes_(routes),
+      throttle_(rate_limit, INT64_MAX),
+      place_(std::move(place)) {
   metrics_.declare(routes_);
 }
 
@@ -163,6 +170,9 @@ Result<http::Response> Dispatcher::dispatch(http::Exchange& exchange, const Rout
   call.body = TRY(exchange.read_body(route.body_limit));
   // An upload can take long enough for its token to be revoked meanwhile.
   if (!call.body.empty()) call.caller = TRY(gate_.identify(request, route.credential));
+  if (const auto checkout = request.header(kCheckoutHeader); checkout && route.credential != Credential::none) {
+    call.caller = TRY(place_(std::move(call.caller), TRY(read_checkout(*checkout))));
+  }
   for (const auto& [name, value] : match.parameters) call.parameters[name] = TRY(http::percent_decode(value));
   return route.handle(call);
 }

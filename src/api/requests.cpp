@@ -104,6 +104,13 @@ RecallRequest read_recall(Fields& fields) {
   return request;
 }
 
+sessions::PastWorkRequest read_past_work(Fields& fields) {
+  sessions::PastWorkRequest request{read_text(fields, "query"), read_scope(fields, "scope"),
+                                    read_text(fields, "user_id"), fields.flag("cross_scope").value_or(false)};
+  request.limit = fields.integer("limit", 1, 100).value_or(request.limit);
+  return request;
+}
+
 void read_write_options(Fields& fields, const Json& request, std::string_view operation, const std::string& key,
                         WriteOptions& options, bool takes_dry_run) {
   options.reason = read_text(fields, "reason");

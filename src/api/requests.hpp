@@ -5,6 +5,7 @@
 #include "memory/read/reads.hpp"
 #include "memory/read/recaller.hpp"
 #include "memory/write/writes.hpp"
+#include "sessions/past_work.hpp"
 #include "support/fields.hpp"
 
 namespace memoor::api {
@@ -33,6 +34,7 @@ MemoryFilter read_filter(Fields& fields);
 /// All of a `ListRequest` but its page.
 ListRequest read_list_filter(Fields& fields);
 RecallRequest read_recall(Fields& fields);
+sessions::PastWorkRequest read_past_work(Fields& fields);
 
 /// Reads `reason` and, if the request takes it, `dry_run`. Scans the whole request for secrets, and takes its
 /// fingerprint. `operation` keeps the fingerprints of different routes apart.

@@ -118,6 +118,7 @@ std::vector<Command> access_commands() {
   rights.append_range(limit_options());
   return {
       connect_command(),
+      disconnect_command(),
       {.name = "client", .summary = "Add, list, update, rotate and revoke clients and their tokens"},
       {.name = "client add",
        .summary = "Make a client, and print its token",

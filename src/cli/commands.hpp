@@ -8,6 +8,7 @@
 #include "cli/connection.hpp"
 #include "cli/server_time.hpp"
 #include "cli/terminal.hpp"
+#include "importers/import.hpp"
 #include "support/text.hpp"
 
 namespace memoor::cli {
@@ -37,9 +38,15 @@ std::string describe_client(const Json& client);
 /// The route of the memory that the operand `ID` names.
 std::string memory_route(const Context& context);
 
-/// `project:<name>` for the Git checkout that holds the folder, named after its top folder. Linked work trees get the
-/// name of the checkout that they belong to. A repository of the whole home folder is no project.
-std::optional<std::string> project_scope(const Path& folder);
+/// Uses the token in the app's file, or in `--file`. It never falls back to the `owner` role, because a hook whose
+/// token is gone must show nothing.
+Result<> act_as_app(const Context& context, std::string_view name);
+
+/// What `GET /v1/sessions/keeping` says, as a sentence.
+std::string describe_keeping(const Json& keeping);
+
+/// For an import that sends what it reads over this connection.
+importers::Callbacks import_callbacks(Connection& connection, std::function<Result<>(const Json&)> on_event);
 
 /// Waits for the index. If no server is running, it first downloads any missing model, and waits longer.
 Result<> prepare_search(const Context& context);
@@ -104,7 +111,11 @@ Result<> present_receipts(const Context& context, const Json& reply, Diffs diffs
 
 // The commands.
 
+Command setup_command();
 Command connect_command();
+Command disconnect_command();
+std::vector<Command> hook_commands();
+std::vector<Command> session_commands();
 std::vector<Command> serve_commands();
 std::vector<Command> mcp_commands();
 std::vector<Command> read_commands();

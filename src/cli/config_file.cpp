@@ -147,6 +147,37 @@ Result<std::string> set_in_toml(const std::string& text, const Keys& keys, const
   return fail(Code::invalid_request, fmt("`{}` cannot be set without changing the rest of it", join(keys, ".")));
 }
 
+/// Adds the numbers of the lines that hold a value, or a table with all that is in it.
+void add_lines_of(const toml::node& node, std::set<size_t>& lines) {
+  const auto* table = node.as_table();
+  const toml::source_region& region = node.source();
+  const size_t last = table != nullptr && !table->is_inline() ? region.begin.line : region.end.line;
+  for (size_t line = region.begin.line; line <= last; ++line) lines.insert(line);
+  if (table == nullptr) return;
+  for (const auto& [key, inner] : *table) add_lines_of(inner, lines);
+}
+
+/// Takes out whole lines, and checks that nothing else went with them.
+Result<std::string> remove_in_toml(const std::string& text, const Keys& keys) {
+  const toml::table root = TRY(parse_toml(text));
+  Json wanted = json_of(root);
+  Json* parent = &wanted;
+  for (const std::string& key : std::span(keys).first(keys.size() - 1)) parent = &(*parent)[key];
+  parent->erase(keys.back());
+  std::set<size_t> dropped;
+  add_lines_of(*nodes_along(root, keys).back(), dropped);
+  std::vector<std::string_view> kept;
+  size_t number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    // The blank line before a table goes with it.
+    if (!dropped.contains(number) && !(is_blank(line) && dropped.contains(number + 1))) kept.push_back(line);
+  }
+  std::string edited = join(kept, "\n");
+  if (const auto read = parse_toml(edited); read && is_same(json_of(*read), wanted)) return edited;
+  return fail(Code::invalid_request, fmt("`{}` cannot be taken out without changing the rest of it", join(keys, ".")));
+}
+
 }  // namespace
 
 Result<std::vector<ConfigEntry>> read_config_file(const Path& path) {
@@ -163,6 +194,6 @@ Result<std::vector<ConfigEntry>> read_config_file(const Path& path) {
   return entries;
 }
 
-const Syntax kTomlSyntax{find_in_toml, set_in_toml};
+const Syntax kTomlSyntax{find_in_toml, set_in_toml, remove_in_toml};
 
 }  // namespace memoor::cli

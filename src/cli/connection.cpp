@@ -1,5 +1,6 @@
 #include "cli/connection.hpp"
 
+#include "api/checkout_header.hpp"
 #include "cli/model.hpp"
 #include "cli/server_time.hpp"
 #include "support/crypto.hpp"
@@ -95,6 +96,7 @@ Result<OwnerInfo> Connection::find_or_start_owner() {
 Result<http::Reply> Connection::send(http::Call call) {
   call.url.insert(0, remote_ ? *remote_ : kLocalOrigin);
   call.headers.insert(call.headers.end(), headers_.begin(), headers_.end());
+  if (checkout_) call.headers.emplace_back(api::kCheckoutHeader, api::write_checkout(*checkout_));
   call.stall_timeout = kStallTimeout;
   if (remote_) {
     return client_.send(call).transform_error([](Error error) {

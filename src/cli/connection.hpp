@@ -3,6 +3,7 @@
 #include "cli/run_folder.hpp"
 #include "cli/settings.hpp"
 #include "http/message.hpp"
+#include "memory/project/checkout.hpp"
 
 namespace memoor::cli {
 
@@ -17,6 +18,8 @@ class Connection {
   void act_as(std::string token);
   /// With no token, acts as the local `write` client and never as the owner.
   void act_as_local_client() { headers_.emplace_back("X-Memoor-Local", "client"); }
+  /// Has later calls name the checkout that holds this folder, if any, so that its project is their default scope.
+  void work_in(const Path& folder) { checkout_ = find_checkout(folder); }
   /// Lets a background process that this starts download a missing model. Otherwise that process runs without one.
   void allow_download() { may_download_ = true; }
 
@@ -24,6 +27,7 @@ class Connection {
   Result<http::Reply> send(http::Call call);
 
   /// These give the body of a success, and the server's own error otherwise.
+  Result<Json> json_of(http::Call call);
   Result<Json> get(std::string_view route, const Json& query = Json::object());
   Result<Json> post(std::string_view route, const Json& body = Json::object()) { return call("POST", route, body); }
   Result<Json> call(std::string_view method, std::string_view route, const Json& body, http::Headers headers = {});
@@ -39,13 +43,13 @@ class Connection {
  private:
   Result<std::optional<OwnerInfo>> find_owner();
   Result<OwnerInfo> find_or_start_owner();
-  Result<Json> json_of(http::Call call);
 
   const Arguments& arguments_;
   const Settings& settings_;
   std::optional<std::string> remote_;
   std::optional<std::string> token_;
   http::Headers headers_;
+  std::optional<Checkout> checkout_;
   bool may_download_ = false;
   http::Client client_;
   std::optional<RunFolder> run_folder_;

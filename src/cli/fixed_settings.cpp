@@ -102,6 +102,8 @@ std::vector<Setting> fixed_settings() {
       {"retention", "audit", keep_for<&Retention::audit>},
       {"retention", "rejected", keep_for<&Retention::rejected>},
       {"retention", "replay", keep_for<&Retention::replay>},
+      {"retention", "turns", keep_for<&Retention::turns>},
+      {"server", "linger", [](const Value& v, Settings& s) { s.linger = v.duration(); }},
       {"server", "host", [](const Value& v, Settings& s) { s.server.host = v.filled_text(); }, "--host"},
       {"server", "port", [](const Value& v, Settings& s) { s.server.port = v.fields.integer(v.key, 0, 65'535); },
        "--port"},

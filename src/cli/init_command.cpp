@@ -90,7 +90,7 @@ Result<> init(const Context& context) {
         "\nNext:\n"
         "  memoor add \"I prefer short answers\"   save a memory\n"
         "  memoor search \"how should I reply?\"   find it again\n"
-        "  memoor serve                          let AI clients in");
+        "  memoor setup                          let your AI clients in");
   });
 }
 

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "cli/commands.hpp"
+#include "cli/mcp_roots.hpp"
 #include "mcp/endpoint.hpp"
 #include "mcp/rpc.hpp"
 #include "platform/this_process.hpp"
@@ -65,7 +66,7 @@ Result<Json> exchange(Connection& connection, const Json& message, const http::C
 /// not hold up the rest. For one thread.
 class McpRelay {
  public:
-  /// `scope` may be empty.
+  /// With an empty `scope`, calls go by the checkout that the client works in.
   McpRelay(const Arguments& arguments, const Settings& settings, std::string scope)
       : arguments_(arguments), settings_(settings), scope_(std::move(scope)) {}
 
@@ -78,17 +79,41 @@ class McpRelay {
                                                  fmt("A message may have at most {} bytes.", mcp::kMaxMessageBytes)}));
     }
     if (!parsed) return print_reply(error_replies(message, {mcp::RpcCode::parse_error, parsed.error().message}));
+    if (const auto request = scope_.empty() ? roots_.observe(message) : std::nullopt) print_reply(*request);
     if (!mcp::wants_reply(message)) {
       // The server keeps no state, so no other notification means anything to it.
-      if (member(message, "method") != "notifications/cancelled") return;
-      for (Channel& channel : channels_) {
-        if (!channel.id.is_null() && channel.id == member(member(message, "params"), "requestId"))
-          channel.cancel.request_stop();
-      }
-      return;
+      if (member(message, "method") == "notifications/cancelled")
+        cancel(member(member(message, "params"), "requestId"));
+    } else {
+      waiting_.emplace_back(std::move(message), std::move(line));
     }
+    if (roots_.wait_left() == 0ms) send_waiting();
+  }
 
+  /// How long to wait for input before `on_idle`.
+  std::chrono::milliseconds patience() const { return waiting_.empty() ? kKeepAliveInterval : roots_.wait_left(); }
+
+  void on_idle() {
+    send_waiting();
+    keep_alive();
+  }
+
+  void send_waiting() {
+    for (auto& [message, line] : std::exchange(waiting_, {})) send(std::move(message), std::move(line));
+  }
+
+ private:
+  void cancel(const Json& id) {
+    if (id.is_null()) return;
+    std::erase_if(waiting_, [&](const auto& one) { return member(one.first, "id") == id; });
+    for (Channel& channel : channels_) {
+      if (channel.id == id) channel.cancel.request_stop();
+    }
+  }
+
+  void send(Json message, std::string line) {
     Channel& channel = free_channel();
+    if (scope_.empty()) channel.connection.work_in(roots_.folder());
     channel.id = member(message, "id");
     channel.cancel = {};
     http::Call call = make_call(message, std::move(line));
@@ -111,7 +136,6 @@ class McpRelay {
     }
   }
 
- private:
   /// A connection and the call on it. Destroying it waits for that call's reply.
   struct Channel {
     Channel(const Arguments& arguments, const Settings& settings) : connection(arguments, settings) {
@@ -151,6 +175,9 @@ class McpRelay {
   const Arguments& arguments_;
   const Settings& settings_;
   std::string scope_;
+  McpRoots roots_;
+  /// The requests that came before the client had said where it works, each with its line.
+  std::vector<std::pair<Json, std::string>> waiting_;
   std::list<Channel> channels_;
 };
 
@@ -167,7 +194,7 @@ class McpRelay {
 Result<> read_lines(McpRelay& relay) {
   std::string line;
   for (std::array<char, 65'536> buffer{};;) {
-    while (!wait_until(Ready::to_read, kStandardInput, kKeepAliveInterval)) relay.keep_alive();
+    while (!wait_until(Ready::to_read, kStandardInput, relay.patience())) relay.on_idle();
     const size_t size = TRY(read_some(kStandardInput, "standard input", buffer));
     if (size == 0) break;
     for (const char byte : std::span(buffer).first(size)) {
@@ -179,12 +206,13 @@ Result<> read_lines(McpRelay& relay) {
     }
   }
   relay.forward(std::move(line));
+  relay.send_waiting();
   return {};
 }
 
 Result<> run_mcp(const Context& context) {
   const auto named = context.arguments.find("--scope");
-  const std::string scope = named ? TRY(parse_scope(*named)) : project_scope(".").value_or("");
+  const std::string scope = named ? TRY(parse_scope(*named)) : "";
   ignore_broken_pipes();
   std::thread(exit_with_client, parent_process_id()).detach();
   McpRelay relay(context.arguments, context.settings, scope);

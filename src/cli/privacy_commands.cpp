@@ -107,6 +107,9 @@ void print_preview(const Json& report, bool keeps_private) {
   }
   print(fmt("It changes {}, and empties Git's reflogs.", extent_of(report)));
   print_lines(member(report, "files"), "  ");
+  if (const size_t turns = count_of(report, "turns")) {
+    print(fmt("It deletes {} of coding agents that may repeat the text.", counted(turns, "kept turn")));
+  }
   print_kept(report);
   if (const std::string others = listed(report, "also_in"); !others.empty()) {
     print(fmt("{} {}. Add --quotes to cut it out of them too.",

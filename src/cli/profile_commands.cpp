@@ -43,9 +43,8 @@ void print_profile(const Json& profile) {
 }
 
 Result<> show_profile(const Context& context) {
-  Json query = context.arguments.request();
-  if (const auto scope = project_scope(".")) query.emplace("scope", *scope);
-  return present(context, TRY(context.connection.get("/v1/profile", query)), print_profile);
+  context.connection.work_in(".");
+  return present(context, TRY(context.connection.get("/v1/profile", context.arguments.request())), print_profile);
 }
 
 template <InProfile kChoice>

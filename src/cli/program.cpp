@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "cli/commands.hpp"
+#include "platform/hook/launcher.hpp"
 #include "platform/this_process.hpp"
 #include "support/log.hpp"
 
@@ -31,6 +32,18 @@ Result<> execute(const Arguments& arguments) {
   Connection connection(arguments, settings);
   TRY(arguments.command().run({arguments, settings, connection}));
   return flush_output();
+}
+
+/// If the command is `hook`, and is not asked for its help, its other words.
+std::optional<std::vector<std::string>> words_of_hook(std::span<const std::string> words) {
+  size_t at = 1;
+  while (at < words.size() && words[at].starts_with("--")) at += words[at].contains('=') ? 1 : 2;
+  if (at >= words.size() || words[at] != "hook" || std::ranges::contains(words, "--help") ||
+      std::ranges::contains(words, "-h"))
+    return std::nullopt;
+  std::vector<std::string> others(words.begin() + static_cast<ptrdiff_t>(at) + 1, words.end());
+  others.append_range(words.subspan(1, at - 1));
+  return others;
 }
 
 std::vector<Command> all_commands();
@@ -126,8 +139,9 @@ std::vector<Command> all_commands() {
       all.push_back(std::move(command));
     }
   };
-  add("Start", {{init_command()}, serve_commands(), service_commands(), mcp_commands()});
-  add("Read", {read_commands(), profile_commands()});
+  add("Start",
+      {{setup_command(), init_command()}, serve_commands(), service_commands(), mcp_commands(), hook_commands()});
+  add("Read", {read_commands(), profile_commands(), session_commands()});
   add("Write", {write_commands(), privacy_commands()});
   add("Review", {review_commands()});
   add("Import and export", {transfer_commands()});
@@ -148,6 +162,11 @@ int run(std::vector<std::string> words) {
   if (words.size() > 1 && words[1] == "help") {
     words.erase(words.begin() + 1);
     words.emplace_back("--help");
+  }
+  // A hook's words are not parsed here, since it must end with status 0 whatever they are.
+  if (const auto hook_words = words_of_hook(words)) {
+    run_hook(executable_path().value_or(words.front()), *hook_words);
+    return 0;
   }
   const auto commands = all_commands();
   const auto parsed = parse_arguments(commands, words);

@@ -1,30 +1,11 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
-#include "cli/connect/apps.hpp"
 #include "cli/model.hpp"
-#include "git/repository.hpp"
 #include "record/record.hpp"
 
 namespace memoor::cli {
 namespace {
-
-/// It never falls back to the `owner` role, because a hook whose token is gone must show nothing.
-Result<> act_as_app(const Context& context, std::string_view name) {
-  const App& app = *TRY(find_app(name));
-  const auto named = context.arguments.find("--file");
-  if (!named && app.file.empty()) {
-    return fail(Code::invalid_request, fmt("{} keeps its token in no file.", app.title), "Put it in MEMOOR_TOKEN.");
-  }
-  const Path path = named ? Path(*named) : TRY(local_path(app, app.file));
-  const std::string token = TRY(token_in(TRY(AppFile::open(path, *app.syntax)), app));
-  if (token.empty()) {
-    return fail(Code::unauthorized, fmt("{} holds no token for Memoor.", path.string()),
-                fmt("`memoor connect {} --write` adds one.", app.name));
-  }
-  context.connection.act_as(token);
-  return {};
-}
 
 void print_pack(const Json& pack) {
   const std::string text = sanitize(text_of(pack, "text"));
@@ -49,7 +30,7 @@ Result<> print_context(const Context& context) {
     request["query"] = *query;
     TRY(prepare_search(context));
   }
-  if (const auto scope = project_scope(".")) request.emplace("scope", *scope);
+  context.connection.work_in(".");
   auto pack = context.connection.post("/v1/context", request);
   if (!pack && pack.error().code == Code::unauthorized && arguments.has("--as")) {
     pack.error().hint = fmt("`memoor connect {} --write --rotate` gives it a new one.", arguments.text("--as"));
@@ -144,19 +125,6 @@ Result<> domains(const Context& context) {
 }
 
 }  // namespace
-
-std::optional<std::string> project_scope(const Path& folder) {
-  const auto repository = git::find_repository(folder);
-  if (!repository) return std::nullopt;
-  // `site/.git` and `site/.bare` are named by their parent; a bare `site.git` or a submodule by itself.
-  const Path top = repository->filename().string().starts_with('.') ? repository->parent_path() : *repository;
-  std::error_code ignored;
-  if (std::filesystem::equivalent(top, get_env("HOME").value_or(""), ignored)) return std::nullopt;
-  std::string name = top.extension() == ".git" ? top.stem() : top.filename();
-  std::ranges::replace(name, ',', '-');
-  const auto scope = parse_scope(std::string(kProjectPrefix) + name);
-  return scope ? std::optional(*scope) : std::nullopt;
-}
 
 std::string memory_route(const Context& context) {
   return "/v1/memory/" + percent_encode(context.arguments.text("ID"));

@@ -38,7 +38,8 @@ Result<RunFolder> RunFolder::open(const Home& home) {
   TRY(make_folders(folder));
   // Anyone who can open the socket acts as the user, so a folder restored from a backup must become private again.
   std::error_code error;
-  permissions(folder, std::filesystem::perms::owner_all, error);
+  constexpr auto kPrivate = std::filesystem::perms::owner_all;
+  if (TRY(file_status(folder)).permissions != kPrivate) permissions(folder, kPrivate, error);
   if (error) return file_error("open", folder, error);
   SocketPath socket = TRY(SocketPath::of(folder / socket_name("")));
   return RunFolder(std::move(folder), std::move(socket));

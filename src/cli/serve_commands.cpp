@@ -82,7 +82,15 @@ Result<> own_until_idle(const Context& context) {
   TRY(ownership.listen({.listen = {.port = std::nullopt}, .on_yield = StopSignals::send}, note));
   report_startup({});
   const std::jthread watch([&](const std::stop_token& ended) {
-    while (!ended.stop_requested() && ownership.server().idle_time() < kIdleTime) std::this_thread::sleep_for(50ms);
+    const auto stays = [&] {
+      // Hooks come minutes apart, and must not wait for the model to load each time.
+      std::error_code ignored;
+      const bool lingers = ownership.service().agent_memory.is_in_use() && !note.skips_model &&
+                           exists(options.home.run_folder(), ignored);
+      return ownership.server().idle_time() < (lingers ? context.settings.linger : kIdleTime);
+    };
+    while (stays() && interruptible_sleep(ownership.service().agent_memory.is_in_use() ? 500ms : 50ms, ended)) {
+    }
     StopSignals::send();
   });
   stop.wait();

@@ -16,6 +16,8 @@ struct Settings {
   ServiceOptions service;
   api::ListenOptions server;
   gateway::Options gateway;
+  /// How long a background owner that hooks use waits for its next call.
+  std::chrono::seconds linger = std::chrono::minutes(30);
   LogLevel log_level = LogLevel::info;
   /// The setting, or else the machine's.
   TimeZone zone;

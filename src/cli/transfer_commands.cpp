@@ -1,5 +1,6 @@
 // `memoor import` and `memoor export`.
 
+#include "api/checkout_header.hpp"
 #include "cli/commands.hpp"
 #include "importers/import.hpp"
 #include "platform/this_process.hpp"
@@ -36,7 +37,25 @@ void explain_personal(const Json& report, bool are_opened) {
                "with --open-personal.");
 }
 
+void print_turns_report(const Json& report) {
+  const Json& turns = member(report, "turns");
+  const auto part = [](const Json& counts, const char* name, std::string_view words) {
+    return count_of(counts, name) == 0 ? "" : fmt(", {} {}", count_of(counts, name), words);
+  };
+  print(fmt("{} {} of past work{}{}{} (format: {}).", member(report, "dry_run") == true ? "Would keep" : "Kept",
+            counted(count_of(turns, "added"), "turn"), part(turns, "present", "seen before"),
+            part(turns, "expired", "older than the retention"), part(turns, "turned_off", "not to be kept"),
+            cell(report, "format")));
+  if (const size_t count = count_of(report, "skipped")) print(fmt("Skipped: {}.", counted(count, "file")));
+  if (const size_t count = count_of(turns, "personal"))
+    print(fmt("Closed to clients for health or money details: {}.", counted(count, "turn")));
+  if (const size_t count = count_of(turns, "proposals"))
+    print(fmt("Corrections in it gave {}. See `memoor review`.", counted(count, "proposal")));
+  eprint("`memoor sessions search` finds it, and `memoor sessions forget` deletes it.");
+}
+
 void print_report(const Json& report, bool opens_personal) {
+  if (report.contains("turns")) return print_turns_report(report);
   const bool dry_run = member(report, "dry_run") == true;
   const Json& sample = member(report, "sample");
   if (dry_run) {
@@ -96,8 +115,8 @@ Result<> import_path(const Context& context) {
     }
     return {};
   };
-  const auto send = [&](const Json& request) { return context.connection.post("/v1/import", request); };
-  Json report = TRY(importers::run_import(source, context.arguments.request(), {send, on_event}));
+  Json report =
+      TRY(importers::run_import(source, context.arguments.request(), import_callbacks(context.connection, on_event)));
   progress.clear();
   report.erase("event");
   report["skipped_items"] = std::move(events["skipped"]);
@@ -110,7 +129,8 @@ Result<> import_path(const Context& context) {
     return std::unexpected(std::move(error));
   }
   const size_t taken = count_of(report, "added") + count_of(report, "pending") + count_of(report, "present");
-  if (taken == 0 && count_of(report, "skipped") > 0) return fail(Code::invalid_request, "Every item was skipped.");
+  if (taken == 0 && !report.contains("turns") && count_of(report, "skipped") > 0)
+    return fail(Code::invalid_request, "Every item was skipped.");
   return {};
 }
 
@@ -188,25 +208,35 @@ Result<> export_records(const Context& context) {
 
 }  // namespace
 
+importers::Callbacks import_callbacks(Connection& connection, std::function<Result<>(const Json&)> on_event) {
+  return {
+      [&](const Json& request) { return connection.post("/v1/import", request); }, std::move(on_event),
+      [&](const Json& request) { return connection.post("/v1/sessions/import", request); },
+      [&](const Checkout& checkout) {
+        return connection.json_of(
+            {.url = "/v1/project", .headers = {{std::string(api::kCheckoutHeader), api::write_checkout(checkout)}}});
+      }};
+}
+
 std::vector<Command> transfer_commands() {
   return {
       {.name = "import",
-       .summary = "Add memories from another tool's export, a folder of notes or a pasted list",
+       .summary = "Add memories from another tool's export, notes, a pasted list, or coding agents' files",
        .operands = {"PATH"},
-       .options =
-           {{"--format", "NAME",
-             "memoor, mem0, openmemory, mcp, basic-memory, chatgpt, claude, markdown or list; by default detected",
-             "format"},
-            {"--conversations", "", "Also keep whole conversations, in sessions/", "conversations"},
-            {"--scope", "SCOPE", "Put everything in this scope", "scope"},
-            {"--domain", "NAME", "Put everything but conversations in this domain", "domain"},
-            {"--user", "ID", "Make everything this user's", "user_id"},
-            {"--privacy", "LEVEL", "Make everything at least this private", "privacy"},
-            {"--open-personal", "", "Open health and money details to clients too; by default they become sensitive",
-             "open_personal"},
-            {"--dry-run", "", "Say what would be added and skipped, and change nothing", "dry_run"}},
+       .options = {{"--format", "NAME",
+                    "memoor, mem0, openmemory, mcp, basic-memory, chatgpt, claude, markdown, list, instructions, "
+                    "claude-code, codex or gemini-cli; by default detected",
+                    "format"},
+                   {"--conversations", "", "Also keep whole conversations, in sessions/", "conversations"},
+                   {"--scope", "SCOPE", "Put everything in this scope", "scope"},
+                   {"--domain", "NAME", "Put everything but conversations in this domain", "domain"},
+                   {"--user", "ID", "Make everything this user's", "user_id"},
+                   {"--privacy", "LEVEL", "Make everything at least this private", "privacy"},
+                   {"--open-personal", "",
+                    "Open health and money details to clients too; by default they become sensitive", "open_personal"},
+                   {"--dry-run", "", "Say what would be added and skipped, and change nothing", "dry_run"}},
        .examples = "memoor import chatgpt-export.zip --dry-run\nmemoor import ~/journal --privacy sensitive\n"
-                   "memoor import -",
+                   "memoor import -\nmemoor import CLAUDE.md\nmemoor import ~/.claude/projects",
        .run = import_path},
       {.name = "export",
        .takes_json = false,

@@ -56,6 +56,12 @@ std::vector<ChatTurn> last_turns_of(std::span<const Turn> turns) {
   return last;
 }
 
+void read_held_notes(const JsonNode& node, HeldNotes& held) {
+  if (!node.bytes.contains("memoor-notes")) return;
+  if (node.is_string()) held.read(node.text());
+  for (const JsonNode& child : node.children) read_held_notes(child, held);
+}
+
 /// A block gets the form of the content that it follows, so that a string stays a string and a list stays a list.
 BlockPosition position_after(const JsonNode* content, std::string turn) {
   return {std::move(turn), content != nullptr && content->is_array()};
@@ -63,11 +69,14 @@ BlockPosition position_after(const JsonNode* content, std::string turn) {
 
 }  // namespace
 
-Chat::Chat(const ChatMemory& memory, const ChatCaller& caller, Placement placement, Api api, Purpose purpose,
-           const JsonNode& body)
-    : memory_(memory), seed_(seed_of(caller, placement)), conversation_(read_conversation(api, body, seed_)) {
+Chat::Chat(const ChatMemory& memory, const ChatCaller& caller, const ChatOptions& options, const JsonNode& body)
+    : memory_(memory),
+      seed_(seed_of(caller, options.placement)),
+      conversation_(read_conversation(options.api, body, seed_)) {
   const auto& turns = conversation_.turns;
-  TurnRequest request{.caller = caller, .dry_run = purpose == Purpose::count};
+  TurnRequest request{.caller = caller,
+                      .dry_run = options.purpose == Purpose::count,
+                      .takes_commands = options.is_subagent ? Commands::none : Commands::all};
   size_t earlier_turns = turns.size();
   if (conversation_.question) {
     const Turn& turn = turns[*conversation_.question];
@@ -82,7 +91,8 @@ Chat::Chat(const ChatMemory& memory, const ChatCaller& caller, Placement placeme
       request.typed = std::move(typed);
       request.earlier_turns = last_turns_of(std::span(turns).first(earlier_turns));
       request.position = position_after(turn.content, turn.key);
-      if (placement == Placement::system && conversation_.is_first_turn) {
+      read_held_notes(body, request.held);
+      if (options.placement == Placement::system && conversation_.is_first_turn) {
         request.first_position = position_after(conversation_.system, "");
       }
     }
@@ -94,7 +104,7 @@ Chat::Chat(const ChatMemory& memory, const ChatCaller& caller, Placement placeme
     request.earlier_keys = {key_of_stored(conversation_.stored_id)};
     request.history = ChatHistory::stored;
   }
-  request.user_turns = [this] { return user_turns_of(conversation_); };
+  if (!options.is_subagent) request.user_turns = [this] { return user_turns_of(conversation_); };
   notes_ = memory.take_turn(request);
 }
 

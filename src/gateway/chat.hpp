@@ -10,12 +10,20 @@ namespace memoor::gateway {
 /// A request to count tokens gets the same notes as the chat would, but changes nothing.
 enum class Purpose { answer, count };
 
+/// How a request is to be read.
+struct ChatOptions {
+  Api api = Api::chat;
+  Placement placement = Placement::system;
+  Purpose purpose = Purpose::answer;
+  /// Whether a model wrote the user's turns.
+  bool is_subagent = false;
+};
+
 /// Translates between one request of a chat API and `ChatMemory`.
 class Chat {
  public:
   /// Takes the turn, which runs the user's command if there is one. `body` must outlive the object.
-  Chat(const ChatMemory& memory, const ChatCaller& caller, Placement placement, Api api, Purpose purpose,
-       const JsonNode& body);
+  Chat(const ChatMemory& memory, const ChatCaller& caller, const ChatOptions& options, const JsonNode& body);
 
   void add_blocks(Splice& splice) const;
 

@@ -18,12 +18,23 @@ bool has_part(const JsonNode& content, std::string_view type) {
   return std::ranges::any_of(content.children, [&](const JsonNode& part) { return part["type"].text() == type; });
 }
 
+/// Whether an item is a message, a tool's call or its output. Others, such as reasoning, are no turn.
+bool is_turn(const JsonNode& item) {
+  const std::string type = item["type"].text();
+  return type.empty() || type == "message" || type == "item_reference" || type.ends_with("_call") ||
+         type.ends_with("_output") || type.starts_with("mcp_approval");
+}
+
 Speaker speaker_of(const JsonNode& message) {
   const std::string role = message["role"].text();
   if (role == "system" || role == "developer") return Speaker::system;
   if (role == "assistant") return Speaker::model;
   const JsonNode& content = message["content"];
-  return role == "user" && is_content(content) && !has_part(content, "tool_result") ? Speaker::user : Speaker::tool;
+  if (role != "user" || !is_content(content)) return Speaker::tool;
+  if (!has_part(content, "tool_result")) return Speaker::user;
+  // Text beside a tool's result is the client's own, unless the user has interrupted that tool to type it.
+  const bool is_typed = std::ranges::any_of(texts_of(&content), is_interruption) && !typed_texts_of(&content).empty();
+  return is_typed ? Speaker::user : Speaker::tool;
 }
 
 std::string key_after(std::string_view previous, Speaker speaker, const JsonNode& message, const JsonNode& content) {
@@ -60,7 +71,7 @@ class ConversationReader {
     if (result_.api == Api::responses && messages.is_string()) add(Speaker::user, messages, messages);
     if (!messages.is_array()) return std::move(result_);
     for (const JsonNode& message : messages.children) {
-      if (message["type"].text() != "reasoning") add(speaker_of(message), message, message["content"]);
+      if (is_turn(message)) add(speaker_of(message), message, message["content"]);
     }
     return std::move(result_);
   }
@@ -109,6 +120,9 @@ std::vector<std::string> texts_of(const JsonNode* content) {
 
 std::vector<std::string> typed_texts_of(const JsonNode* content) {
   std::vector<std::string> texts = texts_of(content);
+  // What stands before an interruption has been dealt with, or given up.
+  const auto interruption = std::ranges::find_last_if(texts, is_interruption);
+  if (!interruption.empty()) texts.erase(texts.begin(), interruption.begin());
   for (std::string& text : texts) text = typed_text(text);
   std::erase(texts, "");
   return texts;

@@ -2,11 +2,10 @@
 
 #include <re2/re2.h>
 
-#include <future>
-
 #include "gateway/chat.hpp"
-#include "gateway/relay.hpp"
+#include "gateway/model_lists.hpp"
 #include "http/message.hpp"
+#include "support/decompressor.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -15,11 +14,12 @@ namespace memoor::gateway {
 namespace {
 
 constexpr size_t kMaxBodyBytes = 64 * api::kMebibyte;
+constexpr int kUpgradeRequired = 426;
 /// Turns memory off. It ends a model's name, for clients that can choose a model but cannot send a header.
 constexpr std::string_view kNoMemorySuffix = ":no-memory";
 
 struct Target {
-  /// The path after `/v1/`, as it was sent.
+  /// The path after `/v1/`, as it was sent. For Ollama's own API, the path from `/api/` on.
   std::string route;
   /// Set for the routes that get memory.
   std::optional<Api> api;
@@ -48,16 +48,18 @@ Result<Target> read_target(const http::Request& request) {
                                                   {"responses", Api::responses},
                                                   {"responses/input_tokens", Api::responses, Purpose::count},
                                                   {"messages", Api::messages},
-                                                  {"messages/count_tokens", Api::messages, Purpose::count}};
+                                                  {"messages/count_tokens", Api::messages, Purpose::count},
+                                                  {"/api/chat", Api::chat}};
   // SDKs differ on whether a base ends in `/v1`, so it may appear any number of times.
-  static const RE2 address("(?:/s/[^/]+)?(?:/v1)*/(.*?)/?");
+  static const RE2 address("(?:/s/[^/]+)?(?:/v1)*/(.*?)/?"), ollama_address("(?:/s/[^/]+)?(/api/.*?)/?");
   static const RE2 relayed(
       "(?:GET|HEAD) models(?:/.+)?|POST "
       "(?:completions|embeddings|moderations|rerank|conversations|(?:audio|images)/.+)|"
-      "(?:GET|POST|DELETE) (?:responses|conversations)/.+");
+      "(?:GET|POST|DELETE) (?:responses|conversations)/.+|"
+      "(?:GET|HEAD) /api/(?:tags|version|ps)|POST /api/(?:show|generate|embed|embeddings)");
   static const RE2 leaves_route(R"((?:^|/)\.\.?(?:[/;]|$)|[\\#])");
   Target target;
-  RE2::FullMatch(request.path, address, &target.route);
+  RE2::FullMatch(request.path, speaks_ollama(request) ? ollama_address : address, &target.route);
   const auto chat = std::ranges::find(chat_routes, target.route, &Target::route);
   if (chat != chat_routes.end() && request.method == "POST") return *chat;
   if (RE2::FullMatch(fmt("{} {}", request.method, target.route), relayed) &&
@@ -65,8 +67,8 @@ Result<Target> read_target(const http::Request& request) {
     return target;
   }
   return fail(Code::not_found, fmt("There is no route {} {}.", request.method, quote(request.path)),
-              "The gateway relays /v1/chat/completions, /v1/responses, /v1/messages and the other routes that use a "
-              "model. /openapi.json lists Memoor's own.");
+              "The gateway relays /v1/chat/completions, /v1/responses, /v1/messages, /api/chat and the other routes "
+              "that use a model. /openapi.json lists Memoor's own.");
 }
 
 Result<ChatCaller> read_caller(const api::Call& call, Privacy ceiling) {
@@ -84,6 +86,30 @@ Result<bool> wants_memory(const http::Request& request) {
   return value == "on";
 }
 
+/// The upstream gets the body unpacked.
+Result<> unpack_body(api::Call& call) {
+  const std::string encoding = ascii_lower(trim(call.request.header("content-encoding").value_or("identity")));
+  if (encoding == "identity" || call.body.empty()) return {};
+  if (encoding != "gzip" && encoding != "zstd") {
+    return fail(Code::invalid_request, fmt("The gateway cannot read the encoding {}.", quote(encoding)),
+                "Send the body as it is, or with gzip or zstd.");
+  }
+  using enum Decompressor::Format;
+  auto body = decompress(encoding == "gzip" ? gzip : zstd, call.body, kMaxBodyBytes);
+  if (!body) body.error().message.insert(0, "The request's body cannot be read. ");
+  call.body = TRY(std::move(body));
+  return {};
+}
+
+/// Whether an agent's model wrote the prompt, to start a subagent.
+bool is_from_subagent(const http::Request& request, const JsonNode& body) {
+  constexpr auto kHeaders = std::to_array<std::string_view>(
+      {"x-claude-code-agent-id", "x-openai-subagent", "x-codex-parent-thread-id", "x-parent-session-id"});
+  const auto& system = body["system"].children;
+  return std::ranges::any_of(kHeaders, [&](std::string_view name) { return request.header(name).has_value(); }) ||
+         (!system.empty() && system.front()["text"].bytes.contains("cc_is_subagent=true"));
+}
+
 /// The `model` field of a multipart form, or empty.
 std::string model_in_form(std::string_view body) {
   static const RE2 field(R"((?i)\ncontent-disposition: *form-data; *name="?model"?\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]*))",
@@ -96,6 +122,7 @@ std::string model_in_form(std::string_view body) {
 /// An error in the form that the caller's SDK reads.
 http::Response error_response(const http::Request& request, const Error& error) {
   const int status = http_status(error.code);
+  if (speaks_ollama(request)) return http::json_response({{"error", "Memoor: " + message_with_hint(error)}}, status);
   Json body = to_json(error);
   // SDKs show only the message.
   body["error"]["message"] = "Memoor: " + message_with_hint(error);
@@ -134,74 +161,20 @@ void drop_unbound_reasoning(const JsonNode& body, Splice splice, http::Call& cal
   }
 }
 
-/// Claude Code waits three seconds for the list.
-constexpr std::chrono::milliseconds kListTimeout{2'500};
-constexpr size_t kMaxPages = 20;
-
-Json list_in(const Result<http::Response>& reply) {
-  Json list = reply && reply->status == 200 ? parse_json(reply->body).value_or(Json()) : Json();
-  return list.is_object() && list["data"].is_array() ? list : Json();
-}
-
-struct ModelList {
-  Result<http::Response> first_reply;
-  /// Null if the upstream gave no list.
-  Json models;
-};
-
-/// Anthropic's list comes in pages.
-ModelList fetch_models(Relay& relay, http::Call call) {
-  ModelList listed{relay.fetch(call)};
-  const std::string address = call.url.substr(0, call.url.find('?'));
-  Json page = list_in(listed.first_reply);
-  if (page.is_object()) listed.models = Json::array();
-  for (size_t pages = 1; page.is_object(); ++pages) {
-    listed.models.insert(listed.models.end(), page["data"].begin(), page["data"].end());
-    if (page["has_more"] != true || !page["last_id"].is_string() || pages == kMaxPages) break;
-    call.url = address + "?limit=1000&after_id=" + http::percent_encode(page["last_id"].get<std::string>());
-    page = list_in(relay.fetch(call));
-  }
-  return listed;
-}
-
-/// One list of the models of all upstreams, each taken from the upstream that would serve it. An upstream that fails
-/// is left out. If all fail, the first upstream's reply is given.
-Result<http::Response> list_models(Relay& relay, const Options& options, const http::Exchange& exchange) {
-  std::vector<std::future<ModelList>> asked;
-  for (const Upstream& upstream : options.upstreams) {
-    http::Call call = Relay::call_for(exchange, upstream, "models", "");
-    call.timeout = kListTimeout;
-    asked.push_back(std::async(std::launch::async, fetch_models, std::ref(relay), std::move(call)));
-  }
-  std::vector<Result<http::Response>> replies;
-  Json models;
-  for (const Upstream& upstream : options.upstreams) {
-    auto [reply, listed] = asked[replies.size()].get();
-    replies.push_back(std::move(reply));
-    if (listed.is_null()) continue;
-    if (models.is_null()) models = Json::array();
-    for (Json& model : listed) {
-      const bool is_named = model.is_object() && model["id"].is_string();
-      if (is_named && choose_upstream(options, model["id"].get<std::string>()).value_or(nullptr) == &upstream) {
-        models.push_back(std::move(model));
-      }
-    }
-  }
-  if (models.is_null()) return replies.front();
-  // The members of both OpenAI's list and Anthropic's.
-  return http::json_response({{"object", "list"},
-                              {"data", models},
-                              {"has_more", false},
-                              {"first_id", models.empty() ? Json() : models.front()["id"]},
-                              {"last_id", models.empty() ? Json() : models.back()["id"]}});
-}
-
 class Gateway {
  public:
   Gateway(const ChatMemory& memory, Options options) : memory_(memory), options_(std::move(options)) {}
 
   Result<http::Response> handle(api::Call& call) {
+    // Codex goes straight on to HTTP after this status. After any other it tries again for seconds.
+    if (ascii_lower(call.request.header("upgrade").value_or("")) == "websocket") {
+      http::Response refusal = error_response(
+          call.request, {Code::invalid_request, "The gateway relays no WebSocket.", "Send the request over HTTP."});
+      refusal.status = kUpgradeRequired;
+      return refusal;
+    }
     const Target target = TRY(read_target(call.request));
+    TRY(unpack_body(call));
     const bool is_form = ascii_lower(call.request.header("content-type").value_or("")).starts_with("multipart/");
     if (!target.api && (is_form || call.body.empty())) return relay_unparsed(call, target);
 
@@ -224,17 +197,23 @@ class Gateway {
   Result<http::Response> relay_unparsed(api::Call& call, const Target& target) {
     constexpr std::string_view kOneModel = "models/";
     call.exchange.add_header("X-Memoor-Status", "off");
-    if (target.route == "models" && options_.upstreams.size() > 1) return list_models(relay_, options_, call.exchange);
+    if ((target.route == "models" || target.route == "/api/tags") && options_.upstreams.size() > 1) {
+      return list_models(relay_, options_, call.exchange, target.route);
+    }
     const std::string model = target.route.starts_with(kOneModel)
                                   ? TRY(http::percent_decode(target.route.substr(kOneModel.size())))
                                   : model_in_form(call.body);
-    const Upstream& upstream = *TRY(choose_upstream(options_, model));
+    const bool is_about_ollama = speaks_ollama(call.request) && model.empty();
+    const Upstream& upstream = is_about_ollama ? ollama_upstream(options_) : *TRY(choose_upstream(options_, model));
     return relay_.forward(call.exchange, Relay::call_for(call.exchange, upstream, target.route, std::move(call.body)));
   }
 
   Result<http::Response> relay_chat(api::Call& call, const Target& target, const Upstream& upstream, Privacy ceiling,
                                     const JsonNode& body, Splice& splice) {
-    const Chat chat(memory_, TRY(read_caller(call, ceiling)), upstream.placement, *target.api, target.purpose, body);
+    // In Ollama a system message would replace the one in the model's Modelfile.
+    const Placement placement = speaks_ollama(call.request) ? Placement::user : upstream.placement;
+    const Chat chat(memory_, TRY(read_caller(call, ceiling)),
+                    {*target.api, placement, target.purpose, is_from_subagent(call.request, body)}, body);
     chat.add_blocks(splice);
     for (const auto& [name, value] : chat.reply_headers()) call.exchange.add_header(name, value);
     Relay::Listener listener;
@@ -260,10 +239,12 @@ api::Routes routes(const ChatMemory& memory, const Options& options) {
   api::Routes routes;
   if (!options.enabled) return routes;
   const auto gateway = std::make_shared<Gateway>(memory, options);
-  // The last two patterns match the first three paths too. Those are listed so that each has its own metrics.
+  // The patterns with no method match the first three paths too. Those are listed so that each has its own metrics. The
+  // `GET` is a WebSocket's handshake.
   for (const auto& [method, path] :
        {std::pair("POST", "/v1/chat/completions"), std::pair("POST", "/v1/responses"),
-        std::pair("POST", "/v1/messages"), std::pair("", "/v1/{route...}"), std::pair("", "/s/{scope}/{route...}")}) {
+        std::pair("POST", "/v1/messages"), std::pair("GET", "/v1/responses"), std::pair("", "/v1/{route...}"),
+        std::pair("", "/api/{route...}"), std::pair("", "/s/{scope}/{route...}")}) {
     routes.push_back({.method = method,
                       .path = path,
                       .handle = [gateway](api::Call& call) { return gateway->handle(call); },

@@ -70,4 +70,9 @@ Result<const Upstream*> choose_upstream(const Options& options, const std::strin
               fmt("The models are: {}.", join(served, ", ")));
 }
 
+const Upstream& ollama_upstream(const Options& options) {
+  const auto named = std::ranges::find(options.upstreams, "upstreams.ollama", &Upstream::name);
+  return named != options.upstreams.end() ? *named : *choose_upstream(options, "").value();
+}
+
 }  // namespace memoor::gateway

@@ -41,4 +41,7 @@ Privacy ceiling_of(const Upstream& upstream, const std::string& model);
 /// to an upstream that names none, or else to the first upstream.
 Result<const Upstream*> choose_upstream(const Options& options, const std::string& model);
 
+/// For Ollama's routes that name no model: the upstream called `ollama`, or else the one that any such request goes to.
+const Upstream& ollama_upstream(const Options& options);
+
 }  // namespace memoor::gateway

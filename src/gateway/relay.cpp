@@ -29,7 +29,8 @@ void drop_headers(http::Headers& headers, const RE2& names) {
 /// The client's headers, without credentials or anything else meant for Memoor, and with the upstream's key.
 http::Headers headers_for_upstream(const Upstream& upstream, const http::Request& request) {
   static const RE2 for_memoor(
-      "(?i)authorization|(?:x-|x-goog-)?api-key|cookie|host|expect|accept-encoding|origin|referer|sec-.*|forwarded|"
+      "(?i)authorization|(?:x-|x-goog-)?api-key|cookie|host|expect|(?:accept|content)-encoding|origin|referer|sec-.*|"
+      "forwarded|"
       "x-forwarded-.*|x-real-ip|via");
   http::Headers headers = request.headers;
   drop_headers(headers, for_memoor);
@@ -52,6 +53,15 @@ std::string query_for_upstream(const http::Request& request) {
   auto fields = split(request.query, '&');
   std::erase_if(fields, [](std::string_view field) { return field.contains(access::kTokenPrefix); });
   return fields.empty() ? "" : "?" + join(fields, "&");
+}
+
+/// A route that starts with a slash is not under `/v1`.
+std::string url_of(const Upstream& upstream, std::string_view route) {
+  static const RE2 version("(?:/v1)?/*$");
+  if (!route.starts_with('/')) return http::service_url(upstream.base, route);
+  std::string base = upstream.base;
+  RE2::Replace(&base, version, "");
+  return base.append(route);
 }
 
 /// The upstream's headers, without those about its connection or its site.
@@ -120,11 +130,16 @@ bool speaks_anthropic(const http::Request& request) {
   return request.header("anthropic-version") || request.path.contains("/messages");
 }
 
+bool speaks_ollama(const http::Request& request) {
+  static const RE2 path("^(?:/s/[^/]+)?/api/");
+  return RE2::PartialMatch(request.path, path);
+}
+
 http::Call Relay::call_for(const http::Exchange& exchange, const Upstream& upstream, std::string_view route,
                            std::string body) {
   const http::Request& request = exchange.request();
   return {.method = request.method,
-          .url = http::service_url(upstream.base, route) + query_for_upstream(request),
+          .url = url_of(upstream, route) + query_for_upstream(request),
           .headers = headers_for_upstream(upstream, request),
           .body = std::move(body),
           .stall_timeout = kStallTimeout,

@@ -11,6 +11,8 @@ namespace memoor::gateway {
 
 /// Whether the caller expects Anthropic's forms of keys and errors.
 bool speaks_anthropic(const http::Request& request);
+/// Whether it calls Ollama's own API.
+bool speaks_ollama(const http::Request& request);
 
 /// Calls upstreams for clients, over connections that it keeps open. Any thread may call it.
 class Relay {

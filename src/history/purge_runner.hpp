@@ -39,6 +39,8 @@ struct PurgeReport {
   /// How many commits get a new id, and how many proposals go.
   size_t commits = 0;
   size_t proposals = 0;
+  /// How many of coding agents' kept turns go.
+  size_t turns = 0;
   /// Other records that hold the text and keep it.
   std::vector<std::string> also_in;
   /// What only the owner can do, in sentences.
@@ -55,7 +57,7 @@ class PurgeRunner {
   /// Completes a purge that a crash or a failure cut short, if there is one.
   virtual Result<> resume() const = 0;
   /// Erases every other copy of the text that the files and references no longer hold: in Git's reflogs and objects,
-  /// the indexes, the audit log and the gateway's replays.
+  /// the indexes, the audit log and what is kept of chats.
   virtual Result<> erase_traces() const = 0;
 };
 

@@ -7,6 +7,8 @@
 #include <algorithm>
 
 #include "importers/import_job.hpp"
+#include "importers/instructions.hpp"
+#include "importers/transcript_reader.hpp"
 #include "support/fields.hpp"
 #include "support/text.hpp"
 #include "text/lines.hpp"
@@ -18,8 +20,9 @@ constexpr size_t kStartBytes = 4'096;
 /// How many items or files are read to detect the format.
 constexpr size_t kItemsToSample = 20;
 
-constexpr std::array kReaders = {read_memoor,  read_mem0,   read_openmemory, read_mcp, read_basic_memory,
-                                 read_chatgpt, read_claude, read_markdown,   read_list};
+constexpr std::array kReaders = {read_memoor,      read_mem0,        read_openmemory, read_mcp,  read_basic_memory,
+                                 read_chatgpt,     read_claude,      read_markdown,   read_list, read_instructions,
+                                 read_transcripts, read_transcripts, read_transcripts};
 static_assert(kReaders.size() == kFormatNames.size());
 
 std::string format_hint() { return fmt("Name its format, one of {}.", join(kFormatNames, ", ")); }
@@ -98,17 +101,50 @@ Result<Format> format_of_file(const Source& source, const File& file, std::strin
   return fail(Code::invalid_request, fmt("{} is in no format that Memoor knows.", quote(file.name)), format_hint());
 }
 
+bool is_agent_format(Format format) { return format >= Format::claude_code; }
+
+/// Subagents have folders of their own, and the list of all prompts repeats the transcripts.
+bool may_be_transcript(const File& file) {
+  static const RE2 name(R"(.*\.jsonl(?:\.zst)?|session-.*\.json)"),
+      other(R"((?:^|/)subagents/|^(?:history|session_index)\.jsonl$)");
+  return RE2::FullMatch(file.base(), name) && !RE2::PartialMatch(file.name, other);
+}
+
+bool is_for_agents(const Source& source, const File& file) {
+  const Path path = source.path_of(file).value_or(file.name);
+  return is_instruction_file(path) || is_agent_memory(path);
+}
+
+/// The format of a source that coding agents wrote, or that was written for them.
+std::optional<Format> agent_format_of(const Source& source) {
+  size_t sampled = 0;
+  for (const File& file : source.files()) {
+    if ((source.is_bundle() && !may_be_transcript(file)) || ++sampled > kItemsToSample) continue;
+    const auto start =
+        source.read(file).and_then([&](const Reader& one) { return read_start(unpacked(file, one), kStartBytes); });
+    if (const auto format = transcript_format(start.value_or(""))) return format;
+  }
+  // Among other notes, such a file is one more note.
+  const auto is_ours = [&](const File& file) { return is_for_agents(source, file); };
+  const auto is_other_note = [&](const File& file) { return file.is_markdown() && !is_ours(file); };
+  const bool is_theirs =
+      std::ranges::any_of(source.files(), is_ours) && std::ranges::none_of(source.files(), is_other_note);
+  return is_theirs ? std::optional(Format::instructions) : std::nullopt;
+}
+
 bool has_export_name(const File& file) {
   static const RE2 name(R"((?:conversations(?:-\d+)?|memories|memory|projects)\.jsonl?)");
   return RE2::FullMatch(file.base(), name);
 }
 
-bool is_read_as(Format format, const File& file) {
+bool is_read_as(Format format, const Source& source, const File& file) {
+  if (is_agent_format(format)) return may_be_transcript(file);
   static const RE2 project(R"((?:^|/)projects/[^/]+\.json$)");
   switch (format) {
     case Format::markdown:
     case Format::basic_memory: return file.is_markdown();
     case Format::list: return file.is_markdown() || file.extension() == "txt";
+    case Format::instructions: return is_for_agents(source, file);
     case Format::chatgpt: return has_export_name(file) && file.base() != "projects.json";
     case Format::claude: return has_export_name(file) || RE2::PartialMatch(file.name, project);
     default: return file.is_json();
@@ -118,7 +154,7 @@ bool is_read_as(Format format, const File& file) {
 Files files_for(const Source& source, Format format) {
   Files files;
   for (const File& file : source.files()) {
-    if (!source.is_bundle() || is_read_as(format, file)) files.push_back(&file);
+    if (!source.is_bundle() || is_read_as(format, source, file)) files.push_back(&file);
   }
   return files;
 }
@@ -148,6 +184,8 @@ Result<Format> format_of_bundle(const Source& source) {
 }
 
 Result<Format> choose_format(const Source& source, std::optional<Format> named) {
+  if (!named) named = agent_format_of(source);
+  if (named && is_agent_format(*named)) return *named;
   if (source.is_bundle()) return named ? *named : format_of_bundle(source);
   const File& file = source.files().front();
   const std::string start = TRY(read_start(TRY(source.read(file)), kStartBytes));
@@ -169,6 +207,11 @@ Result<Json> run_import(const Source& source, const Json& options, const Callbac
   const Format format = TRY(choose_format(source, named));
   const Files files = files_for(source, format);
   if (files.empty()) return fail(Code::invalid_request, fmt("It holds no file of the format {}.", name_of(format)));
+  if (is_agent_format(format) &&
+      (request.contains("privacy") || request.contains("user_id") || request.contains("domain"))) {
+    return fail(Code::invalid_request, "Transcripts become kept turns, which take no privacy level, user or domain.",
+                "A turn is as private as what its agent's client may see.");
+  }
   request["reason"] = fmt("Imported from {}", name_of(format));
 
   ImportJob job(source, files, format, std::move(request), callbacks);

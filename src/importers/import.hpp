@@ -4,6 +4,7 @@
 // is: in `memoor import`, or in the server for a file that was uploaded.
 
 #include "importers/source.hpp"
+#include "memory/project/checkout.hpp"
 #include "support/json.hpp"
 
 namespace memoor::importers {
@@ -15,10 +16,15 @@ struct Callbacks {
   /// `{event: warning, where, cause}` and `{event: personal, where, topic, excerpt, kept_private}`. An error ends the
   /// import.
   std::function<Result<>(const Json& event)> on_event;
+  /// Makes one `POST /v1/sessions/import` request, and gives the reply.
+  std::function<Result<Json>(const Json& request)> send_turns;
+  /// Gives what `GET /v1/project` gives for a checkout. Unset for an upload, whose files lie in none.
+  std::function<Result<Json>(const Checkout& checkout)> find_project;
 };
 
 /// `options` are `format`, `conversations`, and those of the request. Gives `{event: done, format, dry_run, added,
-/// pending, present, skipped, personal, unread_conversations, unread_files, users, sample, transactions}`, with an
+/// pending, present, skipped, personal, unread_conversations, unread_files, users, sample, transactions}`, with the
+/// sums of `send_turns` as `turns` for transcripts, and with an
 /// `error` too if it had to stop after it began.
 Result<Json> run_import(const Source& source, const Json& options, const Callbacks& callbacks);
 

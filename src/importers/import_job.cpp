@@ -51,6 +51,22 @@ Result<> ImportJob::add(std::string where, Json memory) {
   return locations_.size() == kMaxTransactions || waiting_bytes_ >= kBatchBytes ? flush() : Result<>();
 }
 
+Result<> ImportJob::add_turns(Json request) {
+  request["dry_run"] = is_dry_run();
+  set_if_present(request, "scope", member(request_, "scope"));
+  const Json kept = TRY(callbacks_.send_turns(request));
+  for (auto count = kept.begin(); count != kept.end(); ++count) {
+    turns_[count.key()] = count_of(turns_, count.key()) + count_of(kept, count.key());
+  }
+  return {};
+}
+
+Result<Json> ImportJob::project_of(std::optional<Checkout> checkout) const {
+  if (!checkout || !callbacks_.find_project || request_.contains("scope")) return Json();
+  checkout->is_lookup |= is_dry_run();
+  return callbacks_.find_project(*checkout);
+}
+
 Result<> ImportJob::skip(const std::string& where, const Error& cause) {
   return take_result(where, {},
                      {{"outcome", "skipped"}, {"code", name_of(cause.code)}, {"cause", message_with_hint(cause)}});
@@ -67,7 +83,7 @@ Result<> ImportJob::warn(const std::string& where, std::string_view message) {
 Result<> ImportJob::take_result(const std::string& where, const Json& memory, const Json& result) {
   ImportOutcome outcome = parse_name<ImportOutcome>(text_of(result, "outcome")).value_or(ImportOutcome::skipped);
   const bool is_new = outcome == ImportOutcome::added || outcome == ImportOutcome::pending;
-  if (is_new && member(request_, "dry_run") == true && !previewed_.insert(text_of(result, "id")).second) {
+  if (is_new && is_dry_run() && !previewed_.insert(text_of(result, "id")).second) {
     outcome = ImportOutcome::present;
   } else if (is_new && sample_.size() < kSampleSize) {
     sample_.push_back(truncate(text_of(memory, "content"), kSampleBytes));
@@ -125,6 +141,7 @@ Json ImportJob::report() const {
   report["users"] = users_;
   report["sample"] = sample_;
   report["transactions"] = transactions_;
+  set_if_present(report, "turns", turns_);
   return report;
 }
 

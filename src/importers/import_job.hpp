@@ -9,9 +9,24 @@
 
 namespace memoor::importers {
 
-enum class Format { memoor, mem0, openmemory, mcp, basic_memory, chatgpt, claude, markdown, list };
-inline constexpr std::array<std::string_view, 9> kFormatNames = {
-    "memoor", "mem0", "openmemory", "mcp", "basic-memory", "chatgpt", "claude", "markdown", "list"};
+enum class Format {
+  memoor,
+  mem0,
+  openmemory,
+  mcp,
+  basic_memory,
+  chatgpt,
+  claude,
+  markdown,
+  list,
+  instructions,
+  claude_code,
+  codex,
+  gemini_cli
+};
+inline constexpr std::array<std::string_view, 13> kFormatNames = {
+    "memoor",   "mem0", "openmemory",   "mcp",         "basic-memory", "chatgpt",   "claude",
+    "markdown", "list", "instructions", "claude-code", "codex",        "gemini-cli"};
 constexpr const auto& names_of(Format) { return kFormatNames; }
 
 /// The files to read.
@@ -32,6 +47,8 @@ class ImportJob {
   ImportJob(const Source& source, const Files& files, Format format, Json request, const Callbacks& callbacks);
 
   const Source& source() const { return source_; }
+  Format format() const { return format_; }
+  bool is_dry_run() const { return member(request_, "dry_run") == true; }
   bool wants_conversations = false;
   size_t unread_conversations = 0;
 
@@ -39,10 +56,16 @@ class ImportJob {
   Json memory(std::string_view content) const;
 
   Result<> add(std::string where, Json memory);
+  /// Sends some turns of one session.
+  Result<> add_turns(Json request);
+  /// As `Callbacks::find_project`. Null if there is no checkout, or if the import names its scope.
+  Result<Json> project_of(std::optional<Checkout> checkout) const;
   Result<> skip(const std::string& where, const Error& cause);
   Result<> skip(const std::string& where, std::string cause);
   Result<> warn(const std::string& where, std::string_view message);
 
+  /// Reading it counts as progress.
+  Result<Reader> open(const File& file);
   /// Reads a whole file. Gives nothing if the file had to be skipped.
   Result<std::optional<std::string>> text(const File& file, size_t limit_mebibytes);
 
@@ -59,7 +82,6 @@ class ImportJob {
   Json report() const;
 
  private:
-  Result<Reader> open(const File& file);
   Result<> show_progress();
   Result<> take_result(const std::string& where, const Json& memory, const Json& result);
 
@@ -72,7 +94,7 @@ class ImportJob {
 
   uint64_t done_ = 0, total_ = 0;
   std::chrono::steady_clock::time_point last_shown_;
-  Json counts_, sample_ = Json::array(), transactions_ = Json::array();
+  Json counts_, turns_, sample_ = Json::array(), transactions_ = Json::array();
   size_t unread_files_ = 0, personal_ = 0;
   std::set<std::string> users_;
   /// The ids that a dry run would have added so far. The server does not remember them between batches.
@@ -98,6 +120,8 @@ Result<> read_claude(ImportJob& job, const Files& files);
 Result<> read_markdown(ImportJob& job, const Files& files);
 Result<> read_basic_memory(ImportJob& job, const Files& files);
 Result<> read_list(ImportJob& job, const Files& files);
+Result<> read_instructions(ImportJob& job, const Files& files);
+Result<> read_transcripts(ImportJob& job, const Files& files);
 
 /// Makes a memory of each item of a list in plain text. `base` has the fields that the memories share.
 using ListItemVisitor = std::function<Result<>(size_t line, Result<Json> memory)>;

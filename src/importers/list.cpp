@@ -64,9 +64,10 @@ std::optional<std::string> heading_of(const ListLine& line, const ListLine& next
   return std::nullopt;
 }
 
-/// A blank line, a rule, or a code fence. Chats often put the whole list in a code block, so its lines are read too.
+/// A blank line, a rule (also that of a table), or a code fence. Chats often put the whole list in a code block, so its
+/// lines are read too.
 bool is_decoration(std::string_view line) {
-  static const RE2 rule(R"(\s*(?:[-*_=]{3,})?\s*)"), language(R"(\w*)");
+  static const RE2 rule(R"(\s*(?:[-*_=]{3,}|[-:| ]*\|[-:| ]*)?\s*)"), language(R"(\w*)");
   const auto fence = read_fence(trim(line));
   return fence ? RE2::FullMatch(fence->info, language) : RE2::FullMatch(line, rule);
 }

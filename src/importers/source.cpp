@@ -128,6 +128,12 @@ Result<> Source::list_archive() {
   return {};
 }
 
+std::optional<Path> Source::path_of(const File& file) const {
+  if (archive_ || !file.modified) return std::nullopt;
+  std::error_code ignored;
+  return fs::absolute(is_bundle_ ? path_ / file.name : path_, ignored).lexically_normal();
+}
+
 Result<Reader> Source::read(const File& file) const {
   if (file.is_link) return fail(Code::invalid_request, "It is a link, and links are not followed.");
   if (!archive_) {

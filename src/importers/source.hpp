@@ -46,6 +46,8 @@ class Source {
   const std::vector<File>& files() const { return files_; }
 
   Result<Reader> read(const File& file) const;
+  /// Its absolute path. Nothing for a file of an archive, an upload or a pipe.
+  std::optional<Path> path_of(const File& file) const;
 
  private:
   Result<> list_folder();

@@ -68,7 +68,8 @@ http::Response answer_batch(Context context, const Json& batch, const http::Requ
 }
 
 Result<http::Response> handle(const Parts& parts, const api::Call& call) {
-  const Context context{parts, TRY(caller_of(call)), std::string(call.request.header("idempotency-key").value_or(""))};
+  const Context context{parts, TRY(caller_of(call)), std::string(call.request.header("idempotency-key").value_or("")),
+                        call.request.peer == http::Peer::socket ? "" : parts.site.url()};
   const auto message = parse_json(call.body);
   if (!message) return bad_request({}, {RpcCode::parse_error, message.error().message});
   if (message->is_array()) return answer_batch(context, *message, call.request);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/route.hpp"
+#include "api/site.hpp"
 
 namespace memoor {
 class Graph;
@@ -8,6 +9,9 @@ class Profile;
 class Reads;
 class Recaller;
 class Writes;
+namespace sessions {
+class PastWork;
+}  // namespace sessions
 }  // namespace memoor
 
 namespace memoor::mcp {
@@ -25,6 +29,8 @@ struct Parts {
   const Graph& graph;
   const Writes& writes;
   const Profile& profile;
+  const sessions::PastWork& past_work;
+  const api::Site& site;
 };
 
 /// MCP over Streamable HTTP, with no sessions or streams.

@@ -12,6 +12,8 @@ struct Context : Parts {
   access::Client caller;
   /// The idempotency key of a write. May be empty.
   std::string key;
+  /// The address of the web app, for citations. Empty for a client on the private socket.
+  std::string web_app;
 };
 
 /// The two kinds of MCP revision. They differ in a few methods, and in the members around a result.
@@ -31,6 +33,8 @@ Answer call_tool(const Context& context, const Json& params);
 
 /// The `profile` tool's result, which the resource of that name has too.
 Result<Json> run_profile(const Context& context, const Json& request);
+
+Result<Json> run_search_sessions(const Context& context, const Json& request);
 
 /// The profile, the vault's two guides and its newest records. Clients read every page of this list when they connect,
 /// so it has only one page. The template reaches the other records.

@@ -47,15 +47,22 @@ void add_facts(Json& note, const Memory& memory) {
   note["domain"] = record.domain;
   note["scope"] = record.scope;
   for (const char* name : {"client", "confidence", "privacy", "pinned", "updated_at", "effective_at", "expire_at",
-                           "supersedes", "superseded_by"}) {
+                           "supersedes", "superseded_by", "project_package"}) {
     add_if_set(note, record, *find_record_field(name));
   }
   if (!memory.proposal.empty()) note["transaction_id"] = memory.proposal;
 }
 
-void add_citation(Json& note, const Record& record) {
-  note["title"] = record.title.empty() ? record.id : record.title;
-  note["url"] = record_uri(record.id);
+void add_citation(Json& note, const Record& record, std::string_view web_app) {
+  constexpr size_t kTitleTokens = 20;
+  // Only a client with a link to show cites notes. For others, the start of the text would just cost tokens.
+  std::string opening = web_app.empty() ? "" : record.content.substr(0, record.content.find('\n'));
+  // A title is outside the fence, so it must not hold a tag.
+  std::erase_if(opening, [](char byte) { return byte == '<' || byte == '>'; });
+  if (cut_to_fit(opening, kTitleTokens)) opening += "…";
+  note["title"] = !record.title.empty() ? record.title : opening.empty() ? record.id : opening;
+  note["url"] =
+      web_app.empty() ? record_uri(record.id) : fmt("{}/#/memory/{}", web_app, http::percent_encode(record.id));
 }
 
 }  // namespace
@@ -96,20 +103,20 @@ Json brief_note(const Memory& memory, size_t tokens) {
   return note;
 }
 
-Json cited_note(const Memory& memory, size_t tokens) {
+Json cited_note(const Memory& memory, size_t tokens, std::string_view web_app) {
   Json note = brief_note(memory, tokens);
-  add_citation(note, memory.record);
+  add_citation(note, memory.record, web_app);
   return note;
 }
 
-Json whole_note(const Memory& memory, size_t offset, size_t tokens) {
+Json whole_note(const Memory& memory, size_t offset, size_t tokens, std::string_view web_app) {
   const Record& record = memory.record;
   const size_t start = truncate(record.content, offset).size();
   std::string text = record.content.substr(start);
   const bool has_more = cut_to_fit(text, tokens);
   Json note = result_with_notice();
   note["id"] = record.id;
-  add_citation(note, record);
+  add_citation(note, record, web_app);
   note["text"] = tool_note(text);
 
   Json& metadata = note["metadata"];

@@ -35,11 +35,12 @@ void set_title(Json& note, std::string_view title, std::string_view text);
 /// `{id, text, date, source, status, revision, domain, scope}`, and some other fields if they are not the default.
 Json brief_note(const Memory& memory, size_t tokens);
 
-/// The same with the `title` and `url` by which it is cited.
-Json cited_note(const Memory& memory, size_t tokens);
+/// The same with the `title` and `url` by which it is cited. That is its page in the web app at `web_app`, or with none
+/// its resource.
+Json cited_note(const Memory& memory, size_t tokens, std::string_view web_app = {});
 
 /// `{notice, id, title, text, url, metadata}`, with at most `tokens` of the text from byte `offset` on. If more is
 /// left, `metadata.next_offset` says where.
-Json whole_note(const Memory& memory, size_t offset, size_t tokens);
+Json whole_note(const Memory& memory, size_t offset, size_t tokens, std::string_view web_app = {});
 
 }  // namespace memoor::mcp

@@ -90,7 +90,7 @@ Result<Json> run_search(const Context& context, const Json& request) {
   Json result = result_with_notice();
   Json notes = Json::array();
   for (size_t at = 0; at < recall.memories.size(); ++at) {
-    Json& note = notes.emplace_back(cited_note(recall.memories[at], tokens_each));
+    Json& note = notes.emplace_back(cited_note(recall.memories[at], tokens_each, context.web_app));
     for (const Reason& reason : recall.reasons[at]) note["reasons"].push_back(reason_note(reason));
   }
   result["results"] = notes;
@@ -124,13 +124,16 @@ Result<Json> run_search(const Context& context, const Json& request) {
 Result<Json> run_fetch(const Context& context, const Json& request) {
   Fields fields(request);
   const size_t offset = fields.integer("offset", 0, INT32_MAX).value_or(0);
-  const Memory memory = TRY(context.reads.get(context.caller, TRY(read_id(fields))));
-  Json result = whole_note(memory, offset, kResultTokens);
+  const std::string id = TRY(read_id(fields));
+  const bool is_turn = id.starts_with(sessions::kTurnIdPrefix);
+  const Memory memory =
+      TRY(is_turn ? context.past_work.get(context.caller, id) : context.reads.get(context.caller, id));
+  Json result = whole_note(memory, offset, kResultTokens, is_turn ? "" : context.web_app);
   std::vector<std::string> steps;
   if (const size_t next = count_of(member(result, "metadata"), "next_offset"); next > 0) {
     steps.push_back(fmt("The text goes on. Call `fetch` with `offset: {}` for more.", next));
   }
-  if (offset == 0) {
+  if (offset == 0 && !is_turn) {
     const auto around = TRY(context.graph.around(context.caller, memory.record.id, {.limit = kMaxLinks}));
     for (const Neighbourhood::Edge& edge : around.edges) result["metadata"]["links"].push_back(link_note(around, edge));
     const auto has_changed_basis = [&](const auto& edge) { return edge.changed && edge.from == memory.record.id; };
@@ -178,6 +181,12 @@ constexpr auto kSearch = std::to_array<Parameter>({
     {"scope", Type::string, "`project:<name>`, to search that project and what holds everywhere. Usually left out."},
     {"domains", Type::list, "Only these, from `list_domains`. Notes of past conversations need `sessions` here."},
     {"limit", Type::integer, "The most results, from 1 to 100. The default is 10."},
+    {"cross_scope", Type::boolean, "Also search the other projects."},
+});
+
+constexpr auto kSearchSessions = std::to_array<Parameter>({
+    {"query", Type::string, "What the work was about, and when if known. Without it, the newest turns are given."},
+    {"limit", Type::integer, "The most results, from 1 to 100. The default is 5."},
     {"cross_scope", Type::boolean, "Also search the other projects."},
 });
 
@@ -282,6 +291,10 @@ const auto kTools = std::to_array<Tool>({
     {"fetch", "Read a memory",
      "Read one memory in full, with its current revision, what it rests on and what rests on it.", kFetch, run_fetch,
      Effect::reads, kFetchOutput},
+    {"search_sessions", "Search past work",
+     "Search what the user asked coding agents in earlier sessions, and what those replied. Call it for questions such "
+     "as \"how did we fix this last month\" or \"where did we stop\". `search` does not cover this.",
+     kSearchSessions, run_search_sessions},
     {"list_domains",
      "List memory domains",
      "List the domains that the memory is sorted into, with what belongs in each and how many records it has.",
@@ -304,6 +317,15 @@ const auto kTools = std::to_array<Tool>({
 bool is_offered(const Tool& tool, const access::Client& caller) {
   if (tool.run == run_profile) return caller.gets_profile;
   return tool.effect == Effect::reads || caller.role >= access::Role::propose;
+}
+
+/// The ids of the records in a tool's result.
+void collect_ids(const Json& value, std::vector<std::string>& ids) {
+  if (std::string id = text_of(value, "id"); !id.empty() && !id.starts_with(sessions::kTurnIdPrefix)) {
+    ids.push_back(std::move(id));
+  }
+  if (!value.is_structured()) return;
+  for (const Json& part : value) collect_ids(part, ids);
 }
 
 Json describe(const Tool& tool) {
@@ -342,6 +364,9 @@ Answer call_tool(const Context& context, const Json& params) {
   auto outcome = read_arguments(tool->parameters, member(params, "arguments")).and_then([&](const Json& request) {
     return tool->run(context, request);
   });
+  std::vector<std::string> given;
+  if (outcome) collect_ids(*outcome, given);
+  context.past_work.note_given(context.caller, given);
   const std::string text = dump(outcome ? *outcome : failure_result(name, outcome.error()));
   Json result;
   result["content"].push_back({{"type", "text"}, {"text", text}});

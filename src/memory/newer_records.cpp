@@ -8,11 +8,21 @@ namespace {
 
 constexpr size_t kMaxNewerRecords = 2;
 
+/// The rules in agents' files were all in force when they were imported, whatever the order of their lines. Their
+/// source is a file's name, where that of any other import is a format's.
+bool were_imported_together(const vault::StoredRecord& one, const vault::StoredRecord& other) {
+  const auto is_from_file = [](const std::string& source) {
+    return source.starts_with("import:") && source.contains('.');
+  };
+  return is_from_file(one.record.source) && is_from_file(other.record.source) &&
+         std::chrono::abs(one.time - other.time) <= std::chrono::minutes(1);
+}
+
 }  // namespace
 
 bool may_outdate(const vault::StoredRecord& newer, const vault::StoredRecord& older, Instant time) {
   return can_conflict(newer, time) && can_conflict(older, time) && newer.record.id != older.record.id &&
-         !are_both_true(newer.record, older.record);
+         !are_both_true(newer.record, older.record) && !were_imported_together(newer, older);
 }
 
 Result<std::vector<NewerRecord>> newer_records(vault::View& view, search::Engine& engine, const access::Client& caller,

@@ -128,6 +128,8 @@ std::vector<std::string> remaining_copies(const PurgePlan& plan, bool is_shared)
 /// If `vault` is null, this only counts, for a preview.
 Result<PurgeReport> apply_plan(const PurgeOptions& options, const PurgePlan& plan, vault::Vault* vault) {
   PurgeReport report = plan.report;
+  // This comes first, since a second try could no longer find the texts.
+  if (!plan.forgotten.empty()) report.turns = TRY(options.purge_turns(report, vault == nullptr));
   bool is_shared = false;
   for (size_t number = 0; number < plan.repos.size(); ++number) {
     const auto repo_id = static_cast<RepoId>(number);
@@ -293,7 +295,7 @@ Result<> Purger::erase_traces() const {
       },
       vault::Vault::Depth::signatures));
   TRY(erased);
-  TRY(options_.erase_replays());
+  TRY(options_.erase_chats());
   return engine_.erase_removed();
 }
 

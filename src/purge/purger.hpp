@@ -21,8 +21,10 @@ struct PurgeRequest {
 struct PurgeOptions {
   Home home;
   bool has_remote = false;
-  /// Empties the gateway's replay store, and leaves no deleted row in its files.
-  std::function<Result<>()> erase_replays;
+  /// Leaves nothing of purged records in what is kept of chats: the replay store and the index of turns.
+  std::function<Result<>()> erase_chats;
+  /// Erases the kept turns that may repeat the report's `versions`, or only counts them.
+  std::function<Result<size_t>(const PurgeReport& report, bool dry_run)> purge_turns;
   /// The commits that this device has offered as pull requests. Called on the writer's thread.
   std::function<std::vector<git::Id>()> pull_request_commits;
   /// Called at the end of each purge that succeeds.

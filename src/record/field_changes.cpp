@@ -1,5 +1,7 @@
 #include "record/field_changes.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "record/policy.hpp"
@@ -120,6 +122,11 @@ Result<std::string> read_content(std::string_view name, std::string_view text) {
   // Folding turns wide and no-break spaces into plain ones, and drops invisible characters.
   if (trim(fold(content)).empty()) {
     return fail(Code::invalid_request, fmt("`{}` is blank.", name), "To retire a record, archive it.");
+  }
+  static const RE2 own_notes(R"((?s)(?:<|&lt;)memoor-notes(?:>|&gt;)(?:\n|\s*Past notes).*(?:<|&lt;)/memoor-notes)");
+  if (RE2::PartialMatch(content, own_notes)) {
+    return fail(Code::invalid_request, fmt("`{}` holds a block of Memoor's own notes, which are saved already.", name),
+                "Leave the block out, and send only what is new.");
   }
   return content;
 }

@@ -75,6 +75,10 @@ struct Record {
   std::vector<std::string> tags;
   std::vector<std::string> aliases;
 
+  /// The repository whose checkout it was saved in, and the folder of its package if that is a monorepo.
+  std::string project_repository;
+  std::string project_package;
+
   std::string client;
   std::string source_client;
   std::string model;
@@ -106,6 +110,7 @@ struct FieldChanges {
   using List = std::vector<std::string>;
 
   std::optional<std::string> title, domain, scope, user_id, supersedes, superseded_by, source_client, model;
+  std::optional<std::string> project_repository, project_package;
   std::optional<Status> status;
   std::optional<Confidence> confidence;
   std::optional<Privacy> privacy;

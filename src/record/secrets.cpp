@@ -159,6 +159,13 @@ bool is_social_security_number(const SecretCandidate& found) {
 }
 
 /// How far a secret extends beyond the end of its pattern's match.
+/// After a name and a slash, a path or a branch is likelier than a password, unless it has a capital and a digit.
+bool is_login_password(const SecretCandidate& found) {
+  static const RE2 capital("[A-Z]"), digit(R"(\d)"), path(R"(/|\.\w+$|^[A-Z]+-\d)");
+  return RE2::PartialMatch(found.value, capital) && RE2::PartialMatch(found.value, digit) &&
+         !RE2::PartialMatch(found.value, path) && is_likely_password(found);
+}
+
 enum class Extent { match, token, password, key_block };
 
 struct SecretRule {
@@ -186,7 +193,7 @@ const auto& secret_rules() {
           kPasswordOwner);
   // Printable ASCII without quotes and separators, not ending in a sentence's punctuation.
   constexpr std::string_view kValue = R"(([!#-&(-+\--:<-_a-~]{5,}[!#-&*+\-/-9=-Z^_a-z~]))";
-  static const std::array<SecretRule, 30> all = {{
+  static const std::array<SecretRule, 32> all = {{
       {"a private key",
        R"((-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d:|AGE-SECRET-KEY-1[0-9A-Z]{58}))",
        Extent::key_block},
@@ -222,6 +229,14 @@ const auto& secret_rules() {
        Extent::match, is_likely_password},
       {"a password", fmt(R"(\b(?:(?:mysql\w*|mariadb)(?: [^\n]*?)? -p|sshpass -p ?)["']?{})", kValue), Extent::password,
        is_likely_password},
+      {"a password",
+       fmt(R"(\b(?:curl(?: [^\n]*?)? (?:-u ?|--user[ =])["']?[\w.@-]+:|redis-cli(?: [^\n]*?)? -a ["']?){})", kValue),
+       Extent::password, is_likely_password},
+      // As in `login: admin / Winter2026!`.
+      {"a password",
+       fmt(R"((?i:\b(?:login|log in with|credentials|creds)\b(?: is| are)?|[账帐][号户](?:密码)?是?)[:： ]*[\w.@-]+ ?/ ?{})",
+           kValue),
+       Extent::password, is_login_password},
       // On the next line, as a list item or in a code block.
       {"a password", fmt(R"({}[*:]* *(?:\r?\n[ >]*(?:```\w*)?){{1,3}}[ *-]*{} *(?:\r?\n|$))", kPassword, kValue),
        Extent::password, is_adjacent_password},

@@ -19,9 +19,16 @@ Answer respond_with_purge(const Result<PurgeReport>& result) {
   const PurgeReport report = TRY(result);
   Json versions = Json::array();
   for (const auto& [id, content] : report.versions) versions.push_back({{"id", id}, {"content", content}});
-  const Json json = {{"status", name_of(report.status)}, {"revision", report.revision},   {"ids", report.ids},
-                     {"versions", std::move(versions)},  {"files", report.files},         {"kept", report.kept},
-                     {"commits", report.commits},        {"proposals", report.proposals}, {"also_in", report.also_in},
+  const Json json = {{"status", name_of(report.status)},
+                     {"revision", report.revision},
+                     {"ids", report.ids},
+                     {"versions", std::move(versions)},
+                     {"files", report.files},
+                     {"kept", report.kept},
+                     {"commits", report.commits},
+                     {"proposals", report.proposals},
+                     {"also_in", report.also_in},
+                     {"turns", report.turns},
                      {"remains", report.remains}};
   return http::json_response(json);
 }
@@ -63,6 +70,7 @@ void add_purge_schemas(Json& all) {
        {"files", list(text()), "The present files that change or go."},
        {"commits", count(), "How many get a new id."},
        {"proposals", count(), "How many pending or rejected ones go."},
+       {"turns", count(), "How many of coding agents' kept turns go."},
        {"kept", list(text()), "The files that stay on the disk, out of Git."},
        {"also_in", list(text()), "Other records that keep the text."},
        {"remains", list(text()), "What is left for the owner to do."}});

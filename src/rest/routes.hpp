@@ -16,6 +16,7 @@ class Graph;
 class Importer;
 class Inbox;
 class Profile;
+class Projects;
 class Purger;
 class Repair;
 class StatusReporter;
@@ -32,6 +33,10 @@ namespace api {
 class Metrics;
 class Site;
 }  // namespace api
+namespace importers {
+class MemoryFollower;
+struct TranscriptTarget;
+}  // namespace importers
 namespace tidy {
 class Tidy;
 }  // namespace tidy
@@ -46,11 +51,13 @@ void add_oauth_routes(RouteList& list, access::OAuthConsent& consent, const acce
                       const api::Site& site);
 void add_consent_routes(RouteList& list, access::OAuthConsent& consent, const api::Site& site);
 void add_profile_routes(RouteList& list, const Profile& profile);
+void add_project_routes(RouteList& list, Projects& projects, importers::MemoryFollower& follower);
 void add_purge_routes(RouteList& list, const Purger& purger);
 void add_read_routes(RouteList& list, const Reads& reads, const Recaller& recaller, const Graph& graph);
 void add_repair_routes(RouteList& list, const Repair& repair);
 void add_transaction_routes(RouteList& list, const TransactionLog& log, const Decisions& decisions, const Inbox& inbox);
 void add_conflict_routes(RouteList& list, const Conflicts& conflicts);
+void add_session_routes(RouteList& list, const sessions::PastWork& past, const importers::TranscriptTarget& target);
 void add_sign_in_routes(RouteList& list, access::SignIns& sign_ins, const api::Site& site);
 void add_status_routes(RouteList& list, const StatusReporter& reporter, const Purger& purger, Syncer& syncer,
                        bool trust_local);
@@ -58,7 +65,8 @@ void add_monitoring_routes(RouteList& list, const StatusReporter& reporter, cons
 void add_control_routes(RouteList& list, const Controls& controls, const StatusReporter& reporter);
 void add_sync_routes(RouteList& list, Syncer& syncer);
 void add_tidy_routes(RouteList& list, tidy::Tidy& tidy);
-void add_transfer_routes(RouteList& list, const Importer& importer, const Reads& reads);
+void add_transfer_routes(RouteList& list, const Importer& importer, const importers::TranscriptTarget& transcripts,
+                         const Reads& reads);
 void add_write_routes(RouteList& list, const Writes& writes, const BulkWrites& bulk);
 
 /// The JSON Schemas that the routes' docs name, by name.
@@ -66,8 +74,10 @@ Json schemas();
 void add_closed_notes_schemas(Json& all);
 void add_consent_schemas(Json& all);
 void add_profile_schemas(Json& all);
+void add_project_schemas(Json& all);
 void add_purge_schemas(Json& all);
 void add_repair_schemas(Json& all);
+void add_session_schemas(Json& all);
 void add_sign_in_schemas(Json& all);
 void add_sync_schemas(Json& all);
 void add_tidy_schemas(Json& all);

@@ -6,6 +6,7 @@
 #include "http/message.hpp"
 #include "importers/import.hpp"
 #include "importers/import_json.hpp"
+#include "importers/transcript_json.hpp"
 #include "rest/routes.hpp"
 #include "support/crypto.hpp"
 #include "support/mutex.hpp"
@@ -100,7 +101,8 @@ Answer upload_piece(Uploads& uploads, api::Call& call) {
   return http::json_response(TRY(uploads.append(id, offset, call.body)));
 }
 
-Answer import_file(const Importer& importer, Uploads& uploads, api::Call& call) {
+Answer import_file(const Importer& importer, const importers::TranscriptTarget& transcripts, Uploads& uploads,
+                   api::Call& call) {
   TRY(require_role(call.caller, Role::owner, "upload a file"));
   Json options = TRY(http::parse_query(call.request.query));
   Fields fields(options);
@@ -118,8 +120,9 @@ Answer import_file(const Importer& importer, Uploads& uploads, api::Call& call) 
   const auto on_event = [&](const Json& event) {
     return stream_piece(call.exchange, "application/x-ndjson", dump(event) + "\n");
   };
+  const auto send_turns = [&](const Json& body) { return transcripts.keep(call.caller, body); };
   const auto source = TRY(importers::Source::open(spool->path(), name, false));
-  const Json report = TRY(importers::run_import(source, options, {send, on_event}));
+  const Json report = TRY(importers::run_import(source, options, {send, on_event, send_turns}));
   if (report.at("dry_run") == false && !report.contains("error")) uploads.drop(id);
   TRY(on_event(report));
   return {};
@@ -163,7 +166,8 @@ Answer export_pages(const Reads& reads, const JsonCall& call) {
 
 }  // namespace
 
-void add_transfer_routes(RouteList& list, const Importer& importer, const Reads& reads) {
+void add_transfer_routes(RouteList& list, const Importer& importer, const importers::TranscriptTarget& transcripts,
+                         const Reads& reads) {
   list.add("GET", "/v1/export",
            {.name = "export_memories",
             .summary = "Stream every memory, retired ones included, one to a line",
@@ -207,18 +211,18 @@ void add_transfer_routes(RouteList& list, const Importer& importer, const Reads&
                                  .body = "Bytes",
                                  .reply = "Upload"},
                          .body_limit = kPieceLimit});
-  list.routes.push_back(
-      {.method = "POST",
-       .path = "/v1/import/file",
-       .handle = [&importer, uploads](api::Call& call) { return import_file(importer, *uploads, call); },
-       .doc = {.name = "import_file",
-               .summary = "Import a file of any known format, and stream the progress",
-               .role = Role::owner,
-               .query = "FileImport",
-               .body = "Bytes",
-               .reply = "ImportEvent",
-               .reply_type = "application/x-ndjson"},
-       .body_limit = kPieceLimit});
+  list.routes.push_back({.method = "POST",
+                         .path = "/v1/import/file",
+                         .handle = [&importer, &transcripts, uploads](
+                                       api::Call& call) { return import_file(importer, transcripts, *uploads, call); },
+                         .doc = {.name = "import_file",
+                                 .summary = "Import a file of any known format, and stream the progress",
+                                 .role = Role::owner,
+                                 .query = "FileImport",
+                                 .body = "Bytes",
+                                 .reply = "ImportEvent",
+                                 .reply_type = "application/x-ndjson"},
+                         .body_limit = kPieceLimit});
 }
 
 void add_transfer_schemas(Json& all) {
@@ -269,6 +273,7 @@ void add_transfer_schemas(Json& all) {
                            {"present", count()},
                            {"skipped", count()},
                            {"personal", count(), "New memories with a health or money detail."},
+                           {"turns", named("KeptTurns"), "For transcripts."},
                            {"format", text()},
                            {"dry_run", flag()},
                            {"unread_conversations", count()},

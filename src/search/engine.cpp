@@ -1,9 +1,11 @@
 #include "search/engine.hpp"
 
 #include <algorithm>
+#include <future>
 #include <ranges>
 #include <utility>
 
+#include "embedding/encoder.hpp"
 #include "search/links/linker.hpp"
 #include "search/rank/ranking.hpp"
 #include "search/rank/remote_retriever.hpp"
@@ -24,7 +26,7 @@ class HybridEngine final : public Engine {
     if (linker_) linker_->stop();
   }
 
-  Result<> start(const Path& folder, std::unique_ptr<embedding::Embedder> embedder, const postgres::Options& remote) {
+  Result<> start(const Path& folder, std::shared_ptr<embedding::Embedder> embedder, const postgres::Options& remote) {
     if (!remote.url.empty()) remote_ceiling_ = std::min(remote.privacy, Privacy::sensitive);
     texts_ = TRY(corpus_.write([&](Corpus& corpus) {
       corpus.remote_ceiling = remote_ceiling_;
@@ -76,14 +78,16 @@ class HybridEngine final : public Engine {
     Ranking ranking(query, models_, *texts_);
     // The context holds a model's answer, which can quote any record that the filter admits.
     const bool may_embed_context = vectorizer_->may_be_sent(query.filter.ceiling);
-    const std::vector<MessagePart> parts = split_message(query.text, may_embed_context ? query.context : "");
+    const std::vector<MessagePart> parts =
+        split_message(query.text, may_embed_context ? query.context : "", query.is_hurried);
+    std::vector<std::optional<ModelVector>> vectors = embed_parts(parts);
     Results results;
     AskedPart asked{query};
     bool has_log_odds = true;
     for (const MessagePart& part : parts) {
       Question question = parse_question(part.text, local_day(today));
       RetrievalRequest request{question, query.filter, query.lowered_scopes};
-      if (!part.text.empty()) request.vector = vectorizer_->embed_question(part.text);
+      request.vector = std::move(vectors[&part - parts.data()]);
       const bool is_fitted = request.vector && request.vector->is_fitted;
       const std::vector<std::string> terms = index_terms(part.text);
       const auto fitted_vector = is_fitted ? std::span<const float>(request.vector->vector) : std::span<const float>();
@@ -243,6 +247,24 @@ class HybridEngine final : public Engine {
   }
 
  private:
+  /// Embedding is most of the time that a search takes, so several parts share the processors.
+  std::vector<std::optional<ModelVector>> embed_parts(std::span<const MessagePart> parts) {
+    std::vector<std::optional<ModelVector>> vectors(parts.size());
+    std::atomic<size_t> next = 0;
+    const auto work = [&] {
+      for (size_t at = next++; at < parts.size(); at = next++) {
+        if (!parts[at].text.empty()) vectors[at] = vectorizer_->embed_question(parts[at].text);
+      }
+    };
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 < std::min<size_t>(parts.size(), embedding::encoding_threads())) {
+      helpers.push_back(std::async(std::launch::async, work));
+    }
+    work();
+    for (std::future<void>& helper : helpers) helper.get();
+    return vectors;
+  }
+
   void catch_up() {
     if (!vectorizer_->catch_up()) return;
     linker_->catch_up();
@@ -309,7 +331,7 @@ class HybridEngine final : public Engine {
 }  // namespace
 
 Result<std::unique_ptr<Engine>> Engine::open(const Path& folder, const postgres::Options& remote,
-                                             std::unique_ptr<embedding::Embedder> embedder,
+                                             std::shared_ptr<embedding::Embedder> embedder,
                                              std::unique_ptr<embedding::Reranker> reranker, const Models& models) {
   auto engine = std::make_unique<HybridEngine>(std::move(reranker), models);
   TRY(engine->start(folder, std::move(embedder), remote));

@@ -22,7 +22,7 @@ class Engine {
   /// `remote`, vectors and full-text search are in PostgreSQL, which is also connected in the background. Only
   /// the fitting tool passes `models`; they must outlive the engine.
   static Result<std::unique_ptr<Engine>> open(const Path& folder, const postgres::Options& remote,
-                                              std::unique_ptr<embedding::Embedder> embedder,
+                                              std::shared_ptr<embedding::Embedder> embedder,
                                               std::unique_ptr<embedding::Reranker> reranker = nullptr,
                                               const Models& models = Models::built_in());
   virtual ~Engine() = default;

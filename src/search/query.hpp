@@ -74,6 +74,8 @@ struct Query {
   std::string context;
   /// Whether the hits go to a model that did not ask for them. The default cut-off is then stricter.
   bool is_unasked = false;
+  /// Whether to search fewer excerpts of a long text, for a hook that holds up a prompt.
+  bool is_hurried = false;
   /// Scopes whose records rank lower.
   std::set<std::string> lowered_scopes;
   size_t limit = 10;

@@ -1,1 +1,1 @@
-memoor_part(server memoor_gateway memoor_home memoor_importers memoor_mcp memoor_rest memoor_web)
+memoor_part(server memoor_gateway memoor_home memoor_hooks memoor_importers memoor_mcp memoor_rest memoor_web)

@@ -3,6 +3,7 @@
 #include "api/dispatcher.hpp"
 #include "api/openapi.hpp"
 #include "gateway/gateway.hpp"
+#include "hooks/route.hpp"
 #include "http/message.hpp"
 #include "mcp/endpoint.hpp"
 #include "rest/routes.hpp"
@@ -32,7 +33,9 @@ api::Routes rest_routes(Service& service, const api::Site& site, const api::Metr
   add_transaction_routes(list, service.transaction_log, service.decisions, service.inbox);
   add_conflict_routes(list, service.conflicts);
   add_closed_routes(list, service.closed_notes);
-  add_transfer_routes(list, service.importer, service.reads);
+  add_transfer_routes(list, service.importer, service.transcript_target, service.reads);
+  add_project_routes(list, *service.projects, service.follower);
+  add_session_routes(list, service.past_work, service.transcript_target);
   add_tidy_routes(list, service.tidy);
   add_purge_routes(list, service.purger);
   add_sync_routes(list, service.syncer);
@@ -54,12 +57,15 @@ class HttpServer final : public Server {
         gate_(service.clients, *service.sign_ins, service.oauth_tokens, options.listen, site_),
         host_(options.listen.host),
         routes_(rest_routes(service, site_, metrics_, options.listen.trust_local)) {
+    routes_.push_back(hooks::route({service.agent_memory, *service.projects, *service.registry, service.clients}));
     routes_.push_back(api::openapi_route(routes_, options.listen.public_url, rest::schemas));
     routes_.append_range(gateway::routes(service.chat_memory, options.gateway));
     routes_.append_range(web::routes());
-    routes_.push_back(mcp::route({service.reads, service.recaller, service.graph, service.writes, service.profile}));
+    routes_.push_back(mcp::route(
+        {service.reads, service.recaller, service.graph, service.writes, service.profile, service.past_work, site_}));
     if (options.on_yield) routes_.push_back(yield_route(options.on_yield));
-    dispatcher_.emplace(gate_, site_, metrics_, routes_, options.listen.rate_limit);
+    dispatcher_.emplace(gate_, site_, metrics_, routes_, options.listen.rate_limit,
+                        std::bind_front(&Projects::place, service.projects.get()));
   }
 
   Result<> listen(const api::ListenOptions& options) {

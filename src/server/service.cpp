@@ -34,17 +34,20 @@ Result<Stores> open_stores(const ServiceOptions& options) {
   }
   Stores stores{options, home, *std::move(lock)};
   TRY(mark_format(home));
-  auto embedder = TRY(embedding::make_embedder(options.embedding));
+  stores.embedder = TRY(embedding::make_embedder(options.embedding));
   stores.registry = TRY(access::Registry::open(home.clients_db()));
   stores.audit = TRY(access::AuditLog::open(home.audit_db()));
   stores.sign_ins = TRY(access::SignIns::open(home.sign_ins_db(), options.lifetimes, *stores.registry, *stores.audit));
   stores.oauth = TRY(access::OAuthStore::open(home.oauth_db(), options.lifetimes));
   stores.vault = TRY(vault::Vault::open(paths));
-  stores.engine = TRY(
-      search::Engine::open(home.index(), {options.index_url, options.index_privacy, home.postgres_schema()},
-                           std::move(embedder), embedding::make_reranker(options.rerank, options.embedding.progress)));
+  stores.engine =
+      TRY(search::Engine::open(home.index(), {options.index_url, options.index_privacy, home.postgres_schema()},
+                               stores.embedder, embedding::make_reranker(options.rerank, options.embedding.progress)));
   stores.reader = std::make_unique<VaultReader>(*stores.vault);
   stores.conflict_finder = TRY(ConflictFinder::open(home.conflicts_db(), *stores.reader, *stores.engine));
+  stores.turns = TRY(sessions::TurnStore::open(home.turns_db()));
+  stores.projects = TRY(Projects::open(home.projects_db(), *stores.reader, *stores.registry, *stores.audit,
+                                       std::bind_front(&sessions::TurnStore::move, stores.turns.get())));
   return stores;
 }
 
@@ -73,7 +76,9 @@ std::vector<Problem> Service::inbox_problems() const {
 PurgeOptions Service::purge_options() {
   return {.home = options.home,
           .has_remote = !options.sync.remote.empty(),
-          .erase_replays = [this] { return replays.erase_all(); },
+          .erase_chats = [this] { return replays.erase_all().and_then([&] { return past_work.erase_traces(); }); },
+          .purge_turns = [this](const PurgeReport& report,
+                                bool dry_run) { return past_work.purge(report.versions, dry_run); },
           .pull_request_commits = [this] { return pull_request_commits(sync_settings()); },
           .on_finished = [this] { syncer.retry_soon(); }};
 }
@@ -93,6 +98,8 @@ void Service::run_upkeep(const std::stop_token& stop) {
                      Job{[this] { return maintenance.archive_expired(); }, 3s},
                      Job{[this] { return maintenance.finish_withdrawals(); }, 3s},
                      Job{[this] { return hand_edits.commit_quiet(); }, 0s},
+                     Job{[this] { return past_work.keep_up(); }, 5s},
+                     Job{[this] { return follower.catch_up().transform([](const auto&) {}); }, 5s},
                      Job{[this] { return maintenance.enforce(options.retention); }, options.retention.period()}};
   while (interruptible_sleep(1s, stop)) {
     if (conflict_finder->is_unfinished()) (void)conflict_finder->advance(500ms);

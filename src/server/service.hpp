@@ -8,6 +8,8 @@
 #include "doctor/damage_monitor.hpp"
 #include "doctor/repair.hpp"
 #include "history/history_scanner.hpp"
+#include "importers/memory_follower.hpp"
+#include "importers/transcript_json.hpp"
 #include "inbox/inbox.hpp"
 #include "memory/context/chat_memory.hpp"
 #include "memory/context/context_packer.hpp"
@@ -21,6 +23,8 @@
 #include "memory/write/controls.hpp"
 #include "purge/purger.hpp"
 #include "server/service_options.hpp"
+#include "sessions/agent_memory.hpp"
+#include "sessions/past_work.hpp"
 #include "sync/syncer.hpp"
 #include "tidy/chat_model.hpp"
 #include "tidy/drafter.hpp"
@@ -41,9 +45,13 @@ struct Stores {
   std::unique_ptr<access::SignIns> sign_ins;
   std::unique_ptr<access::OAuthStore> oauth;
   std::unique_ptr<vault::Vault> vault;
+  /// Null if there is no model.
+  std::shared_ptr<embedding::Embedder> embedder;
   std::unique_ptr<search::Engine> engine;
   std::unique_ptr<VaultReader> reader;
   std::unique_ptr<ConflictFinder> conflict_finder;
+  std::unique_ptr<sessions::TurnStore> turns;
+  std::unique_ptr<Projects> projects;
 };
 
 /// The one place that builds and owns the parts. A part is given only the parts that it uses, never the service.
@@ -92,6 +100,14 @@ class Service : public Stores {
   tidy::TranscriptQueue transcripts{options.chat, WallClock::system()};
   ChatMemory chat_memory{*reader, recaller, profile,
                          writes,  replays,  {options.embedding.model == "none", &transcripts}};
+
+  sessions::TurnIndex turn_index{*turns, home.turn_index(), embedder};
+  sessions::PastWork past_work{*reader, *turns, turn_index, *audit, options.retention.turns};
+  sessions::TurnKeeper turn_keeper{*reader, *turns, chat_memory, *registry, options.retention.turns};
+  importers::TranscriptTarget transcript_target{turn_keeper, *projects};
+  importers::MemoryFollower follower{home.followed_folders(), {*registry, *projects, importer, reads, writes}};
+  sessions::AgentMemory agent_memory{{*reader, chat_memory, context_packer, replays, options.retention.replay, *turns,
+                                      turn_keeper, [this] { (void)follower.catch_up(); }}};
 
   /// Keeps a purge, a sync, a repair and packing from running at the same time.
   RecursiveMutex history_mutex;

@@ -23,6 +23,7 @@ class Home {
   Path audit_db() const { return state() / "audit.db"; }
   Path clients_db() const { return state() / "clients.db"; }
   Path device_name() const { return state() / "device"; }
+  Path followed_folders() const { return state() / "followed.json"; }
   Path inbox_proposals() const { return state() / "inbox"; }
   Path kept_rules() const { return state() / "kept-rules.json"; }
   Path last_good_policy() const { return state() / "last-good-policy.md"; }
@@ -30,6 +31,7 @@ class Home {
   Path postgres_schema() const { return state() / "postgres-schema"; }
   Path privacy_db() const { return state() / "privacy.db"; }
   Path private_store() const { return state() / "private"; }
+  Path projects_db() const { return state() / "projects.db"; }
   Path purge_journal() const { return state() / "purging.json"; }
   Path replace_remote_flag() const { return state() / "replace-remote"; }
   Path replay_db() const { return state() / "replay.db"; }
@@ -39,12 +41,14 @@ class Home {
   Path state_format() const { return state() / "format"; }
   Path sync_state() const { return state() / "sync.json"; }
   Path tidy_db() const { return state() / "tidy.db"; }
+  Path turns_db() const { return state() / "turns.db"; }
 
   /// What may be deleted at any time. The search engine is given this folder for its own files.
   Path index() const { return top_ / "index"; }
   Path catalog_db() const { return index() / "catalog.db"; }
   Path conflicts_db() const { return index() / "clashes.db"; }
   Path history_scan() const { return index() / "screened.json"; }
+  Path turn_index() const { return index() / "turns"; }
 
  private:
   Path top_;

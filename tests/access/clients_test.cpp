@@ -104,14 +104,14 @@ TEST_F(Access, ACodeThatIsUsedTwiceRevokesTheClient) {
   EXPECT_FALSE(tokens.authenticate(token, kMcpUrl));
 }
 
-TEST_F(Access, AReplacedRefreshTokenRevokesTheClient) {
+TEST_F(Access, AReplacedRefreshTokenIsRefusedAndTheNewOneStaysGood) {
   OAuthParameters request = approved_app("chat");
   request.values["refresh_token"] = must(tokens.exchange(request, kIssuer)).refresh_token;
   request.values["grant_type"] = "refresh_token";
   const std::string token = must(tokens.exchange(request, kIssuer)).access_token;
   EXPECT_TRUE(tokens.authenticate(token, kMcpUrl));
   EXPECT_EQ(oauth_code(refusal(tokens.exchange(request, kIssuer))), "invalid_grant");
-  EXPECT_TRUE(must(registry->named("chat")).revoked_at);
+  EXPECT_TRUE(tokens.authenticate(token, kMcpUrl));
 }
 
 TEST_F(Access, AnOAuthClientCannotBecomeAnOwnerOrSeeNoUploadRecords) {

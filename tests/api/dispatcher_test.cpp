@@ -50,7 +50,7 @@ class Dispatch : public testing::Test {
   Gate gate{clients, *sign_ins, tokens, options, site};
   Metrics metrics;
   Routes routes = {{"PATCH", "/notes/{id}", conflict}};
-  Dispatcher dispatcher{gate, site, metrics, routes, 1};
+  Dispatcher dispatcher{gate, site, metrics, routes, 1, nullptr};
   FakeExchange exchange;
 };
 

@@ -19,6 +19,7 @@ const files = {
   cursor: [".cursor/mcp.json", "mcpServers"],
   vscode: [`${settings}/Code/User/mcp.json`, "servers"],
   "gemini-cli": [".gemini/settings.json", "mcpServers"],
+  antigravity: [".gemini/config/mcp_config.json", "mcpServers"],
 };
 
 const parseToml = (text) => structuredClone(toml.parse(text.replace(/^\ufeff/, ""), { integersAsBigInt: "asNeeded" }));
@@ -175,7 +176,7 @@ for (const [client, samples, parse] of [
   ["cursor", jsonFiles, parseJsonc],
   ["codex", tomlFiles, parseToml],
 ]) {
-  test(`${client}: --write adds its entry and keeps all else`, async (t) => {
+  test(`${client}: --write adds its entry, disconnect removes it, and both keep all else`, async (t) => {
     const person = await served(t);
     const [, key] = files[client];
     for (const [name, before] of Object.entries(samples)) {
@@ -198,6 +199,13 @@ for (const [client, samples, parse] of [
         assert.deepEqual(fs.readdirSync(person.path(name)), ["settings", "settings.memoor-backup-1"]);
         assert.equal(person.read(`${file}.memoor-backup-1`), before);
         for (const one of [file, `${file}.memoor-backup-1`]) assert.equal(modeOf(person.path(one)), 0o600);
+
+        if (name === "inline servers") return person.refused(["disconnect", client, "--file", file], /by hand/);
+        await person.ok(["disconnect", client, "--file", file]);
+        assert.equal(await statusWith(person, memoor.env.MEMOOR_TOKEN), 401);
+        if (Object.keys(old[key] ?? {}).length > 0) assert.deepEqual(parse(person.read(file)), old);
+        assert.doesNotMatch(person.read(file), /mmr_/);
+        assert.equal(parse(person.read(file))[key]?.memoor, undefined);
       });
     }
   });
@@ -277,29 +285,6 @@ test("links stay links, and the clients' own variables move their files", async 
   }
 });
 
-test("a start hook joins the user's own, once, and holds no token", async (t) => {
-  const person = await served(t);
-  await person.home.owner.add("Answer in Chinese.", { kind: "preference", pinned: true });
-  const own = { matcher: "startup", hooks: [{ type: "command", command: "date" }] };
-  for (const [client, file, more] of [
-    ["claude-code", ".claude/settings.json", ["--file", "my servers.json"]],
-    ["codex", ".codex/hooks.json", []],
-    ["gemini-cli", ".gemini/settings.json", []],
-  ]) {
-    person.write(file, JSON.stringify({ hooks: { SessionStart: [own], Stop: [own] } }, null, 2));
-    await person.ok(["connect", client, "--write", "--hook", ...more]);
-    person.write(file, person.read(file).replace(`${binary} context`, "/old/memoor context"));
-    await person.ok(["connect", client, "--write", "--hook", "--rotate", ...more]);
-    const { hooks } = JSON.parse(person.read(file));
-    assert.deepEqual([hooks.SessionStart.length, hooks.SessionStart[0], hooks.Stop], [2, own, [own]]);
-    assert.doesNotMatch(JSON.stringify(hooks), /mmr_/);
-    assert.match(person.runHook({ hooks }, "/").hookSpecificOutput.additionalContext, /Answer in Chinese/);
-
-    const printed = await person.json(["connect", client, "--hook", ...more]);
-    assert.deepEqual(JSON.parse(printed.hook ?? printed.configuration).hooks.SessionStart, [hooks.SessionStart[1]]);
-  }
-});
-
 test("under WSL a desktop client goes through wsl.exe, and a terminal one does not", async (t) => {
   const person = await served(t);
   const env = { WSL_DISTRO_NAME: "Ubuntu-24.04", USER: "li", PATH: `${person.path("bin")}:${process.env.PATH}` };
@@ -327,6 +312,10 @@ test("under WSL a desktop client goes through wsl.exe, and a terminal one does n
     assert.deepEqual([entry.command, ...entry.args.slice(0, 7)], start);
     await assertWritesAs(person, { ...entry, env: { ...entry.env, PATH: env.PATH } }, client);
   }
+  const packaged = path.resolve(windows.APPDATA, "../Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude");
+  fs.mkdirSync(packaged, { recursive: true });
+  await person.ok(["connect", "claude-desktop", "--write", "--rotate"], { env });
+  assert.deepEqual(fs.readdirSync(packaged), ["claude_desktop_config.json"]);
   const commandOf = async (...args) =>
     /"command": "(.*)"/.exec((await person.ok(["connect", ...args], { env })).stdout)[1];
   assert.equal(await commandOf("gemini-cli"), binary);
@@ -359,7 +348,7 @@ test("what cannot be done is refused with the way forward", async (t) => {
     ["cursr", /Did you mean cursor/],
     ["emacs", /Choose one of: claude-desktop, .*client add/],
     ["chatbox --write", /no file/],
-    ["cursor --hook", /--agents-md/],
+    ["vscode --hook", /--agents-md/],
     ["cursor --agents-md --write", /only prints/],
     ["cursor --write --role owner", /never an owner/],
     ["cursor --write --name tester --rotate", /never an owner/],

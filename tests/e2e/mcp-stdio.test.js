@@ -109,7 +109,7 @@ test("the handshake waits for no index and no embedder", async (t) => {
   const start = performance.now();
   const pipes = new Pipes(home);
   assert.equal((await pipes.ask(initialize(1))).result.serverInfo.name, "memoor");
-  assert.equal((await pipes.ask(request(2, "tools/list"))).result.tools.length, 7);
+  assert.equal((await pipes.ask(request(2, "tools/list"))).result.tools.length, 8);
   t.diagnostic(`handshake and tools: ${Math.round(performance.now() - start)} ms`);
   const { index } = resultOf(await pipes.ask(toolCall(3, "search", { query: "cups" })));
   t.diagnostic(`first search: ${Math.round(performance.now() - start)} ms, ${index}`);

@@ -31,7 +31,7 @@ test("each revision with a handshake is echoed, and any other gets the newest, o
       const headers = { "mcp-protocol-version": agreed };
       const { status, text } = await home.owner.send("POST", route, initialized, headers);
       assert.deepEqual([status, text], [202, ""]);
-      assert.equal((await home.owner.post(route, request(1, "tools/list"), headers)).result.tools.length, 7);
+      assert.equal((await home.owner.post(route, request(1, "tools/list"), headers)).result.tools.length, 8);
     }
   }
 });

@@ -40,11 +40,12 @@ for (const over of ["stdio", "http"]) {
       assert.deepEqual([saved.status, saved.outcome], ["applied", "added"]);
       assert.ok(home.git("rev-parse", "HEAD").startsWith(saved.revision));
 
+      const recordUri = `memoor://record/${encodeURIComponent(fields.id)}`;
       const [note] = (await agent.call("search", { query: "Alpha 什么时候交付？" })).results;
       assert.deepEqual(note, {
         id: fields.id,
-        title: fields.id,
-        url: `memoor://record/${encodeURIComponent(fields.id)}`,
+        title: over === "http" ? fact : fields.id,
+        url: over === "http" ? `${home.url}/#/memory/${encodeURIComponent(fields.id)}` : recordUri,
         text: `<past-note>${fact}</past-note>`,
         date: "2026-09-11",
         source: "会议纪要",
@@ -71,14 +72,14 @@ for (const over of ["stdio", "http"]) {
       );
 
       const uris = (await sdk.listResources()).resources.map(({ uri }) => uri);
-      assert.deepEqual(uris, ["memoor://profile", "memoor://guide/INDEX.md", "memoor://guide/POLICY.md", note.url]);
+      assert.deepEqual(uris, ["memoor://profile", "memoor://guide/INDEX.md", "memoor://guide/POLICY.md", recordUri]);
       const read = async (uri) => (await sdk.readResource({ uri })).contents[0].text;
       assert.equal(await read(uris[1]), home.read("INDEX.md"));
       assert.match(await read(uris[2]), /Five tests/);
       const [{ uriTemplate }] = (await sdk.listResourceTemplates()).resourceTemplates;
       const { links, ...metadata } = fetched.metadata;
       assert.partialDeepStrictEqual(links, [{ relation: "supersedes" }]);
-      for (const uri of [note.url, uriTemplate.replace("{id}", note.id)]) {
+      for (const uri of [recordUri, uriTemplate.replace("{id}", note.id)]) {
         assert.deepEqual(JSON.parse(await read(uri)), { ...fetched, metadata });
       }
       await assert.rejects(read("memoor://record/absent"), { code: stateless ? -32602 : -32002 });
@@ -244,7 +245,7 @@ describe("tools", () => {
 describe("rights", () => {
   test("a client is offered only what its role can use", async (t) => {
     const home = await Home.serving(t);
-    const reading = ["profile", "search", "fetch", "list_domains", "history"];
+    const reading = ["profile", "search", "fetch", "search_sessions", "list_domains", "history"];
     for (const role of ["read", "propose", "add", "write", "owner"]) {
       const agent = await Agent.connect(home, { token: (await home.client(`a ${role}`, role)).token });
       const writes = role !== "read";

@@ -129,7 +129,7 @@ test("a registration outlives restarts, the index and all its tokens, and no sec
   home.assertClean();
 });
 
-test("a refresh token works twice within its grace, and after that revokes the client", async (t) => {
+test("a refresh token works twice within its grace, and after that fails without ending other sessions", async (t) => {
   const home = await serveBehindProxy(t);
   const app = await App.registered(home);
   const { refresh_token } = await app.connect();
@@ -144,10 +144,10 @@ test("a refresh token works twice within its grace, and after that revokes the c
   for (const tokens of latest) assert.equal(await statusWith(app, tokens), 200);
   assertRefused(await app.refresh(early[0].body.refresh_token), "invalid_grant");
   for (const tokens of latest) {
-    assert.equal(await statusWith(app, tokens), 401);
-    assertRefused(await app.refresh(tokens.refresh_token), "invalid_grant");
+    assert.equal(await statusWith(app, tokens), 200);
+    assert.equal(await statusWith(app, (await app.refresh(tokens.refresh_token)).body), 200);
   }
-  assert.ok((await clientNamed(home, "Chat")).revoked_at);
+  assert.equal((await clientNamed(home, "Chat")).revoked_at, null);
   assert.equal((await home.owner.get("/v1/audit?target=Chat")).entries[0].operation, "OAUTH_REPLAY");
 });
 

@@ -192,6 +192,21 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
     await owner.post(`/v1/tidy/${second.id}/dismiss`);
   });
 
+  await t.test("coding agents", async () => {
+    const checkout = { "x-memoor-checkout": "folder=/code/kiln" };
+    await owner.post("/v1/project", { scope: "project:pottery" }, checkout);
+    assert.equal((await writer.call("GET", "/v1/project", undefined, checkout)).scope, "project:pottery");
+    assert.equal((await owner.get("/v1/projects")).checkouts[0].folder, "/code/kiln");
+    await writer.post("/v1/hooks/codex", { hook_event_name: "SessionStart", session_id: "a", cwd: "/" });
+    const turns = [{ time: new Date().toISOString(), prompt: "Why did the glaze crawl?", reply: "It was too thick." }];
+    assert.equal((await owner.post("/v1/sessions/import", { agent: "codex", session: "b", turns })).added, 1);
+    const [{ id }] = (await owner.post("/v1/sessions/search", { query: "glaze" })).turns;
+    assert.match((await owner.get(`/v1/sessions/turns/${id}`)).content, /too thick/);
+    assert.equal((await owner.post("/v1/sessions/forget", { id })).deleted, 1);
+    await owner.post("/v1/sessions/keeping", { keep: false });
+    assert.equal((await owner.get("/v1/sessions/keeping")).keep, false);
+  });
+
   await t.test("sync", async () => assert.equal((await owner.post("/v1/sync")).state, "synced"));
 
   await t.test("sign-ins", async () => {
@@ -417,11 +432,13 @@ test("a server that a command started leaves when its owner asks on the private 
   await home.ok("status");
   home.url = "http://localhost";
   const request = { method: "POST", socketPath: privateSocket(home) };
-  assert.equal((await raw(home, "/local/yield", { ...request, headers: { "x-memoor-local": "client" } })).status, 403);
+  const asClient = { ...request, headers: { "x-memoor-local": "client", "content-type": "application/json" } };
+  assert.equal((await raw(home, "/local/follow", { ...asClient, body: { file: home.folder } })).status, 403);
+  assert.equal((await raw(home, "/local/yield", asClient)).status, 403);
   assert.equal((await raw(home, "/local/yield", request)).status, 200);
   await until(() => !fs.existsSync(request.socketPath));
   await home.start();
-  await home.owner.refused("not_found", "POST", "/local/yield");
+  for (const route of ["/local/yield", "/local/follow"]) await home.owner.refused("not_found", "POST", route);
 });
 
 test("a token that is revoked during an upload saves nothing", async (t) => {

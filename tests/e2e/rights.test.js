@@ -167,7 +167,9 @@ test("the table has every route, and each row calls the route that it names", as
     const series = text.matchAll(/_seconds_count\{method="(\w*)",route="(.+)"\} (\d+)/g);
     return new Map([...series].map(([, method, path, count]) => [`${method || "*"} ${path}`, Number(count)]));
   };
-  assert.deepEqual(new Set((await calls()).keys()), new Set(rows.map((row) => row.route)));
+  // rest.test.js covers the routes that exist only on the private socket.
+  const served = [...(await calls()).keys()].filter((route) => !route.includes(" /local/"));
+  assert.deepEqual(new Set(served), new Set(rows.map((row) => row.route)));
 
   const { paths } = await home.owner.get("/openapi.json");
   for (const row of rows) {

@@ -6,8 +6,9 @@
 
 #include "gateway/event_cutter.hpp"
 #include "gateway/json_bytes.hpp"
+#include "importers/instruction_splitter.hpp"
 #include "importers/json_items.hpp"
-#include "memory/context/commands/command_reader.hpp"
+#include "memory/context/commands/corrections.hpp"
 #include "memory/context/intent.hpp"
 #include "record/links.hpp"
 #include "record/page.hpp"
@@ -107,6 +108,17 @@ void chat(std::string_view text) {
   require(parse_json(splice.result()) == wanted, "a splice changes only its member");
 }
 
+void instructions(std::string_view text) {
+  if (!is_utf8(text)) return;
+  for (const importers::SplitNote& note : importers::split_instructions(text)) {
+    require(is_utf8(text_of(note.memory, "content")), "a note is UTF-8");
+  }
+  TurnCommands read;
+  for (const ChatCommand& command : take_unasked(read, text)) {
+    require(text.contains(command.statement), "a correction is word for word");
+  }
+}
+
 void items(std::string_view text) {
   const auto reader = [&](std::span<char> buffer) -> Result<size_t> {
     const size_t count = text.copy(buffer.data(), std::min<size_t>(buffer.size(), 61));
@@ -125,8 +137,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   require(name != nullptr, "MEMOOR_FUZZ_TARGET names a target");
   static const auto target =
       std::map<std::string, void (*)(std::string_view)>{
-          {"chat", chat},         {"items", items},     {"page", page},      {"policy", policy},
-          {"question", question}, {"request", request}, {"wording", wording}}
+          {"chat", chat},     {"instructions", instructions}, {"items", items},     {"page", page},
+          {"policy", policy}, {"question", question},         {"request", request}, {"wording", wording}}
           .at(name);
   target({reinterpret_cast<const char*>(bytes), size});
   return 0;

@@ -1,8 +1,10 @@
-// Measures the time that the gateway adds to a reply's first byte, and recall while it holds many streams.
+// Measures the time that the gateway adds to a reply's first byte, a coding agent's hooks from launch to exit, and
+// recall while the gateway holds many streams.
 //
 //   ./dev exec node tools/bench/gateway.js [--records 10000] [--streams 500] [--samples 300] [--keywords]
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
@@ -10,6 +12,7 @@ import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 
+import { binary } from "../../tests/e2e/helpers/home.js";
 import { assistant, eventStream, gateway, system, user } from "../../tests/e2e/helpers/upstream.js";
 
 const { values: options } = parseArgs({
@@ -75,6 +78,34 @@ async function report(name, measure) {
   console.log(`${name.padEnd(45)} median ${at(0.5)} ms   95th ${at(0.95)} ms   processor ${spent} ms`);
 }
 
+/** Runs a hook, and gives the milliseconds that took. Starting a process from Node.js is a part of that. */
+function hook(event, session, fields) {
+  const input = JSON.stringify({ hook_event_name: event, session_id: `s${session}`, cwd: process.cwd(), ...fields });
+  const start = performance.now();
+  const answer = execFileSync(`${binary}-hook`, ["codex"], { env: home.env, input, stdio: "pipe", encoding: "utf8" });
+  assert.ok(event !== "SessionStart" || answer.includes("memoor-notes"));
+  return performance.now() - start;
+}
+
+async function reportHooks() {
+  const reply = { last_assistant_message: "It is on the first of the month. ".repeat(30) };
+  let [session, turn] = [0, 0];
+  await report("Hook: a prompt, in sessions of ten", () => {
+    if (turn++ % 10 === 0) hook("SessionStart", ++session);
+    const time = hook("UserPromptSubmit", session, { prompt: question() });
+    hook("Stop", session, reply);
+    return time;
+  });
+  const log = "TypeError: cannot read the total of an empty cart, at checkout (src/cart.js:41).\n".repeat(25);
+  await report("Hook: a prompt with 2 KB of pasted log", () =>
+    hook("UserPromptSubmit", ++session, { prompt: log + question() }),
+  );
+  await report("Hook: a session's start", () => hook("SessionStart", ++session));
+  await report("Hook: a reply", () =>
+    hook("Stop", 1, { last_assistant_message: reply.last_assistant_message + ++turn }),
+  );
+}
+
 async function fill(owner) {
   for (let start = 0; start < records; start += 1000) {
     const memories = Array.from({ length: Math.min(1000, records - start) }, (_, at) => ({
@@ -111,6 +142,7 @@ try {
     return time;
   });
   await report("Recall, with no stream", recall);
+  await reportHooks();
 
   upstream.answer = (_, response) => {
     const token = () => response.write('data: {"choices":[{"index":0,"delta":{"content":"word"}}]}\n\n');

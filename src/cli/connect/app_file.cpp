@@ -1,5 +1,7 @@
 #include "cli/connect/app_file.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -101,7 +103,32 @@ class JsonEditor {
     return edited.insert(at, added).insert(offset_of(last.bytes) + last.bytes.size(), ",");
   }
 
+  /// Takes a child out, with one comma and the white space before it.
+  std::string remove(const JsonNode& parent, const JsonNode& child) const {
+    const size_t begin =
+        text_.find_last_not_of(" \t\r\n", offset_of(parent.is_object() ? child.key : child.bytes) - 1) + 1;
+    const size_t end = offset_of(child.bytes) + child.bytes.size();
+    const bool is_last = &child == &parent.children.back();
+    std::string edited(text_);
+    const bool has_comma = !is_last || parent.has_trailing_comma;
+    if (has_comma) edited.erase(comma_after(child), 1);
+    // A line comment before the child must not swallow what follows it.
+    const bool follows_comment =
+        text_.substr(0, begin).substr(text_.substr(0, begin).find_last_of("\r\n") + 1).contains("//");
+    const bool ends_line = edited.find_first_not_of(" \t", end) == edited.find_first_of("\r\n", end);
+    edited.replace(begin, end - begin, follows_comment && !ends_line ? line_end_ : "");
+    if (!has_comma && parent.children.size() > 1) edited.erase(comma_after(*std::prev(&child)), 1);
+    return edited;
+  }
+
  private:
+  size_t comma_after(const JsonNode& node) const {
+    static const RE2 gap(R"((?s)(?:\s|//[^\r\n]*|/\*.*?\*/)*)");
+    std::string_view rest = text_.substr(offset_of(node.bytes) + node.bytes.size());
+    RE2::Consume(&rest, gap);
+    return offset_of(rest);
+  }
+
   static bool is_multiline(const JsonNode& node) { return node.bytes.find_first_of("\r\n") != std::string_view::npos; }
 
   size_t offset_of(std::string_view part) const { return static_cast<size_t>(part.data() - text_.data()); }
@@ -153,6 +180,11 @@ Result<std::string> set_in_json(const std::string& text, const Keys& keys, const
   return fail(Code::invalid_request, fmt("`{}` in it is not an object", keys[depth - 1]));
 }
 
+Result<std::string> remove_in_json(const std::string& text, const Keys& keys) {
+  const JsonNode root = TRY(scan_settings(text));
+  return JsonEditor(text, root).remove(*follow(root, {keys.begin(), keys.end() - 1}).first, *follow(root, keys).first);
+}
+
 }  // namespace
 
 Result<AppFile> AppFile::open(const Path& path, const Syntax& syntax) {
@@ -172,7 +204,7 @@ Result<AppFile> AppFile::open(const Path& path, const Syntax& syntax) {
 
 std::unexpected<Error> AppFile::refuse(std::string_view clause) const {
   return fail(Code::invalid_request, fmt("{} was left as it is, because {}.", path_.string(), clause),
-              "Mend the file, or run `memoor connect` without --write and add what it prints by hand.");
+              "Mend the file, or change it by hand. Without --write, `memoor connect` prints what belongs in it.");
 }
 
 Result<Json> AppFile::find(const Keys& keys) const {
@@ -198,6 +230,15 @@ Result<> AppFile::merge(Keys keys, const Json& value) {
   return {};
 }
 
+Result<> AppFile::remove(Keys keys) {
+  if (TRY(find(keys)).is_null()) return {};
+  while (keys.size() > 1 && TRY(find({keys.begin(), keys.end() - 1})).size() == 1) keys.pop_back();
+  auto edited = syntax_->remove(text_, keys);
+  if (!edited) return refuse(edited.error().message);
+  text_ = *std::move(edited);
+  return {};
+}
+
 Result<> AppFile::check_writable() const {
   Path folder = path_.parent_path();
   std::error_code error;
@@ -213,6 +254,10 @@ Result<std::string> AppFile::save(Holds holds) const {
   if (holds == Holds::token && original_) permissions(path_, std::filesystem::perms{0600}, error);
   if (error) warn(file_error("keep other users out of", path_, error).error().message);
   if (original_ == byte_order_mark_ + text_) return fmt("{} needs no change.", path_.string());
+  if (is_ours_ && text_.empty()) {
+    if (std::filesystem::remove(path_, error); error) return file_error("remove", path_, error);
+    return fmt("Deleted {}.", path_.string());
+  }
   const std::string backup = original_ ? TRY(back_up(path_, *original_)).filename() : "";
   TRY(make_folders(path_.parent_path()));
   TRY(write_file(path_, byte_order_mark_ + text_));
@@ -220,6 +265,6 @@ Result<std::string> AppFile::save(Holds holds) const {
                    : fmt("Created {}.", path_.string());
 }
 
-const Syntax kJsonSyntax{find_in_json, set_in_json};
+const Syntax kJsonSyntax{find_in_json, set_in_json, remove_in_json};
 
 }  // namespace memoor::cli

@@ -39,8 +39,11 @@ constexpr auto kApps = std::to_array<App>({
      .file = ".claude.json",
      .names_type = true,
      .hooks = ".claude/settings.json",
+     .hook_events = "SessionStart UserPromptSubmit Stop",
      .folder_variable = "CLAUDE_CONFIG_DIR",
      .replaced_prefix = ".claude/",
+     .program = "claude",
+     .own_folder = ".claude/",
      .rules_file = "CLAUDE.md",
      .last_step = "Start Claude Code again. `claude mcp list` shows whether it connects."},
     {.name = "codex",
@@ -50,13 +53,19 @@ constexpr auto kApps = std::to_array<App>({
      .syntax = &kTomlSyntax,
      .servers = "mcp_servers",
      .hooks = ".codex/hooks.json",
+     .hook_events = "SessionStart UserPromptSubmit Stop",
      .folder_variable = "CODEX_HOME",
      .replaced_prefix = ".codex/",
+     .program = "codex",
      .rules_file = "AGENTS.md",
      .last_step = "Start Codex again. It runs a new hook only once you have trusted it, under /hooks."},
     {.name = "cursor",
      .title = "Cursor",
      .file = ".cursor/mcp.json",
+     .hooks = ".cursor/hooks.json",
+     .hook_events = "sessionStart beforeSubmitPrompt afterAgentResponse preCompact",
+     .hook_style = HookStyle::cursor,
+     .program = "cursor-agent",
      .rules_file = "AGENTS.md",
      .last_step = "Start Cursor again, and check that memoor is on in its MCP settings."},
     {.name = "vscode",
@@ -72,9 +81,36 @@ constexpr auto kApps = std::to_array<App>({
      .kind = Kind::terminal,
      .file = ".gemini/settings.json",
      .hooks = ".gemini/settings.json",
+     .hook_events = "SessionStart BeforeAgent AfterAgent",
+     .hook_style = HookStyle::grouped_in_milliseconds,
      .folder_variable = "GEMINI_CLI_HOME",
+     .program = "gemini",
+     .own_folder = ".gemini/tmp",
      .rules_file = "GEMINI.md",
      .last_step = "Start Gemini CLI again, in a folder that it trusts. `gemini mcp list` shows whether it connects."},
+    {.name = "opencode",
+     .title = "OpenCode",
+     .kind = Kind::terminal,
+     .base = Base::config,
+     .file = "opencode/opencode.json",
+     .servers = "mcp",
+     .variables = "environment",
+     .hooks = "opencode/plugins/memoor.ts",
+     .hook_style = HookStyle::opencode,
+     .program = "opencode",
+     .rules_file = "AGENTS.md",
+     .last_step = "Start OpenCode again. `opencode mcp list` shows whether it connects."},
+    {.name = "antigravity",
+     .title = "Antigravity CLI",
+     .kind = Kind::terminal,
+     .file = ".gemini/config/mcp_config.json",
+     .hooks = ".gemini/config/hooks.json",
+     .hook_events = "PreInvocation Stop",
+     .hook_style = HookStyle::antigravity,
+     .program = "agy",
+     .own_folder = ".gemini/antigravity-cli",
+     .rules_file = "AGENTS.md",
+     .last_step = "Start Antigravity CLI again."},
     {.name = "cherry-studio",
      .title = "Cherry Studio",
      .names_type = true,
@@ -87,11 +123,26 @@ constexpr auto kApps = std::to_array<App>({
     {.name = "chatgpt", .title = "ChatGPT", .kind = Kind::web},
     {.name = "claude-web", .title = "Claude", .kind = Kind::web},
     {.name = "gemini-web", .title = "Gemini", .kind = Kind::web},
+    {.name = "ollama",
+     .title = "Ollama",
+     .kind = Kind::gateway,
+     .last_step = "If the app has no field for a key, start the server with --trust-local."},
+    {.name = "deepseek",
+     .title = "DeepSeek",
+     .kind = Kind::gateway,
+     .last_step = "Choose a model such as deepseek-chat."},
+    {.name = "open-webui",
+     .title = "Open WebUI",
+     .kind = Kind::gateway,
+     .last_step = "In Docker, run it with --network=host, so that it reaches this address. All who use that connection "
+                  "share your memories."},
 });
 
 Keys entry_keys(const App& app) { return {std::string(app.servers), std::string(kEntryName)}; }
 
 }  // namespace
+
+std::span<const App> all_apps() { return kApps; }
 
 Result<const App*> find_app(std::string_view name) {
   const auto names = std::ranges::to<std::vector>(kApps | std::views::transform(&App::name));
@@ -117,42 +168,24 @@ Result<Path> local_path(const App& app, std::string_view file) {
   if (!home) return fail(Code::invalid_request, fmt("HOME is not set, so {}'s settings cannot be found.", app.title));
   if (app.base == Base::home) return Path(*home) / file;
 #ifdef __APPLE__
-  return Path(*home) / "Library/Application Support" / file;
-#else
-  return Path(get_env("XDG_CONFIG_HOME").value_or(*home + "/.config")) / file;
+  if (app.base == Base::settings) return Path(*home) / "Library/Application Support" / file;
 #endif
+  return Path(get_env("XDG_CONFIG_HOME").value_or(*home + "/.config")) / file;
 }
 
 Result<> put_entry(AppFile& file, const App& app, const Json& entry) {
   const Json old = TRY(file.find(entry_keys(app)));
-  if (old.contains("url") || old.contains("httpUrl")) {
+  if (old.contains("url") || old.contains("httpUrl") || old.contains("serverUrl")) {
     return file.refuse(fmt("it already has a server named {}, which is reached by a URL", kEntryName));
   }
   return file.merge(entry_keys(app), entry);
 }
 
+Result<> remove_entry(AppFile& file, const App& app) { return file.remove(entry_keys(app)); }
+
 Result<std::string> token_in(const AppFile& file, const App& app) {
   const Json entry = TRY(file.find(entry_keys(app)));
-  return text_of(member(entry, "env"), kTokenVariable);
-}
-
-Result<> put_hook(AppFile& file, const std::string& command, std::string_view mark) {
-  Keys keys = {"hooks", "SessionStart"};
-  const Json groups = TRY(file.find(keys));
-  if (!groups.is_null() && !groups.is_array()) return file.refuse("`SessionStart` in it is not a list");
-  for (size_t group = 0; group < groups.size(); ++group) {
-    const Json& hooks = member(groups[group], "hooks");
-    for (size_t hook = 0; hooks.is_array() && hook < hooks.size(); ++hook) {
-      if (!text_of(hooks[hook], "command").contains(mark)) continue;
-      keys.insert(keys.end(), {std::to_string(group), "hooks", std::to_string(hook), "command"});
-      return file.merge(keys, command);
-    }
-  }
-  Json added;
-  added["hooks"].push_back({{"type", "command"}, {"command", command}});
-  if (groups.is_null()) return file.merge(keys, Json::array({added}));
-  keys.push_back(std::to_string(groups.size()));
-  return file.merge(keys, added);
+  return text_of(member(entry, app.variables), kTokenVariable);
 }
 
 }  // namespace memoor::cli

@@ -74,11 +74,15 @@ Json Launch::entry(std::string_view token) const {
   const auto words = command({"mcp"});
   Json entry;
   if (app_->names_type) entry["type"] = "stdio";
-  entry["command"] = words.front();
-  entry["args"] = std::vector(words.begin() + 1, words.end());
-  entry["env"][kTokenVariable] = token;
+  if (app_->hook_style == HookStyle::opencode) {
+    entry = {{"type", "local"}, {"command", words}};
+  } else {
+    entry["command"] = words.front();
+    entry["args"] = std::vector(words.begin() + 1, words.end());
+  }
+  entry[app_->variables][kTokenVariable] = token;
   // Only the variables named here cross into WSL.
-  if (crosses_wsl()) entry["env"]["WSLENV"] = fmt("{}/u", kTokenVariable);
+  if (crosses_wsl()) entry[app_->variables]["WSLENV"] = fmt("{}/u", kTokenVariable);
   return entry;
 }
 
@@ -86,9 +90,30 @@ std::string Launch::command_line(const std::vector<std::string>& words) const {
   return join(std::ranges::to<std::vector>(command(words) | std::views::transform(shell_quote)), " ");
 }
 
+std::vector<std::string> Launch::hook_command(const std::vector<std::string>& words) const {
+  std::vector<std::string> all = command(words);
+  if (const auto launcher = find_program(Path(program_).replace_filename("memoor-hook"));
+      launcher && Path(program_).filename() == "memoor") {
+    all.front() = *launcher;
+  } else {
+    all.insert(all.begin() + 1, "hook");
+  }
+  return all;
+}
+
 Result<Path> Launch::servers_file() const {
   if (!crosses_wsl()) return local_path(*app_, app_->file);
-  return TRY(windows_folder(distribution_, app_->base == Base::home ? "USERPROFILE" : "APPDATA")) / app_->file;
+  const Path usual = TRY(windows_folder(distribution_, app_->base == Base::settings ? "APPDATA" : "USERPROFILE"));
+  if (app_->name != "claude-desktop") return usual / (app_->base == Base::config ? ".config" : "") / app_->file;
+  // Installed as a package, it has a copy of %APPDATA% to itself, and reads its file there once that has its folder.
+  std::error_code error, ignored;
+  const Path packages =
+      windows_folder(distribution_, "LOCALAPPDATA").value_or(usual.parent_path() / "Local") / "Packages";
+  for (std::filesystem::directory_iterator at(packages, error), end; !error && at != end; at.increment(error)) {
+    Path own = at->path() / "LocalCache/Roaming" / app_->file;
+    if (at->path().filename().string().starts_with("Claude_") && is_directory(own.parent_path(), ignored)) return own;
+  }
+  return usual / app_->file;
 }
 
 }  // namespace memoor::cli

@@ -24,6 +24,12 @@ class Launch {
   /// `memoor` with these words, as a line for a shell.
   std::string command_line(const std::vector<std::string>& words) const;
 
+  /// The words that run a hook: `memoor-hook`, which starts quickly, if it is beside the program.
+  std::vector<std::string> hook_command(const std::vector<std::string>& words) const;
+
+  /// Whether the app reaches the vault through a server's URL.
+  bool is_remote() const { return vault_.front() == "--url"; }
+
   /// The file of the app's servers, as this process can open it.
   Result<Path> servers_file() const;
 

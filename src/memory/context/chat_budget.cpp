@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "memory/context/profile.hpp"
-#include "support/crypto.hpp"
 
 namespace memoor {
 namespace {
@@ -18,7 +17,7 @@ NoteLine line_of(const NoteCandidate& candidate, const NoteStyle& style) {
   const Memory& memory = candidate.memory;
   NoteLine line = note_line(memory, style, candidate.marks);
   line.hash = candidate.hash;
-  if (memory.truncated) line.passage = sha256(memory.record.content).substr(0, 16);
+  if (memory.truncated) line.passage = passage_hash(memory);
   return line;
 }
 
@@ -56,12 +55,13 @@ NoteBlock fill_turn(const TurnCandidates& candidates, const ChatState& state) {
         return old.id == line.id && old.hash == line.hash && (is_whole || old.passage == line.passage);
       });
     };
-    return !has_line(block) && std::ranges::none_of(state.blocks, has_line);
+    return !has_line(block) && std::ranges::none_of(state.blocks, has_line) && !candidates.held.has(line);
   };
 
   for (const NoteLine& line : candidates.outcomes) add(line);
   for (const NoteCandidate& candidate : candidates.corrections) {
-    add(line_within(candidate, style(NoteSection::opening), budget, kTurnTokens / 3));
+    const auto line = line_within(candidate, style(NoteSection::opening), budget, kTurnTokens / 3);
+    if (line && !candidates.held.has(*line)) add(line);
   }
   // The profile leaves room for recalled notes. The rest of it follows if they do not use that, or else in a later
   // turn.

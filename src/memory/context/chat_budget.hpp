@@ -3,6 +3,7 @@
 // Chooses the notes that fit into a turn and into a whole chat.
 
 #include "memory/context/chat_state.hpp"
+#include "memory/context/held_notes.hpp"
 
 namespace memoor {
 
@@ -26,6 +27,8 @@ struct TurnCandidates {
   std::vector<NoteCandidate> corrections, profile, recalled;
   /// The chat's scope. May be empty.
   std::string scope;
+  /// These are not given again.
+  HeldNotes held;
 };
 
 /// Whether earlier turns are sent to the model again with each request. If not, their blocks cannot be removed.

@@ -1,5 +1,6 @@
 #include "memory/context/chat_memory.hpp"
 
+#include "memory/context/commands/corrections.hpp"
 #include "memory/context/commands/guess.hpp"
 #include "memory/context/intent.hpp"
 #include "memory/read/reasons.hpp"
@@ -19,7 +20,7 @@ template <class T>
 T or_degrade(Result<T> result, std::string_view step, TurnNotes& notes) {
   if (result) return *std::move(result);
   notes.is_degraded = true;
-  log(LogLevel::warning, fmt("The gateway could not {} ({}); the chat goes on.", step, name_of(result.error().code)));
+  log(LogLevel::warning, fmt("Memoor could not {} ({}); the chat goes on.", step, name_of(result.error().code)));
   return T();
 }
 
@@ -81,7 +82,7 @@ void ChatMemory::save_stored(const std::string& key, ChatState state) const {
   for (NoteBlock& block : state.blocks) {
     if (!block.position.turn.empty()) block.position.turn = "kept";
   }
-  if (!store_.save(key, state)) log(LogLevel::warning, "The gateway could not keep its notes for the next turn.");
+  if (!store_.save(key, state)) log(LogLevel::warning, "Memoor could not keep its notes for the next turn.");
 }
 
 /// Loads the chat's state, without the records that are retired, expired or now hidden from the reader. Gives the
@@ -128,12 +129,20 @@ void ChatMemory::add_block(const TurnRequest& request, std::span<const std::stri
   const ChatCaller& caller = request.caller;
   const std::string user(trim(caller.user));
   const std::string own_words = command_text(typed);
-  const TurnCommands asked = read_commands(own_words, request.earlier_turns);
+  const bool takes_commands = request.takes_commands != Commands::none;
+  TurnCommands& asked = notes.asked;
+  if (takes_commands) asked = read_commands(own_words, request.earlier_turns);
+  if (request.takes_commands == Commands::asked) {
+    notes.unasked = take_unasked(asked, own_words);
+    widen_personal_facts(asked);
+  }
+  candidates.held = request.held;
   const auto run = [&](const TurnCommands& commands) {
     if (request.dry_run) return;
     auto position = candidates.outcomes.begin();
     for (CommandOutcome& outcome : commands_.run(caller, commands)) {
       notes.command_status = std::move(outcome.status);
+      if (!outcome.record.empty()) notes.written.push_back(std::move(outcome.record));
       position = candidates.outcomes.insert(position, std::move(outcome.line)) + 1;
     }
   };
@@ -154,15 +163,19 @@ void ChatMemory::add_block(const TurnRequest& request, std::span<const std::stri
                                  .limit = kRecalledInATurn,
                                  .reasons = true,
                                  .context = context_of(request.earlier_turns),
-                                 .is_unasked = true};
+                                 .is_unasked = true,
+                                 .is_hurried = request.is_hurried};
     Recalled found = or_degrade(recall(caller, question, notes), "recall", notes);
     candidates.recalled = std::move(found.candidates);
     // The classifier needs the message's vector, which the search has made.
-    if (asked.commands.empty()) run(with_guess(asked, own_words, request.earlier_turns, found.keep_request));
+    if (takes_commands && asked.commands.empty() && notes.unasked.empty()) {
+      run(with_guess(asked, own_words, request.earlier_turns, found.keep_request));
+    }
   }
   NoteBlock block = fill_block(candidates, request.history, notes.state);
   block.position = notes.state.blocks.empty() ? request.first_position.value_or(request.position) : request.position;
-  if (!block.lines.empty()) notes.state.blocks.push_back(std::move(block));
+  notes.has_new_block = !block.lines.empty();
+  if (notes.has_new_block) notes.state.blocks.push_back(std::move(block));
 }
 
 /// Sets the revision and the index's health in `notes`.

@@ -8,6 +8,15 @@
 
 namespace memoor {
 
+/// Which of a turn's commands are carried out.
+enum class Commands {
+  all,
+  /// Not standing orders or asides, which people give a coding agent all day.
+  asked,
+  /// For a prompt that no person typed.
+  none,
+};
+
 /// One turn of a chat. The front end chooses the keys. They must differ between callers, scopes and privacy ceilings.
 struct TurnRequest {
   ChatCaller caller;
@@ -26,6 +35,10 @@ struct TurnRequest {
   ChatHistory history = ChatHistory::resent;
   /// Gives the same notes, but runs no command and saves nothing.
   bool dry_run = false;
+  Commands takes_commands = Commands::all;
+  /// See `search::Query`.
+  bool is_hurried = false;
+  HeldNotes held;
   /// Gives the user's turns so far, oldest first. Called only if a transcript is wanted. May be empty.
   std::function<std::vector<Transcript::Turn>()> user_turns;
 };
@@ -38,6 +51,14 @@ struct TurnNotes {
   std::string revision;
   /// The `CommandOutcome::status` of the turn's last command, or empty if there was none.
   std::string command_status;
+  /// Whether the last block of `state` is this turn's.
+  bool has_new_block = false;
+  /// The commands that were carried out, with what the turn says besides.
+  TurnCommands asked;
+  /// The records that they saved, changed or proposed.
+  std::vector<std::string> written;
+  /// With `Commands::asked`, what `take_unasked` found.
+  std::vector<ChatCommand> unasked;
 };
 
 struct ChatMemoryOptions {
@@ -60,6 +81,11 @@ class ChatMemory {
 
   /// Saves the state of a chat whose history is `stored`, once the model's service has accepted the turn.
   void save_stored(const std::string& key, ChatState state) const;
+
+  /// Makes a proposal of one of `TurnNotes::unasked`.
+  CommandOutcome propose(const ChatCaller& caller, const ChatCommand& command) const {
+    return commands_.run(caller, {.commands = {command}}).front();
+  }
 
  private:
   struct Recalled {

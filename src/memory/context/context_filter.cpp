@@ -26,7 +26,9 @@ double weight_of(const StoredRecord& stored, Instant time) {
 
 ContextFilter::ContextFilter(const access::Client& caller, const ContextSubject& subject, Instant now)
     : reader(reading_for_model(caller)),
-      scope(subject.scope.empty() ? caller.default_scope : subject.scope),
+      scope(!subject.scope.empty()           ? subject.scope
+            : caller.workplace.scope.empty() ? caller.default_scope
+                                             : caller.workplace.scope),
       time(now) {
   reader.privacy = std::min(caller.privacy, subject.privacy);
   if (reader.user.empty()) reader.user = kDefaultUser;
@@ -54,8 +56,9 @@ Result<std::optional<StoredRecord>> ContextFilter::confirm(vault::View& view, co
 }
 
 void ContextFilter::rank(std::vector<StoredRecord>& records) const {
-  std::ranges::stable_sort(records, std::greater{},
-                           [&](const StoredRecord& one) { return std::pair(one.record.pinned, weight_of(one, time)); });
+  std::ranges::stable_sort(records, std::greater{}, [&](const StoredRecord& one) {
+    return std::tuple(one.record.pinned, reader.workplace.fit_of(one.record), weight_of(one, time));
+  });
 }
 
 std::vector<std::string> with_shared_scopes(const std::string& scope) {

@@ -27,7 +27,7 @@ struct ContextFilter {
   /// The record as its file has it now, if it is still live, visible and in the same scope.
   Result<std::optional<vault::StoredRecord>> confirm(vault::View& view, const vault::StoredRecord& indexed) const;
 
-  /// Puts pinned records first, and then orders by importance and age.
+  /// Puts pinned records first and those of the reader's package next, and then orders by importance and age.
   void rank(std::vector<vault::StoredRecord>& records) const;
 
   /// The caller, limited to one user and to the subject's privacy ceiling.

@@ -50,11 +50,12 @@ class PackBuilder {
  public:
   /// `revision` is the one that the model is told to send with a change, or empty if it is not told how to make one.
   PackBuilder(vault::View& view, const Recaller& recaller, const ContextFilter& filter, size_t tokens,
-              std::string revision)
+              std::string revision, Escaping escaping)
       : view_(view),
         recaller_(recaller),
         filter_(filter),
         revision_(std::move(revision)),
+        escaping_(escaping),
         long_note_tokens_(tokens / 4),
         budget_(tokens) {}
 
@@ -68,7 +69,7 @@ class PackBuilder {
       if (added_.contains(id)) continue;
       const auto stored = TRY(if_visible(view_, filter_.reader, TRY(view_.find(id))));
       if (!stored) continue;
-      const NoteStyle style{NoteSection::profile, profile.scope, Escaping::fence};
+      const NoteStyle style{NoteSection::profile, profile.scope, escaping_};
       const size_t room = room_for_newer(id, profile.entries | std::views::transform(&ProfileEntry::memory));
       if (!TRY(add_compared(*stored, entry.memory, style, entry.marks, reserve + room)) && reserve > 0) break;
     }
@@ -116,13 +117,14 @@ class PackBuilder {
       lines.push_back(std::move(line));
       pack.memories.push_back(std::move(memory));
     }
+    pack.lines = lines;
     if (lines.empty() && omitted_.empty()) lines.push_back({"No notes."});
     pack.text = notes_block(preamble, lines) + "\n";
     pack.omitted = omitted_.size();
   }
 
  private:
-  NoteStyle recalled_style() const { return {NoteSection::recalled, filter_.scope, Escaping::fence}; }
+  NoteStyle recalled_style() const { return {NoteSection::recalled, filter_.scope, escaping_}; }
 
   /// An old fact must not use up the room of a newer one that may outdate it.
   size_t room_for(const Memory& newer) const {
@@ -164,11 +166,13 @@ class PackBuilder {
       memory.truncated |= cut_to_fit(text, long_note_tokens_);
     }
     // The vault's revision does not cover an edit that is not committed, or a private record that is newer.
-    const auto stored = revision_.empty() ? std::nullopt : TRY(view_.find(id));
-    if (stored && !TRY(view_.history().is_fresh(*stored, revision_))) {
+    const auto stored = revision_.empty() && !memory.truncated ? std::nullopt : TRY(view_.find(id));
+    if (stored && !revision_.empty() && !TRY(view_.history().is_fresh(*stored, revision_))) {
       marks.push_back({fmt("revision {}", short_revision(memory.revision))});
     }
     NoteLine line = note_line(memory, style, marks);
+    line.hash = content_hash(stored ? TRY(to_memory(view_, filter_.reader, *stored)) : memory);
+    if (memory.truncated) line.passage = passage_hash(memory);
     if (!budget_.spend(line, reserve)) {
       omit(id);
       return false;
@@ -183,6 +187,7 @@ class PackBuilder {
   const Recaller& recaller_;
   const ContextFilter& filter_;
   std::string revision_;
+  Escaping escaping_;
   size_t long_note_tokens_;
   NoteBudget budget_;
   std::vector<std::pair<NoteLine, Memory>> notes_;
@@ -226,7 +231,7 @@ Result<ContextPack> ContextPacker::pack(const access::Client& caller, const Cont
 
   const size_t tokens = request.max_tokens - framing;
   const auto view = TRY(reader_.snapshot());
-  PackBuilder builder(*view, recaller_, filter, tokens, request.instructions ? pack.revision : "");
+  PackBuilder builder(*view, recaller_, filter, tokens, request.instructions ? pack.revision : "", request.escaping);
   // The profile comes first, but leaves room for the requested notes. The rest of it follows if they do not use that.
   if (profile) TRY(builder.add(*profile, std::min(kRecallReserveTokens, tokens / 2)));
   TRY(builder.add(recall));

@@ -18,6 +18,7 @@ struct ContextRequest {
   size_t max_tokens = 2'000;
   /// Adds instructions for writing a transaction, for a chat with no tools.
   bool instructions = false;
+  Escaping escaping = Escaping::fence;
 };
 
 struct ContextPack {
@@ -27,6 +28,8 @@ struct ContextPack {
   std::string text;
   /// The memories in the text, in the same order.
   std::vector<Memory> memories;
+  /// Their lines, with hashes, for a chat that goes on from this pack.
+  std::vector<NoteLine> lines;
   /// How many more were considered and did not fit.
   size_t omitted = 0;
   std::vector<std::string> scope_hints;

@@ -24,12 +24,37 @@ std::string_view client_tag(std::string_view line) {
 }
 
 bool wraps_user_text(std::string_view tag) {
-  return tag == "user_query" || tag == "user_message" || tag == "user_input" || tag == "userRequest" || tag == "task";
+  return tag == "user_query" || tag == "user_message" || tag == "user_input" || tag == "userRequest" ||
+         tag == "USER_REQUEST" || tag == "task";
+}
+
+/// The user's words come after the sources. Older templates also quote them there, in `<user_query>`.
+std::string_view without_retrieval_template(std::string_view text) {
+  constexpr std::string_view kEnd = "</context>", kQuoteEnd = "</user_query>";
+  static const RE2 sources(R"(<context>\s*<source\b)");
+  const size_t end = text.rfind(kEnd);
+  if (end == text.npos || !(trim(text).starts_with("### Task:") || RE2::PartialMatch(text, sources))) return text;
+  text.remove_prefix(end + kEnd.size());
+  const size_t quote_end = text.find(kQuoteEnd);
+  const std::string_view after = quote_end == text.npos ? "" : trim(text.substr(quote_end + kQuoteEnd.size()));
+  return after.empty() ? text : after;
+}
+
+bool is_written_by_client(std::string_view text) {
+  static const RE2 opening(
+      R"(^\s*(?:# AGENTS\.md instructions\b|This session is being continued from a previous|)"
+      R"(Base directory for this skill:|Caveat: The messages below were generated|Stop hook feedback:))");
+  return RE2::PartialMatch(truncate(text, kTypedPartBytes), opening);
 }
 
 }  // namespace
 
+bool is_interruption(std::string_view text) { return text.starts_with("[Request interrupted by user"); }
+
 std::string typed_text(std::string_view text) {
+  if (is_written_by_client(text)) return "";
+  if (is_interruption(text)) text.remove_prefix(text.find(']') + 1);
+  text = without_retrieval_template(text);
   std::string typed;
   for (int unclosed = 0; !text.empty();) {
     const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);

@@ -10,7 +10,11 @@
 
 namespace memoor {
 
-/// The text without the tagged blocks that clients and the gateway add, such as `<system-reminder>`. Trimmed.
+/// Whether a text starts with the line that Claude Code adds when the user interrupts it.
+bool is_interruption(std::string_view text);
+
+/// The text without what clients and the gateway add: tagged blocks such as `<system-reminder>`, and the template and
+/// sources that Open WebUI puts first. Trimmed, and empty for a summary or a file of instructions.
 std::string typed_text(std::string_view text);
 
 /// What to search for, given the typed text of each part of a turn.

@@ -83,6 +83,7 @@ std::vector<NoteMark> marks_of(const Memory& memory, std::string_view scope) {
   std::vector<NoteMark> marks;
   const auto mark = [&](std::string_view words) { marks.push_back({std::string(words)}); };
   if (record.scope.starts_with(kProjectPrefix) && record.scope != scope) mark(label_item(record.scope));
+  if (!record.project_package.empty()) mark("in " + label_item(truncate(record.project_package, kMaxSourceBytes)));
   if (!memory.proposal.empty()) mark("pending approval");
   if (record.status != Status::current) mark(name_of(record.status));
   if (record.confidence != Confidence::stated) mark(name_of(record.confidence));
@@ -259,6 +260,8 @@ std::string export_note(const Memory& memory) {
 std::string content_hash(const Memory& memory) {
   return sha256(fmt("{}\n{}", chat_status(memory), memory.record.content)).substr(0, 16);
 }
+
+std::string passage_hash(const Memory& memory) { return sha256(memory.record.content).substr(0, 16); }
 
 std::string tool_note(std::string_view text) {
   std::string tag = "past-note";

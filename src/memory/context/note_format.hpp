@@ -115,6 +115,8 @@ PackFrame pack_frame(std::string_view revision, std::string_view scope, std::spa
 
 /// A hash of the text and the status. It stays the same when only tags or other fields change.
 std::string content_hash(const Memory& memory);
+/// For `NoteLine::passage`.
+std::string passage_hash(const Memory& memory);
 
 // Exports: every field that matters and quoted lines, which a person can read and paste.
 

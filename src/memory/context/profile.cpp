@@ -56,13 +56,16 @@ struct ProfileCandidate {
   float worth = 0;
 };
 
-/// Those that are worth a place, best first.
-Result<std::vector<ProfileCandidate>> by_worth(vault::View& view, std::span<const search::Classified> classified) {
+/// Those that are worth a place, best first. The rules of another package of a monorepo are not.
+Result<std::vector<ProfileCandidate>> by_worth(vault::View& view, std::span<const search::Classified> classified,
+                                               const access::Workplace& workplace) {
   std::vector<ProfileCandidate> candidates;
   for (const auto& [key, roles] : classified) {
     auto stored = TRY(view.at(key));
     const auto worth = stored ? profile_worth(stored->record, roles) : std::nullopt;
-    if (stored && worth) candidates.push_back({*std::move(stored), roles, *worth});
+    if (!stored || !worth) continue;
+    const access::PackageFit fit = workplace.fit_of(stored->record);
+    if (fit != access::PackageFit::other) candidates.push_back({*std::move(stored), roles, *worth * weight_of(fit)});
   }
   std::ranges::stable_sort(candidates, std::greater(), &ProfileCandidate::worth);
   return candidates;
@@ -102,8 +105,10 @@ class ProfileBuilder {
   }
 
   ChosenProfile finish() {
-    std::ranges::sort(placed_, {}, [](const Placed& one) {
-      return std::tuple(one.is_project(), one.stored.time, !one.entry.memory.newer_than.empty(), one.stored.record.id);
+    std::ranges::sort(placed_, {}, [this](const Placed& one) {
+      const bool is_of_package = filter_.reader.workplace.fit_of(one.stored.record) == access::PackageFit::same;
+      return std::tuple(one.is_project(), !is_of_package, one.stored.time, !one.entry.memory.newer_than.empty(),
+                        one.stored.record.id);
     });
     ChosenProfile profile{.scope = filter_.scope, .omitted = std::move(omitted_)};
     for (Placed& one : placed_) profile.entries.push_back(std::move(one.entry));
@@ -152,8 +157,10 @@ class ProfileBuilder {
 
     for (Placed& one : group) {
       if (Placed* known = find(one.stored)) {
+        auto& older = known->entry.memory.newer_than;
+        if (std::ranges::find_first_of(older, one.entry.memory.newer_than) != older.end()) continue;
         known->entry.marks.append_range(one.entry.marks);
-        known->entry.memory.newer_than.append_range(one.entry.memory.newer_than);
+        older.append_range(one.entry.memory.newer_than);
         continue;
       }
       const NoteLine line = line_of(one);
@@ -203,7 +210,8 @@ Result<ChosenProfile> Profile::choose(const access::Client& caller, const Contex
   const auto view = TRY(reader_.snapshot());
   ProfileBuilder builder(*view, engine_, filter);
   for (const StoredRecord& stored : TRY(owners_choices(*view, filter))) TRY(builder.add(stored));
-  for (const ProfileCandidate& one : TRY(by_worth(*view, candidates))) TRY(builder.add(one.stored, one.roles));
+  for (const ProfileCandidate& one : TRY(by_worth(*view, candidates, caller.workplace)))
+    TRY(builder.add(one.stored, one.roles));
   return builder.finish();
 }
 

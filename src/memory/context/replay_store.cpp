@@ -80,6 +80,7 @@ bool ReplayStore::has_file() const {
 
 Result<> ReplayStore::open(std::optional<std::chrono::seconds> retention) {
   const Lock lock(mutex_);
+  if (database_.handle() != nullptr) return {};
   database_ = TRY(sql::Database::open_disposable(file_, kVersion, kSchema));
   TRY(database_.script("PRAGMA secure_delete = ON"));
   if (!retention) return {};

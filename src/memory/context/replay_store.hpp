@@ -16,8 +16,8 @@ class ReplayStore {
 
   bool has_file() const;
 
-  /// Call it once, before `load` and `save`. It creates the file if there is none. A chat that has not been used for
-  /// `retention` is erased, now and by a background thread. Unset keeps chats for ever.
+  /// Call it before `load` and `save`; later calls do nothing. It creates the file if there is none. A chat that has
+  /// not been used for `retention` is erased, now and by a background thread. Unset keeps chats for ever.
   Result<> open(std::optional<std::chrono::seconds> retention);
 
   /// The state saved under the last of these keys that is known, or an empty state.

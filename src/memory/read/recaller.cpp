@@ -41,6 +41,7 @@ Result<Question> make_question(const access::Client& caller, const RecallRequest
   if (query.text.size() > kMaxQueryBytes) return fail(Code::too_large, "`query` is longer than 256 KiB.");
   query.context = request.context;
   query.is_unasked = request.is_unasked;
+  query.is_hurried = request.is_hurried;
   query.limit = request.limit + kSpareHits;
   if (!caller.default_scope.empty()) question.scope = caller.default_scope;
   if (!request.scope.empty()) question.scope = request.scope;
@@ -130,6 +131,11 @@ Result<ConfirmedHits> confirm_hits(vault::View& view, const Question& question, 
     if (!stored || !still_admitted(question.query.filter, *indexed, *stored)) continue;
     if (stored->record.content != indexed->record.content) hit.passage_begin = hit.passage_end = 0;
     confirmed.hits.emplace_back(*std::move(stored), hit);
+  }
+  if (const access::Workplace& workplace = question.reader.workplace; !workplace.package.empty()) {
+    std::ranges::stable_sort(confirmed.hits, std::greater(), [&](const auto& one) {
+      return one.second.score * weight_of(workplace.fit_of(one.first.record));
+    });
   }
   const auto hit_with = [&](search::Key key) {
     return std::ranges::find(confirmed.hits, key, [](const auto& one) { return one.second.key; });

@@ -30,7 +30,7 @@ struct RecallRequest {
   bool reasons = false;
   /// For a turn of a chat. See `search::Query`.
   std::string context;
-  bool is_unasked = false;
+  bool is_unasked = false, is_hurried = false;
 };
 
 /// Answers questions: decides what the caller may search, and checks each hit against its file. Any thread may call it.

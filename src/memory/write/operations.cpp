@@ -255,6 +255,10 @@ Record new_record(const access::Client& caller, const Transaction& transaction, 
   if (!caller.default_scope.empty()) record.scope = caller.default_scope;
   if (caller.domains.size() == 1 && transaction.target.empty()) record.domain = caller.domains.front();
   apply_fields(transaction.fields, record, time);
+  if (record.scope == caller.workplace.scope) {
+    record.project_repository = caller.workplace.repository;
+    if (!transaction.fields.project_package) record.project_package = caller.workplace.package;
+  }
   if (!transaction.target.empty()) return apply_policy(std::move(record), transaction.target, policy);
   if (record.domain.empty()) record.domain = apply_policy(record, "", {}).domain;
   const std::string folder = folder_of_domain(record.domain);

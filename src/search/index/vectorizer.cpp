@@ -123,7 +123,7 @@ class VectorStore {
   std::optional<sql::Database> database_ GUARDED_BY(mutex_);
 };
 
-Vectorizer::Vectorizer(std::unique_ptr<embedding::Embedder> embedder, const Path& store, SharedCorpus& corpus,
+Vectorizer::Vectorizer(std::shared_ptr<embedding::Embedder> embedder, const Path& store, SharedCorpus& corpus,
                        TextStore& texts, const Models& models, std::function<void()> on_pause)
     : embedder_(std::move(embedder)),
       ceiling_(embedder_ ? embedder_->ceiling() : Privacy::open),

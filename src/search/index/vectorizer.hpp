@@ -19,13 +19,13 @@ struct ModelVector {
   bool is_fitted = false;
 };
 
-/// Owns the embedder. A background thread loads the model, embeds every passage that lacks a vector, and retries after
+/// Runs the embedder. A background thread loads the model, embeds every passage that lacks a vector, and retries after
 /// a failure. Any thread may call it. Only `awaits_vector` and `health` may be called with the corpus locked.
 class Vectorizer {
  public:
   /// The embedder may be null. `on_pause` is called when the thread has embedded all that it can for now. It must
   /// not call back.
-  Vectorizer(std::unique_ptr<embedding::Embedder> embedder, const Path& store, SharedCorpus& corpus, TextStore& texts,
+  Vectorizer(std::shared_ptr<embedding::Embedder> embedder, const Path& store, SharedCorpus& corpus, TextStore& texts,
              const Models& models, std::function<void()> on_pause);
   ~Vectorizer();
 
@@ -88,7 +88,7 @@ class Vectorizer {
   void suspend(const Error& error);
   void record_failure(const Error& error) REQUIRES(mutex_);
 
-  const std::unique_ptr<embedding::Embedder> embedder_;
+  const std::shared_ptr<embedding::Embedder> embedder_;
   const Privacy ceiling_;
   SharedCorpus& corpus_;
   TextStore& texts_;

@@ -14,7 +14,7 @@ namespace {
 /// A message can be a whole pasted page. These bound the work that it causes.
 constexpr size_t kMaxMessageBytes = 8'000;
 constexpr size_t kMaxContextBytes = 600;
-constexpr size_t kMaxExcerpts = 8;
+constexpr size_t kMaxExcerpts = 8, kMaxHurriedExcerpts = 4;
 /// A message is searched whole up to the first size, and in excerpts too from the second.
 constexpr size_t kMaxWholeTokens = 128, kMinSplitTokens = 64;
 constexpr size_t kExcerptTokens = 56;
@@ -66,13 +66,14 @@ std::vector<size_t> by_priority(std::span<const Excerpt> excerpts) {
 
 }  // namespace
 
-std::vector<MessagePart> split_message(std::string_view message, std::string_view context) {
+std::vector<MessagePart> split_message(std::string_view message, std::string_view context, bool is_hurried) {
   const std::string text = head_and_tail(trim(message), kMaxMessageBytes);
   const size_t tokens = estimate_tokens(text);
   const std::vector<Excerpt> excerpts = tokens > kMinSplitTokens ? excerpts_of(text) : std::vector<Excerpt>();
   std::vector<MessagePart> parts;
   if (tokens <= kMaxWholeTokens || excerpts.size() < 2) parts.push_back({text});
-  for (const size_t at : by_priority(excerpts) | std::views::take(excerpts.size() < 2 ? 0 : kMaxExcerpts)) {
+  const size_t most = is_hurried ? kMaxHurriedExcerpts : kMaxExcerpts;
+  for (const size_t at : by_priority(excerpts) | std::views::take(excerpts.size() < 2 ? 0 : most)) {
     parts.push_back({std::string(trim(excerpts[at].text)), MessagePart::Kind::excerpt});
   }
   if (tokens <= kMaxFollowUpTokens && !text.empty() && !trim(context).empty()) {

@@ -23,6 +23,6 @@ struct MessagePart {
 /// One vector for a whole page stands for none of its sentences, and one for `and his birthday?` stands for nobody. So
 /// a long message is cut into a few excerpts, and a short one is also joined to its context. It gives at least one
 /// part.
-std::vector<MessagePart> split_message(std::string_view message, std::string_view context);
+std::vector<MessagePart> split_message(std::string_view message, std::string_view context, bool is_hurried = false);
 
 }  // namespace memoor::search

@@ -4,8 +4,10 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import http from "node:http";
 import os from "node:os";
 import path from "node:path";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const binary = process.env.MEMOOR_BINARY ?? path.resolve(import.meta.dirname, "../../../build/memoor");
@@ -164,6 +166,20 @@ export class Home {
   ownerProcess(folder = this.folder) {
     const note = path.join(folder, "state/run/owner.json");
     return fs.existsSync(note) ? JSON.parse(fs.readFileSync(note, "utf8")).process : undefined;
+  }
+
+  /** Posts to the private socket, and gives `{status, text}`. */
+  async onSocket(route, body) {
+    const folder = path.join(this.folder, "state/run");
+    const socketPath = path.join(
+      folder,
+      fs.readdirSync(folder).find((name) => name.endsWith(".sock")),
+    );
+    const [reply] = await once(
+      http.request({ socketPath, path: route, method: "POST", agent: false }).end(body),
+      "response",
+    );
+    return { status: reply.statusCode, text: await text(reply) };
   }
 
   /** Runs a command and gives `{code, stdout, stderr}`. */

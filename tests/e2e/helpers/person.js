@@ -3,22 +3,36 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
-import { Home } from "./home.js";
+import { Home, isRunning } from "./home.js";
+
+export const cacheFolder =
+  process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache");
 
 export class Person {
-  constructor(t) {
+  /** There is no model unless `model` is true. `config` is added to config.toml. */
+  constructor(t, { model = false, config = "" } = {}) {
     this.home = new Home(t);
     this.folder = path.join(this.home.folder, "李 o'Neil");
     fs.mkdirSync(this.folder);
-    fs.writeFileSync(path.join(this.home.folder, "config.toml"), '[embedding]\nmodel = "none"\n');
+    fs.writeFileSync(
+      path.join(this.home.folder, "config.toml"),
+      (model ? "" : '[embedding]\nmodel = "none"\n') + config,
+    );
     /** All that a client started from the desktop has. Nothing in it leads to this machine's own clients. */
     this.env = { HOME: this.folder, PATH: process.env.PATH };
+    if (model) this.env.XDG_CACHE_HOME = cacheFolder;
     this.home.env = { ...this.env, MEMOOR_HOME: this.home.folder };
+    // An owner that a hook has started would stay for half an hour.
+    this.home.defer(() => {
+      const owner = this.home.ownerProcess();
+      if (!this.home.server && isRunning(owner)) process.kill(owner);
+    });
   }
 
   path = (file) => path.resolve(this.folder, file);
@@ -34,9 +48,11 @@ export class Person {
     execFileSync("git", [...settings, ...args], { cwd: this.path(folder), env: this.env, stdio: "pipe" });
   }
 
-  checkout(folder) {
+  /** Each has a first commit of its own. */
+  checkout(folder, remote) {
     this.git(".", "init", folder);
-    this.git(folder, "commit", "--allow-empty", "--message", "Start");
+    this.git(folder, "commit", "--allow-empty", "--message", `Start ${folder}`);
+    if (remote) this.git(folder, "remote", "add", "origin", remote);
     return this.path(folder);
   }
 
@@ -67,11 +83,5 @@ export class Person {
     } finally {
       await client.close();
     }
-  }
-
-  /** Runs the last start hook of these settings as the client would, and gives its answer. */
-  runHook(settings, cwd) {
-    const { command } = settings.hooks.SessionStart.at(-1).hooks[0];
-    return JSON.parse(execFileSync("sh", ["-c", command], { cwd, env: this.env, input: "{}", stdio: "pipe" }));
   }
 }

@@ -30,6 +30,7 @@ const replies = {
     const events = [
       { type: "response.created", response: { ...response, output: [] } },
       { type: "response.output_text.delta", delta: text },
+      { type: "response.output_item.done", output_index: 0, item: response.output[0] },
       { type: "response.completed", response },
     ];
     return [response, events.map(named)];

@@ -24,4 +24,14 @@ export const rows = [
   row("POST /v1/messages", "/v1/messages", "messages"),
   row("* /v1/{route}", "/v1/messages/count_tokens", "messages"),
   row("* /s/{scope}/{route}", "/s/{scope}/v1/chat/completions", "messages"),
+  row("* /api/{route}", "/api/chat", "messages"),
+  {
+    route: "GET /v1/responses",
+    role: "read",
+    // Only a WebSocket's handshake has any other answer.
+    ask: async (api) => {
+      const reply = await api.send("GET", "/v1/responses");
+      return reply.status === 404 ? { ...reply, status: 200 } : reply;
+    },
+  },
 ];

@@ -66,6 +66,8 @@ export const fieldName = namer({
   in_profile: ["In the profile", "放入画像"],
   tags: ["Tags", "标签"],
   aliases: ["Aliases", "别名"],
+  project_repository: ["Repository", "代码仓库"],
+  project_package: ["Package", "所属包"],
   user_id: ["User", "用户"],
   recorded_at: ["Recorded", "记录于"],
   updated_at: ["Updated", "更新于"],
@@ -173,6 +175,10 @@ export const formatName = namer({
   claude: ["Claude", "Claude"],
   markdown: ["Markdown notes", "Markdown 笔记"],
   list: ["A list", "清单"],
+  instructions: ["Agent instructions", "编程助手的指令文件"],
+  "claude-code": ["Claude Code", "Claude Code"],
+  codex: ["Codex", "Codex"],
+  "gemini-cli": ["Gemini CLI", "Gemini CLI"],
 });
 
 export const stepName = namer({

@@ -191,6 +191,10 @@ export interface components {
       distinct_from?: string[];
       tags?: string[];
       aliases?: string[];
+      /** @description Set from the checkout that it was saved in. */
+      project_repository?: string | null;
+      /** @description The package of a monorepo that it is about, such as `packages/api`. It ranks first there. */
+      project_package?: string | null;
       /** @description Set from the token. In a request it counts as `source_client`. */
       client?: string | null;
       /** @description The caller's claim, as `model` and `session_at` are. */
@@ -277,6 +281,10 @@ export interface components {
       distinct_from?: string[];
       tags?: string[];
       aliases?: string[];
+      /** @description Set from the checkout that it was saved in. */
+      project_repository?: string | null;
+      /** @description The package of a monorepo that it is about, such as `packages/api`. It ranks first there. */
+      project_package?: string | null;
       /** @description Set from the token. In a request it counts as `source_client`. */
       client?: string | null;
       /** @description The caller's claim, as `model` and `session_at` are. */
@@ -371,6 +379,10 @@ export interface components {
       distinct_from?: string[];
       tags?: string[];
       aliases?: string[];
+      /** @description Set from the checkout that it was saved in. */
+      project_repository?: string | null;
+      /** @description The package of a monorepo that it is about, such as `packages/api`. It ranks first there. */
+      project_package?: string | null;
       /** @description Set from the token. In a request it counts as `source_client`. */
       client?: string | null;
       /** @description The caller's claim, as `model` and `session_at` are. */
@@ -491,6 +503,10 @@ export interface components {
       distinct_from: string[];
       tags: string[];
       aliases: string[];
+      /** @description Set from the checkout that it was saved in. */
+      project_repository: string | null;
+      /** @description The package of a monorepo that it is about, such as `packages/api`. It ranks first there. */
+      project_package: string | null;
       /** @description Set from the token. In a request it counts as `source_client`. */
       client: string | null;
       /** @description The caller's claim, as `model` and `session_at` are. */
@@ -542,6 +558,10 @@ export interface components {
       distinct_from: string[];
       tags: string[];
       aliases: string[];
+      /** @description Set from the checkout that it was saved in. */
+      project_repository: string | null;
+      /** @description The package of a monorepo that it is about, such as `packages/api`. It ranks first there. */
+      project_package: string | null;
       /** @description Set from the token. In a request it counts as `source_client`. */
       client: string | null;
       /** @description The caller's claim, as `model` and `session_at` are. */
@@ -1044,6 +1064,8 @@ export interface components {
       skipped?: number;
       /** @description New memories with a health or money detail. */
       personal?: number;
+      /** @description For transcripts. */
+      turns?: components["schemas"]["KeptTurns"];
       format?: string;
       dry_run?: boolean;
       unread_conversations?: number;
@@ -1243,6 +1265,98 @@ export interface components {
         pages: string[];
       }[];
     };
+    Project: {
+      scope: string | null;
+      /** @description Its remote, or else its first commit. */
+      repository: string | null;
+      /** @description The folder of the monorepo's package. */
+      package: string | null;
+    };
+    ProjectMove: {
+      scope: string;
+    };
+    Checkouts: {
+      checkouts: {
+        scope: string;
+        repository: string | null;
+        folder: string;
+      }[];
+    };
+    TurnSearch: {
+      /** @description Without one, the newest turns are given. */
+      query?: string;
+      /** @description By default the token's, or else every scope. */
+      scope?: string;
+      cross_scope?: boolean;
+      user_id?: string;
+      /** @description By default 5. */
+      limit?: number;
+    };
+    Turn: {
+      id: string;
+      /** @description The prompt after `User:`, and the final reply after `Agent:`. */
+      content: string;
+      truncated: boolean;
+      agent: string;
+      scope: string;
+      project_package: string | null;
+      /** @enum {string} */
+      privacy: "public" | "internal" | "sensitive" | "no-upload";
+      recorded_at: string;
+    };
+    Turns: {
+      turns: components["schemas"]["Turn"][];
+      /** @enum {string} */
+      index: "fresh" | "stale" | "degraded";
+    };
+    Keeping: {
+      keep: boolean;
+      /** @description The scopes where it is turned off. */
+      off_in: string[];
+      /** @description Null for ever. */
+      retention_seconds: number | null;
+    };
+    KeepingChange: {
+      keep: boolean;
+      /** @description Without one, altogether. */
+      scope?: string;
+    };
+    TurnDeletion: {
+      id?: string;
+      scope?: string;
+      all?: boolean;
+    };
+    DeletedTurns: {
+      deleted: number;
+    };
+    Transcript: {
+      /** @description Such as `claude-code`. */
+      agent: string;
+      /** @description The agent's own id for it. */
+      session: string;
+      folder?: string;
+      /** @description As in `X-Memoor-Checkout`. */
+      checkout?: string;
+      /** @description In place of the checkout's. */
+      scope?: string;
+      turns: {
+        time: string;
+        prompt: string;
+        reply?: string;
+      }[];
+      dry_run?: boolean;
+    };
+    KeptTurns: {
+      added: number;
+      present: number;
+      /** @description Older than the retention. */
+      expired: number;
+      /** @description In a scope whose turns are not kept, or asking not to be. */
+      turned_off: number;
+      /** @description Added, but closed to clients for a health or money detail. */
+      personal: number;
+      proposals: number;
+    };
     Purge: {
       /** @description Gives the diff and changes nothing. */
       dry_run?: boolean;
@@ -1272,6 +1386,8 @@ export interface components {
       commits: number;
       /** @description How many pending or rejected ones go. */
       proposals: number;
+      /** @description How many of coding agents' kept turns go. */
+      turns: number;
       /** @description The files that stay on the disk, out of Git. */
       kept: string[];
       /** @description Other records that keep the text. */

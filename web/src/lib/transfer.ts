@@ -23,7 +23,8 @@ export type Remark = EventOf<"skipped" | "warning", "where" | "cause">;
 type Done = EventOf<
   "done",
   "format" | "dry_run" | "added" | "present" | "skipped" | "unread_conversations" | "users" | "sample" | "transactions"
->;
+> &
+  Pick<Schemas["ImportEvent"], "turns">;
 type Event = Remark | Detail | EventOf<"progress", "done" | "total"> | (Done & Partial<Schemas["Error"]>);
 
 export interface Report extends Done {

@@ -80,14 +80,16 @@ function Offers({ report: { unread_conversations: unread, users }, onRun }: Pick
 }
 
 export function ImportReport({ report, action, opensPersonal, onOpenPersonal, onRun, onLeave, children }: Props) {
-  const { dry_run: isDry, added, remarks, transactions } = report;
+  const { dry_run: isDry, added, remarks, transactions, turns } = report;
   const figures: [number, string][] = [
-    [added, isDry ? t("new", "条新记忆") : t("added", "条已导入")],
-    [report.present, t("already here", "条已存在")],
+    turns
+      ? [turns.added, t("turns of past work", "轮过往对话")]
+      : [added, isDry ? t("new", "条新记忆") : t("added", "条已导入")],
+    [(turns ?? report).present, t("already here", "条已存在")],
     [report.skipped, t("skipped", "条已跳过")],
   ];
   const only = (kind: Remark["event"]) => remarks.filter(({ event }) => event === kind);
-  const memories = count(added, "memory", "memories", "条记忆");
+  const toAdd = turns ? count(turns.added, "turn", "turns", "轮对话") : count(added, "memory", "memories", "条记忆");
   return (
     <>
       <Section
@@ -118,9 +120,9 @@ export function ImportReport({ report, action, opensPersonal, onOpenPersonal, on
                 {isDry ? t("Cancel", "取消") : t("Done", "完成")}
               </Button>
             )}
-            {isDry && added > 0 && (
+            {isDry && (turns ?? report).added > 0 && (
               <Button look="primary" busy={action.busy} onClick={() => onRun({}, false)}>
-                {t(`Import ${memories}`, `导入 ${memories}`)}
+                {t(`Import ${toAdd}`, `导入 ${toAdd}`)}
               </Button>
             )}
           </Footer>

@@ -11,7 +11,18 @@ import { Icon } from "../parts/icon.tsx";
 import { Page } from "../parts/layout.tsx";
 import { ImportReport } from "./import-report.tsx";
 
-const formats = ["chatgpt", "claude", "mem0", "openmemory", "mcp", "basic-memory", "markdown", "list", "memoor"];
+const formats = [
+  "chatgpt",
+  "claude",
+  "mem0",
+  "openmemory",
+  "mcp",
+  "basic-memory",
+  "markdown",
+  "list",
+  "instructions",
+  "memoor",
+];
 
 function Picker({ file, onPick }: { file?: File; onPick: (file?: File) => void }) {
   return (

@@ -251,12 +251,13 @@ std::optional<ChatCommand> MessageReader::weigh(const Cue& cue, const Fact& fact
   if (cue.place == Cue::Place::follows && cue.verb == Cue::Verb::remember && is_only_a_name(fact.masked))
     return std::nullopt;
   command.is_sure = !fact.has_unsure_bounds;
+  command.is_unasked = cue.verb == Cue::Verb::order || cue.force >= Cue::Force::aside;
   command.is_preference = cue.verb == Cue::Verb::order ? is_instruction(fact.masked) : is_standing_order(fact.masked);
-  command.is_about_answers = command.is_preference && is_about_answers(fact.masked);
+  command.holds_everywhere = command.is_preference && is_about_answers(fact.masked);
   if (cue.verb == Cue::Verb::order && cue.force == Cue::Force::loose) {
     // A bare `always …` is also how prompts and tasks are written.
     if (words_.masked.size() > kMaxTypedBytes / 2 || is_about_present_work(words_.masked)) return std::nullopt;
-    command.is_sure &= rest().empty() && (command.is_about_answers || is_personal(fact.masked));
+    command.is_sure &= rest().empty() && (command.holds_everywhere || is_personal(fact.masked));
   }
   if (command.is_preference) return command;
   if (cue.verb == Cue::Verb::order) return std::nullopt;

@@ -25,8 +25,10 @@ struct ChatCommand {
   /// False if the user may not have meant it, or if the statement may be someone else's.
   bool is_sure = true;
   bool is_private = false;
-  /// Whether it is a standing order, and whether that is about answers in any project.
-  bool is_preference = false, is_about_answers = false;
+  /// Whether it is a standing order, and whether it holds beyond the project, as one about answers does.
+  bool is_preference = false, holds_everywhere = false;
+  /// Whether its words only give an order or an aside, and do not ask for it to be remembered.
+  bool is_unasked = false;
 
   bool operator==(const ChatCommand&) const = default;
 };

@@ -49,7 +49,7 @@ CommandOutcome failure_of(std::string_view summary, const Error& error, std::str
 /// How the user wants answers holds in every project. Anything else stays in the chat's scope.
 std::string scope_for(const ChatCaller& caller, const ChatCommand& command) {
   const std::string& scope = caller.scope.empty() ? caller.writer.default_scope : caller.scope;
-  const bool is_wider = command.is_about_answers && scope.starts_with(kProjectPrefix) &&
+  const bool is_wider = command.holds_everywhere && scope.starts_with(kProjectPrefix) &&
                         caller.writer.allows_scope(scope) && caller.writer.allows_scope(kUserScope);
   return is_wider ? std::string(kUserScope) : caller.scope;
 }
@@ -92,7 +92,9 @@ std::vector<CommandOutcome> CommandRunner::run(const ChatCaller& caller, const T
     }
     if (memories->empty())
       outcomes.push_back(outcome_of(name_of(Code::not_found), fmt("{} No memory matches.", failed)));
-    for (const Memory& one : *memories) outcomes.push_back(forgets ? forget(caller, one) : hide(caller, command, one));
+    for (const Memory& one : *memories) {
+      outcomes.emplace_back(forgets ? forget(caller, one) : hide(caller, command, one)).record = one.record.id;
+    }
   }
   if (outcomes.empty() && turn.may_have_asked) {
     outcomes.push_back({"",
@@ -122,6 +124,7 @@ CommandOutcome CommandRunner::remember(const ChatCaller& caller, const ChatComma
     text += " It seems to correct an earlier memory. Both stand until the owner approves the replacement.";
   }
   CommandOutcome outcome = outcome_of(name_of(receipt.status), text);
+  outcome.record = receipt.id;
   // The model now knows the record's text, so it must get a correction if the record changes.
   if (const auto saved = reads_.get(caller.reader, receipt.id); saved && saved->record.content == command.statement) {
     outcome.line.id = receipt.id;

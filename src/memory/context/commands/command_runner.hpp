@@ -14,6 +14,8 @@ struct CommandOutcome {
   std::string status;
   /// What the model is told.
   NoteLine line;
+  /// The record that it saved, changed or proposed, even if the reader may not see that.
+  std::string record;
 };
 
 /// Carries out a turn's commands. What rests on a guess is only proposed, and so is all forgetting. Running a command

@@ -1,0 +1,1 @@
+memoor_part(hooks memoor_api memoor_sessions)

@@ -1,0 +1,1 @@
+memoor_part(project memoor_memory ${re2})

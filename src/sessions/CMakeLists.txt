@@ -1,0 +1,1 @@
+memoor_part(sessions memoor_context memoor_history ${re2})
