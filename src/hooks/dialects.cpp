@@ -95,6 +95,8 @@ Result<HookInput> read_input(Agent agent, std::string_view json, std::string_vie
   if (files == Files::here && agent == Agent::antigravity) {
     event.text = last_step(transcript_of(input), event.kind == Kind::prompt ? "USER_INPUT" : "PLANNER_RESPONSE");
   }
+  // When Gemini CLI resumes a session, it drops each message that begins with a start hook's text.
+  event.delays_start = agent == Agent::gemini_cli;
   event.drops_notes = agent == Agent::antigravity;
   // With no prompt to go by, the notes of a start are the best that there are.
   if (event.drops_notes && event.kind == Kind::prompt && event.text.empty()) event.kind = Kind::cleared;

@@ -278,7 +278,10 @@ std::string without_asides(std::string text) {
 
 std::vector<SplitNote> split_instructions(std::string_view text) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  const std::string clean = without_asides(with_line_ends(text, "\n"));
+  std::string clean = without_asides(with_line_ends(text, "\n"));
+  // Keyboards and web pages put no-break and wide spaces after the mark of a heading or an item.
+  static const RE2 odd_space(R"((?m)^([ \t]*(?:#+|[-*+]|\d+[.)]))\p{Zs})");
+  RE2::GlobalReplace(&clean, odd_space, R"(\1 )");
   const std::vector<std::string_view> lines = split(clean, '\n');
   if (lines.empty()) return {};
   std::span<const std::string_view> header, body = lines;

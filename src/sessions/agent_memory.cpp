@@ -189,20 +189,37 @@ Result<AgentAnswer> AgentMemory::handle(const access::Client& caller, const Agen
   if (is_repeat && time - live->last_time < kDoubleCallTime) return AgentAnswer();
   live->last_time = time;
 
+  if (event.delays_start && (event.kind == Kind::start || event.kind == Kind::cleared)) {
+    parts_.prepare();
+    live->delayed_start = event.kind;
+    return AgentAnswer();
+  }
+  if (event.kind != Kind::prompt || !live->delayed_start) return answer(client, event, *live);
+  AgentEvent start = event;
+  start.kind = *std::exchange(live->delayed_start, std::nullopt);
+  AgentAnswer both = TRY(answer(client, start, *live));
+  const AgentAnswer second = TRY(answer(client, event, *live));
+  append_paragraph(both.notes, second.notes);
+  append_paragraph(both.notice, second.notice, " ");
+  return both;
+}
+
+Result<AgentAnswer> AgentMemory::answer(const access::Client& client, const AgentEvent& event, LiveSession& live) const {
+  using Kind = AgentEvent::Kind;
   const int64_t last_turn = TRY(parts_.store.last_id());
   const Session session = TRY(parts_.store.use_session(event.session.key(), client.name, parts_.reader.now()));
   Handler handler(parts_, client, event, session);
-  if (live->turns.empty()) live->turns = TRY(handler.stored_turns());
+  if (live.turns.empty()) live.turns = TRY(handler.stored_turns());
   if (event.kind == Kind::prompt) {
     // A notice of the agent's own, such as a subagent's result, goes on with the last task.
     if (kept_prompt(event.text).empty()) return AgentAnswer();
     const std::string typed = typed_text(event.text);
-    live->expects_reply = TRY(handler.prompt(typed, live->turns));
-    add_chat_turn(live->turns, ChatTurn::Speaker::user, typed);
+    live.expects_reply = TRY(handler.prompt(typed, live.turns));
+    add_chat_turn(live.turns, ChatTurn::Speaker::user, typed);
   } else if (event.kind == Kind::reply) {
     if (trim(event.text).empty()) return AgentAnswer();
-    if (live->expects_reply) TRY(handler.reply());
-    add_chat_turn(live->turns, ChatTurn::Speaker::assistant, event.text);
+    if (live.expects_reply) TRY(handler.reply());
+    add_chat_turn(live.turns, ChatTurn::Speaker::assistant, event.text);
   } else {
     TRY(event.kind == Kind::compacting ? handler.forget_notes() : handler.start());
   }

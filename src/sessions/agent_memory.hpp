@@ -29,6 +29,8 @@ struct AgentEvent {
   std::string history_mark;
   /// Whether the agent drops a turn's notes after that turn, so that each needs them all.
   bool drops_notes = false;
+  /// Whether the notes of a start must wait for the next prompt.
+  bool delays_start = false;
   /// Whether the hook still waits. If it has given up, the notes do not count as given.
   std::function<bool()> is_awaited = [] { return true; };
 };
@@ -68,12 +70,15 @@ class AgentMemory {
     std::vector<ChatTurn> turns GUARDED_BY(mutex);
     /// Whether the next reply answers a prompt that was kept.
     bool expects_reply GUARDED_BY(mutex) = true;
+    std::optional<AgentEvent::Kind> delayed_start GUARDED_BY(mutex);
     std::string last_event GUARDED_BY(mutex);
     std::chrono::steady_clock::time_point last_time GUARDED_BY(mutex);
   };
   class Handler;
 
   std::shared_ptr<LiveSession> live_session(const std::string& key);
+  Result<AgentAnswer> answer(const access::Client& client, const AgentEvent& event, LiveSession& live) const
+      REQUIRES(live.mutex);
 
   const Parts parts_;
   std::atomic<bool> is_in_use_ = false;

@@ -35,7 +35,7 @@ for (const [agent, dialect] of Object.entries(dialects)) {
     assert.doesNotMatch(JSON.stringify(JSON.parse(written).hooks), /mmr_/);
 
     await owner.add(kiln, lantern);
-    for (const event of [dialect.start, dialect.prompt]) {
+    for (const event of agent === "gemini-cli" ? [dialect.prompt] : [dialect.start, dialect.prompt]) {
       const answer = await answerOf(session(agent), event, { prompt: "how is the kiln firmware flashed" });
       const notes = answer.hookSpecificOutput?.additionalContext ?? answer.additional_context;
       assert.ok(notes.includes(kiln));
@@ -98,6 +98,15 @@ test("Cursor and Gemini CLI get their notes afresh after a compaction too", asyn
   assert.equal(await gemini.prompt("the kiln firmware", transcript), "");
   person.write("chat.jsonl", '{}\n{"type":"user","content":"<state_snapshot>So far</state_snapshot>"}\n');
   assert.match(await gemini.prompt("that kiln firmware", transcript), /dongle/);
+});
+
+test("Gemini CLI gets the notes of a start with the prompt, where they outlast a resume", async (t) => {
+  const { owner, session } = await withAgents(t, ["gemini-cli"]);
+  await owner.add(kiln, lantern);
+  const gemini = session("gemini-cli");
+  assert.equal(await gemini.start(), "");
+  assert.equal((await gemini.prompt("Good morning")).match(/dongle/g).length, 1);
+  assert.equal(await gemini.prompt("kiln firmware"), "");
 });
 
 test("a hook that runs twice, or that Cursor borrows from Claude Code, gives nothing twice", async (t) => {

@@ -93,7 +93,7 @@ test("a file of instructions is split into records of its project", async (t) =>
     "# CLAUDE.md", "", "This file provides guidance to Claude Code when working with code in this repository.", "",
     "## Commands", "", "| Task | Command |", "| --- | --- |", "| Test | `pnpm test \\| tee log` |", "",
     "Build it with:", "", "```sh", "# not a heading", "pnpm build", "```", "",
-    "## Rules", "<!-- a comment -->", "- Always use pnpm", "  - also in CI", "- 提交信息必须用英文", "",
+    "##\u00a0Rules", "<!-- a comment -->", "- Always use pnpm", "  - also in CI", "-\u3000提交信息必须用英文", "",
     "Never do these:", "- push to the main branch without a review", "- edit the generated files by hand", "", "@docs/more.md",
     "### Don't", "- Log with print", "", "This is because nobody reads it.", "", "Naming", "- Files are in kebab-case", "", "TODO",
   ]; // prettier-ignore

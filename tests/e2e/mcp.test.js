@@ -80,7 +80,7 @@ for (const over of ["stdio", "http"]) {
       const { links, ...metadata } = fetched.metadata;
       assert.partialDeepStrictEqual(links, [{ relation: "supersedes" }]);
       for (const uri of [recordUri, uriTemplate.replace("{id}", note.id)]) {
-        assert.deepEqual(JSON.parse(await read(uri)), { ...fetched, metadata });
+        assert.deepEqual(JSON.parse(await read(uri)), { ...fetched, title: note.id, url: recordUri, metadata });
       }
       await assert.rejects(read("memoor://record/absent"), { code: stateless ? -32602 : -32002 });
 
