@@ -7,7 +7,7 @@ namespace memoor::vault {
 namespace {
 
 /// Raise this when the schema changes, or when a file would be parsed differently.
-constexpr int kVersion = 8;
+constexpr int kVersion = 9;
 
 // A `side` column holds a `RepoId`, and `stage` a `TransactionState`. `copy` marks a record that is left out because
 // another has the same id. In queries, `+column` keeps SQLite from choosing the index of that column.
@@ -31,10 +31,12 @@ constexpr const char* kSchema = R"(
   CREATE INDEX records_by_id ON records (id);
   CREATE INDEX records_by_path ON records (side, path);
   CREATE INDEX records_by_time ON records (time);
+  CREATE INDEX records_by_scope ON records (scope, time);
   CREATE INDEX records_by_text ON records (repeat_key);
   CREATE INDEX records_stamps ON records (key, stamp, copy);
   CREATE INDEX records_by_expiry ON records (expires) WHERE expires IS NOT NULL AND NOT retired;
   CREATE INDEX records_by_proposal ON records (proposal) WHERE proposal != '';
+  CREATE INDEX records_proposed ON records (time) WHERE proposal != '';
   CREATE INDEX records_pinned ON records (time) WHERE pinned;
   CREATE INDEX records_chosen ON records (time) WHERE in_profile;
   CREATE INDEX records_kept ON records (path) WHERE kept;

@@ -89,10 +89,12 @@ Result<std::vector<StoredRecord>> View::repeats_of(const Record& record) {
 
 Result<std::vector<StoredRecord>> View::select(const Selection& selection) {
   const auto [time, key] = selection.before.value_or(std::pair(Instant::max(), Key{0}));
-  // Every turn of a chat asks for the records that are pinned or taken into the profile. SQLite uses their indexes only
-  // if the query repeats the index's condition literally.
+  // Chats and hooks keep asking for the records that are pinned, taken into the profile, proposed or in one scope. SQLite
+  // uses their indexes only if the query repeats the index's condition literally.
   std::string narrowed = selection.pinned == true ? "pinned AND " : "";
   if (selection.in_profile.value_or(InProfile::automatic) != InProfile::automatic) narrowed += "in_profile AND ";
+  if (selection.subset == Selection::Subset::proposed) narrowed += "proposal != '' AND ";
+  if (narrowed.empty() && selection.scopes.size() == 1) narrowed = "scope = trim(?10, ',') AND ";
   return records(narrowed + R"((time, key) < (?1, ?2) AND NOT copy AND (proposal != '') = ?3 AND privacy <= ?4
          AND (NOT ?5 OR (NOT retired AND (expires IS NULL OR expires > ?6)))
          AND ?7 IN ('', user_id) AND ?8 IN ('', client) AND ?9 IN ('', audience)

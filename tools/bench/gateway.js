@@ -97,7 +97,7 @@ async function reportHooks() {
     return time;
   });
   const log = "TypeError: cannot read the total of an empty cart, at checkout (src/cart.js:41).\n".repeat(25);
-  await report("Hook: a prompt with 2 KB of pasted log", () =>
+  await report("Hook: a first prompt with 2 KB of pasted log", () =>
     hook("UserPromptSubmit", ++session, { prompt: log + question() }),
   );
   await report("Hook: a session's start", () => hook("SessionStart", ++session));
