@@ -204,7 +204,8 @@ Result<AgentAnswer> AgentMemory::handle(const access::Client& caller, const Agen
   return both;
 }
 
-Result<AgentAnswer> AgentMemory::answer(const access::Client& client, const AgentEvent& event, LiveSession& live) const {
+Result<AgentAnswer> AgentMemory::answer(const access::Client& client, const AgentEvent& event,
+                                        LiveSession& live) const {
   using Kind = AgentEvent::Kind;
   const int64_t last_turn = TRY(parts_.store.last_id());
   const Session session = TRY(parts_.store.use_session(event.session.key(), client.name, parts_.reader.now()));

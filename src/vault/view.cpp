@@ -89,8 +89,8 @@ Result<std::vector<StoredRecord>> View::repeats_of(const Record& record) {
 
 Result<std::vector<StoredRecord>> View::select(const Selection& selection) {
   const auto [time, key] = selection.before.value_or(std::pair(Instant::max(), Key{0}));
-  // Chats and hooks keep asking for the records that are pinned, taken into the profile, proposed or in one scope. SQLite
-  // uses their indexes only if the query repeats the index's condition literally.
+  // Chats and hooks keep asking for the records that are pinned, taken into the profile, proposed or in one scope.
+  // SQLite uses their indexes only if the query repeats the index's condition literally.
   std::string narrowed = selection.pinned == true ? "pinned AND " : "";
   if (selection.in_profile.value_or(InProfile::automatic) != InProfile::automatic) narrowed += "in_profile AND ";
   if (selection.subset == Selection::Subset::proposed) narrowed += "proposal != '' AND ";

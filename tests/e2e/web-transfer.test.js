@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { assertAccessible, press, sees, signedInPage, visit } from "./helpers/browser.js";
 import { exported, filesIn, sample, zip } from "./helpers/exports.js";
 import { Home } from "./helpers/home.js";
+import { claudeCode } from "./helpers/transcripts.js";
 
 async function downloaded(page, name) {
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name }).click()]);
@@ -57,6 +58,20 @@ test("a file is previewed, imported, undone and exported on a phone", async (t) 
   await assertAccessible(page);
   await page.getByLabel("What they may hold").selectOption("sensitive");
   assert.match((await downloaded(page, "All in one file"))[1], /A diagnosis/);
+});
+
+test("a coding agent's transcript is imported as past work", async (t) => {
+  const home = await Home.serving(t);
+  const page = await signedInPage(t, home);
+  const buffer = Buffer.from(claudeCode("s1", "/code/kiln", [["Why did the glaze crawl?", "It was too thick."]]));
+  await page.goto("/#/import");
+  await page.getByLabel("Choose a file").setInputFiles({ name: "s1.jsonl", mimeType: "text/plain", buffer });
+  await press(page, "Preview");
+  await sees(page, "of past work");
+  await assertAccessible(page);
+  await press(page, "Import 1 turn");
+  await sees(page, "Imported");
+  assert.equal((await home.owner.post("/v1/sessions/search", { query: "glaze" })).turns.length, 1);
 });
 
 test("a pasted list is imported in Chinese, with its skipped lines named and its text kept as text", async (t) => {

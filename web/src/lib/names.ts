@@ -85,7 +85,18 @@ export const fieldName = namer({
 });
 
 /** The fields on a memory's Details card. */
-export const detailFields = ["source", "client", "confidence", "importance", "privacy", "tags", "effective_at", "path"];
+export const detailFields = [
+  "source",
+  "client",
+  "confidence",
+  "importance",
+  "privacy",
+  "tags",
+  "effective_at",
+  "project_repository",
+  "project_package",
+  "path",
+];
 
 export const outcomeName = namer({
   added: ["New", "新增"],

@@ -83,7 +83,7 @@ export function ImportReport({ report, action, opensPersonal, onOpenPersonal, on
   const { dry_run: isDry, added, remarks, transactions, turns } = report;
   const figures: [number, string][] = [
     turns
-      ? [turns.added, t("turns of past work", "轮过往对话")]
+      ? [turns.added, t(`${turns.added === 1 ? "turn" : "turns"} of past work`, "轮过往对话")]
       : [added, isDry ? t("new", "条新记忆") : t("added", "条已导入")],
     [(turns ?? report).present, t("already here", "条已存在")],
     [report.skipped, t("skipped", "条已跳过")],
