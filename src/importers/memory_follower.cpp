@@ -92,7 +92,9 @@ Result<> MemoryFollower::read_file_again(const access::Client& client, const Pat
   // A health or money detail has become private, and the client must still be able to withdraw it.
   access::Client archiver = client;
   archiver.privacy = std::max(client.privacy, Privacy::sensitive);
-  for (const Json& id : member(known, "ids")) {
+  // A copy, since adding a member to `known` moves the others.
+  const Json old_ids = member(known, "ids");
+  for (const Json& id : old_ids) {
     if (std::ranges::contains(ids, id.get<std::string>())) continue;
     const auto old = parts_.reads.get(archiver, id.get<std::string>());
     // A record that someone has changed since is no longer only the agent's.

@@ -26,6 +26,7 @@ export class Person {
     );
     /** All that a client started from the desktop has. Nothing in it leads to this machine's own clients. */
     this.env = { HOME: this.folder, PATH: process.env.PATH };
+    for (const name of Object.keys(process.env)) if (name.endsWith("SAN_OPTIONS")) this.env[name] = process.env[name];
     if (model) this.env.XDG_CACHE_HOME = cacheFolder;
     this.home.env = { ...this.env, MEMOOR_HOME: this.home.folder };
     // An owner that a hook has started would stay for half an hour.
