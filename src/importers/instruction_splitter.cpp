@@ -53,11 +53,11 @@ class InstructionSplitter {
     static const RE2 underline(R"((?:=+|-{3,})\s*)");
     for (at_ = 0; at_ < lines_.size();) {
       const std::string_view line = lines_[at_];
-      if (std::string marks, title; fenced_[at_]) {
+      if (std::string marks, title; fenced_[at_] && !is_blank(line)) {
         add_block(at_, "");
       } else if (RE2::FullMatch(line, heading, &marks, &title) || RE2::FullMatch(line, bold_heading, &title)) {
         set_heading(marks.empty() ? kDeepest : marks.size(), title, 1);
-      } else if (is_noise(line)) {
+      } else if (is_blank(line) || is_noise(line)) {
         ++at_;
       } else if (is_table_at(at_)) {
         add_table();
@@ -229,7 +229,7 @@ class InstructionSplitter {
   void add_table() {
     const std::vector<std::string> names = cells_of(lines_[at_]);
     const std::string lead = std::exchange(lead_, {});
-    for (at_ += 2; at_ < lines_.size() && lines_[at_].contains('|'); ++at_) {
+    for (at_ += 2; at_ < lines_.size() && !fenced_[at_] && lines_[at_].contains('|'); ++at_) {
       std::vector<std::string> cells = cells_of(lines_[at_]);
       for (size_t at = 0; at < std::min(cells.size(), names.size()); ++at) {
         if (!cells[at].empty() && !names[at].empty()) cells[at] = fmt("{}: {}", names[at], cells[at]);

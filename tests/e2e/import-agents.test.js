@@ -113,4 +113,7 @@ test("a file of instructions is split into records of its project", async (t) =>
   ]);
   const asList = await person.json(["import", "lantern/CLAUDE.md", "--format", "list", "--dry-run"]);
   assert.ok(!asList.sample.includes("| --- | --- |"));
+
+  person.write("lantern/AGENTS.md", "- Run the tests with this command:\n  ```sh\n  make test\n\n");
+  assert.equal((await person.json(["import", "lantern/AGENTS.md"])).added, 1, "a code block that is never closed");
 });

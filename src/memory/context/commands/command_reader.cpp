@@ -1,5 +1,7 @@
 #include "memory/context/commands/command_reader.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <optional>
 
