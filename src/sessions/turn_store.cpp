@@ -68,8 +68,6 @@ std::string condition_of(const TurnFilter& filter, sql::Values& values) {
   return condition;
 }
 
-std::string first_text(const sql::Row& row) { return row.text(0); }
-
 }  // namespace
 
 Result<std::unique_ptr<TurnStore>> TurnStore::open(const Path& file) {
@@ -205,13 +203,13 @@ Result<std::map<std::string, int64_t>> TurnStore::given_to(int64_t session) {
 
 Result<std::vector<std::string>> TurnStore::all_given() {
   const Lock lock(mutex_);
-  return database_.all("SELECT DISTINCT record FROM given", {}, first_text);
+  return database_.all("SELECT DISTINCT record FROM given", {}, sql::first_text);
 }
 
 Result<std::vector<int64_t>> TurnStore::turns_given(std::string_view record) {
   const Lock lock(mutex_);
   return database_.all("SELECT id FROM given JOIN turns USING (session) WHERE record = ? AND id >= turn", {record},
-                       [](const sql::Row& row) { return row.integer(0); });
+                       sql::first_integer);
 }
 
 Result<bool> TurnStore::claim_proposal(std::string_view statement, Instant time, Instant since, size_t limit) {
@@ -229,13 +227,12 @@ Result<> TurnStore::add_proposal(int64_t turn, std::string_view record) {
 
 Result<std::optional<int64_t>> TurnStore::turn_of_proposal(std::string_view record) {
   const Lock lock(mutex_);
-  return database_.one("SELECT turn FROM proposals WHERE record = ?", {record},
-                       [](const sql::Row& row) { return row.integer(0); });
+  return database_.one("SELECT turn FROM proposals WHERE record = ?", {record}, sql::first_integer);
 }
 
 Result<std::vector<std::string>> TurnStore::scopes_not_kept() {
   const Lock lock(mutex_);
-  return database_.all("SELECT scope FROM not_kept ORDER BY scope", {}, first_text);
+  return database_.all("SELECT scope FROM not_kept ORDER BY scope", {}, sql::first_text);
 }
 
 Result<> TurnStore::set_kept(std::string_view scope, bool is_kept) {
@@ -249,8 +246,7 @@ Result<> TurnStore::set_kept(std::string_view scope, bool is_kept) {
 Result<> TurnStore::move(const std::string& from, const std::string& into) {
   const Lock lock(mutex_);
   return database_.transact([&]() REQUIRES(mutex_) -> Result<> {
-    const auto read_id = [](const sql::Row& row) { return row.integer(0); };
-    for (const int64_t id : TRY(database_.all("SELECT id FROM turns WHERE place = ?", {from}, read_id))) {
+    for (const int64_t id : TRY(database_.all("SELECT id FROM turns WHERE place = ?", {from}, sql::first_integer))) {
       const int64_t revision = TRY(next_revision());
       TRY(database_.run("UPDATE turns SET revision = ?1, scope = ?2, place = ?2 WHERE id = ?3", {revision, into, id}));
     }

@@ -157,7 +157,7 @@ Result<> Database::each(std::string_view query, const Values& values, const std:
 }
 
 Result<int64_t> Database::integer(std::string_view query, const Values& values) {
-  return TRY(one(query, values, [](const Row& row) { return row.integer(0); })).value_or(0);
+  return TRY(one(query, values, first_integer)).value_or(0);
 }
 
 Result<> Database::transact(const std::function<Result<>()>& work) {

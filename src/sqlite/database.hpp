@@ -51,6 +51,10 @@ class Row {
   sqlite3_stmt* statement_;
 };
 
+/// For reading the rows of a query that has one column.
+inline std::string first_text(const Row& row) { return row.text(0); }
+inline int64_t first_integer(const Row& row) { return row.integer(0); }
+
 /// Whether the last commits must survive a power cut, or can be rebuilt from elsewhere.
 enum class Durability { rebuildable, full };
 

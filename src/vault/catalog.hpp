@@ -53,10 +53,6 @@ int64_t number_of(E value) {
   return static_cast<int64_t>(value);
 }
 
-/// Readers for queries that give one column.
-inline std::string first_text(const sql::Row& row) { return row.text(0); }
-inline int64_t first_integer(const sql::Row& row) { return row.integer(0); }
-
 template <class T>
 std::optional<T> first_of(std::vector<T> rows) {
   return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));

@@ -75,7 +75,7 @@ Result<> HandEditTracker::refresh(const git::Id& old_head, bool in_full) {
   const Path& top = view_.folder(RepoId::vault);
   const git::Id head = TRY(view_.history().head(RepoId::vault));
   std::vector<std::string> paths;
-  if (in_full) paths = TRY(database_.all("SELECT path FROM edited WHERE signature = 0", {}, first_text));
+  if (in_full) paths = TRY(database_.all("SELECT path FROM edited WHERE signature = 0", {}, sql::first_text));
   if (head != old_head) {
     // After a rewrite of the history, the old commit may be gone.
     const git::Repository* git = TRY(view_.repository(RepoId::vault));

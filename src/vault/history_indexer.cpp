@@ -40,7 +40,7 @@ Result<std::vector<Edit>> new_edits_in(sql::Database& database, RepoId repo, con
     const auto latest = TRY(database.one(
         R"(SELECT hash FROM versions JOIN commits USING (sequence)
            WHERE versions.id = ? AND side = ? AND path = ? ORDER BY versions.sequence DESC LIMIT 1)",
-        {edit.id, number_of(repo), path}, first_text));
+        {edit.id, number_of(repo), path}, sql::first_text));
     if (latest.value_or("") != (edit.after ? edit.after->hash() : "")) new_edits.push_back(std::move(edit));
   }
   return new_edits;

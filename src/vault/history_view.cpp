@@ -34,7 +34,7 @@ Result<git::Repository*> HistoryView::repository(RepoId repo) {
 
 Result<git::Id> HistoryView::head(RepoId repo) {
   return TRY(database_.one("SELECT id FROM commits WHERE side = ? ORDER BY sequence DESC LIMIT 1", {number_of(repo)},
-                           first_text))
+                           sql::first_text))
       .value_or("");
 }
 

@@ -104,7 +104,7 @@ Result<std::unique_ptr<PrivacyLedger>> PrivacyLedger::open(const Path& file, con
   TRY(database.script(kLedgerSchema));
   std::unique_ptr<PrivacyLedger> ledger(new PrivacyLedger(std::move(database), vault));
   const Lock lock(ledger->mutex_);
-  ledger->identity_ = TRY(ledger->database_.one("SELECT value FROM identity", {}, first_text)).value_or("");
+  ledger->identity_ = TRY(ledger->database_.one("SELECT value FROM identity", {}, sql::first_text)).value_or("");
   ledger->strongest_ = TRY(ledger->database_.integer("SELECT max(strength) FROM notes"));
   return ledger;
 }
@@ -368,13 +368,13 @@ Result<bool> PrivacyLedger::has_sensitive_notes() {
 Result<std::string> PrivacyLedger::alias_for(const std::string& id) {
   const Lock lock(mutex_);
   TRY(write("INSERT OR IGNORE INTO aliases VALUES (?, ?)", {fmt("{}{}", kAliasPrefix, random_name(12)), id}));
-  return TRY(database_.one("SELECT alias FROM aliases WHERE id = ?", {id}, first_text)).value_or("");
+  return TRY(database_.one("SELECT alias FROM aliases WHERE id = ?", {id}, sql::first_text)).value_or("");
 }
 
 Result<std::string> PrivacyLedger::resolve(const std::string& name) {
   if (!name.starts_with(kAliasPrefix)) return name;
   const Lock lock(mutex_);
-  return TRY(database_.one("SELECT id FROM aliases WHERE alias = ?", {name}, first_text)).value_or(name);
+  return TRY(database_.one("SELECT id FROM aliases WHERE alias = ?", {name}, sql::first_text)).value_or(name);
 }
 
 Result<> PrivacyLedger::forget(const std::set<std::string>& ids) {

@@ -114,8 +114,8 @@ Result<> RecordIndexer::mark_copies(const std::string& id) {
 
 Result<> RecordIndexer::index_file(RepoId repo, const std::string& path) {
   const git::FileState state = git::state_of(view_.folder(repo) / path);
-  const auto known = TRY(
-      database_.one("SELECT signature FROM files WHERE side = ? AND path = ?", {number_of(repo), path}, first_integer));
+  const auto known = TRY(database_.one("SELECT signature FROM files WHERE side = ? AND path = ?",
+                                       {number_of(repo), path}, sql::first_integer));
   if (state.signature == 0 ? !known : known == state.signature) return {};
 
   const bool is_vault = repo == RepoId::vault;

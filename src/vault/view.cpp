@@ -22,7 +22,7 @@ void View::use_recent_writes(const RecentWrites& writes) {
 }
 
 Result<std::string> View::setting(std::string_view name) {
-  return TRY(database_.one("SELECT value FROM settings WHERE name = ?", {name}, first_text)).value_or("");
+  return TRY(database_.one("SELECT value FROM settings WHERE name = ?", {name}, sql::first_text)).value_or("");
 }
 
 std::optional<Version> View::parse(int64_t stamp, const std::string& path, std::string_view block,
@@ -68,7 +68,7 @@ Result<std::optional<StoredRecord>> View::find(std::string_view id) {
 Result<std::vector<std::string>> View::ids_with_handle(std::string_view handle) {
   const std::string start = fmt("{}{}", kGeneratedIdPrefix, handle);
   auto ids = TRY(database_.all("SELECT DISTINCT id FROM records WHERE id BETWEEN ?1 AND ?1 || '~' ORDER BY id", {start},
-                               first_text));
+                               sql::first_text));
   std::erase_if(ids, [&](const std::string& id) { return handle_of(id) != handle; });
   return ids;
 }
@@ -118,11 +118,12 @@ Result<std::vector<StoredRecord>> View::kept_closed() {
 }
 
 Result<std::vector<Key>> View::keys_after(Key key, size_t limit) {
-  return database_.all("SELECT key FROM records WHERE key > ? ORDER BY key LIMIT ?", {key, limit}, first_integer);
+  return database_.all("SELECT key FROM records WHERE key > ? ORDER BY key LIMIT ?", {key, limit}, sql::first_integer);
 }
 
 Result<std::vector<Key>> View::keys_before(Key key, size_t limit) {
-  return database_.all("SELECT key FROM records WHERE key < ? ORDER BY key DESC LIMIT ?", {key, limit}, first_integer);
+  return database_.all("SELECT key FROM records WHERE key < ? ORDER BY key DESC LIMIT ?", {key, limit},
+                       sql::first_integer);
 }
 
 Result<std::vector<Key>> View::keys_of_conflict_copies(const StoredRecord& stored) {
@@ -130,7 +131,7 @@ Result<std::vector<Key>> View::keys_of_conflict_copies(const StoredRecord& store
   // A plain note's id is its path, which has the suffix before the extension.
   const std::string start = id.substr(0, stored.version.plain ? id.rfind('.') : id.npos).append(kConflictSuffix);
   return database_.all("SELECT key FROM records WHERE (id = ?1 OR id BETWEEN ?2 AND ?2 || 'g') AND NOT copy",
-                       {id, start}, first_integer);
+                       {id, start}, sql::first_integer);
 }
 
 Result<std::vector<Version>> View::duplicates_in_vault() {
@@ -195,23 +196,24 @@ Result<std::optional<StoredRecord>> View::check_against_file(std::optional<Store
 
 Result<std::optional<std::string>> View::page_like(RepoId repo, std::string_view path) {
   return database_.one("SELECT path FROM files WHERE folded = ?1 AND +side = ?2 ORDER BY path = ?3 DESC LIMIT 1",
-                       {fold(path), number_of(repo), path}, first_text);
+                       {fold(path), number_of(repo), path}, sql::first_text);
 }
 
 Result<std::vector<std::string>> View::pages_in(RepoId repo, std::string_view folder) {
-  return database_.all("SELECT path FROM files WHERE side = ? AND folder = ?", {number_of(repo), folder}, first_text);
+  return database_.all("SELECT path FROM files WHERE side = ? AND folder = ?", {number_of(repo), folder},
+                       sql::first_text);
 }
 
 Result<std::vector<std::string>> View::pages_without_records() {
   return database_.all(
       "SELECT path FROM files WHERE NOT EXISTS (SELECT 1 FROM records WHERE side = files.side AND path = files.path)",
-      {}, first_text);
+      {}, sql::first_text);
 }
 
 Result<std::optional<std::string>> View::last_folder(RepoId repo, const std::string& prefix) {
   return database_.one(
       "SELECT folder FROM files WHERE side = ? AND folder BETWEEN ? AND ? ORDER BY folder DESC LIMIT 1",
-      {number_of(repo), prefix + "0", prefix + ":"}, first_text);
+      {number_of(repo), prefix + "0", prefix + ":"}, sql::first_text);
 }
 
 Result<std::vector<FileProblem>> View::problems(size_t limit) {

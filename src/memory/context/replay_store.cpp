@@ -96,7 +96,7 @@ Result<ChatState> ReplayStore::load(std::span<const std::string> keys) {
   for (const std::string& key : keys | std::views::reverse) {
     const Lock lock(mutex_);
     const auto text = TRY(database_.one("SELECT given FROM conversations JOIN states ON hash = state WHERE key = ?",
-                                        {key}, [](const sql::Row& row) { return row.text(0); }));
+                                        {key}, sql::first_text));
     if (text) return read_state(*text);
   }
   return ChatState{};
@@ -125,8 +125,8 @@ Result<> ReplayStore::erase_all() {
   if (!has_file()) return {};
   // If the store was not opened, the file may have the tables of another version.
   sql::Database database = TRY(sql::Database::open(file_, sql::Durability::rebuildable));
-  for (const std::string& table : TRY(database.all("SELECT name FROM sqlite_schema WHERE type = 'table'", {},
-                                                   [](const sql::Row& row) { return row.text(0); }))) {
+  for (const std::string& table :
+       TRY(database.all("SELECT name FROM sqlite_schema WHERE type = 'table'", {}, sql::first_text))) {
     TRY(database.run(fmt("DELETE FROM \"{}\"", table)));
   }
   return sql::erase_deleted(database);

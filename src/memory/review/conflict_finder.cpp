@@ -147,7 +147,7 @@ Result<std::optional<int64_t>> ConflictFinder::shown(const access::Client& clien
   return database_.one(
       "SELECT text FROM shown WHERE client IN (?1, ?2) AND id = ?3 ORDER BY client != ?1 LIMIT 1",
       {client.name, client.is_owner() ? kAnyOwner : std::string_view(client.name), vault::digest_of(id)},
-      [](const sql::Row& row) { return row.integer(0); });
+      sql::first_integer);
 }
 
 }  // namespace memoor

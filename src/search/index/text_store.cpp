@@ -137,8 +137,8 @@ Result<std::vector<std::vector<PassageInfo>>> TextStore::apply(std::span<const K
   std::vector<std::vector<PassageInfo>> infos;
   const auto work = [&]() REQUIRES(writer_mutex_) -> Result<> {
     for (const Key key : removed) {
-      for (const PassageId id : TRY(writer_.all("DELETE FROM passages WHERE key = ? RETURNING id", {key},
-                                                [](const sql::Row& row) { return row.integer(0); }))) {
+      for (const PassageId id :
+           TRY(writer_.all("DELETE FROM passages WHERE key = ? RETURNING id", {key}, sql::first_integer))) {
         TRY(writer_.run("DELETE FROM texts WHERE id = ?", {id}));
         TRY(writer_.run("DELETE FROM links WHERE newer = ?", {id}));
         TRY(writer_.run("DELETE FROM terms WHERE rowid = ?", {id}));
@@ -195,16 +195,15 @@ Result<std::optional<Passage>> TextStore::passage(PassageId id) {
 
 Result<std::vector<std::string>> TextStore::terms(PassageId id) {
   Lock lock(reader_mutex_);
-  const auto text = TRY(reader_.one("SELECT text || char(10) || labels FROM texts WHERE id = ?", {id},
-                                    [](const sql::Row& row) { return row.text(0); }));
+  const auto text =
+      TRY(reader_.one("SELECT text || char(10) || labels FROM texts WHERE id = ?", {id}, sql::first_text));
   lock.unlock();
   return index_terms(text.value_or(""));
 }
 
 Result<std::optional<PassageId>> TextStore::first_passage_of(Key key) {
   const Lock lock(reader_mutex_);
-  return reader_.one("SELECT id FROM passages WHERE key = ? ORDER BY id LIMIT 1", {key},
-                     [](const sql::Row& row) { return row.integer(0); });
+  return reader_.one("SELECT id FROM passages WHERE key = ? ORDER BY id LIMIT 1", {key}, sql::first_integer);
 }
 
 Result<> TextStore::annotate(std::span<const Annotation> annotations) {
