@@ -67,7 +67,7 @@ Result<> check_options(const Arguments& arguments, const App& app, const Launch&
     return fail(Code::invalid_request, fmt("{} has no file to write.", app.title),
                 fmt("`memoor connect {}` prints what it needs.", app.name));
   }
-  if (arguments.has("--hook") && (app.hooks.empty() || launch.crosses_wsl())) {
+  if (arguments.has("--hook") && !launch.takes_hooks()) {
     return fail(Code::invalid_request,
                 fmt("There are no hooks for {}{}.", app.title, app.hooks.empty() ? "" : " on Windows"),
                 "--agents-md prints lines that ask an agent to fetch the context itself.");
@@ -118,7 +118,7 @@ void print_outcome(const Json& outcome, const App& app, const Launch& launch) {
   eprint(app.last_step);
   if (app.rules_file.empty() || outcome.contains("hook_file")) return;
   eprint("\nAgents seldom ask unprompted. To give this one its notes as it works:");
-  if (!app.hooks.empty() && !launch.crosses_wsl()) eprint(fmt("  memoor connect {} --hook --write", app.name));
+  if (launch.takes_hooks()) eprint(fmt("  memoor connect {} --hook --write", app.name));
   eprint(fmt("  memoor connect {} --agents-md >> {}", app.name, app.rules_file));
 }
 
@@ -155,8 +155,7 @@ Result<> disconnect(const Context& context) {
                 "`memoor client list` shows its client, and `memoor client revoke` ends it.");
   }
   const Launch launch = TRY(Launch::plan(context, app));
-  const auto done =
-      TRY(AppSetup(context, app, launch, {true, !app.hooks.empty() && !launch.crosses_wsl()}).disconnect());
+  const auto done = TRY(AppSetup(context, app, launch, {true, launch.takes_hooks()}).disconnect());
   return present(context, {{"done", done}}, [&](const Json& reply) {
     print_lines(member(reply, "done"));
     eprint(done.empty()

@@ -38,12 +38,8 @@ Result<> deliver_hook(const Context& context) {
   Connection& connection = context.connection;
   ignore_broken_pipes();
   const std::string agent = arguments.text("AGENT"), input = TRY(read_all(kStandardInput, "standard input"));
-  const auto known = parse_name<hooks::Agent>(agent);
-  if (!known) {
-    return fail(Code::not_found, fmt("There are no hooks for {}.", quote(agent)),
-                fmt("The agents are: {}.", join(hooks::kAgentNames, ", ")));
-  }
-  const auto read = TRY(hooks::read_input(*known, input, arguments.text("--event"), hooks::Files::elsewhere));
+  const hooks::Agent known = TRY(hooks::find_agent(agent));
+  const auto read = TRY(hooks::read_input(known, input, arguments.text("--event"), hooks::Files::elsewhere));
   std::error_code ignored;
   Json query = {{"as", arguments.text("--as")},
                 {"event", arguments.text("--event")},

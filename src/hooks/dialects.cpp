@@ -63,6 +63,12 @@ std::string last_step(std::string_view transcript, std::string_view type) {
 
 }  // namespace
 
+Result<Agent> find_agent(std::string_view name) {
+  if (const auto agent = parse_name<Agent>(name)) return *agent;
+  return fail(Code::not_found, fmt("There are no hooks for {}.", quote(name)),
+              fmt("The agents are: {}.", join(kAgentNames, ", ")));
+}
+
 Result<HookInput> read_input(Agent agent, std::string_view json, std::string_view event_name, Files files) {
   if (json.starts_with(kByteOrderMark)) json.remove_prefix(kByteOrderMark.size());
   const auto scanned = scan_json(json, '{', {.kept_depth = 2});

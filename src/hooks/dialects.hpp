@@ -11,6 +11,8 @@ inline constexpr std::array<std::string_view, 6> kAgentNames = {"claude-code", "
                                                                 "cursor",      "opencode", "antigravity"};
 constexpr const auto& names_of(Agent) { return kAgentNames; }
 
+Result<Agent> find_agent(std::string_view name);
+
 struct HookInput {
   /// The agent's own name for the event.
   std::string event_name;

@@ -37,15 +37,11 @@ Result<access::Client> acting_client(const Parts& parts, const access::Client& c
 
 Result<http::Response> handle(const Parts& parts, const api::Call& call) {
   const auto start = std::chrono::steady_clock::now();
-  const auto agent = parse_name<Agent>(call.parameters.at("agent"));
-  if (!agent) {
-    return fail(Code::not_found, fmt("There are no hooks for {}.", quote(call.parameters.at("agent"))),
-                fmt("The agents are: {}.", join(kAgentNames, ", ")));
-  }
+  const Agent agent = TRY(find_agent(call.parameters.at("agent")));
   const HookQuery query = TRY(api::parse_request(TRY(http::parse_query(call.request.query)), read_query));
   const bool is_here = call.request.peer == http::Peer::socket;
-  HookInput input = TRY(read_input(*agent, call.body, query.event, is_here ? Files::here : Files::elsewhere));
-  if (!input.event) return http::json_response(write_output(*agent, input, {}));
+  HookInput input = TRY(read_input(agent, call.body, query.event, is_here ? Files::here : Files::elsewhere));
+  if (!input.event) return http::json_response(write_output(agent, input, {}));
 
   sessions::AgentEvent& event = *input.event;
   if (event.session.folder.empty()) event.session.folder = query.folder;
@@ -53,11 +49,11 @@ Result<http::Response> handle(const Parts& parts, const api::Call& call) {
     const auto waited = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
     return !call.exchange.stop_token().stop_requested() && waited.count() < query.wait_ms.value_or(INT64_MAX);
   };
-  access::Client client = TRY(acting_client(parts, call.caller, query.client, *agent));
+  access::Client client = TRY(acting_client(parts, call.caller, query.client, agent));
   if (const auto checkout = is_here ? find_checkout(event.session.folder) : std::nullopt) {
     client = TRY(parts.projects.place(std::move(client), *checkout));
   }
-  return http::json_response(write_output(*agent, input, TRY(parts.memory.handle(client, event))));
+  return http::json_response(write_output(agent, input, TRY(parts.memory.handle(client, event))));
 }
 
 }  // namespace

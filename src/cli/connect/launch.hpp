@@ -17,6 +17,7 @@ class Launch {
 
   /// Whether the app runs on Windows, and Memoor under WSL.
   bool crosses_wsl() const { return !distribution_.empty(); }
+  bool takes_hooks() const { return !app_->hooks.empty() && !crosses_wsl(); }
 
   /// The app's entry for `memoor mcp`.
   Json entry(std::string_view token) const;

@@ -70,8 +70,6 @@ class Wizard {
     warn(fmt("{}: {}", what, sanitize_line(message_with_hint(error))));
   }
 
-  static bool takes_hooks(const App& app, const Launch& launch) { return !app.hooks.empty() && !launch.crosses_wsl(); }
-
   Result<> preview_apps() {
     const Json keeping = TRY(context_.connection.get("/v1/sessions/keeping"));
     if (apps_.empty()) {
@@ -82,9 +80,9 @@ class Wizard {
     bool has_hooks = false;
     for (const App* app : apps_) {
       const Launch launch = TRY(Launch::plan(context_, *app));
-      has_hooks |= takes_hooks(*app, launch);
+      has_hooks |= launch.takes_hooks();
       print(fmt("  {:16}{}", app->title,
-                takes_hooks(*app, launch) ? "recall on each prompt, handoff, memory tools" : "memory tools"));
+                launch.takes_hooks() ? "recall on each prompt, handoff, memory tools" : "memory tools"));
     }
     if (has_hooks) print(fmt("{} `memoor sessions off` stops that in a project.", describe_keeping(keeping)));
     return {};
@@ -134,7 +132,7 @@ class Wizard {
 
   void connect(const App& app) {
     const auto token = Launch::plan(context_, app).and_then([&](const Launch& launch) {
-      AppSetup setup(context_, app, launch, {.writes = true, .hooks = takes_hooks(app, launch)});
+      AppSetup setup(context_, app, launch, {.writes = true, .hooks = launch.takes_hooks()});
       return setup.connect().transform([&](const Json&) { return setup.known_token(); });
     });
     if (!token)
