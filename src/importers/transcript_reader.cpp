@@ -48,7 +48,7 @@ class TranscriptBuilder {
     for (Message& message : messages_) {
       if (message.speaker == Message::Speaker::agent) {
         if (answers_user && !trim(message.text).empty()) transcript_.turns.back().reply = std::move(message.text);
-      } else if (!sessions::kept_prompt(message.text).empty()) {
+      } else if (sessions::has_words_to_keep(message.text)) {
         const auto time = parse_timestamp(message.time);
         answers_user = message.speaker == Message::Speaker::user && time;
         if (answers_user && time) transcript_.turns.push_back({time->instant, std::move(message.text)});

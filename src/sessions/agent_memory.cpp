@@ -213,7 +213,7 @@ Result<AgentAnswer> AgentMemory::answer(const access::Client& client, const Agen
   if (live.turns.empty()) live.turns = TRY(handler.stored_turns());
   if (event.kind == Kind::prompt) {
     // A notice of the agent's own, such as a subagent's result, goes on with the last task.
-    if (kept_prompt(event.text).empty()) return AgentAnswer();
+    if (!has_words_to_keep(event.text)) return AgentAnswer();
     const std::string typed = typed_text(event.text);
     live.expects_reply = TRY(handler.prompt(typed, live.turns));
     add_chat_turn(live.turns, ChatTurn::Speaker::user, typed);

@@ -58,10 +58,13 @@ std::string kept_text(std::string_view text) {
   return fmt("{}\n[…]\n{}", truncate(kept, kMaxKeptBytes / 2), tail_of(kept, kMaxKeptBytes / 2));
 }
 
-std::string kept_prompt(std::string_view prompt) {
+bool has_words_to_keep(std::string_view prompt) {
   static const RE2 bare_command(R"(/[\w:-]+)");
   const std::string typed = typed_text(prompt);
-  return typed.empty() || RE2::FullMatch(typed, bare_command) ? "" : kept_text(prompt);
+  if (typed.empty() || RE2::FullMatch(typed, bare_command)) return false;
+  return trim(without_client_blocks(prompt)).find_first_not_of('\0') != std::string_view::npos;
 }
+
+std::string kept_prompt(std::string_view prompt) { return has_words_to_keep(prompt) ? kept_text(prompt) : ""; }
 
 }  // namespace memoor::sessions

@@ -39,4 +39,7 @@ std::string kept_text(std::string_view text);
 /// The same for a prompt. Empty if a program wrote it all.
 std::string kept_prompt(std::string_view prompt);
 
+/// Whether `kept_prompt` gives any text. It saves the search for secrets.
+bool has_words_to_keep(std::string_view prompt);
+
 }  // namespace memoor::sessions
