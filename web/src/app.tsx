@@ -4,7 +4,7 @@ import { useLayoutEffect } from "preact/hooks";
 import { reachable, signedOut } from "./lib/api.ts";
 import { language, locale, t } from "./lib/language.ts";
 import { pastes } from "./lib/pastes.ts";
-import { type Route, route } from "./lib/route.ts";
+import { restoreScroll, type Route, route, visit } from "./lib/route.ts";
 import { status } from "./lib/status.ts";
 import { useStore } from "./lib/store.ts";
 import { isAway, zoneName } from "./lib/zone.ts";
@@ -117,7 +117,7 @@ function Banners() {
 function Screens() {
   const at = useStore(route);
   const isOut = useStore(signedOut);
-  useLayoutEffect(() => void scrollTo(0, 0), [at.screen, at.id]);
+  useLayoutEffect(restoreScroll, [visit(), at.screen, at.id]);
   if (at.screen === "sign-in") return <SignIn key={at.id} code={at.id} />;
   if (isOut) return <SignIn />;
   if (at.screen === "consent") return <Consent key={at.id} id={at.id} />;

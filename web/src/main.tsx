@@ -8,10 +8,12 @@ import { render } from "preact";
 
 import { App } from "./app.tsx";
 import { followStatus } from "./lib/status.ts";
+import { ignoreSecondTaps } from "./lib/taps.ts";
 import { followTheme } from "./lib/theme.ts";
 
 followTheme();
 followStatus();
+ignoreSecondTaps();
 render(<App />, document.body.appendChild(document.createElement("div")));
 
 // Browsers offer service workers only over HTTPS and on loopback.

@@ -25,9 +25,7 @@ export function refusalOf(error: unknown): Refusal {
   return error instanceof Refusal ? error : new Refusal("internal", String(error));
 }
 
-type Fields = Record<string, string | number | boolean | undefined>;
-
-export function address(path: string, fields: Fields): string {
+export function address(path: string, fields: Record<string, unknown>): string {
   const given = Object.entries(fields).filter(([, value]) => value !== undefined && value !== "");
   return given.length ? `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}` : path;
 }

@@ -1,27 +1,52 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 
-import { address, generation, get, type Refusal, refusalOf } from "./api.ts";
+import { address, call, generation, get, type Refusal, refusalOf } from "./api.ts";
+import { visit } from "./route.ts";
 import { useStore } from "./store.ts";
+
+/** How long until something is read again, if it failed or is live. */
+const reloadTime = 3_000;
+
+/** Whether the same request may well work later. */
+function isPassing({ code }: Refusal): boolean {
+  return ["offline", "unavailable", "writes_paused", "upstream_failed", "storage_failed", "internal"].includes(code);
+}
 
 export interface Loaded<T> {
   data?: T;
   error?: Refusal;
 }
 
-/** Runs `load` when `key` or the vault changes. The last answer stays until the next comes, so nothing flickers. */
-export function useLoad<T>(key: string, load: () => Promise<T>): Loaded<T> {
+/**
+ * Runs `load` when `key` or the vault changes, and again after a passing failure. The last answer stays until the next
+ * comes, so nothing flickers. `isLive` is for what changes with no commit: it is read again every few seconds.
+ */
+export function useLoad<T>(key: string, load: () => Promise<T>, isLive = false): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>({});
   const seen = useStore(generation);
   useEffect(() => {
     let wanted = true;
-    load().then(
-      (data) => wanted && setLoaded({ data }),
-      (thrown: unknown) => {
-        const error = refusalOf(thrown);
-        if (wanted) setLoaded(({ data }) => (data && error.code === "offline" ? { data } : { error }));
-      },
-    );
-    return () => (wanted = false);
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const later = () => (timer = setTimeout(() => (document.hidden ? later() : run()), reloadTime));
+    const run = () =>
+      void load().then(
+        (data) => {
+          if (!wanted) return;
+          setLoaded({ data });
+          if (isLive) later();
+        },
+        (thrown: unknown) => {
+          if (!wanted) return;
+          const error = refusalOf(thrown);
+          setLoaded(({ data }) => (data && error.code === "offline" ? { data } : { error }));
+          if (isPassing(error)) later();
+        },
+      );
+    run();
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
   }, [key, seen]);
   return loaded;
 }
@@ -30,33 +55,47 @@ export function useGet<T>(route: string): Loaded<T> {
   return useLoad(route, () => get<T>(route));
 }
 
+export function useLive<T>(route: string): Loaded<T> {
+  return useLoad(route, () => get<T>(route), true);
+}
+
 export interface Pages<T> extends Loaded<T[]> {
   /** Set while there is another page. */
   more?: () => void;
 }
 
-/** The member `name` of a paged route. A reload reads every page that has been shown. */
-export function usePages<T>(route: string, name: string, fields: Parameters<typeof address>[1]): Pages<T> {
-  const first = address(route, fields);
-  const [wanted, setWanted] = useState({ first, pages: 1 });
-  const pages = wanted.first === first ? wanted.pages : 1;
-  const read = useRef(new Map<string, Record<string, unknown>>());
+type Page = Record<string, unknown>;
+
+/** The member `name` of a paged route. A reload reads every page that has been shown, and so does Back. */
+export function usePages<T>(route: string, name: string, fields: Page, method: "GET" | "POST" = "GET"): Pages<T> {
+  const first = `${route} ${JSON.stringify(fields)}`;
+  const [, redraw] = useState({});
+  const pages = visit().pages.get(first) ?? 1;
+  const read = useRef(new Map<string, Page>());
   useEffect(() => generation.listen(() => (read.current = new Map())), []);
+  const fetchPage = (cursor?: string) =>
+    method === "GET"
+      ? get<Page>(address(route, { ...fields, cursor }))
+      : call<Page>(method, route, { ...fields, cursor });
 
   const { data, error } = useLoad(`${first} ${pages}`, async () => {
     const known = read.current;
     const items: T[] = [];
     let cursor: string | undefined;
     for (let page = 0; page < pages && (page === 0 || cursor); page++) {
-      const at = address(route, { ...fields, cursor });
-      const reply = known.get(at) ?? (await get<Record<string, unknown>>(at));
+      const at = `${first} ${cursor ?? ""}`;
+      const reply = known.get(at) ?? (await fetchPage(cursor));
       known.set(at, reply);
       items.push(...(reply[name] as T[]));
       cursor = (reply.next_cursor as string | null) ?? undefined;
     }
     return { items, cursor };
   });
-  return { data: data?.items, error, more: data?.cursor ? () => setWanted({ first, pages: pages + 1 }) : undefined };
+  const more = () => {
+    visit().pages.set(first, pages + 1);
+    redraw({});
+  };
+  return { data: data?.items, error, more: data?.cursor ? more : undefined };
 }
 
 export interface Action {
@@ -65,10 +104,14 @@ export interface Action {
   run: (work: () => Promise<unknown>) => void;
 }
 
-/** Something that a button starts, one at a time. */
+/** Something that a button starts, one at a time. A passing error goes when the state of things changes. */
 export function useAction(): Action {
   const [state, setState] = useState<Omit<Action, "run">>({ busy: false });
   const running = useRef(false);
+  useEffect(
+    () => generation.listen(() => setState((was) => (was.error && isPassing(was.error) ? { busy: false } : was))),
+    [],
+  );
   const run = (work: () => Promise<unknown>) => {
     if (running.current) return;
     running.current = true;

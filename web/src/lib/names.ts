@@ -21,7 +21,14 @@ export const domainName = namer({
   sessions: ["Sessions", "会话"],
 });
 
-export const scopeName = namer({ global: ["Global", "全局"], user: ["Personal", "个人"] });
+export const projectPrefix = "project:";
+export const isProject = (scope: string) => scope.startsWith(projectPrefix);
+
+const sharedScopeName = namer({ global: ["Global", "全局"], user: ["Personal", "个人"] });
+
+export function scopeName(scope: string): string {
+  return isProject(scope) ? t("Project: ", "项目：") + scope.slice(projectPrefix.length) : sharedScopeName(scope);
+}
 
 export const valueName = namer({
   current: ["Current", "当前"],

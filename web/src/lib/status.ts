@@ -9,7 +9,7 @@ const interval = 3_000;
 
 export const status = new Store<Status | undefined>(undefined);
 
-/** Changes with any commit, and with any new proposal even if another was decided meanwhile. */
+/** Changes with any commit or pause, and with any new proposal even if another was decided meanwhile. */
 let mark: string | undefined;
 let turn = 0;
 
@@ -27,7 +27,7 @@ async function look(isNews: boolean): Promise<void> {
     if (JSON.stringify(now) !== JSON.stringify(status.value)) status.value = now;
     const before = mark;
     if (!isNews && before === "") return;
-    mark = [now.revision, now.records, now.pending_transactions, newest?.transactions[0]?.id].join();
+    mark = [now.revision, now.records, now.writes_paused, now.pending_transactions, newest?.transactions[0]?.id].join();
     if (isNews && before !== undefined && before !== mark) generation.value++;
   } catch {
     // `reachable` and `signedOut` tell the page what went wrong.

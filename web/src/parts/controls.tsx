@@ -1,5 +1,5 @@
 import type { ComponentChildren, InputHTMLAttributes } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { t } from "../lib/language.ts";
 import type { Action } from "../lib/load.ts";
@@ -39,13 +39,17 @@ export function Form(props: { action: Action; submit: () => Promise<unknown>; ch
   );
 }
 
-/** A form's last lines: what went wrong, and its buttons. */
+/** A form's last lines: what went wrong, and its buttons. In a sheet they stay in sight together. */
 export function Footer({ action, children }: { action: Action; children: ComponentChildren }) {
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (action.error) box.current?.scrollIntoView({ block: "nearest" });
+  }, [action.error]);
   return (
-    <>
+    <div class="footer stack" ref={box}>
       <Trouble error={action.error} />
       <div class="actions">{children}</div>
-    </>
+    </div>
   );
 }
 

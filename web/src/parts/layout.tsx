@@ -2,6 +2,7 @@ import { type ComponentChildren, Fragment } from "preact";
 import { useEffect, useId, useLayoutEffect, useRef } from "preact/hooks";
 
 import { ago, date, t } from "../lib/language.ts";
+import { goBack } from "../lib/route.ts";
 import { Icon } from "./icon.tsx";
 
 interface Titled {
@@ -26,7 +27,7 @@ export function Page({ title, back, tools, children }: Titled & { back?: string;
     <>
       <header class="page-head">
         {back && (
-          <a class="round" href={back} aria-label={t("Back", "返回")}>
+          <a class="round" href={back} onClick={goBack} aria-label={t("Back", "返回")}>
             <Icon name="back" />
           </a>
         )}

@@ -5,7 +5,7 @@ import type { ComponentChildren } from "preact";
 import { address, path, send } from "../lib/api.ts";
 import { count, t } from "../lib/language.ts";
 import { useAction, useGet } from "../lib/load.ts";
-import { ceilingName, profileReason, scopeName } from "../lib/names.ts";
+import { ceilingName, isProject, profileReason, scopeName } from "../lib/names.ts";
 import { memoryLink, replaceRoute } from "../lib/route.ts";
 import type { Memory, Receipt, Schemas } from "../lib/types.ts";
 import { Button, Footer, optionsOf, Select } from "../parts/controls.tsx";
@@ -18,8 +18,6 @@ import { announce } from "../parts/toast.tsx";
 
 type Profile = Schemas["Profile"];
 type Choice = Memory["in_profile"];
-
-const isProject = (scope: string) => scope.startsWith("project:");
 
 async function choose({ id, revision, pinned }: Memory, choice: Choice): Promise<void> {
   const change = { in_profile: choice, expected_revision: revision };

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 
 import { call, generation, path, send, signedOut } from "../lib/api.ts";
+import { clearAllDrafts } from "../lib/drafts.ts";
 import { date, t } from "../lib/language.ts";
 import { useAction, useGet } from "../lib/load.ts";
 import { pastes } from "../lib/pastes.ts";
@@ -49,6 +50,7 @@ export function SignIns() {
     await send("DELETE", path`/v1/sign-ins/${id}`);
     if (!current) return;
     pastes.value = [];
+    clearAllDrafts();
     signedOut.value = true;
   };
   const endPairing = () => {
