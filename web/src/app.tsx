@@ -31,7 +31,7 @@ function screenFor({ screen, id, fields }: Route): [tab: string, screen: Compone
     case "memories":
       return ["memories", <Memories fields={fields} />];
     case "memory":
-      return ["memories", <MemoryPage key={id} id={id} />];
+      return ["memories", <MemoryPage key={id} id={id} fields={fields} />];
     case "profile":
       return ["memories", <ProfilePage fields={fields} />];
     case "import":

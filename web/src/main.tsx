@@ -3,6 +3,7 @@ import "./styles/layout.css";
 import "./styles/controls.css";
 import "./styles/content.css";
 import "./styles/graph.css";
+import "./styles/note.css";
 
 import { render } from "preact";
 

@@ -5,6 +5,10 @@ import { domainName, fieldName, scopeName, valueName } from "../lib/names.ts";
 import type { MemoryRecord } from "../lib/types.ts";
 import { Icon } from "./icon.tsx";
 import { Facts, Tag } from "./layout.tsx";
+import { MemoryName } from "./memory-name.tsx";
+
+export const isPrivate = ({ privacy }: MemoryRecord) => ["sensitive", "no-upload"].includes(privacy);
+export const isRetired = ({ status }: MemoryRecord) => ["superseded", "archived"].includes(status);
 
 export function fieldText(name: string, value: unknown): string {
   if (Array.isArray(value)) return value.join(t(", ", "、"));
@@ -42,15 +46,18 @@ export function changedFields(before: Partial<MemoryRecord> | null | undefined, 
     .filter(({ was, is }) => was !== is);
 }
 
+/** The fields that hold ids, which are shown as the memories that they name. */
+const linkFields = ["depends_on", "distinct_from", "superseded_by"];
+
 export function FieldChanges({ before, after }: { before?: MemoryRecord | null; after: MemoryRecord }) {
   // `Place` gives a new record's domain and scope.
   const changes = changedFields(before, after).filter(({ name }) => before || !["domain", "scope"].includes(name));
   const none = t("none", "无");
-  return (
-    <Facts
-      facts={changes.map(({ name, was, is }) => [fieldName(name), before ? `${was || none} → ${is || none}` : is])}
-    />
-  );
+  const show = ({ name, was, is }: (typeof changes)[number]) => {
+    if (!linkFields.includes(name)) return before ? `${was || none} → ${is || none}` : is;
+    return is ? [after[name] as string | string[]].flat().map((id) => <MemoryName key={id} id={id} />) : none;
+  };
+  return <Facts facts={changes.map((change) => [fieldName(change.name), show(change)])} />;
 }
 
 export function Place({ record }: { record: MemoryRecord }) {
@@ -73,7 +80,7 @@ export function Marks({ record }: { record: MemoryRecord }) {
         </Tag>
       )}
       {record.status !== usual.status && <Tag>{valueName(record.status)}</Tag>}
-      {["sensitive", "no-upload"].includes(record.privacy) && <Tag tone="warn">{valueName(record.privacy)}</Tag>}
+      {isPrivate(record) && <Tag tone="warn">{valueName(record.privacy)}</Tag>}
       {record.expire_at && (
         <Tag>
           <Icon name="clock" />

@@ -1,122 +1,75 @@
-// Markdown becomes elements by way of its tokens, never by way of HTML. Tags stay text, and no image is fetched.
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
-import { Lexer, type MarkedToken, type Token } from "marked";
-import type { ComponentChildren } from "preact";
-import { useMemo } from "preact/hooks";
+import { type Chunk, chunksOf } from "../lib/markdown/chunks.ts";
+import { plainText } from "../lib/markdown/plain.ts";
+import { visit } from "../lib/route.ts";
+import { type Passage, Rendering } from "./markdown-tokens.tsx";
 
-import { address } from "../lib/api.ts";
+/** How many chunks are rendered before the browser gets a turn. */
+const chunksAtOnce = 3;
 
-const wikiLink = /\[\[([^[\]\n]+)\]\]/g;
-
-function withWikiLinks(text: string): ComponentChildren {
-  return text.split(wikiLink).map((part, at) => {
-    if (at % 2 === 0) return part;
-    const [name, label = name] = part.split("|");
-    return <a href={address("#/memories", { query: name })}>{label}</a>;
-  });
-}
-
-function link(href: string, children: ComponentChildren): ComponentChildren {
-  if (!/^(https?:\/\/|mailto:)/i.test(href)) return children;
+function NoteChunk(props: { chunk: Chunk; isDue: boolean; from?: string; marked?: Passage }) {
+  const { chunk, from, marked } = props;
+  const { start, text, opening } = chunk;
+  const isMarked = marked !== undefined && marked[0] < start + text.length && marked[1] > start;
+  const [isNear, setNear] = useState(false);
+  const isDue = props.isDue || isMarked || isNear;
+  const content = useMemo(() => {
+    const shift = opening.length - start;
+    const own: Passage | undefined = isMarked ? [Math.max(marked[0], start) + shift, marked[1] + shift] : undefined;
+    return isDue && new Rendering(opening + text, from, own).render();
+  }, [chunk, from, isDue, ...(marked ?? [0, 0])]);
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (isDue || !box.current) return undefined;
+    const watcher = new IntersectionObserver((seen) => setNear(seen.some((one) => one.isIntersecting)));
+    watcher.observe(box.current);
+    return () => watcher.disconnect();
+  }, [isDue]);
+  const look = !isDue ? "unread" : start > 0 && !isMarked ? "later" : "";
   return (
-    <a href={href} title={href} target="_blank" rel="noopener noreferrer">
-      {children}
-    </a>
+    <div ref={box} class={`markdown ${look}`}>
+      {content}
+    </div>
   );
 }
 
-function all(tokens: Token[]): ComponentChildren {
-  return tokens.map((token) => one(token as MarkedToken));
+/** `from` is the id of the memory that has the text. The page opens at the `marked` passage. */
+export function Markdown({ text, from, marked }: { text: string; from?: string; marked?: Passage }) {
+  const chunks = useMemo(() => chunksOf(text), [text]);
+  const [due, setDue] = useState(chunksAtOnce);
+  useEffect(() => {
+    const timer = due < chunks.length ? setTimeout(() => setDue(due + chunksAtOnce)) : undefined;
+    return () => clearTimeout(timer);
+  }, [due, chunks]);
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // After Back, the page returns to where it was left.
+    if (visit().scroll === 0) box.current?.querySelector("mark")?.scrollIntoView();
+  }, [marked?.[0]]);
+  return (
+    <div class="note" ref={box}>
+      {chunks.map((chunk, at) => (
+        <NoteChunk key={at} chunk={chunk} isDue={at < due} from={from} marked={marked} />
+      ))}
+    </div>
+  );
 }
 
-function one(token: MarkedToken): ComponentChildren {
-  switch (token.type) {
-    case "paragraph":
-      return <p>{all(token.tokens)}</p>;
-    case "heading":
-      return token.depth <= 2 ? <h2>{all(token.tokens)}</h2> : <p class="subhead">{all(token.tokens)}</p>;
-    case "blockquote":
-      return <blockquote>{all(token.tokens)}</blockquote>;
-    case "list": {
-      const items = token.items.map((item) => <li>{all(item.tokens)}</li>);
-      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
-    }
-    case "table":
-      return (
-        <table>
-          <thead>
-            <tr>{token.header.map((cell) => (cell.text ? <th>{all(cell.tokens)}</th> : <td />))}</tr>
-          </thead>
-          <tbody>
-            {token.rows.map((row) => (
-              <tr>
-                {row.map((cell) => (
-                  <td>{all(cell.tokens)}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      );
-    case "code":
-      return <pre>{token.text}</pre>;
-    case "codespan":
-      return <code>{token.text}</code>;
-    case "strong":
-      return <strong>{all(token.tokens)}</strong>;
-    case "em":
-      return <em>{all(token.tokens)}</em>;
-    case "del":
-      return <s>{all(token.tokens)}</s>;
-    case "link":
-      return link(token.href, all(token.tokens));
-    case "image":
-      return link(token.href, token.text || token.href);
-    case "checkbox":
-      return token.checked ? "☑ " : "☐ ";
-    case "hr":
-      return <hr />;
-    case "br":
-      return <br />;
-    case "space":
-      return null;
-    case "escape":
-      return token.text;
-    case "text":
-      return token.tokens ? all(token.tokens) : withWikiLinks(token.text);
-    case "html":
-      return token.block ? <p class="text">{token.raw.trimEnd()}</p> : token.raw;
-    case "def":
-      return <p>{token.raw}</p>;
-    default:
-      return token.raw;
-  }
+/** How many characters fit in an excerpt's lines on a phone, at least, and how many come before a word that is sought. */
+const [surelyShown, lead] = [50, 20];
+
+function startingNear(words: string, query: string): string {
+  const lower = words.toLowerCase();
+  const places = query.split(/\s+/).map((word) => lower.indexOf(word.toLowerCase()));
+  const at = Math.min(...places.filter((place) => place >= 0));
+  if (at < surelyShown || at === Infinity) return words;
+  const before = Array.from(words.slice(0, at)).slice(-lead).join("");
+  return `…${before.replace(/^[!-~]* /, "")}${words.slice(at)}`;
 }
 
-/** Markdown this long, or nested this deep, could hold the page up, so it is shown as it was written. */
-const maxLength = 50_000;
-const deep = /^(?:[ \t]{0,8}(?:>|[-*+] |\d+[.)] )){20}/m;
-
-export function Markdown({ text }: { text: string }) {
-  const content = useMemo(() => {
-    if (text.length > maxLength || deep.test(text)) return <p class="text">{text}</p>;
-    return all(new Lexer({ gfm: true, breaks: true }).lex(text));
-  }, [text]);
-  return <div class="markdown">{content}</div>;
-}
-
-function plain(tokens: Token[], separator: string): string {
-  const textOf = (token: MarkedToken): string => {
-    if (token.type === "list") return plain(token.items, " · ");
-    if (token.type === "heading") return `${plain(token.tokens, "")} ·`;
-    if ("tokens" in token && token.tokens) return plain(token.tokens, "");
-    return "text" in token ? token.text.replace(wikiLink, "$1") : " ";
-  };
-  return (tokens as MarkedToken[]).map(textOf).join(separator);
-}
-
-/** The first lines, without their markup. */
-export function Excerpt({ text, short }: { text: string; short?: boolean }) {
-  const words = useMemo(() => plain(new Lexer().lex(text.slice(0, 400)), " "), [text]);
+/** The first lines without their markup, or those where a word of `query` first occurs. */
+export function Excerpt({ text, short, query = "" }: { text: string; short?: boolean; query?: string }) {
+  const words = useMemo(() => startingNear(plainText(text.slice(0, query ? 2_000 : 400)), query), [text, query]);
   return <span class={short ? "clamp short" : "clamp"}>{words}</span>;
 }
