@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible, doubleTap, press, sees, signedInPage } from "./helpers/browser.js";
+import { assertAccessible, press, sees, signedInPage } from "./helpers/browser.js";
 import { everythingInGit } from "./helpers/exposure.js";
 import { Home } from "./helpers/home.js";
 
@@ -101,9 +101,9 @@ test("editing", async (t) => {
     await button.click({ force: true });
     await sheet.getByRole("switch", { name: "Cut the text out" }).check();
     await sheet.getByRole("switch", { name: "I am sure" }).check();
-    await button.click({ trial: true });
     assert.match(everythingInGit(home), /saffron/);
-    await doubleTap(button, () => sees(sheet, "It is gone"));
+    await button.dblclick();
+    await sees(sheet, "It is gone");
     await sees(sheet, "Backups");
     await save("Done");
     await page.waitForURL("**/memories");
