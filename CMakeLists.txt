@@ -18,6 +18,9 @@ foreach(part support platform platform/hook sqlite http text record git embeddin
   add_subdirectory(src/${part})
 endforeach()
 
+# No app shows the commands' own errors, so they need no keys. See src/support/message.hpp.
+target_compile_definitions(memoor_cli PRIVATE MEMOOR_KEYLESS_MESSAGES)
+
 # `./dev fit` measures the signals of its examples with this.
 add_executable(fit_probe EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/fit/probe.cpp)
 target_link_libraries(fit_probe PRIVATE memoor_search)

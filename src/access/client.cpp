@@ -33,10 +33,10 @@ Client local_client() { return {.name = "local", .role = Role::write}; }
 
 Result<> require_role(const Client& client, Role least, std::string_view action) {
   if (client.role >= least) return {};
-  return fail(
-      Code::forbidden,
-      fmt("It takes the `{}` role to {}, and this client has `{}`.", name_of(least), action, name_of(client.role)),
-      "Ask the vault's owner to do it, or to change this client's role.");
+  return fail(Code::forbidden,
+              msg("client.role_too_low", "It takes the `{}` role to {}, and this client has `{}`.", name_of(least),
+                  action, name_of(client.role)),
+              msg("client.ask_owner", "Ask the vault's owner to do it, or to change this client's role."));
 }
 
 }  // namespace memoor::access

@@ -16,12 +16,15 @@ Result<> check_name(const std::string& name) {
   static const RE2 shape(R"([\pL\pN][\pL\pN\pM ._@()+-]*)");
   const auto letters = std::ranges::count_if(name, [](char byte) { return (byte & 0xC0) != 0x80; });
   if (letters > 64 || !RE2::FullMatch(name, shape) || find_secret(name)) {
-    return fail(Code::invalid_request, "A client needs a `name` of up to 64 letters, digits, spaces and `._@()+-`.",
-                "Name it after the program that will use it, such as `claude-desktop`.");
+    return fail(
+        Code::invalid_request,
+        msg("client.bad_name", "A client needs a `name` of up to 64 letters, digits, spaces and `._@()+-`."),
+        msg("client.name_after_program", "Name it after the program that will use it, such as `claude-desktop`."));
   }
   if (name == local_owner().name || name == local_client().name || name == kUpkeepName || name == "inbox") {
-    return fail(Code::already_exists, fmt("The name {} is one that Memoor uses itself.", quote(name)),
-                "Choose another name.");
+    return fail(Code::already_exists,
+                msg("client.reserved_name", "The name {} is one that Memoor uses itself.", quote(name)),
+                msg("common.choose_another_name", "Choose another name."));
   }
   return {};
 }
@@ -36,17 +39,21 @@ Result<NameList> parse_each(const NameList& items, Result<std::string> (*parse)(
 Result<Instant> parse_expiry(const std::string& text, Instant time) {
   if (const auto span = parse_duration(text)) return time + *span;
   if (const auto moment = parse_timestamp(text); moment && moment->end() > time) return moment->end();
-  return fail(Code::invalid_request, "`expires` must be a span such as 30d, or a date or time that is still to come.");
+  return fail(
+      Code::invalid_request,
+      msg("client.bad_expiry", "`expires` must be a span such as 30d, or a date or time that is still to come."));
 }
 
 Result<> check_limits(const Client& client) {
   const bool limited = !client.user.empty() || !client.domains.empty() || !client.scopes.empty();
   if (client.is_owner() && (limited || client.privacy != Privacy::no_upload)) {
-    return fail(Code::invalid_request, "An owner sees everything, so it cannot be limited.",
-                "Use the `write` role for a client with limits.");
+    return fail(Code::invalid_request,
+                msg("client.owner_has_no_limits", "An owner sees everything, so it cannot be limited."),
+                msg("client.use_write_role", "Use the `write` role for a client with limits."));
   }
   if (!client.default_scope.empty() && !client.allows_scope(client.default_scope)) {
-    return fail(Code::invalid_request, "`default_scope` must be one of the client's `scopes`.");
+    return fail(Code::invalid_request,
+                msg("client.default_scope_outside", "`default_scope` must be one of the client's `scopes`."));
   }
   return {};
 }
@@ -82,12 +89,13 @@ Result<Client> make_client(const NewClient& request) {
 
 Result<> check_oauth_rights(const Client& client) {
   if (client.is_owner()) {
-    return fail(Code::invalid_request, "A client that connects by OAuth cannot be an owner.",
-                "Give it `write` at most.");
+    return fail(Code::invalid_request, msg("client.oauth_owner", "A client that connects by OAuth cannot be an owner."),
+                msg("client.give_write_at_most", "Give it `write` at most."));
   }
   if (client.privacy == Privacy::no_upload) {
-    return fail(Code::invalid_request, "A client that connects by OAuth cannot be given `no-upload` records.",
-                "They never leave this machine. Give it `sensitive` at most.");
+    return fail(Code::invalid_request,
+                msg("client.oauth_no_upload", "A client that connects by OAuth cannot be given `no-upload` records."),
+                msg("client.give_sensitive_at_most", "They never leave this machine. Give it `sensitive` at most."));
   }
   return {};
 }
@@ -104,10 +112,11 @@ Result<Client> Clients::admit(const std::optional<Client>& client) const {
   }
   audit_.add_unauthorized(client ? client->name : "", "AUTHENTICATE");
   return fail(Code::unauthorized,
-              !client              ? "The token is not known here."
-              : client->revoked_at ? "The token has been revoked."
-                                   : "The token has expired.",
-              "The vault's owner can make a new one with `memoor client add` or `memoor client rotate`.");
+              !client              ? msg("token.unknown", "The token is not known here.")
+              : client->revoked_at ? msg("token.revoked", "The token has been revoked.")
+                                   : msg("token.expired", "The token has expired."),
+              msg("token.ask_for_new",
+                  "The vault's owner can make a new one with `memoor client add` or `memoor client rotate`."));
 }
 
 Result<ClientWithToken> Clients::add(const Client& caller, const Result<NewClient>& request) const {

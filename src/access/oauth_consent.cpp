@@ -16,7 +16,8 @@ Result<std::string> read_redirect(const OAuthParameters& request, const Registra
   if (asked.empty() && client.redirect_uris.size() == 1) return client.redirect_uris.front();
   const auto matches = [&](const std::string& known) { return redirect_matches(known, asked); };
   if (std::ranges::any_of(client.redirect_uris, matches)) return asked;
-  return oauth_error("invalid_request", "`redirect_uri` is not one that this client registered.");
+  return oauth_error("invalid_request",
+                     msg("oauth.unregistered_redirect", "`redirect_uri` is not one that this client registered."));
 }
 
 /// Returns the PKCE challenge in hex.
@@ -26,7 +27,8 @@ Result<std::string> read_challenge(const OAuthParameters& request) {
   std::ranges::replace(challenge, '_', '/');
   const std::string digest = decode_base64(challenge + "=").value_or("");
   if (digest.size() != 32 || TRY(request.get("code_challenge_method")) != "S256") {
-    return oauth_error("invalid_request", "PKCE is required: send a `code_challenge` with the method S256.");
+    return oauth_error("invalid_request",
+                       msg("oauth.pkce_required", "PKCE is required: send a `code_challenge` with the method S256."));
   }
   std::string hex;
   for (const unsigned char byte : digest) hex += fmt("{:02x}", byte);
@@ -36,10 +38,11 @@ Result<std::string> read_challenge(const OAuthParameters& request) {
 /// Reads the parameters whose errors are sent back to the app's redirect.
 Result<> read_access_terms(const OAuthParameters& request, std::string_view issuer, AuthorizationRequest& asked) {
   std::string state = TRY(request.get("state"));
-  if (state.size() > kMaxState) return oauth_error("invalid_request", fmt("`state` is over {} bytes.", kMaxState));
+  if (state.size() > kMaxState)
+    return oauth_error("invalid_request", msg("oauth.state_too_long", "`state` is over {} bytes.", kMaxState));
   asked.state = std::move(state);
   if (TRY(request.get("response_type")) != "code") {
-    return oauth_error("unsupported_response_type", "`response_type` must be `code`.");
+    return oauth_error("unsupported_response_type", msg("oauth.bad_response_type", "`response_type` must be `code`."));
   }
   asked.challenge = TRY(read_challenge(request));
   asked.resource = TRY(request.resource(issuer));
@@ -66,7 +69,8 @@ Result<NewRegistration> OAuthConsent::register_app(const AppMetadata& app) {
   if (redirects.empty()) {
     return oauth_error(
         "invalid_redirect_uri",
-        "`redirect_uris` must list an https:// address, or an http:// one on loopback, with no fragment.");
+        msg("oauth.bad_redirect_uris",
+            "`redirect_uris` must list an https:// address, or an http:// one on loopback, with no fragment."));
   }
   const std::string secret = app.wants_secret ? random_name(40) : "";
   Registration registration{random_name(26), std::string(truncate(trim(app.name), kMaxAppName)), std::move(redirects),
@@ -82,7 +86,9 @@ Result<std::variant<std::string, OAuthCallback>> OAuthConsent::authorize(const O
   const Lock lock(store_.mutex);
   const auto client = TRY(store_.registration(TRY(request.get("client_id"))));
   if (!client) {
-    return oauth_error("invalid_request", "This app is not registered here. Remove its connection and add it again.");
+    return oauth_error(
+        "invalid_request",
+        msg("oauth.unregistered_app", "This app is not registered here. Remove its connection and add it again."));
   }
   const auto redirect = read_redirect(request, *client);
   if (!redirect) store_.note_error(client->id, redirect.error().message);
@@ -130,7 +136,7 @@ Result<OAuthCallback> OAuthConsent::deny(const Client& caller, std::string_view 
     TRY(store_.note_step(asked.registration, ConnectionStep::denied));
     waiting_.remove(id);
     return OAuthCallback{asked.redirect_uri, asked.state, "",
-                         oauth_error("access_denied", "The owner said no.").error()};
+                         oauth_error("access_denied", msg("oauth.denied", "The owner said no.")).error()};
   });
 }
 
@@ -142,8 +148,8 @@ Result<std::vector<ConnectionProgress>> OAuthConsent::connections(const Client& 
 
 Result<AuthorizationRequest> OAuthConsent::find_waiting(std::string_view id) {
   if (const AuthorizationRequest* request = waiting_.find(id)) return *request;
-  return fail(Code::not_found, "This request to connect has expired, or has been answered.",
-              "Start connecting again in the app.");
+  return fail(Code::not_found, msg("oauth.request_gone", "This request to connect has expired, or has been answered."),
+              msg("oauth.start_again", "Start connecting again in the app."));
 }
 
 }  // namespace memoor::access

@@ -45,12 +45,12 @@ Result<std::string> OAuthParameters::get(const std::string& name) const {
   const auto found = values.find(name);
   if (found == values.end()) return "";
   if (const auto& value = found->second) return *value;
-  return oauth_error("invalid_request", fmt("`{}` must be given once, as text.", name));
+  return oauth_error("invalid_request", msg("oauth.repeated_parameter", "`{}` must be given once, as text.", name));
 }
 
 Result<std::string> OAuthParameters::require(const std::string& name) const {
   std::string value = TRY(get(name));
-  if (value.empty()) return oauth_error("invalid_request", fmt("`{}` is missing.", name));
+  if (value.empty()) return oauth_error("invalid_request", msg("oauth.missing_parameter", "`{}` is missing.", name));
   return value;
 }
 
@@ -60,12 +60,13 @@ Result<std::string> OAuthParameters::resource(std::string_view issuer) const {
   std::string wanted = canonical_resource(named);
   const std::string server = canonical_resource(issuer);
   if (!wanted.empty() && (wanted == server || wanted == fmt("{}{}", server, kDefaultResource))) return wanted;
-  return oauth_error("invalid_target", fmt("`resource` must be {}{}. If clients use another address, give it to "
+  return oauth_error("invalid_target", msg("oauth.bad_resource",
+                                           "`resource` must be {}{}. If clients use another address, give it to "
                                            "Memoor as --public-url.",
                                            issuer, kDefaultResource));
 }
 
-std::unexpected<Error> oauth_error(std::string_view code, std::string message) {
+std::unexpected<Error> oauth_error(std::string_view code, Message message) {
   return std::unexpected(Error{.code = code == "invalid_client" ? Code::unauthorized : Code::invalid_request,
                                .message = std::move(message),
                                .attachment = OAuthErrorCode{std::string(code)}});

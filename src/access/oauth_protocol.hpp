@@ -25,7 +25,7 @@ struct OAuthParameters {
 };
 
 /// An error whose `oauth_code` is `code`. The protocol allows only ASCII in the message, and no double quote.
-[[nodiscard]] std::unexpected<Error> oauth_error(std::string_view code, std::string message);
+[[nodiscard]] std::unexpected<Error> oauth_error(std::string_view code, Message message);
 
 /// The protocol's name for any error, such as `invalid_grant`.
 std::string oauth_code(const Error& error);

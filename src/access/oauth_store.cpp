@@ -48,7 +48,7 @@ Result<> OAuthStore::add(const Registration& registration) {
 Result<std::optional<Registration>> OAuthStore::registration(std::string_view id) {
   return database_.one("SELECT * FROM registrations WHERE id = ?", {id}, [](const sql::Row& row) {
     const auto uris = split(row.view(2), ' ');
-    return Registration{row.text(0), row.text(1), {uris.begin(), uris.end()}, row.text(3)};
+    return Registration{row.text(0), row.text(1), {uris.begin(), uris.end()}, Message::deserialize(row.text(3))};
   });
 }
 
@@ -59,9 +59,9 @@ Result<> OAuthStore::note_step(std::string_view registration, ConnectionStep ste
       {name_of(step), now(), registration});
 }
 
-void OAuthStore::note_error(std::string_view registration, std::string_view error) {
+void OAuthStore::note_error(std::string_view registration, const Message& error) {
   const auto noted = database_.run("UPDATE registrations SET error = ?, at = ? WHERE id = ? AND error = ''",
-                                   {error, now(), registration});
+                                   {error.serialize(), now(), registration});
   if (!noted) log(LogLevel::warning, noted.error().message);
 }
 
@@ -70,7 +70,7 @@ Result<std::vector<ConnectionProgress>> OAuthStore::progress() {
                        [](const sql::Row& row) {
                          return ConnectionProgress{
                              row.text(0), parse_name<ConnectionStep>(row.view(1)).value_or(ConnectionStep::registered),
-                             *row.instant(2), row.text(3)};
+                             *row.instant(2), Message::deserialize(row.text(3))};
                        });
 }
 

@@ -33,7 +33,7 @@ struct ConnectionProgress {
   ConnectionStep last_step;
   Instant at;
   /// The first refusal since that step, if any.
-  std::string error;
+  Message error;
 };
 
 /// A checked request for access.
@@ -88,7 +88,7 @@ class OAuthStore {
   Result<std::optional<Registration>> registration(std::string_view id) REQUIRES(mutex);
 
   Result<> note_step(std::string_view registration, ConnectionStep step) REQUIRES(mutex);
-  void note_error(std::string_view registration, std::string_view error) REQUIRES(mutex);
+  void note_error(std::string_view registration, const Message& error) REQUIRES(mutex);
   /// The latest 100, newest first.
   Result<std::vector<ConnectionProgress>> progress() REQUIRES(mutex);
 

@@ -5,7 +5,7 @@
 namespace memoor::access {
 namespace {
 
-std::unexpected<Error> invalid_grant(std::string message) { return oauth_error("invalid_grant", std::move(message)); }
+std::unexpected<Error> invalid_grant(Message message) { return oauth_error("invalid_grant", std::move(message)); }
 
 }  // namespace
 
@@ -30,9 +30,11 @@ Result<> OAuthTokens::revoke(const OAuthParameters& request) const {
 Result<Client> OAuthTokens::authenticate(std::string_view token, std::string_view url) const {
   const Lock lock(store_.mutex);
   const auto grant = TRY(store_.grant_of_access_token(token));
-  if (!grant) return fail(Code::unauthorized, "The access token is unknown, or has expired.", "Refresh it.");
+  if (!grant)
+    return fail(Code::unauthorized, msg("oauth.unknown_access_token", "The access token is unknown, or has expired."),
+                msg("oauth.refresh_token", "Refresh it."));
   if (!(canonical_resource(url) + "/").starts_with(grant->resource + "/")) {
-    return fail(Code::unauthorized, fmt("The access token is only for {}.", grant->resource));
+    return fail(Code::unauthorized, msg("oauth.wrong_resource", "The access token is only for {}.", grant->resource));
   }
   Client client = TRY(clients_.admit(TRY(registry_.client_of_token_hash(grant->client_token_hash))));
   // A full disk must not stop reads.
@@ -42,9 +44,9 @@ Result<Client> OAuthTokens::authenticate(std::string_view token, std::string_vie
 
 Result<Registration> OAuthTokens::identify_app(const OAuthParameters& request) const {
   auto app = TRY(store_.registration(TRY(request.get("client_id"))));
-  if (!app) return oauth_error("invalid_client", "`client_id` is not registered here.");
+  if (!app) return oauth_error("invalid_client", msg("oauth.unknown_client_id", "`client_id` is not registered here."));
   if (!app->secret_hash.empty() && app->secret_hash != sha256(TRY(request.get("client_secret")))) {
-    constexpr const char* kWrong = "The client's secret is missing or wrong.";
+    static const Message kWrong = msg("oauth.wrong_secret", "The client's secret is missing or wrong.");
     store_.note_error(app->id, kWrong);
     return oauth_error("invalid_client", kWrong);
   }
@@ -55,23 +57,24 @@ Result<TokenPair> OAuthTokens::issue(const TokenRequest& request) const {
   const std::string type = TRY(request.parameters.require("grant_type"));
   if (type == "authorization_code") return redeem_code(request);
   if (type == "refresh_token") return refresh(request);
-  return oauth_error("unsupported_grant_type", "`grant_type` must be `authorization_code` or `refresh_token`.");
+  return oauth_error("unsupported_grant_type",
+                     msg("oauth.bad_grant_type", "`grant_type` must be `authorization_code` or `refresh_token`."));
 }
 
 Result<TokenPair> OAuthTokens::redeem_code(const TokenRequest& request) const {
   const OAuthParameters& parameters = request.parameters;
   AuthorizationCode* code = store_.codes.find(TRY(parameters.require("code")));
-  if (code == nullptr) return invalid_grant("The code is unknown, or has expired.");
+  if (code == nullptr) return invalid_grant(msg("oauth.unknown_code", "The code is unknown, or has expired."));
   if (sha256(TRY(parameters.require("code_verifier"))) != code->request.challenge) {
-    return invalid_grant("`code_verifier` does not match the challenge.");
+    return invalid_grant(msg("oauth.wrong_verifier", "`code_verifier` does not match the challenge."));
   }
   if (const auto uri = TRY(parameters.get("redirect_uri")); !uri.empty() && uri != code->request.redirect_uri) {
-    return invalid_grant("`redirect_uri` is not the one that the code was sent to.");
+    return invalid_grant(msg("oauth.wrong_redirect", "`redirect_uri` is not the one that the code was sent to."));
   }
   const OAuthGrant grant = TRY(usable_grant(request, code->family));
   if (code->used) {
     TRY(end_grant(grant, "OAUTH_REPLAY"));
-    return invalid_grant("The code was used twice, so the client is revoked.");
+    return invalid_grant(msg("oauth.code_reused", "The code was used twice, so the client is revoked."));
   }
   TRY(store_.note_step(request.app.id, ConnectionStep::token_issued));
   TokenPair pair = TRY(store_.issue(code->family));
@@ -87,17 +90,18 @@ Result<TokenPair> OAuthTokens::refresh(const TokenRequest& request) const {
   if (const auto client = TRY(registry_.client_of_token_hash(grant.client_token_hash))) {
     audit_.add(client->name, "OAUTH_REPLAY", client->listed_name(), name_of(Code::unauthorized));
   }
-  return invalid_grant("The refresh token was replaced or has expired.");
+  return invalid_grant(msg("oauth.stale_refresh_token", "The refresh token was replaced or has expired."));
 }
 
 Result<OAuthGrant> OAuthTokens::usable_grant(const TokenRequest& request, std::string_view family) const {
   auto grant = TRY(store_.grant_of_family(family));
-  if (!grant || grant->registration != request.app.id) return invalid_grant("The grant is unknown, or has ended.");
+  if (!grant || grant->registration != request.app.id)
+    return invalid_grant(msg("oauth.unknown_grant", "The grant is unknown, or has ended."));
   if (!clients_.admit(TRY(registry_.client_of_token_hash(grant->client_token_hash)))) {
-    return invalid_grant("The owner has revoked this client, or it has expired.");
+    return invalid_grant(msg("oauth.client_revoked", "The owner has revoked this client, or it has expired."));
   }
   if (!(grant->resource + "/").starts_with(canonical_resource(request.issuer) + "/")) {
-    return invalid_grant("The server's address has changed since this client connected.");
+    return invalid_grant(msg("oauth.address_changed", "The server's address has changed since this client connected."));
   }
   // The request may name any resource of this server. The token is still only for the resource that was granted.
   TRY(request.parameters.resource(request.issuer));

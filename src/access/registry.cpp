@@ -66,7 +66,8 @@ Result<std::unique_ptr<Registry>> Registry::open(const Path& file) {
   sql::Database database = TRY(sql::Database::open(file, sql::Durability::full));
   const int64_t format = TRY(database.integer("PRAGMA user_version"));
   if (format > std::ssize(kClientsMigrations)) {
-    return fail(Code::storage_failed, fmt("{} was written by a newer Memoor.", file.string()), "Upgrade Memoor.");
+    return fail(Code::storage_failed, msg("home.newer_file", "{} was written by a newer Memoor.", file.string()),
+                msg("home.upgrade", "Upgrade Memoor."));
   }
   for (const char* migration : kClientsMigrations | std::views::drop(std::max<int64_t>(format, 0))) {
     TRY(database.transact([&] { return database.script(migration); }));
@@ -99,8 +100,9 @@ Result<std::string> Registry::add(Client client) {
   const auto known = named(client.name);
   if (!known && known.error().code != Code::not_found) return std::unexpected(known.error());
   if (known && !known->revoked_at) {
-    return fail(Code::already_exists, fmt("There is already a client named {}.", quote(client.name)),
-                "Rotate it to get a new token, or choose another name.");
+    return fail(Code::already_exists,
+                msg("client.name_taken", "There is already a client named {}.", quote(client.name)),
+                msg("client.rotate_or_rename", "Rotate it to get a new token, or choose another name."));
   }
   std::string token;
   TRY(database_.transact([&]() REQUIRES(mutex_) -> Result<> {
@@ -120,8 +122,10 @@ Result<std::string> Registry::rotate(std::string_view name) {
   const Client client = TRY(named(name));
   if (!client.is_live(now())) {
     return fail(Code::invalid_request,
-                fmt("The client {} {}.", quote(name), client.revoked_at ? "is revoked" : "has expired"),
-                client.revoked_at ? "Add it again to give it a new token." : "Give it a later expiry first.");
+                client.revoked_at ? msg("client.revoked", "The client {} is revoked.", quote(name))
+                                  : msg("client.expired", "The client {} has expired.", quote(name)),
+                client.revoked_at ? msg("client.add_again", "Add it again to give it a new token.")
+                                  : msg("client.extend_expiry", "Give it a later expiry first."));
   }
   std::string token;
   TRY(database_.transact([&]() REQUIRES(mutex_) -> Result<> {
@@ -151,7 +155,8 @@ Result<Client> Registry::named(std::string_view name) {
   auto client = TRY(database_.one("SELECT * FROM clients WHERE name = ? OR instr(name, ?) = 1",
                                   {wanted, wanted + kNumberMark}, read_client));
   if (client) return *std::move(client);
-  return fail(Code::not_found, fmt("There is no client named {}.", quote(name)), "`memoor client list` shows them.");
+  return fail(Code::not_found, msg("client.not_found", "There is no client named {}.", quote(name)),
+              msg("client.list_them", "`memoor client list` shows them."));
 }
 
 bool Registry::is_revoked(const Client& client) {
@@ -166,7 +171,8 @@ Result<std::vector<Client>> Registry::all() {
 
 Result<> Registry::refuse_if_paused() const {
   if (!paused_) return {};
-  return fail(Code::writes_paused, "The owner has paused all writes.", "They resume with `memoor resume`.");
+  return fail(Code::writes_paused, msg("write.paused", "The owner has paused all writes."),
+              msg("write.resume", "They resume with `memoor resume`."));
 }
 
 Result<> Registry::set_paused(bool paused) {

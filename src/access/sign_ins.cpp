@@ -75,7 +75,8 @@ Result<NewSignIn> SignIns::sign_in(const SignInRequest& request) {
   if (!made) {
     audit_.add_unauthorized("", "SIGN_IN");
     return fail(Code::unauthorized,
-                "This sign-in link is unknown, has been used or has expired, or whoever made it is locked out.",
+                msg("sign_in.bad_link",
+                    "This sign-in link is unknown, has been used or has expired, or whoever made it is locked out."),
                 kLoginHint);
   }
   audit_.add(local_owner().name, "SIGN_IN", "");
@@ -88,7 +89,7 @@ Result<SignIn> SignIns::authenticate(std::string_view secret) {
   auto found = TRY(database_.one("SELECT * FROM traced WHERE hash = ? AND last_used_at > ?",
                                  {sha256(secret), time - lifetimes_.sign_in}, read_sign_in));
   if (!found || !TRY(has_owner_rights(found->token_hash))) {
-    return fail(Code::unauthorized, "This browser is not signed in.", kLoginHint);
+    return fail(Code::unauthorized, msg("sign_in.required", "This browser is not signed in."), kLoginHint);
   }
   if (time - found->last_used_at >= std::chrono::minutes(1)) {
     const auto noted = database_.run("UPDATE sign_ins SET last_used_at = ? WHERE id = ?", {time, found->id});
@@ -118,7 +119,9 @@ Result<SignIn> SignIns::revoke(const Client& caller, std::string_view id) {
   return audit_.as_owner(caller, "SIGN_OUT", kManageSignIns, [&]() -> Result<SignIn> {
     const Lock lock(mutex_);
     auto removed = TRY(database_.one("SELECT * FROM traced WHERE id = ?", {id}, read_sign_in));
-    if (!removed) return fail(Code::not_found, "There is no such sign-in.", "`GET /v1/sign-ins` lists them.");
+    if (!removed)
+      return fail(Code::not_found, msg("sign_in.not_found", "There is no such sign-in."),
+                  msg("sign_in.list_them", "`GET /v1/sign-ins` lists them."));
     TRY(database_.run("DELETE FROM sign_ins WHERE id = ?", {id}));
     return *std::move(removed);
   });

@@ -7,7 +7,8 @@
 
 namespace memoor::access {
 
-inline constexpr const char* kLoginHint = "`memoor login` prints a new link, and a page that is signed in shows one.";
+inline const Message kLoginHint =
+    msg("sign_in.get_new_link", "`memoor login` prints a new link, and a page that is signed in shows one.");
 
 /// A browser in which the owner is signed in.
 struct SignIn {

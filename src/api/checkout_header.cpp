@@ -19,7 +19,8 @@ Result<Checkout> read_checkout(std::string_view value) {
                     read_text(fields, "package"), fields.flag("lookup").value_or(false)};
   };
   Checkout checkout = TRY(parse_request(TRY(http::parse_query(value)), read));
-  if (checkout.folder.empty()) return fail(Code::invalid_request, fmt("{} names no `folder`.", kCheckoutHeader));
+  if (checkout.folder.empty())
+    return fail(Code::invalid_request, msg("api.checkout_without_folder", "{} names no `folder`.", kCheckoutHeader));
   // These go into records.
   for (const std::string& text : {checkout.repository(), checkout.package}) {
     TRY(check_line(kCheckoutHeader, text, kMaxLineBytes));

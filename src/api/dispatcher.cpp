@@ -86,16 +86,18 @@ RouteMatch find_route(const Routes& routes, std::string_view method, std::string
 /// `method_not_allowed` or `not_found`, for a match that has no route.
 Error no_route(const Routes& routes, const RouteMatch& match, const http::Request& request) {
   if (!match.allowed.empty()) {
-    return {Code::method_not_allowed, fmt("This route does not take the method {}.", quote(request.method)),
-            fmt("It takes {}.", join(match.allowed, ", "))};
+    return {Code::method_not_allowed,
+            msg("api.wrong_method", "This route does not take the method {}.", quote(request.method)),
+            msg("api.allowed_methods", "It takes {}.", join(match.allowed, ", "))};
   }
   Segments paths;
   for (const Route& route : routes) {
     if (!route.doc.name.empty() && !route.path.contains('{')) paths.emplace_back(route.path);
   }
   const auto close = closest_name(paths, request.path);
-  return {Code::not_found, fmt("There is no route {}.", quote(request.path)),
-          close ? fmt("Did you mean `{}`?", *close) : "/openapi.json lists the routes."};
+  return {Code::not_found, msg("api.no_route", "There is no route {}.", quote(request.path)),
+          close ? msg("common.did_you_mean", "Did you mean `{}`?", *close)
+                : msg("api.see_openapi", "/openapi.json lists the routes.")};
 }
 
 /// The method that a CORS preflight request asks about. Nothing for any other request.

@@ -5,8 +5,8 @@
 namespace memoor::api {
 namespace {
 
-constexpr const char* kTokenHint =
-    "Send `Authorization: Bearer TOKEN`. `memoor client add NAME --role ROLE` makes a token.";
+const Message kTokenHint =
+    msg("token.send_bearer", "Send `Authorization: Bearer TOKEN`. `memoor client add NAME --role ROLE` makes a token.");
 
 /// A URL with nothing after its host and port, and no user before them.
 std::optional<http::Origin> bare_origin(const std::string& url) {
@@ -43,7 +43,8 @@ bool is_forwarded(const http::Request& request) {
 Result<> refuse_repeated_headers(const http::Request& request) {
   for (const std::string_view name : {"host", "origin", "authorization", "x-api-key"}) {
     if (std::ranges::count(request.headers, name, [](const auto& header) { return ascii_lower(header.first); }) > 1) {
-      return fail(Code::invalid_request, fmt("The request has more than one `{}` header.", name));
+      return fail(Code::invalid_request,
+                  msg("api.repeated_header", "The request has more than one `{}` header.", name));
     }
   }
   return {};
@@ -87,10 +88,10 @@ Result<> Gate::check_site(const http::Request& request, const Route* route) cons
   TRY(refuse_repeated_headers(request));
   if (request.peer == http::Peer::socket) return {};
   const auto named = request.header("host");
-  if (!named) return fail(Code::invalid_request, "The request has no `Host` header.");
+  if (!named) return fail(Code::invalid_request, msg("api.no_host", "The request has no `Host` header."));
   if (const auto host = host_of(request); !host || !is_our_host(host->host)) {
-    return fail(Code::forbidden, fmt("This server does not answer to the host {}.", quote(*named)),
-                "To serve under that name, start it with --public-url.");
+    return fail(Code::forbidden, msg("api.wrong_host", "This server does not answer to the host {}.", quote(*named)),
+                msg("api.set_public_url", "To serve under that name, start it with --public-url."));
   }
   if (!is_from_another_page(request)) return {};
   const std::string page = ascii_lower(*request.header("origin"));
@@ -98,7 +99,8 @@ Result<> Gate::check_site(const http::Request& request, const Route* route) cons
   if (origin && (origin == public_origin_ || http::is_loopback(origin->host))) return {};
   if (route != nullptr && (std::ranges::contains(route->origins, page) || std::ranges::contains(route->origins, "*")))
     return {};
-  return fail(Code::forbidden, fmt("Pages from the origin {} may not call this server.", quote(page)));
+  return fail(Code::forbidden,
+              msg("api.wrong_origin", "Pages from the origin {} may not call this server.", quote(page)));
 }
 
 Result<access::Client> Gate::identify(const http::Request& request, Credential credential) const {
@@ -113,7 +115,8 @@ Result<access::Client> Gate::identify(const http::Request& request, Credential c
   }
   // If a misplaced token were ignored, a trusted local caller would get more rights than the token has.
   if (authorization.contains(access::kTokenPrefix) || api_key.contains(access::kTokenPrefix)) {
-    return fail(Code::unauthorized, "The token is not where this route expects it.", kTokenHint);
+    return fail(Code::unauthorized, msg("token.misplaced", "The token is not where this route expects it."),
+                kTokenHint);
   }
   if (request.header("x-memoor-page")) return identify_page(request);
   if (!trusts(request) && (!bearer.empty() || !key.empty())) {
@@ -127,7 +130,7 @@ Result<access::Client> Gate::identify_page(const http::Request& request) const {
   const auto origin = request.header("origin");
   const bool is_public = origin && public_origin_ && bare_origin(std::string(*origin)) == public_origin_;
   if ((is_from_another_page(request) && !is_public) || is_loaded_by_another_page(request)) {
-    return fail(Code::forbidden, "Only Memoor's own page may use a sign-in.", kTokenHint);
+    return fail(Code::forbidden, msg("sign_in.foreign_page", "Only Memoor's own page may use a sign-in."), kTokenHint);
   }
   const access::SignIn sign_in = TRY(sign_in_of(sign_ins_, request));
   access::Client owner = access::local_owner();
@@ -139,13 +142,15 @@ Result<access::Client> Gate::identify_page(const http::Request& request) const {
 Result<access::Client> Gate::identify_without_token(const http::Request& request) const {
   const bool on_socket = request.peer == http::Peer::socket;
   if (!on_socket && !trusts(request)) {
-    return fail(Code::unauthorized, "This request needs a token.", kTokenHint);
+    return fail(Code::unauthorized, msg("token.required", "This request needs a token."), kTokenHint);
   }
   if (is_forwarded(request)) {
-    return fail(Code::unauthorized, "A request that comes through a proxy needs a token.", kTokenHint);
+    return fail(Code::unauthorized,
+                msg("token.required_through_proxy", "A request that comes through a proxy needs a token."), kTokenHint);
   }
   if (is_from_another_page(request) || is_loaded_by_another_page(request)) {
-    return fail(Code::unauthorized, "A request from another site's page needs a token.", kTokenHint);
+    return fail(Code::unauthorized,
+                msg("token.required_from_other_site", "A request from another site's page needs a token."), kTokenHint);
   }
   return on_socket && !request.header("x-memoor-local") ? access::local_owner() : access::local_client();
 }

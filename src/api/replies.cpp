@@ -159,6 +159,7 @@ Json to_json(const Recall& recall) {
   json["revision"] = recall.revision;
   json["index"] = name_of(recall.index.state);
   json["index_detail"] = or_null(recall.index.detail);
+  json["index_detail_keyed"] = recall.index.detail.keyed();
   json["memories"] = list_of(recall.memories);
   for (size_t at = 0; at < recall.reasons.size(); ++at) {
     Json& reasons = json["memories"][at]["reasons"] = Json::array();
@@ -197,6 +198,7 @@ Json to_json(const VaultStatus& status) {
   json["index"]["state"] = name_of(status.index.state);
   json["index"]["pending"] = status.index.pending;
   json["index"]["detail"] = or_null(status.index.detail);
+  json["index"]["detail_keyed"] = status.index.detail.keyed();
   json["pending_transactions"] = status.pending_transactions;
   json["writes_paused"] = status.writes_paused;
   if (!status.vault.empty()) json["vault"] = status.vault;
@@ -207,6 +209,7 @@ Json to_json(const VaultStatus& status) {
     one["path"] = problem.path;
     one["line"] = problem.line;
     one["message"] = problem.message;
+    one["message_keyed"] = problem.message.keyed();
   }
   return json;
 }

@@ -43,7 +43,7 @@ std::string read_scope(Fields& fields, std::string_view name) {
   const std::string text = read_text(fields, name);
   if (text.empty()) return "";
   const auto scope = parse_scope(text);
-  if (!scope) fields.reject(name, "a scope", scope.error().hint);
+  if (!scope) fields.reject(name, msg("expected.scope", "a scope"), scope.error().hint);
   return scope.value_or("");
 }
 
@@ -51,7 +51,7 @@ std::vector<std::string> read_domains(Fields& fields, std::string_view name) {
   std::vector<std::string> domains = fields.list(name).value_or(std::vector<std::string>());
   for (std::string& text : domains) {
     auto domain = parse_domain(text);
-    if (!domain) fields.reject(name, "made of domains' names", domain.error().hint);
+    if (!domain) fields.reject(name, msg("expected.domains", "made of domains' names"), domain.error().hint);
     text = domain.value_or("");
   }
   return domains;
@@ -79,7 +79,7 @@ ListRequest read_list_filter(Fields& fields) {
   } else if (status == "all") {
     request.subset = Subset::all;
   } else if (!status.empty() && !request.status) {
-    fields.reject("status", "a record's status, `pending` or `all`");
+    fields.reject("status", msg("expected.status", "a record's status, `pending` or `all`"));
   }
   request.kind = fields.choice<Kind>("kind");
   request.pinned = fields.flag("pinned");
@@ -114,7 +114,8 @@ sessions::PastWorkRequest read_past_work(Fields& fields) {
 void read_write_options(Fields& fields, const Json& request, std::string_view operation, const std::string& key,
                         WriteOptions& options, bool takes_dry_run) {
   options.reason = read_text(fields, "reason");
-  if (options.reason.size() > kMaxReasonBytes) fields.reject("reason", "at most 2,000 bytes long");
+  if (options.reason.size() > kMaxReasonBytes)
+    fields.reject("reason", msg("expected.short_reason", "at most 2,000 bytes long"));
   options.dry_run = takes_dry_run && fields.flag("dry_run").value_or(false);
   options.key = key;
   options.secret_scan = refuse_secrets(request, key);

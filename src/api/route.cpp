@@ -20,8 +20,9 @@ Result<Json> Call::fields() const {
   // Nothing in the address is ignored: `?dry_run=true` must not end in a real write.
   for (auto field = query.begin(); field != query.end(); ++field) {
     if (!sent.is_object() || sent.contains(field.key())) {
-      return fail(Code::invalid_request, fmt("{} in the address cannot be added to this body.", quote(field.key())),
-                  "Send each field once, in a JSON object.");
+      return fail(Code::invalid_request,
+                  msg("api.field_in_address", "{} in the address cannot be added to this body.", quote(field.key())),
+                  msg("api.send_fields_once", "Send each field once, in a JSON object."));
     }
     sent[field.key()] = std::move(*field);
   }

@@ -42,6 +42,7 @@ Json choice(std::span<const std::string_view> names) {
 }
 
 Json or_null(Json schema) {
+  if (schema.contains("$ref")) return any_of({schema, {{"type", "null"}}});
   schema["type"] = Json::array({schema["type"], "null"});
   if (schema.contains("enum")) schema["enum"].push_back(nullptr);
   return schema;

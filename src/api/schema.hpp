@@ -33,6 +33,8 @@ Json or_null(Json schema);
 
 /// A `$ref` to one of the document's named schemas.
 Json named(std::string_view name);
+/// The keyed form of a message, for the member `NAME_keyed` beside its English text in `NAME`.
+inline Json message() { return named("Message"); }
 
 /// An object that a caller sends: other members are refused.
 Json request(const Properties& properties, const std::vector<std::string>& required = {});

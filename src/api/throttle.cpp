@@ -37,7 +37,8 @@ std::optional<http::Response> Throttle::count(const std::string& caller, const R
                                               const http::Request& request) {
   const auto wait = retry_after(caller);
   if (!wait) return std::nullopt;
-  const Error error{Code::unavailable, "There have been too many of these requests.", "Try again in a minute."};
+  const Error error{Code::unavailable, msg("api.throttled", "There have been too many of these requests."),
+                    msg("common.try_in_a_minute", "Try again in a minute.")};
   http::Response response = route.refuse ? route.refuse(request, error) : http::error_response(error);
   response.status = 429;
   response.headers.emplace_back("Retry-After", std::to_string(wait->count()));

@@ -25,8 +25,9 @@ std::vector<Problem> DamageMonitor::problems(bool waits) const {
   std::vector<Problem> found;
   for (const vault::RepoId repo_id : vault::kRepos) {
     if (!is_damaged_[repo_id]) continue;
-    found.push_back({repo_id == vault::RepoId::vault ? ".git/objects" : "state/private/.git/objects", 0,
-                     fmt("The history is damaged. The files are still served. {}", git::kRepairAdvice)});
+    found.push_back(
+        {repo_id == vault::RepoId::vault ? ".git/objects" : "state/private/.git/objects", 0,
+         msg("problem.damaged_history", "The history is damaged. The files are still served. {}", git::kRepairAdvice)});
   }
   return found;
 }

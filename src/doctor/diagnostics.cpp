@@ -41,9 +41,9 @@ Result<std::string> check_room(const Path& folder) {
   if (error) return file_error("write to", nearest, error);
   const uint64_t room = fs::space(nearest, error).available;
   if (error) return file_error("measure", nearest, error);
-  std::string found = fmt("{} has {} MB free.", folder.string(), room / kMegabyte);
+  Message found = msg("doctor.low_space", "{} has {} MB free.", folder.string(), room / kMegabyte);
   if (room >= kMinFreeSpace) return found;
-  return fail(Code::storage_failed, found, "Free some space on that disk.");
+  return fail(Code::storage_failed, found, msg("doctor.free_space", "Free some space on that disk."));
 }
 
 Result<std::string> check_privacy(const Home& home) {
@@ -53,8 +53,8 @@ Result<std::string> check_privacy(const Home& home) {
   };
   for (const Path& path : {home.config(), home.state(), home.index(), home.default_vault()}) {
     if (grants(home.top(), fs::perms{0011}) && grants(path, fs::perms{0044})) {
-      return fail(Code::forbidden, fmt("Other users can read {}.", path.string()),
-                  fmt("Run `chmod 700` on {}.", home.top().string()));
+      return fail(Code::forbidden, msg("doctor.readable_by_others", "Other users can read {}.", path.string()),
+                  msg("doctor.chmod", "Run `chmod 700` on {}.", home.top().string()));
     }
   }
   return "Other users cannot read the home.";
@@ -69,8 +69,9 @@ Result<std::string> check_state(const Home& home) {
     });
     if (!faults) return std::unexpected(faults.error());
     if (*faults == 0) continue;
-    return fail(Code::storage_failed, fmt("{} is damaged.", at->path().string()),
-                "Stop Memoor, and restore that file from a backup or move it away to start it empty.");
+    return fail(Code::storage_failed, msg("common.damaged_file", "{} is damaged.", at->path().string()),
+                msg("doctor.restore_file",
+                    "Stop Memoor, and restore that file from a backup or move it away to start it empty."));
   }
   return "Its databases are whole.";
 }
@@ -82,16 +83,18 @@ Result<std::string> check_repository(const Path& vault) {
   const auto repository = TRY(git::Repository::open(vault));
   const git::Head head = TRY(repository.head());
   if (repository.is_busy()) {
-    return fail(Code::unavailable, "A merge or rebase is under way, which keeps all writes out.",
-                "Finish or abort it with Git in the vault.");
+    return fail(Code::unavailable,
+                msg("doctor.merge_under_way", "A merge or rebase is under way, which keeps all writes out."),
+                msg("doctor.finish_merge", "Finish or abort it with Git in the vault."));
   }
   if (head.branch.empty()) {
-    return fail(Code::unavailable, "No branch is checked out, which keeps all writes out.",
-                "Run `git switch main` in the vault.");
+    return fail(Code::unavailable, msg("doctor.no_branch", "No branch is checked out, which keeps all writes out."),
+                msg("doctor.switch_to_main", "Run `git switch main` in the vault."));
   }
   if (has_stuck_lock(repository.own_folder())) {
-    return fail(Code::unavailable, fmt("{} keeps all writes out.", (repository.own_folder() / "index.lock").string()),
-                std::string(git::kStuckLockAdvice));
+    return fail(Code::unavailable,
+                msg("doctor.locked", "{} keeps all writes out.", (repository.own_folder() / "index.lock").string()),
+                git::kStuckLockAdvice);
   }
   return fmt("On {}.", head.branch.substr(head.branch.find("heads/") + 6));
 }
@@ -99,8 +102,9 @@ Result<std::string> check_repository(const Path& vault) {
 Result<std::string> check_history(const Path& vault, const Home& home) {
   for (const Path& folder : {vault, home.private_store()}) {
     if (!is_there(folder / ".git") || !TRY(git::is_damaged(folder, git::ObjectCheck::content))) continue;
-    return fail(Code::storage_failed, fmt("The history in {} is damaged: Git has lost objects.", folder.string()),
-                std::string(git::kRepairAdvice));
+    return fail(Code::storage_failed,
+                msg("doctor.lost_objects", "The history in {} is damaged: Git has lost objects.", folder.string()),
+                git::kRepairAdvice);
   }
   return "No commit or version is lost.";
 }
@@ -110,15 +114,17 @@ Result<std::string> check_files(const Path& vault) {
   const CheckReport report = TRY(check_vault(vault));
   if (report.problems.empty()) return fmt("Pages: {}. Records: {}. None has a fault.", report.pages, report.records);
   const Problem& first = report.problems.front();
-  return fail(Code::unreadable_file, fmt("{}, line {}: {}", first.path, first.line, first.message),
-              fmt("Mend that file. `memoor check` lists every fault, {} in all.", report.problems.size()));
+  return fail(
+      Code::unreadable_file, msg("doctor.first_problem", "{}, line {}: {}", first.path, first.line, first.message),
+      msg("doctor.mend_file", "Mend that file. `memoor check` lists every fault, {} in all.", report.problems.size()));
 }
 
 Result<std::string> check_git_program() {
   if (const auto version = git::run_program("/", {.arguments = {"--version"}, .limit = 30s})) {
     return fmt("{}.", trim(*version));
   }
-  return fail(Code::unavailable, "The `git` program does not run. Sync and purge need it.", "Install Git.");
+  return fail(Code::unavailable, msg("doctor.no_git", "The `git` program does not run. Sync and purge need it."),
+              msg("doctor.install_git", "Install Git."));
 }
 
 }  // namespace memoor

@@ -42,13 +42,15 @@ void add_to(RepairReport& report, const git::RepairReport& one) {
   report.rewritten += one.rewritten;
   for (const std::string& name : one.removed) {
     if (name.starts_with(git::kPendingPrefix)) {
-      report.notes.push_back(fmt("The proposal {} is lost.", name.substr(git::kPendingPrefix.size())));
+      report.notes.push_back(
+          msg("repair.lost_proposal", "The proposal {} is lost.", name.substr(git::kPendingPrefix.size())));
     } else if (name.starts_with("refs/heads/") || name.starts_with("refs/tags/")) {
-      report.notes.push_back(fmt("The commit that {} named is lost.", name));
+      report.notes.push_back(msg("repair.lost_commit", "The commit that {} named is lost.", name));
     }
   }
   for (const std::string& name : one.added) {
-    report.notes.push_back(fmt("Commits whose place in the history is not known are kept as {}.", name));
+    report.notes.push_back(
+        msg("repair.kept_commits", "Commits whose place in the history is not known are kept as {}.", name));
   }
 }
 
@@ -63,7 +65,9 @@ Result<> Repair::repair_one(RepoId repo_id, const Path& folder, RepairReport& re
   std::optional<git::Repository> remote_copy;
   if (repo_id == RepoId::vault && fetch_remote_) {
     auto fetched = fetch_remote_(place, stop);
-    if (!fetched) report.notes.push_back("Nothing was restored from the remote. " + message_with_hint(fetched.error()));
+    if (!fetched)
+      report.notes.push_back(
+          msg("repair.remote_failed", "Nothing was restored from the remote. {}", message_with_hint(fetched.error())));
     if (fetched) remote_copy = *std::move(fetched);
   }
   const auto repaired = writer_.run([&](vault::Vault& vault) -> Result<> {
@@ -86,8 +90,8 @@ Result<> Repair::repair_one(RepoId repo_id, const Path& folder, RepairReport& re
   TRY(repaired);
   if (repo_id == RepoId::vault) TRY(hand_edits_.commit_all());
   if (!TRY(git::is_damaged(folder, git::ObjectCheck::content, stop))) return {};
-  return fail(Code::storage_failed, fmt("The history in {} is still damaged.", folder.string()),
-              "`git fsck` there says where. The files are unchanged.");
+  return fail(Code::storage_failed, msg("repair.still_damaged", "The history in {} is still damaged.", folder.string()),
+              msg("repair.run_fsck", "`git fsck` there says where. The files are unchanged."));
 }
 
 Result<RepairReport> Repair::run(const access::Client& caller, const std::stop_token& stop) const {

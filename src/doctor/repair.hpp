@@ -13,7 +13,7 @@ struct RepairReport {
   /// Commits that got a new id.
   size_t rewritten = 0;
   /// What else the owner should know, in sentences.
-  std::vector<std::string> notes;
+  std::vector<Message> notes;
 };
 
 /// Repairs the history of the vault and of the private store. For owners, on any thread but the writer's.

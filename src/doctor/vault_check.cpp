@@ -74,7 +74,8 @@ class Checker {
       if (text) add_problem(conflict_marker_problem(path, *text).or_else([&] { return secret_problem(path, *text); }));
       if (path != kPolicyPath) continue;
       const auto policy = text ? parse_policy(*text)
-                               : fail(Code::not_found, "There is no policy.", "`memoor init --vault FOLDER` adds one.");
+                               : fail(Code::not_found, msg("check.no_policy", "There is no policy."),
+                                      msg("check.add_policy", "`memoor init --vault FOLDER` adds one."));
       if (!policy) add_problem(problem_from(path, "", policy.error()));
       policy_ = policy.value_or(Policy());
     }
@@ -86,7 +87,7 @@ class Checker {
     ++report_.pages;
     const auto text = read(path);
     if (!text) return;
-    if (is_sync_copy(path)) add_problem(Problem{path, 1, std::string(kSyncCopyAdvice)});
+    if (is_sync_copy(path)) add_problem(Problem{path, 1, kSyncCopyAdvice});
     const Page page = is_sync_copy(path) ? Page() : parse_page(path, *text);
     report_.problems.append_range(page.problems);
     for (const PageEntry& entry : page.entries) {
@@ -102,9 +103,9 @@ class Checker {
     report_.records = locations_.size();
     for (const auto& locations : locations_ | std::views::values) {
       for (const RecordLocation& copy : locations | std::views::drop(1)) {
-        add_problem(
-            Problem{copy.path, copy.line,
-                    fmt("This record has the same `id` as one in {}, so it is left out.", locations.begin()->path)});
+        add_problem(Problem{copy.path, copy.line,
+                            msg("problem.id_in_file", "This record has the same `id` as one in {}, so it is left out.",
+                                locations.begin()->path)});
       }
     }
   }
@@ -125,10 +126,13 @@ class Checker {
       const auto locations = locations_.find(id);
       const std::string path = locations == locations_.end() ? "" : locations->second.begin()->path;
       const auto version = path.empty() ? std::nullopt : vault::find_version(path, read(path).value_or(""), id);
-      if (!version) return fail(Code::not_found, fmt("`record_id` names no record of this vault: {}.", quote(id)));
+      if (!version)
+        return fail(Code::not_found,
+                    msg("check.unknown_record", "`record_id` names no record of this vault: {}.", quote(id)));
       if (is_stale(*version, change.expected_revision)) {
-        return fail(Code::revision_conflict, "The record has changed since `expected_revision`.",
-                    "Read it again, and give its present revision.");
+        return fail(Code::revision_conflict,
+                    msg("check.stale_revision", "The record has changed since `expected_revision`."),
+                    msg("check.read_again", "Read it again, and give its present revision."));
       }
       texts[id] = version->record.content;
     }
@@ -145,7 +149,7 @@ class Checker {
       if (item.operation == Operation::add) texts[item.record_id] = item.content.value_or("");
       auto tried = item.operation == Operation::add ? Result<>() : try_change(item, texts);
       if (!tried && request.submission.is_list) {
-        tried.error().message = fmt("Item {} of {}: {}", at, items.size(), tried.error().message);
+        tried.error().message = msg("common.item", "Item {} of {}: {}", at, items.size(), tried.error().message);
       }
       TRY(tried);
     }
@@ -161,8 +165,9 @@ class Checker {
     if (const auto tried = try_request(*request); !tried) add_problem(problem_from(path, *text, tried.error()));
     if (const Privacy level = privacy_of(*request, *text, policy_);
         is_in_git(path) && policy_.keeps_out_of_git(level)) {
-      add_problem(
-          Problem{path, 1, fmt("This request is for a `{}` record, so it must stay out of Git.", name_of(level))});
+      add_problem(Problem{path, 1,
+                          msg("problem.private_request",
+                              "This request is for a `{}` record, so it must stay out of Git.", name_of(level))});
     }
   }
 
@@ -179,7 +184,8 @@ class Checker {
 
 Result<CheckReport> check_vault(const Path& top) {
   if (std::error_code ignored; !is_directory(top, ignored)) {
-    return fail(Code::not_found, fmt("There is no folder {}.", top.string()), "Name the top folder of a vault.");
+    return fail(Code::not_found, msg("check.no_folder", "There is no folder {}.", top.string()),
+                msg("check.name_top_folder", "Name the top folder of a vault."));
   }
   return Checker(top).run();
 }

@@ -58,7 +58,7 @@ class LocalEmbedder final : public Embedder {
 
   Result<std::vector<Vector>> embed(std::span<const std::string> texts, Urgency urgency,
                                     std::stop_token stop) override {
-    if (!loaded_) return fail(Code::unavailable, "The embedding model is not loaded yet.");
+    if (!loaded_) return fail(Code::unavailable, msg("model.not_loaded", "The embedding model is not loaded yet."));
     std::vector<Result<Vector>> outcomes(texts.size());
     const std::vector<size_t> order = longest_first(texts);
     std::atomic<size_t> next = 0;
@@ -82,7 +82,7 @@ class LocalEmbedder final : public Embedder {
 
  private:
   Result<Vector> embed_one(std::string_view text, Urgency urgency, const std::stop_token& stop) {
-    if (stop.stop_requested()) return fail(Code::unavailable, "Embedding was stopped.");
+    if (stop.stop_requested()) return fail(Code::unavailable, msg("model.stopped", "Embedding was stopped."));
     auto& slots = urgency == Urgency::interactive ? interactive_slots_ : background_slots_;
     slots.acquire();
     auto vector = encoder_->encode(tokenizer_->encode(text, config_.max_tokens));
@@ -116,9 +116,10 @@ Result<std::unique_ptr<Embedder>> make_embedder(const Options& options) {
 Result<std::string> fetch_model(const Options& options, std::stop_token stop) {
   if (options.model == kNoModel || !options.url.empty()) {
     return fail(Code::invalid_request,
-                options.model == kNoModel ? "There is no model to fetch: embedding is turned off."
-                                          : "There is no model to fetch: a service does the embedding.",
-                "Change `model` or `url` under [embedding] to use a model on this machine.");
+                options.model == kNoModel
+                    ? msg("model.turned_off", "There is no model to fetch: embedding is turned off.")
+                    : msg("model.is_a_service", "There is no model to fetch: a service does the embedding."),
+                msg("model.choose_local", "Change `model` or `url` under [embedding] to use a model on this machine."));
   }
   const Path folder = TRY(source_of(options).obtain(HubModel::Recheck::all, stop));
   const ModelConfig config = TRY(read_config(folder));

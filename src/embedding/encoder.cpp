@@ -157,7 +157,7 @@ Ort::SessionOptions session_options() {
 }
 
 std::unexpected<Error> runtime_failure(const Ort::Exception& error) {
-  return fail(Code::internal, fmt("ONNX Runtime could not run the model: {}", error.what()));
+  return fail(Code::internal, msg("model.run_failed", "ONNX Runtime could not run the model: {}", error.what()));
 }
 
 class OnnxEncoder final : public Encoder {
@@ -180,7 +180,7 @@ class OnnxEncoder final : public Encoder {
 
   Result<Vector> encode(const Tokens& tokens) const override {
     Vector vector = TRY(encode_pair(tokens, tokens.size()));
-    if (!normalize(vector)) return damaged(weights_.path(), "its weights give no vector");
+    if (!normalize(vector)) return damaged(weights_.path(), msg("model.no_vector", "its weights give no vector"));
     return vector;
   }
 

@@ -14,7 +14,8 @@ constexpr size_t kMaxTokens = 512;
 
 Result<Json> parse_settings(std::string_view text, const Path& file, Json::value_t type = Json::value_t::object) {
   auto settings = parse_json(text);
-  if (!settings || settings->type() != type) return damaged(file, "it is not the JSON that belongs there");
+  if (!settings || settings->type() != type)
+    return damaged(file, msg("model.bad_json", "it is not the JSON that belongs there"));
   return settings;
 }
 
@@ -26,10 +27,11 @@ Result<Json> optional_settings(const Path& file, Json::value_t type = Json::valu
 
 Result<> check_architecture(Fields& fields, const Path& file) {
   const auto type = fields.text("model_type").value_or("");
-  if (type != "bert" && type != "xlm-roberta") return unsupported(file, fmt("its architecture is {}", quote(type)));
+  if (type != "bert" && type != "xlm-roberta")
+    return unsupported(file, msg("model.architecture", "its architecture is {}", quote(type)));
   for (const auto& [name, usual] : {std::pair{"hidden_act", "gelu"}, {"position_embedding_type", "absolute"}}) {
     const auto value = fields.text(name).value_or(usual);
-    if (value != usual) return unsupported(file, fmt("its `{}` is {}", name, quote(value)));
+    if (value != usual) return unsupported(file, msg("model.setting", "its `{}` is {}", name, quote(value)));
   }
   return {};
 }
@@ -40,7 +42,7 @@ Result<> check_modules(const Path& file) {
   for (const Json& module : modules) {
     const auto type = Fields(module).text("type").value_or("");
     if (!type.ends_with(".Transformer") && !type.ends_with(".Pooling") && !type.ends_with(".Normalize")) {
-      return unsupported(file, fmt("it needs the module {}", quote(type)));
+      return unsupported(file, msg("model.module", "it needs the module {}", quote(type)));
     }
   }
   return {};
@@ -56,7 +58,7 @@ Result<Pooling> read_pooling(const Path& file) {
   const std::string mode = join(modes, " and ");
   if (mode == "cls_token" || mode == "cls") return Pooling::first;
   if (mode == "mean_tokens" || mode == "mean" || mode.empty()) return Pooling::mean;
-  return unsupported(file, fmt("its pooling is {}", quote(mode)));
+  return unsupported(file, msg("model.pooling", "its pooling is {}", quote(mode)));
 }
 
 }  // namespace
@@ -67,7 +69,7 @@ Result<ModelConfig> parse_config(std::string_view text, const Path& file) {
   TRY(check_architecture(fields, file));
   const auto size = [&](std::string_view name, int64_t most) -> Result<size_t> {
     if (const auto value = fields.integer(name, 1, most)) return *value;
-    return damaged(file, fmt("`{}` is not a number from 1 to {}", name, most));
+    return damaged(file, msg("model.bad_number", "`{}` is not a number from 1 to {}", name, most));
   };
   ModelConfig config;
   config.width = TRY(size("hidden_size", 4096));
@@ -82,7 +84,7 @@ Result<ModelConfig> parse_config(std::string_view text, const Path& file) {
     config.first_position = fields.integer("pad_token_id", 0, 255).value_or(1) + 1;
   }
   if (config.width % config.heads != 0 || config.positions < config.first_position + 3) {
-    return damaged(file, "its sizes do not fit together");
+    return damaged(file, msg("model.sizes_disagree", "its sizes do not fit together"));
   }
   config.max_tokens = std::min(kMaxTokens, config.positions - config.first_position);
   return config;
@@ -102,19 +104,22 @@ Result<ModelConfig> read_config(const Path& folder) {
 
 Result<std::string> read_model_file(const Path& file) {
   auto text = TRY(read_file(file, kMaxFileBytes));
-  if (!text) return unsupported(file.parent_path(), fmt("it has no {}", file.filename().string()));
+  if (!text) return unsupported(file.parent_path(), msg("model.lacks_file", "it has no {}", file.filename().string()));
   return *std::move(text);
 }
 
-std::unexpected<Error> damaged(const Path& file, std::string_view fault) {
-  return fail(Code::unreadable_file, fmt("The model file {} is damaged: {}.", file.string(), fault),
-              "Copy the file again, or run `memoor model fetch` if the model came from the hub.");
+std::unexpected<Error> damaged(const Path& file, const Message& fault) {
+  return fail(
+      Code::unreadable_file, msg("model.damaged", "The model file {} is damaged: {}.", file.string(), fault),
+      msg("model.copy_again", "Copy the file again, or run `memoor model fetch` if the model came from the hub."));
 }
 
-std::unexpected<Error> unsupported(const Path& where, std::string_view reason) {
-  return fail(Code::invalid_request, fmt("The model at {} is not supported: {}.", where.string(), reason),
-              "Choose a BERT or XLM-RoBERTa model with config.json, model.safetensors and either "
-              "sentencepiece.bpe.model or vocab.txt, or serve this one elsewhere and set `url` under [embedding].");
+std::unexpected<Error> unsupported(const Path& where, const Message& reason) {
+  return fail(
+      Code::invalid_request, msg("model.unsupported", "The model at {} is not supported: {}.", where.string(), reason),
+      msg("model.choose_supported",
+          "Choose a BERT or XLM-RoBERTa model with config.json, model.safetensors and either "
+          "sentencepiece.bpe.model or vocab.txt, or serve this one elsewhere and set `url` under [embedding]."));
 }
 
 }  // namespace memoor::embedding

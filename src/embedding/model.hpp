@@ -47,7 +47,7 @@ Result<ModelConfig> read_config(const Path& folder);
 /// One of a model's smaller files, which must exist.
 Result<std::string> read_model_file(const Path& file);
 
-[[nodiscard]] std::unexpected<Error> damaged(const Path& file, std::string_view fault);
-[[nodiscard]] std::unexpected<Error> unsupported(const Path& where, std::string_view reason);
+[[nodiscard]] std::unexpected<Error> damaged(const Path& file, const Message& fault);
+[[nodiscard]] std::unexpected<Error> unsupported(const Path& where, const Message& reason);
 
 }  // namespace memoor::embedding

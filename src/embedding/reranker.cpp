@@ -40,8 +40,10 @@ struct Dense {
 /// Replaces a hint about the embedding model's settings with a hint about the reranker's.
 Error for_reranker(Error error) {
   if (error.hint.contains("[embedding]")) {
-    error.hint = "Set `rerank` under [recall] to true, to false, or to the hub name or folder of a cross-encoder.";
-    if (error.code == Code::upstream_failed) error.hint = "Check the network, or name a mirror in HF_ENDPOINT.";
+    error.hint = msg("model.set_reranker",
+                     "Set `rerank` under [recall] to true, to false, or to the hub name or folder of a cross-encoder.");
+    if (error.code == Code::upstream_failed)
+      error.hint = msg("model.check_network", "Check the network, or name a mirror in HF_ENDPOINT.");
   }
   return error;
 }
@@ -81,12 +83,13 @@ class CrossEncoder final : public Reranker {
     config_ = TRY(read_config(folder));
     config_.pooling = Pooling::first;
     config_.max_tokens = std::min(config_.max_tokens, kPairTokens);
-    if (config_.max_tokens < 8) return unsupported(folder, "it reads too few tokens to take two texts");
+    if (config_.max_tokens < 8)
+      return unsupported(folder, msg("model.too_few_tokens", "it reads too few tokens to take two texts"));
     const Weights weights = TRY(Weights::open(folder / kWeightsFile));
     is_roberta_ = config_.first_position > 0;
     const std::string last = is_roberta_ ? "classifier.out_proj" : "classifier";
     if (!weights.find(last + ".weight", 1, config_.width)) {
-      return unsupported(folder, "it is not a cross-encoder that gives one score");
+      return unsupported(folder, msg("model.not_cross_encoder", "it is not a cross-encoder that gives one score"));
     }
     hidden_ =
         TRY(Dense::read(weights, is_roberta_ ? "classifier.dense" : "pooler.dense", config_.width, config_.width));
@@ -105,7 +108,8 @@ class CrossEncoder final : public Reranker {
     Vector state = hidden_.apply(TRY(encoder_->encode_pair(pair, question.size())));
     for (float& value : state) value = std::tanh(value);
     const float log_odds = output_.apply(state).front();
-    if (!std::isfinite(log_odds)) return fail(Code::unreadable_file, "The reranker's weights give no score.");
+    if (!std::isfinite(log_odds))
+      return fail(Code::unreadable_file, msg("model.no_score", "The reranker's weights give no score."));
     return log_odds;
   }
 

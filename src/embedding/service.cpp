@@ -32,45 +32,52 @@ constexpr size_t kMaxServiceTokens = 2048;
 constexpr size_t kSafeTokens = 128;
 constexpr size_t kMaxReplyBytes = 16 << 20;
 
-std::unexpected<Error> bad_reply(std::string_view fault) {
-  return fail(Code::upstream_failed, fmt("The embedding service's reply {}.", fault),
-              "Check that `url` under [embedding] names an OpenAI-compatible service.");
+std::unexpected<Error> bad_reply(const Message& fault) {
+  return fail(
+      Code::upstream_failed, msg("embedding.bad_reply", "The embedding service's reply {}.", fault),
+      msg("embedding.check_compatible", "Check that `url` under [embedding] names an OpenAI-compatible service."));
 }
 
 /// The service's own message is left out, since it can quote the text or the key.
 std::unexpected<Error> refusal(int status) {
-  const char* hint = "Look at the service's own log. Writes and keyword search go on meanwhile.";
-  if (status / 100 == 3 || status / 100 == 4) hint = "Check `url` and `model` under [embedding].";
-  if (status == 401 || status == 403) hint = "Check `key` under [embedding].";
-  if (status == 429) hint = "The service is limiting calls, or the account is out of credit.";
-  return fail(Code::upstream_failed, fmt("The embedding service answered {}.", status), hint);
+  Message hint =
+      msg("embedding.see_service_log", "Look at the service's own log. Writes and keyword search go on meanwhile.");
+  if (status / 100 == 3 || status / 100 == 4)
+    hint = msg("embedding.check_url", "Check `url` and `model` under [embedding].");
+  if (status == 401 || status == 403) hint = msg("embedding.check_key", "Check `key` under [embedding].");
+  if (status == 429)
+    hint = msg("embedding.rate_limited", "The service is limiting calls, or the account is out of credit.");
+  return fail(Code::upstream_failed, msg("embedding.refused", "The embedding service answered {}.", status), hint);
 }
 
 Result<Vector> parse_vector(const Json* list) {
   if (list == nullptr || !list->is_array() || !std::ranges::all_of(*list, &Json::is_number)) {
-    return bad_reply("has an `embedding` that is not a list of numbers");
+    return bad_reply(msg("embedding.not_numbers", "has an `embedding` that is not a list of numbers"));
   }
   auto vector = list->get<Vector>();
-  if (!normalize(vector)) return bad_reply("has a vector that is empty, zero or out of range");
+  if (!normalize(vector))
+    return bad_reply(msg("embedding.bad_vector", "has a vector that is empty, zero or out of range"));
   return vector;
 }
 
 Result<Vectors> parse_vectors(const http::Reply& reply, size_t count) {
   if (reply.status != 200) return refusal(reply.status);
   const auto body = parse_json(reply.body);
-  if (!body) return bad_reply("is not JSON");
+  if (!body) return bad_reply(msg("embedding.not_json", "is not JSON"));
   const Json* data = Fields(*body).json("data");
-  if (data == nullptr || !data->is_array()) return bad_reply("has no `data` list");
-  if (data->size() != count) return bad_reply(fmt("has {} vectors for {} texts", data->size(), count));
+  if (data == nullptr || !data->is_array()) return bad_reply(msg("embedding.no_data", "has no `data` list"));
+  if (data->size() != count)
+    return bad_reply(msg("embedding.wrong_count", "has {} vectors for {} texts", data->size(), count));
   Vectors vectors(count);
   for (size_t place = 0; place < count; ++place) {
     Fields item((*data)[place]);
     const size_t index = item.json("index") == nullptr ? place : item.integer("index", 0, INT32_MAX).value_or(count);
-    if (index >= count || !vectors[index].empty()) return bad_reply("has an `index` that is wrong or repeated");
+    if (index >= count || !vectors[index].empty())
+      return bad_reply(msg("embedding.bad_index", "has an `index` that is wrong or repeated"));
     vectors[index] = TRY(parse_vector(item.json("embedding")));
   }
   if (!std::ranges::all_of(vectors, [&](const Vector& vector) { return vector.size() == vectors[0].size(); })) {
-    return bad_reply("has vectors of different sizes");
+    return bad_reply(msg("embedding.mixed_sizes", "has vectors of different sizes"));
   }
   return vectors;
 }
@@ -123,7 +130,8 @@ class ServiceEmbedder final : public Embedder {
 
   Result<Vectors> embed(std::span<const std::string> texts, Urgency urgency, std::stop_token stop) override {
     Job job{urgency, stop, expected_probe()};
-    if (job.probe.empty()) return fail(Code::unavailable, "The embedding service has not been reached yet.");
+    if (job.probe.empty())
+      return fail(Code::unavailable, msg("embedding.not_reached", "The embedding service has not been reached yet."));
     std::vector<std::string_view> sent;
     // Some services refuse an empty text.
     for (const auto& text : texts) sent.push_back(text.empty() ? " " : truncate_tokens(text, kMaxServiceTokens));
@@ -171,8 +179,8 @@ class ServiceEmbedder final : public Embedder {
     }
     Vectors vectors = TRY(parse_vectors(reply, input.size()));
     if (!same_model(vectors.back(), job.probe)) {
-      return fail(Code::upstream_failed, "The embedding service has changed its model.",
-                  "The vectors will be made again with the new one.");
+      return fail(Code::upstream_failed, msg("embedding.model_changed", "The embedding service has changed its model."),
+                  msg("embedding.vectors_remade", "The vectors will be made again with the new one."));
     }
     std::move(vectors.begin(), vectors.end() - 1, std::back_inserter(job.vectors));
     return {};
@@ -195,7 +203,9 @@ class ServiceEmbedder final : public Embedder {
     auto reply = client->send(call);
     const Lock lock(mutex_);
     idle_clients_.push_back(std::move(client));
-    if (!reply) reply.error().message.insert(0, "The embedding service did not answer. ");
+    if (!reply)
+      reply.error().message =
+          msg("embedding.no_answer", "The embedding service did not answer. {}", reply.error().message);
     return reply;
   }
 
@@ -239,8 +249,9 @@ Result<std::string> embeddings_url(std::string_view configured) {
   std::string origin, path, query;
   if (!RE2::FullMatch(trim(configured), R"(((?i:https?)://[^/?#\s]+)([^?#\s]*?)/*(\?[^#\s]*)?)", &origin, &path,
                       &query)) {
-    return fail(Code::invalid_request, "`url` under [embedding] is not an http:// or https:// address.",
-                "Give one such as http://127.0.0.1:11434/v1.");
+    return fail(Code::invalid_request,
+                msg("embedding.bad_url", "`url` under [embedding] is not an http:// or https:// address."),
+                msg("embedding.give_url", "Give one such as http://127.0.0.1:11434/v1."));
   }
   return (path.ends_with("/embeddings") ? origin + path : http::service_url(origin + path, "embeddings")) + query;
 }

@@ -151,7 +151,7 @@ class Downloader {
         if (const uint64_t done = size_on_disk(partial_path(folder_, file))) report(file, done);
       }
     }
-    return fail(Code::unavailable, "The download of the model was stopped.");
+    return fail(Code::unavailable, msg("model.download_stopped", "The download of the model was stopped."));
   }
 
   Result<Listing> list_files() {
@@ -164,9 +164,11 @@ class Downloader {
 
     Listing listing{model_.revision};
     for (const auto name : kFiles) TRY(add_if_offered(name, listing));
-    if (!listing.has(kWeightsFile)) return unsupported(model_.name, fmt("it has no {}", kWeightsFile));
+    if (!listing.has(kWeightsFile))
+      return unsupported(model_.name, msg("model.lacks_file", "it has no {}", kWeightsFile));
     if (!listing.has(kSentencePieceFile) && !listing.has(kWordPieceFile)) {
-      return unsupported(model_.name, fmt("it has neither {} nor {}", kSentencePieceFile, kWordPieceFile));
+      return unsupported(model_.name,
+                         msg("model.lacks_tokenizer", "it has neither {} nor {}", kSentencePieceFile, kWordPieceFile));
     }
     return listing;
   }
@@ -181,7 +183,8 @@ class Downloader {
     const http::Headers& hub = reply.redirect_headers.empty() ? reply.headers : reply.redirect_headers;
     const auto tag = http::find_header(hub, "X-Linked-Etag").value_or(http::find_header(hub, "ETag").value_or(""));
     HubFile file{name, number_in(http::find_header(reply.headers, "Content-Length").value_or(""))};
-    if (file.size == 0) return fail(Code::upstream_failed, fmt("The model hub gave no size for {}.", name));
+    if (file.size == 0)
+      return fail(Code::upstream_failed, msg("model.no_size", "The model hub gave no size for {}.", name));
     RE2::FullMatch(tag, R"re((?:W/)?"?([0-9a-f]{64})"?)re", &file.sha256);
     RE2::FullMatch(http::find_header(hub, "X-Repo-Commit").value_or(""), "([0-9a-f]{40})", &listing.commit);
     listing.files.push_back(file);
@@ -204,9 +207,11 @@ class Downloader {
       }
       fs::remove(partial, error);
     }
-    return fail(Code::unreadable_file,
-                fmt("The download of {} does not match its checksum, and was thrown away.", file.name),
-                "A mirror in HF_ENDPOINT or a proxy may be serving something else. `memoor model fetch` tries again.");
+    return fail(
+        Code::unreadable_file,
+        msg("model.bad_checksum", "The download of {} does not match its checksum, and was thrown away.", file.name),
+        msg("model.fetch_again",
+            "A mirror in HF_ENDPOINT or a proxy may be serving something else. `memoor model fetch` tries again."));
   }
 
   /// Resumes after a broken transfer, for as long as each try makes progress.
@@ -237,7 +242,8 @@ class Downloader {
         return file_error("write", partial);
       }
       done += piece.size();
-      if (done > file.size) return fail(Code::upstream_failed, fmt("The model hub sent too much for {}.", file.name));
+      if (done > file.size)
+        return fail(Code::upstream_failed, msg("model.too_much", "The model hub sent too much for {}.", file.name));
       report(file, done);
       return {};
     };
@@ -264,9 +270,11 @@ class Downloader {
 
   Result<http::Reply> send(const http::Call& call) {
     return client_.send(call).transform_error([&](Error error) {
-      error.message = fmt("Could not fetch the model {}. {}", model_.name, error.message);
+      error.message = msg("model.fetch_failed", "Could not fetch the model {}. {}", model_.name, error.message);
       if (error.hint.empty()) {
-        error.hint = "Check the network, name a mirror in HF_ENDPOINT, or set `model` under [embedding] to a folder.";
+        error.hint =
+            msg("model.check_network_or_folder",
+                "Check the network, name a mirror in HF_ENDPOINT, or set `model` under [embedding] to a folder.");
       }
       return error;
     });
@@ -274,9 +282,11 @@ class Downloader {
 
   std::unexpected<Error> refusal(int status, std::string_view file) const {
     const bool denied = status == 401 || status == 403 || status == 404;
-    return fail(Code::upstream_failed, fmt("The model hub answered {} for {} of {}.", status, file, model_.name),
-                denied ? "Check the model's name and HF_ENDPOINT. A private or gated model needs HF_TOKEN."
-                       : "Try again later, or name a mirror in HF_ENDPOINT.");
+    return fail(Code::upstream_failed,
+                msg("model.hub_refused", "The model hub answered {} for {} of {}.", status, file, model_.name),
+                denied ? msg("model.check_name",
+                             "Check the model's name and HF_ENDPOINT. A private or gated model needs HF_TOKEN.")
+                       : msg("model.try_mirror", "Try again later, or name a mirror in HF_ENDPOINT."));
   }
 
   void report(const HubFile& file, uint64_t done) const {
@@ -340,8 +350,9 @@ Result<Path> Source::obtain(HubModel::Recheck recheck, const std::stop_token& st
     return std::unexpected(fetched.error());
   }
   if (has_folder()) return folder_;
-  return fail(Code::not_found, fmt("There is no model folder {}.", folder_.string()),
-              "Set `model` under [embedding] to a folder, to a hub name such as owner/name, or to none.");
+  return fail(Code::not_found, msg("model.no_folder", "There is no model folder {}.", folder_.string()),
+              msg("model.set_folder",
+                  "Set `model` under [embedding] to a folder, to a hub name such as owner/name, or to none."));
 }
 
 bool Source::has_folder() const {

@@ -110,13 +110,14 @@ class Unigram final : public Tokenizer {
     size_t settings = 0;
     for (auto before = rest; const auto field = take_field(rest); before = rest) {
       if (field->number == kPiece) add_piece(field->bytes);
-      if (field->number == kTrainer && !is_unigram(field->bytes)) return unsupported(file, "it is not a unigram model");
+      if (field->number == kTrainer && !is_unigram(field->bytes))
+        return unsupported(file, msg("model.not_unigram", "it is not a unigram model"));
       const bool is_setting = field->number == kTrainer || field->number == kNormalizer;
       settings += is_setting ? 1 : 0;
       if (is_setting || pieces_.size() <= kUnknown + 1) small_model += before.substr(0, before.size() - rest.size());
     }
     if (!rest.empty() || settings < 2 || !normalizer_.LoadFromSerializedProto(small_model).ok()) {
-      return damaged(file, "it is not a whole SentencePiece model");
+      return damaged(file, msg("model.bad_sentencepiece", "it is not a whole SentencePiece model"));
     }
     pieces_.index();
     unknown_score_ = std::ranges::min(scores_) - 10;
@@ -211,7 +212,7 @@ class WordPiece final : public Tokenizer {
     pieces_.index();
     for (const auto& [special, token] : {std::pair{"[CLS]", &start_}, {"[SEP]", &end_}, {"[UNK]", &unknown_}}) {
       const auto found = pieces_.find(special);
-      if (!found) return damaged(file, fmt("it has no {}", special));
+      if (!found) return damaged(file, msg("model.lacks_file", "it has no {}", special));
       *token = *found;
     }
     return {};
@@ -284,7 +285,8 @@ class WordPiece final : public Tokenizer {
 template <class Kind>
 Result<std::unique_ptr<Tokenizer>> load(std::unique_ptr<Kind> tokenizer, const Path& file, const ModelConfig& config) {
   TRY(tokenizer->load(file));
-  if (tokenizer->size() > config.vocabulary) return damaged(file, "it has more tokens than the model");
+  if (tokenizer->size() > config.vocabulary)
+    return damaged(file, msg("model.too_many_tokens", "it has more tokens than the model"));
   return tokenizer;
 }
 
@@ -298,7 +300,8 @@ Result<std::unique_ptr<Tokenizer>> load_tokenizer(const Path& folder, const Mode
   if (exists(folder / kWordPieceFile, ignored)) {
     return load(std::make_unique<WordPiece>(config.uncased), folder / kWordPieceFile, config);
   }
-  return unsupported(folder, fmt("it has neither {} nor {}", kSentencePieceFile, kWordPieceFile));
+  return unsupported(folder,
+                     msg("model.lacks_tokenizer", "it has neither {} nor {}", kSentencePieceFile, kWordPieceFile));
 }
 
 }  // namespace memoor::embedding

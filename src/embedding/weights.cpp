@@ -55,7 +55,7 @@ bool all_finite(std::span<const float> values) {
 
 Result<Weights> Weights::open(const Path& path) {
   if (std::error_code error; !exists(path, error) && !error) {
-    return unsupported(path.parent_path(), fmt("it has no {}", kWeightsFile));
+    return unsupported(path.parent_path(), msg("model.lacks_file", "it has no {}", kWeightsFile));
   }
   Weights weights;
   weights.path_ = path;
@@ -67,11 +67,13 @@ Result<Weights> Weights::open(const Path& path) {
 Result<> Weights::read_header() {
   uint64_t length = 0;
   TRY(read_bytes(0, std::as_writable_bytes(std::span(&length, 1))));
-  if (length > kMaxHeaderBytes) return damaged(path_, "it is not a safetensors file (a Git LFS pointer, perhaps)");
+  if (length > kMaxHeaderBytes)
+    return damaged(path_, msg("model.not_safetensors", "it is not a safetensors file (a Git LFS pointer, perhaps)"));
   std::string text(length, '\0');
   TRY(read_bytes(sizeof length, std::as_writable_bytes(std::span(text))));
   const auto header = parse_json(text);
-  if (!header || !header->is_object()) return damaged(path_, "its header is not a JSON object");
+  if (!header || !header->is_object())
+    return damaged(path_, msg("model.bad_header", "its header is not a JSON object"));
 
   const uint64_t start = sizeof length + length;
   const uint64_t data_bytes = TRY(file_status(path_)).size - start;
@@ -84,7 +86,7 @@ Result<> Weights::read_header() {
     const auto range = whole_numbers(fields.json("data_offsets"), data_bytes);
     if (range.size() != 2 || range[0] > range[1] ||
         range[1] - range[0] != tensor.rows * tensor.columns * size_of(*type)) {
-      return damaged(path_, "it is cut short, or its header is wrong");
+      return damaged(path_, msg("model.bad_layout", "it is cut short, or its header is wrong"));
     }
     tensor.offset = start + range[0];
     tensors_[without_prefix(name)] = tensor;
@@ -94,9 +96,10 @@ Result<> Weights::read_header() {
 
 Result<Weights::Tensor> Weights::find(const std::string& name, size_t rows, size_t columns) const {
   const auto found = tensors_.find(name);
-  if (found == tensors_.end()) return unsupported(path_, fmt("it has no floating-point tensor {}", name));
+  if (found == tensors_.end())
+    return unsupported(path_, msg("model.lacks_tensor", "it has no floating-point tensor {}", name));
   if (found->second.rows != rows || found->second.columns != columns) {
-    return damaged(path_, fmt("{} is not {} by {}, as {} says", name, rows, columns, kConfigFile));
+    return damaged(path_, msg("model.wrong_shape", "{} is not {} by {}, as {} says", name, rows, columns, kConfigFile));
   }
   return found->second;
 }
@@ -111,7 +114,7 @@ Result<> Weights::read(const Tensor& tensor, size_t first_row, std::span<float> 
     if (tensor.type == Type::bf16) std::ranges::transform(halves, values.begin(), widen_bf16);
     if (tensor.type == Type::f16) std::ranges::transform(halves, values.begin(), widen_f16);
   }
-  if (!all_finite(values)) return damaged(path_, "it holds a weight that is not a number");
+  if (!all_finite(values)) return damaged(path_, msg("model.bad_weight", "it holds a weight that is not a number"));
   return {};
 }
 
@@ -130,7 +133,7 @@ Result<> Weights::read_bytes(uint64_t offset, std::span<std::byte> bytes) const 
   while (!bytes.empty()) {
     const size_t count =
         TRY(read_some(file_.get(), path_, {reinterpret_cast<char*>(bytes.data()), bytes.size()}, offset));
-    if (count == 0) return damaged(path_, "it is cut short");
+    if (count == 0) return damaged(path_, msg("model.cut_short", "it is cut short"));
     bytes = bytes.subspan(count);
     offset += count;
   }

@@ -28,7 +28,9 @@ struct Target {
 
 Result<std::string> decoded_header(const http::Request& request, std::string_view name) {
   auto value = http::percent_decode(trim(request.header(name).value_or("")));
-  if (!value) return fail(Code::invalid_request, fmt("{} is not percent-encoded UTF-8.", name), value.error().hint);
+  if (!value)
+    return fail(Code::invalid_request, msg("gateway.bad_header", "{} is not percent-encoded UTF-8.", name),
+                value.error().hint);
   return value;
 }
 
@@ -66,9 +68,11 @@ Result<Target> read_target(const http::Request& request) {
       !RE2::PartialMatch(TRY(http::percent_decode(target.route)), leaves_route)) {
     return target;
   }
-  return fail(Code::not_found, fmt("There is no route {} {}.", request.method, quote(request.path)),
-              "The gateway relays /v1/chat/completions, /v1/responses, /v1/messages, /api/chat and the other routes "
-              "that use a model. /openapi.json lists Memoor's own.");
+  return fail(
+      Code::not_found, msg("gateway.no_route", "There is no route {} {}.", request.method, quote(request.path)),
+      msg("gateway.see_routes",
+          "The gateway relays /v1/chat/completions, /v1/responses, /v1/messages, /api/chat and the other routes "
+          "that use a model. /openapi.json lists Memoor's own."));
 }
 
 Result<ChatCaller> read_caller(const api::Call& call, Privacy ceiling) {
@@ -82,7 +86,8 @@ Result<ChatCaller> read_caller(const api::Call& call, Privacy ceiling) {
 
 Result<bool> wants_memory(const http::Request& request) {
   const std::string value = ascii_lower(trim(request.header("x-memoor").value_or("on")));
-  if (value != "on" && value != "off") return fail(Code::invalid_request, "X-Memoor must be `on` or `off`.");
+  if (value != "on" && value != "off")
+    return fail(Code::invalid_request, msg("gateway.bad_switch", "X-Memoor must be `on` or `off`."));
   return value == "on";
 }
 
@@ -91,12 +96,15 @@ Result<> unpack_body(api::Call& call) {
   const std::string encoding = ascii_lower(trim(call.request.header("content-encoding").value_or("identity")));
   if (encoding == "identity" || call.body.empty()) return {};
   if (encoding != "gzip" && encoding != "zstd") {
-    return fail(Code::invalid_request, fmt("The gateway cannot read the encoding {}.", quote(encoding)),
-                "Send the body as it is, or with gzip or zstd.");
+    return fail(Code::invalid_request,
+                msg("gateway.unknown_encoding", "The gateway cannot read the encoding {}.", quote(encoding)),
+                msg("gateway.use_known_encoding", "Send the body as it is, or with gzip or zstd."));
   }
   using enum Decompressor::Format;
   auto body = decompress(encoding == "gzip" ? gzip : zstd, call.body, kMaxBodyBytes);
-  if (!body) body.error().message.insert(0, "The request's body cannot be read. ");
+  if (!body)
+    body.error().message =
+        msg("gateway.unreadable_body", "The request's body cannot be read. {}", body.error().message);
   call.body = TRY(std::move(body));
   return {};
 }
@@ -123,7 +131,7 @@ std::string model_in_form(std::string_view body) {
 http::Response error_response(const http::Request& request, const Error& error) {
   const int status = http_status(error.code);
   if (speaks_ollama(request)) return http::json_response({{"error", "Memoor: " + message_with_hint(error)}}, status);
-  Json body = to_json(error);
+  Json body = to_english_json(error);
   // SDKs show only the message.
   body["error"]["message"] = "Memoor: " + message_with_hint(error);
   body["error"]["type"] = error_type(status);
@@ -169,7 +177,8 @@ class Gateway {
     // Codex goes straight on to HTTP after this status. After any other it tries again for seconds.
     if (ascii_lower(call.request.header("upgrade").value_or("")) == "websocket") {
       http::Response refusal = error_response(
-          call.request, {Code::invalid_request, "The gateway relays no WebSocket.", "Send the request over HTTP."});
+          call.request, {Code::invalid_request, msg("gateway.no_websocket", "The gateway relays no WebSocket."),
+                         msg("gateway.use_http", "Send the request over HTTP.")});
       refusal.status = kUpgradeRequired;
       return refusal;
     }

@@ -16,11 +16,13 @@ Result<JsonNode> read_object(std::string_view text, int levels) {
   if (root) return *std::move(root);
   if (root.error().is_over_limit) {
     return fail(Code::too_large,
-                fmt("The JSON nests deeper than {} levels or has over {} values.", kMaxDepth, kMaxNodes));
+                msg("gateway.json_too_large", "The JSON nests deeper than {} levels or has over {} values.", kMaxDepth,
+                    kMaxNodes));
   }
   return fail(Code::invalid_request,
-              fmt("The body is not a JSON object: it goes wrong at byte {}.", start + root.error().offset + 1),
-              "Send JSON in UTF-8, not compressed.");
+              msg("gateway.not_an_object", "The body is not a JSON object: it goes wrong at byte {}.",
+                  start + root.error().offset + 1),
+              msg("gateway.send_plain_json", "Send JSON in UTF-8, not compressed."));
 }
 
 void Splice::replace(std::string_view part, std::string bytes) { changes_.emplace_back(part, std::move(bytes)); }

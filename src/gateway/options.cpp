@@ -10,13 +10,15 @@ namespace {
 
 Result<> check_upstream(const Upstream& upstream) {
   if (!http::origin_of(upstream.base) || upstream.base.find_first_of("?#") != std::string::npos) {
-    return fail(Code::invalid_request, fmt("[{}] needs a `base`: an address with no `?` or `#`.", upstream.name),
-                "For example: base = \"http://127.0.0.1:11434/v1\"");
+    return fail(Code::invalid_request,
+                msg("gateway.no_base", "[{}] needs a `base`: an address with no `?` or `#`.", upstream.name),
+                msg("gateway.base_example", "For example: base = \"http://127.0.0.1:11434/v1\""));
   }
   if (embedding::ceiling_for(upstream.base, "", upstream.privacy) != upstream.privacy) {
     return fail(Code::invalid_request,
-                fmt("[{}] is not on this machine, so its `privacy` cannot be `no-upload`.", upstream.name),
-                "The highest ceiling for a hosted upstream is `sensitive`.");
+                msg("gateway.hosted_no_upload", "[{}] is not on this machine, so its `privacy` cannot be `no-upload`.",
+                    upstream.name),
+                msg("gateway.hosted_ceiling", "The highest ceiling for a hosted upstream is `sensitive`."));
   }
   return {};
 }
@@ -47,8 +49,10 @@ Privacy ceiling_of(const Upstream& upstream, const std::string& model) {
 Result<> check_options(const Options& options) {
   if (!options.enabled) return {};
   if (options.upstreams.empty()) {
-    return fail(Code::invalid_request, "--gateway needs a model service to relay to.",
-                "Set MEMOOR_BACKEND_BASE, such as http://127.0.0.1:11434/v1, and MEMOOR_BACKEND_KEY if it has a key.");
+    return fail(
+        Code::invalid_request, msg("gateway.no_upstream", "--gateway needs a model service to relay to."),
+        msg("gateway.set_backend",
+            "Set MEMOOR_BACKEND_BASE, such as http://127.0.0.1:11434/v1, and MEMOOR_BACKEND_KEY if it has a key."));
   }
   for (const Upstream& upstream : options.upstreams) TRY(check_upstream(upstream));
   return {};
@@ -66,8 +70,8 @@ Result<const Upstream*> choose_upstream(const Options& options, const std::strin
   if (model.empty() || rank(best) > 0) return &best;
   std::vector<std::string> served;
   for (const Upstream& upstream : options.upstreams) served.append_range(upstream.models);
-  return fail(Code::not_found, fmt("No upstream serves the model {}.", quote(model)),
-              fmt("The models are: {}.", join(served, ", ")));
+  return fail(Code::not_found, msg("gateway.unknown_model", "No upstream serves the model {}.", quote(model)),
+              msg("gateway.models", "The models are: {}.", join(served, ", ")));
 }
 
 const Upstream& ollama_upstream(const Options& options) {

@@ -98,7 +98,8 @@ class ReplyForwarder {
     }
     whole_ += piece;
     if (whole_.size() <= kMaxWholeReplyBytes) return {};
-    return fail(Code::upstream_failed, fmt("The upstream's reply is over {} bytes.", kMaxWholeReplyBytes));
+    return fail(Code::upstream_failed,
+                msg("gateway.reply_too_large", "The upstream's reply is over {} bytes.", kMaxWholeReplyBytes));
   }
 
   Result<http::Response> finish(http::Response response) {
@@ -159,8 +160,9 @@ Result<http::Response> Relay::fetch(const http::Call& call) {
 
   // A client that followed the redirect would send its Memoor token there.
   if (reply.status / 100 == 3 && http::find_header(reply.headers, "location")) {
-    return fail(Code::upstream_failed, fmt("The upstream answered with a redirect ({}).", reply.status),
-                "Set its `base` to the address that it redirects to.");
+    return fail(Code::upstream_failed,
+                msg("gateway.redirected", "The upstream answered with a redirect ({}).", reply.status),
+                msg("gateway.set_base", "Set its `base` to the address that it redirects to."));
   }
   return http::Response{reply.status, headers_for_client(std::move(reply.headers)), std::move(reply.body)};
 }

@@ -47,8 +47,10 @@ Result<> restore_emptied_branch(const Repository& repository) {
   const auto reflog = TRY(make("read a reflog", git_reflog_free, git_reflog_read, repository.handle(), branch));
   const git_reflog_entry* newest = git_reflog_entry_byindex(reflog.get(), 0);
   if (newest == nullptr) {
-    return fail(Code::storage_failed, fmt("The file {} is empty, and no reflog says what it held.", file.string()),
-                "Write the id of the branch's last commit into it. Another clone or `git fsck` can tell it.");
+    return fail(Code::storage_failed,
+                msg("git.empty_branch_file", "The file {} is empty, and no reflog says what it held.", file.string()),
+                msg("git.write_branch_file",
+                    "Write the id of the branch's last commit into it. Another clone or `git fsck` can tell it."));
   }
   log(LogLevel::warning, "The file of the checked-out branch was empty, and has been restored from the reflog.");
   return write_file(file, to_id(git_reflog_entry_id_new(newest)) + "\n");

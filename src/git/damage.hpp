@@ -5,11 +5,12 @@
 #include <stop_token>
 
 #include "git/repository.hpp"
+#include "support/message.hpp"
 
 namespace memoor::git {
 
 /// The hint of every error that comes from a missing or unreadable object.
-inline constexpr std::string_view kRepairAdvice = "Run `memoor repair`, which keeps all that is left.";
+inline const Message kRepairAdvice = msg("git.run_repair", "Run `memoor repair`, which keeps all that is left.");
 
 inline bool is_damage(const Error& error) { return error.cause == Cause::damaged_repository; }
 

@@ -22,8 +22,9 @@ constexpr size_t kCommitsPerPack = 1'000;
 /// In a preview nothing is stored, and this stands for the id of any object that would be new.
 constexpr const char* kPreviewId = GIT_OID_SHA1_HEXZERO;
 
-std::unexpected<Error> cannot_rewrite(std::string_view cause, std::string hint) {
-  return fail(Code::unavailable, fmt("The history cannot be rewritten now: {}.", cause), std::move(hint));
+std::unexpected<Error> cannot_rewrite(const Message& cause, Message hint) {
+  return fail(Code::unavailable, msg("git.cannot_rewrite", "The history cannot be rewritten now: {}.", cause),
+              std::move(hint));
 }
 
 bool resolves_to_commit(const Repository& repository, const Id& id) {
@@ -48,23 +49,26 @@ std::optional<Path> first_lock(const Path& git_folder) {
 /// Refuses a repository in which a rewrite would lose the user's work or miss a part.
 Result<> check_rewritable(const Repository& repository) {
   if (repository.is_busy() || TRY(repository.head()).branch.empty()) {
-    return cannot_rewrite("a merge or rebase is under way, or no branch is checked out",
-                          "Finish it with Git, and try again.");
+    return cannot_rewrite(msg("git.busy", "a merge or rebase is under way, or no branch is checked out"),
+                          msg("git.finish_first", "Finish it with Git, and try again."));
   }
   if (!TRY(repository.references("refs/stash")).empty()) {
-    return cannot_rewrite("the vault has stashed changes, which would be lost",
-                          "Run `git stash pop` until none is left.");
+    return cannot_rewrite(msg("git.has_stash", "the vault has stashed changes, which would be lost"),
+                          msg("git.pop_stash", "Run `git stash pop` until none is left."));
   }
   if (!list_folder(repository.common_folder() / "worktrees").empty()) {
-    return cannot_rewrite("the repository has linked work trees", "Remove them with `git worktree remove`.");
+    return cannot_rewrite(msg("git.has_work_trees", "the repository has linked work trees"),
+                          msg("git.remove_work_trees", "Remove them with `git worktree remove`."));
   }
   if (git_repository_is_shallow(repository.handle()) == 1) {
-    return cannot_rewrite("it is a shallow clone", "Run `git fetch --unshallow`.");
+    return cannot_rewrite(msg("git.shallow", "it is a shallow clone"),
+                          msg("git.unshallow", "Run `git fetch --unshallow`."));
   }
   for (const auto& [name, target] : TRY(repository.references(""))) {
     if (resolves_to_commit(repository, target)) continue;
-    return cannot_rewrite(fmt("the reference {} leads to no commit", quote(name)),
-                          fmt("Remove it from {}, as with `git update-ref -d`.", repository.common_folder().string()));
+    return cannot_rewrite(msg("git.dangling_reference", "the reference {} leads to no commit", quote(name)),
+                          msg("git.remove_reference", "Remove it from {}, as with `git update-ref -d`.",
+                              repository.common_folder().string()));
   }
   return {};
 }
@@ -78,8 +82,9 @@ Result<> check_connected(const Path& folder) {
                                .limit = std::chrono::hours(1)}));
   if (said.status == 0) return {};
   return cannot_rewrite(
-      fmt("Git says \"{}\"", truncate(split(trim(said.errors), '\n').back(), 300)),
-      fmt("If that names a stray file in {}, such as a sync tool's copy, move it away. Otherwise run `git fsck` there.",
+      msg("git.says", "Git says \"{}\"", truncate(split(trim(said.errors), '\n').back(), 300)),
+      msg("git.move_stray_file",
+          "If that names a stray file in {}, such as a sync tool's copy, move it away. Otherwise run `git fsck` there.",
           (folder / ".git").string()));
 }
 
@@ -328,8 +333,10 @@ Result<> await_locks(const Repository& repository) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
   while (const auto lock = first_lock(repository.common_folder())) {
     if (std::chrono::steady_clock::now() > deadline) {
-      return cannot_rewrite(fmt("another program holds {}", lock->string()),
-                            "Let it finish. If no Git program is running there, one has crashed: delete that file.");
+      return cannot_rewrite(
+          msg("git.lock_held", "another program holds {}", lock->string()),
+          msg("git.let_it_finish",
+              "Let it finish. If no Git program is running there, one has crashed: delete that file."));
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }

@@ -89,8 +89,10 @@ Result<> IndexLock::take(const Id& settled_commit) {
     if (held_) break;
     if (error != std::errc::file_exists) return file_error("create", lock_, error);
     if (is_stuck() || std::chrono::steady_clock::now() > deadline) {
-      return fail(Code::unavailable, "Another program holds .git/index.lock in the vault, so nothing was written.",
-                  std::string(kStuckLockAdvice));
+      return fail(
+          Code::unavailable,
+          msg("git.index_locked", "Another program holds .git/index.lock in the vault, so nothing was written."),
+          kStuckLockAdvice);
     }
     std::this_thread::sleep_for(20ms);
   }

@@ -46,8 +46,8 @@ class IndexLock {
   bool marked_ = false;
 };
 
-inline constexpr std::string_view kStuckLockAdvice =
-    "If no Git program is running in the vault, one has crashed: delete .git/index.lock.";
+inline const Message kStuckLockAdvice =
+    msg("git.delete_index_lock", "If no Git program is running in the vault, one has crashed: delete .git/index.lock.");
 
 /// Removes the files in and under a folder whose names match.
 void remove_files_if(const Path& folder, bool (*matches)(const std::string&));

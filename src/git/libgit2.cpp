@@ -64,22 +64,27 @@ Result<> check(int status, std::string_view action) {
   if (status >= 0) return {};
   const std::string_view cause = git_error_last()->message;
   if (cause.contains("mandatory extension")) {
-    return fail(Code::storage_failed, "Git's index in the vault is split or sparse, which Memoor cannot read.",
-                "Run `git config core.splitIndex false; git update-index --no-split-index` there, or "
-                "`git sparse-checkout disable`.");
+    return fail(Code::storage_failed,
+                msg("git.split_index", "Git's index in the vault is split or sparse, which Memoor cannot read."),
+                msg("git.join_index",
+                    "Run `git config core.splitIndex false; git update-index --no-split-index` there, or "
+                    "`git sparse-checkout disable`."));
   }
   const int kind = git_error_last()->klass;
   const bool is_lost = status == GIT_EMISMATCH || (kind == GIT_ERROR_ODB && status == GIT_ENOTFOUND);
   const bool is_corrupt = action.starts_with("read") && status != GIT_ENOTFOUND && status != GIT_EAMBIGUOUS &&
                           (kind == GIT_ERROR_ODB || kind == GIT_ERROR_ZLIB || kind == GIT_ERROR_OBJECT);
   if (is_lost || is_corrupt) {
-    return std::unexpected(Error{.code = Code::storage_failed,
-                                 .message = fmt("The history is damaged, so Git could not {}: {}.", action, cause),
-                                 .hint = std::string(kRepairAdvice),
-                                 .cause = Cause::damaged_repository});
+    return std::unexpected(
+        Error{.code = Code::storage_failed,
+              .message = msg("git.damaged", "The history is damaged, so Git could not {}: {}.", action, cause),
+              .hint = kRepairAdvice,
+              .cause = Cause::damaged_repository});
   }
-  return fail(Code::storage_failed, fmt("Git could not {}: {}.", action, cause),
-              "Check that the disk has space and that this user may write to the vault, and run `git fsck` there.");
+  return fail(
+      Code::storage_failed, msg("git.failed", "Git could not {}: {}.", action, cause),
+      msg("git.check_disk",
+          "Check that the disk has space and that this user may write to the vault, and run `git fsck` there."));
 }
 
 git_oid to_oid(const Id& id) {

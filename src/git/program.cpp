@@ -23,8 +23,9 @@ Result<Descriptor> take_gc_lock(const Path& git_folder) {
   if (auto lock = TRY(try_lock_file(file))) return *std::move(lock);
   log(LogLevel::info, "Waiting for Git, which is still cleaning up for an earlier Memoor process.");
   if (auto lock = TRY(try_lock_file(file, 2min))) return *std::move(lock);
-  return fail(Code::unavailable, fmt("Git is still cleaning up {} for an earlier Memoor process.", git_folder.string()),
-              "Try again when it has finished, or end it.");
+  return fail(Code::unavailable,
+              msg("git.cleaning_up", "Git is still cleaning up {} for an earlier Memoor process.", git_folder.string()),
+              msg("git.wait_for_cleanup", "Try again when it has finished, or end it."));
 }
 
 }  // namespace
@@ -43,17 +44,19 @@ Result<ProgramResult> try_program(const Path& folder, const Invocation& invocati
   ProcessResult result = TRY(run_process(options));
   if (result.status) return ProgramResult{*result.status, std::move(result.output), std::move(result.errors)};
   if (result.start_error) {
-    return fail(Code::unavailable, fmt("Could not run `git`: {}.", result.start_error.message()),
-                "Install Git, and put it on the server's PATH.");
+    return fail(Code::unavailable,
+                msg("git.cannot_run", "Could not run `git`: {}.", system_message(result.start_error)),
+                msg("git.install", "Install Git, and put it on the server's PATH."));
   }
-  if (invocation.stop.stop_requested()) return fail(Code::unavailable, "Memoor is stopping.");
-  return fail(Code::unavailable, fmt("Git did not finish in {} seconds.", invocation.limit.count()), "Try again.");
+  if (invocation.stop.stop_requested()) return fail(Code::unavailable, msg("common.stopping", "Memoor is stopping."));
+  return fail(Code::unavailable, msg("git.timed_out", "Git did not finish in {} seconds.", invocation.limit.count()),
+              msg("common.try_again", "Try again."));
 }
 
 Result<std::string> run_program(const Path& folder, const Invocation& invocation) {
   ProgramResult result = TRY(try_program(folder, invocation));
   if (result.status == 0) return std::move(result.output);
-  return fail(Code::storage_failed, fmt("Git failed: {}", truncate(trim(result.errors), 1'000)));
+  return fail(Code::storage_failed, msg("git.program_failed", "Git failed: {}", truncate(trim(result.errors), 1'000)));
 }
 
 Result<> run_gc(const Path& folder, const Path& git_folder, Invocation invocation) {

@@ -346,8 +346,9 @@ Result<RepairReport> repair(const Path& folder, const Repository* remote_copy) {
   Repository repository = TRY(Repository::open(folder));
   const Head head = TRY(repository.head());
   if (repository.is_busy() || head.branch.empty()) {
-    return fail(Code::unavailable, "A merge or rebase is under way, or no branch is checked out.",
-                "Finish or abort it with Git, be on a branch, and try again.");
+    return fail(Code::unavailable,
+                msg("git.merge_or_no_branch", "A merge or rebase is under way, or no branch is checked out."),
+                msg("git.finish_merge", "Finish or abort it with Git, be on a branch, and try again."));
   }
   // The commit graph is a cache, and may list lost commits.
   for (std::error_code ignored; const char* name : {"commit-graph", "commit-graphs"}) {

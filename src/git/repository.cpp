@@ -31,7 +31,7 @@ Result<> create(const Path& folder) {
 }
 
 /// For an error that a repair cannot mend. The result does not count as damage.
-std::unexpected<Error> with_hint(const Error& error, std::string hint) {
+std::unexpected<Error> with_hint(const Error& error, Message hint) {
   return fail(error.code, error.message, std::move(hint));
 }
 
@@ -76,11 +76,13 @@ std::string_view segment(const File* file, size_t depth) {
 
 Result<> check_move(int status, const std::string& name) {
   if (status == GIT_EMODIFIED || status == GIT_EEXISTS) {
-    return fail(Code::revision_conflict, "Another program moved the branch during the write.", "Try again.");
+    return fail(Code::revision_conflict, msg("git.branch_moved", "Another program moved the branch during the write."),
+                msg("common.try_again", "Try again."));
   }
   if (status == GIT_ELOCKED) {
-    return fail(Code::unavailable, fmt("Another program holds .git/{}.lock in the vault.", name),
-                "If no Git program is running in the vault, one has crashed: delete that file.");
+    return fail(
+        Code::unavailable, msg("git.reference_locked", "Another program holds .git/{}.lock in the vault.", name),
+        msg("git.delete_lock", "If no Git program is running in the vault, one has crashed: delete that file."));
   }
   return check(status, "move a branch");
 }
@@ -156,7 +158,9 @@ Result<Repository> Repository::open_or_create(const Path& folder) {
 Result<Repository> Repository::open(const Path& folder) {
   auto opened = open_handle(folder);
   if (!opened)
-    return with_hint(opened.error(), "The repository must belong to this user, and use SHA-1 and references in files.");
+    return with_hint(
+        opened.error(),
+        msg("git.check_repository", "The repository must belong to this user, and use SHA-1 and references in files."));
   Repository repository;
   repository.handle_ = *std::move(opened);
   const auto objects = TRY(objects_of(repository.handle_.get()));
@@ -176,8 +180,9 @@ Path Repository::common_folder() const { return git_repository_commondir(handle_
 Result<Head> Repository::head() const {
   const auto read = make("read HEAD", git_reference_free, git_reference_lookup, handle_.get(), "HEAD");
   if (!read) {
-    return with_hint(read.error(),
-                     "The file .git/HEAD should name your branch, in a line such as `ref: refs/heads/main`.");
+    return with_hint(
+        read.error(),
+        msg("git.check_head", "The file .git/HEAD should name your branch, in a line such as `ref: refs/heads/main`."));
   }
   const char* branch = git_reference_symbolic_target(read->get());
   if (branch == nullptr) return Head{.commit = to_id(git_reference_target(read->get()))};
@@ -298,8 +303,9 @@ Result<std::string> Repository::as_stored(const std::string& path, std::string_v
   // Skipping a filter such as git-crypt would commit the file unencrypted.
   if (git_attr_value(driver) == GIT_ATTR_VALUE_STRING) {
     return fail(Code::storage_failed,
-                fmt("The file is set to use the Git filter `{}`, which Memoor cannot run.", driver),
-                "Take the filter off this path in .gitattributes, or edit and commit the file by hand.");
+                msg("git.has_filter", "The file is set to use the Git filter `{}`, which Memoor cannot run.", driver),
+                msg("git.remove_filter",
+                    "Take the filter off this path in .gitattributes, or edit and commit the file by hand."));
   }
   if (!bytes.contains('\r')) return std::string(bytes);
   // With automatic line ends, Git keeps CRLF in a file that was committed with CRLF. It looks that up in the index.

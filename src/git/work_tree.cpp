@@ -39,7 +39,9 @@ Result<> fill_slot(const Path& slot, const std::string& bytes, const Path& file,
   TRY(write_file(slot, bytes, sync));
   const Descriptor written = TRY(open_for_reading(slot));
   if (TRY(read_all(written.get(), slot)) != bytes) {
-    return fail(Code::storage_failed, fmt("{} did not read back as it was written.", file.string()), "Try again.");
+    return fail(Code::storage_failed,
+                msg("git.read_back_differs", "{} did not read back as it was written.", file.string()),
+                msg("common.try_again", "Try again."));
   }
   if (const auto old = file_status(file)) {
     std::error_code ignored;
@@ -152,9 +154,9 @@ std::string_view folder_of(std::string_view path) {
 }
 
 Result<> check_route(const Path& top, const std::string& path) {
-  const auto refuse = [&](std::string_view flaw) {
-    return fail(Code::path_outside_vault, fmt("The path {} {}.", quote(path), flaw),
-                "Name an ordinary Markdown file inside the vault.");
+  const auto refuse = [&](const Message& flaw) {
+    return fail(Code::path_outside_vault, msg("git.bad_path", "The path {} {}.", quote(path), flaw),
+                msg("git.name_ordinary_file", "Name an ordinary Markdown file inside the vault."));
   };
   Path reached = top;
   const auto parts = split(path, '/');
@@ -163,10 +165,12 @@ Result<> check_route(const Path& top, const std::string& path) {
     std::error_code ignored;
     const auto status = symlink_status(reached, ignored);
     if (!exists(status)) break;
-    if (is_symlink(status)) return refuse("leads through a link");
-    if (at + 1 == parts.size()) return is_regular_file(status) ? Result<>() : refuse("is not a file");
-    if (!is_directory(status)) return refuse("leads through a file");
-    if (exists(reached / ".git", ignored)) return refuse("lies in another Git repository");
+    if (is_symlink(status)) return refuse(msg("git.path_through_link", "leads through a link"));
+    if (at + 1 == parts.size())
+      return is_regular_file(status) ? Result<>() : refuse(msg("git.path_not_a_file", "is not a file"));
+    if (!is_directory(status)) return refuse(msg("git.path_through_file", "leads through a file"));
+    if (exists(reached / ".git", ignored))
+      return refuse(msg("git.path_in_other_repository", "lies in another Git repository"));
   }
   return {};
 }
@@ -178,14 +182,16 @@ Result<> remove_own_file(const Path& file) {
 }
 
 std::unexpected<Error> changed_meanwhile() {
-  return fail(Code::revision_conflict, "Another program changed the vault during the write.", "Try again.");
+  return fail(Code::revision_conflict, msg("git.vault_changed", "Another program changed the vault during the write."),
+              msg("common.try_again", "Try again."));
 }
 
 Result<Bytes> read_at_rest(const Path& file) {
   for (const auto deadline = std::chrono::steady_clock::now() + kSaveTimeout; is_open_for_writing(file);) {
     if (std::chrono::steady_clock::now() > deadline) {
-      return fail(Code::unavailable, "Another program keeps a file of this write open for writing.",
-                  "Close the file there, and try again.");
+      return fail(Code::unavailable,
+                  msg("git.file_in_use", "Another program keeps a file of this write open for writing."),
+                  msg("git.close_file", "Close the file there, and try again."));
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }

@@ -63,15 +63,18 @@ Result<> allow_secrets(VaultReader& reader, const Home& home, std::string_view n
   for (const Finding& finding : TRY(scan_commits(git, commits, check))) {
     if (!is_named(finding.name())) continue;
     if (finding.violation.kind == ViolationKind::privacy) {
-      return fail(Code::forbidden, fmt("The file {} is private, so it cannot be let through.", quote(finding.path)),
-                  "Run `memoor purge --history`, which takes it out of Git and keeps it on the disk.");
+      return fail(
+          Code::forbidden,
+          msg("history.private_file", "The file {} is private, so it cannot be let through.", quote(finding.path)),
+          msg("history.purge_it", "Run `memoor purge --history`, which takes it out of Git and keeps it on the disk."));
     }
     allowed.allow(finding.path, TRY(finding.bytes(git)));
     is_found = true;
   }
   if (is_found) return allowed.save(home);
-  return fail(Code::not_found, fmt("Git's history has no secret under the name {}.", quote(name)),
-              "Give the name as `memoor status` does.");
+  return fail(Code::not_found,
+              msg("history.no_such_secret", "Git's history has no secret under the name {}.", quote(name)),
+              msg("history.name_as_status", "Give the name as `memoor status` does."));
 }
 
 }  // namespace memoor

@@ -21,11 +21,12 @@ std::string digest_of_rules(const Policy& policy) {
 }
 
 Problem problem_of(const FlaggedFile& file) {
-  constexpr std::string_view kRemedy =
-      "`memoor purge --history` takes it out of Git, and keeps your files on the disk.";
+  static const Message kRemedy = msg("history.purge_keeps_files",
+                                     "`memoor purge --history` takes it out of Git, and keeps your files on the disk.");
   return {file.path, file.line,
-          file.is_private ? fmt("This is private, and Git's history holds it. {}", kRemedy)
-                          : fmt("Git's history holds a secret from this line. {} If it is no secret, run `memoor sync "
+          file.is_private ? msg("history.holds_private", "This is private, and Git's history holds it. {}", kRemedy)
+                          : msg("history.holds_secret",
+                                "Git's history holds a secret from this line. {} If it is no secret, run `memoor sync "
                                 "--allow-secret` with this name.",
                                 kRemedy)};
 }
@@ -72,7 +73,7 @@ Result<FlaggedFiles> HistoryScanner::outgoing(const git::Repository& git, const 
   const ExclusionCheck check = TRY(current_check());
   FindingsByCommit found;
   for (const git::Id& commit : unsent) {
-    if (stop.stop_requested()) return fail(Code::unavailable, "Memoor is stopping.");
+    if (stop.stop_requested()) return fail(Code::unavailable, msg("common.stopping", "Memoor is stopping."));
     if (scanned_since_halt_.contains(commit)) continue;
     auto findings = TRY(scan_commit(git, commit, check));
     if (!findings.empty()) found[commit] = findings;
@@ -190,7 +191,8 @@ std::vector<Problem> HistoryScanner::problems() {
   if (flagged.more > 0) {
     problems.push_back(
         {".git", 0,
-         fmt("Git's history holds {} more like those. `memoor purge --history --dry-run` lists them.", flagged.more)});
+         msg("history.holds_more",
+             "Git's history holds {} more like those. `memoor purge --history --dry-run` lists them.", flagged.more)});
   }
   return problems;
 }

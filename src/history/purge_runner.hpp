@@ -44,7 +44,7 @@ struct PurgeReport {
   /// Other records that hold the text and keep it.
   std::vector<std::string> also_in;
   /// What only the owner can do, in sentences.
-  std::vector<std::string> remains;
+  std::vector<Message> remains;
 };
 
 /// What sync needs of the purge. The caller's role has been checked already. Not for the writer's thread.

@@ -21,14 +21,16 @@ Result<> check_state_format(const Home& home) {
   const char* const end = digits.data() + digits.size();
   int format = 0;
   if (std::from_chars(digits.data(), end, format).ptr != end || format < 1) {
-    return fail(Code::unreadable_file, fmt("{} does not hold a format number.", home.state_format().string()),
-                "Restore it from a backup, or delete it if no newer Memoor has used this home.");
+    return fail(
+        Code::unreadable_file, msg("home.no_format", "{} does not hold a format number.", home.state_format().string()),
+        msg("home.restore_format", "Restore it from a backup, or delete it if no newer Memoor has used this home."));
   }
   if (format <= kStateFormat) return {};
-  return fail(Code::unreadable_file,
-              fmt("{} was written by a newer Memoor: it has format {}, and this one reads up to {}.",
-                  home.state().string(), format, kStateFormat),
-              "Upgrade Memoor, or restore a backup from before the newer one ran.");
+  return fail(
+      Code::unreadable_file,
+      msg("home.newer_format", "{} was written by a newer Memoor: it has format {}, and this one reads up to {}.",
+          home.state().string(), format, kStateFormat),
+      msg("home.upgrade_or_restore", "Upgrade Memoor, or restore a backup from before the newer one ran."));
 }
 
 Result<Path> resolved(const Path& folder) {
@@ -49,9 +51,12 @@ Result<vault::Vault::Paths> resolve_paths(const Path& vault, const Home& home) {
   const Path& top = paths.home.top();
   if (is_within(top, paths.vault) || is_within(paths.vault, paths.home.state()) ||
       is_within(paths.vault, paths.home.index())) {
-    return fail(Code::invalid_request,
-                fmt("The vault {} overlaps the private folders of the home {}.", paths.vault.string(), top.string()),
-                "Choose a `--home` outside the vault, so that tokens and private records cannot be synced with it.");
+    return fail(
+        Code::invalid_request,
+        msg("home.overlaps_vault", "The vault {} overlaps the private folders of the home {}.", paths.vault.string(),
+            top.string()),
+        msg("home.choose_outside",
+            "Choose a `--home` outside the vault, so that tokens and private records cannot be synced with it."));
   }
   return paths;
 }
@@ -63,9 +68,11 @@ Result<> check_vault_is_there(const Path& vault, const Home& home) {
   const bool has_had_one = exists(home.last_good_policy(), ignored) || exists(home.tidy_db(), ignored);
   if (!has_had_one || vault::holds_vault(vault)) return {};
   return fail(
-      Code::unavailable, fmt("The vault is missing: this home has had one, and {} holds none.", vault.string()),
-      "Mount it or put it back. If it has moved, or to use another folder, run `memoor init --vault FOLDER`. To "
-      "start with an empty one, run `memoor init --new`.");
+      Code::unavailable,
+      msg("home.vault_missing", "The vault is missing: this home has had one, and {} holds none.", vault.string()),
+      msg("home.find_vault",
+          "Mount it or put it back. If it has moved, or to use another folder, run `memoor init --vault FOLDER`. To "
+          "start with an empty one, run `memoor init --new`."));
 }
 
 Result<> check_formats(const Path& vault, const Home& home) {

@@ -151,10 +151,12 @@ class VaultMerger {
     const auto merged = merge_policies({ours.value_or(""), vault::list_pages(store_.folder())},
                                        {TRY(old_.read(path)).value_or(""), vault::list_pages(old_.folder())});
     if (!merged) {
-      return fail(Code::invalid_request,
-                  fmt("The rules in {} could not be added to {}, so no memory was brought along.",
-                      (old_.folder() / path).string(), (store_.folder() / path).string()),
-                  "Mend any fault in either file, copy the rules under `folders` by hand, and run this again.");
+      return fail(
+          Code::invalid_request,
+          msg("home.rules_not_merged", "The rules in {} could not be added to {}, so no memory was brought along.",
+              (old_.folder() / path).string(), (store_.folder() / path).string()),
+          msg("home.merge_rules",
+              "Mend any fault in either file, copy the rules under `folders` by hand, and run this again."));
     }
     if (merged == ours) return {};
     if (!TRY(store_.is_committed(path))) return git::replace_file(store_.work_tree(), path, ours, merged, Sync::yes);
@@ -232,8 +234,9 @@ class VaultMerger {
 Result<> move_vault(const vault::Vault::Paths& target, const Path& source, Relocation& done) {
   if (is_within(source, target.vault) || is_within(target.vault, source)) {
     return fail(Code::invalid_request,
-                fmt("The new vault {} overlaps the old one, {}.", target.vault.string(), source.string()),
-                "Move the old vault's folder by hand to where you want it, and name that.");
+                msg("home.vaults_overlap", "The new vault {} overlaps the old one, {}.", target.vault.string(),
+                    source.string()),
+                msg("home.move_by_hand", "Move the old vault's folder by hand to where you want it, and name that."));
   }
   TRY(check_formats(source, target.home));
   // Finishes an interrupted write, and keeps other processes out.

@@ -65,14 +65,15 @@ std::string last_step(std::string_view transcript, std::string_view type) {
 
 Result<Agent> find_agent(std::string_view name) {
   if (const auto agent = parse_name<Agent>(name)) return *agent;
-  return fail(Code::not_found, fmt("There are no hooks for {}.", quote(name)),
-              fmt("The agents are: {}.", join(kAgentNames, ", ")));
+  return fail(Code::not_found, msg("hook.unknown_agent", "There are no hooks for {}.", quote(name)),
+              msg("hook.agents", "The agents are: {}.", join(kAgentNames, ", ")));
 }
 
 Result<HookInput> read_input(Agent agent, std::string_view json, std::string_view event_name, Files files) {
   if (json.starts_with(kByteOrderMark)) json.remove_prefix(kByteOrderMark.size());
   const auto scanned = scan_json(json, '{', {.kept_depth = 2});
-  if (!scanned || !is_utf8(json)) return fail(Code::invalid_request, "A hook's input must be a JSON object, in UTF-8.");
+  if (!scanned || !is_utf8(json))
+    return fail(Code::invalid_request, msg("hook.not_an_object", "A hook's input must be a JSON object, in UTF-8."));
   const JsonNode& input = *scanned;
   HookInput read{event_name.empty() ? input["hook_event_name"].text() : std::string(event_name)};
   const auto* known = std::ranges::find(kEvents, read.event_name, [](const auto& one) { return one.first; });
@@ -87,7 +88,7 @@ Result<HookInput> read_input(Agent agent, std::string_view json, std::string_vie
                   first_text(input, {"workspace_roots", "workspacePaths", "cwd"})}};
   if (event.session.id.empty() || event.session.id.size() > kMaxSessionIdBytes) {
     return fail(Code::invalid_request,
-                fmt("A hook's input needs a `session_id` of up to {} bytes.", kMaxSessionIdBytes));
+                msg("hook.no_session", "A hook's input needs a `session_id` of up to {} bytes.", kMaxSessionIdBytes));
   }
   const std::string source = input["source"].text();
   if (event.kind == Kind::start && source == "clear") event.kind = Kind::cleared;

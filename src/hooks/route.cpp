@@ -24,7 +24,8 @@ Result<access::Client> acting_client(const Parts& parts, const access::Client& c
                                      Agent agent) {
   if (!caller.is_owner()) {
     if (named.empty() || named == caller.listed_name()) return caller;
-    return fail(Code::forbidden, "Only an owner may act as another client.", "Leave out `as`.");
+    return fail(Code::forbidden, msg("hook.owner_only", "Only an owner may act as another client."),
+                msg("hook.leave_out_as", "Leave out `as`."));
   }
   const auto found = parts.registry.named(named.empty() ? name_of(agent) : named);
   const bool is_local = named.empty() && !found && found.error().code == Code::not_found;

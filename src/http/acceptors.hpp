@@ -28,7 +28,7 @@ inline Result<Tcp::endpoint> resolve_host(Tcp::resolver resolver, const std::str
   // Asio's own wording for these two is obscure.
   std::string cause = error == errors::host_not_found ? "Name or service not known" : error.message();
   if (error == errors::host_not_found_try_again) cause = "Temporary failure in name resolution";
-  return fail(Code::invalid_request, fmt("Could not find the host {}: {}.", quote(host), cause));
+  return fail(Code::invalid_request, msg("server.unknown_host", "Could not find the host {}: {}.", quote(host), cause));
 }
 
 inline Result<> listen_on_port(Tcp::acceptor& acceptor, const std::string& host, uint16_t port) try {
@@ -40,10 +40,11 @@ inline Result<> listen_on_port(Tcp::acceptor& acceptor, const std::string& host,
   acceptor.listen();
   return {};
 } catch (const boost::system::system_error& error) {
-  const auto message = fmt("Could not listen on {}: {}.", authority(host, port), error.code().message());
+  const auto message =
+      msg("server.cannot_listen", "Could not listen on {}: {}.", authority(host, port), error.code().message());
   if (error.code() != boost::asio::error::address_in_use)
-    return fail(Code::invalid_request, message, "Check --host and --port.");
-  return fail(Code::already_exists, message, "Stop what uses it, or choose another --port.");
+    return fail(Code::invalid_request, message, msg("server.check_address", "Check --host and --port."));
+  return fail(Code::already_exists, message, msg("server.free_port", "Stop what uses it, or choose another --port."));
 }
 
 /// Replaces any file at that path with a socket that only this user can open.

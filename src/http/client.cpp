@@ -10,6 +10,20 @@
 namespace memoor::http {
 namespace {
 
+/// Why a call failed, in the words of curl or of the system. The usual causes have keys of their own.
+Message cause_of(CURLcode code, int os_error) {
+  if (code == CURLE_COULDNT_CONNECT && os_error != 0) return system_message({os_error, std::generic_category()});
+  const std::string_view text = curl_easy_strerror(code);
+  switch (code) {
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_RESOLVE_PROXY: return msg("system.unknown_host", "{}", text);
+    case CURLE_COULDNT_CONNECT: return msg("system.no_network", "{}", text);
+    case CURLE_OPERATION_TIMEDOUT: return msg("system.timed_out", "{}", text);
+    case CURLE_PEER_FAILED_VERIFICATION: return msg("system.untrusted_certificate", "{}", text);
+    default: return verbatim(text);
+  }
+}
+
 using Clock = std::chrono::steady_clock;
 
 constexpr int kMaxRedirects = 10;
@@ -29,9 +43,12 @@ Result<HeaderList> header_list(const Headers& headers) {
   // Without this, curl waits for `100 Continue` before it sends a large body.
   HeaderList list(curl_slist_append(nullptr, "Expect:"));
   for (const auto& [name, value] : headers) {
-    if (!is_token(name)) return fail(Code::invalid_request, "A header's name has a character that HTTP forbids.");
+    if (!is_token(name))
+      return fail(Code::invalid_request,
+                  msg("call.bad_header_name", "A header's name has a character that HTTP forbids."));
     if (value.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
-      return fail(Code::invalid_request, fmt("The value of the {} header holds a line break or a null.", name));
+      return fail(Code::invalid_request,
+                  msg("call.bad_header_value", "The value of the {} header holds a line break or a null.", name));
     }
     curl_slist_append(list.get(), (value.empty() ? name + ";" : fmt("{}: {}", name, value)).c_str());
   }
@@ -141,7 +158,7 @@ class Transfer {
       if (milliseconds <= 0) return CURLE_OPERATION_TIMEDOUT;
       curl_multi_poll(multi_, nullptr, 0, static_cast<int>(std::min<int64_t>(milliseconds, 60'000)), nullptr);
     }
-    return fail(Code::unavailable, fmt("The call to {} was stopped.", origin_.name()));
+    return fail(Code::unavailable, msg("call.stopped", "The call to {} was stopped.", origin_.name()));
   }
 
   template <class T>
@@ -173,7 +190,8 @@ class Transfer {
       if (call_.receive) return call_.receive(reply_.status, piece);
     }
     if (piece.size() > call_.limit - reply_.body.size()) {
-      return fail(Code::upstream_failed, fmt("The reply from {} is over {} bytes.", origin_.name(), call_.limit));
+      return fail(Code::upstream_failed,
+                  msg("call.reply_too_large", "The reply from {} is over {} bytes.", origin_.name(), call_.limit));
     }
     reply_.body += piece;
     return {};
@@ -181,16 +199,16 @@ class Transfer {
 
   /// curl's detailed message is left out, since it can quote a URL or a proxy with its password.
   std::unexpected<Error> failure(CURLcode code) const {
-    std::string cause = curl_easy_strerror(code);
-    if (const auto number = info<long>(CURLINFO_OS_ERRNO); number != 0 && code == CURLE_COULDNT_CONNECT) {
-      cause = std::generic_category().message(static_cast<int>(number));
-    }
+    const Message cause = cause_of(code, static_cast<int>(info<long>(CURLINFO_OS_ERRNO)));
     const bool certificate = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
-    return fail(
-        Code::upstream_failed,
-        fmt("The call to {}{} failed: {}.", call_.socket.empty() ? origin_.name() : call_.socket.string(),
-            info<long>(CURLINFO_USED_PROXY) != 0 ? " through the proxy" : "", cause),
-        certificate ? "If your network has its own certificate authority, name its file in SSL_CERT_FILE." : "");
+    const std::string peer = call_.socket.empty() ? origin_.name() : call_.socket.string();
+    return fail(Code::upstream_failed,
+                info<long>(CURLINFO_USED_PROXY) != 0
+                    ? msg("call.failed_through_proxy", "The call to {} through the proxy failed: {}.", peer, cause)
+                    : msg("call.failed", "The call to {} failed: {}.", peer, cause),
+                certificate ? msg("call.name_certificates",
+                                  "If your network has its own certificate authority, name its file in SSL_CERT_FILE.")
+                            : Message());
   }
 
   CURLM* multi_;
@@ -211,7 +229,8 @@ Result<Call> redirected(Call call, const Origin& from, int status, std::string u
     call.body.clear();
   }
   if (!to || (from.scheme == "https" && to->scheme != "https") || (*to != from && !call.body.empty())) {
-    return fail(Code::upstream_failed, fmt("{} redirected to an address that is not safe to follow.", from.name()));
+    return fail(Code::upstream_failed,
+                msg("call.unsafe_redirect", "{} redirected to an address that is not safe to follow.", from.name()));
   }
   if (*to != from) {
     call.socket.clear();
@@ -233,7 +252,8 @@ Client::Client() : multi_(nullptr, [](void* multi) { curl_multi_cleanup(multi); 
 }
 
 Result<Reply> Client::send(const Call& call) {
-  if (!is_token(call.method)) return fail(Code::invalid_request, "The method has a character that HTTP forbids.");
+  if (!is_token(call.method))
+    return fail(Code::invalid_request, msg("call.bad_method", "The method has a character that HTTP forbids."));
   const auto deadline = call.timeout.count() > 0 ? Clock::now() + call.timeout : Clock::time_point::max();
   std::optional<Call> next;
   Headers redirect_headers;
@@ -248,7 +268,9 @@ Result<Reply> Client::send(const Call& call) {
       return reply;
     }
     redirect_headers.append_range(reply.headers);
-    if (hop == kMaxRedirects) return fail(Code::upstream_failed, fmt("{} redirected too many times.", origin.name()));
+    if (hop == kMaxRedirects)
+      return fail(Code::upstream_failed,
+                  msg("call.too_many_redirects", "{} redirected too many times.", origin.name()));
     next = TRY(redirected(current, origin, reply.status, url));
   }
 }

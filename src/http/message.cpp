@@ -39,7 +39,7 @@ Result<Origin> origin_of(const std::string& url) {
     Origin origin{part(CURLUPART_SCHEME), part(CURLUPART_HOST), part(CURLUPART_PORT)};
     if (origin.scheme == "http" || origin.scheme == "https") return origin;
   }
-  return fail(Code::invalid_request, "The address is not a valid http:// or https:// URL.");
+  return fail(Code::invalid_request, msg("http.bad_url", "The address is not a valid http:// or https:// URL."));
 }
 
 std::string_view unbracket(std::string_view host) {
@@ -83,22 +83,24 @@ Result<std::string> percent_decode(std::string_view text) {
     if (byte == '%') {
       const std::string digits(text.substr(at + 1, 2));
       if (digits.size() < 2 || std::from_chars(digits.data(), digits.data() + 2, byte, 16).ptr != digits.data() + 2) {
-        return fail(Code::invalid_request, "The address has a `%` that two hex digits do not follow.",
-                    "Write a percent sign as %25.");
+        return fail(Code::invalid_request,
+                    msg("http.bad_escape", "The address has a `%` that two hex digits do not follow."),
+                    msg("http.escape_percent", "Write a percent sign as %25."));
       }
       at += 2;
     }
     decoded += static_cast<char>(byte);
   }
   if (!is_utf8(decoded) || decoded.contains('\0')) {
-    return fail(Code::invalid_request, "The address does not decode to UTF-8 text.");
+    return fail(Code::invalid_request, msg("http.address_not_utf8", "The address does not decode to UTF-8 text."));
   }
   return decoded;
 }
 
 Result<Json> parse_query(std::string_view query) {
   const auto pairs = split(query, '&');
-  if (pairs.size() > kMaxQueryFields) return fail(Code::too_large, fmt("There are over {} fields.", kMaxQueryFields));
+  if (pairs.size() > kMaxQueryFields)
+    return fail(Code::too_large, msg("http.too_many_fields", "There are over {} fields.", kMaxQueryFields));
   Json fields = Json::object();
   for (const auto pair : pairs) {
     if (pair.empty()) continue;

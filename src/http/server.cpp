@@ -47,11 +47,13 @@ constexpr size_t kFilesPerConnection = 4;
 auto with_timeout(Clock::duration time) { return asio::cancel_after(time, asio::as_tuple(asio::deferred)); }
 
 Error read_error(ErrorCode error) {
-  if (error == asio::error::operation_aborted) return {Code::invalid_request, "The request took too long to arrive."};
+  if (error == asio::error::operation_aborted)
+    return {Code::invalid_request, msg("http.too_slow", "The request took too long to arrive.")};
   if (error == beast::http::error::header_limit || error == beast::http::error::buffer_overflow) {
-    return {Code::too_large, fmt("The request's address and headers are over {} bytes.", kMaxHeadBytes)};
+    return {Code::too_large,
+            msg("http.head_too_large", "The request's address and headers are over {} bytes.", kMaxHeadBytes)};
   }
-  return {Code::invalid_request, fmt("The request is not valid HTTP/1.1: {}.", error.message())};
+  return {Code::invalid_request, msg("http.malformed", "The request is not valid HTTP/1.1: {}.", error.message())};
 }
 
 Response refuse_head(ErrorCode error) {
@@ -62,8 +64,9 @@ Response refuse_head(ErrorCode error) {
 }
 
 std::unexpected<Error> body_too_large(size_t limit) {
-  return fail(Code::too_large, fmt("The request's body is over this route's limit of {} bytes.", limit),
-              "Send it in smaller parts.");
+  return fail(Code::too_large,
+              msg("http.body_too_large", "The request's body is over this route's limit of {} bytes.", limit),
+              msg("http.send_in_parts", "Send it in smaller parts."));
 }
 
 /// The server frames replies itself, and a line break would let a value forge headers.
@@ -164,8 +167,8 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
     const ErrorCode error = current_->parser.is_done() ? ErrorCode() : wait_for(receive_body(limit));
     if (error == beast::http::error::body_limit) return body_too_large(limit);
     if (error == asio::error::no_buffer_space) {
-      return fail(Code::unavailable, "The server is holding too many large requests at once.",
-                  "Try again in a moment.");
+      return fail(Code::unavailable, msg("http.busy", "The server is holding too many large requests at once."),
+                  msg("common.try_in_a_moment", "Try again in a moment."));
     }
     if (error) return std::unexpected(read_error(error));
     return std::move(current_->parser.get().body());
@@ -174,7 +177,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   Result<> begin(int status, const Headers& headers) override { return wait_until_sent(open_stream(status, headers)); }
 
   Result<> write(std::string_view piece) override {
-    if (!has_reply_body()) return fail(Code::unavailable, "This reply can have no body.");
+    if (!has_reply_body()) return fail(Code::unavailable, msg("http.no_body", "This reply can have no body."));
     return piece.empty() ? Result<>() : wait_until_sent(send(piece, Part::piece));
   }
 
@@ -193,8 +196,9 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   }
 
   Result<> wait_until_sent(Task<ErrorCode> task) {
-    return wait_for(std::move(task)) ? fail(Code::unavailable, "The client has left, or has stopped reading.")
-                                     : Result<>();
+    return wait_for(std::move(task))
+               ? fail(Code::unavailable, msg("http.client_left", "The client has left, or has stopped reading."))
+               : Result<>();
   }
 
   void enter(Phase phase) {
@@ -265,7 +269,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
 
   Result<Response> run_handler() try { return server_.handler(*this); } catch (const std::exception& thrown) {
     std::ignore = report_exception("A request", thrown);
-    return fail(Code::internal, "The request failed unexpectedly.");
+    return fail(Code::internal, msg("http.unexpected", "The request failed unexpectedly."));
   }
 
   void watch_for_hang_up() {

@@ -36,7 +36,8 @@ class WorkerPool {
         worker->thread = std::jthread([this, worker] { work(worker); });
       } catch (const std::system_error&) {
         workers_.erase(worker);
-        return fail(Code::unavailable, "The server cannot start another thread.", "Try again in a moment.");
+        return fail(Code::unavailable, msg("http.no_thread", "The server cannot start another thread."),
+                    msg("common.try_in_a_moment", "Try again in a moment."));
       }
       idle_.push_back(worker);
     }

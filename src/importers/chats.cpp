@@ -50,7 +50,7 @@ Result<> add_transcript(ImportJob& job, const std::string& where, Json base, con
       rest.remove_prefix(piece.size());
     }
   }
-  return text.empty() ? job.skip(where, "It has no text.") : add_part();
+  return text.empty() ? job.skip(where, msg("import.no_text", "It has no text.")) : add_part();
 }
 
 /// A text, or the texts in a list of texts and blocks.
@@ -138,7 +138,9 @@ class ChatGptReader {
   Result<> read_bio(const std::string& where, const std::string& text, Json memory) {
     static const RE2 forget(R"((?i)^\s*(?:forget\b|忘记|忘掉))");
     if (RE2::PartialMatch(text, forget)) {
-      return job_.skip(where, "It tells ChatGPT to forget something. Check that no imported memory still says it.");
+      return job_.skip(where,
+                       msg("import.forget_request",
+                           "It tells ChatGPT to forget something. Check that no imported memory still says it."));
     }
     memory["content"] = text;
     return add_once(where, std::move(memory));
@@ -173,7 +175,8 @@ class ChatGptReader {
                      date_of(member(item, item.contains("created_at") ? "created_at" : "updated_at")));
       return add_once(parsed.where, std::move(memory));
     }
-    return job_.skip(parsed.where, "It is neither a conversation nor a memory of ChatGPT's.");
+    return job_.skip(parsed.where,
+                     msg("import.not_chatgpt", "It is neither a conversation nor a memory of ChatGPT's."));
   }
 
   ImportJob& job_;
@@ -196,7 +199,8 @@ class ClaudeReader {
     if (item.contains("conversations_memory") || item.contains("project_memories") || item.contains("memory_files")) {
       return read_memories(parsed);
     }
-    return job_.skip(parsed.where, "It is not a conversation, a project or the memories of Claude.");
+    return job_.skip(parsed.where,
+                     msg("import.not_claude", "It is not a conversation, a project or the memories of Claude."));
   }
 
  private:

@@ -25,7 +25,7 @@ constexpr std::array kReaders = {read_memoor,      read_mem0,        read_openme
                                  read_transcripts, read_transcripts, read_transcripts};
 static_assert(kReaders.size() == kFormatNames.size());
 
-std::string format_hint() { return fmt("Name its format, one of {}.", join(kFormatNames, ", ")); }
+Message format_hint() { return msg("import.name_format", "Name its format, one of {}.", join(kFormatNames, ", ")); }
 
 std::optional<Format> format_of_item(const Json& item) {
   const auto has = [&](std::initializer_list<const char*> keys) {
@@ -54,7 +54,7 @@ Result<std::optional<Format>> format_of_json(const Source& source, const File& f
     const Result<Json> value = item.parse();
     if (value) format = format_of_item(*value);
     if (!value && !first_error)
-      first_error = Error{value.error().code, fmt("Line {}: {}", item.line, value.error().message)};
+      first_error = Error{value.error().code, msg("import.at_line", "Line {}: {}", item.line, value.error().message)};
     if (!item.is_wrapper || !value) ++seen;
     return !format && seen < kItemsToSample;
   });
@@ -80,11 +80,13 @@ Format format_of_notes(const Source& source, const Files& notes) {
 
 Result<> refuse_binary(const File& file, std::string_view start) {
   if (start.starts_with("\x1f\x8b")) {
-    return fail(Code::invalid_request, fmt("{} is compressed with gzip.", quote(file.name)), "Unpack it first.");
+    return fail(Code::invalid_request, msg("import.gzip", "{} is compressed with gzip.", quote(file.name)),
+                msg("import.unpack", "Unpack it first."));
   }
   if (!start.contains('\0') && !start.starts_with("\xff\xfe") && !start.starts_with("\xfe\xff")) return {};
-  return fail(Code::invalid_request, fmt("{} is neither UTF-8 text nor a zip archive.", quote(file.name)),
-              "If it is text in another encoding, such as UTF-16, save it as UTF-8.");
+  return fail(Code::invalid_request,
+              msg("import.not_text", "{} is neither UTF-8 text nor a zip archive.", quote(file.name)),
+              msg("import.convert_to_utf8", "If it is text in another encoding, such as UTF-16, save it as UTF-8."));
 }
 
 Result<Format> format_of_file(const Source& source, const File& file, std::string_view start) {
@@ -98,7 +100,8 @@ Result<Format> format_of_file(const Source& source, const File& file, std::strin
   } else if (!std::ranges::contains(kOtherText, file.extension())) {
     return Format::list;
   }
-  return fail(Code::invalid_request, fmt("{} is in no format that Memoor knows.", quote(file.name)), format_hint());
+  return fail(Code::invalid_request,
+              msg("import.unknown_format", "{} is in no format that Memoor knows.", quote(file.name)), format_hint());
 }
 
 bool is_agent_format(Format format) { return format >= Format::claude_code; }
@@ -173,14 +176,16 @@ Result<Format> format_of_bundle(const Source& source) {
     if (format && *format) return **format;
     if (!format && !first_error)
       first_error =
-          Error{format.error().code, fmt("{}: {}", quote(file->name), format.error().message), format.error().hint};
+          Error{format.error().code, msg("import.in_file", "{}: {}", quote(file->name), format.error().message),
+                format.error().hint};
   }
   if (!notes.empty()) return format_of_notes(source, notes);
   if (first_error) return std::unexpected(*std::move(first_error));
   if (!files_for(source, Format::list).empty()) return Format::list;
   const bool nests = std::ranges::contains(source.files(), "zip", &File::extension);
-  return fail(Code::invalid_request, "It holds no notes, and no export that Memoor knows.",
-              nests ? "An archive inside it is not opened. Import that one by itself." : format_hint());
+  return fail(Code::invalid_request, msg("import.nothing_known", "It holds no notes, and no export that Memoor knows."),
+              nests ? msg("import.nested_archive", "An archive inside it is not opened. Import that one by itself.")
+                    : format_hint());
 }
 
 Result<Format> choose_format(const Source& source, std::optional<Format> named) {
@@ -206,11 +211,15 @@ Result<Json> run_import(const Source& source, const Json& options, const Callbac
   TRY(fields.finish());
   const Format format = TRY(choose_format(source, named));
   const Files files = files_for(source, format);
-  if (files.empty()) return fail(Code::invalid_request, fmt("It holds no file of the format {}.", name_of(format)));
+  if (files.empty())
+    return fail(Code::invalid_request,
+                msg("import.no_file_of_format", "It holds no file of the format {}.", name_of(format)));
   if (is_agent_format(format) &&
       (request.contains("privacy") || request.contains("user_id") || request.contains("domain"))) {
-    return fail(Code::invalid_request, "Transcripts become kept turns, which take no privacy level, user or domain.",
-                "A turn is as private as what its agent's client may see.");
+    return fail(
+        Code::invalid_request,
+        msg("import.transcript_options", "Transcripts become kept turns, which take no privacy level, user or domain."),
+        msg("import.transcript_privacy", "A turn is as private as what its agent's client may see."));
   }
   request["reason"] = fmt("Imported from {}", name_of(format));
 
@@ -218,7 +227,8 @@ Result<Json> run_import(const Source& source, const Json& options, const Callbac
   job.wants_conversations = conversations;
   // An empty batch finds a wrong option or token before a large file is read.
   TRY(job.flush());
-  if (!source.is_bundle() && files.front()->size == 0) TRY(job.warn(files.front()->name, "The file is empty."));
+  if (!source.is_bundle() && files.front()->size == 0)
+    TRY(job.warn(files.front()->name, msg("import.empty_file", "The file is empty.")));
   const auto read = kReaders[static_cast<size_t>(format)](job, files);
   const auto sent = job.flush();
   Json report = job.report();

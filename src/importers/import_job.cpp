@@ -4,6 +4,7 @@
 #include <charconv>
 #include <utility>
 
+#include "importers/import_json.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "transfer/importer.hpp"
@@ -44,7 +45,9 @@ Json ImportJob::memory(std::string_view content) const {
 
 Result<> ImportJob::add(std::string where, Json memory) {
   const size_t bytes = dump(memory).size();
-  if (bytes > kMaxMemoryBytes) return skip(where, Error{Code::too_large, "The memory is larger than 24 MiB as JSON."});
+  if (bytes > kMaxMemoryBytes)
+    return skip(where,
+                Error{Code::too_large, msg("import.memory_too_large", "The memory is larger than 24 MiB as JSON.")});
   locations_.push_back(std::move(where));
   request_["memories"].push_back(std::move(memory));
   waiting_bytes_ += bytes;
@@ -68,16 +71,18 @@ Result<Json> ImportJob::project_of(std::optional<Checkout> checkout) const {
 }
 
 Result<> ImportJob::skip(const std::string& where, const Error& cause) {
-  return take_result(where, {},
-                     {{"outcome", "skipped"}, {"code", name_of(cause.code)}, {"cause", message_with_hint(cause)}});
+  Json result = skip_json(cause);
+  result["outcome"] = "skipped";
+  return take_result(where, {}, result);
 }
 
-Result<> ImportJob::skip(const std::string& where, std::string cause) {
+Result<> ImportJob::skip(const std::string& where, Message cause) {
   return skip(where, Error{Code::invalid_request, std::move(cause)});
 }
 
-Result<> ImportJob::warn(const std::string& where, std::string_view message) {
-  return callbacks_.on_event({{"event", "warning"}, {"where", where}, {"cause", message}});
+Result<> ImportJob::warn(const std::string& where, const Message& message) {
+  return callbacks_.on_event(
+      {{"event", "warning"}, {"where", where}, {"cause", message}, {"cause_keyed", message.keyed()}});
 }
 
 Result<> ImportJob::take_result(const std::string& where, const Json& memory, const Json& result) {
@@ -90,10 +95,12 @@ Result<> ImportJob::take_result(const std::string& where, const Json& memory, co
   }
   counts_[name_of(outcome)] = count_of(counts_, name_of(outcome)) + 1;
   if (outcome == ImportOutcome::skipped) {
+    const Message cause = Message::from_member(result, "cause");
     return callbacks_.on_event({{"event", "skipped"},
                                 {"where", where},
                                 {"code", text_of(result, "code")},
-                                {"cause", text_of(result, "cause")}});
+                                {"cause", cause},
+                                {"cause_keyed", cause.keyed()}});
   }
   if (outcome != ImportOutcome::present && member(result, "personal").is_object()) {
     ++personal_;
@@ -105,7 +112,7 @@ Result<> ImportJob::take_result(const std::string& where, const Json& memory, co
   if (!user.empty() && user != kDefaultUser && !request_.contains("user_id") && users_.size() < kMaxUsers) {
     users_.insert(user);
   }
-  return result.contains("note") ? warn(where, text_of(result, "note")) : Result<>();
+  return result.contains("note") ? warn(where, Message::from_member(result, "note")) : Result<>();
 }
 
 Result<> ImportJob::flush() {
@@ -116,7 +123,7 @@ Result<> ImportJob::flush() {
   if (!reply) return std::unexpected(reply.error());
   const Json& results = member(*reply, "results");
   if (!results.is_array() || results.size() != locations.size()) {
-    return fail(Code::upstream_failed, "The server did not answer for every item.");
+    return fail(Code::upstream_failed, msg("import.unanswered_items", "The server did not answer for every item."));
   }
   for (const Json& id : member(*reply, "transactions")) transactions_.push_back(id);
   for (size_t at = 0; at < locations.size(); ++at) TRY(take_result(locations[at], sent[at], results[at]));
@@ -157,9 +164,11 @@ Result<Reader> ImportJob::open(const File& file) {
 
 Result<std::optional<std::string>> ImportJob::text(const File& file, size_t limit_mebibytes) {
   const size_t limit = limit_mebibytes << 20;
-  auto whole = file.size > limit
-                   ? fail(Code::too_large, fmt("The file is larger than {} MiB.", limit_mebibytes), "Split it.")
-                   : open(file).and_then([&](const Reader& reader) { return read_start(reader, limit); });
+  auto whole =
+      file.size > limit
+          ? fail(Code::too_large, msg("import.file_too_large", "The file is larger than {} MiB.", limit_mebibytes),
+                 msg("import.split", "Split it."))
+          : open(file).and_then([&](const Reader& reader) { return read_start(reader, limit); });
   if (whole) return *std::move(whole);
   TRY(skip(file.name, whole.error()));
   return std::nullopt;
@@ -182,7 +191,7 @@ Result<> ImportJob::each_json(const Files& files, const Visit& visit,
       return visited.has_value();
     });
     TRY(visited);
-    if (!scanned) scanned.error().message = fmt("{}: {}", quote(file->name), scanned.error().message);
+    if (!scanned) scanned.error().message = msg("import.in_file", "{}: {}", quote(file->name), scanned.error().message);
     TRY(scanned);
   }
   return {};

@@ -61,8 +61,8 @@ class ImportJob {
   /// As `Callbacks::find_project`. Null if there is no checkout, or if the import names its scope.
   Result<Json> project_of(std::optional<Checkout> checkout) const;
   Result<> skip(const std::string& where, const Error& cause);
-  Result<> skip(const std::string& where, std::string cause);
-  Result<> warn(const std::string& where, std::string_view message);
+  Result<> skip(const std::string& where, Message cause);
+  Result<> warn(const std::string& where, const Message& message);
 
   /// Reading it counts as progress.
   Result<Reader> open(const File& file);

@@ -72,12 +72,14 @@ Result<Record> read_whole_record(const access::Client& caller, const Json& known
   }
   const auto content = fields.text("content");
   TRY(fields.finish());
-  if (!content) return fail(Code::invalid_request, "It has no text.");
-  if (content->size() > vault::kMaxPageBytes) return fail(Code::too_large, "Its text is longer than 8 MiB.");
-  if (content->contains('\0')) return fail(Code::invalid_request, "Its text holds a NUL character.");
+  if (!content) return fail(Code::invalid_request, msg("import.no_text", "It has no text."));
+  if (content->size() > vault::kMaxPageBytes)
+    return fail(Code::too_large, msg("import.text_too_long", "Its text is longer than 8 MiB."));
+  if (content->contains('\0'))
+    return fail(Code::invalid_request, msg("import.text_has_nul", "Its text holds a NUL character."));
   record.content = normalize_content(*content);
   if (record.id.empty() && trim(fold(truncate(record.content, kMaxLineBytes))).empty()) {
-    return fail(Code::invalid_request, "It has no text.");
+    return fail(Code::invalid_request, msg("import.no_text", "It has no text."));
   }
   TRY(check_line("id", record.id, kMaxLineBytes));
   record.scope = TRY(parse_scope(truncate(record.scope, kMaxLineBytes)));
@@ -102,7 +104,7 @@ bool has_date(const Json& item) {
 }
 
 Result<ImportItem> read_item(const access::Client& caller, const Json& json, const FieldChanges& overrides) {
-  if (!json.is_object()) return fail(Code::invalid_request, "It is not a JSON object.");
+  if (!json.is_object()) return fail(Code::invalid_request, msg("import.not_an_object", "It is not a JSON object."));
   auto [known, others] = split_members(json);
   override_members(known, overrides);
   // A note without a date is dated by when it reached its vault, which the new vault would not know.
@@ -149,14 +151,22 @@ Result<ImportRequest> read_import_request(const access::Client& caller, const Js
   api::read_write_options(fields, {}, "", "", options);
   const bool open_personal = fields.flag("open_personal").value_or(false);
   const FieldChanges overrides = TRY(read_overrides(fields));
-  if (items == nullptr || !items->is_array()) return fail(Code::invalid_request, "`memories` must be a list.");
+  if (items == nullptr || !items->is_array())
+    return fail(Code::invalid_request, msg("import.memories_not_a_list", "`memories` must be a list."));
   if (items->size() > kMaxTransactions) {
-    return fail(Code::too_large, fmt("`memories` has {} items, and the limit is {}.", items->size(), kMaxTransactions),
-                "Send them in several requests.");
+    return fail(Code::too_large,
+                msg("import.too_many_memories", "`memories` has {} items, and the limit is {}.", items->size(),
+                    kMaxTransactions),
+                msg("request.send_several", "Send them in several requests."));
   }
   ImportRequest request{{}, options.reason, options.dry_run, open_personal, overrides.privacy.value_or(Privacy::open)};
   for (const Json& item : *items) request.items.push_back(read_item(caller, item, overrides));
   return request;
+}
+
+Json skip_json(const Error& error) {
+  const Message cause = message_with_hint(error);
+  return {{"code", name_of(error.code)}, {"cause", cause}, {"cause_keyed", cause.keyed()}};
 }
 
 Json receipt_json(const ImportReceipt& receipt) {
@@ -165,15 +175,16 @@ Json receipt_json(const ImportReceipt& receipt) {
     Json& one = results.emplace_back(Json::object());
     one["outcome"] = name_of(item.outcome);
     if (!item.id.empty()) one["id"] = item.id;
-    if (!item.note.empty()) one["note"] = item.note;
+    if (!item.note.empty()) {
+      one["note"] = item.note;
+      one["note_keyed"] = item.note.keyed();
+    }
     if (item.personal) {
       one["personal"] = {{"topic", name_of(item.personal->topic)},
                          {"excerpt", item.personal->excerpt},
                          {"kept_private", !receipt.opens_personal}};
     }
-    if (!item.cause) continue;
-    one["code"] = name_of(item.cause->code);
-    one["cause"] = trim(fmt("{} {}", item.cause->message, item.cause->hint));
+    if (item.cause) one.update(skip_json(*item.cause));
   }
   return {{"status", name_of(receipt.status)}, {"transactions", receipt.transactions}, {"results", std::move(results)}};
 }

@@ -14,4 +14,7 @@ Json receipt_json(const ImportReceipt& receipt);
 /// A memory's JSON, with all that an import needs to make the same record again.
 Json export_json(const Memory& memory);
 
+/// The members that say why an item was skipped.
+Json skip_json(const Error& error);
+
 }  // namespace memoor::importers

@@ -89,7 +89,8 @@ Result<> read_instructions(ImportJob& job, const Files& files) {
     const auto text = TRY(job.text(*file, kMaxInstructionMebibytes));
     if (!text) continue;
     if (!is_utf8(*text)) {
-      TRY(job.skip(file->name, Error{Code::invalid_request, "The file is not UTF-8.", "Save it as UTF-8."}));
+      TRY(job.skip(file->name, Error{Code::invalid_request, msg("import.file_not_utf8", "The file is not UTF-8."),
+                                     msg("common.save_as_utf8", "Save it as UTF-8.")}));
       continue;
     }
     const auto path = job.source().path_of(*file);

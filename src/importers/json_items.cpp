@@ -45,7 +45,7 @@ class ItemSplitter {
         while (peek() != kEnd && peek() != '\n') copy_byte(item);
         // JSON that was copied from a chat comes in a code fence.
         if (read_fence(item.text)) continue;
-        item.error = Error{Code::invalid_request, "This line is not a JSON object."};
+        item.error = Error{Code::invalid_request, msg("import.line_not_an_object", "This line is not a JSON object.")};
       }
       TRY(emit(item));
     }
@@ -80,7 +80,8 @@ class ItemSplitter {
     const char byte = take();
     if (item.error) return;
     item.text += byte;
-    if (item.text.size() > kMaxItemBytes) item.error = Error{Code::too_large, "The item is larger than 32 MiB."};
+    if (item.text.size() > kMaxItemBytes)
+      item.error = Error{Code::too_large, msg("import.item_too_large", "The item is larger than 32 MiB.")};
   }
 
   Result<> emit(const JsonItem& item) {
@@ -91,8 +92,9 @@ class ItemSplitter {
 
   Result<> truncation_error() const {
     TRY(state_);
-    return fail(Code::invalid_request, fmt("The JSON ends in the middle, at line {}.", line_),
-                "The file is cut short, or a bracket or quote is missing. Export or download it again.");
+    return fail(Code::invalid_request, msg("import.json_cut_short", "The JSON ends in the middle, at line {}.", line_),
+                msg("import.export_again",
+                    "The file is cut short, or a bracket or quote is missing. Export or download it again."));
   }
 
   Result<> read_list_items(const std::string& key) {
@@ -134,7 +136,7 @@ class ItemSplitter {
   }
 
   Result<> read_container(JsonItem& item) {
-    const auto refuse = [&](const char* message) {
+    const auto refuse = [&](const Message& message) {
       if (!item.error) item.error = Error{Code::too_large, message};
     };
     std::array<size_t, kMaxDepth + 1> members{};
@@ -161,13 +163,14 @@ class ItemSplitter {
       }
       copy_byte(item);
       if (byte == '{' || byte == '[') {
-        if (++depth > kMaxDepth) refuse("The item nests more than 64 levels deep.");
+        if (++depth > kMaxDepth) refuse(msg("import.item_too_deep", "The item nests more than 64 levels deep."));
         members[std::min(depth, kMaxDepth)] = 0;
       } else if (byte == '}' || byte == ']') {
         --depth;
       } else if (byte == ',') {
         if (++members[std::min(depth, kMaxDepth)] >= kMaxMembers || ++values >= kMaxValues) {
-          refuse("The item has more than 10,000 values in one list or object, or a million in all.");
+          refuse(msg("import.item_too_wide",
+                     "The item has more than 10,000 values in one list or object, or a million in all."));
         }
       } else if (byte == ':' && depth == 1) {
         may_be_wrapper = may_be_wrapper && !std::ranges::contains(kItemKeys, key);
@@ -192,9 +195,11 @@ Result<Json> JsonItem::parse() const {
   if (error) return std::unexpected(*error);
   return parse_json(text).transform_error([](Error failure) {
     // The parser counts from the item's start, not from the file's.
-    static const RE2 place(R"( at line \d+, column \d+)");
-    RE2::Replace(&failure.message, place, "");
-    failure.hint.clear();
+    if (const Json form = failure.message.keyed(); form["key"] == "json.invalid") {
+      failure.message =
+          msg("import.invalid_json", "The JSON is not valid: {}.", form["args"].back().get<std::string>());
+    }
+    failure.hint = {};
     return failure;
   });
 }

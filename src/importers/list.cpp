@@ -104,13 +104,16 @@ Result<> each_list_item(std::string_view text, const Json& base, const ListItemV
     }
     if (trim(content).empty() && !line.has_date_label) continue;
     if (!is_utf8(content)) {
-      TRY(visit(first + 1, fail(Code::invalid_request, "The line is not UTF-8.", "Save the file as UTF-8.")));
+      TRY(visit(first + 1, fail(Code::invalid_request, msg("import.line_not_utf8", "The line is not UTF-8."),
+                                msg("import.save_file_as_utf8", "Save the file as UTF-8."))));
       continue;
     }
     if (!line.date.empty() && !parse_timestamp(line.date)) {
-      TRY(visit(first + 1,
-                fail(Code::invalid_request, fmt("The date {} does not start with its year.", quote(line.date)),
-                     "Write it as 2026-09-11, so that day and month cannot be swapped.")));
+      TRY(visit(
+          first + 1,
+          fail(Code::invalid_request,
+               msg("import.ambiguous_date", "The date {} does not start with its year.", quote(line.date)),
+               msg("import.write_year_first", "Write it as 2026-09-11, so that day and month cannot be swapped."))));
       continue;
     }
     Json memory = base;

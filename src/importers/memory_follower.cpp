@@ -61,7 +61,7 @@ Result<> MemoryFollower::read_file_again(const access::Client& client, const Pat
                                          Followed& followed) const {
   const std::string source = fmt("import:{}", file.filename().string());
   const std::string text = TRY(read_file(file, kMaxMemoryFileBytes)).value_or("");
-  if (!is_utf8(text)) return fail(Code::invalid_request, "The file is not UTF-8.");
+  if (!is_utf8(text)) return fail(Code::invalid_request, msg("import.file_not_utf8", "The file is not UTF-8."));
   std::vector<SplitNote> notes = notes_of_file(file, text);
   const auto checkout = notes.empty() ? std::nullopt : checkout_of_instructions(file);
   const access::Client writer = checkout ? TRY(parts_.projects.place(client, *checkout)) : client;

@@ -51,7 +51,8 @@ Result<> copy_date(ImportJob& job, const std::string& where, const Json& header,
       if (parse_timestamp(truncate(date.get_ref<const std::string&>(), 100))) {
         note[field] = date;
       } else {
-        TRY(job.warn(where, fmt("`{}` is not a date such as 2026-09-11, so it is kept only as text.", key)));
+        TRY(job.warn(where, msg("import.not_a_date",
+                                "`{}` is not a date such as 2026-09-11, so it is kept only as text.", key)));
       }
     }
   }
@@ -90,7 +91,8 @@ Result<> read_page(ImportJob& job, const File& file, const std::string& text, co
                    AddNote add) {
   const Page page = parse_page(file.name, text);
   // A vault's starter pages are meant to be empty.
-  if (page.entries.empty() && page.problems.empty() && !policy) return job.skip(file.name, "It has no text.");
+  if (page.entries.empty() && page.problems.empty() && !policy)
+    return job.skip(file.name, msg("import.no_text", "It has no text."));
   for (const Problem& problem : page.problems) {
     const std::string where = fmt("{}:{}", file.name, problem.line);
     TRY(is_in_readable_record(problem, page, text) ? job.warn(where, problem.message)

@@ -21,14 +21,17 @@ constexpr uint64_t kAlwaysAllowedBytes = uint64_t{64} << 20;
 bool is_hidden(std::string_view name) { return name.starts_with('.') || name == "__MACOSX" || name == "node_modules"; }
 
 std::unexpected<Error> too_many_files() {
-  return fail(Code::too_large, "It holds more than 500,000 files.", "Import its folders one at a time.");
+  return fail(Code::too_large, msg("import.too_many_files", "It holds more than 500,000 files."),
+              msg("import.one_folder_at_a_time", "Import its folders one at a time."));
 }
 
-std::unexpected<Error> too_deep() { return fail(Code::too_large, "Its folders nest more than 32 levels deep."); }
+std::unexpected<Error> too_deep() {
+  return fail(Code::too_large, msg("import.folders_too_deep", "Its folders nest more than 32 levels deep."));
+}
 
-std::unexpected<Error> bad_archive(std::string_view cause) {
-  return fail(Code::invalid_request, fmt("The zip archive cannot be read: {}.", cause),
-              "Download it again, or unpack it and import the folder.");
+std::unexpected<Error> bad_archive(const Message& cause) {
+  return fail(Code::invalid_request, msg("import.bad_zip", "The zip archive cannot be read: {}.", cause),
+              msg("import.download_again", "Download it again, or unpack it and import the folder."));
 }
 
 /// An archive of a folder has that folder at its top, and must read as the folder does.
@@ -96,7 +99,7 @@ Result<> Source::list_archive() {
   is_bundle_ = true;
   int code = 0;
   zip_t* opened = zip_open(path_.c_str(), ZIP_RDONLY, &code);
-  if (opened == nullptr) return bad_archive("it is damaged or cut short");
+  if (opened == nullptr) return bad_archive(msg("import.zip_damaged", "it is damaged or cut short"));
   archive_.reset(opened, zip_discard);
   const auto count = static_cast<uint64_t>(zip_get_num_entries(opened, 0));
   if (count > kMaxFiles) return too_many_files();
@@ -105,7 +108,7 @@ Result<> Source::list_archive() {
   uint64_t room = std::clamp(fs::file_size(path_, ignored) * kMaxExpansion, kAlwaysAllowedBytes, kMaxSourceBytes);
   for (uint64_t index = 0; index < count; ++index) {
     zip_stat_t state;
-    if (zip_stat_index(opened, index, 0, &state) != 0) return bad_archive(zip_strerror(opened));
+    if (zip_stat_index(opened, index, 0, &state) != 0) return bad_archive(verbatim(zip_strerror(opened)));
     File file{state.name, state.size, Instant(std::chrono::seconds(state.mtime)), index};
     std::ranges::replace(file.name, '\\', '/');
     if (file.name.starts_with("./")) file.name.erase(0, 2);
@@ -113,8 +116,10 @@ Result<> Source::list_archive() {
     if (parts.back().empty() || std::ranges::any_of(parts, is_hidden)) continue;
     if (std::ssize(parts) > kMaxFolderDepth + 1) return too_deep();
     if (file.size > room) {
-      return fail(Code::too_large, "The zip archive expands to more than 200 times its size, or to more than 32 GiB.",
-                  "If you trust it, unpack it and import the folder.");
+      return fail(
+          Code::too_large,
+          msg("import.zip_expands", "The zip archive expands to more than 200 times its size, or to more than 32 GiB."),
+          msg("import.unpack_if_trusted", "If you trust it, unpack it and import the folder."));
     }
     room -= file.size;
     zip_uint8_t system = 0;
@@ -135,7 +140,7 @@ std::optional<Path> Source::path_of(const File& file) const {
 }
 
 Result<Reader> Source::read(const File& file) const {
-  if (file.is_link) return fail(Code::invalid_request, "It is a link, and links are not followed.");
+  if (file.is_link) return fail(Code::invalid_request, msg("import.link", "It is a link, and links are not followed."));
   if (!archive_) {
     const Path path = is_bundle_ ? path_ / file.name : path_;
     const auto opened = std::make_shared<Descriptor>(TRY(open_for_reading(path)));
@@ -146,7 +151,7 @@ Result<Reader> Source::read(const File& file) const {
     };
   }
   zip_file_t* opened = zip_fopen_index(archive_.get(), file.index, 0);
-  if (opened == nullptr) return bad_archive(zip_strerror(archive_.get()));
+  if (opened == nullptr) return bad_archive(verbatim(zip_strerror(archive_.get())));
   struct OpenFile {
     std::shared_ptr<zip> archive;
     std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> handle;
@@ -155,8 +160,9 @@ Result<Reader> Source::read(const File& file) const {
   const auto member = std::make_shared<OpenFile>(OpenFile{archive_, {opened, zip_fclose}, file.size});
   return [member](std::span<char> buffer) -> Result<size_t> {
     const zip_int64_t count = zip_fread(member->handle.get(), buffer.data(), buffer.size());
-    if (count < 0) return bad_archive(zip_file_strerror(member->handle.get()));
-    if (static_cast<uint64_t>(count) > member->left) return bad_archive("a file in it is larger than it claims");
+    if (count < 0) return bad_archive(verbatim(zip_file_strerror(member->handle.get())));
+    if (static_cast<uint64_t>(count) > member->left)
+      return bad_archive(msg("import.zip_wrong_size", "a file in it is larger than it claims"));
     member->left -= static_cast<uint64_t>(count);
     return static_cast<size_t>(count);
   };
@@ -187,7 +193,8 @@ Result<Spool> Spool::from(int descriptor, const Path& name) {
 }
 
 Result<> Spool::append(std::string_view bytes) {
-  if (size_ + bytes.size() > kMaxSourceBytes) return fail(Code::too_large, "The input is larger than 32 GiB.");
+  if (size_ + bytes.size() > kMaxSourceBytes)
+    return fail(Code::too_large, msg("import.input_too_large", "The input is larger than 32 GiB."));
   auto written = write_all(file_.get(), "a temporary file", bytes);
   // A failed write may have added some of the bytes.
   size_ = written ? size_ + bytes.size() : TRY(file_status(path())).size;

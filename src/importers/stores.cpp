@@ -23,7 +23,8 @@ std::string first_text(const Json& item, std::initializer_list<const char*> name
 
 /// A memory with the item's text, id, dates and metadata.
 Result<Json> stored_memory(const ImportJob& job, const Json& item, const char* text) {
-  if (!member(item, text).is_string()) return fail(Code::invalid_request, fmt("It has no text in `{}`.", text));
+  if (!member(item, text).is_string())
+    return fail(Code::invalid_request, msg("import.no_text_in", "It has no text in `{}`.", text));
   Json memory = job.memory(text_of(item, text));
   set_if_present(memory, "recorded_at", date_of(member(item, "created_at")));
   set_if_present(memory, "updated_at", date_of(member(item, "updated_at")));
@@ -37,7 +38,8 @@ Result<> add_relation(ImportJob& job, const ParsedItem& parsed) {
   const std::string from = first_text(parsed.value, {"from", "from_id", "source"});
   const std::string to = first_text(parsed.value, {"to", "to_id", "target", "destination"});
   std::string verb = first_text(parsed.value, {"relationType", "relation_type", "relationship"});
-  if (from.empty() || to.empty() || verb.empty()) return job.skip(parsed.where, "The relation lacks an end or a type.");
+  if (from.empty() || to.empty() || verb.empty())
+    return job.skip(parsed.where, msg("import.incomplete_relation", "The relation lacks an end or a type."));
   std::ranges::replace(verb, '_', ' ');
   return job.add(parsed.where, job.memory(fmt("{} {} {}", from, verb, to)));
 }
@@ -45,7 +47,8 @@ Result<> add_relation(ImportJob& job, const ParsedItem& parsed) {
 /// Each observation names its entity, so that the same words about two people stay two facts.
 Result<> add_entity(ImportJob& job, const ParsedItem& parsed) {
   const std::string name = first_text(parsed.value, {"name", "entityName"});
-  if (name.empty()) return job.skip(parsed.where, "It is neither a relation nor an entity with a name.");
+  if (name.empty())
+    return job.skip(parsed.where, msg("import.not_an_entity", "It is neither a relation nor an entity with a name."));
   const std::string type = title_of(first_text(parsed.value, {"entityType", "entity_type"}));
   const auto add = [&](const std::string& where, const std::string& content) {
     Json memory = job.memory(content);
@@ -59,7 +62,8 @@ Result<> add_entity(ImportJob& job, const ParsedItem& parsed) {
   for (size_t number = 0; const Json& observation : observations) {
     const std::string where = fmt("{}, observation {}", parsed.where, ++number);
     const std::string text = observation.is_string() ? observation.get<std::string>() : "";
-    TRY(trim(text).empty() ? job.skip(where, "It has no text.") : add(where, fmt("{}: {}", name, trim(text))));
+    TRY(trim(text).empty() ? job.skip(where, msg("import.no_text", "It has no text."))
+                           : add(where, fmt("{}: {}", name, trim(text))));
   }
   return {};
 }
@@ -88,7 +92,8 @@ Result<> read_mem0(ImportJob& job, const Files& files) {
       const bool may_be_partial =
           item.contains("next") ? !member(item, "next").is_null() : last_number == kMem0PageSize;
       if (!may_be_partial || files.size() > 1) return {};
-      return job.warn(parsed.where, "This looks like one page of results. Save the others too, or raise `top_k`.");
+      return job.warn(parsed.where, msg("import.one_page_only",
+                                        "This looks like one page of results. Save the others too, or raise `top_k`."));
     }
     if (parsed.item.list == "relations") return add_relation(job, parsed);
     last_number = parsed.item.number;
@@ -122,7 +127,8 @@ Result<> read_openmemory(ImportJob& job, const Files& files) {
   const auto add = [&](const ParsedItem& parsed) -> Result<> {
     const Json& item = parsed.value;
     const std::string state = fold(trim(text_of(item, "state")));
-    if (state == "deleted") return job.skip(parsed.where, "It was deleted in OpenMemory.");
+    if (state == "deleted")
+      return job.skip(parsed.where, msg("import.deleted_in_openmemory", "It was deleted in OpenMemory."));
     auto memory = stored_memory(job, item, "content");
     if (!memory) return job.skip(parsed.where, memory.error());
     if (state == "archived" || state == "paused") (*memory)["status"] = "archived";

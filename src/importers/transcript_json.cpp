@@ -9,7 +9,7 @@ namespace {
 
 sessions::RecordedTurn read_recorded_turn(Fields& fields) {
   const auto time = fields.timestamp("time");
-  if (!time) fields.reject("time", "a time such as 2026-09-11T08:30:00Z");
+  if (!time) fields.reject("time", msg("expected.time", "a time such as 2026-09-11T08:30:00Z"));
   return {time.value_or(Timestamp{}).instant, fields.text("prompt").value_or(""), fields.text("reply").value_or("")};
 }
 
@@ -25,7 +25,8 @@ Result<Json> TranscriptTarget::keep(const access::Client& caller, const Json& re
   const Json* listed = fields.json("turns");
   TRY(fields.finish());
   if (name.agent.empty() || name.id.empty() || listed == nullptr || !listed->is_array()) {
-    return fail(Code::invalid_request, "`agent`, `session` and a list of `turns` are required.");
+    return fail(Code::invalid_request,
+                msg("import.incomplete_transcript", "`agent`, `session` and a list of `turns` are required."));
   }
   TRY(check_line("agent", name.agent, kMaxNameBytes));
   std::vector<sessions::RecordedTurn> turns;

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kMaxLineOfTranscript = size_t{64} << 20;
 constexpr int kTranscriptLevels = 6;
 
-struct Message {
+struct ChatMessage {
   enum class Speaker { user, agent, program };
   Speaker speaker = Speaker::program;
   std::string id, time, text;
@@ -45,12 +45,12 @@ class TranscriptBuilder {
 
   AgentTranscript finish() && {
     bool answers_user = false;
-    for (Message& message : messages_) {
-      if (message.speaker == Message::Speaker::agent) {
+    for (ChatMessage& message : messages_) {
+      if (message.speaker == ChatMessage::Speaker::agent) {
         if (answers_user && !trim(message.text).empty()) transcript_.turns.back().reply = std::move(message.text);
       } else if (sessions::has_words_to_keep(message.text)) {
         const auto time = parse_timestamp(message.time);
-        answers_user = message.speaker == Message::Speaker::user && time;
+        answers_user = message.speaker == ChatMessage::Speaker::user && time;
         if (answers_user && time) transcript_.turns.push_back({time->instant, std::move(message.text)});
       }
     }
@@ -58,7 +58,7 @@ class TranscriptBuilder {
   }
 
  private:
-  using enum Message::Speaker;
+  using enum ChatMessage::Speaker;
 
   void add_claude_code(const JsonNode& line) {
     const std::string type = line["type"].text(), time = line["timestamp"].text();
@@ -102,14 +102,15 @@ class TranscriptBuilder {
       for (const JsonNode& message : list->children) add_gemini_cli(message);
     }
     if (line["$rewindTo"].is_string()) {
-      messages_.erase(std::ranges::find(messages_, line["$rewindTo"].text(), &Message::id), messages_.end());
+      messages_.erase(std::ranges::find(messages_, line["$rewindTo"].text(), &ChatMessage::id), messages_.end());
     }
     const std::string type = line["type"].text();
     if (type != "user" && type != "gemini") return;
     // What is displayed lacks the files that the prompt names.
     const JsonNode& content = line[type == "user" && line["displayContent"].is_set() ? "displayContent" : "content"];
-    Message message{type == "user" ? user : agent, line["id"].text(), line["timestamp"].text(), text_in(content)};
-    const auto earlier = message.id.empty() ? messages_.end() : std::ranges::find(messages_, message.id, &Message::id);
+    ChatMessage message{type == "user" ? user : agent, line["id"].text(), line["timestamp"].text(), text_in(content)};
+    const auto earlier =
+        message.id.empty() ? messages_.end() : std::ranges::find(messages_, message.id, &ChatMessage::id);
     if (trim(message.text).starts_with("<state_snapshot>") || message.text.contains("</state_snapshot>"))
       message.speaker = program;
     (earlier == messages_.end() ? messages_.emplace_back() : *earlier) = std::move(message);
@@ -117,7 +118,7 @@ class TranscriptBuilder {
 
   Format format_;
   AgentTranscript transcript_;
-  std::vector<Message> messages_;
+  std::vector<ChatMessage> messages_;
 };
 
 }  // namespace
@@ -182,7 +183,7 @@ Reader unpacked(const File& file, Reader reader) {
       stream->rest = {stream->packed.data(), TRY(reader(stream->packed))};
       if (!stream->rest.empty()) continue;
       if (stream->decompressor->is_complete()) return 0;
-      return fail(Code::invalid_request, "The compressed file is cut short.");
+      return fail(Code::invalid_request, msg("import.compressed_cut_short", "The compressed file is cut short."));
     }
   };
 }

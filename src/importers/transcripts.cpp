@@ -55,13 +55,15 @@ Result<> read_transcripts(ImportJob& job, const Files& files) {
     }
     if (file->size == 0 || transcript->is_subagent) continue;
     if (transcript->turns.empty()) {
-      TRY(job.skip(file->name,
-                   "It has no turns. Either nothing was typed in that session, or the agent's format has changed."));
+      TRY(job.skip(
+          file->name,
+          msg("import.no_turns",
+              "It has no turns. Either nothing was typed in that session, or the agent's format has changed.")));
       continue;
     }
     if (const auto& bad = transcript->bad_lines; !bad.empty()) {
       TRY(job.warn(fmt("{}:{}", file->name, bad.front()),
-                   fmt("Lines that are not JSON were passed over: {}.", bad.size())));
+                   msg("import.lines_not_json", "Lines that are not JSON were passed over: {}.", bad.size())));
     }
     TRY(send_transcript(job, *file, *std::move(transcript)));
   }

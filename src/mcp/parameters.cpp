@@ -52,7 +52,8 @@ Json input_schema(std::span<const Parameter> parameters) {
 Result<Json> read_arguments(std::span<const Parameter> parameters, const Json& arguments) {
   const Json sent = is_blank(arguments) ? Json::object() : unquoted(arguments, Json::value_t::object);
   if (!sent.is_object()) {
-    return fail(Code::invalid_request, fmt("The arguments must be a JSON object, not a JSON {}.", sent.type_name()));
+    return fail(Code::invalid_request, msg("mcp.arguments_not_an_object",
+                                           "The arguments must be a JSON object, not a JSON {}.", sent.type_name()));
   }
   Json request = Json::object();
   for (auto argument = sent.begin(); argument != sent.end(); ++argument) {

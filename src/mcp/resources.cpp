@@ -44,7 +44,8 @@ Result<Json> read(const Context& context, std::string_view uri) {
   }
   if (uri == kProfileUri) return contents(uri, kJson, dump(TRY(run_profile(context, Json::object()))));
   if (!uri.starts_with(kRecordUri)) {
-    return fail(Code::not_found, fmt("There is no resource {}.", quote(uri)), "`resources/list` lists them.");
+    return fail(Code::not_found, msg("mcp.no_resource", "There is no resource {}.", quote(uri)),
+                msg("mcp.list_resources", "`resources/list` lists them."));
   }
   const Memory memory =
       TRY(context.reads.get(context.caller, TRY(http::percent_decode(uri.substr(kRecordUri.size())))));

@@ -28,7 +28,9 @@ bool any_truncated(const Json& notes) {
 Result<std::string> read_id(Fields& fields) {
   const auto id = fields.text("id");
   TRY(fields.finish());
-  if (!id) return fail(Code::invalid_request, "`id` is required.", "`search` gives each record's id.");
+  if (!id)
+    return fail(Code::invalid_request, msg("mcp.id_required", "`id` is required."),
+                msg("mcp.search_for_id", "`search` gives each record's id."));
   return *id;
 }
 
@@ -170,7 +172,7 @@ Result<Json> run_list_domains(const Context& context, const Json&) {
 Json failure_result(std::string_view tool, const Error& error) {
   const auto* current = std::any_cast<Memory>(&error.attachment);
   Json result = current != nullptr ? result_with_notice() : Json();
-  result.update(to_json(Error{error.code, error.message, error.hint}));
+  result.update(to_english_json(Error{error.code, error.message, error.hint}));
   if (current != nullptr) result["current"] = brief_note(*current, kNoteTokens);
   result["next"] = step_after(tool, error.code);
   return result;

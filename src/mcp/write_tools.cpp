@@ -85,13 +85,15 @@ Result<Json> run_remember(const Context& context, const Json& request) {
 
 Result<Json> run_change(const Context& context, const Json& request) {
   if (parse_name<Operation>(text_of(request, "operation")) == Operation::add) {
-    return fail(Code::unknown_operation, "`change` is for a record that exists.", "To add one, call `remember`.");
+    return fail(Code::unknown_operation, msg("mcp.change_cannot_add", "`change` is for a record that exists."),
+                msg("mcp.call_remember", "To add one, call `remember`."));
   }
   // In the other tools `id` names the record, but in a transaction it would be read as the transaction's id.
   Json transaction = request;
   if (const std::string id = text_of(request, "id"); !id.empty()) {
     if (request.contains("record_id") && text_of(request, "record_id") != id) {
-      return fail(Code::invalid_request, "`id` and `record_id` name different records.", "Send only `record_id`.");
+      return fail(Code::invalid_request, msg("mcp.ids_differ", "`id` and `record_id` name different records."),
+                  msg("mcp.send_record_id", "Send only `record_id`."));
     }
     transaction.erase("id");
     transaction["record_id"] = id;

@@ -66,12 +66,15 @@ Result<std::vector<ClosedPlace>> closed_places(vault::View& view, const PlaceFil
 
 Problem question_about(const ClosedPlace& place) {
   if (place.path == kPolicyPath) {
-    return {place.path, 1,
+    return {
+        place.path, 1,
+        msg("problem.commit_sensitive_unconfirmed",
             "`commit_sensitive` would put `sensitive` notes into Git, and does not count yet. If you mean it, confirm "
-            "it with `memoor open`."};
+            "it with `memoor open`.")};
   }
   return {place.path, 1,
-          fmt("This stays closed: it was `{}`, or its text or name is like something that is. Should it be `{}`? "
+          msg("problem.stays_closed",
+              "This stays closed: it was `{}`, or its text or name is like something that is. Should it be `{}`? "
               "Confirm that with `memoor open`, or keep it closed with a rule in POLICY.md.",
               name_of(place.privacy), name_of(place.opens_to))};
 }

@@ -49,8 +49,9 @@ Result<std::string> revise_disclosed(const access::Client& caller, const std::st
   if (edited == shown) return existing;
   TRY(refuse_secret("content", edited));
   if (auto restored = restore_secrets(edited, existing)) return *std::move(restored);
-  return fail(Code::secret_detected, "The new text would uncover a secret that is hidden in this record.",
-              "Keep the words that stand before each `[hidden secret]`.");
+  return fail(Code::secret_detected,
+              msg("write.uncovers_secret", "The new text would uncover a secret that is hidden in this record."),
+              msg("write.keep_words_before_secret", "Keep the words that stand before each `[hidden secret]`."));
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ Result<std::optional<Cursor>> parse_cursor(std::string_view text) {
 }
 
 std::unexpected<Error> unknown_cursor() {
-  return fail(Code::invalid_request, "`cursor` must be the `next_cursor` of an earlier reply.");
+  return fail(Code::invalid_request,
+              msg("request.bad_cursor", "`cursor` must be the `next_cursor` of an earlier reply."));
 }
 
 std::optional<vault::Selection> selection_for(const access::Client& caller, const MemoryFilter& filter, Instant time) {

@@ -130,9 +130,11 @@ Result<std::optional<vault::Edit>> first_stale(vault::View& view, std::span<cons
 }
 
 std::unexpected<Error> no_such_transaction(std::string_view id) {
-  return fail(Code::not_found, fmt("There is no transaction with the id {}.", quote(id)),
-              "A receipt gives it as `transaction_id`, and `memoor log` lists them. A request that changed nothing is "
-              "not kept.");
+  return fail(
+      Code::not_found, msg("review.not_found", "There is no transaction with the id {}.", quote(id)),
+      msg("review.where_ids_are",
+          "A receipt gives it as `transaction_id`, and `memoor log` lists them. A request that changed nothing is "
+          "not kept."));
 }
 
 Result<TransactionSummary> summary_for(vault::View& view, const access::Client& caller,

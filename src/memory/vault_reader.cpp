@@ -15,9 +15,11 @@ bool VaultReader::await_first_scan() {
 search::Health VaultReader::index_health(search::Health engine_health) const {
   const size_t pending = engine_health.pending;
   const Lock lock(mutex_);
-  if (has_failed_) return {search::IndexState::degraded, pending, "The vault could not be read. See the server's log."};
+  if (has_failed_)
+    return {search::IndexState::degraded, pending,
+            msg("index.vault_unreadable", "The vault could not be read. See the server's log.")};
   if (is_scanned_ && !vault_.is_catching_up()) return engine_health;
-  return {search::IndexState::stale, pending, "The index is still being built from the vault."};
+  return {search::IndexState::stale, pending, msg("index.building", "The index is still being built from the vault.")};
 }
 
 void VaultReader::report_scan(bool has_failed) {

@@ -39,8 +39,9 @@ Result<std::string> resolve_handle(vault::View& view, const access::Client& call
     if (TRY(find_visible(view, caller, candidate))) ids.push_back(std::move(candidate));
   }
   if (ids.size() <= 1) return ids.empty() ? std::string(id) : ids.front();
-  return fail(Code::invalid_request, fmt("The handle {} fits several records: {}.", quote(id), join(ids, ", ")),
-              "Give the whole id of the one that is meant.");
+  return fail(Code::invalid_request,
+              msg("read.ambiguous_handle", "The handle {} fits several records: {}.", quote(id), join(ids, ", ")),
+              msg("read.give_whole_id", "Give the whole id of the one that is meant."));
 }
 
 vault::Selection selection_for(const access::Client& caller, Instant time) {
@@ -106,12 +107,13 @@ Result<Memory> to_memory(vault::View& view, const access::Client& caller, vault:
 }
 
 std::unexpected<Error> no_such_record(std::string_view id) {
-  return fail(Code::not_found, fmt("There is no record with the id {}.", quote(id)), "Search for it to get its id.");
+  return fail(Code::not_found, msg("read.no_record", "There is no record with the id {}.", quote(id)),
+              msg("read.search_for_id", "Search for it to get its id."));
 }
 
 std::unexpected<Error> revision_conflict_error(vault::View& view, const access::Client& caller,
-                                               const std::optional<vault::StoredRecord>& current, std::string message,
-                                               std::string hint) {
+                                               const std::optional<vault::StoredRecord>& current, Message message,
+                                               Message hint) {
   auto error = fail(Code::revision_conflict, std::move(message), std::move(hint));
   if (!current) return error;
   if (auto memory = to_memory(view, caller, *current)) error.error().attachment = *std::move(memory);

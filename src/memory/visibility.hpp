@@ -46,6 +46,6 @@ Result<Memory> to_memory(vault::View& view, const access::Client& caller, vault:
 /// A `revision_conflict` whose `attachment` is the record as it is now, as a `Memory`.
 [[nodiscard]] std::unexpected<Error> revision_conflict_error(vault::View& view, const access::Client& caller,
                                                              const std::optional<vault::StoredRecord>& current,
-                                                             std::string message, std::string hint);
+                                                             Message message, Message hint);
 
 }  // namespace memoor

@@ -64,8 +64,9 @@ Descriptor::~Descriptor() {
 
 std::unexpected<Error> file_error(std::string_view action, const Path& path, std::error_code cause) {
   if (!cause) cause = {errno, std::generic_category()};
-  return fail(Code::storage_failed, fmt("Could not {} {}: {}.", action, path.string(), cause.message()),
-              "Check that the disk has space and that this user may write there.");
+  return fail(Code::storage_failed,
+              msg("file.failed", "Could not {} {}: {}.", action, path.string(), system_message(cause)),
+              msg("file.check_disk", "Check that the disk has space and that this user may write there."));
 }
 
 Result<std::optional<std::string>> read_file(const Path& path, size_t limit) {
@@ -88,7 +89,8 @@ Result<std::string> read_all(int descriptor, const Path& name, size_t limit) {
   while (const size_t count = TRY(read_some(descriptor, name, buffer))) {
     bytes.append(buffer.data(), count);
     if (bytes.size() > limit) {
-      return fail(Code::too_large, fmt("{} is larger than {} bytes.", name.filename().string(), limit));
+      return fail(Code::too_large,
+                  msg("file.too_large", "{} is larger than {} bytes.", name.filename().string(), limit));
     }
   }
   return bytes;

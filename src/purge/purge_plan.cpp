@@ -85,8 +85,9 @@ class MessageEdits {
 /// Plans the purge of the files that were committed although they must stay out of Git. No file on the disk changes.
 Result<PurgePlan> plan_file_purge(const Home& home, bool has_remote, vault::View& view, const PurgeOrder& order) {
   if (view.policy().is_closed) {
-    return fail(Code::unavailable, "POLICY.md cannot be read, so it is not known which files are private.",
-                "Mend it. `memoor status` says what is wrong.");
+    return fail(Code::unavailable,
+                msg("purge.policy_unreadable", "POLICY.md cannot be read, so it is not known which files are private."),
+                msg("policy.mend", "Mend it. `memoor status` says what is wrong."));
   }
   PurgePlan plan{.order = order};
   const Path& folder = view.folder(vault::RepoId::vault);
@@ -150,9 +151,12 @@ Result<bool> survives_privately(vault::View& view, const ExclusionCheck& check, 
     }
   }
   if (!order.refuses_open || (!is_current && (is_private || !is_named))) return is_private;
-  return fail(Code::invalid_request,
-              fmt("The record {} is still open, so Git is where it belongs, and nothing was purged.", quote(order.id)),
-              "Make it private first, with `memoor private ID`. To delete it for good, purge it without `--history`.");
+  return fail(
+      Code::invalid_request,
+      msg("purge.still_open", "The record {} is still open, so Git is where it belongs, and nothing was purged.",
+          quote(order.id)),
+      msg("purge.close_first",
+          "Make it private first, with `memoor private ID`. To delete it for good, purge it without `--history`."));
 }
 
 Result<PurgePlan> plan_record_purge(const Home& home, vault::View& view, const PurgeOrder& order) {

@@ -105,23 +105,29 @@ Result<> replace_history(vault::Store& store, RepoId repo_id, const PurgePlan& p
   return git::move_references(repository, rewrite);
 }
 
-std::vector<std::string> remaining_copies(const PurgePlan& plan, bool is_shared) {
-  std::vector<std::string> remains;
+std::vector<Message> remaining_copies(const PurgePlan& plan, bool is_shared) {
+  std::vector<Message> remains;
   if (is_shared) {
     remains = {
-        "A remote that the vault was pushed to still holds the text, and sync is halted until you run `memoor sync "
-        "--replace-remote`. A host may keep old commits and pull requests even then; to be sure, delete the "
-        "repository there and make it anew.",
-        "Other clones still hold the text. Memoor on another device stops syncing until you run `memoor sync "
-        "--accept-purge` there. Delete any other clone."};
+        msg("purge.remains_on_remote",
+            "A remote that the vault was pushed to still holds the text, and sync is halted until you run `memoor sync "
+            "--replace-remote`. A host may keep old commits and pull requests even then; to be sure, delete the "
+            "repository there and make it anew."),
+        msg("purge.remains_in_clones",
+            "Other clones still hold the text. Memoor on another device stops syncing until you run `memoor sync "
+            "--accept-purge` there. Delete any other clone.")};
   }
   if (!plan.report.kept.empty()) {
-    remains.emplace_back("Another `git add -A`, yours or a backup plugin's, would commit the kept files again.");
+    remains.emplace_back(msg("purge.remains_kept_files",
+                             "Another `git add -A`, yours or a backup plugin's, would commit the kept files again."));
   }
-  remains.emplace_back(plan.order.id.empty()
-                           ? "Any backup, and any repository that you pushed to yourself, still holds the old commits."
-                           : "Backups, exports and snapshots of the disk still hold the text, as do chats that were "
-                             "given it.");
+  remains.emplace_back(
+      plan.order.id.empty()
+          ? msg("purge.remains_in_pushed",
+                "Any backup, and any repository that you pushed to yourself, still holds the old commits.")
+          : msg("purge.remains_in_backups",
+                "Backups, exports and snapshots of the disk still hold the text, as do chats that were "
+                "given it."));
   return remains;
 }
 
@@ -188,7 +194,8 @@ Result<> erase_unknown_from_audit(const access::AuditLog& audit, vault::View& vi
 
 std::unexpected<Error> nothing_to_purge(const PurgeOrder& order) {
   if (!order.keeps_private) return no_such_record(order.id);
-  return fail(Code::not_found, fmt("The vault's Git holds nothing of a record {}.", quote(order.id)));
+  return fail(Code::not_found,
+              msg("purge.nothing_in_git", "The vault's Git holds nothing of a record {}.", quote(order.id)));
 }
 
 }  // namespace
@@ -261,7 +268,9 @@ Result<std::optional<PurgeReport>> Purger::rewrite_and_erase(const PurgeOrder& o
 Result<std::optional<PurgeReport>> Purger::run(const PurgeOrder& order) const {
   auto report = rewrite_and_erase(order);
   if (auto journal = report ? std::nullopt : read_journal(options_.home).value_or(std::nullopt)) {
-    (*journal)["stopped"] = message_with_hint(report.error());
+    const Message cause = message_with_hint(report.error());
+    (*journal)["stopped"] = cause;
+    (*journal)["stopped_keyed"] = cause.keyed();
     (void)write_file(options_.home.purge_journal(), dump(*journal));
   }
   return report;
@@ -304,11 +313,12 @@ std::vector<Problem> Purger::problems(const access::Client& caller) const {
   const auto journal = read_journal(options_.home);
   // The history is not scanned while an unfinished purge is changing it.
   if (journal && !*journal) return scanner_.problems();
-  const std::string cause = journal ? text_of(**journal, "stopped") : message_with_hint(journal.error());
+  const Message cause = journal ? Message::from_member(**journal, "stopped") : message_with_hint(journal.error());
   return {{".git", 0,
-           fmt("A purge has not finished, so its text may still be on this machine. {}",
-               cause.empty() ? "It is under way."
-                             : cause + " It is tried again every minute, and at the next purge or sync.")}};
+           msg("purge.unfinished", "A purge has not finished, so its text may still be on this machine. {}",
+               cause.empty() ? msg("purge.under_way", "It is under way.")
+                             : msg("purge.will_retry",
+                                   "{} It is tried again every minute, and at the next purge or sync.", cause))}};
 }
 
 }  // namespace memoor

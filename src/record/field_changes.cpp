@@ -36,7 +36,7 @@ class ChangeReader {
     const auto items = fields_.list(field.name);
     if (!items) return clear_if_null(field, change);
     if (items->size() > kMaxListItems)
-      return fields_.reject(field.name, fmt("a list of at most {} items", kMaxListItems));
+      return fields_.reject(field.name, msg("expected.short_list", "a list of at most {} items", kMaxListItems));
     change.emplace();
     for (const auto& item : *items) {
       check(field, item);
@@ -94,24 +94,29 @@ void set_member(Record& record, const RecordField& field, const T& value, Instan
 
 Result<> check_line(std::string_view name, std::string_view text, size_t limit) {
   if (text.size() > limit) {
-    return fail(Code::invalid_request,
-                fmt("`{}` has a value of {} bytes, and the limit is {}.", name, text.size(), limit), "Shorten it.");
+    return fail(
+        Code::invalid_request,
+        msg("field.value_too_long", "`{}` has a value of {} bytes, and the limit is {}.", name, text.size(), limit),
+        msg("field.shorten", "Shorten it."));
   }
-  if (!is_utf8(text)) return fail(Code::invalid_request, fmt("`{}` is not valid UTF-8.", name));
+  if (!is_utf8(text)) return fail(Code::invalid_request, msg("field.not_utf8", "`{}` is not valid UTF-8.", name));
   if (has_control(text)) {
-    return fail(Code::invalid_request, fmt("`{}` must be one line, with no control characters.", name));
+    return fail(Code::invalid_request,
+                msg("field.not_one_line", "`{}` must be one line, with no control characters.", name));
   }
   return {};
 }
 
 Result<> check_text(std::string_view name, std::string_view text) {
   if (text.size() > kMaxContentBytes) {
-    return fail(Code::too_large,
-                fmt("`{}` is {} bytes long, and the limit is {}.", name, text.size(), kMaxContentBytes),
-                "Split it into several records, or keep a pointer to the document.");
+    return fail(
+        Code::too_large,
+        msg("field.text_too_long", "`{}` is {} bytes long, and the limit is {}.", name, text.size(), kMaxContentBytes),
+        msg("field.split", "Split it into several records, or keep a pointer to the document."));
   }
   if (text.contains('\0')) {
-    return fail(Code::invalid_request, fmt("`{}` holds a NUL character.", name), "Send text, not binary data.");
+    return fail(Code::invalid_request, msg("field.has_nul", "`{}` holds a NUL character.", name),
+                msg("field.send_text", "Send text, not binary data."));
   }
   return {};
 }
@@ -121,12 +126,14 @@ Result<std::string> read_content(std::string_view name, std::string_view text) {
   std::string content = normalize_content(text);
   // Folding turns wide and no-break spaces into plain ones, and drops invisible characters.
   if (trim(fold(content)).empty()) {
-    return fail(Code::invalid_request, fmt("`{}` is blank.", name), "To retire a record, archive it.");
+    return fail(Code::invalid_request, msg("field.blank", "`{}` is blank.", name),
+                msg("field.archive_instead", "To retire a record, archive it."));
   }
   static const RE2 own_notes(R"((?s)(?:<|&lt;)memoor-notes(?:>|&gt;)(?:\n|\s*Past notes).*(?:<|&lt;)/memoor-notes)");
   if (RE2::PartialMatch(content, own_notes)) {
-    return fail(Code::invalid_request, fmt("`{}` holds a block of Memoor's own notes, which are saved already.", name),
-                "Leave the block out, and send only what is new.");
+    return fail(Code::invalid_request,
+                msg("field.holds_notes", "`{}` holds a block of Memoor's own notes, which are saved already.", name),
+                msg("field.leave_out_notes", "Leave the block out, and send only what is new."));
   }
   return content;
 }
@@ -162,11 +169,14 @@ Result<FieldChanges> read_field_changes(Fields& fields, const Json& object, Null
     if (text) text = TRY(field.parse(*text));
   }
   if (changes.ttl && changes.expire_at.value_or(std::nullopt)) {
-    return fail(Code::invalid_request, "`ttl` and `expire_at` both say when the record expires.", "Give only one.");
+    return fail(Code::invalid_request,
+                msg("field.two_expiries", "`ttl` and `expire_at` both say when the record expires."),
+                msg("field.give_one", "Give only one."));
   }
   if (changes.pinned == true && changes.in_profile == InProfile::never) {
-    return fail(Code::invalid_request, "A pinned record is in the profile, so `in_profile` cannot be `never`.",
-                "Give only one of them.");
+    return fail(Code::invalid_request,
+                msg("field.pinned_never", "A pinned record is in the profile, so `in_profile` cannot be `never`."),
+                msg("field.give_one_of_them", "Give only one of them."));
   }
   return changes;
 }

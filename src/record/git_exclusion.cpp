@@ -14,13 +14,16 @@ namespace {
 std::optional<Problem> private_folder_problem(const std::string& path, const Policy& policy) {
   const FolderRule* closest = closest_rule(path, policy.folders);
   if (closest != nullptr && policy.keeps_out_of_git(*closest->privacy)) {
-    return Problem{closest->path.empty() ? "/" : closest->path, 1,
-                   fmt("POLICY.md makes this `{}`, so it must stay out of Git. List it in .gitignore.",
-                       name_of(*closest->privacy))};
+    return Problem{
+        closest->path.empty() ? "/" : closest->path, 1,
+        msg("problem.private_folder", "POLICY.md makes this `{}`, so it must stay out of Git. List it in .gitignore.",
+            name_of(*closest->privacy))};
   }
   if (closest == nullptr && policy.adopted && !is_in_memoor_folder(path) && !policy.commit_sensitive) {
-    return Problem{std::string(kPolicyPath), 1,
-                   "Notes in folders that are not opened under `folders` count as `sensitive`, and stay out of Git."};
+    return Problem{
+        std::string(kPolicyPath), 1,
+        msg("problem.unopened_folder",
+            "Notes in folders that are not opened under `folders` count as `sensitive`, and stay out of Git.")};
   }
   if (const FolderRule* kept = kept_rule_for(path, domain_of_path(path), policy);
       kept && policy.keeps_out_of_git(*kept->privacy)) {
@@ -34,7 +37,8 @@ std::optional<Problem> private_folder_problem(const std::string& path, const Pol
 Problem formerly_private_problem(std::string path, int line, Privacy level) {
   return {.path = std::move(path),
           .line = line,
-          .message = fmt("This was `{}`, so it stays out of Git until the owner opens it.", name_of(level)),
+          .message = msg("problem.was_private", "This was `{}`, so it stays out of Git until the owner opens it.",
+                         name_of(level)),
           .awaits_opening = true};
 }
 
@@ -42,10 +46,13 @@ std::optional<Problem> secret_problem(const std::string& path, std::string_view 
   if (const auto secret = find_secret(text)) {
     return Problem{
         path, line_at(text, secret->offset),
-        fmt("This line holds {}, so the file must stay out of Git. Put a pointer in its place.", secret->kind)};
+        msg("problem.secret_in_line",
+            "This line holds {}, so the file must stay out of Git. Put a pointer in its place.", secret->kind)};
   }
   if (const auto secret = find_secret(path)) {
-    return Problem{path, 1, fmt("The file's name holds {}, so it must stay out of Git. Rename it.", secret->kind)};
+    return Problem{path, 1,
+                   msg("problem.secret_in_name", "The file's name holds {}, so it must stay out of Git. Rename it.",
+                       secret->kind)};
   }
   return std::nullopt;
 }
@@ -53,7 +60,8 @@ std::optional<Problem> secret_problem(const std::string& path, std::string_view 
 std::optional<Problem> conflict_marker_problem(const std::string& path, std::string_view text) {
   const auto conflicts = find_conflicts(split_lines(text));
   if (conflicts.empty()) return std::nullopt;
-  return Problem{path, static_cast<int>(conflicts.front().first + 1), "Git has marked a conflict here. Resolve it."};
+  return Problem{path, static_cast<int>(conflicts.front().first + 1),
+                 msg("problem.conflict_marker", "Git has marked a conflict here. Resolve it.")};
 }
 
 Privacy highest_privacy_marker(std::string_view text) {
@@ -69,7 +77,9 @@ Privacy highest_privacy_marker(std::string_view text) {
 std::optional<Problem> privacy_problem(const std::string& path, std::string_view text, const Policy& policy) {
   const auto problem_for = [&](Privacy level, int line) -> std::optional<Problem> {
     if (!policy.keeps_out_of_git(level)) return std::nullopt;
-    return Problem{path, line, fmt("This text counts as `{}`, so the file must stay out of Git.", name_of(level))};
+    return Problem{
+        path, line,
+        msg("problem.private_text", "This text counts as `{}`, so the file must stay out of Git.", name_of(level))};
   };
   if (auto problem = is_record_path(path) ? private_folder_problem(path, policy) : std::nullopt) return problem;
   if (is_sync_copy(path) || is_editor_backup(path)) {

@@ -67,8 +67,9 @@ List split_list(const std::string& text, const RecordField& field) {
 
 // Each `assign` sets a field from its text. On failure it returns the end of the sentence "The value must be …".
 
-std::string assign(std::string& target, const std::string& text, const RecordField& field) {
-  if (field.name == "id" && !check_line("id", text, kMaxLineBytes)) return "one line of at most 1,000 bytes";
+Message assign(std::string& target, const std::string& text, const RecordField& field) {
+  if (field.name == "id" && !check_line("id", text, kMaxLineBytes))
+    return msg("expected.one_line", "one line of at most 1,000 bytes");
   if (field.name != "scope" && field.name != "domain") {
     target = text;
     return {};
@@ -77,41 +78,43 @@ std::string assign(std::string& target, const std::string& text, const RecordFie
   // Folding is slow on a long run of accents, and no valid name is this long.
   const std::string_view start = truncate(text, kMaxLineBytes);
   auto name = is_scope ? parse_scope(start) : parse_domain(start);
-  if (!name) return is_scope ? "`global`, `user` or `project:<name>`" : "a name of letters, digits, `-` and `_`";
+  if (!name)
+    return is_scope ? msg("expected.scope_form", "`global`, `user` or `project:<name>`")
+                    : msg("expected.domain_form", "a name of letters, digits, `-` and `_`");
   target = *std::move(name);
   return {};
 }
 
-std::string assign(List& target, const std::string& text, const RecordField& field) {
+Message assign(List& target, const std::string& text, const RecordField& field) {
   target = split_list(text, field);
   return {};
 }
 
-std::string assign(std::optional<Timestamp>& target, const std::string& text, const RecordField&) {
+Message assign(std::optional<Timestamp>& target, const std::string& text, const RecordField&) {
   target = parse_timestamp(truncate(text, kMaxLineBytes));
-  return target ? "" : "a date such as 2026-09-11, with or without a time";
+  return target ? Message() : msg("expected.date", "a date such as 2026-09-11, with or without a time");
 }
 
-std::string assign(double& target, const std::string& text, const RecordField&) {
+Message assign(double& target, const std::string& text, const RecordField&) {
   double number = -1;
   const char* const end = text.data() + text.size();
   const bool fits = std::from_chars(text.data(), end, number).ptr == end && number >= 0 && number <= 1;
-  if (!fits) return "a number from 0 to 1";
+  if (!fits) return msg("expected.share", "a number from 0 to 1");
   target = number;
   return {};
 }
 
-std::string assign(bool& target, const std::string& text, const RecordField&) {
+Message assign(bool& target, const std::string& text, const RecordField&) {
   const auto flag = parse_flag(text);
   target = flag.value_or(false);
-  return flag ? "" : "`true` or `false`";
+  return flag ? Message() : msg("expected.yaml_flag", "`true` or `false`");
 }
 
 template <Named E>
-std::string assign(E& target, const std::string& text, const RecordField&) {
+Message assign(E& target, const std::string& text, const RecordField&) {
   auto value = parse_name<E>(text);
   if constexpr (std::same_as<E, Privacy>) value = parse_privacy(text);
-  if (!value) return fmt("one of {}", join(names_of(target), ", "));
+  if (!value) return msg("expected.one_of", "one of {}", join(names_of(target), ", "));
   target = *value;
   return {};
 }
@@ -131,15 +134,15 @@ bool add_items(List& list, const Json& items) {
   return true;
 }
 
-std::string set_field(Record& record, const RecordField& field, const Json& value) {
+Message set_field(Record& record, const RecordField& field, const Json& value) {
   const auto* const list = std::get_if<ListMember>(&field.member);
   if (list != nullptr && value.is_structured()) {
-    return value.is_array() && add_items(record.**list, value) ? "" : "a list of names";
+    return value.is_array() && add_items(record.**list, value) ? Message() : msg("expected.names", "a list of names");
   }
   // Editors that show the header as a form save some single values as lists.
   const Json& single = value.is_array() && value.size() == 1 ? value[0] : value;
   if (single.empty()) return {};
-  if (!single.is_string()) return "a single value";
+  if (!single.is_string()) return msg("expected.single_value", "a single value");
   const auto& text = single.get_ref<const std::string&>();
   if (text.empty()) return {};
   return std::visit([&](auto member) { return assign(record.*member, text, field); }, field.member);
@@ -163,24 +166,28 @@ class HeaderReader {
   void read(const YamlMember& member) {
     const size_t at = member.lines.first;
     if (member.key.empty()) {
-      return fault(at, "This line of the header is not of the form `key: value`.", mentions_access_field(member.typed));
+      return fault(at, msg("header.not_key_value", "This line of the header is not of the form `key: value`."),
+                   mentions_access_field(member.typed));
     }
     const RecordField* const field = find_record_field(member.key);
     // An unknown key may be private text, so the message does not quote it.
-    const auto report_value = [&](std::string_view flaw) {
+    const auto report_value = [&](const Message& flaw) {
       const bool affects_access =
           (field != nullptr && field->has(field_flag::kControlsAccess)) || mentions_access_field(member.typed);
       has_status_fault_ = has_status_fault_ || (field != nullptr && field->name == "status");
-      fault(at, fmt("The value of {} {}.", field != nullptr ? fmt("`{}`", field->name) : "this key", flaw),
+      fault(at,
+            field != nullptr ? msg("header.bad_value", "The value of `{}` {}.", field->name, flaw)
+                             : msg("header.bad_unknown_value", "The value of this key {}.", flaw),
             affects_access);
     };
     const bool is_repeat =
         field != nullptr ? std::exchange(given_[field - kRecordFields.data()], true) : others_.contains(member.key);
-    if (is_repeat) return report_value("is given twice");
-    if (member.loose) report_value("must follow an ASCII colon and a space");
+    if (is_repeat) return report_value(msg("header.given_twice", "is given twice"));
+    if (member.loose) report_value(msg("header.loose_colon", "must follow an ASCII colon and a space"));
 
     if (const auto typed = trim(member.typed); is_placeholder(typed) && !mentions_access_field(typed)) {
-      if (field != nullptr) return report_value("is a template's placeholder, which was not filled in");
+      if (field != nullptr)
+        return report_value(msg("header.placeholder", "is a template's placeholder, which was not filled in"));
       others_[member.key] = typed;
       return;
     }
@@ -194,23 +201,25 @@ class HeaderReader {
       const Privacy asked = privacy_of_property(member.key, single_text(*value));
       minimum_privacy_ = std::max(minimum_privacy_, asked);
       if (asked == Privacy::open && is_misspelt_privacy(member.key, *value))
-        fault(at, "This key seems to be a misspelt `privacy`.", true);
+        fault(at, msg("header.misspelt_privacy", "This key seems to be a misspelt `privacy`."), true);
       others_[member.key] = *std::move(value);
     } else if (!has_id_ && field->name == "status" && is_foreign_status(*value)) {
       others_["note_status"] = *std::move(value);
     } else if (const auto expected = set_field(result_.record, *field, *value); !expected.empty()) {
-      report_value("must be " + expected);
+      report_value(msg("header.must_be", "must be {}", expected));
     } else if (field->name == "title" && result_.record.title.empty()) {
       result_.record.title = title_of_path(path_);
     }
   }
 
   /// Reports at most one fault for each line. A fault that `affects_access` makes the record `no-upload`.
-  void fault(size_t at, std::string message, bool affects_access) {
+  void fault(size_t at, Message message, bool affects_access) {
     has_access_fault_ = has_access_fault_ || affects_access;
     const int line = static_cast<int>(at + 1);
     if (!result_.faults.empty() && result_.faults.back().line == line) return;
-    if (affects_access) message += " Until that is mended, the record counts as `no-upload`.";
+    if (affects_access)
+      message = concatenate(
+          message, msg("header.counts_as_no_upload", "Until that is mended, the record counts as `no-upload`."));
     result_.faults.push_back({std::string(path_), line, std::move(message)});
   }
 
@@ -224,7 +233,7 @@ class HeaderReader {
   }
 
  private:
-  static std::expected<Json, std::string_view> read_tags(std::string_view typed) {
+  static std::expected<Json, Message> read_tags(std::string_view typed) {
     std::string text(typed);
     if (text.contains('#')) RE2::GlobalReplace(&text, tag_prefix(), R"(\1\2)");
     return read_yaml(text);
@@ -261,13 +270,14 @@ std::string yaml_of(bool flag) { return flag ? "true" : "false"; }
 ParsedHeader read_header(std::string_view path, Lines lines, const Header& header, Lines body) {
   HeaderReader reader(path, header);
   if (!header.closed) {
-    reader.fault(header.opener, "The header is not closed by a line of three dashes.",
+    reader.fault(header.opener, msg("header.not_closed", "The header is not closed by a line of three dashes."),
                  mentions_access_field(text_of(body)));
   }
   const auto members = split_members(lines, header.yaml);
   for (const YamlMember& member : std::span(members).first(std::min(members.size(), kMaxMembers))) reader.read(member);
   if (members.size() > kMaxMembers) {
-    reader.fault(members[kMaxMembers].lines.first, "The header has more than 1,000 keys.", true);
+    reader.fault(members[kMaxMembers].lines.first, msg("header.too_many_keys", "The header has more than 1,000 keys."),
+                 true);
   }
   return std::move(reader).finish();
 }

@@ -21,33 +21,36 @@ bool has_own_folder(std::string_view domain) {
 }
 
 /// Why one name in a path is not safe everywhere; empty if it is.
-std::string_view path_segment_error(std::string_view part) {
+Message path_segment_error(std::string_view part) {
   static const RE2 forbidden(R"([\p{Cc}\x{2028}-\x{202E}\x{2066}-\x{2069}\\<>:"|?*])");
   static const RE2 short_name(R"([^.]{1,6}~\d+(?:\.md)?)");
   // Folding also drops the invisible characters that macOS ignores in names.
   const std::string folded = fold(part);
-  if (folded.empty()) return "it is absolute, or has an empty name in it";
-  if (part == "..") return "it has `..` in it";
-  if (RE2::PartialMatch(part, forbidden)) return R"(it holds a control character or one of \ < > : " | ? *)";
-  if (folded.starts_with('.')) return "it names a hidden file or folder";
-  if (part.size() > kMaxPartBytes) return "a name in it is longer than 200 bytes";
+  if (folded.empty()) return msg("target.absolute", "it is absolute, or has an empty name in it");
+  if (part == "..") return msg("target.dot_dot", "it has `..` in it");
+  if (RE2::PartialMatch(part, forbidden))
+    return msg("target.forbidden_character", R"(it holds a control character or one of \ < > : " | ? *)");
+  if (folded.starts_with('.')) return msg("target.hidden", "it names a hidden file or folder");
+  if (part.size() > kMaxPartBytes) return msg("target.name_too_long", "a name in it is longer than 200 bytes");
   if (part.ends_with('.') || part.ends_with(' ') || is_device_name(folded) || RE2::FullMatch(folded, short_name)) {
-    return "Windows reserves a name in it";
+    return msg("target.reserved", "Windows reserves a name in it");
   }
   return {};
 }
 
-std::string_view target_error(std::string_view path) {
-  if (path.empty()) return "it is empty";
+Message target_error(std::string_view path) {
+  if (path.empty()) return msg("target.empty", "it is empty");
   const auto parts = split(path, '/');
   for (const auto part : parts) {
-    if (const auto cause = path_segment_error(part); !cause.empty()) return cause;
+    if (auto cause = path_segment_error(part); !cause.empty()) return cause;
   }
   const std::string top = fold(parts.front());
-  if (top == "~") return "it starts in the home folder";
-  if (top == fold(kIndexPath) || top == fold(kPolicyPath)) return "only the owner edits that file, by hand";
-  if (is_log_folder(top) || top == kRetiredFolder) return "Memoor keeps that folder itself";
-  return is_markdown(path) ? "" : "it does not end in `.md`";
+  if (top == "~") return msg("target.in_home", "it starts in the home folder");
+  if (top == fold(kIndexPath) || top == fold(kPolicyPath))
+    return msg("target.owners_file", "only the owner edits that file, by hand");
+  if (is_log_folder(top) || top == kRetiredFolder)
+    return msg("target.memoors_folder", "Memoor keeps that folder itself");
+  return is_markdown(path) ? Message() : msg("target.not_markdown", "it does not end in `.md`");
 }
 
 /// Matches the mark that a sync tool adds to a name. Its group is the `.md` or `/` that follows.
@@ -91,12 +94,15 @@ bool is_record_path(std::string_view path) {
 }
 
 Result<std::string> parse_target(std::string_view text) {
-  const auto refuse = [&](std::string_view cause) {
-    return fail(Code::path_outside_vault, fmt("The target {} is not a page for records: {}.", quote(text), cause),
-                "Name a Markdown page from the top of the vault, such as `domains/projects.md`, or give a `domain`.");
+  const auto refuse = [&](const Message& cause) {
+    return fail(
+        Code::path_outside_vault,
+        msg("target.refused", "The target {} is not a page for records: {}.", quote(text), cause),
+        msg("target.name_a_page",
+            "Name a Markdown page from the top of the vault, such as `domains/projects.md`, or give a `domain`."));
   };
-  if (text.size() > kMaxTargetBytes) return refuse("it is longer than 800 bytes");
-  if (!is_utf8(text)) return refuse("it is not UTF-8");
+  if (text.size() > kMaxTargetBytes) return refuse(msg("target.too_long", "it is longer than 800 bytes"));
+  if (!is_utf8(text)) return refuse(msg("target.not_utf8", "it is not UTF-8"));
   std::string path = compose(text);
   if (const auto cause = target_error(path); !cause.empty()) return refuse(cause);
   return path;

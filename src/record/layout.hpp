@@ -49,8 +49,9 @@ bool is_editor_backup(std::string_view path);
 /// The original's path, if this path looks like a copy. Ambiguous names such as `Health 2.md` count as copies too.
 std::optional<std::string> original_of(std::string_view path);
 
-inline constexpr std::string_view kSyncCopyAdvice =
+inline const Message kSyncCopyAdvice = msg(
+    "problem.sync_copy",
     "A sync tool left this copy after a conflict, so it is left out. Move what you need to the original, and delete "
-    "it.";
+    "it.");
 
 }  // namespace memoor

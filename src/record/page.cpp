@@ -26,7 +26,8 @@ class PageReader {
   Page read() && {
     for (const LineRange& conflict : conflicts_) {
       report(conflict.first,
-             "Git has marked a conflict here. The records it touches are left out until it is resolved.");
+             msg("problem.conflict_in_records",
+                 "Git has marked a conflict here. The records it touches are left out until it is resolved."));
     }
     const std::vector<Header> headers = find_headers(lines_);
     if (headers.empty() && has_prose(lines_)) add({}, {0, lines_.size()}, 0);
@@ -40,7 +41,7 @@ class PageReader {
   }
 
  private:
-  void report(size_t at, std::string message) {
+  void report(size_t at, Message message) {
     page_.problems.push_back({std::string(path_), static_cast<int>(at + 1), std::move(message)});
   }
 
@@ -54,17 +55,21 @@ class PageReader {
   bool report_lost_header(LineRange range) {
     if (const auto fence = std::ranges::lower_bound(hiding_fences_, range.first);
         fence != hiding_fences_.end() && *fence < range.last) {
-      report(*fence,
-             "This code fence seems to be left open, so that a record below it is taken for code. Until it is closed, "
-             "the text around it counts as `no-upload`.");
+      report(
+          *fence,
+          msg("problem.open_fence",
+              "This code fence seems to be left open, so that a record below it is taken for code. Until it is closed, "
+              "the text around it counts as `no-upload`."));
       return true;
     }
     const Lines lines = range.of(lines_);
     const auto privacy_line = std::ranges::find_if(lines, asks_for_privacy);
     if (privacy_line == lines.end()) return false;
-    report(range.first + static_cast<size_t>(privacy_line - lines.begin()),
-           "This `privacy` line is not in a header; check the dashes and code fences above it. Until that is mended, "
-           "the text around it counts as `no-upload`.");
+    report(
+        range.first + static_cast<size_t>(privacy_line - lines.begin()),
+        msg("problem.stray_privacy",
+            "This `privacy` line is not in a header; check the dashes and code fences above it. Until that is mended, "
+            "the text around it counts as `no-upload`."));
     return true;
   }
 
@@ -76,7 +81,8 @@ class PageReader {
     if (!reading.record.id.empty()) return add(std::move(reading), range, header.body());
     const bool at_top = without_outer_blanks(lines_).data() == &lines_[header.opener];
     if (alone && at_top) return add(std::move(reading), range, header.body());
-    if (header.has_id) return report(header.opener, "This record has no usable `id`, so it is left out.");
+    if (header.has_id)
+      return report(header.opener, msg("problem.no_id", "This record has no usable `id`, so it is left out."));
     // The page's own front matter. A privacy level there applies to every record on the page.
     if (reading.record.privacy > Privacy::internal) page_privacy_ = reading.record.privacy;
     read_preamble({header.body(), last});
@@ -98,7 +104,8 @@ class PageReader {
     const int line = static_cast<int>(block.data() - lines_.data()) + 1;
     if (const auto [first, is_new] = first_lines_.try_emplace(record.id, line); !is_new) {
       return report(range.first,
-                    fmt("This record has the same `id` as the one at line {}, so it is left out.", first->second));
+                    msg("problem.id_at_line", "This record has the same `id` as the one at line {}, so it is left out.",
+                        first->second));
     }
     record.content = unescape_content(LineRange{body, range.last}.of(lines_));
     if (plain) record.content = without_starter_advice(std::move(record.content));
@@ -148,7 +155,9 @@ bool is_empty_page(std::string_view page) {
 
 Page parse_page(std::string_view path, std::string_view text) {
   if (const auto line = first_unreadable_line(text)) {
-    return {{}, {{std::string(path), *line, "The file is not UTF-8 text, so it is left out. Save it as UTF-8."}}};
+    return {{},
+            {{std::string(path), *line,
+              msg("problem.not_utf8", "The file is not UTF-8 text, so it is left out. Save it as UTF-8.")}}};
   }
   return PageReader(path, text).read();
 }

@@ -3,6 +3,7 @@
 // The Markdown form of records. A page is one file; a block is the text of one record in it.
 
 #include "record/record.hpp"
+#include "support/message.hpp"
 
 namespace memoor {
 
@@ -10,7 +11,7 @@ namespace memoor {
 struct Problem {
   std::string path;
   int line = 1;
-  std::string message;
+  Message message;
   /// The text is private only because it was private before. The owner is asked to open it in a separate list.
   bool awaits_opening = false;
 

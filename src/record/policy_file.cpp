@@ -19,10 +19,12 @@ enum class FolderKey { path, domain, privacy };
 constexpr auto kFolderKeys = std::to_array<std::string_view>({"path", "domain", "privacy"});
 constexpr const auto& names_of(FolderKey) { return kFolderKeys; }
 
-constexpr std::string_view kHeaderHint = "Start the file with its settings, between two lines of three dashes.";
+const Message kHeaderHint =
+    msg("policy.start_with_header", "Start the file with its settings, between two lines of three dashes.");
 
-std::unexpected<Error> refuse_line(size_t at, std::string_view cause, std::string hint) {
-  return fail(Code::unreadable_file, fmt("{}, line {}: {}.", kPolicyPath, at + 1, cause), std::move(hint));
+std::unexpected<Error> refuse_line(size_t at, const Message& cause, Message hint) {
+  return fail(Code::unreadable_file, msg("policy.fault", "{}, line {}: {}.", kPolicyPath, at + 1, cause),
+              std::move(hint));
 }
 
 Json as_list(const Json& value) { return value.is_array() ? value : Json::array({value}); }
@@ -35,11 +37,12 @@ class SettingReader {
 
   Result<PolicyKey> read() {
     if (member_.key.empty() || member_.loose) {
-      return refuse("", "this is not of the form `key: value`", "Use an ASCII colon, with a space after it.");
+      return refuse("", msg("policy.not_key_value", "this is not of the form `key: value`"),
+                    msg("policy.use_ascii_colon", "Use an ASCII colon, with a space after it."));
     }
     const PolicyKey key = TRY(choice<PolicyKey>(member_.key));
     const auto value = read_yaml(member_.typed);
-    if (!value) return refuse("", fmt("the value of `{}` {}", name_of(key), value.error()));
+    if (!value) return refuse("", msg("policy.bad_value", "the value of `{}` {}", name_of(key), value.error()));
     // An empty `adopted` is an error: treating it as "not adopted" would expose the user's notes.
     if (value->is_null() && key != PolicyKey::adopted) return key;
     switch (key) {
@@ -55,7 +58,7 @@ class SettingReader {
 
  private:
   /// The error gives the number of the member's first line that contains `word`.
-  std::unexpected<Error> refuse(std::string_view word, std::string_view cause, std::string hint = {}) const {
+  std::unexpected<Error> refuse(std::string_view word, const Message& cause, Message hint = {}) const {
     const Lines own = member_.lines.of(lines_);
     const auto found = std::ranges::find_if(own, [&](std::string_view line) { return line.contains(word); });
     const size_t offset = found == own.end() ? 0 : static_cast<size_t>(found - own.begin());
@@ -64,19 +67,21 @@ class SettingReader {
 
   Result<std::string> text(const Json& value) const {
     if (value.is_string()) return value.get<std::string>();
-    return refuse("", fmt("`{}` has a list, a map or nothing where a word belongs", member_.key));
+    return refuse("", msg("policy.not_a_word", "`{}` has a list, a map or nothing where a word belongs", member_.key));
   }
 
   Result<bool> flag(const Json& value) const {
     if (const auto parsed = parse_flag(TRY(text(value)))) return *parsed;
-    return refuse("", fmt("`{}` must be `true` or `false`", member_.key));
+    return refuse("", msg("policy.not_a_flag", "`{}` must be `true` or `false`", member_.key));
   }
 
   template <Named E>
-  Result<E> choice(std::string_view word, std::string hint = {}) const {
+  Result<E> choice(std::string_view word, Message hint = {}) const {
     if (const auto value = parse_name<E>(word)) return *value;
-    if (const auto close = closest_name(names_of(E{}), word)) hint = fmt("Did you mean `{}`?", *close);
-    return refuse(word, fmt("{} is not one of {}", quote(word), join(names_of(E{}), ", ")), std::move(hint));
+    if (const auto close = closest_name(names_of(E{}), word))
+      hint = msg("common.did_you_mean", "Did you mean `{}`?", *close);
+    return refuse(word, msg("policy.unknown_word", "{} is not one of {}", quote(word), join(names_of(E{}), ", ")),
+                  std::move(hint));
   }
 
   /// Refuses a path that can never match, because its folder would silently stay unprotected.
@@ -84,8 +89,9 @@ class SettingReader {
     std::string path = as_rule_path(trim(typed));
     if (is_blank(typed) || typed.find_first_of("*?\\") != std::string_view::npos ||
         std::ranges::contains(split(path, '/'), "..")) {
-      return refuse(typed, fmt("{} is not a folder of the vault", quote(typed)),
-                    "Write its path from the top of the vault, with `/` and without wildcards.");
+      return refuse(
+          typed, msg("policy.not_a_folder", "{} is not a folder of the vault", quote(typed)),
+          msg("policy.write_path", "Write its path from the top of the vault, with `/` and without wildcards."));
     }
     return path;
   }
@@ -100,7 +106,8 @@ class SettingReader {
         if (word.contains('/')) {
           policy_.review_folders.push_back(TRY(folder(word)));
         } else {
-          policy_.review.insert(TRY(choice<ReviewRule>(word, "Write a folder with a slash, such as `decisions/`.")));
+          policy_.review.insert(TRY(
+              choice<ReviewRule>(word, msg("policy.add_slash", "Write a folder with a slash, such as `decisions/`."))));
         }
       }
     }
@@ -109,7 +116,7 @@ class SettingReader {
 
   Result<> read_format(const Json& value) const {
     if (TRY(text(value)) == std::to_string(kVaultFormat)) return {};
-    return refuse("", fmt("`memoor_format` must be {}", kVaultFormat));
+    return refuse("", msg("policy.bad_format", "`memoor_format` must be {}", kVaultFormat));
   }
 
   Result<> read_ignore(const Json& value) {
@@ -119,10 +126,11 @@ class SettingReader {
 
   Result<> read_folders(const Json& value) {
     if (!value.is_structured()) {
-      return refuse("", "`folders` must give rules for each folder", "For example: `Journal: { privacy: sensitive }`.");
+      return refuse("", msg("policy.folders_need_rules", "`folders` must give rules for each folder"),
+                    msg("policy.rule_example", "For example: `Journal: {{ privacy: sensitive }}`."));
     }
     for (auto rule = value.begin(); rule != value.end(); ++rule) {
-      TRY(add_folder(value.is_object() ? rule.key() : "", *rule));
+      TRY(add_folder(value.is_object() ? rule.key() : Message(), *rule));
     }
     return {};
   }
@@ -143,7 +151,7 @@ class SettingReader {
     }
     rule.path = TRY(folder(path));
     if (std::ranges::contains(policy_.folders, fold(rule.path), [](const FolderRule& one) { return fold(one.path); })) {
-      return refuse(path, fmt("the folder {} is given twice", quote(path)));
+      return refuse(path, msg("policy.folder_twice", "the folder {} is given twice", quote(path)));
     }
     policy_.folders.push_back(std::move(rule));
     return {};
@@ -151,7 +159,8 @@ class SettingReader {
 
   Result<std::string> domain(std::string_view word) const {
     auto name = parse_domain(word);
-    return name ? name : refuse(word, fmt("{} is not a domain's name", quote(word)), name.error().hint);
+    return name ? name
+                : refuse(word, msg("policy.bad_domain", "{} is not a domain's name", quote(word)), name.error().hint);
   }
 
   Lines lines_;
@@ -168,7 +177,8 @@ Result<> check_misplaced_settings(Lines lines, size_t first, const std::set<Poli
     // `Ignore:` and `Adopted:` also start ordinary sentences.
     const bool is_prose = key >= PolicyKey::adopted && !lines[at].contains(name_of(*key));
     if (key && !is_prose && !given.contains(*key)) {
-      return refuse_line(at, fmt("`{}` stands outside the header", name_of(*key)), std::string(kHeaderHint));
+      return refuse_line(at, msg("policy.outside_header", "`{}` stands outside the header", name_of(*key)),
+                         kHeaderHint);
     }
   }
   return {};
@@ -182,24 +192,27 @@ Result<> check_vault_format(std::string_view policy) {
   int format = 1;
   if (!RE2::PartialMatch(policy, setting, &format) || format <= kVaultFormat) return {};
   return fail(Code::unreadable_file,
-              fmt("The vault was written by a newer Memoor: POLICY.md gives format {}, and this one reads up to {}.",
+              msg("policy.newer_format",
+                  "The vault was written by a newer Memoor: POLICY.md gives format {}, and this one reads up to {}.",
                   format, kVaultFormat),
-              "Upgrade Memoor on this machine.");
+              msg("policy.upgrade", "Upgrade Memoor on this machine."));
 }
 
 Result<Policy> parse_policy(std::string_view text) {
   if (const auto line = first_unreadable_line(text)) {
-    return refuse_line(static_cast<size_t>(*line - 1), "the file is not UTF-8 text", "Save it as UTF-8.");
+    return refuse_line(static_cast<size_t>(*line - 1), msg("policy.not_utf8", "the file is not UTF-8 text"),
+                       msg("common.save_as_utf8", "Save it as UTF-8."));
   }
   TRY(check_vault_format(text));
   const auto lines = split_lines(text);
   const Lines written = without_outer_blanks(lines);
-  if (written.empty()) return refuse_line(0, "the file is empty", std::string(kHeaderHint));
+  if (written.empty()) return refuse_line(0, msg("policy.empty", "the file is empty"), kHeaderHint);
   // A page of prose alone sets nothing.
   Header header;
   if (const auto headers = find_headers(lines); !headers.empty() && &lines[headers[0].opener] == written.data()) {
     header = headers[0];
-    if (!header.closed) return refuse_line(header.opener, "the header is not closed", std::string(kHeaderHint));
+    if (!header.closed)
+      return refuse_line(header.opener, msg("policy.header_not_closed", "the header is not closed"), kHeaderHint);
   }
 
   Policy policy;
@@ -207,7 +220,8 @@ Result<Policy> parse_policy(std::string_view text) {
   for (const YamlMember& member : split_members(lines, header.yaml)) {
     const PolicyKey key = TRY(SettingReader(lines, member, policy).read());
     if (!given.insert(key).second) {
-      return refuse_line(member.lines.first, fmt("`{}` is given twice", name_of(key)), "Keep one of the two.");
+      return refuse_line(member.lines.first, msg("policy.key_twice", "`{}` is given twice", name_of(key)),
+                         msg("policy.keep_one", "Keep one of the two."));
     }
   }
   TRY(check_misplaced_settings(lines, header.body(), given));

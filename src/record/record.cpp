@@ -48,8 +48,9 @@ Result<std::string> parse_scope(std::string_view text) {
   if (std::string name; RE2::FullMatch(folded, project, &name) && RE2::FullMatch(name, short_enough)) {
     return std::string(kProjectPrefix) + name;
   }
-  return fail(Code::invalid_request, fmt("{} is not a scope.", quote(text)),
-              "Use `global`, `user` or `project:<name>`, with a name of up to 200 characters and no commas.");
+  return fail(Code::invalid_request, msg("field.bad_scope", "{} is not a scope.", quote(text)),
+              msg("field.scope_form",
+                  "Use `global`, `user` or `project:<name>`, with a name of up to 200 characters and no commas."));
 }
 
 Result<std::string> parse_domain(std::string_view text) {
@@ -57,19 +58,23 @@ Result<std::string> parse_domain(std::string_view text) {
   constexpr size_t kMaxDomainBytes = 64;
   std::string folded(trim(fold(text)));
   if (folded.size() > kMaxDomainBytes || !RE2::FullMatch(folded, name)) {
-    return fail(Code::invalid_request, fmt("{} is not a domain's name.", quote(text)),
-                "Use up to 64 bytes of letters, digits, `-` and `_`, such as `projects` or `读书`.");
+    return fail(
+        Code::invalid_request, msg("field.bad_domain", "{} is not a domain's name.", quote(text)),
+        msg("field.domain_form", "Use up to 64 bytes of letters, digits, `-` and `_`, such as `projects` or `读书`."));
   }
   if (folded == kRetiredFolder || is_device_name(folded)) {
-    return fail(Code::invalid_request, fmt("The name {} is reserved, so no domain can have it.", quote(text)),
-                "Choose another name.");
+    return fail(Code::invalid_request,
+                msg("field.reserved_domain", "The name {} is reserved, so no domain can have it.", quote(text)),
+                msg("common.choose_another_name", "Choose another name."));
   }
   return folded;
 }
 
 Result<std::string> parse_user_id(std::string_view text) {
   text = trim(text);
-  if (text.empty()) return fail(Code::invalid_request, "`user_id` is blank.", "Name a user, or leave the field out.");
+  if (text.empty())
+    return fail(Code::invalid_request, msg("field.blank_user", "`user_id` is blank."),
+                msg("field.name_user", "Name a user, or leave the field out."));
   TRY(check_line("user_id", text, kMaxNameBytes));
   return std::string(text);
 }

@@ -23,7 +23,7 @@ struct RawItem {
   bool is_explicit() const { return form == Form::transaction || form == Form::change; }
 };
 
-std::unexpected<Error> invalid(std::string message, std::string hint = {}) {
+std::unexpected<Error> invalid(Message message, Message hint = {}) {
   return fail(Code::invalid_request, std::move(message), std::move(hint));
 }
 
@@ -47,7 +47,8 @@ std::optional<std::string> text_or_number(Fields& fields, std::string_view name)
 }
 
 Result<RawItem> read_raw_item(const Envelope& envelope, const Json& object) {
-  if (object.is_object() && !is_all_utf8(object)) return invalid("The request holds text that is not valid UTF-8.");
+  if (object.is_object() && !is_all_utf8(object))
+    return invalid(msg("request.not_utf8", "The request holds text that is not valid UTF-8."));
   Fields fields(object);
   RawItem raw{.form = envelope.form};
   if (raw.is_explicit()) {
@@ -84,20 +85,22 @@ Result<Operation> choose_operation(const RawItem& raw) {
   if (raw.form == Form::patch) return Operation::update;
   if (raw.form == Form::removal) return Operation::archive;
 
-  const std::string choices = fmt("Use one of {}.", join(kOperationNames, ", "));
+  const auto choices = [] { return msg("request.use_one_of", "Use one of {}.", join(kOperationNames, ", ")); };
   const bool supersedes = raw.disposition == Disposition::supersede;
   const Operation implied = supersedes && !raw.record_id.empty() ? Operation::supersede : Operation::add;
   if (raw.operation.empty()) {
-    if (!raw.disposition) return invalid("`operation` is missing.", choices);
+    if (!raw.disposition) return invalid(msg("request.no_operation", "`operation` is missing."), choices());
     return implied;
   }
   const auto named = parse_name<Operation>(raw.operation);
-  if (!named) return fail(Code::unknown_operation, fmt("There is no operation {}.", quote(raw.operation)), choices);
+  if (!named)
+    return fail(Code::unknown_operation,
+                msg("request.unknown_operation", "There is no operation {}.", quote(raw.operation)), choices());
   if (supersedes && named == Operation::supersede) return *named;
   if ((supersedes || raw.disposition == Disposition::discard) && named != implied) {
-    return invalid(
-        fmt("The disposition `{}` contradicts the operation {}.", name_of(*raw.disposition), name_of(*named)),
-        "Leave one of them out.");
+    return invalid(msg("request.disposition_against_operation", "The disposition `{}` contradicts the operation {}.",
+                       name_of(*raw.disposition), name_of(*named)),
+                   msg("request.leave_one_out", "Leave one of them out."));
   }
   return *named;
 }
@@ -105,13 +108,17 @@ Result<Operation> choose_operation(const RawItem& raw) {
 Result<OnSimilar> choose_on_similar(const RawItem& raw, Operation operation, OnSimilar fallback) {
   const bool chosen = raw.on_similar.value_or(OnSimilar::automatic) != OnSimilar::automatic;
   if (operation != Operation::add) {
-    if (chosen) return invalid(fmt("`on_similar` is for ADD, and this is {}.", name_of(operation)), "Leave it out.");
+    if (chosen)
+      return invalid(
+          msg("request.on_similar_without_add", "`on_similar` is for ADD, and this is {}.", name_of(operation)),
+          msg("request.leave_it_out", "Leave it out."));
     return OnSimilar::automatic;
   }
   if (raw.disposition != Disposition::supersede) return raw.on_similar.value_or(fallback);
   if (chosen && raw.on_similar != OnSimilar::supersede) {
-    return invalid(fmt("The disposition `supersede` contradicts `on_similar: {}`.", name_of(*raw.on_similar)),
-                   "Leave one of them out.");
+    return invalid(msg("request.supersede_against_on_similar",
+                       "The disposition `supersede` contradicts `on_similar: {}`.", name_of(*raw.on_similar)),
+                   msg("request.leave_one_out", "Leave one of them out."));
   }
   return OnSimilar::supersede;
 }
@@ -134,20 +141,22 @@ Result<> resolve_target(const RawItem& raw, Transaction& transaction) {
     const std::string named = transaction.target.empty() ? target_domain : domain_of_path(transaction.target);
     if (domain.value_or(std::string(kSessionsDomain)) != kSessionsDomain ||
         (!raw.target.empty() && named != kSessionsDomain)) {
-      return invalid("The disposition `session` keeps a note in `sessions`, but the request names another place.",
-                     "Leave out `target` and `domain`, or choose another disposition.");
+      return invalid(msg("request.session_elsewhere",
+                         "The disposition `session` keeps a note in `sessions`, but the request names another place."),
+                     msg("request.leave_out_place", "Leave out `target` and `domain`, or choose another disposition."));
     }
     domain = kSessionsDomain;
   }
   if (raw.form == Form::transaction && raw.target.empty() && !domain) {
-    return invalid("`target` or `domain` is required.",
-                   "Name a page such as `domains/projects.md`, or a domain such as `projects`.");
+    return invalid(
+        msg("request.no_place", "`target` or `domain` is required."),
+        msg("request.name_place", "Name a page such as `domains/projects.md`, or a domain such as `projects`."));
   }
 
   if (transaction.operation == Operation::add) {
     if (target_domain.empty()) return {};
     if (domain.value_or(target_domain) != target_domain)
-      return invalid("`target` and `domain` name different domains.");
+      return invalid(msg("request.places_differ", "`target` and `domain` name different domains."));
     domain = target_domain;
     return {};
   }
@@ -167,11 +176,13 @@ Result<> resolve_target(const RawItem& raw, Transaction& transaction) {
 
 Result<> read_source_and_reason(const RawItem& raw, Transaction& transaction) {
   if (raw.is_explicit() && raw.source.empty() && raw.disposition != Disposition::discard) {
-    return fail(Code::source_required, "`source` is required.",
-                "Say what the evidence is, such as `user-confirmed-in-session`, or name a record in `sources/`.");
+    return fail(Code::source_required, msg("request.no_source", "`source` is required."),
+                msg("request.give_source",
+                    "Say what the evidence is, such as `user-confirmed-in-session`, or name a record in `sources/`."));
   }
   if (raw.is_explicit() && raw.reason.empty()) {
-    return invalid("`reason` is required.", "Say in a few words why this should be done.");
+    return invalid(msg("request.no_reason", "`reason` is required."),
+                   msg("request.give_reason", "Say in a few words why this should be done."));
   }
   transaction.source = raw.source;
   // A reason may have several lines, but the commit message stores it as one line.
@@ -186,20 +197,25 @@ Result<> read_id_and_revision(const RawItem& raw, Transaction& transaction) {
   const bool adds = transaction.operation == Operation::add;
   const std::string_view name = raw.is_explicit() ? "record_id" : "id";
   if (!adds && raw.record_id.empty()) {
-    return invalid(fmt("{} needs `{}`.", name_of(transaction.operation), name), "Search for the record to get its id.");
+    return invalid(msg("request.no_record_id", "{} needs `{}`.", name_of(transaction.operation), name),
+                   msg("request.search_for_id", "Search for the record to get its id."));
   }
   // The id of a plain note is its path, which can exceed the limit for new ids.
   TRY(check_line(name, raw.record_id, adds ? kMaxLineBytes : 4 * kMaxLineBytes));
-  if (adds && trim(raw.record_id) != raw.record_id) return invalid(fmt("`{}` starts or ends with a space.", name));
+  if (adds && trim(raw.record_id) != raw.record_id)
+    return invalid(msg("request.padded_id", "`{}` starts or ends with a space.", name));
   transaction.record_id = raw.record_id;
 
   const std::string& revision = raw.expected_revision;
-  constexpr const char* kHint = "Read the record, and send the `revision` that comes with it.";
+  static const Message kHint =
+      msg("request.send_revision", "Read the record, and send the `revision` that comes with it.");
   if (revision.empty()) {
     if (adds || raw.form == Form::removal) return {};
-    return fail(Code::revision_required, fmt("{} needs `expected_revision`.", name_of(transaction.operation)), kHint);
+    return fail(Code::revision_required,
+                msg("request.no_revision", "{} needs `expected_revision`.", name_of(transaction.operation)), kHint);
   }
-  if (!is_revision(revision)) return invalid("`expected_revision` must be 7 to 64 hex digits.", kHint);
+  if (!is_revision(revision))
+    return invalid(msg("request.bad_revision", "`expected_revision` must be 7 to 64 hex digits."), kHint);
   transaction.expected_revision = revision;
   return {};
 }
@@ -215,12 +231,16 @@ Result<> read_new_text(const RawItem& raw, Transaction& transaction) {
   const bool adds = transaction.operation == Operation::add;
   const bool has_old = raw.old_value && !raw.old_value->empty();
   if (raw.content && raw.new_value && raw.content != raw.new_value) {
-    return invalid("`content` and `new_value` both give the text.", "Send only one of them.");
+    return invalid(msg("request.two_texts", "`content` and `new_value` both give the text."),
+                   msg("request.send_one", "Send only one of them."));
   }
   if (has_old) {
-    if (adds) return invalid("ADD has no old text for `old_value` to match.", "To change a record, use UPDATE.");
+    if (adds)
+      return invalid(msg("request.add_with_old_value", "ADD has no old text for `old_value` to match."),
+                     msg("request.use_update", "To change a record, use UPDATE."));
     if (raw.content || !raw.new_value) {
-      return invalid("`old_value` goes with `new_value` alone.", "Send those two, or the whole text as `content`.");
+      return invalid(msg("request.old_value_alone", "`old_value` goes with `new_value` alone."),
+                     msg("request.send_both_values", "Send those two, or the whole text as `content`."));
     }
     transaction.old_value = TRY(read_text_part("old_value", *raw.old_value));
     transaction.new_value = TRY(read_text_part("new_value", *raw.new_value));
@@ -229,7 +249,8 @@ Result<> read_new_text(const RawItem& raw, Transaction& transaction) {
   } else if (raw.new_value) {
     (adds ? transaction.content : transaction.new_value) = TRY(read_content("new_value", *raw.new_value));
   } else if (adds) {
-    return invalid("`content` is required.", "Send the text to remember.");
+    return invalid(msg("request.no_content", "`content` is required."),
+                   msg("request.send_content", "Send the text to remember."));
   }
   return {};
 }
@@ -239,11 +260,12 @@ Result<> validate_change(const RawItem& raw, Transaction& transaction) {
   const bool has_text = transaction.content || transaction.new_value;
   FieldChanges& fields = transaction.fields;
   if (fields.status == Status::superseded) {
-    return invalid("A change cannot set the status `superseded`.", "Use SUPERSEDE with the new text, or ARCHIVE.");
+    return invalid(msg("request.sets_superseded", "A change cannot set the status `superseded`."),
+                   msg("request.use_supersede", "Use SUPERSEDE with the new text, or ARCHIVE."));
   }
   if (transaction.operation == Operation::supersede && !has_text) {
-    return invalid("SUPERSEDE needs the new text.",
-                   "Send `content` or `new_value`. To change only fields, use UPDATE.");
+    return invalid(msg("request.supersede_without_text", "SUPERSEDE needs the new text."),
+                   msg("request.send_new_text", "Send `content` or `new_value`. To change only fields, use UPDATE."));
   }
   if (fields.status == Status::archived) {
     fields.status.reset();
@@ -252,10 +274,12 @@ Result<> validate_change(const RawItem& raw, Transaction& transaction) {
   const bool has_change = has_text || fields != FieldChanges{};
   if (transaction.operation == Operation::archive &&
       (has_text || fields != FieldChanges{.superseded_by = fields.superseded_by})) {
-    return invalid("Archiving a record cannot also change its text or fields.", "Make that change on its own.");
+    return invalid(msg("request.archive_with_changes", "Archiving a record cannot also change its text or fields."),
+                   msg("request.change_separately", "Make that change on its own."));
   }
   if (transaction.operation == Operation::update && !has_change && (raw.form != Form::patch || raw.source.empty())) {
-    return invalid("The request changes nothing.", "Send `content`, `new_value` or a record field.");
+    return invalid(msg("request.changes_nothing", "The request changes nothing."),
+                   msg("request.send_a_change", "Send `content`, `new_value` or a record field."));
   }
   return {};
 }

@@ -24,8 +24,8 @@ Result<LineRange> find_json_lines(Lines lines) {
   }
   const std::vector<size_t>& fences = backticks.empty() ? tildes : backticks;
   if (fences.size() > 2) {
-    return fail(Code::invalid_request, "The file has more than one code block.",
-                "Put the transactions in one JSON list, or each in a file of its own.");
+    return fail(Code::invalid_request, msg("inbox.several_blocks", "The file has more than one code block."),
+                msg("inbox.use_one_list", "Put the transactions in one JSON list, or each in a file of its own."));
   }
   return LineRange{fences.empty() ? 0 : fences[0] + 1, fences.size() == 2 ? fences[1] : lines.size()};
 }
@@ -34,8 +34,9 @@ Result<RequestFile> read_request(std::string_view text) {
   RequestFile request;
   const Submission& submission = request.submission = TRY(read_submission({}, TRY(parse_pasted_json(text))));
   if (submission.dry_run) {
-    return fail(Code::invalid_request, "A file in the inbox cannot have `dry_run`.",
-                "Take it out: the file only becomes a proposal, whose diff you see before you approve it.");
+    return fail(Code::invalid_request, msg("inbox.dry_run", "A file in the inbox cannot have `dry_run`."),
+                msg("inbox.remove_dry_run",
+                    "Take it out: the file only becomes a proposal, whose diff you see before you approve it."));
   }
   request.transaction = "inbox-" + sha256(submission.fingerprint + submission.key).substr(0, 16);
   return request;
@@ -58,7 +59,9 @@ Result<Json> parse_pasted_json(std::string_view text) {
   // Empty lines take the place of the text above, so that an error has the right line number.
   std::string json = std::string(range.first, '\n') + join(range.of(lines), "\n");
   json.erase(json.find_last_not_of(" \t\n") + 1);
-  if (json.empty()) return fail(Code::invalid_request, "The file holds no transaction.", "Write one as JSON.");
+  if (json.empty())
+    return fail(Code::invalid_request, msg("inbox.no_transaction", "The file holds no transaction."),
+                msg("inbox.write_json", "Write one as JSON."));
   return parse_json(json);
 }
 
@@ -77,15 +80,16 @@ Problem problem_from(const std::string& path, std::string_view text, const Error
 }
 
 std::expected<RequestFile, Problem> read_request_file(const std::string& path, std::string_view text) {
-  const auto refuse = [&](int line, std::string message) {
+  const auto refuse = [&](int line, Message message) {
     return std::unexpected(Problem{path, line, std::move(message)});
   };
   const std::string name = ascii_lower(path);
   if (!name.ends_with(".json") && !name.ends_with(".md") && !name.ends_with(".txt")) {
-    return refuse(1, "Only `.json`, `.md` and `.txt` files are read in the inbox. Rename or remove it.");
+    return refuse(1, msg("inbox.wrong_extension",
+                         "Only `.json`, `.md` and `.txt` files are read in the inbox. Rename or remove it."));
   }
   if (const auto line = first_unreadable_line(text))
-    return refuse(*line, "The file is not UTF-8 text. Save it as UTF-8.");
+    return refuse(*line, msg("inbox.not_utf8", "The file is not UTF-8 text. Save it as UTF-8."));
   if (auto secret = secret_problem(path, text)) return std::unexpected(*std::move(secret));
   auto request = read_request(text);
   if (!request) return std::unexpected(problem_from(path, text, request.error()));

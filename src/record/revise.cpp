@@ -9,7 +9,8 @@
 namespace memoor {
 namespace {
 
-constexpr const char* kHint = "Give the whole new text as `content`, or the part to replace as `old_value`.";
+const Message kHint =
+    msg("revise.give_whole_text", "Give the whole new text as `content`, or the part to replace as `old_value`.");
 
 /// Views into the text that is being revised.
 using Spans = std::vector<std::string_view>;
@@ -121,12 +122,15 @@ Result<std::string> replace_span(std::string_view current, std::string_view span
 Result<std::string> replace_part(std::string_view current, std::string_view old_value, std::string_view new_value) {
   const size_t first = current.find(old_value);
   if (first == current.npos) {
-    return fail(Code::invalid_request, "`old_value` is not in the record's text.",
-                "Copy it exactly from the record, or give the whole new text as `content`.");
+    return fail(
+        Code::invalid_request, msg("revise.old_value_missing", "`old_value` is not in the record's text."),
+        msg("revise.copy_exactly", "Copy it exactly from the record, or give the whole new text as `content`."));
   }
   if (current.find(old_value, first + 1) != current.npos) {
-    return fail(Code::invalid_request, "`old_value` is in the record's text more than once.",
-                "Add the words around it to `old_value` and `new_value`, or give the whole new text as `content`.");
+    return fail(
+        Code::invalid_request, msg("revise.old_value_repeated", "`old_value` is in the record's text more than once."),
+        msg("revise.add_context",
+            "Add the words around it to `old_value` and `new_value`, or give the whole new text as `content`."));
   }
   return replace_span(current, current.substr(first, old_value.size()), new_value);
 }
@@ -135,8 +139,10 @@ Result<std::string> replace_only(std::string_view current, const Spans& found, s
                                  std::string_view value) {
   if (found.size() == 1) return replace_span(current, found.front(), value);
   return fail(Code::invalid_request,
-              found.empty() ? fmt("`new_value` is a bare {0}, and the record has no {0} for it to replace.", kind)
-                            : fmt("`new_value` is a bare {0}, and the record has {1} {0}s.", kind, found.size()),
+              found.empty() ? msg("revise.nothing_to_replace",
+                                  "`new_value` is a bare {0}, and the record has no {0} for it to replace.", kind)
+                            : msg("revise.several_to_replace",
+                                  "`new_value` is a bare {0}, and the record has {1} {0}s.", kind, found.size()),
               kHint);
 }
 
@@ -152,7 +158,8 @@ Result<std::string> revise_content(std::string_view current, const Transaction& 
   if (RE2::FullMatch(value, date_pattern())) return replace_only(current, find_dates(current), "date", value);
   if (RE2::FullMatch(value, number)) return replace_only(current, find_numbers(current), "number", value);
   if (is_fragment(value, current)) {
-    return fail(Code::invalid_request, "`new_value` is only a fragment, and would replace the record's whole text.",
+    return fail(Code::invalid_request,
+                msg("revise.fragment", "`new_value` is only a fragment, and would replace the record's whole text."),
                 kHint);
   }
   return *transaction.new_value;

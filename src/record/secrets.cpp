@@ -443,8 +443,9 @@ std::optional<std::string> restore_secrets(std::string_view edited, std::string_
 Result<> refuse_secret(std::string_view name, std::string_view text) {
   const auto secret = find_secret(text);
   if (!secret) return {};
-  return fail(Code::secret_detected, fmt("`{}` holds {}, so nothing was saved.", name, secret->kind),
-              "Store a pointer in its place, such as where the secret is kept.");
+  return fail(Code::secret_detected,
+              msg("field.holds_secret", "`{}` holds {}, so nothing was saved.", name, secret->kind),
+              msg("field.store_pointer", "Store a pointer in its place, such as where the secret is kept."));
 }
 
 Result<> refuse_secrets(const Json& request, std::string_view key) {

@@ -70,17 +70,22 @@ std::string fingerprint(const std::vector<Transaction>& transactions) {
 }
 
 Result<> check_list(std::string_view name, const Json* items) {
-  if (items == nullptr || !items->is_array()) return fail(Code::invalid_request, fmt("`{}` must be a list.", name));
-  if (items->empty()) return fail(Code::invalid_request, fmt("`{}` is empty.", name), "Send at least one item.");
+  if (items == nullptr || !items->is_array())
+    return fail(Code::invalid_request, msg("field.not_a_list", "`{}` must be a list.", name));
+  if (items->empty())
+    return fail(Code::invalid_request, msg("field.empty_list", "`{}` is empty.", name),
+                msg("field.send_an_item", "Send at least one item."));
   if (items->size() > kMaxTransactions) {
-    return fail(Code::too_large, fmt("`{}` has {} items, and the limit is {}.", name, items->size(), kMaxTransactions),
-                "Send them in several requests.");
+    return fail(
+        Code::too_large,
+        msg("field.too_many_items", "`{}` has {} items, and the limit is {}.", name, items->size(), kMaxTransactions),
+        msg("request.send_several", "Send them in several requests."));
   }
   return {};
 }
 
 std::unexpected<Error> item_error(Error error, size_t index, size_t count) {
-  error.message = fmt("Item {} of {}: {}", index + 1, count, error.message);
+  error.message = msg("common.item", "Item {} of {}: {}", index + 1, count, error.message);
   return std::unexpected(std::move(error));
 }
 
@@ -105,7 +110,9 @@ Result<Submission> read_batch(const Json& body) {
   Submission submission{.dry_run = fields.flag("dry_run").value_or(false), .is_list = true};
   if (memories != nullptr) TRY(check_list("memories", memories));
   TRY(fields.finish());
-  if (memories == nullptr) return fail(Code::invalid_request, "`memories` is required.", "Send a list of memories.");
+  if (memories == nullptr)
+    return fail(Code::invalid_request, msg("request.no_memories", "`memories` is required."),
+                msg("request.send_memories", "Send a list of memories."));
   TRY(read_items(Form::memory, *memories, on_similar, submission));
   return submission;
 }
@@ -140,7 +147,7 @@ Result<Submission> read_body(const Envelope& envelope, const Json& body) {
 
 Result<Transaction> make_transaction(const TextWrite& write) {
   if (!std::ranges::all_of(std::array{write.content, write.scope, write.user_id}, is_utf8)) {
-    return fail(Code::invalid_request, "The request holds text that is not valid UTF-8.");
+    return fail(Code::invalid_request, msg("request.not_utf8", "The request holds text that is not valid UTF-8."));
   }
   Transaction transaction{.operation = write.operation, .source = write.source, .reason = write.reason};
   transaction.fields.kind = write.kind;
@@ -153,7 +160,8 @@ Result<Transaction> make_transaction(const TextWrite& write) {
     transaction.target_domain = TRY(parse_domain(write.domain));
     TRY(check_line("record_id", write.record_id, 4 * kMaxLineBytes));
     if (!is_revision(write.expected_revision)) {
-      return fail(Code::invalid_request, "`expected_revision` must be 7 to 64 hex digits.");
+      return fail(Code::invalid_request,
+                  msg("request.bad_revision", "`expected_revision` must be 7 to 64 hex digits."));
     }
     transaction.record_id = write.record_id;
     transaction.expected_revision = write.expected_revision;
@@ -192,7 +200,8 @@ Result<Submission> read_submission(const Envelope& envelope, const Json& body) {
   Submission submission = TRY(read_body(envelope, body));
   if (submission.key.empty()) submission.key = key;
   if (!key.empty() && submission.key != key) {
-    return fail(Code::invalid_request, "The request's `id` and its Idempotency-Key differ.", "Send only one of them.");
+    return fail(Code::invalid_request, msg("request.keys_differ", "The request's `id` and its Idempotency-Key differ."),
+                msg("request.send_one", "Send only one of them."));
   }
   submission.fingerprint = fingerprint(submission.transactions);
   submission.secret_scan = refuse_secrets(body, envelope.key);

@@ -20,8 +20,10 @@ constexpr auto kNotFound = std::string_view::npos;
 constexpr size_t kMaxValueBytes = 256 * 1024;
 constexpr size_t kMaxDepth = 16;
 constexpr size_t kMaxKeys = 1'000;
-constexpr std::string_view kNotYaml = "is not valid YAML; close its brackets and quotes, or put all of it in quotes";
-constexpr std::string_view kAlias = "uses a YAML alias, which is not read; put text that starts with `*` in quotes";
+const Message kNotYaml =
+    msg("yaml.invalid", "is not valid YAML; close its brackets and quotes, or put all of it in quotes");
+const Message kAlias =
+    msg("yaml.alias", "uses a YAML alias, which is not read; put text that starts with `*` in quotes");
 constexpr std::string_view kWideColon = "：";
 constexpr std::string_view kIndicators = "-?:,[]{}#&*!|>'\"%@`";
 
@@ -75,7 +77,7 @@ class JsonBuilder final : public YAML::EventHandler {
  public:
   /// Thrown to stop the parser.
   struct Refusal {
-    std::string_view reason;
+    Message reason;
   };
 
   explicit JsonBuilder(Json& root) : root_(root) {}
@@ -99,7 +101,7 @@ class JsonBuilder final : public YAML::EventHandler {
 
  private:
   void open(Json empty) {
-    if (open_.size() > kMaxDepth) throw Refusal{"nests deeper than 16 levels"};
+    if (open_.size() > kMaxDepth) throw Refusal{msg("yaml.too_deep", "nests deeper than 16 levels")};
     open_.push_back(&add(std::move(empty)));
   }
 
@@ -110,8 +112,8 @@ class JsonBuilder final : public YAML::EventHandler {
     if (pending_value_ != nullptr) return *std::exchange(pending_value_, nullptr) = std::move(value);
     if (!value.is_string()) throw Refusal{kNotYaml};
     const auto& key = value.get_ref<const std::string&>();
-    if (parent.contains(key)) throw Refusal{"gives a key twice"};
-    if (parent.size() >= kMaxKeys) throw Refusal{"has more than 1,000 keys"};
+    if (parent.contains(key)) throw Refusal{msg("yaml.key_twice", "gives a key twice")};
+    if (parent.size() >= kMaxKeys) throw Refusal{msg("yaml.too_many_keys", "has more than 1,000 keys")};
     pending_value_ = &parent[key];
     return *pending_value_;
   }
@@ -122,7 +124,7 @@ class JsonBuilder final : public YAML::EventHandler {
   Json* pending_value_ = nullptr;
 };
 
-std::expected<Json, std::string_view> parse_fully(std::string_view typed) {
+std::expected<Json, Message> parse_fully(std::string_view typed) {
   std::istringstream stream("value: " + with_line_ends(typed, "\n"));
   Json root;
   try {
@@ -260,8 +262,8 @@ std::vector<YamlMember> split_members(Lines lines, LineRange range) {
   return members;
 }
 
-std::expected<Json, std::string_view> read_yaml(std::string_view typed) {
-  if (typed.size() > kMaxValueBytes) return std::unexpected("is longer than 256 KiB");
+std::expected<Json, Message> read_yaml(std::string_view typed) {
+  if (typed.size() > kMaxValueBytes) return std::unexpected(msg("yaml.too_long", "is longer than 256 KiB"));
   if (auto simple = parse_simple(trim(typed))) return *std::move(simple);
   return parse_fully(typed);
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "record/markdown.hpp"
+#include "support/message.hpp"
 
 namespace memoor {
 
@@ -32,7 +33,7 @@ std::vector<YamlMember> split_members(Lines lines, LineRange range);
 
 /// Reads a value. Every scalar becomes a string or null. The error completes "The value …" and quotes nothing.
 /// Aliases, and values that are very large or deep, are refused.
-std::expected<Json, std::string_view> read_yaml(std::string_view typed);
+std::expected<Json, Message> read_yaml(std::string_view typed);
 
 /// `true`, `yes`, `on` or `1`, and their opposites, in any letter case.
 std::optional<bool> parse_flag(std::string_view text);

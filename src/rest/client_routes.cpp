@@ -64,7 +64,7 @@ access::ClientLimits read_client_limits(Fields& fields, const Json& body) {
   if (const Json* value = fields.json("expires"))
     expires = value->is_string() ? value->get<std::string>() : dump(*value);
   set(limits.expires, "expires", expires);
-  if (user && trim(*user).empty()) fields.reject("user", "a user's id, or null for any");
+  if (user && trim(*user).empty()) fields.reject("user", msg("expected.user", "a user's id, or null for any"));
   return limits;
 }
 
@@ -81,7 +81,7 @@ access::AuditLog::Search read_audit_search(Fields& fields) {
   const size_t page_size = fields.integer("limit", 1, 1'000).value_or(PageRequest().limit);
   access::AuditLog::Search search{.caller = filter("caller"), .target = filter("target"), .limit = page_size + 1};
   const auto cursor = parse_cursor(api::read_text(fields, "cursor"));
-  if (!cursor) fields.reject("cursor", "the `next_cursor` of an earlier reply");
+  if (!cursor) fields.reject("cursor", msg("expected.cursor", "the `next_cursor` of an earlier reply"));
   if (const auto position = cursor.value_or(std::nullopt)) search.before = position->first;
   return search;
 }

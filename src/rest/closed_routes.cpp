@@ -29,7 +29,8 @@ OpenRequest parse_opening(const JsonCall& call) {
     return one.is_string() && !trim(one.get_ref<const std::string&>()).empty();
   };
   if (paths == nullptr || !paths->is_array() || paths->empty() || !std::all_of(paths->begin(), paths->end(), is_path)) {
-    fields.reject("paths", "a list of folders and pages", "`/` is the whole vault.");
+    fields.reject("paths", msg("expected.paths", "a list of folders and pages"),
+                  msg("request.whole_vault", "`/` is the whole vault."));
   } else {
     paths->get_to(request.paths);
   }

@@ -54,7 +54,8 @@ Answer register_app(access::OAuthConsent& consent, const api::Call& call) {
   if (!body.is_object() || !is_text("client_name") || !is_text("token_endpoint_auth_method")) {
     return access::oauth_error(
         "invalid_client_metadata",
-        "The body must be a JSON object, whose `client_name` and `token_endpoint_auth_method` are text.");
+        msg("oauth.bad_registration",
+            "The body must be a JSON object, whose `client_name` and `token_endpoint_auth_method` are text."));
   }
   const Json method = body["token_endpoint_auth_method"];
   access::AppMetadata app{.wants_secret = method == "client_secret_post" || method == "client_secret_basic"};
@@ -118,7 +119,7 @@ Answer authorize_app(access::OAuthConsent& consent, const api::Site& site, const
 Result<access::OAuthParameters> read_oauth_form(const api::Call& call) {
   constexpr std::string_view kScheme = "basic ";
   if (trim(call.body).starts_with('{')) {
-    return fail(Code::invalid_request, "The body must be form-encoded, not JSON.");
+    return fail(Code::invalid_request, msg("oauth.not_a_form", "The body must be form-encoded, not JSON."));
   }
   auto form = TRY(parse_oauth_parameters(trim(call.body)));
   const std::string_view authorization = call.request.header("authorization").value_or("");
@@ -197,7 +198,8 @@ Answer list_connections(access::OAuthConsent& consent, const JsonCall& call) {
     all.push_back({{"client_name", progress.client_name},
                    {"last_step", name_of(progress.last_step)},
                    {"at", format_instant(progress.at)},
-                   {"error", or_null(progress.error)}});
+                   {"error", or_null(progress.error)},
+                   {"error_keyed", progress.error.keyed()}});
   }
   return http::json_response({{"connections", std::move(all)}});
 }
@@ -266,7 +268,8 @@ void add_consent_schemas(Json& all) {
       reply({{"connections", list(reply({{"client_name", text()},
                                          {"last_step", choice(access::kConnectionStepNames)},
                                          {"at", text()},
-                                         {"error", or_null(text()), "The first refusal since that step."}}))}});
+                                         {"error", or_null(text()), "The first refusal since that step."},
+                                         {"error_keyed", or_null(message())}}))}});
 }
 
 }  // namespace memoor::rest

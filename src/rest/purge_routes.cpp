@@ -29,7 +29,8 @@ Answer respond_with_purge(const Result<PurgeReport>& result) {
                      {"proposals", report.proposals},
                      {"also_in", report.also_in},
                      {"turns", report.turns},
-                     {"remains", report.remains}};
+                     {"remains", report.remains},
+                     {"remains_keyed", keyed(report.remains)}};
   return http::json_response(json);
 }
 
@@ -73,7 +74,8 @@ void add_purge_schemas(Json& all) {
        {"turns", count(), "How many of coding agents' kept turns go."},
        {"kept", list(text()), "The files that stay on the disk, out of Git."},
        {"also_in", list(text()), "Other records that keep the text."},
-       {"remains", list(text()), "What is left for the owner to do."}});
+       {"remains", list(text()), "What is left for the owner to do."},
+       {"remains_keyed", list(message())}});
 }
 
 }  // namespace memoor::rest

@@ -12,7 +12,8 @@ void add_repair_routes(RouteList& list, const Repair& repair) {
     return http::json_response({{"restored", report.restored},
                                 {"lost", report.lost},
                                 {"rewritten", report.rewritten},
-                                {"notes", report.notes}});
+                                {"notes", report.notes},
+                                {"notes_keyed", keyed(report.notes)}});
   };
   list.routes.push_back({"POST",
                          "/v1/repair",
@@ -28,7 +29,8 @@ void add_repair_schemas(Json& all) {
   all["RepairReport"] = reply({{"restored", count(), "Git objects that were put back exactly."},
                                {"lost", count(), "Git objects that are gone for good."},
                                {"rewritten", count(), "Commits that got a new id."},
-                               {"notes", list(text())}});
+                               {"notes", list(text())},
+                               {"notes_keyed", list(message())}});
 }
 
 }  // namespace memoor::rest

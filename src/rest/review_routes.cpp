@@ -13,7 +13,8 @@ namespace {
 
 TransactionListRequest read_transaction_list(Fields& fields) {
   TransactionListRequest request{fields.choice<TransactionStatus>("status")};
-  if (request.status == TransactionStatus::preview) fields.reject("status", "`applied`, `pending` or `rejected`");
+  if (request.status == TransactionStatus::preview)
+    fields.reject("status", msg("expected.transaction_status", "`applied`, `pending` or `rejected`"));
   request.page = api::read_page(fields);
   request.max_results = fields.integer("max_results", 1, INT32_MAX).value_or(INT32_MAX);
   return request;
@@ -22,12 +23,14 @@ TransactionListRequest read_transaction_list(Fields& fields) {
 Result<std::map<std::string, std::string>> read_edits(const Json* edits) {
   std::map<std::string, std::string> texts;
   if (edits == nullptr) return texts;
-  if (!edits->is_array()) return fail(Code::invalid_request, "`edits` must be a list of `{id, content}`.");
+  if (!edits->is_array())
+    return fail(Code::invalid_request, msg("review.edits_not_a_list", "`edits` must be a list of `{{id, content}}`."));
   for (const Json& edit : *edits) {
     Fields fields(edit);
     const auto id = fields.text("id"), content = fields.text("content");
     TRY(fields.finish());
-    if (!id || !content) return fail(Code::invalid_request, "Each of `edits` needs `id` and `content`.");
+    if (!id || !content)
+      return fail(Code::invalid_request, msg("review.incomplete_edit", "Each of `edits` needs `id` and `content`."));
     texts[*id] = TRY(read_content("content", *content));
   }
   return texts;
@@ -52,7 +55,8 @@ Result<ResolveRequest> parse_resolution(const JsonCall& call) {
     request.keep = api::read_text(fields, "keep");
     if (const auto revisions = fields.list("expected_revisions")) {
       if (revisions->size() != 2 || !std::ranges::all_of(*revisions, is_revision)) {
-        fields.reject("expected_revisions", "the `revision` of each of the two `ids`, in their order");
+        fields.reject("expected_revisions",
+                      msg("expected.revisions", "the `revision` of each of the two `ids`, in their order"));
       }
       request.expected_revisions = *revisions;
     }

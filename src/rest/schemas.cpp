@@ -205,7 +205,8 @@ void add_memories(Json& all) {
                          {"memories", list(named("Memory"))},
                          {"conflicts", list(reply({{"ids", texts(), "Newest first."}}))},
                          {"scope_hints", texts(), "Permitted scopes close to an unknown one."}},
-                        {{"index_detail", nullable_text(), "Unless the index is fresh, why not."}});
+                        {{"index_detail", nullable_text(), "Unless the index is fresh, why not."},
+                         {"index_detail_keyed", or_null(message())}});
   all["ContextPack"] = reply({{"revision", text()},
                               {"scope", nullable_text()},
                               {"text", text(), "The profile and the notes asked for, fenced as past notes."},
@@ -330,21 +331,23 @@ void add_client_schemas(Json& all) {
 void add_reports(Json& all) {
   const Json index = reply(
       {{"state", choice(search::kIndexStateNames)}, {"pending", count(), "Records that are not yet fully searchable."}},
-      {{"detail", nullable_text()}});
-  all["Status"] =
-      reply({{"version", text()},
-             {"revision", text()},
-             {"client", text(), "The caller's name."},
-             {"timezone", text(), "The zone that days are counted in, such as `Asia/Shanghai`."},
-             {"records", count(), "Those that the caller may see and are not retired."},
-             {"index", index},
-             {"pending_transactions", count()},
-             {"writes_paused", flag()},
-             {"problems", list(reply({{"path", text()}, {"line", or_null(count())}, {"message", text()}}))}},
-            {{"vault", nullable_text(), "Its folder; for an owner only."},
-             {"trust_local", flag(), "Whether programs on this machine need no token; for an owner only."},
-             {"sync", named("SyncStatus"), "For an owner only."},
-             {"adopted", text(), "`held` or `released`, as POLICY.md says; for the owner of an adopted vault only."}});
+      {{"detail", nullable_text()}, {"detail_keyed", or_null(message())}});
+  all["Status"] = reply(
+      {{"version", text()},
+       {"revision", text()},
+       {"client", text(), "The caller's name."},
+       {"timezone", text(), "The zone that days are counted in, such as `Asia/Shanghai`."},
+       {"records", count(), "Those that the caller may see and are not retired."},
+       {"index", index},
+       {"pending_transactions", count()},
+       {"writes_paused", flag()},
+       {"problems",
+        list(
+            reply({{"path", text()}, {"line", or_null(count())}, {"message", text()}, {"message_keyed", message()}}))}},
+      {{"vault", nullable_text(), "Its folder; for an owner only."},
+       {"trust_local", flag(), "Whether programs on this machine need no token; for an owner only."},
+       {"sync", named("SyncStatus"), "For an owner only."},
+       {"adopted", text(), "`held` or `released`, as POLICY.md says; for the owner of an adopted vault only."}});
   all["Audit"] = page_of("entries", reply({{"time", text()},
                                            {"caller", nullable_text()},
                                            {"operation", text()},
@@ -356,10 +359,15 @@ void add_reports(Json& all) {
   all["Health"] = reply({{"status", choice(std::array<std::string_view, 2>{"ok", "degraded"})},
                          {"index", choice(search::kIndexStateNames)}},
                         {{"cause", text(), "Why it is degraded."}});
+  all["Message"] = reply({{"key", text(), "Stable, such as `sync.remote_failed`."},
+                          {"format", text(), "The English text, with a `{}` for each argument."},
+                          {"args", list(any_of({text(), number(), message()}))}});
   all["Error"] = reply({{"error", reply({{"code", text(), "For programs to match on, such as `revision_conflict`."},
                                          {"message", text()},
                                          {"hint", text(), "What to do next; may be empty."}},
-                                        {{"current", named("Memory"), "On a conflict, the record as it is now."}})}});
+                                        {{"message_keyed", message()},
+                                         {"hint_keyed", or_null(message())},
+                                         {"current", named("Memory"), "On a conflict, the record as it is now."}})}});
 }
 
 }  // namespace

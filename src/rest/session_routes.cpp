@@ -37,7 +37,7 @@ Answer respond_with_keeping(const Result<sessions::Keeping>& result) {
 Answer set_keeping(const sessions::PastWork& past, const JsonCall& call) {
   const auto [scope, keep] = TRY(api::parse_request(call.fields, [](Fields& fields) {
     const auto is_on = fields.flag("keep");
-    if (!is_on) fields.reject("keep", "true or false");
+    if (!is_on) fields.reject("keep", msg("expected.flag", "true or false"));
     return std::pair(api::read_scope(fields, "scope"), is_on.value_or(false));
   }));
   return respond_with_keeping(past.set_keeping(call.caller, scope, keep));
@@ -47,7 +47,7 @@ Answer forget_turns(const sessions::PastWork& past, const JsonCall& call) {
   const auto [id, scope] = TRY(api::parse_request(call.fields, [](Fields& fields) {
     std::pair named(api::read_text(fields, "id"), api::read_scope(fields, "scope"));
     if (fields.flag("all").value_or(false) + !named.first.empty() + !named.second.empty() != 1) {
-      fields.reject("all", "true, unless there is either an `id` or a `scope`");
+      fields.reject("all", msg("expected.all_or_one", "true, unless there is either an `id` or a `scope`"));
     }
     return named;
   }));

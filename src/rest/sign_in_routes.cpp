@@ -39,16 +39,17 @@ Json sign_in_json(const access::SignIn& sign_in, std::string_view current_id) {
 access::SignInRequest read_sign_in_request(Fields& fields) {
   access::SignInRequest request{api::read_text(fields, "code"), api::read_text(fields, "name")};
   if (request.name.empty()) request.name = "Browser";
-  if (request.code.empty()) fields.reject("code", "the last part of a sign-in link", access::kLoginHint);
-  if (request.name.size() > kMaxDeviceName) fields.reject("name", "at most 200 bytes long");
+  if (request.code.empty())
+    fields.reject("code", msg("expected.sign_in_code", "the last part of a sign-in link"), access::kLoginHint);
+  if (request.name.size() > kMaxDeviceName) fields.reject("name", msg("expected.short_name", "at most 200 bytes long"));
   return request;
 }
 
 Answer add_sign_in_link(access::SignIns& sign_ins, const api::Site& site, const JsonCall& call) {
   const auto link = TRY(sign_ins.add_link(call.caller));
   if (site.url().empty()) {
-    return fail(Code::unavailable, "No server is running, so there is no page to sign in to.",
-                "Start one with `memoor serve`, which prints a link.");
+    return fail(Code::unavailable, msg("sign_in.no_server", "No server is running, so there is no page to sign in to."),
+                msg("sign_in.start_server", "Start one with `memoor serve`, which prints a link."));
   }
   return http::json_response({{"url", site.sign_in_url(link.code)}, {"expires_at", format_instant(link.expires_at)}},
                              201);

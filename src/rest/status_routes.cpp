@@ -18,15 +18,17 @@ Answer health(const StatusReporter& reporter) {
   anyone.role = access::Role::read;
   const auto status = reporter.status(anyone);
   if (!status && status.error().code == Code::unavailable) return std::unexpected(status.error());
-  if (!status) return fail(Code::unavailable, "The vault cannot be read.", "`memoor status` gives the cause.");
+  if (!status)
+    return fail(Code::unavailable, msg("vault.unreadable", "The vault cannot be read."),
+                msg("vault.see_status", "`memoor status` gives the cause."));
   Json body = {{"status", "ok"}, {"index", name_of(status->index.state)}};
   const auto fault = std::ranges::find_if(status->problems, [](const Problem& problem) {
     return problem.path.starts_with(".git/") || problem.path.contains("/.git/");
   });
   if (fault != status->problems.end()) {
     body["status"] = "degraded";
-    body["cause"] =
-        fault->path.ends_with(".lock") ? fmt("Writes are held up by {} in the vault.", fault->path) : fault->message;
+    body["cause"] = fault->path.ends_with(".lock") ? fmt("Writes are held up by {} in the vault.", fault->path)
+                                                   : std::string(fault->message);
   }
   return http::json_response(body);
 }

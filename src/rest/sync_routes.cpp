@@ -25,8 +25,10 @@ Json sync_status_json(const SyncStatus& status) {
   json["files"] = to_json(status.flagged);
   json["more_files"] = status.flagged.more;
   json["detail"] = or_null(status.detail);
+  json["detail_keyed"] = status.detail.keyed();
   json["pull_requests"] = status.pull_requests;
   json["forge_detail"] = or_null(status.forge_detail);
+  json["forge_detail_keyed"] = status.forge_detail.keyed();
   return json;
 }
 
@@ -45,6 +47,7 @@ void add_sync_routes(RouteList& list, Syncer& syncer) {
              json["sent"] = report.sent;
              json["conflicts"] = report.conflicts;
              json["notes"] = report.notes;
+             json["notes_keyed"] = keyed(report.notes);
              return http::json_response(json);
            });
 }
@@ -66,13 +69,16 @@ void add_sync_schemas(Json& all) {
                              {"files", list(flagged), "With `purge_history`: the first 20 that must stay out of Git."},
                              {"more_files", count(), "How many others there are."},
                              {"detail", or_null(text()), "Why it failed or halted, and what to do."},
+                             {"detail_keyed", or_null(message())},
                              {"pull_requests", count(), "Those that this device follows."},
-                             {"forge_detail", or_null(text()), "Why pull requests are behind."}};
+                             {"forge_detail", or_null(text()), "Why pull requests are behind."},
+                             {"forge_detail_keyed", or_null(message())}};
   all["SyncStatus"] = reply(status);
   all["SyncReport"] = reply(status + Properties{{"received", count(), "Commits."},
                                                 {"sent", count(), "Commits."},
                                                 {"conflicts", count(), "Records and files that now exist twice."},
-                                                {"notes", list(text())}});
+                                                {"notes", list(text())},
+                                                {"notes_keyed", list(message())}});
 }
 
 }  // namespace memoor::rest

@@ -45,6 +45,7 @@ Answer respond_with_findings(const Result<tidy::Findings>& findings) {
   if (const auto& drafts = findings->drafts) {
     json["proposals"] = drafts->proposals;
     json["notes"] = drafts->notes;
+    json["notes_keyed"] = keyed(drafts->notes);
     json["compared_by_meaning"] = findings->compared_by_meaning;
   }
   return http::json_response(json);
@@ -117,6 +118,7 @@ void add_tidy_schemas(Json& all) {
                            {"next_cursor", api::schema::or_null(text()), "Null on the last page."}},
                           {{"proposals", list(text()), "After a run: the transactions that the chat model drafted."},
                            {"notes", list(text()), "After a run: what it had to leave undone, and why."},
+                           {"notes_keyed", list(message())},
                            {"compared_by_meaning", flag(),
                             "After a run: false if the embedding model is off or has not read every record, so that "
                             "repeats in other words may be missing."}});

@@ -48,7 +48,8 @@ class Uploads {
     }
     const auto spool = TRY(touch(id));
     if (offset != spool->size()) {
-      return fail(Code::invalid_request, fmt("`offset` must be {}, the size of the upload so far.", spool->size()));
+      return fail(Code::invalid_request,
+                  msg("import.wrong_offset", "`offset` must be {}, the size of the upload so far.", spool->size()));
     }
     TRY(spool->append(piece));
     return Json{{"upload", id}, {"size", spool->size()}};
@@ -73,7 +74,9 @@ class Uploads {
   Result<std::shared_ptr<Spool>> touch(const std::string& id) REQUIRES(mutex_) {
     const auto found = uploads_.find(id);
     if (found == uploads_.end()) {
-      return fail(Code::not_found, "The upload is unknown, or was left unused for 30 minutes.", "Send the file again.");
+      return fail(Code::not_found,
+                  msg("import.upload_gone", "The upload is unknown, or was left unused for 30 minutes."),
+                  msg("import.send_again", "Send the file again."));
     }
     found->second.used = UploadClock::now();
     return found->second.spool;
@@ -109,7 +112,8 @@ Answer import_file(const Importer& importer, const importers::TranscriptTarget& 
   const std::string id = fields.text("upload").value_or(""), name = fields.text("name").value_or("input");
   options.erase("upload");
   options.erase("name");
-  if (!id.empty() && !call.body.empty()) return fail(Code::invalid_request, "Send either `upload` or a body.");
+  if (!id.empty() && !call.body.empty())
+    return fail(Code::invalid_request, msg("import.upload_and_body", "Send either `upload` or a body."));
   const auto spool = id.empty() ? std::make_shared<Spool>(TRY(Spool::make())) : TRY(uploads.find(id));
   if (id.empty()) TRY(spool->append(call.body));
 
@@ -242,11 +246,12 @@ void add_transfer_schemas(Json& all) {
                          {"reason", text()}} +
                   options,
               {"memories"});
-  const Properties refusal = {{"code", text(), "As in an error."}, {"cause", text()}};
+  const Properties refusal = {{"code", text(), "As in an error."}, {"cause", text()}, {"cause_keyed", message()}};
   const Properties personal = {{"topic", choice(kPersonalTopicNames)}, {"excerpt", text()}, {"kept_private", flag()}};
   const Json item = reply({{"outcome", choice(kImportOutcomeNames)}},
                           Properties{{"id", text()},
                                      {"note", text()},
+                                     {"note_keyed", message()},
                                      {"personal", reply(personal), "A health or money detail in a new memory."}} +
                               refusal);
   all["ImportReceipt"] =

@@ -23,7 +23,7 @@ Result<ArchiveRequest> parse_archive(const JsonCall& call) {
     for (const char* name : {"scope", "domain", "tag", "client", "source", "user_id"}) {
       const Json* value = fields.json(name);
       if (value != nullptr && value->is_string() && api::read_text(fields, name).empty())
-        fields.reject(name, "filled in or left out");
+        fields.reject(name, msg("expected.filled_in", "filled in or left out"));
     }
     return request;
   });

@@ -309,7 +309,8 @@ class HybridEngine final : public Engine {
     }
     Health health = vectorizer_->health(pending);
     if (health.state == IndexState::fresh && has_unlinked) {
-      health = {IndexState::stale, 0, "Some records are not yet linked to the older ones that they may outdate."};
+      health = {IndexState::stale, 0,
+                msg("index.linking", "Some records are not yet linked to the older ones that they may outdate.")};
     }
     return remote_ ? remote_->adjust_health(corpus, std::move(health)) : health;
   }

@@ -12,6 +12,7 @@
 
 #include "platform/files.hpp"
 #include "record/record.hpp"
+#include "support/message.hpp"
 
 namespace memoor::search {
 
@@ -106,7 +107,7 @@ struct Health {
   /// How many documents still wait for a vector. Documents above the embedder's privacy ceiling do not count.
   size_t pending = 0;
   /// If the state is not fresh, the reason, in a sentence for the user.
-  std::string detail;
+  Message detail;
 };
 
 /// A newer document on the subject of an older one, which it may outdate.

@@ -29,8 +29,8 @@ Result<Stores> open_stores(const ServiceOptions& options) {
   TRY(make_private(home.index()));
   auto lock = TRY(try_lock_file(home.service_lock()));
   if (!lock) {
-    return fail(Code::already_exists, fmt("Another Memoor process is using {}.", home.top().string()),
-                "Stop it, or choose another `--home`.");
+    return fail(Code::already_exists, msg("home.in_use", "Another Memoor process is using {}.", home.top().string()),
+                msg("home.stop_other", "Stop it, or choose another `--home`."));
   }
   Stores stores{options, home, *std::move(lock)};
   TRY(mark_format(home));

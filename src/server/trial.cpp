@@ -18,8 +18,8 @@ constexpr std::string_view kQuestion = "When does the lighthouse keeper water th
 constexpr auto kPatience = 2min;
 
 template <class T>
-Result<T> step(std::string_view action, Result<T> result) {
-  if (!result) result.error().message = fmt("Could not {}. {}", action, result.error().message);
+Result<T> step(const Message& action, Result<T> result) {
+  if (!result) result.error().message = msg("trial.failed", "Could not {}. {}", action, result.error().message);
   return result;
 }
 
@@ -36,7 +36,8 @@ Result<> read_back(const Path& vault, const Receipt& receipt) {
       TRY(read_file(vault / receipt.path)).value_or("").contains(kText)) {
     return {};
   }
-  return fail(Code::storage_failed, "Its file or its commit does not hold it.", "Put the home on a local disk.");
+  return fail(Code::storage_failed, msg("trial.not_saved", "Its file or its commit does not hold it."),
+              msg("trial.use_local_disk", "Put the home on a local disk."));
 }
 
 Result<> recall(const ServiceOptions& options, const Receipt& receipt) {
@@ -49,21 +50,23 @@ Result<> recall(const ServiceOptions& options, const Receipt& receipt) {
     found = TRY(ask());
   }
   if (options.embedding.model != "none" && found.index.state != search::IndexState::fresh) {
-    return fail(Code::unavailable, found.index.detail, "Check the settings under [embedding].");
+    return fail(Code::unavailable, found.index.detail,
+                msg("trial.check_embedding", "Check the settings under [embedding]."));
   }
   found = TRY(ask());
   if (!found.memories.empty() && found.memories.front().record.id == receipt.id) return {};
-  return fail(Code::internal, "The search did not find it.", "Try the default model, and report this if it fails too.");
+  return fail(Code::internal, msg("trial.not_found", "The search did not find it."),
+              msg("trial.try_default_model", "Try the default model, and report this if it fails too."));
 }
 
 }  // namespace
 
 Result<> run_trial(const Path& folder, const embedding::Options& embedding) {
   ServiceOptions options{.home = Home(folder), .vault = Home(folder).default_vault(), .embedding = {.model = "none"}};
-  const Receipt receipt = TRY(step("save a memory", save(options)));
-  TRY(step("read the memory back", read_back(options.vault, receipt)));
+  const Receipt receipt = TRY(step(msg("trial.save", "save a memory"), save(options)));
+  TRY(step(msg("trial.read_back", "read the memory back"), read_back(options.vault, receipt)));
   options.embedding = embedding;
-  return step("recall the memory", recall(options, receipt));
+  return step(msg("trial.recall", "recall the memory"), recall(options, receipt));
 }
 
 }  // namespace memoor

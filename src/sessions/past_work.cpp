@@ -24,7 +24,8 @@ Result<int64_t> number_of(std::string_view id) {
   int64_t number = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
   if (error == std::errc() && end == digits.data() + digits.size()) return number;
-  return fail(Code::not_found, fmt("There is no kept turn {}.", quote(id)), "An id looks like `turn:12`.");
+  return fail(Code::not_found, msg("turn.not_found", "There is no kept turn {}.", quote(id)),
+              msg("turn.id_form", "An id looks like `turn:12`."));
 }
 
 Memory excerpt_of(const Turn& turn, const search::Hit& hit) {
@@ -95,7 +96,7 @@ Result<Memory> PastWork::get(const access::Client& caller, std::string_view id) 
   for (const Turn& turn : TRY(store_.turns({.id = TRY(number_of(id))}, 1))) {
     if (turn.time >= expired_before() && TRY(TurnAccess(store_, *view, caller).admits(turn))) return as_memory(turn);
   }
-  return fail(Code::not_found, fmt("There is no kept turn {}.", quote(id)));
+  return fail(Code::not_found, msg("turn.not_found", "There is no kept turn {}.", quote(id)));
 }
 
 void PastWork::note_given(const access::Client& caller, std::span<const std::string> records) const {
@@ -121,7 +122,8 @@ Result<size_t> PastWork::forget(const access::Client& caller, std::string_view i
   return audit_.as_owner(caller, "FORGET_TURNS", "delete kept turns", [&]() -> Result<size_t> {
     const size_t count =
         TRY(store_.erase(id.empty() ? TurnFilter{.scope = scope} : TurnFilter{.id = TRY(number_of(id))}));
-    if (count == 0 && !id.empty()) return fail(Code::not_found, fmt("There is no kept turn {}.", quote(id)));
+    if (count == 0 && !id.empty())
+      return fail(Code::not_found, msg("turn.not_found", "There is no kept turn {}.", quote(id)));
     TRY(index_.erase_removed());
     return count;
   });

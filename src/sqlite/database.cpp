@@ -24,17 +24,26 @@ Path damage_marker(const std::string& file) { return file + ".damaged"; }
 
 bool is_damage(int status) { return status == SQLITE_CORRUPT || status == SQLITE_NOTADB; }
 
+Message cause_for(int status, std::string_view text) {
+  if (status == SQLITE_FULL) return msg("system.disk_full", "{}", text);
+  return status == SQLITE_READONLY ? msg("system.read_only", "{}", text) : verbatim(text);
+}
+
 /// The hint for an error. A damaged disposable file also gets a marker, so that it is rebuilt when it is next opened.
-std::string hint_for(int status, const std::string& file) {
+Message hint_for(int status, const std::string& file) {
   if (!is_damage(status)) {
     const bool is_disk =
         status == SQLITE_FULL || status == SQLITE_IOERR || status == SQLITE_READONLY || status == SQLITE_CANTOPEN;
-    return is_disk ? "Check that the disk has space and that this user may write there." : "";
+    return is_disk ? msg("file.check_disk", "Check that the disk has space and that this user may write there.")
+                   : Message();
   }
   const Lock lock(disposables_mutex);
   return disposables.contains(file) && write_file(damage_marker(file), "", Sync::no)
-             ? "That file is damaged, and no memory is lost with it. Restart Memoor, and it is built again."
-             : "That file is damaged. Stop Memoor, and restore it from a backup or move it away to start it empty.";
+             ? msg("database.restart_to_rebuild",
+                   "That file is damaged, and no memory is lost with it. Restart Memoor, and it is built again.")
+             : msg("database.restore",
+                   "That file is damaged. Stop Memoor, and restore it from a backup or move it away to start it "
+                   "empty.");
 }
 
 bool is_intact(Database& database) {
@@ -91,8 +100,10 @@ Result<Database> Database::open(const Path& path, Durability durability) {
   Database database;
   database.connection_.reset(connection);
   if (status != SQLITE_OK) {
-    return fail(Code::storage_failed, fmt("Could not open {}: {}.", path.string(), sqlite3_errstr(status)),
-                hint_for(status, path));
+    return fail(
+        Code::storage_failed,
+        msg("database.cannot_open", "Could not open {}: {}.", path.string(), cause_for(status, sqlite3_errstr(status))),
+        hint_for(status, path));
   }
   std::error_code ignored;
   std::filesystem::permissions(path, std::filesystem::perms{0600}, ignored);
@@ -173,7 +184,9 @@ int64_t Database::changes() const { return sqlite3_changes64(handle()); }
 
 std::unexpected<Error> Database::error() const {
   const std::string file = sqlite3_db_filename(handle(), "main");
-  return fail(Code::storage_failed, fmt("The database {} failed: {}.", file, sqlite3_errmsg(handle())),
+  return fail(Code::storage_failed,
+              msg("database.failed", "The database {} failed: {}.", file,
+                  cause_for(sqlite3_errcode(handle()), sqlite3_errmsg(handle()))),
               hint_for(sqlite3_errcode(handle()), file));
 }
 

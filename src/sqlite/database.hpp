@@ -113,7 +113,8 @@ class Database {
 /// Checkpoints and empties the write-ahead log, which may hold old pages. Do not call it inside a transaction.
 inline Result<> truncate_wal(Database& database) {
   if (TRY(database.integer("PRAGMA wal_checkpoint(TRUNCATE)")) == 0) return {};
-  return fail(Code::unavailable, "A database was being read for too long to be cleaned.", "Try again.");
+  return fail(Code::unavailable, msg("database.busy", "A database was being read for too long to be cleaned."),
+              msg("common.try_again", "Try again."));
 }
 
 /// Removes every trace of deleted rows from the file and its write-ahead log. Do not call it inside a transaction.

@@ -25,7 +25,8 @@ class GzipDecompressor final : public Decompressor {
     stream_.next_out = reinterpret_cast<Bytef*>(output.data());
     stream_.avail_out = static_cast<uInt>(output.size());
     const int status = inflate(&stream_, Z_NO_FLUSH);
-    if (status < 0 && status != Z_BUF_ERROR) return fail(Code::invalid_request, "It is not valid gzip.");
+    if (status < 0 && status != Z_BUF_ERROR)
+      return fail(Code::invalid_request, msg("unpack.bad_gzip", "It is not valid gzip."));
     has_ended_ = status == Z_STREAM_END;
     input.remove_prefix(input.size() - stream_.avail_in);
     return output.size() - stream_.avail_out;
@@ -44,7 +45,7 @@ class ZstdDecompressor final : public Decompressor {
     ZSTD_inBuffer from{input.data(), input.size(), 0};
     ZSTD_outBuffer to{output.data(), output.size(), 0};
     const size_t status = ZSTD_decompressStream(stream_.get(), &to, &from);
-    if (ZSTD_isError(status) != 0) return fail(Code::invalid_request, "It is not valid zstd.");
+    if (ZSTD_isError(status) != 0) return fail(Code::invalid_request, msg("unpack.bad_zstd", "It is not valid zstd."));
     has_ended_ = status == 0;
     input.remove_prefix(from.pos);
     return to.pos;
@@ -69,8 +70,9 @@ Result<std::string> decompress(Decompressor::Format format, std::string_view inp
   for (std::array<char, 65'536> buffer{}; !input.empty() || !decompressor->is_complete();) {
     const bool had_input = !input.empty();
     const size_t count = TRY(decompressor->unpack(input, buffer));
-    if (count == 0 && !had_input) return fail(Code::invalid_request, "It is cut short.");
-    if (whole.size() + count > limit) return fail(Code::too_large, fmt("It unpacks to more than {} bytes.", limit));
+    if (count == 0 && !had_input) return fail(Code::invalid_request, msg("unpack.cut_short", "It is cut short."));
+    if (whole.size() + count > limit)
+      return fail(Code::too_large, msg("unpack.too_large", "It unpacks to more than {} bytes.", limit));
     whole.append(buffer.data(), count);
   }
   return whole;

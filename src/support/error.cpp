@@ -33,18 +33,38 @@ std::pair<std::string_view, int> describe(Code code) {
 
 }  // namespace
 
-std::unexpected<Error> fail(Code code, std::string message, std::string hint) {
+std::unexpected<Error> fail(Code code, Message message, Message hint) {
   return std::unexpected(Error{code, std::move(message), std::move(hint)});
+}
+
+Message system_message(std::error_code cause) {
+  using enum std::errc;
+  const std::string text = cause.message();
+  if (cause == no_space_on_device) return msg("system.disk_full", "{}", text);
+  if (cause == permission_denied || cause == operation_not_permitted) return msg("system.not_permitted", "{}", text);
+  if (cause == read_only_file_system) return msg("system.read_only", "{}", text);
+  if (cause == no_such_file_or_directory) return msg("system.no_such_file", "{}", text);
+  if (cause == connection_refused) return msg("system.connection_refused", "{}", text);
+  if (cause == network_unreachable || cause == host_unreachable) return msg("system.no_network", "{}", text);
+  return verbatim(text);
 }
 
 std::string_view name_of(Code code) { return describe(code).first; }
 
 int http_status(Code code) { return describe(code).second; }
 
-Json to_json(const Error& error) {
+Json to_english_json(const Error& error) {
   Json body = {{"code", name_of(error.code)}, {"message", error.message}, {"hint", error.hint}};
   if (error.details) body.update(*error.details);
   return {{"error", std::move(body)}};
+}
+
+Json to_json(const Error& error) {
+  Json json = to_english_json(error);
+  if (const Json form = error.message.keyed(); !form.is_null()) {
+    json["error"].update({{"message_keyed", form}, {"hint_keyed", error.hint.keyed()}});
+  }
+  return json;
 }
 
 }  // namespace memoor

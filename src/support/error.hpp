@@ -7,6 +7,9 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <system_error>
+
+#include "support/message.hpp"
 
 namespace memoor {
 
@@ -39,9 +42,9 @@ enum class Cause { other, damaged_repository };
 
 struct Error {
   Code code = Code::internal;
-  std::string message;
+  Message message;
   /// What to do next. May be empty.
-  std::string hint;
+  Message hint;
   /// More members for the error's JSON object.
   std::shared_ptr<const nlohmann::ordered_json> details;
   Cause cause = Cause::other;
@@ -52,18 +55,20 @@ struct Error {
 template <class T = void>
 using Result = std::expected<T, Error>;
 
-[[nodiscard]] std::unexpected<Error> fail(Code code, std::string message, std::string hint = {});
+[[nodiscard]] std::unexpected<Error> fail(Code code, Message message, Message hint = {});
 
-/// The message and the hint as one string.
-inline std::string message_with_hint(const Error& error) {
-  return error.hint.empty() ? error.message : error.message + " " + error.hint;
-}
+inline Message message_with_hint(const Error& error) { return concatenate(error.message, error.hint); }
+
+/// The system's words for an error. The usual ones have keys of their own.
+Message system_message(std::error_code cause);
 
 std::string_view name_of(Code code);
 int http_status(Code code);
 
-/// `{"error": {"code", "message", "hint", ...details}}`.
+/// `{"error": {"code", "message", "hint", "message_keyed", "hint_keyed", ...details}}`.
 nlohmann::ordered_json to_json(const Error& error);
+/// The same without the keyed forms, for a model or a chat SDK.
+nlohmann::ordered_json to_english_json(const Error& error);
 
 }  // namespace memoor
 

@@ -30,7 +30,7 @@ std::optional<std::string> Fields::text(std::string_view name) {
   const Json* value = json(name);
   if (value == nullptr) return std::nullopt;
   if (value->is_string()) return value->get<std::string>();
-  reject(name, "a string");
+  reject(name, msg("expected.string", "a string"));
   return std::nullopt;
 }
 
@@ -43,7 +43,7 @@ std::optional<std::vector<std::string>> Fields::list(std::string_view name) {
   } else if (value->is_array() && std::ranges::all_of(*value, &Json::is_string)) {
     for (const Json& item : *value) pieces.emplace_back(item.get_ref<const std::string&>());
   } else {
-    reject(name, "a list of strings");
+    reject(name, msg("expected.strings", "a list of strings"));
     return std::nullopt;
   }
   std::vector<std::string> items;
@@ -59,7 +59,7 @@ std::optional<bool> Fields::flag(std::string_view name) {
   const std::string word = value->is_string() ? ascii_lower(value->get_ref<const std::string&>()) : dump(*value);
   if (word == "true" || word == "1" || word == "on") return true;
   if (word == "false" || word == "0" || word == "off") return false;
-  reject(name, "true or false");
+  reject(name, msg("expected.flag", "true or false"));
   return std::nullopt;
 }
 
@@ -67,7 +67,7 @@ std::optional<double> Fields::number(std::string_view name, double min, double m
   const Json* value = json(name);
   if (value == nullptr) return std::nullopt;
   if (const auto found = as_number(*value); found && *found >= min && *found <= max) return found;
-  reject(name, fmt("a number from {} to {}", min, max));
+  reject(name, msg("expected.number", "a number from {} to {}", min, max));
   return std::nullopt;
 }
 
@@ -78,7 +78,7 @@ std::optional<int64_t> Fields::integer(std::string_view name, int64_t min, int64
     const auto whole = static_cast<int64_t>(*found);
     if (whole >= min && whole <= max) return whole;
   }
-  reject(name, fmt("a whole number from {} to {}", min, max));
+  reject(name, msg("expected.integer", "a whole number from {} to {}", min, max));
   return std::nullopt;
 }
 
@@ -86,7 +86,8 @@ std::optional<Timestamp> Fields::timestamp(std::string_view name) {
   const Json* value = json(name);
   if (value == nullptr) return std::nullopt;
   const auto found = value->is_string() ? parse_timestamp(value->get_ref<const std::string&>()) : std::nullopt;
-  if (!found) reject(name, "a date such as 2026-09-11, or a time such as 2026-09-11T08:30:00Z");
+  if (!found)
+    reject(name, msg("expected.timestamp", "a date such as 2026-09-11, or a time such as 2026-09-11T08:30:00Z"));
   return found;
 }
 
@@ -94,7 +95,7 @@ std::optional<std::chrono::seconds> Fields::duration(std::string_view name) {
   const Json* value = json(name);
   if (value == nullptr) return std::nullopt;
   const auto found = parse_duration(value->is_string() ? value->get<std::string>() : dump(*value));
-  if (!found) reject(name, "a positive number of seconds, or a span such as 12h or 30d");
+  if (!found) reject(name, msg("expected.duration", "a positive number of seconds, or a span such as 12h or 30d"));
   return found;
 }
 
@@ -104,26 +105,29 @@ std::optional<size_t> Fields::choice_index(std::string_view name, std::span<cons
   const auto found = find_name(choices, *word);
   if (!found) {
     const auto close = closest_name(choices, *word);
-    reject(name, "one of " + join(choices, ", "), close ? fmt("Did you mean `{}`?", *close) : "");
+    reject(name, msg("expected.one_of", "one of {}", join(choices, ", ")),
+           close ? msg("common.did_you_mean", "Did you mean `{}`?", *close) : Message());
   }
   return found;
 }
 
-void Fields::reject(std::string_view name, std::string_view needs, std::string hint) {
-  if (first_error_) first_error_ = fail(Code::invalid_request, fmt("`{}` must be {}.", name, needs), std::move(hint));
+void Fields::reject(std::string_view name, const Message& needs, Message hint) {
+  if (first_error_)
+    first_error_ = fail(Code::invalid_request, msg("field.wrong", "`{}` must be {}.", name, needs), std::move(hint));
 }
 
 Result<> Fields::finish() const {
   if (!object_.is_object()) {
-    return fail(Code::invalid_request, fmt("Expected a JSON object, not a JSON {}.", object_.type_name()));
+    return fail(Code::invalid_request,
+                msg("request.not_an_object", "Expected a JSON object, not a JSON {}.", object_.type_name()));
   }
   for (auto member = object_.begin(); member != object_.end(); ++member) {
     if (std::ranges::contains(known_, member.key())) continue;
     const auto close = closest_name(known_, member.key());
-    return fail(Code::invalid_request, fmt("There is no field {}.", quote(member.key())),
-                close            ? fmt("Did you mean `{}`?", *close)
-                : known_.empty() ? "This request takes no fields."
-                                 : fmt("The fields are: {}.", join(known_, ", ")));
+    return fail(Code::invalid_request, msg("field.unknown", "There is no field {}.", quote(member.key())),
+                close            ? msg("common.did_you_mean", "Did you mean `{}`?", *close)
+                : known_.empty() ? msg("field.none_taken", "This request takes no fields.")
+                                 : msg("field.known", "The fields are: {}.", join(known_, ", ")));
   }
   return first_error_;
 }

@@ -33,7 +33,7 @@ class Fields {
   }
 
   /// Records that a member is wrong. `needs` completes "`name` must be …".
-  void reject(std::string_view name, std::string_view needs, std::string hint = {});
+  void reject(std::string_view name, const Message& needs, Message hint = {});
 
   /// Fails if the object has an unknown member, and suggests the right name. Otherwise fails on the first wrong member.
   Result<> finish() const;

@@ -24,11 +24,12 @@ Result<> check_size(std::string_view text) {
     if (byte == ':') ++keys[depth];
     if (opens) ++depth;
     if (depth > kMaxJsonDepth || keys[depth] > kMaxJsonKeys) {
-      return fail(Code::too_large, fmt("The JSON nests deeper than {} levels or has an object of over {} keys.",
-                                       kMaxJsonDepth, kMaxJsonKeys));
+      return fail(Code::too_large,
+                  msg("json.too_deep", "The JSON nests deeper than {} levels or has an object of over {} keys.",
+                      kMaxJsonDepth, kMaxJsonKeys));
     }
     if ((opens || byte == ',') && ++values > kMaxValues) {
-      return fail(Code::too_large, fmt("The JSON has over {} values.", kMaxValues));
+      return fail(Code::too_large, msg("json.too_many_values", "The JSON has over {} values.", kMaxValues));
     }
     if ((byte == ']' || byte == '}') && depth > 0) keys[depth--] = 0;
   }
@@ -56,11 +57,12 @@ Result<Json> parse_json(std::string_view text) {
     auto cause = what.substr(what.find(" - ") + 3);
     cause = cause.substr(0, cause.find("; last read"));
     return fail(Code::invalid_request,
-                fmt("The JSON is not valid at line {}, column {}: {}.", std::ranges::count(before, '\n') + 1,
-                    before.size() - before.rfind('\n'), cause),
-                "Send JSON in UTF-8, with double quotes and no trailing commas.");
+                msg("json.invalid", "The JSON is not valid at line {}, column {}: {}.",
+                    std::ranges::count(before, '\n') + 1, before.size() - before.rfind('\n'), cause),
+                msg("json.send_valid", "Send JSON in UTF-8, with double quotes and no trailing commas."));
   } catch (const Json::out_of_range&) {
-    return fail(Code::invalid_request, "The JSON holds a number that is out of range.");
+    return fail(Code::invalid_request,
+                msg("json.number_out_of_range", "The JSON holds a number that is out of range."));
   }
 }
 

@@ -31,7 +31,8 @@ void log(LogLevel level, std::string_view message) {
 
 std::unexpected<Error> report_exception(std::string_view what, const std::exception& thrown) {
   log(LogLevel::error, fmt("{} failed with an exception of type {}.", what, typeid(thrown).name()));
-  return fail(Code::internal, fmt("{} failed unexpectedly.", what), "Try again, and report it if it keeps happening.");
+  return fail(Code::internal, msg("common.unexpected", "{} failed unexpectedly.", what),
+              msg("common.try_or_report", "Try again, and report it if it keeps happening."));
 }
 
 void report_uncaught_exceptions() {

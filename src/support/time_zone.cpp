@@ -77,8 +77,10 @@ Result<TimeZone> TimeZone::of_machine(std::string_view variable) {
     name = fmt("GMT{}{}{}", sign == "-" ? '+' : '-', hours, minutes);
   }
   if (auto zone = named(name)) return *std::move(zone);
-  return fail(Code::invalid_request, fmt("TZ is {}, which is not a time zone that Memoor knows.", quote(variable)),
-              "Set TZ, or `timezone` in config.toml, to a name such as `Asia/Shanghai` or `America/New_York`.");
+  return fail(Code::invalid_request,
+              msg("server.unknown_zone", "TZ is {}, which is not a time zone that Memoor knows.", quote(variable)),
+              msg("server.set_zone",
+                  "Set TZ, or `timezone` in config.toml, to a name such as `Asia/Shanghai` or `America/New_York`."));
 }
 
 std::chrono::seconds TimeZone::offset_at(Instant instant) const {

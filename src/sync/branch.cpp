@@ -9,15 +9,19 @@ namespace memoor::sync {
 namespace {
 
 std::unexpected<Error> git_is_busy() {
-  return fail(Code::unavailable, "Git is in the middle of something in the vault, or has changed its branch.",
-              "Finish any merge or rebase, be on a branch, and see `memoor status` for a lock that was left behind.");
+  return fail(
+      Code::unavailable,
+      msg("sync.git_busy", "Git is in the middle of something in the vault, or has changed its branch."),
+      msg("sync.finish_git",
+          "Finish any merge or rebase, be on a branch, and see `memoor status` for a lock that was left behind."));
 }
 
 Result<> refuse_links(const git::Repository& git, const git::Id& base, const git::Id& theirs) {
   const std::string link = TRY(git::changed_link(git, base, theirs));
   if (link.empty()) return {};
-  return fail(Code::unavailable, fmt("The remote has changed {}, which is a link or a submodule.", quote(link)),
-              "Memoor writes neither. Look at it, and run `git pull` in the vault once.");
+  return fail(Code::unavailable,
+              msg("sync.remote_has_link", "The remote has changed {}, which is a link or a submodule.", quote(link)),
+              msg("sync.pull_link", "Memoor writes neither. Look at it, and run `git pull` in the vault once."));
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ using namespace std::chrono_literals;
 constexpr size_t kPageSize = 50;
 constexpr int kMaxPages = 100;
 
-constexpr const char* kAdvice = "Check `url`, `repository` and `token` under [forge], and the token's rights.";
+const Message kAdvice =
+    msg("forge.check_settings", "Check `url`, `repository` and `token` under [forge], and the token's rights.");
 
 Json body_of(const http::Reply& reply) { return parse_json(reply.body).value_or(Json()); }
 
@@ -43,7 +44,9 @@ std::optional<Instant> end_of_pause(const http::Reply& reply) {
 Result<PullRequest> read_pull(const Json& json) {
   const Json& head = member(json, "head");
   PullRequest pull{.number = static_cast<int64_t>(count_of(json, "number")), .head = text_of(head, "sha")};
-  if (pull.number == 0) return fail(Code::upstream_failed, "The forge's answer is no pull request.", kAdvice);
+  if (pull.number == 0)
+    return fail(Code::upstream_failed, msg("forge.not_a_pull_request", "The forge's answer is no pull request."),
+                kAdvice);
   if (member(json, "merged") == true || member(json, "merged_at").is_string()) {
     pull.state = PullRequest::State::merged;
     pull.merge = text_of(json, "merge_commit_sha");
@@ -66,7 +69,8 @@ Result<PullRequest> read_pull(const Json& json) {
 Result<http::Reply> Forge::send(const char* method, const std::string& path, const Json& body,
                                 std::initializer_list<int> expected) {
   const auto paused = [&] {
-    return fail(Code::upstream_failed, fmt("The forge has asked for a pause until {}.", format_instant(not_before_)));
+    return fail(Code::upstream_failed,
+                msg("forge.paused", "The forge has asked for a pause until {}.", format_instant(not_before_)));
   };
   if (now() < not_before_) return paused();
   const bool is_github = api_->kind == Kind::github;
@@ -89,13 +93,14 @@ Result<http::Reply> Forge::send(const char* method, const std::string& path, con
     return paused();
   }
   if (reply.status / 100 == 2 || std::ranges::contains(expected, reply.status)) return reply;
-  return fail(Code::upstream_failed, fmt("The forge answered with the status {}.", reply.status),
-              reply.status < 500 ? kAdvice : "");
+  return fail(Code::upstream_failed, msg("forge.refused", "The forge answered with the status {}.", reply.status),
+              reply.status < 500 ? kAdvice : Message());
 }
 
 Result<> Forge::find_api() {
   if (options_.repository.empty() || options_.token.empty()) {
-    return fail(Code::invalid_request, "[forge] needs `repository` and `token` besides `url`.");
+    return fail(Code::invalid_request,
+                msg("forge.incomplete_settings", "[forge] needs `repository` and `token` besides `url`."));
   }
   const std::string& url = options_.url;
   const std::string host = TRY(http::origin_of(url)).host;
@@ -104,7 +109,8 @@ Result<> Forge::find_api() {
   if (url.ends_with("/api/v3")) guesses = {{Kind::github, url}};
   if (url.ends_with("/api/v1")) guesses = {{Kind::gitea, url}};
   Result<> outcome =
-      fail(Code::upstream_failed, "The forge has no such repository, or hides it from the token.", kAdvice);
+      fail(Code::upstream_failed,
+           msg("forge.no_repository", "The forge has no such repository, or hides it from the token."), kAdvice);
   for (Api& guess : guesses) {
     api_ = std::move(guess);
     const auto reply = send("GET", "?state=open&per_page=1&limit=1", Json(), {301, 302, 303, 404, 406});
@@ -149,8 +155,10 @@ Result<std::optional<PullRequest>> Forge::open(const std::string& transaction, c
     if (reply.status != 404) return std::nullopt;
     std::this_thread::sleep_for(400ms);
   }
-  return fail(Code::upstream_failed, "The forge's repository lacks the branch that was pushed to the remote.",
-              "Check that `repository` under [forge] is the one that `remote` under [sync] names.");
+  return fail(Code::upstream_failed,
+              msg("forge.no_branch", "The forge's repository lacks the branch that was pushed to the remote."),
+              msg("forge.check_repository",
+                  "Check that `repository` under [forge] is the one that `remote` under [sync] names."));
 }
 
 Result<bool> Forge::merge(const PullRequest& pull) {

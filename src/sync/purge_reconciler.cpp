@@ -139,23 +139,24 @@ Result<Leftovers> purge_each(const PurgeRunner& purger, PurgedItems purged, cons
   return left;
 }
 
-Result<std::vector<std::string>> notes_on(VaultReader& reader, const PurgeTargets& targets, const Leftovers& left) {
-  std::vector<std::string> notes;
+Result<std::vector<Message>> notes_on(VaultReader& reader, const PurgeTargets& targets, const Leftovers& left) {
+  std::vector<Message> notes;
   const auto view = TRY(reader.snapshot());
   for (const std::string& id : left.records) {
     const auto stored = TRY(view->find(id));
     const auto is_held = [&](const std::string& text) { return stored && stored->record.content.contains(text); };
     if (std::ranges::any_of(targets.versions | std::views::values, is_held)) {
-      notes.push_back(fmt("The purged text is still in the record {}.", quote(id)));
+      notes.push_back(msg("sync.text_remains", "The purged text is still in the record {}.", quote(id)));
     }
   }
   for (const std::string& id : targets.ids) {
     if (const auto stored = TRY(view->find(id)); stored && stored->repo == vault::RepoId::private_store) {
-      notes.push_back(fmt("The private record {} stays on this device. `memoor purge` deletes it.", quote(id)));
+      notes.push_back(msg("sync.private_record_stays",
+                          "The private record {} stays on this device. `memoor purge` deletes it.", quote(id)));
     }
   }
   for (const std::string& path : left.files) {
-    notes.push_back(fmt("The file {} stays on this device, out of Git.", quote(path)));
+    notes.push_back(msg("sync.file_stays", "The file {} stays on this device, out of Git.", quote(path)));
   }
   return notes;
 }
@@ -274,7 +275,7 @@ Result<> PurgeReconciler::close_kept_records(const git::Id& ours, const CommitMa
   });
 }
 
-Result<std::vector<std::string>> PurgeReconciler::accept(Remote& remote) {
+Result<std::vector<Message>> PurgeReconciler::accept(Remote& remote) {
   TRY(branch_.commit_hand_edits());
   const git::Id ours = TRY(branch_.tip());
   const CommitMap mapping = TRY(map_commits(branch_.repository(), ours, theirs_));

@@ -25,7 +25,7 @@ class PurgeReconciler {
 
   /// Repeats the remote's purges here, and rebases this device's own work onto the remote's history. The private store
   /// and private files on the disk stay. Gives notes on what the owner must still do.
-  Result<std::vector<std::string>> accept(Remote& remote);
+  Result<std::vector<Message>> accept(Remote& remote);
   /// Merges the work that was added to the remote's old history, without the purged text.
   Result<> salvage();
   /// Erases the fetched commits of the old history.

@@ -19,12 +19,23 @@ constexpr auto kQueryTimeout = 1min;
 constexpr auto kTransferTimeout = 30min;
 
 /// Git's error on one line, without its hints, which are meant for someone who runs Git by hand.
-std::string cause_in(std::string_view errors) {
+Message cause_in(std::string_view errors) {
   std::vector<std::string_view> lines;
   for (const std::string_view line : split(errors, '\n')) {
     if (!trim(line).empty() && !line.starts_with("hint:")) lines.push_back(trim(line));
   }
-  return std::string(truncate(without_passwords(join(lines, " ")), 500));
+  const std::string text(truncate(without_passwords(join(lines, " ")), 500));
+  // Git exits with 128 whatever the cause, so the usual ones are told by its words, which `LC_ALL=C` keeps in English.
+  static const RE2 full("No space left on device"),
+      refused("Authentication failed|Permission denied \\(|could not read (?:Username|Password)|error: 40[13]"),
+      missing("(?i)repository (?:'.*' )?not found|does not appear to be a git repository"),
+      unreachable(
+          "(?i)could(?: not|n't) (?:resolve|connect)|failed to connect|connection refused|timed out|is unreachable");
+  if (RE2::PartialMatch(text, full)) return msg("sync.disk_full", "{}", text);
+  if (RE2::PartialMatch(text, refused)) return msg("sync.login_refused", "{}", text);
+  if (RE2::PartialMatch(text, missing)) return msg("sync.no_repository", "{}", text);
+  if (RE2::PartialMatch(text, unreachable)) return msg("sync.unreachable", "{}", text);
+  return verbatim(text);
 }
 
 /// Scheme, user name, password with its colon, host, and the rest.
@@ -84,7 +95,7 @@ Result<bool> allows_anonymous_clone(std::string_view url, const std::stop_token&
   if (is_git) return true;
   const int status = TRY(reply).status;
   if (status != 429 && status < 500) return false;
-  return fail(Code::upstream_failed, fmt("It answered with the status {}.", status));
+  return fail(Code::upstream_failed, msg("call.status", "It answered with the status {}.", status));
 }
 
 }  // namespace
@@ -110,8 +121,9 @@ Result<bool> is_public(const std::string& address, const ForgeOptions& forge, co
   if (url.empty()) return false;
   if (url == without_passwords(address)) {
     return allows_anonymous_clone(url, stop).transform_error([](Error error) {
-      error.message.insert(0, "Could not tell whether anyone can read the remote. ");
-      error.hint = "Try again, or skip the check with `memoor sync --allow-public`.";
+      error.message =
+          msg("sync.publicity_unknown", "Could not tell whether anyone can read the remote. {}", error.message);
+      error.hint = msg("sync.retry_or_allow", "Try again, or skip the check with `memoor sync --allow-public`.");
       return error;
     });
   }
@@ -119,7 +131,7 @@ Result<bool> is_public(const std::string& address, const ForgeOptions& forge, co
   const bool is_open = allows_anonymous_clone(url, stop).value_or(false) ||
                        (!forge.url.empty() &&
                         allows_anonymous_clone(fmt("{}/{}.git", forge.url, forge.repository), stop).value_or(false));
-  if (stop.stop_requested()) return fail(Code::unavailable, "Memoor is stopping.");
+  if (stop.stop_requested()) return fail(Code::unavailable, msg("common.stopping", "Memoor is stopping."));
   return is_open;
 }
 
@@ -140,8 +152,11 @@ Result<std::string> Remote::run(std::string_view action, std::vector<std::string
   pass_login(address, invocation);
   auto result = TRY(git::try_program(folder_, invocation));
   if (result.status == 0) return std::move(result.output);
-  return fail(Code::upstream_failed, fmt("Git could not {} the remote: {}", action, cause_in(result.errors)),
-              "Check `remote` under [sync], and that Git can fetch from it and push to it without asking anything.");
+  return fail(
+      Code::upstream_failed,
+      msg("sync.remote_failed", "Git could not {} the remote: {}", action, cause_in(result.errors)),
+      msg("sync.check_remote",
+          "Check `remote` under [sync], and that Git can fetch from it and push to it without asking anything."));
 }
 
 Result<std::string> Remote::fetch_address() const {
@@ -170,9 +185,10 @@ Result<> Remote::refresh() {
     if (other.starts_with(git::kPendingPrefix)) continue;
     return fail(
         Code::unavailable,
-        fmt("The vault is on the branch {}, which the remote lacks. It has {}.", quote(short_branch_name(branch_)),
-            quote(short_branch_name(other))),
-        "Switch to that branch, or take its name with `git branch -m`. To sync this one, push it once by hand.");
+        msg("sync.other_branch", "The vault is on the branch {}, which the remote lacks. It has {}.",
+            quote(short_branch_name(branch_)), quote(short_branch_name(other))),
+        msg("sync.switch_branch",
+            "Switch to that branch, or take its name with `git branch -m`. To sync this one, push it once by hand."));
   }
   return {};
 }

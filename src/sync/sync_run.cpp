@@ -132,8 +132,10 @@ class SyncRun {
   }
 
   static Result<> refuse_old_history() {
-    return fail(Code::unavailable, "The vault's history holds commits that a purge replaced, so sync is halted.",
-                "They were brought back with Git. Run `memoor purge` on the record again.");
+    return fail(
+        Code::unavailable,
+        msg("sync.purged_commits", "The vault's history holds commits that a purge replaced, so sync is halted."),
+        msg("sync.purge_again", "They were brought back with Git. Run `memoor purge` on the record again."));
   }
 
   Result<> refuse_if_public() {
@@ -150,8 +152,9 @@ class SyncRun {
     const FlaggedFiles flagged = TRY(parts_.scanner.outgoing(branch_.repository(), remote_.tip(), ours, stop_));
     if (flagged.files.empty()) return {};
     if (!parts_.vault.policy()->is_closed) return halt(SyncNeed::purge_history, flagged);
-    return fail(Code::unavailable, "POLICY.md cannot be read, so it is not known what may be pushed.",
-                "Mend it. `memoor status` says what is wrong.");
+    return fail(Code::unavailable,
+                msg("sync.policy_unreadable", "POLICY.md cannot be read, so it is not known what may be pushed."),
+                msg("policy.mend", "Mend it. `memoor status` says what is wrong."));
   }
 
   Result<> send() {
@@ -190,25 +193,45 @@ class SyncRun {
   SyncReport report_;
 };
 
-std::pair<const char*, const char*> words_for(SyncNeed need) {
+std::pair<Message, Message> words_for(SyncNeed need) {
   switch (need) {
     case SyncNeed::release:
-      return {"This vault was adopted, and its own notes and history have not been released, so nothing is synced.",
-              "To let all of its history reach the remote, set `adopted: released` in POLICY.md."};
+      return {
+          msg("sync.not_released",
+              "This vault was adopted, and its own notes and history have not been released, so nothing is synced."),
+          msg("sync.release", "To let all of its history reach the remote, set `adopted: released` in POLICY.md.")};
     case SyncNeed::allow_public:
-      return {"Anyone can read the remote, so nothing was pushed.",
-              "Make the repository private. To publish your memories all the same, run `memoor sync --allow-public`."};
+      return {
+          msg("sync.public_remote", "Anyone can read the remote, so nothing was pushed."),
+          msg("sync.make_private",
+              "Make the repository private. To publish your memories all the same, run `memoor sync --allow-public`.")};
     case SyncNeed::replace_remote:
-      return {"Sync is halted, since the remote may still hold text that was purged.",
-              "Run `memoor sync --replace-remote`, which replaces the remote's history with this one."};
+      return {msg("sync.remote_holds_purged", "Sync is halted, since the remote may still hold text that was purged."),
+              msg("sync.replace_remote",
+                  "Run `memoor sync --replace-remote`, which replaces the remote's history with this one.")};
     case SyncNeed::accept_purge:
-      return {"Sync is halted, since another device has purged a record that this one still holds.",
-              "Run `memoor sync --accept-purge`, which purges it here too and keeps this device's other work."};
+      return {msg("sync.purged_elsewhere",
+                  "Sync is halted, since another device has purged a record that this one still holds."),
+              msg("sync.accept_purge",
+                  "Run `memoor sync --accept-purge`, which purges it here too and keeps this device's other work.")};
     case SyncNeed::purge_history:
-      return {"Sync is halted, since it would push what must stay out of Git:",
-              "Run `memoor purge --history`, which takes that out of Git's history and keeps your files on the disk."};
+      return {
+          msg("sync.would_push_private", "Sync is halted, since it would push what must stay out of Git:"),
+          msg("sync.purge_history",
+              "Run `memoor purge --history`, which takes that out of Git's history and keeps your files on the disk.")};
   }
   std::unreachable();
+}
+
+Message list_flagged(const FlaggedFiles& flagged) {
+  Message list;
+  const auto add = [&](const Message& item) { list = list.empty() ? item : msg("common.list", "{}, {}", list, item); };
+  for (const FlaggedFile& file : flagged.files) {
+    add(file.is_private ? msg("sync.private_file", "{} (private)", quote(file.path))
+                        : msg("sync.secret_file", "{} (a secret in line {})", quote(file.path), file.line));
+  }
+  if (flagged.more > 0) add(msg("sync.more_files", "and {} more", flagged.more));
+  return list;
 }
 
 }  // namespace
@@ -218,19 +241,17 @@ Error halt_error(SyncNeed need, const FlaggedFiles& flagged) {
   Error error{Code::unavailable, message, hint};
   Json details = {{"needs", name_of(need)}};
   if (need == SyncNeed::purge_history) {
-    std::vector<std::string> names;
-    names.reserve(flagged.files.size() + 1);
-    for (const FlaggedFile& file : flagged.files) {
-      names.push_back(
-          fmt("{} ({})", quote(file.path), file.is_private ? "private" : fmt("a secret in line {}", file.line)));
-    }
-    if (flagged.more > 0) names.push_back(fmt("and {} more", flagged.more));
-    error.message += fmt(" {}.", join(names, ", "));
+    error.message = msg("sync.halted_by_files", "{} {}.", message, list_flagged(flagged));
     if (std::ranges::any_of(flagged.files, &FlaggedFile::is_private)) {
-      error.hint += " If a file need not be private, open it instead: with `memoor open`, or a rule in POLICY.md.";
+      error.hint = concatenate(
+          error.hint,
+          msg("sync.open_instead",
+              "If a file need not be private, open it instead: with `memoor open`, or a rule in POLICY.md."));
     }
     if (!std::ranges::all_of(flagged.files, &FlaggedFile::is_private)) {
-      error.hint += " If a secret is a false alarm, `memoor sync --allow-secret NAME` lets it through.";
+      error.hint = concatenate(
+          error.hint,
+          msg("sync.allow_secret", "If a secret is a false alarm, `memoor sync --allow-secret NAME` lets it through."));
     }
     details["files"] = to_json(flagged);
   }

@@ -4,6 +4,7 @@
 
 #include "history/history_scanner.hpp"
 #include "support/json.hpp"
+#include "support/message.hpp"
 #include "sync/sync_options.hpp"
 
 namespace memoor {
@@ -27,7 +28,7 @@ struct SyncStatus {
   /// Set if the need is `purge_history`.
   FlaggedFiles flagged;
   /// What went wrong and what to do about it, for the remote and for the forge.
-  std::string detail, forge_detail;
+  Message detail, forge_detail;
   size_t pull_requests = 0;
 };
 
@@ -37,7 +38,7 @@ struct SyncReport {
   size_t received = 0, sent = 0;
   /// Records and files that now exist twice.
   size_t conflicts = 0;
-  std::vector<std::string> notes;
+  std::vector<Message> notes;
 };
 
 /// `[{path, line, reason}]`, for the status and for the details of the error that halts sync.

@@ -102,9 +102,11 @@ Result<SyncReport> Syncer::sync(const access::Client& caller, const Result<SyncR
       if (settings_.sync.remote.empty()) return SyncReport{TRY(current_status())};
     }
     if (settings_.sync.remote.empty()) {
-      return fail(Code::invalid_request, "No remote is set, so there is nothing to sync with.",
-                  "Set `remote` under [sync] in config.toml, to the address of a private Git repository, and restart a "
-                  "running server.");
+      return fail(
+          Code::invalid_request, msg("sync.no_remote", "No remote is set, so there is nothing to sync with."),
+          msg("sync.set_remote",
+              "Set `remote` under [sync] in config.toml, to the address of a private Git repository, and restart a "
+              "running server."));
     }
     TRY(parts_.purger.resume());
     return run(*request, stop);
@@ -153,7 +155,9 @@ Result<SyncStatus> Syncer::status(const access::Client& caller) {
 
 Result<SyncStatus> Syncer::current_status() {
   if (settings_.sync.remote.empty()) {
-    return SyncStatus{.forge_detail = settings_.forge.url.empty() ? "" : "Pull requests need `remote` under [sync]."};
+    return SyncStatus{.forge_detail = settings_.forge.url.empty()
+                                          ? Message()
+                                          : msg("forge.needs_remote", "Pull requests need `remote` under [sync].")};
   }
   const auto [state, problem, forge_problem] = last_run();
   SyncStatus status{.state = SyncPhase::pending,
@@ -175,7 +179,9 @@ Result<SyncStatus> Syncer::current_status() {
     status.detail = message_with_hint(sync::halt_error(*status.needs, status.flagged));
   } else if (state.failed && !state.needs) {
     status.state = SyncPhase::failed;
-    status.detail = problem.empty() ? "The last sync failed. `memoor sync` tries again, and says why." : problem;
+    status.detail = problem.empty()
+                        ? msg("sync.last_failed", "The last sync failed. `memoor sync` tries again, and says why.")
+                        : problem;
   } else if (state.synced_at &&
              TRY(TRY(parts_.reader.scanned_snapshot())->history().head(vault::RepoId::vault)) == state.remote_tip) {
     status.state = SyncPhase::synced;

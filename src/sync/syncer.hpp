@@ -27,7 +27,7 @@ class Syncer {
  private:
   struct LastRun {
     sync::SyncState state;
-    std::string problem, forge_problem;
+    Message problem, forge_problem;
   };
 
   Result<SyncReport> run(const SyncRequest& request, const std::stop_token& stop);

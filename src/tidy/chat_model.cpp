@@ -29,8 +29,9 @@ Json without_secrets(Json value) {
 
 }  // namespace
 
-std::unexpected<Error> bad_reply(std::string_view what) {
-  return fail(Code::upstream_failed, fmt("The chat model {}.", what), "Check `url`, `key` and `model` under [chat].");
+std::unexpected<Error> bad_reply(const Message& what) {
+  return fail(Code::upstream_failed, msg("tidy.bad_reply", "The chat model {}.", what),
+              msg("tidy.check_settings", "Check `url`, `key` and `model` under [chat]."));
 }
 
 Result<std::string> ask_model(const ChatOptions& options, std::string_view prompt, const Json& data,
@@ -49,17 +50,18 @@ Result<std::string> ask_model(const ChatOptions& options, std::string_view promp
                   .limit = kMaxReplyBytes};
   if (!options.key.empty()) call.headers.emplace_back("Authorization", "Bearer " + options.key);
   const http::Reply reply = TRY(http::Client().send(call));
-  if (reply.status >= 300) return bad_reply(fmt("answered with the status {}", reply.status));
+  if (reply.status >= 300) return bad_reply(msg("tidy.model_refused", "answered with the status {}", reply.status));
   const Json parsed = parse_json(reply.body).value_or(Json());
   const Json& choices = member(parsed, "choices");
-  if (!choices.is_array() || choices.empty()) return bad_reply("did not answer with a chat completion");
-  if (member(choices.front(), "finish_reason") == "length") return bad_reply("was cut short");
+  if (!choices.is_array() || choices.empty())
+    return bad_reply(msg("tidy.not_a_completion", "did not answer with a chat completion"));
+  if (member(choices.front(), "finish_reason") == "length") return bad_reply(msg("tidy.cut_short", "was cut short"));
 
   static const RE2 reasoning(R"((?s)^.*</think>)");
   std::string text = text_of(member(choices.front(), "message"), "content");
   RE2::Replace(&text, reasoning, "");
   const std::string_view answer = trim(without_outer_fences(text));
-  if (answer.empty()) return bad_reply("gave no text");
+  if (answer.empty()) return bad_reply(msg("tidy.no_text", "gave no text"));
   return std::string(answer);
 }
 

@@ -15,7 +15,7 @@ Result<std::string> ask_model(const ChatOptions& options, std::string_view promp
                               const std::stop_token& stop);
 
 /// `what` completes the sentence "The chat model".
-[[nodiscard]] std::unexpected<Error> bad_reply(std::string_view what);
+[[nodiscard]] std::unexpected<Error> bad_reply(const Message& what);
 
 /// Keeps the client's limits, but uses upkeep's name and may only propose.
 access::Client as_proposer(access::Client client);

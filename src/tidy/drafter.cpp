@@ -81,13 +81,14 @@ std::optional<Json> transaction_of(const Json& candidate, const Transcript& tran
 Result<> check_options(const ChatOptions& options) {
   if (options.url.empty() && !options.sort_conversations) return {};
   if (options.url.empty() || options.model.empty()) {
-    return fail(Code::invalid_request, "[chat] needs both `url` and `model`.",
-                R"(For example: url = "http://127.0.0.1:11434/v1" and model = "qwen3".)");
+    return fail(Code::invalid_request, msg("tidy.incomplete_settings", "[chat] needs both `url` and `model`."),
+                msg("tidy.settings_example", R"(For example: url = "http://127.0.0.1:11434/v1" and model = "qwen3".)"));
   }
   if (embedding::ceiling_for(options.url, options.model, options.privacy) != options.privacy) {
     return fail(Code::invalid_request,
-                "The model under [chat] does not run on this machine, so its `privacy` cannot be `no-upload`.",
-                "The highest ceiling for a hosted model is `sensitive`.");
+                msg("tidy.hosted_no_upload",
+                    "The model under [chat] does not run on this machine, so its `privacy` cannot be `no-upload`."),
+                msg("tidy.hosted_ceiling", "The highest ceiling for a hosted model is `sensitive`."));
   }
   return {};
 }
@@ -117,7 +118,7 @@ Result<std::string> Drafter::draft_note(const Detection& fragments, const std::s
     links.push_back(fmt("[[{}]]", record.id));
   }
   const std::string text = TRY(ask_model(options_, kNotePrompt, data, stop));
-  if (text.size() > kMaxDraftBytes) return bad_reply("wrote far more than it was given");
+  if (text.size() > kMaxDraftBytes) return bad_reply(msg("tidy.too_long", "wrote far more than it was given"));
   note["content"] = fmt("{}\n\n{}", text, join(links, " · "));
   note["depends_on"] = ids;
   return propose(as_proposer(access::local_owner()), std::move(note));
@@ -168,7 +169,7 @@ Result<> Drafter::draft_from(const Transcript& transcript, Round& round) {
 
   const Json reply = parse_json(TRY(ask_model(options_, kExtractPrompt, data, round.stop))).value_or(Json());
   const Json& candidates = reply.is_array() ? reply : member(reply, "candidates");
-  if (!candidates.is_array()) return bad_reply("did not answer with a list of candidates");
+  if (!candidates.is_array()) return bad_reply(msg("tidy.no_candidates", "did not answer with a list of candidates"));
   for (size_t at = 0; at < std::min(candidates.size(), kMaxCandidates); ++at) {
     const auto transaction = transaction_of(candidates[at], transcript, known, data["domains"]);
     // A refused candidate is in the audit log, and does not stop the others.
@@ -195,7 +196,8 @@ Drafts Drafter::draft(std::chrono::seconds idle, const std::stop_token& stop) {
   const Lock lock(draft_mutex_);
   Round round{stop};
   for (const auto& done : {draft_from_transcripts(idle, round), draft_notes(round)}) {
-    if (!done) round.drafts.notes.push_back("A draft was not made. " + message_with_hint(done.error()));
+    if (!done)
+      round.drafts.notes.push_back(msg("tidy.no_draft", "A draft was not made. {}", message_with_hint(done.error())));
   }
   return std::move(round.drafts);
 }

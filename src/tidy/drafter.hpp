@@ -14,7 +14,7 @@ struct Drafts {
   /// The ids of the new proposals.
   std::vector<std::string> proposals;
   /// Why some drafts were not made.
-  std::vector<std::string> notes;
+  std::vector<Message> notes;
 };
 
 /// Asks the chat model for drafts, and submits each as a proposal that is marked `inferred`. Any thread may call it.

@@ -114,7 +114,7 @@ std::jthread Judge::start() {
       if (done || stop.stop_requested()) continue;
       const Error& error = done.error();
       log(LogLevel::warning, fmt("Judging changed facts was put off ({}). {}", name_of(error.code),
-                                 error.code == Code::upstream_failed ? message_with_hint(error) : ""));
+                                 error.code == Code::upstream_failed ? message_with_hint(error) : Message()));
     }
   });
 }
@@ -177,7 +177,7 @@ Result<> Judge::judge(const std::vector<Case>& batch, const std::stop_token& sto
     data["pairs"].push_back({{"pair", ++number}, {"older", dated_text(one.older)}, {"newer", dated_text(one.newer)}});
   }
   const auto verdicts = read_verdicts(TRY(ask_(kJudgePrompt, data, stop)), batch.size());
-  if (verdicts.empty()) return bad_reply("did not answer with a list of verdicts");
+  if (verdicts.empty()) return bad_reply(msg("tidy.no_verdicts", "did not answer with a list of verdicts"));
   std::set<std::string> proposed;
   for (const auto& [at, replaces] : verdicts) {
     const Case& one = batch[at];

@@ -86,9 +86,10 @@ Result<Detection> Tidy::find(std::string_view id) {
     const auto view = TRY(reader_.snapshot());
     if (auto found = TRY(Detector(options_, reader_.now()).recheck(*view, *listed))) return *std::move(found);
   }
-  return fail(Code::not_found,
-              fmt("There is no finding {}. It may be settled, or its records may have changed.", quote(id)),
-              "`memoor tidy` looks again.");
+  return fail(
+      Code::not_found,
+      msg("tidy.no_finding", "There is no finding {}. It may be settled, or its records may have changed.", quote(id)),
+      msg("tidy.look_again", "`memoor tidy` looks again."));
 }
 
 Result<Receipts> Tidy::apply(const access::Client& caller, std::string_view id, const Result<ApplyRequest>& request) {

@@ -103,7 +103,7 @@ class VaultScan {
   bool is_full(FindingKind kind) { return found(kind).size() >= kMaxFindingsPerKind; }
 
   Result<vault::Snapshot> read() {
-    if (stop_.stop_requested()) return fail(Code::unavailable, "The server is stopping.");
+    if (stop_.stop_requested()) return fail(Code::unavailable, msg("tidy.stopping", "The server is stopping."));
     return reader_.snapshot();
   }
 

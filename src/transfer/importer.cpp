@@ -129,11 +129,12 @@ class ItemDrafter {
         state = TRY(id_state(item));
       }
     }
-    std::string note;
+    Message note;
     if (state == IdState::taken) {
       record.id += "-" + content_digest(caller_, record);
       state = TRY(id_state(item));
-      if (caller_.is_owner()) note = fmt("Its id names another text here, so it is kept as {}.", quote(record.id));
+      if (caller_.is_owner())
+        note = msg("import.id_taken", "Its id names another text here, so it is kept as {}.", quote(record.id));
     }
     if (state == IdState::proposed) return ImportReceipt::Item{ImportOutcome::pending, record.id};
     const bool is_earlier_item = std::ranges::contains(added_[folded_words(record.content)], record.id);
@@ -251,7 +252,7 @@ class ItemDrafter {
     ImportReceipt::Item item{ImportOutcome::present, old.record.id};
     if (!can_merge_into(old, record) || with_repeat(old.record, record, {}) == old.record) return item;
     TRY(draft_repeat(draft_, old, record, {.source = record.source, .reason = reason_}));
-    item.note = fmt("It repeats {}, which gains what is new in it.", quote(old.record.id));
+    item.note = msg("import.repeats", "It repeats {}, which gains what is new in it.", quote(old.record.id));
     return item;
   }
 
@@ -260,7 +261,8 @@ class ItemDrafter {
     record.privacy = old.record.privacy;
     ImportReceipt::Item item = TRY(repeat(old, record));
     if (old.record.privacy < Privacy::sensitive) {
-      item.note = fmt("This health or money detail is saved already, and open to clients. `memoor private` closes {}.",
+      item.note = msg("import.already_open",
+                      "This health or money detail is saved already, and open to clients. `memoor private` closes {}.",
                       quote(old.record.id));
     }
     return item;

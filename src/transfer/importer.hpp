@@ -40,7 +40,7 @@ struct ImportReceipt {
     std::string id;
     /// Why it was skipped.
     std::optional<Error> cause;
-    std::string note;
+    Message note;
     /// Set for a new memory with a personal detail, if neither the item nor its folder set a privacy level.
     std::optional<PersonalDetail> personal;
   };

@@ -48,8 +48,9 @@ Result<std::map<std::string, git::Id>> staged_by_user(Store& store, std::span<co
   return blobs;
 }
 
-std::unexpected<Error> cannot_commit(const std::string& path, std::string_view cause, std::string hint) {
-  return fail(Code::forbidden, fmt("The page {} cannot be committed: {}.", quote(path), cause), std::move(hint));
+std::unexpected<Error> cannot_commit(const std::string& path, const Message& cause, Message hint) {
+  return fail(Code::forbidden, msg("vault.cannot_commit", "The page {} cannot be committed: {}.", quote(path), cause),
+              std::move(hint));
 }
 
 /// Fails if a transaction may not write this file, because of its edits by hand or of the user's rules for it.
@@ -59,27 +60,31 @@ Result<> check_writable(View& view, Store& store, RepoId repo, const std::string
   const auto text = TRY(store.read(path));
   const bool is_vault = repo == RepoId::vault;
   if (is_vault && git.ignores(path) && TRY(git.blob_at(store.tip(), path)).empty()) {
-    return cannot_commit(path, "Git is set to ignore it", "Edit it by hand, or take it out of .gitignore.");
+    return cannot_commit(path, msg("vault.ignored_by_git", "Git is set to ignore it"),
+                         msg("vault.unignore", "Edit it by hand, or take it out of .gitignore."));
   }
   if (is_vault && (is_skipped(path, policy, nullptr, {}) || is_sync_copy(path))) {
-    return cannot_commit(path, "it lies where Memoor does not read",
-                         "Write to another page, or see `ignore` in POLICY.md.");
+    return cannot_commit(path, msg("vault.not_read", "it lies where Memoor does not read"),
+                         msg("vault.write_elsewhere", "Write to another page, or see `ignore` in POLICY.md."));
   }
   if (is_vault && policy.adopted == Adoption::held && is_users_note(path, text.value_or(""))) {
-    return cannot_commit(path, "the vault's own notes have not been released",
-                         "Edit it by hand. The owner can allow this with `adopted: released` in POLICY.md.");
+    return cannot_commit(
+        path, msg("vault.not_released", "the vault's own notes have not been released"),
+        msg("vault.release", "Edit it by hand. The owner can allow this with `adopted: released` in POLICY.md."));
   }
   if (!text || TRY(store.is_committed(path))) return {};
   // Every cause gets the same message, since the caller may not be allowed to know of a private record.
   if (secret_problem(path, *text) || conflict_marker_problem(path, *text) ||
       (is_vault && TRY(privacy_problem(view, path, *text)))) {
-    return cannot_commit(path, "it has edits by hand that must stay out of Git",
-                         "The vault's owner can see why in the status, and mend the page or commit it themselves.");
+    return cannot_commit(
+        path, msg("vault.private_edits", "it has edits by hand that must stay out of Git"),
+        msg("vault.see_owner",
+            "The vault's owner can see why in the status, and mend the page or commit it themselves."));
   }
   const auto staged = TRY(staged_by_user(store, {&path, 1}));
   if (!staged.empty() && staged.at(path) != git::blob_id(TRY(git.as_stored(path, *text)))) {
-    return cannot_commit(path, "another version of it is staged, and would be lost",
-                         "Commit or unstage that with Git.");
+    return cannot_commit(path, msg("vault.other_version_staged", "another version of it is staged, and would be lost"),
+                         msg("vault.unstage", "Commit or unstage that with Git."));
   }
   return {};
 }
@@ -101,8 +106,9 @@ Result<> CommitGroup::check(const PendingCommit& pending) {
     // The record may have been made private after the proposal, or after the transaction that is being undone.
     if (pending.repo == RepoId::vault && view_.policy().keeps_out_of_git(TRY(view_.ledger().level_of(step.id)))) {
       return fail(Code::forbidden,
-                  fmt("The record {} has been made private, so its text must stay out of Git.", quote(step.id)),
-                  "Change it where it is kept now, or add it again under another id.");
+                  msg("vault.made_private", "The record {} has been made private, so its text must stay out of Git.",
+                      quote(step.id)),
+                  msg("vault.change_where_kept", "Change it where it is kept now, or add it again under another id."));
     }
   }
   return hand_edits_to(pending).transform([](const auto&) {});

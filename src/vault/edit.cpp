@@ -40,9 +40,10 @@ std::vector<PageEdits> by_page(std::span<const Edit> edits) {
   return pages;
 }
 
-std::unexpected<Error> unwritable(const std::string& path, std::string_view cause) {
-  return fail(Code::unreadable_file, fmt("The page {} cannot be changed safely: {}", quote(path), cause),
-              "Mend the file by hand, or write to another page.");
+std::unexpected<Error> unwritable(const std::string& path, const Message& cause) {
+  return fail(Code::unreadable_file,
+              msg("vault.cannot_change", "The page {} cannot be changed safely: {}", quote(path), cause),
+              msg("vault.mend_page", "Mend the file by hand, or write to another page."));
 }
 
 /// Checks that a page holds exactly these contents, by id.
@@ -54,11 +55,11 @@ Result<> check_contents(const std::string& path, std::string_view text, std::map
     same = same && (expected ? expected.mapped() == entry.record.content : entry.plain);
   }
   if (same && wanted.empty()) return {};
-  return unwritable(path, "its records would not read back as they were meant.");
+  return unwritable(path, msg("vault.would_not_read_back", "its records would not read back as they were meant."));
 }
 
 Result<std::string> edit_page(const PageEdits& edits, std::string text) {
-  if (!is_utf8(text)) return unwritable(edits.path, "it is not UTF-8 text.");
+  if (!is_utf8(text)) return unwritable(edits.path, msg("vault.page_not_utf8", "it is not UTF-8 text."));
   const Page page = parse_page(edits.path, text);
   std::map<std::string, std::string> wanted;
   size_t found = 0;
@@ -74,16 +75,18 @@ Result<std::string> edit_page(const PageEdits& edits, std::string text) {
     if (after) wanted[entry.record.id] = after->record.content;
   }
   if (found != edits.changed.size()) {
-    return fail(Code::revision_conflict, fmt("The page {} was edited during the write.", quote(edits.path)),
-                "Read the record again.");
+    return fail(Code::revision_conflict,
+                msg("vault.edited_meanwhile", "The page {} was edited during the write.", quote(edits.path)),
+                msg("vault.read_again", "Read the record again."));
   }
   for (const Version* version : edits.added) {
     text = append_block(text, version->block);
     wanted[version->record.id] = version->record.content;
   }
   if (text.size() > kMaxPageBytes) {
-    return fail(Code::too_large, fmt("The page {} would be larger than 8 MiB.", quote(edits.path)),
-                "Leave out `target`, so that each record gets a file of its own.");
+    return fail(Code::too_large,
+                msg("vault.page_too_large", "The page {} would be larger than 8 MiB.", quote(edits.path)),
+                msg("vault.leave_out_target", "Leave out `target`, so that each record gets a file of its own."));
   }
   TRY(check_contents(edits.path, text, std::move(wanted)));
   return text;
@@ -163,7 +166,8 @@ Result<std::vector<git::File>> files_for(std::span<const Edit> edits, const Read
   }
   for (const git::File& file : files) {
     if (!folders.contains(file.path)) continue;
-    return fail(Code::invalid_request, fmt("{} cannot be both a page and a folder.", quote(file.path)));
+    return fail(Code::invalid_request,
+                msg("vault.page_and_folder", "{} cannot be both a page and a folder.", quote(file.path)));
   }
   return files;
 }

@@ -21,8 +21,9 @@ Result<> EffectivePolicy::load() {
   const auto text = TRY(read_file(home_.kept_rules()));
   const auto json = parse_json(text.value_or("{}"));
   if (!json) {
-    return fail(Code::unreadable_file, fmt("{} is damaged.", home_.kept_rules().string()),
-                "Restore it from a backup, or delete it after checking the rules in POLICY.md.");
+    return fail(Code::unreadable_file, msg("common.damaged_file", "{} is damaged.", home_.kept_rules().string()),
+                msg("policy.restore_kept_rules",
+                    "Restore it from a backup, or delete it after checking the rules in POLICY.md."));
   }
   for (const Json& rule : member(*json, "rules")) {
     kept_.rules.push_back(
@@ -86,11 +87,13 @@ Result<> EffectivePolicy::refresh() {
   if (policy_ && signature == signature_) return save();
 
   const auto text = read_file(file_, kMaxPageBytes).value_or(std::nullopt);
-  auto read = text ? parse_policy(*text) : fail(Code::unreadable_file, "POLICY.md is missing or cannot be opened.");
+  auto read = text ? parse_policy(*text)
+                   : fail(Code::unreadable_file, msg("policy.missing", "POLICY.md is missing or cannot be opened."));
   problem_.reset();
   if (!read) {
     problem_ = {std::string(kPolicyPath), 1,
-                read.error().message + " Until it is mended, every write waits for approval."};
+                concatenate(read.error().message,
+                            msg("policy.writes_wait", "Until it is mended, every write waits for approval."))};
   }
   last_good_ = with_fallback_policy(read ? *read : read_policy(home_.last_good_policy()), read_policy(adoption_rules_));
   TRY(apply());

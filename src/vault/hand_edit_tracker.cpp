@@ -67,7 +67,7 @@ Result<bool> HandEditTracker::track(const std::string& path, const git::Bytes& t
       R"(INSERT INTO edited VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET
          seen = iif(signature = ?2 AND message IS NULL, seen, ?3), signature = ?2, place = ?4, line = ?5, message = ?6)",
       {path, signature, view_.now(), reason ? reason->path : sql::Value(), reason ? reason->line : sql::Value(),
-       reason ? reason->message : sql::Value()}));
+       reason ? sql::Value(reason->message.serialize()) : sql::Value()}));
   return !reason;
 }
 

@@ -82,12 +82,15 @@ std::vector<std::string> list_inbox(const Path& top) {
 }
 
 Result<std::optional<std::string>> read_page(const Path& top, const std::string& path) {
-  if (!is_utf8(path)) return fail(Code::unreadable_file, "The file's name is not UTF-8, so it is left out. Rename it.");
+  if (!is_utf8(path))
+    return fail(Code::unreadable_file,
+                msg("problem.name_not_utf8", "The file's name is not UTF-8, so it is left out. Rename it."));
   auto text = read_file(top / path, kMaxPageBytes);
   if (text) return text;
-  return fail(Code::unreadable_file, text.error().code == Code::too_large
-                                         ? "The file is larger than 8 MiB, so it is left out. Split it."
-                                         : "The file cannot be opened. Check its permissions.");
+  return fail(Code::unreadable_file,
+              text.error().code == Code::too_large
+                  ? msg("problem.too_large", "The file is larger than 8 MiB, so it is left out. Split it.")
+                  : msg("problem.cannot_open", "The file cannot be opened. Check its permissions."));
 }
 
 bool is_skipped(const std::string& path, const Policy& policy, const git::Repository* git, const git::Id& head) {

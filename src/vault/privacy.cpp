@@ -84,7 +84,8 @@ Result<std::optional<Problem>> privacy_problem(View& view, const std::string& pa
     // A transaction's version is exempt: it has an alias for every id that was private when it was written.
     if (TRY(names_private_record(view, version.record)) && !TRY(view.history().is_from_transaction(version))) {
       return Problem{path, version.line,
-                     "This header names a private record, so the file must stay out of Git. Remove that id."};
+                     msg("problem.names_private_record",
+                         "This header names a private record, so the file must stay out of Git. Remove that id.")};
     }
   }
   return std::nullopt;

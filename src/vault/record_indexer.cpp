@@ -135,7 +135,7 @@ Result<> RecordIndexer::index_file(RepoId repo, const std::string& path) {
   if (is_vault && (!text || skips)) TRY(hand_edits_.forget(path));
   if (text && !is_copy) return {};
   return database_.run("INSERT INTO problems VALUES (?, ?, 1, ?, ?)",
-                       {number_of(repo), path, is_copy ? kSyncCopyAdvice : std::string_view(text.error().message),
+                       {number_of(repo), path, (is_copy ? kSyncCopyAdvice : text.error().message).serialize(),
                         number_of(Privacy::no_upload)});
 }
 
@@ -173,7 +173,7 @@ Result<> RecordIndexer::index_page(RepoId repo, const std::string& path, const s
   }
   for (const Problem& problem : page.problems) {
     TRY(database_.run("INSERT INTO problems VALUES (?, ?, ?, ?, ?)",
-                      {number_of(repo), path, problem.line, problem.message, number_of(privacy)}));
+                      {number_of(repo), path, problem.line, problem.message.serialize(), number_of(privacy)}));
   }
   return {};
 }

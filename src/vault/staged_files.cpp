@@ -77,8 +77,9 @@ Result<> check_safe_path(const std::string& path) {
     return name.empty() || name == "." || name == ".." || folded == ".git" || folded == "git~1";
   };
   if (std::ranges::none_of(split(path, '/'), is_unsafe)) return {};
-  return fail(Code::path_outside_vault, fmt("The path {} leads out of the vault's files.", quote(path)),
-              "Find out who pushed it, and remove that commit from the remote.");
+  return fail(Code::path_outside_vault,
+              msg("sync.path_leaves_vault", "The path {} leads out of the vault's files.", quote(path)),
+              msg("sync.remove_commit", "Find out who pushed it, and remove that commit from the remote."));
 }
 
 }  // namespace
@@ -95,7 +96,7 @@ Result<> StagedFiles::stage_change(const git::Repository& repository, const git:
   const std::string& path = change.path;
   TRY(check_safe_path(path));
   if (auto route = git::check_route(tree_.top, path); !route) {
-    route.error().hint = "Move it out of the way, or run `git pull` in the vault once.";
+    route.error().hint = msg("sync.move_aside", "Move it out of the way, or run `git pull` in the vault once.");
     return route;
   }
   const auto& found = seen_[path] = TRY(read_file(tree_.top / path));
@@ -104,8 +105,10 @@ Result<> StagedFiles::stage_change(const git::Repository& repository, const git:
   const bool is_edited = raw != change.before && raw != change.after && (!found || stored != change.before);
   if (is_edited && (!found || change.before.empty() || !is_private || !TRY(is_private(path, *found)))) {
     return fail(Code::revision_conflict,
-                fmt("The file {} has changed on the remote, and has edits here that are not committed.", quote(path)),
-                "Commit or discard them. `memoor status` says if something in the file keeps it out of Git.");
+                msg("sync.uncommitted_edits",
+                    "The file {} has changed on the remote, and has edits here that are not committed.", quote(path)),
+                msg("sync.commit_edits",
+                    "Commit or discard them. `memoor status` says if something in the file keeps it out of Git."));
   }
   File& staged = staged_[path];
   staged.blob = change.after;

@@ -107,8 +107,9 @@ Result<> Store::reopen() {
   TRY(make_folders(scratch_));
   if (!ownership_) ownership_ = TRY(try_lock_file(scratch_ / "owner")).value_or(Descriptor());
   if (!ownership_) {
-    return fail(Code::already_exists, fmt("Another Memoor process owns the vault {}.", folder_.string()),
-                "Stop it, or use it with `--url`.");
+    return fail(Code::already_exists,
+                msg("vault.in_use", "Another Memoor process owns the vault {}.", folder_.string()),
+                msg("vault.stop_other", "Stop it, or use it with `--url`."));
   }
   TRY(git::wait_for_gc(repository_->own_folder()));
   TRY(git::restore_emptied_branch(*repository_));
@@ -186,10 +187,12 @@ Result<> Store::stage_checkout(const git::Id& commit, const PrivacyTest& is_priv
 
 Result<> Store::check_unchanged() {
   if (repository_->is_busy() || head_.branch.empty()) {
-    return fail(Code::unavailable,
-                head_.branch.empty() ? "The vault has no branch checked out, so nothing was written."
-                                     : "A merge or rebase is under way in the vault, so nothing was written.",
-                "Finish or abort it with Git, be on a branch, and try again.");
+    return fail(
+        Code::unavailable,
+        head_.branch.empty()
+            ? msg("vault.no_branch", "The vault has no branch checked out, so nothing was written.")
+            : msg("vault.merge_under_way", "A merge or rebase is under way in the vault, so nothing was written."),
+        msg("git.finish_merge", "Finish or abort it with Git, be on a branch, and try again."));
   }
   const git::Head head = TRY(repository_->head());
   if (head.branch != head_.branch || head.commit != head_.commit) return git::changed_meanwhile();

@@ -102,11 +102,16 @@ Result<> write_adoption_rules(const Vault::Paths& paths, const Path& file) {
 /// For a repository that disappears under a running server. The error names no path, since any client may get it.
 std::unexpected<Error> missing_repository(RepoId repo) {
   if (repo == RepoId::private_store) {
-    return fail(Code::unavailable, "The private store is missing: state/private has been moved or deleted.",
-                "Memoor goes on by itself once the folder is back. A restart makes an empty one.");
+    return fail(
+        Code::unavailable,
+        msg("vault.private_store_missing", "The private store is missing: state/private has been moved or deleted."),
+        msg("vault.restore_private_store",
+            "Memoor goes on by itself once the folder is back. A restart makes an empty one."));
   }
-  return fail(Code::unavailable, "The vault is missing: its folder has been moved, deleted or unmounted.",
-              "Memoor goes on by itself once the folder is back. `memoor doctor` says where it should be.");
+  return fail(Code::unavailable,
+              msg("vault.missing", "The vault is missing: its folder has been moved, deleted or unmounted."),
+              msg("vault.restore",
+                  "Memoor goes on by itself once the folder is back. `memoor doctor` says where it should be."));
 }
 
 }  // namespace
@@ -202,7 +207,8 @@ void Vault::share_policy() {
   std::vector<Problem> found;
   if (policy_.problem()) found.push_back(*policy_.problem());
   if (stores_[RepoId::vault].is_locked_out()) {
-    found.push_back({".git/index.lock", 1, "This lock keeps all writes out. " + std::string(git::kStuckLockAdvice)});
+    found.push_back(
+        {".git/index.lock", 1, msg("problem.locked", "This lock keeps all writes out. {}", git::kStuckLockAdvice)});
   }
   view_.use_policy(policy_.policy());
   views_.set_policy(policy_.policy());
@@ -275,7 +281,9 @@ Result<> Vault::follow_files(RepoId repo, Depth depth, const std::stop_token& st
   if (!changes.folders.empty()) TRY(records_.sort_by_history(paths));
   catching_up_ = paths.size() > kCatchingUpFrom;
   for (size_t first = 0; first < paths.size(); first += kFilesAtOnce) {
-    if (stop.stop_requested()) return fail(Code::unavailable, "Memoor is stopping.", "Try again once it has started.");
+    if (stop.stop_requested())
+      return fail(Code::unavailable, msg("common.stopping", "Memoor is stopping."),
+                  msg("vault.try_after_start", "Try again once it has started."));
     for (const std::string& path : std::span(paths).subspan(first) | std::views::take(kFilesAtOnce))
       TRY(records_.index_file(repo, path));
     TRY(commit_catalog());

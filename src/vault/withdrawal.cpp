@@ -21,8 +21,11 @@ Result<> plan_vault_files(View& view, Store& vault, Withdrawal& withdrawal) {
     if (!rest || TRY(vault.is_committed(path))) continue;
     if (secret_problem(path, *rest) || conflict_marker_problem(path, *rest) ||
         TRY(privacy_problem(view, path, *rest))) {
-      return fail(Code::forbidden, fmt("The page {} has edits by hand that must stay out of Git.", quote(path)),
-                  "Set `privacy` in the record's header by hand, which closes it where it is.");
+      return fail(
+          Code::forbidden,
+          msg("vault.page_has_private_edits", "The page {} has edits by hand that must stay out of Git.", quote(path)),
+          msg("vault.set_privacy_by_hand",
+              "Set `privacy` in the record's header by hand, which closes it where it is."));
     }
   }
   return {};

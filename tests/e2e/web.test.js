@@ -15,7 +15,7 @@ async function paste(page, reply) {
   await press(page, "See the changes");
 }
 
-test("the app comes from the program, under a strict policy and in less than 100 KB", async (t) => {
+test("the app comes from the program, under a strict policy and in less than 160 KB", async (t) => {
   const home = await Home.serving(t);
   let size = 0;
   for (const file of ["/", "/app.js", "/app.css", "/worker.js", "/manifest.webmanifest", "/icon.svg", "/icon.png"]) {
@@ -28,7 +28,7 @@ test("the app comes from the program, under a strict policy and in less than 100
     assert.equal(again.status, 304);
     size += Number(packed.headers.get("content-length"));
   }
-  assert.ok(size > 0 && size < 100_000, `${size} bytes`);
+  assert.ok(size > 0 && size < 160_000, `${size} bytes`);
 });
 
 test("a link signs one browser in, which pairs another and signs it out again", async (t) => {

@@ -225,8 +225,8 @@ Result<ContextPack> ContextPacker::pack(const access::Client& caller, const Cont
   if (!request.instructions) frame.instructions.clear();
   const size_t framing = estimate_tokens(notes_block(frame.preamble, {}) + "\n" + frame.overflow + frame.instructions);
   if (request.max_tokens < framing + kMinNoteTokens) {
-    return fail(Code::invalid_request, "`max_tokens` leaves no room for a note.",
-                fmt("The words around the notes take {} tokens.", framing));
+    return fail(Code::invalid_request, msg("chat.no_room", "`max_tokens` leaves no room for a note."),
+                msg("chat.framing_tokens", "The words around the notes take {} tokens.", framing));
   }
 
   const size_t tokens = request.max_tokens - framing;

@@ -203,7 +203,8 @@ Result<ChosenProfile> Profile::choose(const access::Client& caller, const Contex
   const ContextFilter filter = profile_filter(caller, subject, reader_.now());
   if (!caller.gets_profile) return ChosenProfile{.scope = filter.scope, .is_on = false};
   if (!reader_.await_first_scan()) {
-    return fail(Code::unavailable, "The vault is still being read.", "Try again in a moment.");
+    return fail(Code::unavailable, msg("vault.still_reading", "The vault is still being read."),
+                msg("common.try_in_a_moment", "Try again in a moment."));
   }
   reader_.await_engine();
   const std::vector<search::Classified> candidates = profile_candidates(engine_, filter);

@@ -55,7 +55,7 @@ std::string write_state(const ChatState& state) {
 }
 
 Result<ChatState> read_state(std::string_view text) {
-  constexpr const char* kDamaged = "The gateway's replay store is damaged.";
+  static const Message kDamaged = msg("chat.replay_damaged", "The gateway's replay store is damaged.");
   const auto root = scan_json(text, '{', {});
   if (!root) return fail(Code::storage_failed, kDamaged);
   ChatState state{.is_rebuilt = (*root)["rebuilt"].bytes == "true"};

@@ -165,7 +165,8 @@ Result<std::vector<KnownCheckout>> Projects::list(const access::Client& caller) 
 Result<> Projects::move(const access::Client& caller, const std::string& scope, const Checkout& checkout) {
   return audit_.as_owner(caller, "MOVE_PROJECT", "move a project", [&]() -> Result<> {
     if (!scope.starts_with(kProjectPrefix)) {
-      return fail(Code::invalid_request, "A repository's scope must be `project:<name>`.");
+      return fail(Code::invalid_request,
+                  msg("request.not_a_project_scope", "A repository's scope must be `project:<name>`."));
     }
     const Lock lock(mutex_);
     const KnownCheckout* known = find_known(known_, checkout);

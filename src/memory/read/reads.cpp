@@ -23,7 +23,8 @@ constexpr size_t kMaxVersions = 1'000;
 /// During the first scan of the files, a record that is not found may still exist.
 std::unexpected<Error> missing(bool is_scanned, std::string_view id) {
   if (is_scanned) return no_such_record(id);
-  return fail(Code::unavailable, "The vault is still being read.", "Try again in a moment.");
+  return fail(Code::unavailable, msg("vault.still_reading", "The vault is still being read."),
+              msg("common.try_in_a_moment", "Try again in a moment."));
 }
 
 /// Adds the versions that have ids of their own: those that were replaced by hand, or archived in favour of another.
@@ -147,7 +148,7 @@ Result<std::vector<ScopeCount>> Reads::scopes(const access::Client& caller) cons
 
 Result<std::string> Reads::root_page(const access::Client& caller, std::string_view path) const {
   if (path != kIndexPath && path != kPolicyPath)
-    return fail(Code::not_found, fmt("There is no guide {}.", quote(path)));
+    return fail(Code::not_found, msg("read.no_guide", "There is no guide {}.", quote(path)));
   const auto view = TRY(reader_.scanned_snapshot());
   return root_page_for(*view, caller, path);
 }

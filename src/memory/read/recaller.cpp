@@ -37,8 +37,11 @@ Result<Question> make_question(const access::Client& caller, const RecallRequest
   Question question{request, with_ceiling(caller, request.privacy)};
   search::Query& query = question.query;
   query.text = trim(request.query);
-  if (query.text.empty()) return fail(Code::invalid_request, "`query` is required.", "Send the question to answer.");
-  if (query.text.size() > kMaxQueryBytes) return fail(Code::too_large, "`query` is longer than 256 KiB.");
+  if (query.text.empty())
+    return fail(Code::invalid_request, msg("read.query_required", "`query` is required."),
+                msg("read.send_question", "Send the question to answer."));
+  if (query.text.size() > kMaxQueryBytes)
+    return fail(Code::too_large, msg("read.query_too_long", "`query` is longer than 256 KiB."));
   query.context = request.context;
   query.is_unasked = request.is_unasked;
   query.is_hurried = request.is_hurried;

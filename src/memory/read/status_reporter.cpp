@@ -45,7 +45,8 @@ std::optional<Problem> suspected_typo(const FolderRule& rule, const vault::View&
   if (vault::exists_in_any_case(top, rule.path)) return std::nullopt;
   return intended_path(rule, top, view.policy()).transform([&](const std::string& place) {
     return Problem{std::string(kPolicyPath), 1,
-                   fmt("The rule for {} matches nothing. Did you mean {}?", quote(rule.path), quote(place))};
+                   msg("problem.rule_matches_nothing", "The rule for {} matches nothing. Did you mean {}?",
+                       quote(rule.path), quote(place))};
   });
 }
 
@@ -72,7 +73,8 @@ Result<VaultStatus> StatusReporter::status(const access::Client& caller) const {
   for (const vault::RecordCount& count : TRY(visible_counts(*view, caller))) status.records += count.not_retired;
   for (Problem& problem : status.problems) {
     if (problem.path == kPolicyPath && !caller.is_owner()) {
-      problem.message = "The policy cannot be read. Until it is mended, every write waits for approval.";
+      problem.message = msg("problem.policy_unreadable",
+                            "The policy cannot be read. Until it is mended, every write waits for approval.");
     }
   }
   if (caller.is_owner()) {

@@ -17,8 +17,9 @@ Result<std::vector<ClosedPlace>> open_places(Writer& writer, OpenRequest request
   std::vector<ClosedPlace> opened;
   TRY(writer.run([&](vault::Vault& vault) -> Result<> {
     if (!request.dry_run && vault.view().policy().is_closed) {
-      return fail(Code::unreadable_file, "POLICY.md cannot be read, so nothing was opened.",
-                  "`memoor status` says what to mend.");
+      return fail(Code::unreadable_file,
+                  msg("policy.nothing_opened", "POLICY.md cannot be read, so nothing was opened."),
+                  msg("policy.see_status", "`memoor status` says what to mend."));
     }
     std::vector<vault::StoredRecord> records;
     opened = TRY(closed_places(vault.view(), is_chosen, &records));

@@ -74,8 +74,11 @@ Result<> check_seen(Draft& draft, const StoredRecord& existing, const SeenVersio
   if (is_seen) return {};
   return revision_conflict_error(
       draft.view(), draft.caller(), existing,
-      fmt("The record {} has changed, or has not been shown to you as it is now.", quote(existing.record.id)),
-      "List the conflicts again (`memoor review`), or read both records and send their revisions (`--revisions`).");
+      msg("conflict.changed", "The record {} has changed, or has not been shown to you as it is now.",
+          quote(existing.record.id)),
+      msg("conflict.list_again",
+          "List the conflicts again (`memoor review`), or read both records and send their revisions "
+          "(`--revisions`)."));
 }
 
 /// A newer record replaces the loser, and so does another copy of the same record. An older one only shows that the
@@ -103,9 +106,10 @@ Result<> draft_resolution(Draft& draft, const ResolveRequest& request, std::span
   if (!archives) return keep_both(draft, pair[0], pair[1], reason);
   const size_t kept = ids[0] == keep ? 0 : 1;
   if (is_retired(pair[kept].record.status)) {
-    return revision_conflict_error(draft.view(), caller, pair[kept],
-                                   fmt("The record to keep, {}, is retired.", quote(keep)),
-                                   "The conflict has been resolved the other way. Undo that first.");
+    return revision_conflict_error(
+        draft.view(), caller, pair[kept],
+        msg("conflict.kept_is_retired", "The record to keep, {}, is retired.", quote(keep)),
+        msg("conflict.undo_resolution", "The conflict has been resolved the other way. Undo that first."));
   }
   const StoredRecord& loser = pair[1 - kept];
   const Successor successor = TRY(successor_of(draft.view(), loser, pair[kept]));
@@ -138,9 +142,9 @@ Result<Receipts> Conflicts::resolve(const access::Client& caller, const Result<R
   const auto apply = [&](const ResolveRequest& checked) -> Result<Receipts> {
     const std::vector<std::string>& ids = checked.ids;
     if (ids.size() != 2 || ids[0] == ids[1])
-      return fail(Code::invalid_request, "`ids` must name two different records.");
+      return fail(Code::invalid_request, msg("conflict.needs_two_ids", "`ids` must name two different records."));
     if (checked.keep != "both" && !std::ranges::contains(ids, checked.keep)) {
-      return fail(Code::invalid_request, "`keep` must be one of the two ids, or `both`.");
+      return fail(Code::invalid_request, msg("conflict.bad_keep", "`keep` must be one of the two ids, or `both`."));
     }
     std::array<SeenVersion, 2> seen_versions;
     for (size_t at = 0; at < seen_versions.size(); ++at) {

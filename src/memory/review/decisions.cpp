@@ -35,27 +35,30 @@ struct Decision {
     return receipts_for(view(), caller, *TRY(view().history().transaction(id)));
   }
 
-  std::unexpected<Error> wrong_state(std::string hint) const {
+  std::unexpected<Error> wrong_state(Message hint) const {
     const auto status = static_cast<TransactionStatus>(transaction.state);
-    return fail(Code::revision_conflict, fmt("The transaction {} is {}.", quote(transaction.id), name_of(status)),
+    return fail(Code::revision_conflict,
+                msg("review.wrong_state", "The transaction {} is {}.", quote(transaction.id), name_of(status)),
                 std::move(hint));
   }
 
   /// Fails unless every record is as the edits expect, and may still be committed where it is.
-  Result<> check(std::span<const vault::Edit> edits, std::string_view since, const std::string& hint) const {
+  Result<> check(std::span<const vault::Edit> edits, const Message& since, const Message& hint) const {
     for (const vault::Edit& edit : edits) {
       TRY(vault.current(edit.id));
       const auto effective =
           edit.after.transform([&](auto& after) { return apply_policy(after.record, after.path, view().policy()); });
       if (effective && transaction.repo == vault::RepoId::vault &&
           view().policy().keeps_out_of_git(effective->privacy)) {
-        return fail(Code::forbidden, fmt("POLICY.md now keeps the record {} out of Git.", quote(edit.id)), hint);
+        return fail(Code::forbidden,
+                    msg("review.now_private", "POLICY.md now keeps the record {} out of Git.", quote(edit.id)), hint);
       }
     }
     const auto stale = TRY(first_stale(view(), edits));
     if (!stale) return {};
-    return revision_conflict_error(view(), caller, TRY(view().find(stale->id)),
-                                   fmt("The record {} has changed since {}.", quote(stale->id), since), hint);
+    return revision_conflict_error(
+        view(), caller, TRY(view().find(stale->id)),
+        msg("review.record_changed", "The record {} has changed since {}.", quote(stale->id), since), hint);
   }
 };
 
@@ -65,7 +68,8 @@ Result<bool> reword(vault::TransactionBody& body, const std::map<std::string, st
   for (const auto& [id, content] : new_texts) {
     const auto edit = std::ranges::find(body.edits, id, &vault::Edit::id);
     if (edit == body.edits.end() || !edit->after || is_retired(edit->after->record.status)) {
-      return fail(Code::invalid_request, fmt("The transaction proposes no text for the record {}.", quote(id)));
+      return fail(Code::invalid_request,
+                  msg("review.no_text_for_record", "The transaction proposes no text for the record {}.", quote(id)));
     }
     const vault::Version& proposed = *edit->after;
     if (proposed.record.content == content) continue;
@@ -73,7 +77,8 @@ Result<bool> reword(vault::TransactionBody& body, const std::map<std::string, st
     record.content = content;
     auto version = vault::find_version(proposed.path, rewrite_block(proposed.block, proposed.record, record), id);
     if (!version || version->fault || version->record.content != content) {
-      return fail(Code::invalid_request, "The record would not read back from Markdown as it was sent.");
+      return fail(Code::invalid_request,
+                  msg("write.would_not_read_back", "The record would not read back from Markdown as it was sent."));
     }
     edit->after = std::move(version);
     changed = true;
@@ -146,7 +151,7 @@ Result<> check_proposed_successors(const Decision& decision, const vault::Transa
     const std::string id = TRY(decision.view().ledger().resolve(named));
     if (std::ranges::contains(body.edits, id, &vault::Edit::id)) continue;
     auto checked = check_successor(draft, edit.id, id);
-    if (!checked) checked.error().hint = "Reject the proposal.";
+    if (!checked) checked.error().hint = msg("review.reject", "Reject the proposal.");
     TRY(checked);
   }
   return {};
@@ -154,16 +159,18 @@ Result<> check_proposed_successors(const Decision& decision, const vault::Transa
 
 Result<Receipts> approve_now(const Decision& decision) {
   const auto& transaction = decision.transaction;
-  if (transaction.state == TransactionState::rejected) return decision.wrong_state("Have it proposed again.");
+  if (transaction.state == TransactionState::rejected)
+    return decision.wrong_state(msg("review.propose_again", "Have it proposed again."));
   vault::TransactionBody body = TRY(decision.view().history().body(transaction));
   if (TRY(reword(body, decision.request.edits)) && transaction.state == TransactionState::applied) {
-    return decision.wrong_state("Change the record as it is now.");
+    return decision.wrong_state(msg("review.change_record", "Change the record as it is now."));
   }
   if (transaction.state == TransactionState::pending) {
     TRY(decision.registry.refuse_if_paused());
     TRY(merge_saved_repeats(decision.vault, decision.registry, decision.merge, transaction, body));
-    TRY(decision.check(body.edits, "this was proposed",
-                       "Reject the proposal, and make the change afresh if it still holds."));
+    TRY(decision.check(
+        body.edits, msg("review.since_proposed", "this was proposed"),
+        msg("review.reject_and_redo", "Reject the proposal, and make the change afresh if it still holds.")));
     TRY(check_proposed_successors(decision, body));
     body.metadata.approved_by = decision.caller.name;
     TRY(decision.vault.group().commit(
@@ -174,7 +181,8 @@ Result<Receipts> approve_now(const Decision& decision) {
 
 Result<Receipts> reject_now(const Decision& decision) {
   const auto& transaction = decision.transaction;
-  if (transaction.state == TransactionState::applied) return decision.wrong_state("Undo it instead.");
+  if (transaction.state == TransactionState::applied)
+    return decision.wrong_state(msg("review.undo_instead", "Undo it instead."));
   if (transaction.state == TransactionState::pending) {
     vault::CommitMetadata metadata = TRY(decision.view().history().body(transaction)).metadata;
     metadata.rejection = decision.request.reason;
@@ -207,10 +215,11 @@ Result<Receipts> undo_now(const Decision& decision) {
     return key_reused(decision.request.key);
   }
   if (transaction.state != TransactionState::applied)
-    return decision.wrong_state("Only an applied transaction can be undone.");
+    return decision.wrong_state(msg("review.only_applied", "Only an applied transaction can be undone."));
   if (const std::string undo = TRY(view.history().undone_by(transaction.id)); !undo.empty()) {
-    return fail(Code::revision_conflict, fmt("The transaction {} has been undone already.", quote(transaction.id)),
-                fmt("To bring it back, undo {}.", undo));
+    return fail(Code::revision_conflict,
+                msg("review.already_undone", "The transaction {} has been undone already.", quote(transaction.id)),
+                msg("review.undo_the_undo", "To bring it back, undo {}.", undo));
   }
   if (!decision.request.dry_run) TRY(decision.registry.refuse_if_paused());
 
@@ -220,8 +229,9 @@ Result<Receipts> undo_now(const Decision& decision) {
     std::swap(edit.before, edit.after);
     paths[edit.id] = (edit.after ? edit.after : edit.before)->path;
   }
-  TRY(decision.check(body.edits, "that transaction",
-                     "Undo the later change first, or change the record as it is now."));
+  TRY(decision.check(
+      body.edits, msg("review.since_transaction", "that transaction"),
+      msg("review.undo_later_first", "Undo the later change first, or change the record as it is now.")));
   vault::CommitMetadata metadata{.transaction = id,
                                  .client = decision.caller.name,
                                  .fingerprint = fingerprint,
@@ -234,7 +244,8 @@ Result<Receipts> undo_now(const Decision& decision) {
                               decision.caller.name, decision.request.reason, std::move(step.others)});
   }
   if (metadata.steps.empty())
-    return fail(Code::invalid_request, fmt("The transaction {} changed no record.", quote(transaction.id)));
+    return fail(Code::invalid_request,
+                msg("review.changed_nothing", "The transaction {} changed no record.", quote(transaction.id)));
   vault::PendingCommit pending = TRY(prepare_commit(decision.vault, transaction.repo, metadata, body.edits));
   TRY(restore_whole_pages(decision.vault.store(transaction.repo), body.commit, pending.files));
   if (!decision.request.dry_run) {

@@ -24,7 +24,8 @@ Result<> post(const NotifyOptions& options, size_t waiting) {
   if (!options.link.empty()) call.headers.emplace_back("Click", options.link);
   if (!options.token.empty()) call.headers.emplace_back("Authorization", "Bearer " + options.token);
   const http::Reply reply = TRY(http::Client().send(call));
-  if (reply.status >= 300) return fail(Code::upstream_failed, fmt("It answered with the status {}.", reply.status));
+  if (reply.status >= 300)
+    return fail(Code::upstream_failed, msg("call.status", "It answered with the status {}.", reply.status));
   return {};
 }
 

@@ -27,7 +27,9 @@ Result<> for_each_match(Draft& draft, vault::Selection selection,
     for (const StoredRecord& stored : page) {
       if (matches(stored)) ids.push_back(stored.record.id);
     }
-    if (ids.size() > kMaxRecords) return fail(Code::too_large, "More than 20,000 records match.", "Narrow the filter.");
+    if (ids.size() > kMaxRecords)
+      return fail(Code::too_large, msg("write.too_many_match", "More than 20,000 records match."),
+                  msg("write.narrow_filter", "Narrow the filter."));
     more = !page.empty();
     if (more) selection.before = {page.back().time, page.back().key};
   }
@@ -57,8 +59,9 @@ Result<> check_narrows(const ArchiveRequest& request) {
   const auto& [scope, user_id, domains, client] = request.filter;
   if (request.before || request.status || !domains.empty()) return {};
   if (!(scope + user_id + client + request.tag + request.source).empty()) return {};
-  return fail(Code::invalid_request, "The filter is empty, and would archive everything.",
-              "Give `scope`, `domain`, `tag`, `client`, `source`, `user_id`, `status` or `before`.");
+  return fail(
+      Code::invalid_request, msg("write.empty_filter", "The filter is empty, and would archive everything."),
+      msg("write.give_filter", "Give `scope`, `domain`, `tag`, `client`, `source`, `user_id`, `status` or `before`."));
 }
 
 Result<> draft_archiving(Draft& draft, const ArchiveRequest& request) {
@@ -107,7 +110,7 @@ Result<Receipts> BulkWrites::merge_scopes(const access::Client& caller,
                                           const Result<ScopeMergeRequest>& request) const {
   const auto apply = [&](const ScopeMergeRequest& checked) -> Result<Receipts> {
     if (checked.from.empty() || checked.into.empty() || checked.from == checked.into) {
-      return fail(Code::invalid_request, "`from` and `into` must be two different scopes.");
+      return fail(Code::invalid_request, msg("write.same_scope", "`from` and `into` must be two different scopes."));
     }
     const auto plan = [&](Draft& draft) { return draft_scope_merge(draft, checked); };
     return pipeline_.apply(caller, {checked.key, checked.fingerprint, checked.dry_run, true, plan});

@@ -51,14 +51,16 @@ Result<std::optional<StoredRecord>> Draft::find(const std::string& id) {
 Result<> Draft::check_changeable(const StoredRecord& stored) {
   if (const auto& fault = stored.version.fault) {
     return fail(Code::unreadable_file,
-                fmt("The header of this record in {} cannot be read in full: {}", quote(fault->path), fault->message),
-                "Mend the header by hand. Memoor does not rewrite what it cannot read.");
+                msg("write.unreadable_header", "The header of this record in {} cannot be read in full: {}",
+                    quote(fault->path), fault->message),
+                msg("write.mend_header", "Mend the header by hand. Memoor does not rewrite what it cannot read."));
   }
   if (stored.repo == RepoId::vault && policy().keeps_out_of_git(stored.record.privacy)) {
     return fail(Code::forbidden,
-                fmt("This record is `{}` and kept by hand in the vault, and a change would put its text into Git.",
+                msg("write.private_by_hand",
+                    "This record is `{}` and kept by hand in the vault, and a change would put its text into Git.",
                     name_of(stored.record.privacy)),
-                fmt("Edit {} by hand.", quote(stored.version.path)));
+                msg("write.edit_by_hand", "Edit {} by hand.", quote(stored.version.path)));
   }
   return {};
 }
@@ -72,8 +74,10 @@ Result<StoredRecord> Draft::open(const std::string& id, const std::string& revis
   if (saved && !revision.empty() && !TRY(view().history().is_fresh(*saved, revision))) {
     return revision_conflict_error(
         view(), caller_, saved,
-        fmt("The record {} has changed since revision {}, or that revision is unknown.", quote(id), revision),
-        "Read `current`, and if the change is still wanted, send it again with that `revision`.");
+        msg("write.stale_revision", "The record {} has changed since revision {}, or that revision is unknown.",
+            quote(id), revision),
+        msg("write.read_current",
+            "Read `current`, and if the change is still wanted, send it again with that `revision`."));
   }
   return *existing;
 }
@@ -84,8 +88,10 @@ RepoId Draft::repo_for(const Record& record) {
 
 Result<> Draft::choose_repo(RepoId repo) {
   if (!can_write_to(repo)) {
-    return fail(Code::invalid_request, "One request cannot change both private records and those in the vault's Git.",
-                "Send the `sensitive` and `no-upload` records in a request of their own.");
+    return fail(
+        Code::invalid_request,
+        msg("write.mixes_stores", "One request cannot change both private records and those in the vault's Git."),
+        msg("write.send_private_alone", "Send the `sensitive` and `no-upload` records in a request of their own."));
   }
   repo_ = repo;
   return {};
@@ -103,13 +109,17 @@ Result<Record> Draft::with_aliases(Record record) {
 }
 
 Result<> Draft::check_limits(const Record& record) const {
-  const auto outside = [](std::string_view what, std::string_view name, const std::string& allowed) {
-    return fail(Code::forbidden, fmt("This client may not write to the {} {}.", what, quote(name)),
-                fmt("It is limited to: {}.", allowed));
+  const auto outside = [](const Message& what, std::string_view name, const std::string& allowed) {
+    return fail(Code::forbidden,
+                msg("write.outside_limits", "This client may not write to the {} {}.", what, quote(name)),
+                msg("write.limits", "It is limited to: {}.", allowed));
   };
-  if (!caller_.allows_user(record.user_id)) return outside("user", record.user_id, caller_.user);
-  if (!caller_.allows_scope(record.scope)) return outside("scope", record.scope, join(caller_.scopes, ", "));
-  if (!caller_.allows_domain(record.domain)) return outside("domain", record.domain, join(caller_.domains, ", "));
+  if (!caller_.allows_user(record.user_id))
+    return outside(msg("write.limit_user", "user"), record.user_id, caller_.user);
+  if (!caller_.allows_scope(record.scope))
+    return outside(msg("write.limit_scope", "scope"), record.scope, join(caller_.scopes, ", "));
+  if (!caller_.allows_domain(record.domain))
+    return outside(msg("write.limit_domain", "domain"), record.domain, join(caller_.domains, ", "));
   return {};
 }
 
@@ -118,8 +128,10 @@ Result<StoredRecord> Draft::put(const StoredRecord* existing, const Record& afte
   TRY(check_limits(after));
   auto version = vault::find_version(path, block, after.id);
   if (!version || version->fault || version->record.content != after.content) {
-    return fail(Code::invalid_request, "The record would not read back from Markdown as it was sent.",
-                "Check its text for Git conflict markers, and its id for unusual characters.");
+    return fail(
+        Code::invalid_request,
+        msg("write.would_not_read_back", "The record would not read back from Markdown as it was sent."),
+        msg("write.check_markers", "Check its text for Git conflict markers, and its id for unusual characters."));
   }
   const bool replaces = existing != nullptr && existing->record.id == after.id;
   if (replaces && existing->version.path == path && after.privacy == existing->record.privacy) {
@@ -128,14 +140,15 @@ Result<StoredRecord> Draft::put(const StoredRecord* existing, const Record& afte
   StoredRecord stored = TRY(stored_from(*version, existing));
   if (repo() == RepoId::vault && repo_for(stored.record) == RepoId::private_store &&
       stored.version.record.privacy > after.privacy) {
-    return fail(Code::invalid_request, "One of the record's fields marks it as private.",
-                "Send it with `privacy: sensitive`.");
+    return fail(Code::invalid_request, msg("write.marked_private", "One of the record's fields marks it as private."),
+                msg("write.send_as_sensitive", "Send it with `privacy: sensitive`."));
   }
   if (stored.record.privacy > after.privacy && existing != nullptr && !is_retired(after.status)) {
-    return fail(
-        Code::invalid_request,
-        fmt("A rule for its folder, or a mark in its text, makes this record `{}`.", name_of(stored.record.privacy)),
-        "Change the rule in POLICY.md and confirm that with `memoor open`, or choose another domain.");
+    return fail(Code::invalid_request,
+                msg("write.private_by_rule", "A rule for its folder, or a mark in its text, makes this record `{}`.",
+                    name_of(stored.record.privacy)),
+                msg("write.change_rule",
+                    "Change the rule in POLICY.md and confirm that with `memoor open`, or choose another domain."));
   }
   const auto [position, is_new] = positions_.try_emplace(after.id, edits_.size());
   if (is_new) edits_.push_back({after.id, replaces ? std::optional(existing->version) : std::nullopt});
@@ -157,8 +170,9 @@ Result<StoredRecord> Draft::create(const Record& record, const std::string& page
 Result<StoredRecord> Draft::change(const StoredRecord& existing, const Record& after) {
   if (after.privacy < existing.record.privacy &&
       existing.record.privacy > vault::level_as_written(existing.version, policy())) {
-    return fail(Code::forbidden, "This record is private because it once was, whatever its header says.",
-                "The owner opens it with `memoor open`.");
+    return fail(Code::forbidden,
+                msg("write.once_private", "This record is private because it once was, whatever its header says."),
+                msg("write.open_it", "The owner opens it with `memoor open`."));
   }
   const bool moves = existing.repo == RepoId::vault && repo_for(after) == RepoId::private_store;
   TRY(choose_repo(moves ? RepoId::private_store : existing.repo));

@@ -81,9 +81,10 @@ Result<> refuse_private_version(Draft& draft, const StoredRecord& existing, cons
     return {};
   const auto next = TRY(draft.find(existing.record.superseded_by));
   if (!next || next->record.supersedes != existing.record.id || next->record.privacy >= after.privacy) return {};
-  return fail(Code::invalid_request,
-              fmt("This is an earlier version of {}, and shares its level.", quote(next->record.id)),
-              "Make the current record private, which covers all its versions.");
+  return fail(
+      Code::invalid_request,
+      msg("write.earlier_version", "This is an earlier version of {}, and shares its level.", quote(next->record.id)),
+      msg("write.close_current", "Make the current record private, which covers all its versions."));
 }
 
 void warn_if_misplaced(Draft::Step& step, const Transaction& transaction, const StoredRecord& existing) {
@@ -163,8 +164,9 @@ Result<> merge(Draft& draft, const StoredRecord& old, const Record& incoming, co
   after.content = old.record.content + "\n\n" + incoming.content;
   after.recorded_at = old.record.recorded_at;
   if (after.content.size() > kMaxContentBytes) {
-    return fail(Code::too_large, fmt("The record {} would grow past 256 KiB.", quote(old.record.id)),
-                "Send it with `on_similar: keep`.");
+    return fail(Code::too_large,
+                msg("write.would_grow", "The record {} would grow past 256 KiB.", quote(old.record.id)),
+                msg("write.keep_apart", "Send it with `on_similar: keep`."));
   }
   return update(draft, old, std::move(after), transaction, Outcome::appended);
 }
@@ -184,7 +186,9 @@ Result<std::optional<std::string>> preserve_prose(Draft& draft, const std::strin
   copy.id = fmt("{}-{}", page, text_key(copy.content).substr(0, 8));
   if (TRY(draft.find(copy.id))) return std::nullopt;
   if (!may_see(draft.caller(), *prose) || !draft.check_changeable(*prose)) {
-    return fail(Code::forbidden, fmt("Records cannot be added to the page {}.", quote(page)), "Leave out `target`.");
+    return fail(Code::forbidden,
+                msg("write.page_refuses_records", "Records cannot be added to the page {}.", quote(page)),
+                msg("write.leave_out_target", "Leave out `target`."));
   }
   if (copy.source.empty()) copy.source = "hand-written";
   copy.recorded_at = copy.recorded_at.value_or(Timestamp{prose->time});
@@ -199,8 +203,8 @@ Result<std::string> choose_id(Draft& draft, const std::string& wanted, Privacy l
   if (!taken && TRY(draft.view().ledger().level_of(wanted)) <= level) return wanted;
   // A refusal would tell the caller of a record that it may not see.
   if (!taken || !may_see(draft.caller(), *taken)) return wanted + "-" + random_name(4);
-  return fail(Code::already_exists, fmt("There is already a record with the id {}.", quote(wanted)),
-              "Change that record (UPDATE or SUPERSEDE it), or leave out the id.");
+  return fail(Code::already_exists, msg("write.id_taken", "There is already a record with the id {}.", quote(wanted)),
+              msg("write.change_existing", "Change that record (UPDATE or SUPERSEDE it), or leave out the id."));
 }
 
 /// For a domain that has no record yet, the known domain that it may be a misspelling of. Otherwise empty.
@@ -362,9 +366,12 @@ Result<> check_successor(Draft& draft, const std::string& archived, const std::s
     if (!is_retired(stored->record.status)) return {};
     next = stored->record.superseded_by;
   }
-  return fail(Code::invalid_request,
-              fmt("`superseded_by` names {}, which is not saved, or is retired with no replacement.", quote(id)),
-              "Name the record that holds now. To retire this one with no replacement, archive it without that field.");
+  return fail(
+      Code::invalid_request,
+      msg("write.bad_replacement", "`superseded_by` names {}, which is not saved, or is retired with no replacement.",
+          quote(id)),
+      msg("write.name_replacement",
+          "Name the record that holds now. To retire this one with no replacement, archive it without that field."));
 }
 
 Result<> draft_change(Draft& draft, const Transaction& transaction) {
@@ -386,10 +393,11 @@ Result<> draft_change(Draft& draft, const Transaction& transaction) {
     TRY(update(draft, existing, std::move(after), transaction, Outcome::updated));
   } else if (is_retired(existing.record.status)) {
     return fail(Code::invalid_request,
-                fmt("The record {} is {}, so there is nothing to supersede.", quote(existing.record.id),
-                    name_of(existing.record.status)),
-                existing.record.superseded_by.empty() ? "ADD the new fact."
-                                                      : "Follow its `superseded_by` to the current record.");
+                msg("write.nothing_to_supersede", "The record {} is {}, so there is nothing to supersede.",
+                    quote(existing.record.id), name_of(existing.record.status)),
+                existing.record.superseded_by.empty()
+                    ? msg("write.add_instead", "ADD the new fact.")
+                    : msg("write.follow_replacement", "Follow its `superseded_by` to the current record."));
   } else {
     TRY(supersede(draft, existing, std::move(after), transaction));
   }

@@ -25,8 +25,10 @@ Result<PathAllocator::Target> PathAllocator::target(vault::RepoId repo, const st
   Target found{TRY(vault_.view().page_like(repo, path)).value_or(path)};
   const std::string text = TRY(vault_.store(repo).read(found.path)).value_or("");
   if (git::folder_of(found.path) != "domains" && vault::is_plain_note(found.path, text)) {
-    return fail(Code::invalid_request, fmt("The page {} is one note with no `id`, not a page of records.", quote(path)),
-                "To extend it, UPDATE the record whose id is that path. Or leave out `target`.");
+    return fail(
+        Code::invalid_request,
+        msg("write.page_is_one_note", "The page {} is one note with no `id`, not a page of records.", quote(path)),
+        msg("write.update_note", "To extend it, UPDATE the record whose id is that path. Or leave out `target`."));
   }
   const Record probe{.id = random_name(16), .content = "probe", .privacy = Privacy::open};
   const auto written = vault::find_version(found.path, append_block(text, render_block(probe)), probe.id);

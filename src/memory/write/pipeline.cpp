@@ -59,8 +59,9 @@ Result<std::string> id_for_key(vault::View& view, const std::string& client, con
 }
 
 std::unexpected<Error> key_reused(std::string_view key) {
-  return fail(Code::idempotency_conflict, fmt("The key {} was already used for another request.", quote(key)),
-              "Use a new key for a new request.");
+  return fail(Code::idempotency_conflict,
+              msg("write.key_reused", "The key {} was already used for another request.", quote(key)),
+              msg("write.use_new_key", "Use a new key for a new request."));
 }
 
 std::string new_transaction_id() { return "tx-" + random_name(14); }
@@ -107,7 +108,8 @@ Result<Receipts> Pipeline::stage(vault::Vault& vault, const access::Client& call
     if (!TRY(first_stale(view, TRY(view.history().body(*same)).edits))) return receipts_for(view, caller, *same);
   }
   if (TRY(view.history().count_pending(caller.name)) >= kMaxPending) {
-    return fail(Code::too_large, "This client already has 1,000 proposals waiting.", "Ask the owner to review them.");
+    return fail(Code::too_large, msg("write.too_many_proposals", "This client already has 1,000 proposals waiting."),
+                msg("write.ask_for_review", "Ask the owner to review them."));
   }
   return receipts_of(draft, metadata, TransactionStatus::pending, TRY(vault.group().propose(pending)));
 }

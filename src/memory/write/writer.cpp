@@ -48,7 +48,7 @@ void Writer::scan(const std::stop_token& stop) {
   if (result && !settled) result = settled;
   // Git's index is read whole, which in a large vault is slow and takes tens of megabytes.
   if (Clock::now() - began > kPause) return_free_memory();
-  const std::string failure = result || stop.stop_requested() ? "" : result.error().message;
+  const std::string failure = result || stop.stop_requested() ? Message() : result.error().message;
   if (!failure.empty() && failure != failure_) log(LogLevel::error, failure);
   failure_ = failure;
   reader_.report_scan(!failure.empty());

@@ -39,7 +39,7 @@ Result<> draft_all(Draft& draft, const Submission& submission, std::span<const s
     });
     ++at;
     if (!drafted && submission.is_list) {
-      drafted.error().message = fmt("Item {} of {}: {}", at, candidates.size(), drafted.error().message);
+      drafted.error().message = msg("common.item", "Item {} of {}: {}", at, candidates.size(), drafted.error().message);
     }
     TRY(drafted);
   }

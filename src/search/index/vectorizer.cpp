@@ -192,20 +192,23 @@ bool Vectorizer::awaits_vector(const Corpus& corpus, const PassageInfo& passage)
 }
 
 Health Vectorizer::health(size_t pending) const {
-  const auto keywords_only = [pending](IndexState state, std::string_view cause) {
-    return Health{state, pending, fmt("{} Search goes by keywords alone.", cause)};
+  const auto keywords_only = [pending](IndexState state, const Message& cause) {
+    return Health{state, pending, msg("index.keywords_only", "{} Search goes by keywords alone.", cause)};
   };
-  if (!embedder_) return keywords_only(IndexState::degraded, "No embedding model is set.");
+  if (!embedder_) return keywords_only(IndexState::degraded, msg("index.no_model", "No embedding model is set."));
   const Lock lock(mutex_);
   if (!failure_.empty()) {
-    return {IndexState::degraded, pending, fmt("{} Keyword search still works, and Memoor keeps trying.", failure_)};
+    return {IndexState::degraded, pending,
+            msg("index.keeps_trying", "{} Keyword search still works, and Memoor keeps trying.", failure_)};
   }
   if (!ready_model_) {
-    return keywords_only(IndexState::stale,
-                         downloading_ ? "The embedding model is downloading." : "The embedding model is loading.");
+    return keywords_only(IndexState::stale, downloading_
+                                                ? msg("index.model_downloading", "The embedding model is downloading.")
+                                                : msg("index.model_loading", "The embedding model is loading."));
   }
   if (pending == 0) return {.state = IndexState::fresh};
-  return {IndexState::stale, pending, "Some records can only be found by keywords until they are embedded."};
+  return {IndexState::stale, pending,
+          msg("index.embedding", "Some records can only be found by keywords until they are embedded.")};
 }
 
 Result<> Vectorizer::erase_unused() {
@@ -250,7 +253,7 @@ Result<> Vectorizer::check_model() {
   downloading_ = false;
   next_check_ = Clock::now() + kCheckInterval;
   last_progress_ = Clock::now();
-  if (failed_at_ == kNoFailure) failure_.clear();
+  if (failed_at_ == kNoFailure) failure_ = {};
   return {};
 }
 
@@ -317,7 +320,7 @@ std::vector<PassageId> Vectorizer::next_batch() {
   });
   const Lock lock(mutex_);
   backlog_ = backlog;
-  if (ready_model_ && backlog == 0) failure_.clear();
+  if (ready_model_ && backlog == 0) failure_ = {};
   changed_.notify_all();
   return batch;
 }
@@ -337,7 +340,7 @@ Result<> Vectorizer::embed_batch(std::span<const PassageId> batch) {
   });
   const Lock lock(mutex_);
   last_progress_ = Clock::now();
-  if (ready_model_) failure_.clear();
+  if (ready_model_) failure_ = {};
   return {};
 }
 
@@ -346,7 +349,7 @@ Result<std::vector<embedding::Vector>> Vectorizer::embed(const Calibration& mode
   auto vectors = TRY(embedder_->embed(texts, urgency, stop_.get_token()));
   const auto fits = [&](const embedding::Vector& vector) { return vector.size() == model.centre.size(); };
   if (!std::ranges::all_of(vectors, fits) || model_key(model.centre.size()) != model.key) {
-    return fail(Code::upstream_failed, "The embedding model has changed.");
+    return fail(Code::upstream_failed, msg("model.changed", "The embedding model has changed."));
   }
   return vectors;
 }

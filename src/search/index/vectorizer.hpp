@@ -99,7 +99,7 @@ class Vectorizer {
   mutable Mutex mutex_;
   std::condition_variable_any changed_;
   std::optional<Calibration> ready_model_ GUARDED_BY(mutex_);
-  std::string failure_ GUARDED_BY(mutex_);
+  Message failure_ GUARDED_BY(mutex_);
   bool downloading_ GUARDED_BY(mutex_) = false;
   bool woken_ GUARDED_BY(mutex_) = true;
   bool is_in_bulk_ GUARDED_BY(mutex_) = false;

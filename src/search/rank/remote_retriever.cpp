@@ -184,7 +184,7 @@ RemoteRetriever::Plan RemoteRetriever::make_plan(const Corpus& corpus, const Ret
 
 bool RemoteRetriever::read(const SyncState& state, const std::function<Result<>(Tables&)>& work) {
   if (!free_connections_.try_acquire_for(std::chrono::seconds(5))) {
-    mirror_.suspend({Code::unavailable, "PostgreSQL does not keep up with the searches."});
+    mirror_.suspend({Code::unavailable, msg("postgres.too_slow", "PostgreSQL does not keep up with the searches.")});
     return false;
   }
   std::optional<Tables> tables;

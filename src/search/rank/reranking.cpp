@@ -26,7 +26,7 @@ void Reranking::reorder(std::string_view question, std::span<const std::string> 
   const auto log_odds = reranker_->score(question, texts.first(count));
   lock.lock();
   if (!log_odds) return record_failure(log_odds.error());
-  failure_.clear();
+  failure_ = {};
 
   std::vector<std::pair<double, Hit>> rescored(count);
   for (size_t at = 0; at < count; ++at)
@@ -42,11 +42,13 @@ Health Reranking::adjust_health(Health health) const {
   const Lock lock(mutex_);
   if (health.state != IndexState::fresh) return health;
   if (!failure_.empty()) {
-    return {IndexState::degraded, 0, fmt("Search goes without the reranker, and Memoor keeps trying. {}", failure_)};
+    return {IndexState::degraded, 0,
+            msg("index.reranker_failed", "Search goes without the reranker, and Memoor keeps trying. {}", failure_)};
   }
   if (loaded_) return health;
   return {IndexState::stale, 0,
-          fmt("The reranker is {}. Search goes without it.", downloads_ ? "downloading" : "loading")};
+          downloads_ ? msg("index.reranker_downloading", "The reranker is downloading. Search goes without it.")
+                     : msg("index.reranker_loading", "The reranker is loading. Search goes without it.")};
 }
 
 void Reranking::load(const std::stop_token& stop) {
@@ -56,7 +58,7 @@ void Reranking::load(const std::stop_token& stop) {
     changed_.notify_all();
     if (done) {
       loaded_ = true;
-      failure_.clear();
+      failure_ = {};
       return;
     }
     if (!stop.stop_requested()) record_failure(done.error());

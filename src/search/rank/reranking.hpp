@@ -35,7 +35,7 @@ class Reranking {
   mutable Mutex mutex_;
   std::condition_variable_any changed_;
   bool loaded_ GUARDED_BY(mutex_) = false;
-  std::string failure_ GUARDED_BY(mutex_);
+  Message failure_ GUARDED_BY(mutex_);
   std::jthread thread_;
 };
 

@@ -1,6 +1,6 @@
 import { t } from "./language.ts";
 import { lasting, Store } from "./store.ts";
-import type { Memory, Receipt, Result, Schemas } from "./types.ts";
+import type { Memory, Message, Receipt, Result, Schemas } from "./types.ts";
 
 /** What the last reply, or the lack of one, showed. */
 export const reachable = new Store(true);
@@ -16,13 +16,20 @@ export class Refusal extends Error {
     message: string,
     readonly hint = "",
     readonly current?: Memory,
+    /** Set if the server refused. Otherwise the app did, and `message` and `hint` are in its language. */
+    readonly keyed?: { message: Message; hint?: Message | null },
   ) {
     super(message);
+  }
+
+  static from({ code, message, hint, current, message_keyed, hint_keyed }: Schemas["Error"]["error"]): Refusal {
+    return new Refusal(code, message, hint, current, message_keyed && { message: message_keyed, hint: hint_keyed });
   }
 }
 
 export function refusalOf(error: unknown): Refusal {
-  return error instanceof Refusal ? error : new Refusal("internal", String(error));
+  if (error instanceof Refusal) return error;
+  return new Refusal("internal", t("Something went wrong on this page.", "页面出错了。"), String(error));
 }
 
 export function address(path: string, fields: Record<string, unknown>): string {
@@ -52,8 +59,7 @@ export async function exchange<T>(route: string, request: RequestInit, read: (re
   if (reply.ok) return parsed as T;
   // A spent sign-in link says nothing about the cookie.
   if (reply.status === 401 && `${request.method} ${route}` !== "POST /v1/sign-ins") signedOut.value = true;
-  const { error } = parsed as Schemas["Error"];
-  throw new Refusal(error.code, error.message, error.hint, error.current);
+  throw Refusal.from((parsed as Schemas["Error"]).error);
 }
 
 export function call<T>(method: string, route: string, body?: unknown, key?: string): Promise<T> {

@@ -5,7 +5,7 @@ import { t } from "./language.ts";
 type Table = Record<string, [english: string, chinese: string]>;
 
 /** A word that the table lacks, such as a domain of the owner's own, is shown as it is. */
-function namer(table: Table): (word: string) => string {
+export function namer(table: Table): (word: string) => string {
   const names = new Map(Object.entries(table));
   return (word) => t(...(names.get(word) ?? [word, word]));
 }

@@ -632,6 +632,7 @@ export interface components {
       scope_hints: string[];
       /** @description Unless the index is fresh, why not. */
       index_detail?: string | null;
+      index_detail_keyed?: components["schemas"]["Message"] | null;
     };
     ContextPack: {
       revision: string;
@@ -847,6 +848,7 @@ export interface components {
       proposals?: string[];
       /** @description After a run: what it had to leave undone, and why. */
       notes?: string[];
+      notes_keyed?: components["schemas"]["Message"][];
       /** @description After a run: false if the embedding model is off or has not read every record, so that repeats in other words may be missing. */
       compared_by_meaning?: boolean;
     };
@@ -995,6 +997,7 @@ export interface components {
         outcome: "added" | "pending" | "present" | "skipped";
         id?: string;
         note?: string;
+        note_keyed?: components["schemas"]["Message"];
         /** @description A health or money detail in a new memory. */
         personal?: {
           /** @enum {string} */
@@ -1005,6 +1008,7 @@ export interface components {
         /** @description As in an error. */
         code?: string;
         cause?: string;
+        cause_keyed?: components["schemas"]["Message"];
       }[];
     };
     Bytes: string;
@@ -1049,6 +1053,7 @@ export interface components {
       /** @description As in an error. */
       code?: string;
       cause?: string;
+      cause_keyed?: components["schemas"]["Message"];
       /** @enum {string} */
       topic?: "health" | "money";
       excerpt?: string;
@@ -1239,6 +1244,7 @@ export interface components {
         at: string;
         /** @description The first refusal since that step. */
         error: string | null;
+        error_keyed: components["schemas"]["Message"] | null;
       }[];
     };
     Opening: {
@@ -1394,6 +1400,7 @@ export interface components {
       also_in: string[];
       /** @description What is left for the owner to do. */
       remains: string[];
+      remains_keyed: components["schemas"]["Message"][];
     };
     RepairReport: {
       /** @description Git objects that were put back exactly. */
@@ -1403,6 +1410,7 @@ export interface components {
       /** @description Commits that got a new id. */
       rewritten: number;
       notes: string[];
+      notes_keyed: components["schemas"]["Message"][];
     };
     SyncRequest: {
       /** @description Push, now and later, even if anyone can read the remote. */
@@ -1437,10 +1445,12 @@ export interface components {
       more_files: number;
       /** @description Why it failed or halted, and what to do. */
       detail: string | null;
+      detail_keyed: components["schemas"]["Message"] | null;
       /** @description Those that this device follows. */
       pull_requests: number;
       /** @description Why pull requests are behind. */
       forge_detail: string | null;
+      forge_detail_keyed: components["schemas"]["Message"] | null;
     };
     SyncReport: {
       /** @enum {string} */
@@ -1465,10 +1475,12 @@ export interface components {
       more_files: number;
       /** @description Why it failed or halted, and what to do. */
       detail: string | null;
+      detail_keyed: components["schemas"]["Message"] | null;
       /** @description Those that this device follows. */
       pull_requests: number;
       /** @description Why pull requests are behind. */
       forge_detail: string | null;
+      forge_detail_keyed: components["schemas"]["Message"] | null;
       /** @description Commits. */
       received: number;
       /** @description Commits. */
@@ -1476,6 +1488,7 @@ export interface components {
       /** @description Records and files that now exist twice. */
       conflicts: number;
       notes: string[];
+      notes_keyed: components["schemas"]["Message"][];
     };
     Status: {
       version: string;
@@ -1492,6 +1505,7 @@ export interface components {
         /** @description Records that are not yet fully searchable. */
         pending: number;
         detail?: string | null;
+        detail_keyed?: components["schemas"]["Message"] | null;
       };
       pending_transactions: number;
       writes_paused: boolean;
@@ -1499,6 +1513,7 @@ export interface components {
         path: string;
         line: number | null;
         message: string;
+        message_keyed: components["schemas"]["Message"];
       }[];
       /** @description Its folder; for an owner only. */
       vault?: string | null;
@@ -1534,6 +1549,13 @@ export interface components {
       /** @description Why it is degraded. */
       cause?: string;
     };
+    Message: {
+      /** @description Stable, such as `sync.remote_failed`. */
+      key: string;
+      /** @description The English text, with a `{}` for each argument. */
+      format: string;
+      args: (string | number | components["schemas"]["Message"])[];
+    };
     Error: {
       error: {
         /** @description For programs to match on, such as `revision_conflict`. */
@@ -1541,6 +1563,8 @@ export interface components {
         message: string;
         /** @description What to do next; may be empty. */
         hint: string;
+        message_keyed?: components["schemas"]["Message"];
+        hint_keyed?: components["schemas"]["Message"] | null;
         /** @description On a conflict, the record as it is now. */
         current?: components["schemas"]["Memory"];
       };

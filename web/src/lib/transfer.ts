@@ -19,7 +19,7 @@ type EventOf<Kind extends ImportEvent["event"], Keys extends keyof ImportEvent> 
 
 /** A health or money detail in a new memory. */
 export type Detail = EventOf<"personal", "where" | "topic" | "excerpt" | "kept_private">;
-export type Remark = EventOf<"skipped" | "warning", "where" | "cause">;
+export type Remark = EventOf<"skipped" | "warning", "where" | "cause" | "cause_keyed">;
 type Done = EventOf<
   "done",
   "format" | "dry_run" | "added" | "present" | "skipped" | "unread_conversations" | "users" | "sample" | "transactions"
@@ -60,7 +60,7 @@ async function readEvents(reply: Response, onProgress: OnProgress): Promise<Repo
     for (const event of lines.map((line) => JSON.parse(line) as Event)) {
       if (event.event === "done") {
         const { error } = event;
-        return { ...event, remarks, details, error: error && new Refusal(error.code, error.message, error.hint) };
+        return { ...event, remarks, details, error: error && Refusal.from(error) };
       }
       if (event.event === "progress") onProgress(event.done / (event.total || 1));
       else if (event.event === "personal") details.push(event);

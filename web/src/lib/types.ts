@@ -9,6 +9,7 @@ type OtherFields = Record<string, unknown>;
 
 export type Memory = Schemas["Memory"] & OtherFields;
 export type MemoryRecord = (Schemas["Record"] | Schemas["Memory"]) & OtherFields;
+export type Message = Schemas["Message"];
 export type Privacy = Memory["privacy"];
 export type Receipt = Schemas["Receipt"];
 export type Result = Schemas["Result"];

@@ -1,10 +1,14 @@
 // What stands in for content, or beside it: errors, warnings, empty lists and lists still on their way.
 
+import "../styles/sentence.css";
+
 import type { ComponentChildren } from "preact";
 
 import type { Refusal } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import type { Loaded, Pages } from "../lib/load.ts";
+import { piecesOf, say } from "../lib/messages/wording.ts";
+import type { Message } from "../lib/types.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
 export function Notice({ tone = "warn", children }: { tone?: "warn" | "bad"; children: ComponentChildren }) {
@@ -16,32 +20,35 @@ export function Notice({ tone = "warn", children }: { tone?: "warn" | "bad"; chi
   );
 }
 
-/** The server explains itself in English. */
-const inChinese = new Map([
-  ["unauthorized", "登录已失效，或链接已用过、已过期。"],
-  ["forbidden", "不允许这样做。"],
-  ["not_found", "找不到这项内容。"],
-  ["revision_conflict", "这条记忆已经变了。"],
-  ["already_exists", "这个名称已被使用。"],
-  ["secret_detected", "内容含有密钥或密码，没有保存。"],
-  ["too_large", "内容太长了。"],
-  ["writes_paused", "写入已暂停。"],
-  ["source_required", "缺少来源。"],
-  ["revision_required", "缺少版本号。"],
-  ["invalid_request", "请求有误。"],
-]);
+/** A sentence from the server: give it the `_keyed` member that comes with the English one. */
+export function Sentence({ message }: { message: Message | null | undefined }) {
+  if (!message) return null;
+  return (
+    <>
+      {piecesOf(message).map(({ text, isCode }, at) =>
+        isCode ? (
+          <code key={at} class="typed">
+            {text}
+          </code>
+        ) : (
+          text
+        ),
+      )}
+    </>
+  );
+}
 
 export function headline(error: Refusal): string {
-  return error.code === "offline" ? error.message : t(error.message, inChinese.get(error.code) ?? "操作没有成功。");
+  return error.keyed ? say(error.keyed.message) : error.message;
 }
 
 export function Trouble({ error }: { error?: Refusal }) {
   if (!error) return null;
-  const detail = headline(error) === error.message ? error.hint : `${error.message} ${error.hint}`;
+  const { keyed, message, hint } = error;
   return (
     <Notice tone="bad">
-      {headline(error)}
-      {detail && <small lang="en">{detail}</small>}
+      {keyed ? <Sentence message={keyed.message} /> : message}
+      {(keyed ? say(keyed.hint) : hint) && <small>{keyed ? <Sentence message={keyed.hint} /> : hint}</small>}
     </Notice>
   );
 }

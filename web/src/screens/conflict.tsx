@@ -10,7 +10,7 @@ import { announce } from "../parts/toast.tsx";
 function explain(error: unknown): never {
   const { code } = refusalOf(error);
   if (code !== "revision_conflict") throw error;
-  throw new Refusal(code, "One of them has just changed. Read both again.");
+  throw new Refusal(code, t("One of them has just changed. Read both again.", "其中一条刚刚变了，请重新查看这两条。"));
 }
 
 export function ConflictCard({ conflict: { ids, memories } }: { conflict: Conflict }) {

@@ -3,6 +3,7 @@ import { useGet } from "../lib/load.ts";
 import { stepName } from "../lib/names.ts";
 import type { Schemas } from "../lib/types.ts";
 import { Section, When } from "../parts/layout.tsx";
+import { Sentence } from "../parts/notices.tsx";
 
 /** Apps that set out to connect by OAuth and did not get there, which seldom say why themselves. */
 export function Connections() {
@@ -12,7 +13,7 @@ export function Connections() {
   return (
     <Section title={t("Unfinished connections", "未完成的连接")}>
       <ul class="list">
-        {stuck.map(({ client_name, last_step, at, error }, place) => (
+        {stuck.map(({ client_name, last_step, at, error_keyed }, place) => (
           <li key={place} class="row">
             <span class="grow">
               <strong class="clamp short">{client_name}</strong>
@@ -20,7 +21,11 @@ export function Connections() {
                 <span>{stepName(last_step)}</span>
                 <When time={at} />
               </span>
-              {error && <small lang="en">{error}</small>}
+              {error_keyed && (
+                <small>
+                  <Sentence message={error_keyed} />
+                </small>
+              )}
             </span>
           </li>
         ))}

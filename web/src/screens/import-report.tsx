@@ -4,11 +4,12 @@ import type { ComponentChildren } from "preact";
 
 import { count, locale, t } from "../lib/language.ts";
 import type { Action } from "../lib/load.ts";
+import { say } from "../lib/messages/wording.ts";
 import { formatName } from "../lib/names.ts";
 import { type ImportOptions, type Remark, type Report, save } from "../lib/transfer.ts";
 import { Button, Footer } from "../parts/controls.tsx";
 import { Section, Tag } from "../parts/layout.tsx";
-import { Notice, Trouble } from "../parts/notices.tsx";
+import { Notice, Sentence, Trouble } from "../parts/notices.tsx";
 import { undo } from "../parts/toast.tsx";
 import { ImportDetails } from "./import-details.tsx";
 
@@ -27,15 +28,18 @@ interface Props {
 
 function Remarks({ title, remarks }: { title: string; remarks: Remark[] }) {
   if (remarks.length === 0) return null;
-  const saveAll = () => save("import-report.txt", remarks.map(({ where, cause }) => `${where}: ${cause}\n`).join(""));
+  const saveAll = () =>
+    save("import-report.txt", remarks.map(({ where, cause_keyed }) => `${where}: ${say(cause_keyed)}\n`).join(""));
   return (
     <Section title={title} tools={<Tag tone="warn">{remarks.length.toLocaleString(locale())}</Tag>}>
       <ul class="list">
-        {remarks.slice(0, remarksShown).map(({ where, cause }, at) => (
+        {remarks.slice(0, remarksShown).map(({ where, cause_keyed }, at) => (
           <li key={at} class="row">
             <span class="grow">
               <code>{where}</code>
-              <small lang="en">{cause}</small>
+              <small>
+                <Sentence message={cause_keyed} />
+              </small>
             </span>
           </li>
         ))}

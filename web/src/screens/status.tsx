@@ -7,11 +7,12 @@ import { theme } from "../lib/theme.ts";
 import type { Status } from "../lib/types.ts";
 import { Button, Footer, Select } from "../parts/controls.tsx";
 import { Facts, LinkRow, Page, Section, Tag } from "../parts/layout.tsx";
+import { Sentence } from "../parts/notices.tsx";
 import { announce } from "../parts/toast.tsx";
 import { Closed } from "./closed.tsx";
 import { Sync } from "./sync.tsx";
 
-function Index({ index: { state, pending, detail } }: Pick<Status, "index">) {
+function Index({ index: { state, pending, detail_keyed } }: Pick<Status, "index">) {
   const action = useAction();
   const rebuild = () =>
     send("POST", "/v1/reindex").then(() => announce(t("Every file was read again", "已重新读取所有文件")));
@@ -26,7 +27,11 @@ function Index({ index: { state, pending, detail } }: Pick<Status, "index">) {
         {state === "fresh" && (
           <p>{t("Every memory can be found by its words and its meaning.", "每条记忆都能按字词和语义搜到。")}</p>
         )}
-        {detail && <p lang="en">{detail}</p>}
+        {detail_keyed && (
+          <p>
+            <Sentence message={detail_keyed} />
+          </p>
+        )}
         {pending > 0 && <p class="aside">{count(pending, "memory to go", "memories to go", "条记忆待处理")}</p>}
         <Footer action={action}>
           <Button busy={action.busy} onClick={() => action.run(rebuild)}>
@@ -44,11 +49,13 @@ function Problems({ problems }: Pick<Status, "problems">) {
     <Section title={t("Problem files", "有问题的文件")} tools={tally}>
       {problems.length > 0 && (
         <ul class="list">
-          {problems.map(({ path, line, message }, at) => (
+          {problems.map(({ path, line, message_keyed }, at) => (
             <li key={at} class="row">
               <span class="grow">
                 <code>{line ? `${path}:${line}` : path}</code>
-                <small lang="en">{message}</small>
+                <small>
+                  <Sentence message={message_keyed} />
+                </small>
               </span>
             </li>
           ))}
@@ -106,7 +113,7 @@ export function StatusPage() {
             <Facts
               facts={[
                 [t("Vault", "记忆库"), now.vault],
-                [t("Revision", "版本"), now.revision.slice(0, 7)],
+
                 [t("Time zone", "时区"), now.timezone],
                 ["Memoor", now.version],
               ]}

@@ -4,6 +4,7 @@ import { useAction } from "../lib/load.ts";
 import type { Schemas, SyncStatus } from "../lib/types.ts";
 import { Button, Footer } from "../parts/controls.tsx";
 import { Facts, Section, Tag, When } from "../parts/layout.tsx";
+import { Sentence } from "../parts/notices.tsx";
 import { announce } from "../parts/toast.tsx";
 
 /** What halts sync because it must stay out of Git, and the way on. */
@@ -68,8 +69,20 @@ export function Sync({ sync }: { sync: SyncStatus }) {
             )}
           </p>
         )}
-        {sync.files.length > 0 ? <Flagged {...sync} /> : sync.detail && <p lang="en">{sync.detail}</p>}
-        {sync.forge_detail && <p lang="en">{sync.forge_detail}</p>}
+        {sync.files.length > 0 ? (
+          <Flagged {...sync} />
+        ) : (
+          sync.detail && (
+            <p>
+              <Sentence message={sync.detail_keyed} />
+            </p>
+          )
+        )}
+        {sync.forge_detail && (
+          <p>
+            <Sentence message={sync.forge_detail_keyed} />
+          </p>
+        )}
         <Facts
           facts={[
             [t("Remote", "远程仓库"), sync.remote],

@@ -7,7 +7,7 @@ import type { Schemas } from "../lib/types.ts";
 import { Button, Select } from "../parts/controls.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Page } from "../parts/layout.tsx";
-import { Await, Empty, More, Notice, Trouble } from "../parts/notices.tsx";
+import { Await, Empty, More, Notice, Sentence, Trouble } from "../parts/notices.tsx";
 import { type Finding, FindingCard, type Kind, kindName } from "./finding.tsx";
 
 type Report = Schemas["Findings"];
@@ -71,10 +71,12 @@ export function Tidy() {
           )}
         </Notice>
       )}
-      {run?.notes?.map((note) => (
-        <Notice key={note}>
+      {run?.notes_keyed?.map((note, at) => (
+        <Notice key={at}>
           {t("The chat model could not draft.", "对话模型未能起草。")}
-          <small lang="en">{note}</small>
+          <small>
+            <Sentence message={note} />
+          </small>
         </Notice>
       ))}
       {!!drafted && <a href="#/review">{t(`Drafts to review: ${drafted}`, `有 ${drafted} 份草稿等你审核`)}</a>}

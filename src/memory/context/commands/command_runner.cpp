@@ -42,7 +42,7 @@ CommandOutcome outcome_of(std::string_view status, std::string_view text, std::s
 
 CommandOutcome failure_of(std::string_view summary, const Error& error, std::string id = {}) {
   // The message of an internal error can name a file.
-  const std::string message = http_status(error.code) >= 500 ? "Memoor had a fault." : error.message;
+  const std::string message = http_status(error.code) >= 500 ? "Memoor had a fault." : std::string(error.message);
   return outcome_of(name_of(error.code), fmt("{} {}", summary, message), std::move(id));
 }
 
@@ -200,10 +200,12 @@ Result<std::vector<Memory>> CommandRunner::memories_meant_by(const ChatCaller& c
   }
   if (best == recall.memories.end()) return {};
   if (!best->proposal.empty()) {
-    return fail(Code::not_found, "The best match is only a proposal, which the owner can reject.");
+    return fail(Code::not_found,
+                msg("chat.match_is_proposal", "The best match is only a proposal, which the owner can reject."));
   }
   if (best->truncated) {
-    return fail(Code::invalid_request, "The best match is part of a long note, to be edited by hand.");
+    return fail(Code::invalid_request,
+                msg("chat.match_in_long_note", "The best match is part of a long note, to be edited by hand."));
   }
   std::vector<Memory> meant = {*best};
   if (!command.is_description || best->record.content == command.statement) return meant;

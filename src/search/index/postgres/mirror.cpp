@@ -83,18 +83,21 @@ Result<> Mirror::recreate_tables(std::string generation) {
     return created_generation_ == generation_ || failed_session_ > last;
   });
   if (created_generation_ == generation_) return {};
-  return fail(Code::unavailable, "PostgreSQL cannot be reached, so it may still hold the terms of removed records.",
-              "Memoor erases them as soon as it is back. `memoor status` shows the cause.");
+  return fail(Code::unavailable,
+              msg("postgres.may_hold_terms",
+                  "PostgreSQL cannot be reached, so it may still hold the terms of removed records."),
+              msg("postgres.will_erase", "Memoor erases them as soon as it is back. `memoor status` shows the cause."));
 }
 
 Health Mirror::adjust_health(const Corpus& corpus, Health health) const {
   const Lock lock(mutex_);
   if (!failure_.empty()) {
     return {IndexState::degraded, health.pending,
-            fmt("{} Keyword search still works, and Memoor keeps trying.", failure_)};
+            msg("index.keeps_trying", "{} Keyword search still works, and Memoor keeps trying.", failure_)};
   }
   if (health.state != IndexState::fresh || synced_version_ == corpus.version) return health;
-  return {IndexState::stale, health.pending, "Some records can only be found by keywords until they reach PostgreSQL."};
+  return {IndexState::stale, health.pending,
+          msg("index.mirroring", "Some records can only be found by keywords until they reach PostgreSQL.")};
 }
 
 void Mirror::run(const std::stop_token& stop) {
@@ -131,7 +134,7 @@ Result<> Mirror::replicate(const std::string& generation, const std::stop_token&
     const Lock guard(mutex_);
     if (stop.stop_requested()) return;
     state_ = state;
-    failure_.clear();
+    failure_ = {};
     is_far_behind_ = is_far_behind;
     if (synced_version) synced_version_ = synced_version;
     changed_.notify_all();

@@ -68,7 +68,7 @@ class Mirror {
   /// The last session that failed.
   uint64_t failed_session_ GUARDED_BY(mutex_) = 0;
   std::optional<SyncState> state_ GUARDED_BY(mutex_);
-  std::string failure_ GUARDED_BY(mutex_);
+  Message failure_ GUARDED_BY(mutex_);
   /// The corpus's version that the tables were last seen to match.
   std::optional<uint64_t> synced_version_ GUARDED_BY(mutex_);
   bool is_far_behind_ GUARDED_BY(mutex_) = false;

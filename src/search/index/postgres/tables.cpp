@@ -55,7 +55,7 @@ constexpr std::string_view kFilterCondition =
 std::unexpected<Error> failure(std::string_view cause) {
   cause = trim(cause.substr(0, cause.find('\n')));
   if (cause.ends_with('.')) cause.remove_suffix(1);
-  return fail(Code::unavailable, fmt("PostgreSQL failed: {}.", cause));
+  return fail(Code::unavailable, msg("postgres.failed", "PostgreSQL failed: {}.", cause));
 }
 
 /// Reads a number of up to eight bytes.
@@ -193,7 +193,7 @@ class Connection {
       if (unsent < 0) return error();
       if (unsent == 0 && PQisBusy(connection) == 0) return {};
       if (stop_.stop_requested() || std::chrono::steady_clock::now() > deadline) {
-        return failure("it did not answer in time");
+        return fail(Code::unavailable, msg("postgres.timed_out", "PostgreSQL failed: it did not answer in time."));
       }
       wait_until(unsent == 0 ? Ready::to_read : Ready::to_read_or_write, PQsocket(connection), kPollInterval);
       if (PQconsumeInput(connection) == 0) return error();
@@ -212,8 +212,9 @@ Result<> check_url(const std::string& url) {
   const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> parts(PQconninfoParse(url.c_str(), nullptr),
                                                                              PQconninfoFree);
   if (has_scheme && parts) return {};
-  return fail(Code::invalid_request, "`url` under [index] is not a PostgreSQL URL.",
-              "Write it like postgresql://USER:PASSWORD@HOST/DATABASE, with special characters percent-encoded.");
+  return fail(Code::invalid_request, msg("postgres.bad_url", "`url` under [index] is not a PostgreSQL URL."),
+              msg("postgres.url_form",
+                  "Write it like postgresql://USER:PASSWORD@HOST/DATABASE, with special characters percent-encoded."));
 }
 
 int32_t checksum_of(const PassageInfo& passage) {
@@ -250,15 +251,18 @@ Result<> Tables::lock_schema() {
     if (TRY(query("SELECT pg_try_advisory_lock($1)", {std::to_string(hash_of(schema_))})).integer(0, 0) != 0) return {};
     std::this_thread::sleep_for(100ms);
   }
-  return fail(Code::unavailable, fmt("Another Memoor server is using the schema {} in PostgreSQL.", schema_),
-              "If this home is a copy of that server's, delete state/postgres-schema and restart.");
+  return fail(Code::unavailable,
+              msg("postgres.schema_in_use", "Another Memoor server is using the schema {} in PostgreSQL.", schema_),
+              msg("postgres.delete_schema_file",
+                  "If this home is a copy of that server's, delete state/postgres-schema and restart."));
 }
 
 Result<> Tables::prepare(const std::string& generation) {
   // Servers that start together take turns to make the extension.
   TRY(run("SELECT pg_advisory_xact_lock(hashtext('memoor')); CREATE EXTENSION IF NOT EXISTS vector")
           .transform_error([](Error error) {
-            error.hint = "Install pgvector 0.8 or later, and run `CREATE EXTENSION vector` as an administrator.";
+            error.hint = msg("postgres.install_pgvector",
+                             "Install pgvector 0.8 or later, and run `CREATE EXTENSION vector` as an administrator.");
             return error;
           }));
   const Rows found =
@@ -277,7 +281,8 @@ Result<> Tables::prepare(const std::string& generation) {
 
 Result<Hash> Tables::model() {
   const Rows rows = TRY(query("SELECT model FROM @.about LIMIT $1", {"1"}));
-  if (rows.size() == 0) return fail(Code::unavailable, "The tables in PostgreSQL were emptied.");
+  if (rows.size() == 0)
+    return fail(Code::unavailable, msg("postgres.emptied", "The tables in PostgreSQL were emptied."));
   return rows.integer(0, 0);
 }
 
