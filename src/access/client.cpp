@@ -27,6 +27,15 @@ bool Client::sees(std::string_view user_id, std::string_view scope, std::string_
   return level <= privacy && allows_user(user_id) && allows_scope(scope) && allows_domain(domain);
 }
 
+bool Client::sees(const Record& record) const {
+  // A superseded version has its record's id, followed by a date.
+  const auto is_version_of = [&](const std::string& id) {
+    return record.id == id || (record.status == Status::superseded && record.id.starts_with(id + "-"));
+  };
+  return sees(record.user_id, record.scope, record.domain, record.privacy) &&
+         (is_owner() || std::ranges::none_of(withheld, is_version_of));
+}
+
 Client local_owner() { return {.name = "owner", .role = Role::owner, .privacy = Privacy::no_upload}; }
 
 Client local_client() { return {.name = "local", .role = Role::write}; }

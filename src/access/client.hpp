@@ -44,6 +44,8 @@ struct Client {
   Privacy privacy = Privacy::internal;
   /// Whether its chats start with the profile. If not, it can still recall those records.
   bool gets_profile = true;
+  /// The ids of single records that the owner keeps from it.
+  std::vector<std::string> withheld;
 
   std::optional<Instant> expires_at;
   std::optional<Instant> created_at;
@@ -68,7 +70,7 @@ struct Client {
   bool allows_domain(std::string_view domain) const;
   bool allows_scope(std::string_view scope) const;
   bool sees(std::string_view user_id, std::string_view scope, std::string_view domain, Privacy level) const;
-  bool sees(const Record& record) const { return sees(record.user_id, record.scope, record.domain, record.privacy); }
+  bool sees(const Record& record) const;
 };
 
 /// Separates a client's name from its number. A name that the owner chooses cannot contain it.

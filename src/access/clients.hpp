@@ -53,6 +53,8 @@ class Clients {
   Result<Client> authenticate(std::string_view token) const;
   /// The same for the result of looking a token up. Logs a refusal, or notes the use.
   Result<Client> admit(const std::optional<Client>& client) const;
+  /// The client of a program on this machine that has no token.
+  Result<Client> local() const { return registry_.named_or_local(local_client().name); }
 
   /// For owners.
   Result<ClientWithToken> add(const Client& caller, const Result<NewClient>& request) const;

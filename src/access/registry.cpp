@@ -20,7 +20,8 @@ constexpr const char* kClientsSchema = R"(
 
 /// Each brings the database from the format of its index to the next.
 constexpr std::array kClientsMigrations = {
-    kClientsSchema, "ALTER TABLE clients ADD COLUMN profile INTEGER NOT NULL DEFAULT 1; PRAGMA user_version = 2"};
+    kClientsSchema, "ALTER TABLE clients ADD COLUMN profile INTEGER NOT NULL DEFAULT 1; PRAGMA user_version = 2",
+    "CREATE TABLE withheld (client TEXT, record TEXT, PRIMARY KEY (client, record)); PRAGMA user_version = 3"};
 
 std::vector<std::string> split_list(std::string_view joined) {
   if (joined.empty()) return {};
@@ -80,12 +81,14 @@ Result<std::unique_ptr<Registry>> Registry::open(const Path& file) {
 
 Result<std::optional<Client>> Registry::client_of_token_hash(std::string_view hash) {
   const Lock lock(mutex_);
-  return database_.one("SELECT clients.* FROM tokens JOIN clients ON name = client WHERE hash = ?", {hash},
-                       [&](const sql::Row& row) {
-                         Client client = read_client(row);
-                         client.token_hash = hash;
-                         return client;
-                       });
+  auto found = TRY(database_.one("SELECT clients.* FROM tokens JOIN clients ON name = client WHERE hash = ?", {hash},
+                                 [&](const sql::Row& row) {
+                                   Client client = read_client(row);
+                                   client.token_hash = hash;
+                                   return client;
+                                 }));
+  if (found) found->withheld = TRY(withheld_from(found->name));
+  return found;
 }
 
 void Registry::touch(const Client& client, Instant time) {
@@ -110,6 +113,8 @@ Result<std::string> Registry::add(Client client) {
       client.name = successor_name(*known);
       TRY(database_.run("DELETE FROM tokens WHERE client = ?", {known->name}));
       TRY(database_.run("DELETE FROM clients WHERE name = ?", {known->name}));
+      // It is most likely the same app, connected again.
+      TRY(database_.run("UPDATE withheld SET client = ? WHERE client = ?", {client.name, known->name}));
     }
     token = TRY(replace_token(database_, client.name));
     return save(client);
@@ -154,9 +159,43 @@ Result<Client> Registry::named(std::string_view name) {
   const std::string wanted = compose(name);
   auto client = TRY(database_.one("SELECT * FROM clients WHERE name = ? OR instr(name, ?) = 1",
                                   {wanted, wanted + kNumberMark}, read_client));
-  if (client) return *std::move(client);
+  if (client) {
+    client->withheld = TRY(withheld_from(client->name));
+    return *std::move(client);
+  }
   return fail(Code::not_found, msg("client.not_found", "There is no client named {}.", quote(name)),
               msg("client.list_them", "`memoor client list` shows them."));
+}
+
+Result<Client> Registry::named_or_local(std::string_view name) {
+  Client local = local_client();
+  if (name != local.name) return named(name);
+  local.withheld = TRY(withheld_from(name));
+  return local;
+}
+
+Result<std::vector<std::string>> Registry::withheld_from(std::string_view client) {
+  const Lock lock(mutex_);
+  return database_.all("SELECT record FROM withheld WHERE client = ?", {client}, sql::first_text);
+}
+
+Result<std::vector<std::pair<std::string, std::string>>> Registry::all_withheld() {
+  const Lock lock(mutex_);
+  return database_.all("SELECT client, record FROM withheld", {},
+                       [](const sql::Row& row) { return std::pair(row.text(0), row.text(1)); });
+}
+
+Result<> Registry::set_withheld(std::string_view client, std::string_view record, bool is_withheld) {
+  const Lock lock(mutex_);
+  return database_.run(
+      is_withheld ? "REPLACE INTO withheld VALUES (?, ?)" : "DELETE FROM withheld WHERE client = ? AND record = ?",
+      {client, record});
+}
+
+Result<> Registry::erase_withheld(const std::set<std::string>& records) {
+  const Lock lock(mutex_);
+  for (const std::string& record : records) TRY(database_.run("DELETE FROM withheld WHERE record = ?", {record}));
+  return sql::erase_deleted(database_);
 }
 
 bool Registry::is_revoked(const Client& client) {

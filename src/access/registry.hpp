@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <set>
 
 #include "access/client.hpp"
 #include "sqlite/database.hpp"
@@ -29,9 +30,20 @@ class Registry {
   Result<Client> revoke(std::string_view name);
   /// Finds a client by its name, with or without its number.
   Result<Client> named(std::string_view name);
+  /// The same, or the client `local`, which has no token.
+  Result<Client> named_or_local(std::string_view name);
   /// Whether this client was revoked, even if a newer client now has its listed name.
   bool is_revoked(const Client& client);
   Result<std::vector<Client>> all();
+
+  // Single records that are kept from a client. `client` is the name that it writes under.
+
+  Result<std::vector<std::string>> withheld_from(std::string_view client);
+  /// Each client, with a record's id.
+  Result<std::vector<std::pair<std::string, std::string>>> all_withheld();
+  Result<> set_withheld(std::string_view client, std::string_view record, bool is_withheld);
+  /// For a purge: leaves no trace of these ids.
+  Result<> erase_withheld(const std::set<std::string>& records);
 
   bool paused() const { return paused_; }
   /// Fails with `writes_paused` while writes are paused.

@@ -152,7 +152,7 @@ Result<access::Client> Gate::identify_without_token(const http::Request& request
     return fail(Code::unauthorized,
                 msg("token.required_from_other_site", "A request from another site's page needs a token."), kTokenHint);
   }
-  return on_socket && !request.header("x-memoor-local") ? access::local_owner() : access::local_client();
+  return on_socket && !request.header("x-memoor-local") ? access::local_owner() : clients_.local();
 }
 
 }  // namespace memoor::api

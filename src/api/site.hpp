@@ -18,6 +18,9 @@ class Site {
 
   void set_port(uint16_t port) { port_ = port; }
 
+  /// Empty if none is set.
+  const std::string& public_url() const { return public_url_; }
+
   /// The public URL, else the address that it listens on, with no slash at the end. Empty if no port is open.
   std::string url() const;
 

@@ -124,6 +124,7 @@ std::vector<Command> write_commands();
 std::vector<Command> privacy_commands();
 std::vector<Command> review_commands();
 std::vector<Command> access_commands();
+std::vector<Command> readership_commands();
 std::vector<Command> upkeep_commands();
 std::vector<Command> file_commands();
 std::vector<Command> transfer_commands();

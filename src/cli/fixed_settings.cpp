@@ -102,6 +102,7 @@ std::vector<Setting> fixed_settings() {
       {"retention", "audit", keep_for<&Retention::audit>},
       {"retention", "rejected", keep_for<&Retention::rejected>},
       {"retention", "replay", keep_for<&Retention::replay>},
+      {"retention", "reads", keep_for<&Retention::reads>},
       {"retention", "turns", keep_for<&Retention::turns>},
       {"server", "linger", [](const Value& v, Settings& s) { s.linger = v.duration(); }},
       {"server", "host", [](const Value& v, Settings& s) { s.server.host = v.filled_text(); }, "--host"},

@@ -145,7 +145,7 @@ std::vector<Command> all_commands() {
   add("Write", {write_commands(), privacy_commands()});
   add("Review", {review_commands()});
   add("Import and export", {transfer_commands()});
-  add("Access", {access_commands()});
+  add("Access", {access_commands(), readership_commands()});
   add("Upkeep", {upkeep_commands(),
                  {doctor_command(), repair_command()},
                  completion_commands(),

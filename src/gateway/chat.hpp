@@ -27,6 +27,8 @@ class Chat {
 
   void add_blocks(Splice& splice) const;
 
+  const access::GivenIds& given() const { return notes_.given; }
+
   /// The `X-Memoor-*` headers of the reply.
   http::Headers reply_headers() const;
 

@@ -171,7 +171,8 @@ void drop_unbound_reasoning(const JsonNode& body, Splice splice, http::Call& cal
 
 class Gateway {
  public:
-  Gateway(const ChatMemory& memory, Options options) : memory_(memory), options_(std::move(options)) {}
+  Gateway(const ChatMemory& memory, access::ReadLog& read_log, Options options)
+      : memory_(memory), read_log_(read_log), options_(std::move(options)) {}
 
   Result<http::Response> handle(api::Call& call) {
     // Codex goes straight on to HTTP after this status. After any other it tries again for seconds.
@@ -221,9 +222,11 @@ class Gateway {
                                     const JsonNode& body, Splice& splice) {
     // In Ollama a system message would replace the one in the model's Modelfile.
     const Placement placement = speaks_ollama(call.request) ? Placement::user : upstream.placement;
-    const Chat chat(memory_, TRY(read_caller(call, ceiling)),
-                    {*target.api, placement, target.purpose, is_from_subagent(call.request, body)}, body);
+    const ChatCaller caller = TRY(read_caller(call, ceiling));
+    const Chat chat(memory_, caller, {*target.api, placement, target.purpose, is_from_subagent(call.request, body)},
+                    body);
     chat.add_blocks(splice);
+    read_log_.add(call.caller, access::ReadKind::chat, chat.given(), caller.scope);
     for (const auto& [name, value] : chat.reply_headers()) call.exchange.add_header(name, value);
     Relay::Listener listener;
     if (target.api == Api::responses && target.purpose == Purpose::answer) {
@@ -238,16 +241,17 @@ class Gateway {
   }
 
   const ChatMemory& memory_;
+  access::ReadLog& read_log_;
   Options options_;
   Relay relay_;
 };
 
 }  // namespace
 
-api::Routes routes(const ChatMemory& memory, const Options& options) {
+api::Routes routes(const ChatMemory& memory, access::ReadLog& read_log, const Options& options) {
   api::Routes routes;
   if (!options.enabled) return routes;
-  const auto gateway = std::make_shared<Gateway>(memory, options);
+  const auto gateway = std::make_shared<Gateway>(memory, read_log, options);
   // The patterns with no method match the first three paths too. Those are listed so that each has its own metrics. The
   // `GET` is a WebSocket's handshake.
   for (const auto& [method, path] :

@@ -9,7 +9,7 @@
 
 namespace memoor::gateway {
 
-/// None if the gateway is off. The options must have passed `check_options`, and `memory` must outlive the routes.
-api::Routes routes(const ChatMemory& memory, const Options& options);
+/// None if the gateway is off. The options must have passed `check_options`, and the parts must outlive the routes.
+api::Routes routes(const ChatMemory& memory, access::ReadLog& read_log, const Options& options);
 
 }  // namespace memoor::gateway

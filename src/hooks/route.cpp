@@ -29,7 +29,8 @@ Result<access::Client> acting_client(const Parts& parts, const access::Client& c
   }
   const auto found = parts.registry.named(named.empty() ? name_of(agent) : named);
   const bool is_local = named.empty() && !found && found.error().code == Code::not_found;
-  access::Client client = is_local ? access::local_client() : TRY(parts.clients.admit(TRY(found)));
+  access::Client client =
+      TRY(is_local ? parts.clients.local() : found.and_then([&](auto one) { return parts.clients.admit(one); }));
   client.workplace = caller.workplace;
   if (!client.workplace.scope.empty() && client.allows_scope(client.workplace.scope))
     client.default_scope = client.workplace.scope;

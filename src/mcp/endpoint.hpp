@@ -9,6 +9,9 @@ class Profile;
 class Reads;
 class Recaller;
 class Writes;
+namespace access {
+class ReadLog;
+}  // namespace access
 namespace sessions {
 class PastWork;
 }  // namespace sessions
@@ -30,6 +33,7 @@ struct Parts {
   const Writes& writes;
   const Profile& profile;
   const sessions::PastWork& past_work;
+  access::ReadLog& read_log;
   const api::Site& site;
 };
 

@@ -1,5 +1,6 @@
 // The profile is a tool and a resource, because clients cut or ignore a server's instructions.
 
+#include "access/read_log.hpp"
 #include "api/requests.hpp"
 #include "mcp/methods.hpp"
 #include "memory/context/profile.hpp"
@@ -12,6 +13,9 @@ Result<Json> run_profile(const Context& context, const Json& request) {
   };
   const ContextSubject subject = TRY(api::parse_request(request, read_subject));
   const ChosenProfile profile = TRY(context.profile.choose(context.caller, subject));
+  access::GivenIds given;
+  for (const ProfileEntry& entry : profile.entries) given.profile.push_back(entry.memory.record.id);
+  context.read_log.add(context.caller, access::ReadKind::profile, given, profile.scope);
   return Json{
       {"profile", profile.text()},
       {"next", !profile.is_on            ? "The user has turned the profile off for this client."

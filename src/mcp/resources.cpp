@@ -1,5 +1,6 @@
 // The profile, guides and records that a person can attach to a chat.
 
+#include "access/read_log.hpp"
 #include "http/message.hpp"
 #include "mcp/methods.hpp"
 #include "mcp/notes.hpp"
@@ -49,6 +50,7 @@ Result<Json> read(const Context& context, std::string_view uri) {
   }
   const Memory memory =
       TRY(context.reads.get(context.caller, TRY(http::percent_decode(uri.substr(kRecordUri.size())))));
+  context.read_log.add(context.caller, access::ReadKind::fetch, {{memory.record.id}});
   return contents(uri, kJson, dump(whole_note(memory, 0, SIZE_MAX)));
 }
 
@@ -67,11 +69,14 @@ Answer list_resources(const Context& context, const Json&) {
   const auto listing = context.reads.list(context.caller, {.page = {.limit = kListedRecords}});
   // A client may give up on a server whose list fails, so during the first scan no records are listed.
   if (!listing && listing.error().code == Code::unavailable) return result;
+  access::GivenIds given;
   for (const Memory& memory : TRY(listing).items) {
     const Record& record = memory.record;
+    given.found.push_back(record.id);
     resources.push_back(describe_resource("uri", record_uri(record.id), record.id,
                                           fenced_excerpt(titled_text(record), kPreviewTokens), kJson));
   }
+  context.read_log.add(context.caller, access::ReadKind::list, given);
   return result;
 }
 

@@ -1,6 +1,7 @@
 // The tools that read, then the table that describes all tools. A tool also accepts the arguments of its REST route
 // that it does not declare.
 
+#include "api/given_ids.hpp"
 #include "api/replies.hpp"
 #include "api/requests.hpp"
 #include "mcp/methods.hpp"
@@ -321,6 +322,11 @@ bool is_offered(const Tool& tool, const access::Client& caller) {
   return tool.effect == Effect::reads || caller.role >= access::Role::propose;
 }
 
+access::ReadKind kind_of_read(const Tool& tool) {
+  if (tool.effect != Effect::reads) return access::ReadKind::receipt;
+  return tool.run == run_search ? access::ReadKind::search : access::ReadKind::fetch;
+}
+
 /// The ids of the records in a tool's result.
 void collect_ids(const Json& value, std::vector<std::string>& ids) {
   if (std::string id = text_of(value, "id"); !id.empty() && !id.starts_with(sessions::kTurnIdPrefix)) {
@@ -369,7 +375,10 @@ Answer call_tool(const Context& context, const Json& params) {
   std::vector<std::string> given;
   if (outcome) collect_ids(*outcome, given);
   context.past_work.note_given(context.caller, given);
-  const std::string text = dump(outcome ? *outcome : failure_result(name, outcome.error()));
+  const Json failure = outcome ? Json() : failure_result(name, outcome.error());
+  const Json& reply = outcome ? *outcome : failure;
+  context.read_log.add(context.caller, kind_of_read(*tool), api::ids_given_in(reply));
+  const std::string text = dump(reply);
   Json result;
   result["content"].push_back({{"type", "text"}, {"text", text}});
   if (!outcome) {

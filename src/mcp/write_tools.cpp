@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "access/read_log.hpp"
 #include "api/replies.hpp"
 #include "api/requests.hpp"
 #include "mcp/notes.hpp"
@@ -67,6 +68,8 @@ Result<Json> submit_write(const Context& context, Form form, const Json& request
   for (const std::string& note : receipt.notes) result["notes"].push_back(note);
   if (is_preview) {
     result["diff"] = fenced_excerpt(receipt.diff, kResultTokens);
+    if (receipt.outcome != Outcome::added)
+      context.read_log.add(context.caller, access::ReadKind::receipt, {{receipt.id}});
     return result;
   }
   result["id"] = receipt.id;

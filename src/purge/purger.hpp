@@ -21,7 +21,7 @@ struct PurgeRequest {
 struct PurgeOptions {
   Home home;
   bool has_remote = false;
-  /// Leaves nothing of purged records in what is kept of chats: the replay store and the index of turns.
+  /// Leaves nothing of purged records in what is kept of chats: the replay store, the read log and the index of turns.
   std::function<Result<>()> erase_chats;
   /// Erases the kept turns that may repeat the report's `versions`, or only counts them.
   std::function<Result<size_t>(const PurgeReport& report, bool dry_run)> purge_turns;

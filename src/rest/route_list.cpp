@@ -1,15 +1,45 @@
 #include "rest/route_list.hpp"
 
+#include "api/given_ids.hpp"
+
 namespace memoor::rest {
+namespace {
+
+using access::ReadKind;
+
+ReadKind kind_of_read(const api::RouteDoc& doc) {
+  if (doc.takes_key) return ReadKind::receipt;
+  if (doc.name == "get_context") return ReadKind::pack;
+  if (doc.name == "get_profile") return ReadKind::profile;
+  if (doc.name == "recall" || doc.name.starts_with("search_")) return ReadKind::search;
+  return doc.name.starts_with("list_") ? ReadKind::list : ReadKind::fetch;
+}
+
+void log_read(access::ReadLog& log, const access::Client& caller, ReadKind kind, const Answer& answer) {
+  // A pack is made for a model, whoever asks for it.
+  if (is_in_person(caller) && kind != ReadKind::pack) return;
+  const Json reply = answer ? parse_json(answer->body).value_or(Json()) : to_json(with_details(answer.error()));
+  log.add(caller, kind, api::ids_given_in(reply));
+}
+
+}  // namespace
+
+bool is_in_person(const access::Client& caller) {
+  return !caller.sign_in.empty() || caller.name == access::local_owner().name;
+}
 
 api::Route& RouteList::add(std::string method, std::string path, api::RouteDoc doc,
                            std::function<Answer(const JsonCall&)> handle) {
   const bool takes_fields = !doc.query.empty() || !doc.body.empty();
-  auto read = [handle = std::move(handle), takes_fields](api::Call& call) -> Answer {
+  auto read = [handle = std::move(handle), takes_fields, kind = kind_of_read(doc),
+               &log = read_log](api::Call& call) -> Answer {
     Json fields = TRY(call.fields());
     if (!takes_fields) TRY(Fields(fields).finish());
-    return handle({call.caller, std::move(fields), call.parameters.empty() ? "" : call.parameters.begin()->second,
-                   std::string(call.request.header("idempotency-key").value_or("")), call.exchange});
+    Answer answer =
+        handle({call.caller, std::move(fields), call.parameters.empty() ? "" : call.parameters.begin()->second,
+                std::string(call.request.header("idempotency-key").value_or("")), call.exchange});
+    log_read(log, call.caller, kind, answer);
+    return answer;
   };
   return routes.emplace_back(std::move(method), std::move(path), std::move(read), std::move(doc));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "access/read_log.hpp"
 #include "api/replies.hpp"
 #include "api/requests.hpp"
 #include "api/route.hpp"
@@ -21,15 +22,21 @@ struct JsonCall {
   http::Exchange& exchange;
 };
 
-/// Collects routes that take and give JSON.
+/// Whether the caller is the owner in person, in the web app or at the terminal. What they look at is not logged.
+bool is_in_person(const access::Client& caller);
+
+/// Collects routes that take and give JSON. The memories in their replies go into the read log.
 class RouteList {
  public:
+  explicit RouteList(access::ReadLog& log) : read_log(log) {}
+
   /// If `doc` names no query and no body, a request with any field is refused. The reference lasts until the next
   /// `add`.
   api::Route& add(std::string method, std::string path, api::RouteDoc doc,
                   std::function<Answer(const JsonCall&)> handle);
 
   api::Routes routes;
+  access::ReadLog& read_log;
 };
 
 /// The doc of a route that writes, and so takes a key and may end in a proposal.

@@ -387,6 +387,8 @@ Json schemas() {
   add_sign_in_schemas(all);
   add_consent_schemas(all);
   add_closed_notes_schemas(all);
+  add_readership_schemas(all);
+  add_setup_schemas(all);
   add_project_schemas(all);
   add_session_schemas(all);
   add_purge_schemas(all);

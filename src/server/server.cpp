@@ -25,7 +25,7 @@ api::Route yield_route(std::function<void()> on_yield) {
 }
 
 api::Routes rest_routes(Service& service, const api::Site& site, const api::Metrics& metrics, bool trust_local) {
-  rest::RouteList list;
+  rest::RouteList list(*service.read_log);
   add_read_routes(list, service.reads, service.recaller, service.graph);
   add_context_routes(list, service.context_packer);
   add_profile_routes(list, service.profile);
@@ -41,6 +41,8 @@ api::Routes rest_routes(Service& service, const api::Site& site, const api::Metr
   add_sync_routes(list, service.syncer);
   add_repair_routes(list, service.repair);
   add_client_routes(list, service.clients, *service.audit);
+  add_readership_routes(list, service.readership);
+  add_setup_routes(list, site);
   add_sign_in_routes(list, *service.sign_ins, site);
   add_oauth_routes(list, service.oauth_consent, service.oauth_tokens, site);
   add_consent_routes(list, service.oauth_consent, site);
@@ -59,10 +61,10 @@ class HttpServer final : public Server {
         routes_(rest_routes(service, site_, metrics_, options.listen.trust_local)) {
     routes_.push_back(hooks::route({service.agent_memory, *service.projects, *service.registry, service.clients}));
     routes_.push_back(api::openapi_route(routes_, options.listen.public_url, rest::schemas));
-    routes_.append_range(gateway::routes(service.chat_memory, options.gateway));
+    routes_.append_range(gateway::routes(service.chat_memory, *service.read_log, options.gateway));
     routes_.append_range(web::routes());
-    routes_.push_back(mcp::route(
-        {service.reads, service.recaller, service.graph, service.writes, service.profile, service.past_work, site_}));
+    routes_.push_back(mcp::route({service.reads, service.recaller, service.graph, service.writes, service.profile,
+                                  service.past_work, *service.read_log, site_}));
     if (options.on_yield) routes_.push_back(yield_route(options.on_yield));
     dispatcher_.emplace(gate_, site_, metrics_, routes_, options.listen.rate_limit,
                         std::bind_front(&Projects::place, service.projects.get()));

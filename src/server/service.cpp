@@ -37,6 +37,7 @@ Result<Stores> open_stores(const ServiceOptions& options) {
   stores.embedder = TRY(embedding::make_embedder(options.embedding));
   stores.registry = TRY(access::Registry::open(home.clients_db()));
   stores.audit = TRY(access::AuditLog::open(home.audit_db()));
+  stores.read_log = TRY(access::ReadLog::open(home.reads_db(), options.retention.reads));
   stores.sign_ins = TRY(access::SignIns::open(home.sign_ins_db(), options.lifetimes, *stores.registry, *stores.audit));
   stores.oauth = TRY(access::OAuthStore::open(home.oauth_db(), options.lifetimes));
   stores.vault = TRY(vault::Vault::open(paths));
@@ -76,7 +77,11 @@ std::vector<Problem> Service::inbox_problems() const {
 PurgeOptions Service::purge_options() {
   return {.home = options.home,
           .has_remote = !options.sync.remote.empty(),
-          .erase_chats = [this] { return replays.erase_all().and_then([&] { return past_work.erase_traces(); }); },
+          .erase_chats = [this]() -> Result<> {
+            TRY(replays.erase_all());
+            TRY(readership.erase_unknown());
+            return past_work.erase_traces();
+          },
           .purge_turns = [this](const PurgeReport& report,
                                 bool dry_run) { return past_work.purge(report.versions, dry_run); },
           .pull_request_commits = [this] { return pull_request_commits(sync_settings()); },
@@ -100,6 +105,7 @@ void Service::run_upkeep(const std::stop_token& stop) {
                      Job{[this] { return hand_edits.commit_quiet(); }, 0s},
                      Job{[this] { return past_work.keep_up(); }, 5s},
                      Job{[this] { return follower.catch_up().transform([](const auto&) {}); }, 5s},
+                     Job{[this] { return read_log->forget_old(); }, options.retention.period()},
                      Job{[this] { return maintenance.enforce(options.retention); }, options.retention.period()}};
   while (interruptible_sleep(1s, stop)) {
     if (conflict_finder->is_unfinished()) (void)conflict_finder->advance(500ms);

@@ -14,6 +14,7 @@
 #include "memory/context/chat_memory.hpp"
 #include "memory/context/context_packer.hpp"
 #include "memory/read/graph.hpp"
+#include "memory/read/readership.hpp"
 #include "memory/read/status_reporter.hpp"
 #include "memory/review/closed_notes.hpp"
 #include "memory/review/conflicts.hpp"
@@ -42,6 +43,7 @@ struct Stores {
   Descriptor home_lock;
   std::unique_ptr<access::Registry> registry;
   std::unique_ptr<access::AuditLog> audit;
+  std::unique_ptr<access::ReadLog> read_log;
   std::unique_ptr<access::SignIns> sign_ins;
   std::unique_ptr<access::OAuthStore> oauth;
   std::unique_ptr<vault::Vault> vault;
@@ -90,6 +92,7 @@ class Service : public Stores {
   tidy::TidyStore tidy_store{home.tidy_db()};
   Reads reads{*reader};
   Graph graph{*reader};
+  Readership readership{*reader, *read_log, *registry, clients};
   Recaller recaller{*reader, *engine, options.min_score, std::bind_front(&tidy::TidyStore::note_recall, &tidy_store)};
   StatusReporter status{*reader, *engine, *registry, [this](bool for_owner) { return damage.problems(for_owner); },
                         [this] { return inbox_problems(); }};
@@ -107,7 +110,7 @@ class Service : public Stores {
   importers::TranscriptTarget transcript_target{turn_keeper, *projects};
   importers::MemoryFollower follower{home.followed_folders(), {*registry, *projects, importer, reads, writes}};
   sessions::AgentMemory agent_memory{{*reader, chat_memory, context_packer, replays, options.retention.replay, *turns,
-                                      turn_keeper, [this] { (void)follower.catch_up(); }}};
+                                      turn_keeper, *read_log, [this] { (void)follower.catch_up(); }}};
 
   /// Keeps a purge, a sync, a repair and packing from running at the same time.
   RecursiveMutex history_mutex;

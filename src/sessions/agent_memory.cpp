@@ -45,6 +45,7 @@ class AgentMemory::Handler {
                                                                .max_tokens = kTurnTokens,
                                                                .escaping = Escaping::control_tokens}));
     if (pack.lines.empty()) return {};
+    add_given(pack.lines, sent_);
     state_ = ChatState{{NoteBlock{.lines = std::move(pack.lines)}}};
     answer_.notes.insert(0, std::string(trim(pack.text)) + (answer_.notes.empty() ? "" : "\n\n"));
     return {};
@@ -97,6 +98,7 @@ class AgentMemory::Handler {
         session_.handoff_at = parts_.reader.now();
       }
       if (state_) TRY(parts_.replays.save(key_, *state_));
+      parts_.read_log.add(caller_.writer, access::ReadKind::agent, sent_, caller_.scope);
     }
     for (const NoteBlock& block : state_.value_or(ChatState()).blocks) {
       for (const NoteLine& line : block.lines) {
@@ -118,6 +120,7 @@ class AgentMemory::Handler {
     has_handoff_ = true;
     answer_.notes = std::move(handoff.text);
     given_ = std::move(handoff.records);
+    for (const std::string& id : given_) sent_.add(id);
     if (handoff.proposals > 0) {
       answer_.notice = fmt("Memoor has {} for you to approve or reject. See `memoor review`.",
                            handoff.proposals == 1 ? "a proposal" : fmt("{} proposals", handoff.proposals));
@@ -129,10 +132,12 @@ class AgentMemory::Handler {
     request.earlier_keys = {key_};
     request.history = event_.drops_notes ? ChatHistory::resent : ChatHistory::stored;
     TurnNotes notes = parts_.chats.take_turn(request);
+    for (const std::string& id : notes.given.found) sent_.add(id);
     NoteBlock block;
     const auto& blocks = notes.state.blocks;
     if (notes.has_new_block) block = blocks.back();
     if (event_.drops_notes) block = latest_notes(notes.state);
+    add_given(block.lines, sent_);
     if (!block.lines.empty()) append_paragraph(answer_.notes, block.text());
     state_ = std::move(notes.state);
     return notes;
@@ -160,7 +165,9 @@ class AgentMemory::Handler {
   const std::string key_ = sha256(fmt("{} {} {}", caller_.writer.name, event_.session.key(), event_.history_mark));
   AgentAnswer answer_;
   std::optional<ChatState> state_;
+  /// The records that the session has by now, and those in this answer.
   std::vector<std::string> given_;
+  access::GivenIds sent_;
   bool has_handoff_ = false;
 };
 

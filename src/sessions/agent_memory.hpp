@@ -51,6 +51,7 @@ class AgentMemory {
     std::optional<std::chrono::seconds> replay_retention;
     TurnStore& store;
     const TurnKeeper& keeper;
+    access::ReadLog& read_log;
     /// Called before a session starts.
     std::function<void()> prepare;
   };

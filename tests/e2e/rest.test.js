@@ -126,6 +126,18 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
     assert.equal((await owner.post("/v1/repair")).restored, 0);
   });
 
+  await t.test("the read log", async () => {
+    const { id } = await owner.add("The ladder is in the shed.");
+    await (await home.client("looker", "read")).memory(id);
+    const [{ number }] = (await owner.get("/v1/reads?client=looker")).entries;
+    assert.equal((await owner.get(`/v1/reads/${number}`)).memories[0].id, id);
+    await owner.post("/v1/clients/looker/withheld", { id });
+    assert.equal((await owner.get("/v1/clients/looker/withheld")).memories.length, 1);
+    assert.equal((await owner.get(`/v1/memory/${id}/readers`)).readers.at(-1).withheld, true);
+    assert.deepEqual(await owner.call("DELETE", `/v1/clients/looker/withheld?id=${id}`), { memories: [] });
+    assert.match((await owner.get("/v1/setup?language=zh")).routing_note, /记忆/);
+  });
+
   await t.test("conflicts and bulk work", async () => {
     const shared = { domain: "decisions", scope: "project:fair" };
     const first = await owner.add("The fair opens on 2031-03-04.", shared);

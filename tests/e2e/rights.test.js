@@ -208,6 +208,23 @@ for (const [name, [limit, beyond]] of Object.entries(limits)) {
   });
 }
 
+test("every route that shows a memory logs who got it, and none shows a withheld one", async (t) => {
+  const home = await serve(t);
+  const api = await home.client("reader", "write");
+  for (const row of rows.filter(
+    ({ shows, authors, role, route }) => shows && !authors && role !== "owner" && !route.includes("export"),
+  )) {
+    await t.test(row.route, async () => {
+      const subject = await create(home, row);
+      await row.ask(api, subject);
+      const { readers } = await home.owner.get(`/v1/memory/${subject.id}/readers`);
+      assert.ok(readers.some(({ client }) => client === "reader"));
+      for (const id of [subject.id, subject.rival]) await home.owner.post("/v1/clients/reader/withheld", { id });
+      assert.doesNotMatch((await row.ask(api, subject)).text, new RegExp(subject.text));
+    });
+  }
+});
+
 test("a caller that --trust-local lets in is a write client with the default ceiling", async (t) => {
   const home = await serve(t, ["--trust-local"]);
   const clients = { write: new Api(home) };

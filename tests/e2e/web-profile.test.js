@@ -6,18 +6,19 @@ import { test } from "node:test";
 import { assertAccessible, press, sees, signedInPage, visit } from "./helpers/browser.js";
 import { Home } from "./helpers/home.js";
 
-test("the Profile screen shows a project's part, takes a memory out in one tap, and gives it back", async (t) => {
+test("the Profile screen shows a project's part, takes a memory out, and gives it back", async (t) => {
   const home = await Home.serving(t);
   await home.owner.add("Allergic to peanuts.", { id: "nuts", pinned: true });
   await home.owner.add("Commits are in English.", { in_profile: "always", scope: "project:site" });
   const page = await signedInPage(t, home);
   await visit(page, "Memories");
   await page.getByRole("link", { name: "Profile" }).click();
-  await sees(page.getByRole("region", { name: "About you" }), "peanuts");
+  await sees(page.getByRole("region", { name: "Notes" }), "peanuts");
   assert.equal(await page.getByText("Commits").count(), 0);
   await page.getByLabel("Project").selectOption("project:site");
   await sees(page.getByRole("region", { name: "site" }), "Commits");
 
+  await press(page, "Edit");
   await press(page.getByRole("listitem").filter({ hasText: "peanuts" }), "Take out");
   await sees(page, "Taken out, and unpinned");
   await sees(page.getByRole("region", { name: "Kept out" }), "peanuts");

@@ -14,14 +14,19 @@ import { Toast } from "./parts/toast.tsx";
 import { Audit } from "./screens/audit.tsx";
 import { Chat } from "./screens/chat.tsx";
 import { Clients } from "./screens/clients.tsx";
+import { Connect } from "./screens/connect.tsx";
 import { Consent } from "./screens/consent.tsx";
 import { Export } from "./screens/export.tsx";
 import { Import } from "./screens/import.tsx";
 import { Memories } from "./screens/memories.tsx";
 import { MemoryPage } from "./screens/memory.tsx";
 import { ProfilePage } from "./screens/profile.tsx";
+import { ProjectPage, Projects } from "./screens/project.tsx";
+import { ReadPage } from "./screens/read.tsx";
+import { ReadLog } from "./screens/reads.tsx";
 import { Review } from "./screens/review.tsx";
 import { SignIn } from "./screens/sign-in.tsx";
+import { Opening, Start } from "./screens/start.tsx";
 import { StatusPage } from "./screens/status.tsx";
 import { Tidy } from "./screens/tidy.tsx";
 
@@ -34,6 +39,16 @@ function screenFor({ screen, id, fields }: Route): [tab: string, screen: Compone
       return ["memories", <MemoryPage key={id} id={id} fields={fields} />];
     case "profile":
       return ["memories", <ProfilePage fields={fields} />];
+    case "project":
+      return ["memories", id ? <ProjectPage key={id} name={id} /> : <Projects />];
+    case "start":
+      return ["memories", <Start />];
+    case "connect":
+      return ["clients", <Connect name={id} />];
+    case "reads":
+      return ["clients", id ? <ReadPage key={id} number={id} /> : <ReadLog fields={fields} />];
+    case "":
+      return ["", <Opening />];
     case "import":
       return ["status", <Import />];
     case "export":

@@ -4,6 +4,7 @@ import "./styles/controls.css";
 import "./styles/content.css";
 import "./styles/graph.css";
 import "./styles/note.css";
+import "./styles/guide.css";
 
 import { render } from "preact";
 

@@ -57,6 +57,12 @@ Transcript transcript_of(const TurnRequest& request) {
 
 }  // namespace
 
+void add_given(std::span<const NoteLine> lines, access::GivenIds& given) {
+  for (const NoteLine& line : lines) {
+    if (!line.hash.empty()) given.add(line.id, line.section == NoteSection::profile);
+  }
+}
+
 TurnNotes ChatMemory::take_turn(const TurnRequest& request) const {
   TurnNotes notes;
   TurnCandidates candidates = or_degrade(check_earlier_notes(request, notes.state), "put earlier notes back", notes);
@@ -143,6 +149,8 @@ void ChatMemory::add_block(const TurnRequest& request, std::span<const std::stri
     for (CommandOutcome& outcome : commands_.run(caller, commands)) {
       notes.command_status = std::move(outcome.status);
       if (!outcome.record.empty()) notes.written.push_back(std::move(outcome.record));
+      // An outcome quotes the record that it is about.
+      if (!outcome.line.id.empty()) notes.given.add(outcome.line.id);
       position = candidates.outcomes.insert(position, std::move(outcome.line)) + 1;
     }
   };
@@ -174,6 +182,7 @@ void ChatMemory::add_block(const TurnRequest& request, std::span<const std::stri
   }
   NoteBlock block = fill_block(candidates, request.history, notes.state);
   block.position = notes.state.blocks.empty() ? request.first_position.value_or(request.position) : request.position;
+  add_given(block.lines, notes.given);
   notes.has_new_block = !block.lines.empty();
   if (notes.has_new_block) notes.state.blocks.push_back(std::move(block));
 }

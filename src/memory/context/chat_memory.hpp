@@ -1,5 +1,6 @@
 #pragma once
 
+#include "access/read_log.hpp"
 #include "memory/context/chat_budget.hpp"
 #include "memory/context/commands/command_runner.hpp"
 #include "memory/context/profile.hpp"
@@ -53,6 +54,8 @@ struct TurnNotes {
   std::string command_status;
   /// Whether the last block of `state` is this turn's.
   bool has_new_block = false;
+  /// The records whose text is in this turn's block.
+  access::GivenIds given;
   /// The commands that were carried out, with what the turn says besides.
   TurnCommands asked;
   /// The records that they saved, changed or proposed.
@@ -60,6 +63,9 @@ struct TurnNotes {
   /// With `Commands::asked`, what `take_unasked` found.
   std::vector<ChatCommand> unasked;
 };
+
+/// Adds the records whose text is in these lines.
+void add_given(std::span<const NoteLine> lines, access::GivenIds& given);
 
 struct ChatMemoryOptions {
   /// Whether the user has turned the embedding model off. A turn without it is then not degraded.

@@ -25,7 +25,7 @@ Result<std::vector<StoredRecord>> find_due(vault::View& view, const auto& find) 
 
 std::chrono::seconds Retention::period() const {
   std::chrono::seconds shortest = std::chrono::hours(1);
-  for (const auto& span : {sessions, audit, rejected}) {
+  for (const auto& span : {sessions, audit, rejected, reads}) {
     if (span) shortest = std::min(shortest, *span / 20);
   }
   return shortest;

@@ -12,6 +12,7 @@ struct Retention {
   std::optional<std::chrono::seconds> rejected = std::chrono::days(30);
   std::optional<std::chrono::seconds> replay = std::chrono::days(30);
   std::optional<std::chrono::seconds> turns = std::chrono::days(90);
+  std::optional<std::chrono::seconds> reads = std::chrono::days(30);
 
   /// How often to enforce these, so that nothing is kept for much longer than its time.
   std::chrono::seconds period() const;

@@ -57,6 +57,9 @@ export async function newPage(t, home, options) {
 export async function signedInPage(t, home, options) {
   const page = await newPage(t, home, options);
   await page.goto((await home.owner.post("/v1/sign-in-links")).url);
+  await page.waitForURL(/#\/(review|start)$/);
+  // An empty vault opens at its first screen.
+  await page.evaluate("location.replace('#/review')");
   await page.getByRole("navigation").waitFor();
   return page;
 }

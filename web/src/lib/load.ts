@@ -66,8 +66,17 @@ export interface Pages<T> extends Loaded<T[]> {
 
 type Page = Record<string, unknown>;
 
-/** The member `name` of a paged route. A reload reads every page that has been shown, and so does Back. */
-export function usePages<T>(route: string, name: string, fields: Page, method: "GET" | "POST" = "GET"): Pages<T> {
+/**
+ * The member `name` of a paged route. A reload reads every page that has been shown, and so does Back.
+ * It also reloads when `version` changes, for a list that grows with no commit.
+ */
+export function usePages<T>(
+  route: string,
+  name: string,
+  fields: Page,
+  method: "GET" | "POST" = "GET",
+  version = 0,
+): Pages<T> {
   const first = `${route} ${JSON.stringify(fields)}`;
   const [, redraw] = useState({});
   const pages = visit().pages.get(first) ?? 1;
@@ -78,12 +87,12 @@ export function usePages<T>(route: string, name: string, fields: Page, method: "
       ? get<Page>(address(route, { ...fields, cursor }))
       : call<Page>(method, route, { ...fields, cursor });
 
-  const { data, error } = useLoad(`${first} ${pages}`, async () => {
+  const { data, error } = useLoad(`${first} ${pages} ${version}`, async () => {
     const known = read.current;
     const items: T[] = [];
     let cursor: string | undefined;
     for (let page = 0; page < pages && (page === 0 || cursor); page++) {
-      const at = `${first} ${cursor ?? ""}`;
+      const at = `${first} ${cursor ?? version}`;
       const reply = known.get(at) ?? (await fetchPage(cursor));
       known.set(at, reply);
       items.push(...(reply[name] as T[]));

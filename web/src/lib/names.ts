@@ -116,6 +116,24 @@ export const outcomeName = namer({
   undone: ["Undo", "撤销"],
 });
 
+export const clientName = namer({
+  owner: ["You", "你"],
+  local: ["A program on this machine", "本机的程序"],
+  memoor: ["Memoor", "Memoor"],
+});
+
+export const readKindName = namer({
+  chat: ["In a chat", "对话中"],
+  agent: ["In a coding session", "编程会话中"],
+  search: ["Searched", "搜索"],
+  fetch: ["Opened", "查看"],
+  list: ["Listed", "浏览列表"],
+  profile: ["Read the profile", "读取画像"],
+  pack: ["In a context pack", "上下文包"],
+  export: ["Exported", "导出"],
+  receipt: ["While saving", "保存时"],
+});
+
 export const roleName = namer({
   read: ["Read only", "只读"],
   propose: ["Ask first", "先问我"],
@@ -169,6 +187,15 @@ export const auditName = namer({
   RESUME: ["Resume writes", "恢复写入"],
   REINDEX: ["Rebuild the index", "重建索引"],
   SYNC: ["Sync", "同步"],
+  RESOLVE: ["Settle a conflict", "处理冲突"],
+  REMOVE: ["Remove an old note", "清除过期笔记"],
+  PURGE: ["Delete for good", "彻底删除"],
+  PURGE_PREVIEW: ["Preview a deletion", "预览彻底删除"],
+  MERGE_SCOPES: ["Merge scopes", "合并范围"],
+  MOVE_PROJECT: ["Move a project", "移动项目"],
+  KEEP_TURNS: ["Keep agents' turns", "保留编程助手的对话"],
+  STOP_KEEPING_TURNS: ["Stop keeping agents' turns", "停止保留编程助手的对话"],
+  FORGET_TURNS: ["Delete agents' turns", "删除编程助手的对话"],
   applied: ["Done", "已完成"],
   pending: ["Sent to review", "已送审"],
   rejected: ["Rejected", "已拒绝"],
@@ -182,6 +209,8 @@ export const auditName = namer({
   revision_conflict: ["Out of date", "版本冲突"],
   secret_detected: ["Held a secret", "含有密钥"],
   writes_paused: ["Paused", "已暂停"],
+  already_exists: ["Name in use", "名称已被使用"],
+  too_large: ["Too large", "内容过大"],
 });
 
 export const formatName = namer({

@@ -1271,6 +1271,73 @@ export interface components {
         pages: string[];
       }[];
     };
+    ReadQuery: {
+      /** @description The name that it writes under. */
+      client?: string;
+      /** @description Only entries with this id, which then comes first in each. */
+      memory?: string;
+      /** @description How many of each entry to give; by default 3. */
+      max_memories?: number;
+      limit?: number;
+      cursor?: string;
+    };
+    ReadEntry: {
+      number: number;
+      time: string;
+      /** @description The name that it writes under. */
+      client: string;
+      /** @enum {string} */
+      kind: "chat" | "agent" | "search" | "fetch" | "list" | "profile" | "pack" | "export" | "receipt";
+      /** @description Where the client worked. */
+      scope: string | null;
+      /** @description How many memories it was given. */
+      count: number;
+      memories: {
+        id: string;
+        /** @description As it is now, and cut if long. Null if it is gone. */
+        memory: components["schemas"]["Memory"] | null;
+        /** @description Whether it came as part of the profile. */
+        by_profile: boolean;
+        /** @description Whether the memory is now kept from that client. */
+        withheld: boolean;
+      }[];
+    };
+    ReadEntries: {
+      entries: components["schemas"]["ReadEntry"][];
+      next_cursor: string | null;
+      /** @description How long an entry is kept. Null is for ever. */
+      kept_seconds: number | null;
+    };
+    Readers: {
+      readers: {
+        /** @description The name that it writes under. */
+        client: string;
+        times: number;
+        last_at: string | null;
+        /** @description Whether the memory is now kept from that client. */
+        withheld: boolean;
+      }[];
+      /** @description How long an entry is kept. Null is for ever. */
+      kept_seconds: number | null;
+    };
+    RecordId: {
+      id: string;
+    };
+    Withheld: {
+      memories: components["schemas"]["Memory"][];
+    };
+    SetupQuery: {
+      /**
+       * @description Of the note; by default `en`.
+       * @enum {string}
+       */
+      language?: "en" | "zh";
+    };
+    Setup: {
+      public_url: string | null;
+      /** @description Tells a chat when to use Memoor. It holds no facts. */
+      routing_note: string;
+    };
     Project: {
       scope: string | null;
       /** @description Its remote, or else its first commit. */

@@ -128,26 +128,51 @@ export function Switch({ label, detail, value, onChange }: FieldProps<boolean> &
   );
 }
 
-/** Text to be taken elsewhere. Where the browser keeps its clipboard from the page, one tap selects it all. */
-export function Copyable({ label, text }: { label: string; text: string }) {
+/**
+ * Text to be taken elsewhere. Where the browser keeps its clipboard from the page, one tap selects it all. A `compact`
+ * one shows its label, and has a small button at its side.
+ */
+export function Copyable({ label, text, compact }: { label: string; text: string; compact?: boolean }) {
   const [copied, setCopied] = useState("");
+  const isCopied = copied === text;
+  const copy = () => void navigator.clipboard.writeText(text).then(() => setCopied(text));
+  const icon = isCopied ? "check" : "copy";
+  const box = (
+    <textarea
+      class="code"
+      aria-label={label}
+      readonly
+      rows={compact ? 3 : text.includes("\n") ? 9 : 4}
+      value={text}
+      onFocus={(event) => event.currentTarget.select()}
+    />
+  );
+  if (compact) {
+    return (
+      <div class="field">
+        <span aria-hidden="true">{label}</span>
+        <div class="copyable">
+          {box}
+          {isSecureContext && (
+            <button
+              class="round"
+              type="button"
+              aria-label={isCopied ? t("Copied", "已复制") : t(`Copy: ${label}`, `复制${label}`)}
+              onClick={copy}
+            >
+              <Icon name={icon} />
+            </button>
+          )}
+        </div>
+      </div>
+    );
+  }
   return (
     <>
-      <textarea
-        class="code"
-        aria-label={label}
-        readonly
-        rows={text.includes("\n") ? 9 : 2}
-        value={text}
-        onFocus={(event) => event.currentTarget.select()}
-      />
+      {box}
       {isSecureContext && (
-        <Button
-          look="primary"
-          icon={copied === text ? "check" : "copy"}
-          onClick={() => void navigator.clipboard.writeText(text).then(() => setCopied(text))}
-        >
-          <span aria-live="polite">{copied === text ? t("Copied", "已复制") : t("Copy", "复制")}</span>
+        <Button look="primary" icon={icon} onClick={copy}>
+          <span aria-live="polite">{isCopied ? t("Copied", "已复制") : t("Copy", "复制")}</span>
         </Button>
       )}
     </>

@@ -1,47 +1,38 @@
 // What a client may do, as the consent page and the list of clients both ask it.
 
-import { useId } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 
 import { t } from "../lib/language.ts";
-import { ceilingName, roleMeaning, roleName } from "../lib/names.ts";
+import { ceilingName, domainName, projectPrefix, roleMeaning, roleName, scopeName } from "../lib/names.ts";
 import type { Limits, Privacy, Role } from "../lib/types.ts";
 import { Input, optionsOf, Select } from "./controls.tsx";
 import { useDomains } from "./domains.ts";
+import { useAllScopes } from "./scope-choice.tsx";
 
 export const usualLimits: Limits = { role: "propose", domains: null, scopes: null, privacy: "internal" };
 
-export function limitsToSend({ role, domains, scopes, privacy }: Limits): Limits {
-  if (role === "owner") return { role, domains: null, scopes: null, privacy: "no-upload" };
-  return { role, domains, scopes: scopes?.filter((scope) => scope.trim()) ?? null, privacy };
+interface ChipsProps {
+  legend: string;
+  known: string[];
+  chosen: string[];
+  name: (value: string) => string;
+  onChange: (chosen: string[]) => void;
 }
 
-interface Props {
-  limits: Limits;
-  onChange: (limits: Limits) => void;
-  roles: Role[];
-  ceilings: Privacy[];
-}
-
-function DomainChoice({ limits, onChange }: Props) {
-  const chosen = limits.domains ?? [];
-  const known = useDomains();
-  const options = [
-    ...known,
-    ...optionsOf(
-      chosen.filter((one) => !known.some(([name]) => name === one)),
-      String,
-    ),
-  ];
-  const toggle = (name: string) =>
-    onChange({ ...limits, domains: chosen.includes(name) ? chosen.filter((one) => one !== name) : [...chosen, name] });
+function Chips({ legend, known, chosen, name, onChange }: ChipsProps) {
+  // One that is only known as a choice stays on offer when it is turned off.
+  const [offered] = useState(() => new Set<string>());
+  for (const value of chosen) offered.add(value);
+  const toggle = (value: string) =>
+    onChange(chosen.includes(value) ? chosen.filter((one) => one !== value) : [...chosen, value]);
   return (
     <fieldset class="field">
-      <legend>{t("Domains (all, if none is chosen)", "领域（不选即全部）")}</legend>
+      <legend>{legend}</legend>
       <div class="chips">
-        {options.map(([name, label]) => (
-          <label key={name} class="chip">
-            <input type="checkbox" checked={chosen.includes(name)} onChange={() => toggle(name)} />
-            {label}
+        {Array.from(new Set([...known, ...offered]), (value) => (
+          <label key={value} class="chip">
+            <input type="checkbox" checked={chosen.includes(value)} onChange={() => toggle(value)} />
+            {name(value)}
           </label>
         ))}
       </div>
@@ -49,9 +40,41 @@ function DomainChoice({ limits, onChange }: Props) {
   );
 }
 
-export function LimitsChoice(props: Props) {
-  const { limits, onChange, roles, ceilings } = props;
+/** A project that has no memories yet is given by its name. */
+function ScopeLimit({ scopes, onChange }: { scopes: string[]; onChange: (scopes: string[]) => void }) {
+  const [project, setProject] = useState("");
+  const scopeOf = (name: string) =>
+    name.trim() ? [projectPrefix + name.trim().replace(/^project\s*[:：]\s*/i, "")] : [];
+  const typed = scopes.lastIndexOf(scopeOf(project)[0] ?? "");
+  const chosen = scopes.filter((_, at) => at !== typed);
+  const type = (name: string) => {
+    setProject(name);
+    onChange([...chosen, ...scopeOf(name)]);
+  };
+  return (
+    <>
+      <Chips
+        legend={t("Scopes (all, if none is chosen)", "范围（不选即全部）")}
+        known={useAllScopes()}
+        chosen={chosen}
+        name={scopeName}
+        onChange={(next) => onChange([...next, ...scopeOf(project)])}
+      />
+      <Input label={t("Another project", "其他项目")} autocapitalize="off" value={project} onChange={type} />
+    </>
+  );
+}
+
+interface Props {
+  limits: Limits;
+  onChange: (changes: Partial<Limits>) => void;
+  roles: Role[];
+  ceilings: Privacy[];
+}
+
+export function LimitsChoice({ limits, onChange, roles, ceilings }: Props) {
   const group = useId();
+  const domains = useDomains().map(([name]) => name);
   return (
     <>
       <fieldset class="field">
@@ -59,12 +82,7 @@ export function LimitsChoice(props: Props) {
         <div class="list choices">
           {roles.map((role) => (
             <label key={role} class="row">
-              <input
-                type="radio"
-                name={group}
-                checked={limits.role === role}
-                onChange={() => onChange({ ...limits, role })}
-              />
+              <input type="radio" name={group} checked={limits.role === role} onChange={() => onChange({ role })} />
               <span class="grow">
                 <strong>{roleName(role)}</strong>
                 <small>{roleMeaning(role)}</small>
@@ -79,16 +97,16 @@ export function LimitsChoice(props: Props) {
             label={t("What it may see", "它可以看到什么")}
             value={limits.privacy}
             options={optionsOf(ceilings, ceilingName)}
-            onChange={(privacy) => onChange({ ...limits, privacy })}
+            onChange={(privacy) => onChange({ privacy })}
           />
-          <DomainChoice {...props} />
-          <Input
-            label={t("Scopes (all, if empty)", "范围（留空即全部）")}
-            placeholder="global, project:alpha"
-            autocapitalize="off"
-            value={limits.scopes?.join(",") ?? ""}
-            onChange={(text) => onChange({ ...limits, scopes: text.split(/[,，]/) })}
+          <Chips
+            legend={t("Domains (all, if none is chosen)", "领域（不选即全部）")}
+            known={domains}
+            chosen={limits.domains ?? []}
+            name={domainName}
+            onChange={(chosen) => onChange({ domains: chosen })}
           />
+          <ScopeLimit scopes={limits.scopes ?? []} onChange={(scopes) => onChange({ scopes })} />
         </>
       )}
     </>

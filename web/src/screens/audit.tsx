@@ -1,6 +1,6 @@
 import { t } from "../lib/language.ts";
 import { usePages } from "../lib/load.ts";
-import { auditName } from "../lib/names.ts";
+import { auditName, clientName } from "../lib/names.ts";
 import { memoryLink } from "../lib/route.ts";
 import type { Attempt } from "../lib/types.ts";
 import { Page, Tag, When } from "../parts/layout.tsx";
@@ -9,11 +9,22 @@ import { Await, Empty, More } from "../parts/notices.tsx";
 const onRecords = ["ADD", "UPDATE", "SUPERSEDE", "ARCHIVE", "APPROVE"];
 const ordinary = ["applied", "pending", "rejected", "preview", "duplicate", "discarded"];
 
+/** A client by its name, and a memory as a link. Any other target is an id, which tells a person nothing. */
+function Target({ operation, target, result }: Attempt) {
+  if (/^(CLIENT|OAUTH)_/.test(operation)) return <>{target}</>;
+  if (!target || target === "purged" || result !== "applied" || !onRecords.includes(operation)) return null;
+  return <a href={memoryLink(target)}>{t("Open the memory", "查看记忆")}</a>;
+}
+
+function resultName(result: string): string {
+  return auditName(result) === result ? t("Failed", "失败") : auditName(result);
+}
+
 export function Audit({ caller }: { caller: string }) {
   const pages = usePages<Attempt>("/v1/audit", "entries", { caller });
   return (
     <Page title={t("Audit log", "审计日志")} back="#/clients">
-      {caller && <p class="lead">{caller}</p>}
+      {caller && <p class="lead">{clientName(caller)}</p>}
       <Await loaded={pages}>
         {(entries) =>
           entries.length === 0 ? (
@@ -24,19 +35,14 @@ export function Audit({ caller }: { caller: string }) {
                 <li key={at} class="row">
                   <span class="grow">
                     <span class="clamp short">
-                      <b>{auditName(entry.operation)}</b>{" "}
-                      {entry.target && entry.result === "applied" && onRecords.includes(entry.operation) ? (
-                        <a href={memoryLink(entry.target)}>{entry.target}</a>
-                      ) : (
-                        entry.target
-                      )}
+                      <b>{auditName(entry.operation)}</b> <Target {...entry} />
                     </span>
                     <span class="meta">
-                      <span>{entry.caller ?? t("Unknown", "未知")}</span>
+                      <span>{entry.caller ? clientName(entry.caller) : t("Unknown", "未知")}</span>
                       <When time={entry.time} />
                     </span>
                   </span>
-                  <Tag tone={ordinary.includes(entry.result) ? undefined : "bad"}>{auditName(entry.result)}</Tag>
+                  <Tag tone={ordinary.includes(entry.result) ? undefined : "bad"}>{resultName(entry.result)}</Tag>
                 </li>
               ))}
             </ul>

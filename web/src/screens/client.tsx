@@ -1,36 +1,73 @@
 import { useState } from "preact/hooks";
 
 import { address, path, send } from "../lib/api.ts";
+import { useDraft } from "../lib/drafts.ts";
 import { t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
+import { scopeName } from "../lib/names.ts";
 import type { Client, Limits, Privacy, Role, Schemas } from "../lib/types.ts";
 import { dayOf } from "../lib/zone.ts";
-import { Button, Copyable, Footer, Form, Input, Switch } from "../parts/controls.tsx";
-import { Sheet } from "../parts/layout.tsx";
-import { LimitsChoice, limitsToSend, usualLimits } from "../parts/limits.tsx";
+import { Button, Footer, Form, Input, Switch } from "../parts/controls.tsx";
+import { Facts, Sheet } from "../parts/layout.tsx";
+import { LimitsChoice, usualLimits } from "../parts/limits.tsx";
 import { announce } from "../parts/toast.tsx";
+import { GrantSheet } from "./grant.tsx";
+import { LatestReads } from "./reads.tsx";
 
 const oauthRoles: Role[] = ["read", "propose", "add", "write"];
 const oauthCeilings: Privacy[] = ["public", "internal", "sensitive"];
 
 type Grant = Schemas["Grant"];
+type Settings = Limits & { profile: boolean; expires: string };
+
+/** What a new client starts as, when it is made for a known app. */
+export interface Preset {
+  app: string;
+  role: Role;
+}
 
 interface Props {
+  /** As it is now. It may change while the sheet is open. */
   client?: Client;
+  preset?: Preset;
   onGrant: (grant: Grant) => void;
   onClose: () => void;
 }
 
-function LimitsForm({ client, onGrant, onClose }: Props) {
-  const [name, setName] = useState("");
-  const [limits, setLimits] = useState<Limits>(client ?? usualLimits);
-  const [profile, setProfile] = useState(client?.profile ?? true);
-  const [expires, setExpires] = useState<string>();
+function settingsOf({ client, preset }: Props): Settings {
+  if (!client) return { ...usualLimits, role: preset?.role ?? usualLimits.role, profile: true, expires: "" };
+  // An owner's ceiling comes with its role, and is not one to carry over to a lesser role.
+  const privacy = client.role === "owner" ? usualLimits.privacy : client.privacy;
+  return { ...client, privacy, expires: dayOf(client.expires_at ?? "") };
+}
+
+/** Only what the owner has touched is sent, so that nothing undoes a change made elsewhere. */
+function fieldsToSend({ expires, ...touched }: Partial<Settings>, role: Role): object {
+  const limits = { domains: null, scopes: null, privacy: null, user: null };
+  const lifted =
+    role !== "owner" ? {} : touched.role ? limits : { domains: undefined, scopes: undefined, privacy: undefined };
+  return { ...touched, ...lifted, expires: expires === "" ? null : expires };
+}
+
+function LimitsForm(props: Props) {
+  const { client, preset, onGrant, onClose } = props;
+  const [name, setName, clearName] = useDraft(`client ${preset?.app ?? ""}`, preset?.app ?? "");
+  const [touched, setTouched] = useState<Partial<Settings>>({});
   const action = useAction();
+  const saved = settingsOf(props);
+  const shown = { ...saved, ...touched };
+  const change = (changes: Partial<Settings>) => {
+    // A choice that is put back counts as untouched.
+    const differs = ([key, value]: [string, unknown]) =>
+      JSON.stringify(value) !== JSON.stringify(saved[key as keyof Settings] ?? []);
+    setTouched(Object.fromEntries(Object.entries({ ...touched, ...changes }).filter(differs)));
+  };
   const save = async () => {
-    const fields = { ...limitsToSend(limits), profile, expires: expires === "" ? null : expires };
-    if (!client) return onGrant(await send<Grant>("POST", "/v1/clients", { name, ...fields }));
-    await send("PATCH", path`/v1/clients/${client.name}`, fields);
+    if (!client) {
+      onGrant(await send<Grant>("POST", "/v1/clients", { name, ...fieldsToSend(shown, shown.role) }));
+      return clearName();
+    }
+    await send("PATCH", path`/v1/clients/${client.name}`, fieldsToSend(touched, shown.role));
     announce(t("Saved", "已保存"));
     onClose();
   };
@@ -42,18 +79,25 @@ function LimitsForm({ client, onGrant, onClose }: Props) {
           placeholder="claude-desktop"
           autocapitalize="off"
           required
-          autofocus
+          autofocus={!preset}
           value={name}
           onChange={setName}
         />
       )}
       <LimitsChoice
-        limits={limits}
-        // An owner's ceiling is not one to carry over to a lesser role.
-        onChange={(next) => setLimits(limits.role === "owner" ? { ...next, privacy: usualLimits.privacy } : next)}
-        roles={client?.oauth ? oauthRoles : [...oauthRoles, "owner"]}
-        ceilings={client?.oauth ? oauthCeilings : [...oauthCeilings, "no-upload"]}
+        limits={shown}
+        onChange={change}
+        roles={client?.oauth || preset ? oauthRoles : [...oauthRoles, "owner"]}
+        ceilings={client?.oauth || preset?.app === "browser" ? oauthCeilings : [...oauthCeilings, "no-upload"]}
       />
+      {client && shown.role !== "owner" && (
+        <Facts
+          facts={[
+            [t("Only the user", "仅限用户"), client.user],
+            [t("Saves to", "默认保存到"), client.default_scope && scopeName(client.default_scope)],
+          ]}
+        />
+      )}
       <div class="list">
         <Switch
           label={t("Give it the profile", "向它提供画像")}
@@ -61,15 +105,15 @@ function LimitsForm({ client, onGrant, onClose }: Props) {
             "Its chats start with who you are and how you like answers.",
             "它的对话一开始就知道你是谁、喜欢怎样的回答。",
           )}
-          value={profile}
-          onChange={setProfile}
+          value={shown.profile}
+          onChange={(profile) => change({ profile })}
         />
       </div>
       <Input
         label={t("Expires (never, if empty)", "到期日（留空即永久）")}
         type="date"
-        value={expires ?? dayOf(client?.expires_at ?? "")}
-        onChange={setExpires}
+        value={shown.expires}
+        onChange={(expires) => change({ expires })}
       />
       <Footer action={action}>
         <Button look="primary" busy={action.busy}>
@@ -115,28 +159,29 @@ function Lockout({ client: { name, revoked_at }, onGrant, onClose }: Props & { c
   );
 }
 
-export function ClientSheet({ client, onClose }: Omit<Props, "onGrant">) {
+export function ClientSheet({ client, preset, onClose }: Omit<Props, "onGrant">) {
   const [grant, setGrant] = useState<Grant>();
-  if (grant) {
-    return (
-      <Sheet title={t("Its token", "它的令牌")} onClose={onClose}>
-        <p class="aside">{t("Copy it now. It is shown only this once.", "请现在复制，它只显示这一次。")}</p>
-        <Copyable label={t("Token", "令牌")} text={grant.token} />
-      </Sheet>
-    );
-  }
+  if (grant) return <GrantSheet grant={grant} app={preset?.app} onClose={onClose} />;
   return (
     <Sheet title={client?.name ?? t("New client", "新的客户端")} onClose={onClose}>
       {client && (
         <>
-          <p class="meta">
-            <a href={address("#/memories", { client: client.author })}>{t("What it wrote", "它写入的记忆")}</a>
-            <a href={address("#/audit", { caller: client.author })}>{t("What it tried", "它的操作记录")}</a>
-          </p>
+          <LatestReads client={client.author} />
+          <ClientLinks author={client.author} />
           <Lockout client={client} onGrant={setGrant} onClose={onClose} />
         </>
       )}
-      {!client?.revoked_at && <LimitsForm client={client} onGrant={setGrant} onClose={onClose} />}
+      {!client?.revoked_at && <LimitsForm client={client} preset={preset} onGrant={setGrant} onClose={onClose} />}
     </Sheet>
+  );
+}
+
+export function ClientLinks({ author }: { author: string }) {
+  return (
+    <p class="meta">
+      <a href={address("#/reads", { client: author })}>{t("What it read", "它读过的记忆")}</a>
+      <a href={address("#/memories", { client: author })}>{t("What it wrote", "它写入的记忆")}</a>
+      <a href={address("#/audit", { caller: author })}>{t("What it tried", "它的操作记录")}</a>
+    </p>
   );
 }

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 
 import { send } from "../lib/api.ts";
 import { ago, t } from "../lib/language.ts";
-import { useAction, useGet } from "../lib/load.ts";
+import { useAction, useLive } from "../lib/load.ts";
 import { domainName, roleName, scopeName } from "../lib/names.ts";
 import { status } from "../lib/status.ts";
 import { useStore } from "../lib/store.ts";
@@ -10,10 +10,12 @@ import type { Client, Schemas } from "../lib/types.ts";
 import { Button, Switch } from "../parts/controls.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Avatar, LinkRow, Page, Section, Tag } from "../parts/layout.tsx";
-import { Await, Empty, Trouble } from "../parts/notices.tsx";
-import { ClientSheet } from "./client.tsx";
+import { Await, Trouble } from "../parts/notices.tsx";
+import { ClientLinks, ClientSheet } from "./client.tsx";
 import { Connections } from "./connections.tsx";
 import { SignIns } from "./sign-ins.tsx";
+
+export const hasCalled = ({ last_used_at, revoked_at }: Client) => last_used_at !== null && !revoked_at;
 
 function ClientRow({ client, onOpen }: { client: Client; onOpen: () => void }) {
   const { name, author, role, domains, scopes, last_used_at: used, expires_at: expires } = client;
@@ -57,10 +59,7 @@ function LocalPrograms() {
             "要停止：先给每个客户端一个令牌，再去掉 --trust-local 或 trust_local 设置，重新启动 Memoor。",
           )}
         </p>
-        <p class="meta">
-          <a href="#/memories?client=local">{t("What it wrote", "它写入的记忆")}</a>
-          <a href="#/audit?caller=local">{t("What it tried", "它的操作记录")}</a>
-        </p>
+        <ClientLinks author="local" />
       </div>
     </Section>
   );
@@ -82,6 +81,11 @@ function Oversight() {
           onChange={(pause) => action.run(() => send("POST", pause ? "/v1/pause" : "/v1/resume"))}
         />
         <LinkRow
+          href="#/reads"
+          title={t("Who read what", "谁读过什么")}
+          detail={t("The memories that each chat was given.", "每次对话拿到了哪些记忆。")}
+        />
+        <LinkRow
           href="#/audit"
           title={t("Audit log", "审计日志")}
           detail={t("Who tried what, refusals included.", "谁做过什么，包括被拒绝的尝试。")}
@@ -93,10 +97,12 @@ function Oversight() {
 }
 
 export function Clients() {
-  const loaded = useGet<Schemas["Clients"]>("/v1/clients");
-  const [open, setOpen] = useState<{ client?: Client }>();
+  const loaded = useLive<Schemas["Clients"]>("/v1/clients");
+  /** The name of the client whose sheet is open, or empty for a new one. */
+  const [open, setOpen] = useState<string>();
+  const opened = loaded.data?.clients.find(({ name }) => name === open);
   const add = (
-    <Button look="primary" icon="plus" onClick={() => setOpen({})}>
+    <Button look="primary" icon="plus" onClick={() => setOpen("")}>
       {t("Add", "添加")}
     </Button>
   );
@@ -104,32 +110,25 @@ export function Clients() {
     <Page title={t("Clients", "客户端")} tools={add}>
       <LocalPrograms />
       <Await loaded={loaded}>
-        {({ clients }) =>
-          clients.length === 0 ? (
-            <Empty icon="plug" title={t("No clients yet", "还没有客户端")}>
-              <p>
-                {t(
-                  "Add one for a token, or give an AI app this address:",
-                  "添加一个以获取令牌，或把这个地址填进 AI 应用：",
-                )}
-              </p>
-              <code>{location.origin}/mcp</code>
-            </Empty>
-          ) : (
-            <div class="list">
-              {clients
-                .toSorted((one, other) => Number(!!one.revoked_at) - Number(!!other.revoked_at))
-                .map((client) => (
-                  <ClientRow key={client.name} client={client} onOpen={() => setOpen({ client })} />
-                ))}
-            </div>
-          )
-        }
+        {({ clients }) => (
+          <div class="list">
+            {clients
+              .toSorted((one, other) => Number(!!one.revoked_at) - Number(!!other.revoked_at))
+              .map((client) => (
+                <ClientRow key={client.name} client={client} onOpen={() => setOpen(client.name)} />
+              ))}
+            <LinkRow
+              href="#/connect"
+              title={t("Connect an AI", "连接 AI")}
+              detail={t("Steps for ChatGPT, Claude, DeepSeek and more.", "ChatGPT、Claude、DeepSeek 等的连接步骤。")}
+            />
+          </div>
+        )}
       </Await>
       <Oversight />
       <SignIns />
       <Connections />
-      {open && <ClientSheet client={open.client} onClose={() => setOpen(undefined)} />}
+      {(open === "" || opened) && <ClientSheet client={opened} onClose={() => setOpen(undefined)} />}
     </Page>
   );
 }

@@ -1,5 +1,5 @@
 import { t } from "../lib/language.ts";
-import { useGet } from "../lib/load.ts";
+import { useLive } from "../lib/load.ts";
 import { stepName } from "../lib/names.ts";
 import type { Schemas } from "../lib/types.ts";
 import { Section, When } from "../parts/layout.tsx";
@@ -7,7 +7,7 @@ import { Sentence } from "../parts/notices.tsx";
 
 /** Apps that set out to connect by OAuth and did not get there, which seldom say why themselves. */
 export function Connections() {
-  const all = useGet<Schemas["Connections"]>("/v1/connections").data?.connections ?? [];
+  const all = useLive<Schemas["Connections"]>("/v1/connections").data?.connections ?? [];
   const stuck = all.filter(({ last_step, error }) => error ?? !["connected", "denied"].includes(last_step)).slice(0, 5);
   if (stuck.length === 0) return null;
   return (

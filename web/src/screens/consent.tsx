@@ -6,7 +6,7 @@ import { useAction, useGet } from "../lib/load.ts";
 import type { Schemas } from "../lib/types.ts";
 import { Button, Footer, Form, Input } from "../parts/controls.tsx";
 import { Avatar } from "../parts/layout.tsx";
-import { LimitsChoice, limitsToSend, usualLimits } from "../parts/limits.tsx";
+import { LimitsChoice, usualLimits } from "../parts/limits.tsx";
 import { Trouble } from "../parts/notices.tsx";
 import { Doorway } from "./sign-in.tsx";
 
@@ -41,10 +41,10 @@ function Choice({ request }: { request: Authorization }) {
           "应用的名称是它自己填写的。只有这次连接是你刚刚发起的，并且认得上面的地址，才应允许。",
         )}
       </p>
-      <Form action={action} submit={() => answer("approve", { name, ...limitsToSend(limits) })}>
+      <Form action={action} submit={() => answer("approve", { name, ...limits })}>
         <LimitsChoice
           limits={limits}
-          onChange={setLimits}
+          onChange={(changes) => setLimits({ ...limits, ...changes })}
           roles={["read", "propose", "add", "write"]}
           ceilings={["public", "internal", "sensitive"]}
         />

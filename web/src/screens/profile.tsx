@@ -1,19 +1,19 @@
 // What every chat starts with, and taking memories into and out of it.
 
-import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 
-import { address, path, send } from "../lib/api.ts";
+import { address, path, refusalOf, send } from "../lib/api.ts";
 import { count, t } from "../lib/language.ts";
 import { useAction, useGet } from "../lib/load.ts";
 import { ceilingName, isProject, profileReason, scopeName } from "../lib/names.ts";
-import { memoryLink, replaceRoute } from "../lib/route.ts";
+import { replaceRoute } from "../lib/route.ts";
 import type { Memory, Receipt, Schemas } from "../lib/types.ts";
 import { Button, Footer, optionsOf, Select } from "../parts/controls.tsx";
+import { Chapter, Chapters, Passage } from "../parts/document.tsx";
 import { useScopes } from "../parts/domains.ts";
 import { Icon } from "../parts/icon.tsx";
-import { Page, Section, Tag, When } from "../parts/layout.tsx";
-import { Excerpt } from "../parts/markdown.tsx";
-import { Await, Empty, Notice, Trouble } from "../parts/notices.tsx";
+import { Page, Section, Tag } from "../parts/layout.tsx";
+import { Await, Empty, headline, Notice } from "../parts/notices.tsx";
 import { announce } from "../parts/toast.tsx";
 
 type Profile = Schemas["Profile"];
@@ -30,53 +30,32 @@ async function choose({ id, revision, pinned }: Memory, choice: Choice): Promise
   announce(outcomes[choice], transaction_id);
 }
 
-/** A memory with one button, which takes it out, or else undoes that. */
-function Row({ memory, isOut, children }: { memory: Memory; isOut?: boolean; children?: ComponentChildren }) {
+/** Takes a memory out, or else undoes that. */
+function Toggle({ memory, isOut }: { memory: Memory; isOut: boolean }) {
   const action = useAction();
+  const failed = (error: unknown) => announce(headline(refusalOf(error)));
   return (
-    <li>
-      <div class="row">
-        <a class="grow plain" href={memoryLink(memory.id)}>
-          {memory.title && <strong>{memory.title}</strong>}
-          <Excerpt text={memory.content} />
-          <span class="meta">
-            {children}
-            <When time={memory.recorded_at ?? memory.created_at} />
-          </span>
-        </a>
-        <button
-          class="round"
-          aria-label={isOut ? t("Let Memoor decide", "交给 Memoor 决定") : t("Take out", "移出画像")}
-          aria-disabled={action.busy}
-          onClick={() => action.run(() => choose(memory, isOut ? "auto" : "never"))}
-        >
-          <Icon name={isOut ? "undo" : "close"} />
-        </button>
-      </div>
-      <Trouble error={action.error} />
-    </li>
+    <button
+      class="round"
+      aria-label={isOut ? t("Let Memoor decide", "交给 Memoor 决定") : t("Take out", "移出画像")}
+      aria-disabled={action.busy}
+      onClick={() => action.run(() => choose(memory, isOut ? "auto" : "never").catch(failed))}
+    >
+      <Icon name={isOut ? "undo" : "close"} />
+    </button>
   );
 }
 
-function Part({ title, rows }: { title: string; rows: ComponentChildren[] }) {
-  if (rows.length === 0) return null;
-  return (
-    <Section title={title}>
-      <ul class="list">{rows}</ul>
-    </Section>
-  );
-}
-
-function Contents({ profile }: { profile: Profile }) {
+function Contents({ profile, isEditing }: { profile: Profile; isEditing: boolean }) {
   const { enabled, entries, omitted, taken_out, tokens, scope } = profile;
-  const rows = (ofProject: boolean) =>
-    entries
-      .filter(({ memory }) => isProject(memory.scope) === ofProject)
-      .map(({ memory, reason }) => (
-        <Row key={memory.id} memory={memory}>
-          <Tag tone={reason === "automatic" ? undefined : "good"}>{profileReason(reason)}</Tag>
-        </Row>
-      ));
+  const memories = entries.map(({ memory }) => memory);
+  const show = (memory: Memory) => (
+    <Passage key={memory.id} memory={memory}>
+      {isEditing && <Toggle memory={memory} isOut={memory.in_profile === "never"} />}
+    </Passage>
+  );
+  const chapter = (title: string, those: Memory[]) =>
+    those.length > 0 && <Chapter title={title}>{those.map(show)}</Chapter>;
   return (
     <>
       {!enabled && (
@@ -86,29 +65,33 @@ function Contents({ profile }: { profile: Profile }) {
       )}
       {enabled && entries.length === 0 && (
         <Empty icon="person" title={t("Nothing here yet", "画像还是空的")}>
-          <p>{t("Open a memory to add it to the profile.", "打开一条记忆，即可把它加入画像。")}</p>
+          <p>
+            {t(
+              "Memoor fills it with who you are and what you like. You can also open any memory and add it.",
+              "Memoor 会把关于你本人和你的喜好的记忆放进来。你也可以打开任意一条记忆，把它加入画像。",
+            )}
+          </p>
         </Empty>
       )}
-      <Part title={t("About you", "关于你")} rows={rows(false)} />
-      <Part title={scopeName(scope ?? "")} rows={rows(true)} />
       {entries.length > 0 && (
-        <p class="aside">
-          {count(entries.length, "memory", "memories", "条记忆")} ·{" "}
-          {t(`about ${tokens} tokens`, `约 ${tokens} 个 token`)}
-        </p>
+        <article class="card document">
+          <Chapters memories={memories.filter((memory) => !isProject(memory.scope))} show={show} />
+          {chapter(
+            scopeName(scope ?? ""),
+            memories.filter((memory) => isProject(memory.scope)),
+          )}
+          <p class="aside">
+            {count(entries.length, "memory", "memories", "条记忆")} ·{" "}
+            {t(`about ${tokens} tokens`, `约 ${tokens} 个 token`)}
+          </p>
+        </article>
       )}
-      <Part
-        title={t("No room for these", "放不下的")}
-        rows={omitted.map((memory) => (
-          <Row key={memory.id} memory={memory} />
-        ))}
-      />
-      <Part
-        title={t("Kept out", "不放入画像的")}
-        rows={taken_out.map((memory) => (
-          <Row key={memory.id} memory={memory} isOut />
-        ))}
-      />
+      {omitted.length + taken_out.length > 0 && (
+        <div class="card document">
+          {chapter(t("No room for these", "放不下的"), omitted)}
+          {chapter(t("Kept out", "不放入画像的"), taken_out)}
+        </div>
+      )}
     </>
   );
 }
@@ -118,13 +101,19 @@ export function ProfilePage({ fields }: { fields: URLSearchParams }) {
   const change = (changes: Partial<typeof view>) => replaceRoute(address("#/profile", { ...view, ...changes }));
   const loaded = useGet<Profile>(address("/v1/profile", view));
   const projects = optionsOf(useScopes().filter(isProject), scopeName);
+  const [isEditing, setEditing] = useState(false);
+  const edit = (
+    <Button look="quiet" onClick={() => setEditing(!isEditing)}>
+      {isEditing ? t("Done", "完成") : t("Edit", "编辑")}
+    </Button>
+  );
   return (
-    <Page title={t("Profile", "画像")} back="#/memories">
+    <Page title={t("Profile", "画像")} back="#/memories" tools={edit}>
       <div class="stack">
         <p class="aside">
           {t(
-            "Every chat starts with these. What you take out is still found when it is asked about.",
-            "每次对话开始时，模型都会拿到这些记忆。移出的记忆在被问到时仍能找到。",
+            "What every chat knows about you. What you take out is still found when it is asked about.",
+            "每次对话都知道的你。移出的记忆在被问到时仍能找到。",
           )}
         </p>
         <div class="chips">
@@ -144,7 +133,7 @@ export function ProfilePage({ fields }: { fields: URLSearchParams }) {
           />
         </div>
       </div>
-      <Await loaded={loaded}>{(profile) => <Contents profile={profile} />}</Await>
+      <Await loaded={loaded}>{(profile) => <Contents profile={profile} isEditing={isEditing} />}</Await>
     </Page>
   );
 }

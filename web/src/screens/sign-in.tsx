@@ -35,7 +35,7 @@ async function signIn(code: string): Promise<void> {
   await call("POST", "/v1/sign-ins", { code, name: deviceName() || undefined });
   signedOut.value = false;
   // Any other place, such as a request for consent, is where the owner wanted to be.
-  if (route.value.screen === "sign-in") replaceRoute("#/review");
+  if (route.value.screen === "sign-in") replaceRoute("#/");
   generation.value++;
 }
 
@@ -48,7 +48,7 @@ export function SignIn({ code }: { code?: string }) {
   // A browser that is signed in already has no need of a link that turns out to be spent.
   const isIn = !useStore(signedOut);
   useEffect(() => {
-    if (code && action.error && isIn) replaceRoute("#/review");
+    if (code && action.error && isIn) replaceRoute("#/");
   }, [action.error, isIn]);
   if (code && !action.error && !link) return null;
   return (

@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 
-import { call, generation, path, send, signedOut } from "../lib/api.ts";
+import { call, path, send, signedOut } from "../lib/api.ts";
 import { clearAllDrafts } from "../lib/drafts.ts";
 import { date, t } from "../lib/language.ts";
-import { useAction, useGet } from "../lib/load.ts";
+import { useAction, useLive } from "../lib/load.ts";
 import { pastes } from "../lib/pastes.ts";
 import type { Schemas } from "../lib/types.ts";
 import { Button, Copyable } from "../parts/controls.tsx";
@@ -43,7 +43,7 @@ function Pairing({ link, onClose }: { link: Link; onClose: () => void }) {
 }
 
 export function SignIns() {
-  const loaded = useGet<Schemas["SignIns"]>("/v1/sign-ins");
+  const loaded = useLive<Schemas["SignIns"]>("/v1/sign-ins");
   const [link, setLink] = useState<Link>();
   const action = useAction();
   const end = async ({ id, current }: SignIn) => {
@@ -52,10 +52,6 @@ export function SignIns() {
     pastes.value = [];
     clearAllDrafts();
     signedOut.value = true;
-  };
-  const endPairing = () => {
-    setLink(undefined);
-    generation.value++;
   };
   const pair = (
     <Button
@@ -92,7 +88,7 @@ export function SignIns() {
           </ul>
         )}
       </Await>
-      {link && <Pairing link={link} onClose={endPairing} />}
+      {link && <Pairing link={link} onClose={() => setLink(undefined)} />}
     </Section>
   );
 }

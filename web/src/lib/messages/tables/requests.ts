@@ -4,6 +4,7 @@ import type { Table } from "../table.ts";
 
 export default {
   "expected.all_or_one": ["yes, unless one turn or one scope is named", "“是”，除非只指定了一轮对话或一个范围"],
+  "expected.record_id": ["a memory's id", "记忆的 ID"],
   "expected.cursor": ["the place where the list left off", "列表上一页给出的位置"],
   "expected.date": "2026-09-11 这样的日期，可以带时间",
   "expected.domain_form": "由文字、数字、`-` 和 `_` 组成的名称",
