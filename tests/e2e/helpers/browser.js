@@ -7,6 +7,8 @@ import { after } from "node:test";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
+import { patience } from "./home.js";
+
 function findChromium() {
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const places = names.flatMap((name) =>
@@ -37,7 +39,7 @@ export async function newPage(t, home, options) {
     permissions: ["clipboard-read", "clipboard-write"],
     ...options,
   });
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(patience);
   const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
@@ -76,6 +78,7 @@ export async function doubleTap(control, meanwhile = () => {}) {
   // The cover that the first tap puts up is held, so that a busy machine does not turn this into two single taps.
   await page.evaluate(`{
     const root = document.documentElement;
+    root.removeAttribute("data-tapped");
     root.toggleAttribute = (name, isOn) => isOn && root.setAttribute(name, "");
   }`);
   await page.touchscreen.tap(x + width / 2, y + height / 2);

@@ -23,9 +23,12 @@ export const isLinux = process.platform === "linux";
 /** Whether the program has the portable code that macOS uses, in place of Linux's own system calls. */
 export const isPortable = !isLinux || Boolean(process.env.MEMOOR_TEST_PORTABLE);
 
+/** How many milliseconds a test waits for a page. It suits a busy machine; a lower one makes a failing test end sooner. */
+export const patience = Number(process.env.MEMOOR_TEST_PATIENCE ?? 60_000);
+
 /** Calls `probe` until it gives something truthy, and returns that. */
 export async function until(probe, what = String(probe)) {
-  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(20)) {
+  for (const deadline = Date.now() + 2 * patience; Date.now() < deadline; await sleep(20)) {
     const result = await probe();
     if (result) return result;
   }

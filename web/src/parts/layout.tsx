@@ -75,8 +75,10 @@ export function Sheet({ title, onClose, children }: Titled & { onClose: () => vo
     // Closing it before it is removed gives the focus back to whatever opened it.
     return () => element?.close();
   }, []);
+  // A sheet that has given way to another was not closed by the owner.
+  const closed = () => dialog.current?.isConnected && onClose();
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+    <dialog ref={dialog} aria-labelledby={id} onClose={closed}>
       <div class="sheet-head">
         <h2 id={id}>{title}</h2>
         <button class="round" aria-label={t("Close", "关闭")} onClick={onClose}>
