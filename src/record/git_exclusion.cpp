@@ -4,6 +4,7 @@
 
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
+#include "record/secret_names.hpp"
 #include "record/secrets.hpp"
 #include "support/text.hpp"
 
@@ -44,15 +45,15 @@ Problem formerly_private_problem(std::string path, int line, Privacy level) {
 
 std::optional<Problem> secret_problem(const std::string& path, std::string_view text) {
   if (const auto secret = find_secret(text)) {
-    return Problem{
-        path, line_at(text, secret->offset),
-        msg("problem.secret_in_line",
-            "This line holds {}, so the file must stay out of Git. Put a pointer in its place.", secret->kind)};
+    return Problem{path, line_at(text, secret->offset),
+                   msg("problem.secret_in_line",
+                       "This line holds {}, so the file must stay out of Git. Put a pointer in its place.",
+                       secret_name(secret->kind))};
   }
   if (const auto secret = find_secret(path)) {
     return Problem{path, 1,
                    msg("problem.secret_in_name", "The file's name holds {}, so it must stay out of Git. Rename it.",
-                       secret->kind)};
+                       secret_name(secret->kind))};
   }
   return std::nullopt;
 }

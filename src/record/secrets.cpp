@@ -8,6 +8,7 @@
 #include <ranges>
 #include <utility>
 
+#include "record/secret_names.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -444,7 +445,7 @@ Result<> refuse_secret(std::string_view name, std::string_view text) {
   const auto secret = find_secret(text);
   if (!secret) return {};
   return fail(Code::secret_detected,
-              msg("field.holds_secret", "`{}` holds {}, so nothing was saved.", name, secret->kind),
+              msg("field.holds_secret", "`{}` holds {}, so nothing was saved.", name, secret_name(secret->kind)),
               msg("field.store_pointer", "Store a pointer in its place, such as where the secret is kept."));
 }
 

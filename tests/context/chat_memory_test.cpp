@@ -174,7 +174,7 @@ TEST(ReplayStore, LoadsTheStoredFormatAndErasesItWithoutBeingOpened) {
 void expect_same(const std::vector<TextWrite>& writes, Form form, const Json& body) {
   const auto made = make_submission(writes);
   const auto read = read_submission({.form = form}, body);
-  const auto summary = [](const Result<Submission>& one) {
+  const auto summary = [](const Result<Submission>& one) -> std::string {
     if (!one) return one.error().message;
     return one->fingerprint + (one->is_list ? " list " : " ") +
            (one->secret_scan ? "" : one->secret_scan.error().message);

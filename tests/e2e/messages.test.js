@@ -5,6 +5,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
+import { Home } from "./helpers/home.js";
+
 const root = path.resolve(import.meta.dirname, "../..");
 const filesLike = (pattern) => fs.globSync(pattern, { cwd: root }).map((file) => path.join(root, file));
 
@@ -67,4 +69,32 @@ test("no Chinese wording is left in English", () => {
     const chinese = [row].flat().at(-1);
     assert.ok(/\p{Script=Han}/u.test(chinese) || !/[a-z]{2}/.test(chinese.replace(/`.*?`/g, "")), `${key}: ${chinese}`);
   }
+});
+
+/** The English that a keyed form stands for. */
+function english({ format, args }) {
+  let next = 0;
+  return format.replace(/\{\{|\}\}|\{(\d*)\}/g, (mark, place) => {
+    if (place === undefined) return mark[0];
+    const value = args[place ? Number(place) : next++];
+    return typeof value === "object" ? english(value) : value;
+  });
+}
+
+test("an error and a problem come with their keys, which give back their English", async (t) => {
+  const home = await Home.serving(t);
+  const memories = [{ content: "Likes tea." }, { content: "Likes jam.", importance: 7 }];
+  const error = await home.owner.refused("invalid_request", "POST", "/v1/memory/batch", { memories });
+  assert.equal(error.message, "Item 2 of 2: `importance` must be a number from 0 to 1.");
+  assert.equal(english(error.message_keyed), error.message);
+  assert.equal(error.hint_keyed, null);
+  const [item, items, cause] = error.message_keyed.args;
+  assert.deepEqual([error.message_keyed.key, item, items, cause.key], ["common.item", 2, 2, "field.wrong"]);
+
+  // A problem is read back from the catalog, here by another process than the one that found it.
+  await home.commit({ "domains/tea.md": "---\nid: tea\nkind: soup\n---\nLikes tea.\n" });
+  await home.restart();
+  const [problem] = (await home.owner.get("/v1/status")).problems;
+  assert.equal(problem.message_keyed.key, "header.bad_value");
+  assert.equal(english(problem.message_keyed), problem.message);
 });

@@ -198,6 +198,8 @@ Health Vectorizer::health(size_t pending) const {
   if (!embedder_) return keywords_only(IndexState::degraded, msg("index.no_model", "No embedding model is set."));
   const Lock lock(mutex_);
   if (!failure_.empty()) {
+    woken_ = true;
+    changed_.notify_all();
     return {IndexState::degraded, pending,
             msg("index.keeps_trying", "{} Keyword search still works, and Memoor keeps trying.", failure_)};
   }

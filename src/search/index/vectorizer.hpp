@@ -51,7 +51,8 @@ class Vectorizer {
 
   /// Whether a passage has no vector yet and is allowed to get one.
   bool awaits_vector(const Corpus& corpus, const PassageInfo& passage) const;
-  /// The state of an index with that many documents waiting.
+  /// The state of an index with that many documents waiting. After a failure, asking brings the next try forward as a
+  /// search does, so that the failure is not shown long after its cause has gone.
   Health health(size_t pending) const;
 
   /// Erases the stored vectors of text that is no longer in the corpus.
@@ -97,11 +98,11 @@ class Vectorizer {
   const std::unique_ptr<VectorStore> store_;
 
   mutable Mutex mutex_;
-  std::condition_variable_any changed_;
+  mutable std::condition_variable_any changed_;
   std::optional<Calibration> ready_model_ GUARDED_BY(mutex_);
   Message failure_ GUARDED_BY(mutex_);
   bool downloading_ GUARDED_BY(mutex_) = false;
-  bool woken_ GUARDED_BY(mutex_) = true;
+  mutable bool woken_ GUARDED_BY(mutex_) = true;
   bool is_in_bulk_ GUARDED_BY(mutex_) = false;
   bool idle_ GUARDED_BY(mutex_) = false;
   /// Changes to the corpus are counted, so that a search waits for earlier changes and not for later ones.

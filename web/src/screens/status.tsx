@@ -1,13 +1,13 @@
 import { send } from "../lib/api.ts";
 import { count, language, locale, t } from "../lib/language.ts";
-import { useAction } from "../lib/load.ts";
+import { useAction, useLive } from "../lib/load.ts";
 import { status } from "../lib/status.ts";
 import { useStore } from "../lib/store.ts";
 import { theme } from "../lib/theme.ts";
 import type { Status } from "../lib/types.ts";
 import { Button, Footer, Select } from "../parts/controls.tsx";
 import { Facts, LinkRow, Page, Section, Tag } from "../parts/layout.tsx";
-import { Sentence } from "../parts/notices.tsx";
+import { Sentence, Trouble } from "../parts/notices.tsx";
 import { announce } from "../parts/toast.tsx";
 import { Closed } from "./closed.tsx";
 import { Sync } from "./sync.tsx";
@@ -94,9 +94,14 @@ function Preferences() {
 }
 
 export function StatusPage() {
-  const now = useStore(status);
+  const known = useStore(status);
+  const { data, error } = useLive<Status>("/v1/status");
+  // What was known before would say that all is well. The shell has its own notice for being offline.
+  const refusal = error?.code === "offline" ? undefined : error;
+  const now = refusal ? undefined : (data ?? known);
   return (
     <Page title={t("Status", "状态")}>
+      <Trouble error={refusal} />
       {now && (
         <>
           <div class="card">

@@ -56,7 +56,7 @@ function templateOf({ key, format }: Message): string {
 const token = /\{\{|\}\}|`|\{(~?)(\d*)(?::(\w+))?\}|[^{}`]+/g;
 
 /** Only the template is read for marks, so an argument stays the text that it is. */
-export function piecesOf(message: Message): Piece[] {
+function fill(message: Message): Piece[] {
   let isCode = false;
   let next = 0;
   return [...templateOf(message).matchAll(token)].flatMap(([text, omitted, place, kind = ""]) => {
@@ -64,9 +64,21 @@ export function piecesOf(message: Message): Piece[] {
     if (text === "`" || omitted) return [];
     if (place === undefined) return { text: /^[{}]/.test(text) ? text.slice(1) : text, isCode };
     const value = message.args[place ? Number(place) : next++] ?? "";
-    if (typeof value === "object") return piecesOf(value);
+    if (typeof value === "object") return fill(value);
     if (typeof value === "number") return { text: value.toLocaleString(locale()), isCode };
     return { text: namers[kind]?.(value) ?? value, isCode };
+  });
+}
+
+/** Where Chinese meets Latin letters, digits or an English full stop. */
+const seam = /^(?:\p{Script=Han}[A-Za-z\d]|[A-Za-z\d.]\p{Script=Han})$/u;
+
+/** Chinese is set with a space at each seam, which a template cannot foresee next to an argument. */
+export function piecesOf(message: Message): Piece[] {
+  const pieces = fill(message).filter(({ text }) => text);
+  return pieces.flatMap((piece, at) => {
+    const ends = `${pieces[at - 1]?.text.at(-1) ?? ""}${piece.text.charAt(0)}`;
+    return seam.test(ends) ? [{ text: " ", isCode: false }, piece] : piece;
   });
 }
 

@@ -82,8 +82,8 @@ export default {
     "这段文字属于“{0:value}”级别，因此文件不能进入 Git。",
   ],
   "problem.rule_matches_nothing": "针对 {0} 的规则没有匹配到任何内容。是想写 {1} 吗？",
-  "problem.secret_in_line": "这一行含有密钥或密码，因此文件不能进入 Git。请改为只写它存放的位置。{~0}",
-  "problem.secret_in_name": "文件名含有密钥或密码，因此不能进入 Git。请重命名。{~0}",
+  "problem.secret_in_line": "这一行含有{0}，因此文件不能进入 Git。请改为只写它存放的位置。",
+  "problem.secret_in_name": "文件名含有{0}，因此不能进入 Git。请重命名。",
   "problem.stays_closed": [
     "This stays closed: it was “{0:value}”, or its text or name is like something that is. To make it “{1:value}”, open it under Status. To keep it closed, give it a rule in POLICY.md.",
     "这里仍未开放：它曾是“{0:value}”级别，或文字、名称与该级别的内容相似。要改为“{1:value}”，请在“状态”页面开放它；要保持私密，请在 POLICY.md 中加一条规则。",

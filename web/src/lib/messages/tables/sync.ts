@@ -19,7 +19,7 @@ export default {
     "Commit or discard them. Status says if something in the file keeps it out of Git.",
     "请提交或放弃这些修改。如果文件里有不能进入 Git 的内容，“状态”页面会指出。",
   ],
-  "sync.disk_full": ["A disk is full. Git says: {0}", "磁盘已满。Git 提示：{0}"],
+  "sync.disk_full": ["A disk is full. Git says: “{0}”", "磁盘已满。Git 的原话是“{0}”。"],
   "sync.file_stays": "文件 {0} 仍留在这台设备上，不在 Git 中。",
   "sync.finish_git": [
     "Finish any merge or rebase, be on a branch, and look under Status for a lock that was left behind.",
@@ -28,12 +28,12 @@ export default {
   "sync.git_busy": "记忆库中的 Git 有未完成的操作，或切换了分支。",
   "sync.halted_by_files": "{0}{1}。",
   "sync.last_failed": ["The last sync failed. Sync again to see why.", "上次同步失败了。再同步一次即可看到原因。"],
-  "sync.login_refused": ["The remote refused the login. Git says: {0}", "远程仓库拒绝了登录。Git 提示：{0}"],
+  "sync.login_refused": ["The remote refused the login. Git says: “{0}”", "远程仓库拒绝了登录。Git 的原话是“{0}”。"],
   "sync.make_private": "请把仓库设为私有。如果确实要公开你的记忆，请运行 `memoor sync --allow-public`。",
   "sync.more_files": "另有 {0} 个",
   "sync.move_aside": "请把它移开，或在记忆库中运行一次 `git pull`。",
   "sync.no_remote": "没有设置远程仓库，无从同步。",
-  "sync.no_repository": ["The repository was not found. Git says: {0}", "找不到这个仓库。Git 提示：{0}"],
+  "sync.no_repository": ["The repository was not found. Git says: “{0}”", "找不到这个仓库。Git 的原话是“{0}”。"],
   "sync.not_released": "这个记忆库沿用了你原有的文件夹，其中的笔记和历史尚未放行，因此不会同步。",
   "sync.open_instead": [
     "If a file need not be private, open it instead: under Status, or with a rule in POLICY.md.",
@@ -67,8 +67,8 @@ export default {
   "sync.text_remains": ["The deleted text is still in another memory.{~0}", "已彻底删除的文字仍留在另一条记忆里。{~0}"],
   "sync.uncommitted_edits": "文件 {0} 在远程仓库有改动，而本机对它也有未提交的修改。",
   "sync.unreachable": [
-    "There is no network, or the remote does not answer. Git says: {0}",
-    "网络不通，或对方没有响应。Git 提示：{0}",
+    "There is no network, or the remote does not answer. Git says: “{0}”",
+    "网络不通，或对方没有响应。Git 的原话是“{0}”。",
   ],
   "sync.would_push_private": "同步已暂停，因为推送会带上不应进入 Git 的内容：",
 } satisfies Table;
