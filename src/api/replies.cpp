@@ -104,6 +104,7 @@ Json to_json(const Receipt& receipt) {
     }
   }
   json["notes"] = receipt.notes;
+  if (receipt.removed_expiry) json["removed_expiry"] = format_timestamp(*receipt.removed_expiry);
   if (receipt.left_in_history) json["left_in_history"] = true;
   if (const auto& change = receipt.change) {
     json["before"] = change->before ? to_json(*change->before) : Json();

@@ -22,6 +22,14 @@ Result<std::optional<Cursor>> parse_cursor(std::string_view text) {
   return cursor;
 }
 
+std::string format_offset(size_t offset) { return format_cursor({static_cast<int64_t>(offset), 0}); }
+
+Result<size_t> parse_offset(std::string_view cursor) {
+  const auto [offset, rest] = TRY(parse_cursor(cursor)).value_or(Cursor());
+  if (offset < 0 || offset > INT32_MAX || rest != 0) return unknown_cursor();
+  return static_cast<size_t>(offset);
+}
+
 std::unexpected<Error> unknown_cursor() {
   return fail(Code::invalid_request,
               msg("request.bad_cursor", "`cursor` must be the `next_cursor` of an earlier reply."));

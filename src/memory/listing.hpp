@@ -23,6 +23,10 @@ std::string format_cursor(Cursor cursor);
 Result<std::optional<Cursor>> parse_cursor(std::string_view text);
 [[nodiscard]] std::unexpected<Error> unknown_cursor();
 
+/// The cursor of a list that is paged by counting its items. An empty text is 0.
+std::string format_offset(size_t offset);
+Result<size_t> parse_offset(std::string_view cursor);
+
 /// A member that is empty matches every record.
 struct MemoryFilter {
   std::string scope, user_id;

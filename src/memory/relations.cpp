@@ -27,12 +27,15 @@ bool is_evidence(const StoredRecord& stored) {
   return stored.record.domain == "sources" || domain_of_path(stored.version.path) == "sources";
 }
 
-/// A name with folders in it must be the end of the record's path, or its id, title or alias in full.
+/// A name with folders in it must be the end of the record's path, or its id or title in full.
 bool has_name(const StoredRecord& stored, const std::string& name) {
   const Record& record = stored.record;
-  const auto matches = [&](const std::string& own) { return link_name(own) == name; };
-  return matches(record.id) || matches(record.title) || std::ranges::any_of(record.aliases, matches) ||
+  return link_name(record.id) == name || link_name(record.title) == name ||
          ("/" + link_name(stored.version.path)).ends_with("/" + name);
+}
+
+bool has_alias(const StoredRecord& stored, const std::string& name) {
+  return std::ranges::contains(stored.record.aliases, name, link_name);
 }
 
 Result<std::optional<StoredRecord>> target_of(vault::View& view, const access::Client& caller, const Record& from,
@@ -56,7 +59,10 @@ Result<std::vector<LinkedRecord>> follow_back(vault::View& view, const access::C
                                               const StoredRecord& stored, vault::ReferenceKind kind, size_t limit) {
   const std::vector<std::string> names = vault::wiki_names(stored);
   std::vector<LinkedRecord> found;
-  for (const vault::Key key : TRY(view.links().keys_referring_to(stored, kind, visibility_filter(caller), limit))) {
+  // A link with one of the record's names may lead elsewhere, so only those that lead here count towards the limit.
+  for (const vault::Key key : TRY(view.links().keys_referring_to(stored, kind, visibility_filter(caller), SIZE_MAX))) {
+    if (limit == 0) break;
+    const size_t known = found.size();
     const auto other = TRY(if_visible(view, caller, TRY(view.at(key))));
     if (!other) continue;
     for (const Link& link : links_of(other->record)) {
@@ -69,6 +75,7 @@ Result<std::vector<LinkedRecord>> follow_back(vault::View& view, const access::C
       }
       if (points_here) found.push_back({link.relation, *other});
     }
+    if (found.size() > known) --limit;
   }
   return found;
 }
@@ -93,10 +100,15 @@ Result<std::vector<StoredRecord>> targets_of(vault::View& view, const access::Cl
   const auto admits = [&](std::string_view user, std::string_view scope, std::string_view domain, Privacy privacy) {
     return user == from.user_id && caller.sees(user, scope, domain, privacy);
   };
-  for (const vault::Key key : TRY(view.links().keys_named(last_segment(name), admits, kMaxSameName))) {
-    auto named = TRY(if_visible(view, caller, TRY(view.at(key))));
-    if (named && has_name(*named, name)) targets.push_back(*std::move(named));
-  }
+  const auto add = [&](const Result<std::vector<vault::Key>>& keys, const auto& answers_to) -> Result<> {
+    for (const vault::Key key : TRY(keys)) {
+      auto named = TRY(if_visible(view, caller, TRY(view.at(key))));
+      if (named && answers_to(*named, name)) targets.push_back(*std::move(named));
+    }
+    return {};
+  };
+  TRY(add(view.links().keys_named(last_segment(name), admits, kMaxSameName), has_name));
+  if (targets.empty()) TRY(add(view.links().keys_with_alias(last_segment(name), admits, kMaxSameName), has_alias));
   std::ranges::stable_sort(targets, {}, [&](const StoredRecord& one) {
     return std::tuple(is_retired(one.record.status), one.record.scope != from.scope, one.version.path.size());
   });

@@ -14,7 +14,7 @@ struct LinkedRecord {
 };
 
 /// The records that a link may mean, the likeliest first. Only a wiki link can have several, and they all belong to the
-/// user of `from`.
+/// user of `from`. Aliases count only if no record has the name as its id, its file's name or its title.
 Result<std::vector<vault::StoredRecord>> targets_of(vault::View& view, const access::Client& caller, const Record& from,
                                                     const Link& link);
 

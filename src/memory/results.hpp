@@ -113,6 +113,8 @@ struct Receipt {
   std::optional<Change> change;
   /// The nearest first. Set if the request asked for it, or was meant to replace a record and replaced none.
   std::optional<std::vector<Nearby>> nearest;
+  /// An expiry that had passed, and that the change took away.
+  std::optional<Timestamp> removed_expiry;
 };
 
 /// What became of a request.

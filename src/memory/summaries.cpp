@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "memory/disclosure.hpp"
+#include "memory/expiry.hpp"
 #include "memory/visibility.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
@@ -84,6 +85,8 @@ Result<TransactionSummary> summarise(vault::View& view, const access::Client& ca
                               .diff = std::move(diffs[at]),
                               .related = TRY(related_for(view, caller, step, edits[step.id])),
                               .change = change_for(view, caller, edits[step.id])}});
+    if (const vault::Edit* edit = edits[step.id])
+      note_removed_expiry(*edit, body.commit.time, summary.steps.back().receipt);
   }
   return summary;
 }

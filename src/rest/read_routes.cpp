@@ -18,7 +18,7 @@ ListRequest read_list(Fields& fields) {
 GraphRequest read_graph_request(Fields& fields) {
   GraphRequest request;
   request.depth = fields.integer("depth", 1, 3).value_or(request.depth);
-  request.limit = fields.integer("limit", 1, 200).value_or(request.limit);
+  request.limit = fields.integer("limit", 1, 100'000).value_or(request.limit);
   return request;
 }
 

@@ -20,8 +20,10 @@ class Projects;
 class Purger;
 class Readership;
 class Repair;
+class Searcher;
 class StatusReporter;
 class Syncer;
+class Timeline;
 class TransactionLog;
 struct SyncStatus;
 namespace access {
@@ -45,6 +47,7 @@ class Tidy;
 
 namespace memoor::rest {
 
+void add_browse_routes(RouteList& list, const Searcher& searcher, const Timeline& timeline, const Graph& graph);
 void add_client_routes(RouteList& list, const access::Clients& clients, access::AuditLog& audit);
 void add_closed_routes(RouteList& list, const ClosedNotes& notes);
 void add_context_routes(RouteList& list, const ContextPacker& packer);
@@ -74,6 +77,7 @@ void add_write_routes(RouteList& list, const Writes& writes, const BulkWrites& b
 
 /// The JSON Schemas that the routes' docs name, by name.
 Json schemas();
+void add_browse_schemas(Json& all);
 void add_closed_notes_schemas(Json& all);
 void add_consent_schemas(Json& all);
 void add_profile_schemas(Json& all);

@@ -223,7 +223,7 @@ void add_memories(Json& all) {
 void add_graph(Json& all) {
   const Json relation = choice(std::span(kRelationNames).first(4));
   all["GraphQuery"] = request({{"depth", count_between(1, 3), "How many links away to go; by default 1."},
-                               {"limit", count_between(1, 200), "How many other memories; by default 30."}});
+                               {"limit", count_between(1, 100'000), "How many other memories; by default 30."}});
   const Json node = reply({{"id", text()},
                            {"title", or_null(text())},
                            {"content", text()},
@@ -276,6 +276,7 @@ void add_receipts(Json& all) {
   all["Receipt"] = reply(
       receipt,
       change + Properties{
+                   {"removed_expiry", text(), "An expiry that had passed, and was removed so that the record stays."},
                    {"left_in_history", flag(), "It has been made private, and Git history still holds its text."},
                    {"nearest", list(nearby), "If `supersede` replaced nothing: the records that it may have meant."}});
   all["Receipts"] =
@@ -379,6 +380,7 @@ Json schemas() {
   add_tidying_requests(all);
   add_memories(all);
   add_graph(all);
+  add_browse_schemas(all);
   add_profile_schemas(all);
   add_tidy_schemas(all);
   add_receipts(all);

@@ -88,6 +88,7 @@ class HybridEngine final : public Engine {
       Question question = parse_question(part.text, local_day(today));
       RetrievalRequest request{question, query.filter, query.lowered_scopes};
       request.vector = std::move(vectors[&part - parts.data()]);
+      if (query.is_for_person) request.min_candidates = limit;
       const bool is_fitted = request.vector && request.vector->is_fitted;
       const std::vector<std::string> terms = index_terms(part.text);
       const auto fitted_vector = is_fitted ? std::span<const float>(request.vector->vector) : std::span<const float>();

@@ -64,6 +64,10 @@ struct Filter {
   std::optional<Instant> as_of;
   /// Includes retired and expired documents. With `as_of`, it includes every document that had started by then.
   bool history = false;
+  /// Ignores `user_id`.
+  bool all_users = false;
+  /// If set, only these documents, in rising order.
+  std::optional<std::vector<Key>> keys;
 
   bool admits(const Document& document) const;
 };
@@ -82,6 +86,9 @@ struct Query {
   size_t limit = 10;
   /// Unset means the default cut-off. 0 fills `limit` regardless.
   std::optional<double> min_score;
+  /// Whether a person reads the hits. The nearest then follow those that pass the cut-off, and none is added for a
+  /// link.
+  bool is_for_person = false;
 };
 
 struct Hit {
@@ -96,6 +103,8 @@ struct Hit {
   /// From 0 to 1: the IDF-weighted share of the question's words in the passage, and how well its date matches.
   float coverage = 0;
   float timeliness = 0;
+  /// False if it is below the cut-off, which only a hit for a person can be.
+  bool is_sure = true;
 };
 
 enum class IndexState { fresh, stale, degraded };

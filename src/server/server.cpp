@@ -27,6 +27,7 @@ api::Route yield_route(std::function<void()> on_yield) {
 api::Routes rest_routes(Service& service, const api::Site& site, const api::Metrics& metrics, bool trust_local) {
   rest::RouteList list(*service.read_log);
   add_read_routes(list, service.reads, service.recaller, service.graph);
+  add_browse_routes(list, service.searcher, service.timeline, service.graph);
   add_context_routes(list, service.context_packer);
   add_profile_routes(list, service.profile);
   add_write_routes(list, service.writes, service.bulk_writes);

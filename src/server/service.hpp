@@ -15,7 +15,9 @@
 #include "memory/context/context_packer.hpp"
 #include "memory/read/graph.hpp"
 #include "memory/read/readership.hpp"
+#include "memory/read/searcher.hpp"
 #include "memory/read/status_reporter.hpp"
+#include "memory/read/timeline.hpp"
 #include "memory/review/closed_notes.hpp"
 #include "memory/review/conflicts.hpp"
 #include "memory/review/decisions.hpp"
@@ -93,6 +95,8 @@ class Service : public Stores {
   Reads reads{*reader};
   Graph graph{*reader};
   Readership readership{*reader, *read_log, *registry, clients};
+  Timeline timeline{*reader};
+  Searcher searcher{*reader, *engine};
   Recaller recaller{*reader, *engine, options.min_score, std::bind_front(&tidy::TidyStore::note_recall, &tidy_store)};
   StatusReporter status{*reader, *engine, *registry, [this](bool for_owner) { return damage.problems(for_owner); },
                         [this] { return inbox_problems(); }};

@@ -179,8 +179,8 @@ Result<> CommitGroup::withdraw(Withdrawal withdrawal, const std::string& client)
   } else {
     TRY(stage(std::move(removal)));
   }
-  for (const auto& files : withdrawal.private_commits)
-    TRY(commit_files(files, client, "Bring a version over from the vault", RepoId::private_store));
+  for (const auto& [files, message] : withdrawal.private_commits)
+    TRY(commit_files(files, client, message, RepoId::private_store));
   return {};
 }
 

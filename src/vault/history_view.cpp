@@ -141,6 +141,15 @@ Result<std::vector<PastVersion>> HistoryView::past_versions(std::string_view id,
   return versions;
 }
 
+Result<std::vector<VersionPlace>> HistoryView::places_of(std::string_view id, RepoId repo) {
+  // A move has two rows, and `max` picks the one with the new path.
+  return database_.all(
+      R"(SELECT commits.id, path, max(hash) FROM versions JOIN commits USING (sequence)
+         WHERE versions.id = ? AND +side = ? GROUP BY versions.sequence ORDER BY versions.sequence DESC)",
+      {id, number_of(repo)},
+      [&](const sql::Row& row) { return VersionPlace{repo, row.text(0), row.text(1), row.text(2)}; });
+}
+
 Result<std::vector<TransactionInfo>> HistoryView::transactions_where(std::string_view condition,
                                                                      const sql::Values& values) {
   const std::string query =

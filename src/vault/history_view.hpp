@@ -19,6 +19,13 @@ struct PastVersion {
   Version version;
 };
 
+/// Where a commit left a record. The hash is empty if the commit removed it.
+struct VersionPlace {
+  RepoId repo = RepoId::vault;
+  git::Id commit;
+  std::string path, hash;
+};
+
 enum class TransactionState : uint8_t { applied, pending, rejected };
 
 /// A transaction as the catalog lists it.
@@ -66,6 +73,11 @@ class HistoryView {
   Result<bool> is_in_any_history(std::string_view id);
   /// The committed versions, newest first. For a record in the private store, only its versions there.
   Result<std::vector<PastVersion>> past_versions(std::string_view id, size_t limit);
+  /// One for each commit of this repository that changed the record, newest first.
+  Result<std::vector<VersionPlace>> places_of(std::string_view id, RepoId repo);
+  /// Gives nothing if the commit lacks the record, or if the history is damaged there.
+  Result<std::optional<Version>> version_at(RepoId repo, const git::Id& commit, const std::string& path,
+                                            std::string_view id);
   /// The version that `stored` had when `reader` was last committed. Gives nothing if `stored` has not changed since,
   /// if it did not exist then, or if `reader` has uncommitted edits.
   Result<std::optional<Version>> version_known_to(const StoredRecord& reader, const StoredRecord& stored);
@@ -83,9 +95,6 @@ class HistoryView {
 
  private:
   Result<std::vector<TransactionInfo>> transactions_where(std::string_view condition, const sql::Values& values);
-  /// Gives nothing if the commit lacks the record, or if the history is damaged there.
-  Result<std::optional<Version>> version_at(RepoId repo, const git::Id& commit, const std::string& path,
-                                            std::string_view id);
 
   sql::Database& database_;
   const PerRepo<Path>& folders_;

@@ -7,11 +7,16 @@
 #include "record/links.hpp"
 
 namespace memoor::vault {
+namespace {
+
+std::string short_name(std::string_view name) { return std::string(last_segment(link_name(name))); }
+
+}  // namespace
 
 std::vector<std::string> wiki_names(const StoredRecord& stored) {
   std::vector<std::string> names;
   const auto add = [&](std::string_view text) {
-    std::string name(last_segment(link_name(text)));
+    std::string name = short_name(text);
     if (!name.empty() && !std::ranges::contains(names, name)) names.push_back(std::move(name));
   };
   add(stored.record.id);
@@ -27,11 +32,13 @@ Result<> LinkIndex::add(const StoredRecord& stored) {
     return database_.run("INSERT OR IGNORE INTO names VALUES (?, ?, ?)", {digest_of(name), number_of(use), stored.key});
   };
   TRY(insert(stored.record.id, Use::id));
-  for (const std::string& name : wiki_names(stored)) {
-    if (name != stored.record.id) TRY(insert(name, Use::name));
+  for (const std::string& own : {stored.record.id, stored.version.path, stored.record.title}) {
+    const std::string name = short_name(own);
+    if (!name.empty() && name != stored.record.id) TRY(insert(name, Use::name));
   }
+  for (const std::string& alias : stored.record.aliases) TRY(insert(short_name(alias), Use::alias));
   for (const Link& link : links_of(stored.record)) {
-    TRY(link.relation == Relation::link ? insert(last_segment(link_name(link.name)), Use::wiki_link)
+    TRY(link.relation == Relation::link ? insert(short_name(link.name), Use::wiki_link)
                                         : insert(link.name, Use::field));
   }
   return {};
@@ -61,6 +68,10 @@ Result<std::optional<Key>> LinkIndex::key_of(Digest id) {
 Result<std::vector<Key>> LinkIndex::keys_named(std::string_view name, const RecordFilter& accepts, size_t limit) {
   const Digest digest = digest_of(name);
   return find(std::array{std::pair(digest, Use::id), std::pair(digest, Use::name)}, accepts, limit);
+}
+
+Result<std::vector<Key>> LinkIndex::keys_with_alias(std::string_view name, const RecordFilter& accepts, size_t limit) {
+  return find(std::array{std::pair(digest_of(name), Use::alias)}, accepts, limit);
 }
 
 Result<std::vector<Key>> LinkIndex::keys_referring_to(const StoredRecord& stored, ReferenceKind kind,

@@ -27,15 +27,16 @@ class LinkIndex {
 
   /// The record whose id has this digest.
   Result<std::optional<Key>> key_of(Digest id);
-  /// The records that have this name among their `wiki_names`.
+  /// The records that have this name as their id, their file's name or their title.
   Result<std::vector<Key>> keys_named(std::string_view name, const RecordFilter& accepts, size_t limit);
+  Result<std::vector<Key>> keys_with_alias(std::string_view name, const RecordFilter& accepts, size_t limit);
   /// The records that may refer to this one.
   Result<std::vector<Key>> keys_referring_to(const StoredRecord& stored, ReferenceKind kind,
                                              const RecordFilter& accepts, size_t limit);
 
  private:
-  /// What a name is to its record: its own id, another name of it, an id in one of its fields, or a link in its text.
-  enum class Use : uint8_t { id, name, field, wiki_link };
+  /// What a name is to its record: its id, its file's name or title, an id in a field, a link in its text, or an alias.
+  enum class Use : uint8_t { id, name, field, wiki_link, alias };
   Result<std::vector<Key>> find(std::span<const std::pair<Digest, Use>> names, const RecordFilter& accepts,
                                 size_t limit);
 

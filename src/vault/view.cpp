@@ -108,6 +108,17 @@ Result<std::vector<StoredRecord>> View::select(const Selection& selection) {
                   selection.pinned, selection.limit, selection.in_profile.transform(number_of<InProfile>)});
 }
 
+Result<std::vector<Key>> View::keys_with(std::optional<Status> status, std::string_view client) {
+  return database_.all("SELECT key FROM records WHERE status = coalesce(?, status) AND ? IN ('', client) ORDER BY key",
+                       {status.transform(number_of<Status>), client}, sql::first_integer);
+}
+
+Result<std::vector<std::string>> View::client_names() {
+  return database_.all(
+      "SELECT DISTINCT client FROM records WHERE client != '' AND proposal = '' AND NOT copy ORDER BY 1", {},
+      sql::first_text);
+}
+
 Result<std::vector<StoredRecord>> View::expired(Instant time, size_t limit) {
   return records("expires <= ? AND NOT retired AND proposal = '' AND NOT copy ORDER BY expires DESC LIMIT ?",
                  {time, limit});

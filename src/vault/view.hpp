@@ -79,6 +79,10 @@ class View {
   Result<std::vector<StoredRecord>> repeats_of(const Record& record);
   /// Newest first.
   Result<std::vector<StoredRecord>> select(const Selection& selection);
+  /// In rising order. An unset status or an empty client matches every record.
+  Result<std::vector<Key>> keys_with(std::optional<Status> status, std::string_view client);
+  /// The distinct `client` of the records, sorted.
+  Result<std::vector<std::string>> client_names();
   /// Records that have expired but are not retired yet.
   Result<std::vector<StoredRecord>> expired(Instant time, size_t limit);
   /// Records that are more private than their header and POLICY.md say, because they once were private.

@@ -6,6 +6,7 @@
 #include "record/git_exclusion.hpp"
 #include "support/crypto.hpp"
 #include "support/text.hpp"
+#include "vault/origin.hpp"
 #include "vault/privacy.hpp"
 
 namespace memoor::vault {
@@ -32,19 +33,20 @@ Result<> plan_vault_files(View& view, Store& vault, Withdrawal& withdrawal) {
 }
 
 Result<> plan_private_commits(View& view, Store& private_store, const Version& present, Withdrawal& withdrawal) {
-  auto past = TRY(view.history().past_versions(present.record.id, kMaxVersionsMoved));
-  auto versions = std::ranges::to<std::vector>(past | std::views::reverse |
-                                               std::views::transform(&PastVersion::version) | std::views::as_rvalue);
-  versions.push_back(present);
+  auto versions = TRY(view.history().past_versions(present.record.id, kMaxVersionsMoved));
+  std::ranges::reverse(versions);
+  versions.push_back({"", present});
   const auto read = [&](const std::string& path) -> Result<std::optional<std::string>> {
     return withdrawal.pages.contains(path) ? withdrawal.pages.at(path) : TRY(private_store.read(path));
   };
-  for (std::optional<Version> before; Version& version : versions) {
+  for (std::optional<Version> before; auto& [commit, version] : versions) {
     if (before && before->same_as(version)) continue;
     const Edit edit{present.record.id, std::exchange(before, version), std::move(version)};
     auto files = TRY(files_for({&edit, 1}, read));
     for (const git::File& file : files) withdrawal.pages[file.path] = file.bytes;
-    withdrawal.private_commits.push_back(std::move(files));
+    Origin origin{view.now()};
+    if (!commit.empty()) origin = TRY(origin_of(view.history(), RepoId::vault, commit, present.record.id));
+    withdrawal.private_commits.push_back({std::move(files), message_of_copy(origin)});
   }
   return {};
 }

@@ -10,8 +10,12 @@ namespace memoor::vault {
 struct Withdrawal {
   /// The records as the vault has them now. Empty if nothing moves.
   std::vector<Version> records;
-  /// The files of one commit in the private store for each version, oldest first, and the pages after the last commit.
-  std::vector<std::vector<git::File>> private_commits;
+  struct Copy {
+    std::vector<git::File> files;
+    std::string message;
+  };
+  /// One commit in the private store for each version, oldest first, and the pages after the last commit.
+  std::vector<Copy> private_commits;
   std::map<std::string, std::optional<std::string>> pages;
   /// The vault's pages without the records.
   std::vector<git::File> vault_files;

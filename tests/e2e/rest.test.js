@@ -198,6 +198,10 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
   await t.test("tidying and the graph", async () => {
     for (const id of ["lost", "strayed"]) await owner.add(`See [[${id} page]].`, { id });
     assert.equal((await owner.get("/v1/memory/lost/graph?depth=2")).nodes.length, 1);
+    assert.equal((await owner.post("/v1/links/resolve", { name: "Lost" })).memories[0].id, "lost");
+    assert.equal((await owner.post("/v1/search", { query: "strayed" })).results[0].memory.id, "strayed");
+    assert.equal((await owner.get("/v1/memory/lost/timeline")).changes[0].kind, "added");
+    assert.ok((await owner.get("/v1/facets")).clients.includes("tester"));
     await owner.post("/v1/tidy", { draft: false });
     const [first, second] = (await owner.get("/v1/tidy?kind=broken_link")).findings;
     await owner.post(`/v1/tidy/${first.id}/apply`);

@@ -213,6 +213,8 @@ test("fragments that are often recalled together become one note in their own wo
     ["squeaks", "is oiled weekly", "came from Leeds"].map((fact) => ({ content: `The wheel ${fact}.` })),
   );
   await owner.recall("wheel");
+  // The owner's own searches do not count.
+  for (let times = 0; times < 5; times++) await owner.post("/v1/search", { query: "wheel" });
   const ids = await recallOften(owner, "kiln");
   const bobs = await recallOften(owner, "kiln", { user_id: "bob", privacy: "sensitive" });
   await seed(

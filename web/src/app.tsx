@@ -18,6 +18,7 @@ import { Connect } from "./screens/connect.tsx";
 import { Consent } from "./screens/consent.tsx";
 import { Export } from "./screens/export.tsx";
 import { Import } from "./screens/import.tsx";
+import { LinkPage } from "./screens/link.tsx";
 import { Memories } from "./screens/memories.tsx";
 import { MemoryPage } from "./screens/memory.tsx";
 import { ProfilePage } from "./screens/profile.tsx";
@@ -37,6 +38,8 @@ function screenFor({ screen, id, fields }: Route): [tab: string, screen: Compone
       return ["memories", <Memories fields={fields} />];
     case "memory":
       return ["memories", <MemoryPage key={id} id={id} fields={fields} />];
+    case "link":
+      return ["memories", <LinkPage key={String(fields)} fields={fields} />];
     case "profile":
       return ["memories", <ProfilePage fields={fields} />];
     case "project":

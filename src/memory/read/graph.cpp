@@ -35,12 +35,12 @@ class Walk {
  private:
   /// Gives false if the record is new and the limit has been reached.
   bool add_node(StoredRecord stored, size_t depth) {
-    if (std::ranges::any_of(reached_, [&](const StoredRecord& one) { return one.record.id == stored.record.id; }))
-      return true;
+    if (known_nodes_.contains(stored.record.id)) return true;
     if (reached_.size() > limit_) {
       found_.truncated = true;
       return false;
     }
+    known_nodes_.insert(stored.record.id);
     found_.nodes.push_back({stored.record, depth});
     reached_.push_back(std::move(stored));
     return true;
@@ -60,6 +60,7 @@ class Walk {
   size_t limit_;
   Neighbourhood found_;
   std::vector<StoredRecord> reached_;
+  std::set<std::string> known_nodes_;
   std::set<std::tuple<std::string, std::string, Relation>> known_edges_;
 };
 
@@ -71,6 +72,19 @@ Result<Neighbourhood> Graph::around(const access::Client& caller, std::string_vi
   auto centre = TRY(find_visible(*view, caller, TRY(resolve_handle(*view, caller, id))));
   if (!centre) return no_such_record(id);
   return Walk(*view, caller, request.limit).from(*std::move(centre), request.depth);
+}
+
+Result<std::vector<Memory>> Graph::resolve(const access::Client& caller, const Result<WikiLinkRequest>& request) const {
+  TRY(require_role(caller, access::Role::owner, "follow a wiki link"));
+  const auto [name, from] = TRY(request);
+  const auto view = TRY(reader_.scanned_snapshot());
+  const auto linking = TRY(find_visible(*view, caller, from));
+  const auto targets = TRY(targets_of(*view, caller, linking ? linking->record : Record(), {Relation::link, name}));
+  std::vector<Memory> memories;
+  for (const StoredRecord& target : targets) {
+    if (target.version.path == targets.front().version.path) memories.push_back(TRY(to_memory(*view, caller, target)));
+  }
+  return memories;
 }
 
 }  // namespace memoor

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "access/client.hpp"
+#include "memory/results.hpp"
 #include "memory/vault_reader.hpp"
 #include "record/links.hpp"
 
@@ -11,6 +12,12 @@ struct GraphRequest {
   size_t depth = 1;
   /// How many records to give besides the first.
   size_t limit = 30;
+};
+
+struct WikiLinkRequest {
+  std::string name;
+  /// The id of the record that has the link, or empty.
+  std::string from;
 };
 
 /// The records around one.
@@ -39,6 +46,8 @@ class Graph {
   explicit Graph(VaultReader& reader) : reader_(reader) {}
 
   Result<Neighbourhood> around(const access::Client& caller, std::string_view id, const GraphRequest& request) const;
+  /// For an owner: the record that a wiki link leads to. For a page of several records, it gives some of them.
+  Result<std::vector<Memory>> resolve(const access::Client& caller, const Result<WikiLinkRequest>& request) const;
 
  private:
   VaultReader& reader_;

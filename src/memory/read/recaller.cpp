@@ -37,11 +37,7 @@ Result<Question> make_question(const access::Client& caller, const RecallRequest
   Question question{request, with_ceiling(caller, request.privacy)};
   search::Query& query = question.query;
   query.text = trim(request.query);
-  if (query.text.empty())
-    return fail(Code::invalid_request, msg("read.query_required", "`query` is required."),
-                msg("read.send_question", "Send the question to answer."));
-  if (query.text.size() > kMaxQueryBytes)
-    return fail(Code::too_large, msg("read.query_too_long", "`query` is longer than 256 KiB."));
+  TRY(check_query(query.text));
   query.context = request.context;
   query.is_unasked = request.is_unasked;
   query.is_hurried = request.is_hurried;
@@ -249,6 +245,15 @@ void add_links(const ConfirmedHits& confirmed, Recall& recall) {
 }
 
 }  // namespace
+
+Result<> check_query(std::string_view query) {
+  if (query.empty())
+    return fail(Code::invalid_request, msg("read.query_required", "`query` is required."),
+                msg("read.send_question", "Send the question to answer."));
+  if (query.size() > kMaxQueryBytes)
+    return fail(Code::too_large, msg("read.query_too_long", "`query` is longer than 256 KiB."));
+  return {};
+}
 
 Result<Recall> Recaller::recall(const access::Client& caller, const RecallRequest& request) const {
   Question question = TRY(make_question(caller, request, reader_.now()));

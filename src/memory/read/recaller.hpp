@@ -33,6 +33,9 @@ struct RecallRequest {
   bool is_unasked = false, is_hurried = false;
 };
 
+/// Fails if the text to search for is empty or too long.
+Result<> check_query(std::string_view query);
+
 /// Answers questions: decides what the caller may search, and checks each hit against its file. Any thread may call it.
 class Recaller {
  public:

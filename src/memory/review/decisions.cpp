@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "memory/expiry.hpp"
 #include "memory/summaries.hpp"
 #include "memory/visibility.hpp"
 #include "memory/write/operations.hpp"
@@ -172,6 +173,7 @@ Result<Receipts> approve_now(const Decision& decision) {
         body.edits, msg("review.since_proposed", "this was proposed"),
         msg("review.reject_and_redo", "Reject the proposal, and make the change afresh if it still holds.")));
     TRY(check_proposed_successors(decision, body));
+    remove_past_expiries(body.edits, decision.view().now());
     body.metadata.approved_by = decision.caller.name;
     TRY(decision.vault.group().commit(
         TRY(prepare_commit(decision.vault, transaction.repo, body.metadata, body.edits))));
@@ -246,8 +248,9 @@ Result<Receipts> undo_now(const Decision& decision) {
   if (metadata.steps.empty())
     return fail(Code::invalid_request,
                 msg("review.changed_nothing", "The transaction {} changed no record.", quote(transaction.id)));
+  const bool has_lost_expiry = remove_past_expiries(body.edits, view.now());
   vault::PendingCommit pending = TRY(prepare_commit(decision.vault, transaction.repo, metadata, body.edits));
-  TRY(restore_whole_pages(decision.vault.store(transaction.repo), body.commit, pending.files));
+  if (!has_lost_expiry) TRY(restore_whole_pages(decision.vault.store(transaction.repo), body.commit, pending.files));
   if (!decision.request.dry_run) {
     TRY(decision.vault.group().commit(std::move(pending)));
     return decision.receipts(metadata.transaction);

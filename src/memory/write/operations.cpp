@@ -6,6 +6,7 @@
 
 #include "memory/disclosure.hpp"
 #include "memory/domains.hpp"
+#include "memory/expiry.hpp"
 #include "memory/relations.hpp"
 #include "memory/same_fact.hpp"
 #include "memory/visibility.hpp"
@@ -308,6 +309,9 @@ Result<> draft_addition(Draft& draft, const Transaction& transaction, std::span<
 Result<> update(Draft& draft, const StoredRecord& existing, Record after, const Transaction& transaction,
                 Outcome outcome) {
   const std::string source = source_of(draft, transaction);
+  // Until upkeep has archived an expired record, restoring it changes no status.
+  const bool restores = is_retired(existing.record.status) || transaction.fields.status == existing.record.status;
+  if (restores && keeps_past_expiry(existing.record, after, draft.time())) after.expire_at.reset();
   if (after == existing.record) {
     TRY(draft.add_step(transaction.operation, Outcome::duplicate, &existing, &existing, source, transaction.reason));
     Draft::Step& step = draft.steps().back();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "memory/disclosure.hpp"
+#include "memory/expiry.hpp"
 #include "memory/summaries.hpp"
 #include "record/secrets.hpp"
 #include "support/crypto.hpp"
@@ -21,9 +22,10 @@ Result<Receipts> receipts_of(Draft& draft, const vault::CommitMetadata& metadata
   for (size_t at = 0; Draft::Step& step : draft.steps()) {
     Receipt& receipt = receipts.results.emplace_back(std::move(step.receipt));
     receipt.diff = std::move(diffs[at++]);
-    if (status == TransactionStatus::preview && !receipt.diff.empty()) {
-      const auto edit = std::ranges::find(draft.edits(), receipt.id, &vault::Edit::id);
-      if (edit != draft.edits().end()) receipt.change = change_for(draft.view(), draft.caller(), &*edit);
+    const auto edit = std::ranges::find(draft.edits(), receipt.id, &vault::Edit::id);
+    if (edit != draft.edits().end() && !receipt.diff.empty()) {
+      if (status == TransactionStatus::preview) receipt.change = change_for(draft.view(), draft.caller(), &*edit);
+      note_removed_expiry(*edit, draft.time(), receipt);
     }
     if (receipt.revision.empty()) receipt.revision = revision;
     for (Related& related : receipt.related) {

@@ -13,14 +13,15 @@ namespace memoor::search {
 namespace {
 
 bool admits_partition(const Filter& filter, const Partition& partition) {
-  return partition.user_id == filter.user_id && partition.privacy <= filter.ceiling &&
+  return (filter.all_users || partition.user_id == filter.user_id) && partition.privacy <= filter.ceiling &&
          (!filter.scopes || filter.scopes->contains(partition.scope)) &&
          (!filter.domains || filter.domains->contains(partition.domain)) &&
          (filter.sessions || partition.domain != kSessionsDomain) &&
          (partition.audience.empty() || partition.audience == filter.viewer);
 }
 
-bool admits_time(const Filter& filter, const PassageInfo& passage) {
+bool admits_passage(const Filter& filter, const PassageInfo& passage) {
+  if (filter.keys && !std::ranges::binary_search(*filter.keys, passage.identity.key)) return false;
   if (filter.as_of) return passage.starts <= *filter.as_of && (filter.history || *filter.as_of < passage.ends);
   return filter.history || (!is_retired(passage.status) && filter.now < passage.ends);
 }
@@ -28,7 +29,7 @@ bool admits_time(const Filter& filter, const PassageInfo& passage) {
 }  // namespace
 
 bool Filter::admits(const Document& document) const {
-  return admits_partition(*this, partition_of(document)) && admits_time(*this, passage_info_of(document));
+  return admits_partition(*this, partition_of(document)) && admits_passage(*this, passage_info_of(document));
 }
 
 Partition partition_of(const Document& document) {
@@ -74,7 +75,7 @@ std::vector<Position> PassageTable::admitted(const Filter& filter) const {
   // Testing the passages in memory order is several times faster than in reading order.
   std::vector<uint8_t> passes(passages_.size());
   std::ranges::transform(passages_, passes.begin(), [&](const PassageInfo& passage) {
-    return flags[passage.partition] && admits_time(filter, passage);
+    return flags[passage.partition] && admits_passage(filter, passage);
   });
   std::vector<Position> positions;
   positions.reserve(std::ranges::count(passes, 1));

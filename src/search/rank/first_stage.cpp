@@ -127,7 +127,7 @@ class FirstStage {
     if (admitted_.size() <= kMaxRankedInFull) {
       ordinals.append_range(std::views::iota(0U, static_cast<uint32_t>(admitted_.size())));
     } else {
-      ordinals = choose(request.lowered_scopes);
+      ordinals = choose(request.lowered_scopes, request.min_candidates);
       choose_by_role(request.question.kinds, ordinals);
       for (const PassageId id : remote_nearest) ordinals.push_back(admitted_.ordinal_of(id));
       std::erase(ordinals, FilteredPassages::kExcluded);
@@ -157,9 +157,9 @@ class FirstStage {
     for (size_t at = 0; at < exact.size(); ++at) cosines_[ordinals[at]] = exact[at];
   }
 
-  std::vector<uint32_t> choose(const std::set<std::string>& lowered_scopes) {
+  std::vector<uint32_t> choose(const std::set<std::string>& lowered_scopes, size_t at_least) {
     std::vector<uint32_t> chosen;
-    const float best_keywords = keep_best(keyword_scores_, 0, kKeptByKeywords, chosen);
+    const float best_keywords = keep_best(keyword_scores_, 0, std::max(kKeptByKeywords, at_least), chosen);
     if (is_estimated_) {
       std::vector<uint32_t> likely;
       add_approximate_top(cosines_, kRescoredByCosine, likely);
@@ -352,7 +352,7 @@ std::shared_ptr<const FilteredPassages> FilterCache::get(const Corpus& corpus, c
   const auto found = std::ranges::find_if(cache_, [&](const CachedFilter& cached) {
     const bool depends_on_now = !filter.as_of && !filter.history;
     return cached.admitted_partitions == admitted_partitions && cached.filter.as_of == filter.as_of &&
-           cached.filter.history == filter.history &&
+           cached.filter.history == filter.history && cached.filter.keys == filter.keys &&
            (!depends_on_now || (cached.filter.now <= filter.now && filter.now < cached.passages->first_expiry));
   });
   if (found != cache_.end()) {

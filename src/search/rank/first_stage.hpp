@@ -88,6 +88,8 @@ struct RetrievalRequest {
   const Filter& filter;
   std::set<std::string> lowered_scopes;
   std::optional<ModelVector> vector;
+  /// At least this many documents with the question's words become candidates, if there are so many.
+  size_t min_candidates = 0;
 };
 
 /// What PostgreSQL found for a request.

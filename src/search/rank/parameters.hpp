@@ -159,6 +159,8 @@ inline constexpr float kCoveragePerLogOdds = 0.36F;
 /// Beside a good match, a weak one is noise. Without a vector, a hit needs this share of the best one's distance above
 /// the cut-off, or else this distance.
 inline constexpr float kShareOfBestMargin = 0.3F, kAmpleMargin = 0.83F;
+/// Below the cut-off, a person is shown every document with a word of the question, and this many others.
+inline constexpr size_t kNearestByMeaning = 10;
 
 // Links from a record to newer ones that may outdate it. Their probabilities come from a fitted network.
 

@@ -13,6 +13,14 @@ float size_of(const FilteredPassages& admitted) {
   return std::min(1.0F, std::log1p(static_cast<float>(admitted.size())) / std::log(kFullSizeCorpus));
 }
 
+/// Keeps the documents that are worth showing to a person although they are below the cut-off.
+void keep_nearest(std::vector<Judged*>& below) {
+  size_t others = 0;
+  std::erase_if(below, [&](const Judged* one) {
+    return one->coverage == 0 && ((!one->cosine && !one->shares_a_term) || ++others > kNearestByMeaning);
+  });
+}
+
 }  // namespace
 
 void Ranking::add(std::span<const Judged> shortlist) {
@@ -108,10 +116,14 @@ Result<Ranking::Hits> Ranking::finish(const Corpus& corpus, const FilteredPassag
     best_margin = std::max(best_margin, best_unraised - std::lerp(kSmallCutoff, kCutoff, size));
     needed = std::min(size * kCutoffBesideAHit, best_points - size * kMaxBehindBest);
   }
-  if (!query_.min_score && best_margin < 0) return {};
-  std::vector<Judged*> order = in_order();
-  if (!query_.min_score) {
-    std::erase_if(order, [&](const Judged* one) { return !one->passes_by_words && one->points < needed; });
+  const auto is_sure = [&](const Judged* one) {
+    return query_.min_score || (best_margin >= 0 && (one->passes_by_words || one->points >= needed));
+  };
+  std::vector<Judged*> order, below;
+  for (Judged* one : in_order()) (is_sure(one) ? order : below).push_back(one);
+  if (query_.is_for_person) {
+    keep_nearest(below);
+    order.append_range(below);
   }
 
   Hits found;
@@ -120,6 +132,7 @@ Result<Ranking::Hits> Ranking::finish(const Corpus& corpus, const FilteredPassag
     if (!passage) return {};
     found.hits.push_back(
         {one.passage.identity.key, score, one.cosine, passage->begin, passage->end, one.coverage, one.date_match});
+    if (query_.is_for_person) found.hits.back().is_sure = is_sure(&one);
     found.texts.push_back(std::move(passage->text));
     return {};
   };
@@ -127,6 +140,7 @@ Result<Ranking::Hits> Ranking::finish(const Corpus& corpus, const FilteredPassag
     const float score = sigmoid(best_margin + (one->points + one->prior - best_points) / kPointsPerLogOdds);
     if (score >= query_.min_score.value_or(0)) TRY(add_hit(*one, score));
   }
+  if (query_.is_for_person) return found;
   // The list grows meanwhile, since a newer record can be outdated in its turn.
   for (size_t at = 0; at < std::min(found.hits.size(), 2 * limit); ++at) {
     const auto links = TRY(follow(judged_.at(found.hits[at].key), corpus, admitted, kLikelyLink));

@@ -242,7 +242,8 @@ std::vector<Judged> judge(const Signals& signals, const Models& models, const As
                                              .prior = prior(index),
                                              .cosine = signals.cosines[index],
                                              .coverage = signals.keywords[index].coverage,
-                                             .date_match = signals.date_matches[index]});
+                                             .date_match = signals.date_matches[index],
+                                             .shares_a_term = signals.keywords[index].bm25 > 0});
     if (network) one.points = models.log_odds(name, network->signals_of(index), one.passage.identity.key);
     const bool goes_by_words = !one.cosine || (!part.query.is_unasked && part.kind == MessagePart::Kind::whole);
     if (goes_by_words) {

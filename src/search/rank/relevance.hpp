@@ -19,6 +19,8 @@ struct Judged {
   std::optional<float> cosine;
   float coverage = 0;
   float date_match = 0;
+  /// Whether it has any term of the question, even a part of a word.
+  bool shares_a_term = false;
 };
 
 /// One part of a message, as it is judged.

@@ -25,4 +25,6 @@ export const literals = [
   'table[["a"]], [[1, 2]] and [[ -f file ]]',
   "Total\n=",
   "#1 choice is C#",
+  "# of guests: 5",
+  "it`s Mei`s",
 ];

@@ -120,6 +120,7 @@ export const clientName = namer({
   owner: ["You", "你"],
   local: ["A program on this machine", "本机的程序"],
   memoor: ["Memoor", "Memoor"],
+  inbox: ["The inbox", "收件箱"],
 });
 
 export const readKindName = namer({
@@ -132,6 +133,17 @@ export const readKindName = namer({
   pack: ["In a context pack", "上下文包"],
   export: ["Exported", "导出"],
   receipt: ["While saving", "保存时"],
+});
+
+export const changeName = namer({
+  added: ["Added", "新增"],
+  edited: ["Edited", "修改"],
+  replaced: ["Replaced", "取代"],
+  archived: ["Archived", "归档"],
+  expired: ["Expired", "到期"],
+  restored: ["Restored", "恢复"],
+  removed: ["Removed", "移除"],
+  undone: ["Undone", "撤销"],
 });
 
 export const roleName = namer({

@@ -713,6 +713,80 @@ export interface components {
     } & {
       [key: string]: unknown;
     };
+    Search: {
+      /** @description Keywords or a question, in any language. */
+      query: string;
+      /**
+       * @description Only this status. By default, what is live.
+       * @enum {string}
+       */
+      status?: "current" | "proposed" | "unverified" | "executed" | "superseded" | "archived" | "all";
+      /** @description Only this scope. */
+      scope?: string;
+      /** @description Only this domain. */
+      domain?: string;
+      /** @description Only this user's. */
+      user_id?: string;
+      /** @description Only what this client wrote. */
+      client?: string;
+      /**
+       * @description A ceiling lower than the caller's own.
+       * @enum {string}
+       */
+      privacy?: "public" | "internal" | "sensitive" | "no-upload";
+      /** @description How many to a page; by default 50. */
+      limit?: number;
+      /** @description The `next_cursor` of the page before. */
+      cursor?: string;
+    };
+    SearchResults: {
+      results: {
+        memory: components["schemas"]["Memory"];
+        /** @description False if it is only among the nearest. */
+        sure: boolean;
+        /** @description Where `content` is in the whole text of a long memory, in code points. */
+        passage: {
+          start: number;
+          end: number;
+        } | null;
+      }[];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+      /** @enum {string} */
+      index: "fresh" | "stale" | "degraded";
+      /** @description Unless the index is fresh, why not. */
+      index_detail: string | null;
+      index_detail_keyed: components["schemas"]["Message"] | null;
+    };
+    Facets: {
+      clients: string[];
+      scopes: string[];
+    };
+    Timeline: {
+      changes: {
+        /** @enum {string} */
+        kind: "added" | "edited" | "replaced" | "archived" | "expired" | "restored" | "removed" | "undone";
+        /** @description Null if it is not committed yet, or not known. */
+        time: string | null;
+        /** @description Null if no transaction made it, as for an edit by hand. */
+        client: string | null;
+        approved_by: string | null;
+        before: components["schemas"]["Record"] | null;
+        after: components["schemas"]["Record"] | null;
+      }[];
+      /** @description Null on the last page. */
+      next_cursor: string | null;
+    };
+    WikiLink: {
+      /** @description The text between the brackets, up to any `#` or `|`. */
+      name: string;
+      /** @description The memory that has the link. Its user and scope count. */
+      from?: string;
+    };
+    LinkTargets: {
+      /** @description One, or none, or several of one page. */
+      memories: components["schemas"]["Memory"][];
+    };
     ProfileQuery: {
       /** @description A project, whose records follow those of `user` and `global`. */
       scope?: string;
@@ -882,6 +956,8 @@ export interface components {
       after?: components["schemas"]["Record"] | null;
       /** @description With `before`, if it is archived in favour of another record: that one. */
       successor?: components["schemas"]["Record"];
+      /** @description An expiry that had passed, and was removed so that the record stays. */
+      removed_expiry?: string;
       /** @description It has been made private, and Git history still holds its text. */
       left_in_history?: boolean;
       /** @description If `supersede` replaced nothing: the records that it may have meant. */

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 
 import { path, receiptsOf, send } from "../lib/api.ts";
+import { withExpiryNote } from "../lib/expiry.ts";
 import { clearDraft, useDraft } from "../lib/drafts.ts";
 import { date, percent, t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
@@ -21,7 +22,7 @@ import { MadePrivate } from "./made-private.tsx";
 export function announceSaved(result: Result): void {
   const [receipt] = receiptsOf(result);
   if (!receipt?.diff) return announce(outcomeName("duplicate"));
-  announce(t("Saved", "已保存"), result.transaction_id);
+  announce(withExpiryNote(t("Saved", "已保存"), [receipt]), result.transaction_id);
 }
 
 /** What has become of the fields that the owner is changing too. */

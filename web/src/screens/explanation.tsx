@@ -13,16 +13,16 @@ function Gauge({ share }: { share: number }) {
 }
 
 /** Why a hit ranked where it did. */
-export function Explanation({ memory }: { memory: Memory }) {
+export function Explanation({ memory, isSure }: { memory: Memory; isSure?: boolean }) {
   const { explain, score = 0, similarity, importance, status } = memory;
   if (!explain) return null;
-  const lowered = [
-    explain.other_scope && t("In a project that you did not name", "属于你没有提到的项目"),
-    ["proposed", "unverified"].includes(status) && valueName(status),
-  ];
   return (
     <details class="explanation">
-      <summary>{t(`${percent(score)} match. Why?`, `匹配度 ${percent(score)}，为什么？`)}</summary>
+      <summary>
+        {isSure
+          ? t(`${percent(score)} match. Why?`, `匹配度 ${percent(score)}，为什么？`)
+          : t("Only near. Why?", "只是相近，为什么？")}
+      </summary>
       <Facts
         facts={[
           [t("Your words in it", "关键词覆盖"), <Gauge share={explain.words} />],
@@ -32,7 +32,7 @@ export function Explanation({ memory }: { memory: Memory }) {
           ],
           [t("Near the time named", "时间吻合"), explain.time > 0 && <Gauge share={explain.time} />],
           [t("Importance", "重要度"), <Gauge share={importance} />],
-          [t("Ranked lower", "排名靠后的原因"), lowered.filter(Boolean).join(t("; ", "；"))],
+          [t("Ranked lower", "排名靠后的原因"), ["proposed", "unverified"].includes(status) && valueName(status)],
         ]}
       />
     </details>

@@ -1,13 +1,16 @@
 // The memories tied to one, drawn around it: what it points to above, and what points to it below.
 
+import { useState } from "preact/hooks";
+
 import { address, path } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import { useGet } from "../lib/load.ts";
 import { valueName } from "../lib/names.ts";
-import { memoryLink } from "../lib/route.ts";
+import { memoryLink, visit } from "../lib/route.ts";
 import type { Schemas } from "../lib/types.ts";
 import { Section, Tag } from "../parts/layout.tsx";
 import { Excerpt } from "../parts/markdown.tsx";
+import { More, Trouble } from "../parts/notices.tsx";
 
 type Graph = Schemas["Graph"];
 type Edge = Graph["edges"][number];
@@ -37,13 +40,25 @@ function Line({ edge, at, middle }: { edge: Edge; at: number; middle: number }) 
 }
 
 export function Ties({ id }: { id: string }) {
-  const graph = useGet<Graph>(address(path`/v1/memory/${id}/graph`, { limit: 12 })).data;
+  const route = path`/v1/memory/${id}/graph`;
+  const [pages, setPages] = useState(visit().pages.get(route) ?? 1);
+  visit().pages.set(route, pages);
+  const { data: graph, error } = useGet<Graph>(address(route, { limit: Math.min(12 * 4 ** (pages - 1), 100_000) }));
+  const title = t("Connections", "关联");
+  if (error) {
+    return (
+      <Section title={title}>
+        <Trouble error={error} />
+      </Section>
+    );
+  }
   if (!graph?.edges.length) return null;
   const outward = graph.edges.filter(({ from }) => from === id);
   const rows = [...outward, undefined, ...graph.edges.filter(({ from }) => from !== id)];
   const middle = outward.length;
+  const nodes = new Map(graph.nodes.map((node) => [node.id, node]));
   const item = (edge: Edge | undefined, at: number) => {
-    const node = graph.nodes.find((one) => one.id === (at < middle ? edge?.to : edge?.from)) ?? graph.nodes[0];
+    const node = nodes.get((at < middle ? edge?.to : edge?.from) ?? id);
     if (!node) return null;
     const text = <Excerpt text={node.title ?? node.content} />;
     if (!edge) {
@@ -68,7 +83,7 @@ export function Ties({ id }: { id: string }) {
     );
   };
   return (
-    <Section title={t("Connections", "关联")}>
+    <Section title={title}>
       <div class="card graph">
         <svg viewBox={`0 0 48 ${rows.length * row}`} aria-hidden="true">
           {rows.map((edge, at) => edge && <Line key={at} edge={edge} at={at} middle={middle} />)}
@@ -80,7 +95,7 @@ export function Ties({ id }: { id: string }) {
           ))}
         </ul>
       </div>
-      {graph.truncated && <p class="aside">{t("There are more than fit here.", "还有更多关联未显示。")}</p>}
+      <More pages={{ more: graph.truncated ? () => setPages(pages + 1) : undefined }} />
     </Section>
   );
 }

@@ -1,51 +1,48 @@
 import { useEffect, useState } from "preact/hooks";
 
-import { address, call } from "../lib/api.ts";
+import { address } from "../lib/api.ts";
 import { count, t } from "../lib/language.ts";
-import { useGet, useLoad, usePages } from "../lib/load.ts";
-import { fieldName, scopeName, valueName } from "../lib/names.ts";
+import { useGet, usePages } from "../lib/load.ts";
+import { clientName, fieldName, scopeName, valueName } from "../lib/names.ts";
 import { memoryLink, replaceRoute } from "../lib/route.ts";
 import { status } from "../lib/status.ts";
 import { useStore } from "../lib/store.ts";
 import type { Memory, Schemas } from "../lib/types.ts";
 import { Button, type Options, optionsOf, Select } from "../parts/controls.tsx";
-import { useDomains, useScopes } from "../parts/domains.ts";
+import { useDomains } from "../parts/domains.ts";
 import { Marks, Place } from "../parts/fields.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { LinkRow, Page, When } from "../parts/layout.tsx";
+import { Page, Section, When } from "../parts/layout.tsx";
 import { Excerpt } from "../parts/markdown.tsx";
 import { Await, Empty, More } from "../parts/notices.tsx";
 import { Editor } from "./editor.tsx";
 import { Explanation } from "./explanation.tsx";
+import { DocumentLinks } from "./project.tsx";
 
 type Filters = Partial<Record<"query" | "domain" | "scope" | "status" | "client", string>>;
 
 /** The list as it was last filtered, for the way back from a memory. */
 export let lastList = "#/memories";
 
-function Rows({ memories, isFiltered }: { memories: Memory[]; isFiltered: boolean }) {
-  if (memories.length === 0 && isFiltered) return <Empty icon="search" title={t("Nothing matches", "没有找到")} />;
-  if (memories.length === 0) {
-    return (
-      <Empty icon="book" title={t("No memories yet", "还没有记忆")}>
-        <p>
-          {t(
-            "Add one, or connect a client and tell it what to remember.",
-            "添加一条，或连接客户端后告诉它要记住什么。",
-          )}
-        </p>
-        <a href="#/import">{t("Import from another tool", "从其他工具导入")}</a>
-      </Empty>
-    );
-  }
+type Result = Schemas["SearchResults"]["results"][number];
+
+/** A result with a passage opens its memory there. */
+export function MemoryRows({
+  results,
+  query,
+}: {
+  results: (Pick<Result, "memory"> & Partial<Result>)[];
+  query?: string;
+}) {
+  if (results.length === 0) return null;
   return (
     <ul class="list">
-      {memories.map((memory) => (
+      {results.map(({ memory, passage, sure }) => (
         <li key={memory.id}>
-          <a class="row" href={memoryLink(memory.id)}>
+          <a class="row" href={address(memoryLink(memory.id), passage ?? {})}>
             <span class="grow">
               {memory.title && <strong>{memory.title}</strong>}
-              <Excerpt text={memory.content} />
+              <Excerpt text={memory.content} query={query} />
               <span class="meta">
                 <Place record={memory} />
                 <When time={memory.recorded_at ?? memory.created_at} />
@@ -53,47 +50,78 @@ function Rows({ memories, isFiltered }: { memories: Memory[]; isFiltered: boolea
               </span>
             </span>
           </a>
-          <Explanation memory={memory} />
+          <Explanation memory={memory} isSure={sure} />
         </li>
       ))}
     </ul>
   );
 }
 
+function NothingMatches() {
+  return <Empty icon="search" title={t("Nothing matches", "没有找到")} />;
+}
+
+function NoMemories() {
+  return (
+    <Empty icon="book" title={t("No memories yet", "还没有记忆")}>
+      <p>
+        {t("Add one, or connect a client and tell it what to remember.", "添加一条，或连接客户端后告诉它要记住什么。")}
+      </p>
+      <a href="#/start">{t("Get started", "开始使用")}</a>
+      <a href="#/import">{t("Import from another tool", "从其他工具导入")}</a>
+    </Empty>
+  );
+}
+
 function Listing({ filters }: { filters: Filters }) {
   const pages = usePages<Memory>("/v1/memory", "memories", { ...filters, limit: 30 });
+  const empty = Object.values(filters).some(Boolean) ? <NothingMatches /> : <NoMemories />;
   return (
     <>
       <Await loaded={pages}>
-        {(memories) => <Rows memories={memories} isFiltered={Object.values(filters).some(Boolean)} />}
+        {(memories) => (memories.length > 0 ? <MemoryRows results={memories.map((memory) => ({ memory }))} /> : empty)}
       </Await>
       <More pages={pages} />
     </>
   );
 }
 
-/** Recall takes no status or client, and adds the shared scopes to the one named, so its hits are narrowed here. */
-async function search({ query, domain, ...exact }: Filters): Promise<Memory[]> {
-  const wanted = Object.entries(exact).filter(([, value]) => value && value !== "all");
-  const { memories } = await call<Schemas["Recall"]>("POST", "/v1/remember", {
-    query,
-    domains: domain ? [domain] : [],
-    scope: exact.scope,
-    include_history: Boolean(exact.status),
-    limit: wanted.length > 0 ? 100 : 30,
-    explain: true,
-  });
-  return memories.filter((memory: Memory) => wanted.every(([name, value]) => memory[name] === value));
+function Results({ results, query }: { results: Result[]; query?: string }) {
+  const [sure, near] = [results.filter((one) => one.sure), results.filter((one) => !one.sure)];
+  if (results.length === 0) return <NothingMatches />;
+  return (
+    <>
+      <MemoryRows results={sure} query={query} />
+      {near.length > 0 && (
+        <Section
+          title={
+            sure.length > 0
+              ? t("Also near", "其他相近的")
+              : t("No sure match. The nearest:", "没有确切的结果，最相近的是：")
+          }
+        >
+          <MemoryRows results={near} query={query} />
+        </Section>
+      )}
+    </>
+  );
 }
 
 function Hits({ filters }: { filters: Filters }) {
-  const hits = useLoad(JSON.stringify(filters), () => search(filters));
+  const pages = usePages<Result>("/v1/search", "results", { ...filters, limit: 30 }, "POST");
+  const index = useStore(status)?.index.state;
   return (
     <>
       <p class="unseen" role="status">
-        {hits.data && count(hits.data.length, "result", "results", "条结果")}
+        {pages.data && count(pages.data.length, "result", "results", "条结果")}
       </p>
-      <Await loaded={hits}>{(memories) => <Rows memories={memories} isFiltered />}</Await>
+      <Await loaded={pages}>{(results) => <Results results={results} query={filters.query} />}</Await>
+      <More pages={pages} />
+      {index && index !== "fresh" && (
+        <a class="aside" href="#/status">
+          {t("For now, a search may find only the very words.", "目前搜索可能只能按字面查找。")}
+        </a>
+      )}
     </>
   );
 }
@@ -129,13 +157,13 @@ export function Memories({ fields }: { fields: URLSearchParams }) {
   const change = (changes: Filters) => replaceRoute(address("#/memories", { query, ...filters, ...changes }));
   lastList = address("#/memories", { query, ...filters });
   const [isAdding, setAdding] = useState(false);
-  const clients = useGet<Schemas["Clients"]>("/v1/clients").data?.clients.map(({ name }) => name) ?? [];
+  const { clients = [], scopes = [] } = useGet<Schemas["Facets"]>("/v1/facets").data ?? {};
   const statuses = optionsOf(["current", "proposed", "unverified", "executed", "superseded", "archived"], valueName);
   const choices: [keyof typeof filters, string, Options<string>][] = [
     ["domain", fieldName("domain"), useDomains()],
-    ["scope", fieldName("scope"), optionsOf(useScopes(), scopeName)],
+    ["scope", fieldName("scope"), optionsOf(scopes, scopeName)],
     ["status", fieldName("status"), [...statuses, ["all", t("Old ones too", "含历史")]]],
-    ["client", t("Client", "客户端"), optionsOf(["owner", "local", ...clients], String)],
+    ["client", t("Client", "客户端"), optionsOf(clients, clientName)],
   ];
   const add = (
     <Button look="primary" icon="plus" onClick={() => setAdding(true)}>
@@ -158,15 +186,7 @@ export function Memories({ fields }: { fields: URLSearchParams }) {
             />
           ))}
         </div>
-        {!query && (
-          <div class="list">
-            <LinkRow
-              href="#/profile"
-              title={t("Profile", "画像")}
-              detail={t("What every chat starts with", "每次对话开始时带上的记忆")}
-            />
-          </div>
-        )}
+        {!query && <DocumentLinks />}
         {query ? <Hits filters={{ query, ...filters }} /> : <Listing filters={filters} />}
       </div>
       {isAdding && <Editor onClose={() => setAdding(false)} />}

@@ -6,15 +6,14 @@ import { t } from "../lib/language.ts";
 import { useAction, useGet } from "../lib/load.ts";
 import { detailFields, fieldName } from "../lib/names.ts";
 import { memoryLink, replaceRoute } from "../lib/route.ts";
-import type { Memory, Schemas } from "../lib/types.ts";
+import type { Memory } from "../lib/types.ts";
 import { Button, Copyable, Footer } from "../parts/controls.tsx";
-import { Difference } from "../parts/difference.tsx";
-import { FieldChanges, fieldText, isPrivate, isRetired, Marks, Place } from "../parts/fields.tsx";
+import { fieldText, isPrivate, isRetired, Marks, Place } from "../parts/fields.tsx";
 import { Facts, Page, Section, When } from "../parts/layout.tsx";
-import { Excerpt, Markdown } from "../parts/markdown.tsx";
+import { Markdown } from "../parts/markdown.tsx";
 import type { Passage } from "../parts/markdown-tokens.tsx";
 import { MemoryName } from "../parts/memory-name.tsx";
-import { Await, More, Notice } from "../parts/notices.tsx";
+import { Await, Notice } from "../parts/notices.tsx";
 import { announce } from "../parts/toast.tsx";
 import { draftKey, type Edit } from "./edit-draft.ts";
 import { announceSaved, Editor } from "./editor.tsx";
@@ -23,6 +22,8 @@ import { MakePrivate } from "./made-private.tsx";
 import { lastList } from "./memories.tsx";
 import { ProfileChoice } from "./profile.tsx";
 import { DeleteForGood } from "./purge.tsx";
+import { Readers } from "./reads.tsx";
+import { Timeline } from "./timeline.tsx";
 
 type SheetName = "edit" | "private" | "purge";
 
@@ -115,40 +116,6 @@ function Details({ memory }: { memory: Memory }) {
   );
 }
 
-function Timeline({ id }: { id: string }) {
-  const versions = useGet<Schemas["Versions"]>(path`/v1/memory/${id}/history`).data?.versions;
-  const [shown, setShown] = useState(10);
-  if (!versions) return null;
-  return (
-    <Section title={t("Timeline", "时间线")}>
-      <ol class="card timeline">
-        {versions.slice(0, shown).map((version, at) => {
-          const before = versions[at + 1];
-          // History calls every earlier text superseded, which is no change of its own.
-          const shared = {
-            status: version.status === "archived" || before?.status === "archived" ? before?.status : version.status,
-          };
-          return (
-            <li key={at}>
-              <div class="meta">
-                <When time={version.updated_at ?? version.recorded_at ?? version.created_at} />
-                <span>{version.client}</span>
-                <code>{version.revision.slice(0, 7)}</code>
-              </div>
-              {!before && <Excerpt text={version.content} />}
-              {before && before.content !== version.content && (
-                <Difference before={before.content} after={version.content} />
-              )}
-              {before && <FieldChanges before={{ ...before, ...shared } as Memory} after={version} />}
-            </li>
-          );
-        })}
-      </ol>
-      <More pages={{ more: shown < versions.length ? () => setShown(shown + 20) : undefined }} />
-    </Section>
-  );
-}
-
 /** The passage that the address names. The server counts code points, and a string counts some of those twice. */
 function passageIn(text: string, fields: URLSearchParams): Passage | undefined {
   if (!fields.has("start")) return undefined;
@@ -192,6 +159,7 @@ export function MemoryPage({ id, fields }: { id: string; fields: URLSearchParams
             </article>
             {memory.status !== "pending" && !isRetired(memory) && <ProfileChoice memory={memory} />}
             <Ties id={memory.id} />
+            <Readers id={memory.id} />
             <Timeline id={memory.id} />
             <Details memory={memory} />
             <Removal memory={memory} open={open} />

@@ -12,7 +12,7 @@ import type { Schemas } from "../lib/types.ts";
 import { Button, Footer, Switch } from "../parts/controls.tsx";
 import { Facts, Sheet } from "../parts/layout.tsx";
 import { MemoryName } from "../parts/memory-name.tsx";
-import { Await, Notice } from "../parts/notices.tsx";
+import { Await, Notice, Sentence } from "../parts/notices.tsx";
 import { draftKey } from "./edit-draft.ts";
 
 export type PurgeReport = Schemas["PurgeReport"];
@@ -46,8 +46,10 @@ function Remains({ report }: { report: PurgeReport }) {
     <>
       <h3 class="caption">{t("Left for you to do", "还需要你处理")}</h3>
       <ul class="ways">
-        {report.remains.map((sentence) => (
-          <li>{sentence}</li>
+        {report.remains_keyed.map((message) => (
+          <li>
+            <Sentence message={message} />
+          </li>
         ))}
       </ul>
     </>

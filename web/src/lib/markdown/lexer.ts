@@ -48,12 +48,14 @@ const emphases: Emphasis[] = [
   { types: ["del"], pattern: /^~~([^~]+)~~(?!~)/, counts: (before, text) => isItalic(before, text, "") },
 ];
 
+const lastCharacter = (tokens: Token[]) => tokens.at(-1)?.raw.slice(-1) ?? "";
+
 /** So that a paragraph full of unpaired marks takes linear time. */
 const maxEmphasis = 1_000;
 
 function emphasis(this: TokenizerThis, source: string, earlier: Token[]): Token | undefined {
   if (!/^[*_~]/.test(source)) return undefined;
-  const before = earlier.at(-1)?.raw.slice(-1) ?? "";
+  const before = lastCharacter(earlier);
   for (const { types, pattern, counts } of emphases) {
     const [raw, text] = pattern.exec(source.slice(0, maxEmphasis)) ?? [];
     if (!raw || !text || !counts(before, text, source.slice(raw.length, raw.length + 8))) continue;
@@ -65,11 +67,16 @@ function emphasis(this: TokenizerThis, source: string, earlier: Token[]): Token 
 /** Not an index such as `table[["a"]]`, a shell's `[[ -f file ]]` or an embed. */
 function wikiLink(source: string, earlier: Token[]): WikiLink | undefined {
   const [raw, inside] = /^\[\[([^\s[\]"'#|](?:[^[\]\n]*[^\s[\]])?)\]\]/.exec(source) ?? [];
-  if (!raw || !inside || /^[\d\s,.]+$/.test(inside) || /[\w!]$/.test(earlier.at(-1)?.raw.slice(-1) ?? "")) {
+  if (!raw || !inside || /^[\d\s,.]+$/.test(inside) || /[\w!]$/.test(lastCharacter(earlier))) {
     return undefined;
   }
   const name = inside.replace(/[#|\\].*/, "").trim();
   return { type: "wiki", raw, name, text: inside.slice(inside.indexOf("|") + 1) || name };
+}
+
+/** Some people type an apostrophe as a backtick. */
+function apostrophe(source: string, earlier: Token[]): Token | undefined {
+  return /^`\w/.test(source) && /\w/.test(lastCharacter(earlier)) ? { type: "text", raw: "`", text: "`" } : undefined;
 }
 
 const nothing = () => undefined;
@@ -85,6 +92,17 @@ class StrictTokenizer extends Tokenizer {
   /** `> 5 kg` and `>= 3` are comparisons. */
   override blockquote(source: string) {
     return /^ *(> *(\n|$)|>+ +[^\d\s=$€£¥]|> ?[^\s!-@])/.test(source) ? super.blockquote(source) : undefined;
+  }
+
+  /** `# of guests` is a number. */
+  override heading(source: string) {
+    return source.startsWith("# of ") ? undefined : super.heading(source);
+  }
+
+  /** A row of tildes with nothing under it is a flourish. */
+  override fences(source: string) {
+    const code = super.fences(source);
+    return code?.text ? code : undefined;
   }
 
   /** A lone `-` or `=` under a line is no underline. */
@@ -113,7 +131,7 @@ const tooDeep = /^(?:[ \t]{0,8}(?:>|[-*+] |\d+[.)] )){20}/m;
 
 export function lex(text: string): Token[] {
   if (tooDeep.test(text)) return [{ type: "code", raw: text, text }];
-  const extensions = { inline: [emphasis, wikiLink], renderers: {}, childTokens: {} };
+  const extensions = { inline: [emphasis, wikiLink, apostrophe], renderers: {}, childTokens: {} };
   return new Lexer({ gfm: true, breaks: true, tokenizer: new StrictTokenizer(), extensions }).lex(text);
 }
 

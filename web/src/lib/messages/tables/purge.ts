@@ -14,8 +14,10 @@ export default {
     "其他克隆里仍有这些文字。其他设备上的 Memoor 会停止同步，直到你在那里运行 `memoor sync --accept-purge`。其余的克隆请删除。",
   "purge.remains_in_pushed": "所有备份，以及你自己推送过的仓库，仍保留着旧的提交。",
   "purge.remains_kept_files": "你或备份插件再运行 `git add -A` 时，会把保留的文件重新提交。",
-  "purge.remains_on_remote":
-    "推送过的远程仓库里仍有这些文字，同步会暂停，直到你运行 `memoor sync --replace-remote`。即便如此，托管平台仍可能保留旧的提交和拉取请求；要万无一失，请删除那里的仓库并重新创建。",
+  "purge.remains_on_remote": [
+    "If you sync, the remote still holds the text, and sync is halted until you replace the remote on the Status screen. A host may keep old commits and pull requests even then; to be sure, delete the repository there and make it anew.",
+    "如果你开启了同步，远程仓库里仍有这些文字，同步会暂停，直到你在状态页替换远程仓库。即便如此，托管平台仍可能保留旧的提交和拉取请求；要万无一失，请删除那里的仓库并重新创建。",
+  ],
   "purge.still_open": [
     "This memory is not private, so Git is where it belongs, and nothing was removed.{~0}",
     "这条记忆不是私密的，本就应该留在 Git 中，因此没有清除任何内容。{~0}",
