@@ -13,13 +13,15 @@ endforeach()
 # The parts, lowest first. A part may link only parts that come before it, and may include only what it links.
 foreach(part support platform platform/hook sqlite http text record git embedding search access vault
              memory memory/read memory/write memory/review memory/context memory/project
-             history home inbox sync purge tidy transfer sessions doctor
-             api importers rest mcp gateway hooks web server cli)
+             history home inbox sync purge tidy transfer sessions doctor backup
+             api importers rest mcp gateway hooks web server restore cli)
   add_subdirectory(src/${part})
 endforeach()
 
 # No app shows the commands' own errors, so they need no keys. See src/support/message.hpp.
-target_compile_definitions(memoor_cli PRIVATE MEMOOR_KEYLESS_MESSAGES)
+foreach(part backup restore cli)
+  target_compile_definitions(memoor_${part} PRIVATE MEMOOR_KEYLESS_MESSAGES)
+endforeach()
 
 # `./dev fit` measures the signals of its examples with this.
 add_executable(fit_probe EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/fit/probe.cpp)

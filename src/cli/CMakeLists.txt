@@ -1,4 +1,4 @@
-memoor_part(cli memoor_hook_launcher memoor_server ${icuuc})
+memoor_part(cli memoor_hook_launcher memoor_restore ${icuuc})
 
 set(plugin ${PROJECT_SOURCE_DIR}/plugin/opencode.ts)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${plugin})

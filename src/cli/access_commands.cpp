@@ -1,5 +1,6 @@
 
 #include "cli/commands.hpp"
+#include "record/handle.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -86,8 +87,14 @@ Row attempt_row(const Json& attempt) {
 }
 
 Result<> audit(const Context& context) {
+  Json overrides = Json::object();
+  if (const auto target = context.arguments.find("--target")) {
+    // The target may be a client's name, which a chosen id could start with.
+    const std::string id = whole_id(context, IdKind::memory, *target).value_or("");
+    if (handle_of(id) != id) overrides["target"] = id;
+  }
   return present_list(context, "/v1/audit", "entries", "No attempts.",
-                      {"TIME", "CALLER", "OPERATION", "RESULT", "REVISION", "TARGET"}, attempt_row);
+                      {"TIME", "CALLER", "OPERATION", "RESULT", "REVISION", "TARGET"}, attempt_row, overrides);
 }
 
 }  // namespace

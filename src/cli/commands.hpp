@@ -35,8 +35,19 @@ std::vector<Option> limit_options();
 /// A client's role and limits, as a sentence.
 std::string describe_client(const Json& client);
 
+/// The whole id that the server finds for an id or its start. Text that fits nothing comes back unchanged.
+enum class IdKind { memory, transaction };
+Result<std::string> whole_id(const Context& context, IdKind kind, const std::string& typed);
+
+std::string route_of_memory(std::string_view id);
 /// The route of the memory that the operand `ID` names.
-std::string memory_route(const Context& context);
+Result<std::string> memory_route(const Context& context);
+
+/// Sets fields of a memory, unless it has changed since it was read. Gives the receipt.
+Result<Json> patch_memory(const Context& context, const Json& memory, Json fields);
+
+/// The text of a file, or of standard input for `-`.
+Result<std::string> read_input(const std::string& file);
 
 /// Uses the token in the app's file, or in `--file`. It never falls back to the `owner` role, because a hook whose
 /// token is gone must show nothing.
@@ -78,8 +89,10 @@ Result<Json> add_later_pages(Connection& connection, std::string_view route, Jso
                              Json list);
 
 /// A list command: gets the page, or with `--all` every page, and prints a `row` for each item in the member `name`.
+/// The query is made of the options, and of `overrides`.
 Result<> present_list(const Context& context, std::string_view route, std::string_view name,
-                      std::string_view when_empty, const Row& headings, Row (*row)(const Json& item));
+                      std::string_view when_empty, const Row& headings, Row (*row)(const Json& item),
+                      const Json& overrides = Json::object());
 
 /// `1 record`, `2 records`.
 std::string counted(size_t count, std::string_view noun);
@@ -104,6 +117,9 @@ void print_memory(const Json& memory);
 void print_related(const Json& receipt);
 
 enum class Diffs { hidden, shown };
+inline Diffs diffs_if_dry_run(const Context& context) {
+  return context.arguments.has("--dry-run") ? Diffs::shown : Diffs::hidden;
+}
 
 /// A receipt, or a list of them, and what can be done next.
 void print_receipts(const Json& reply, Diffs diffs);
@@ -121,11 +137,13 @@ std::vector<Command> mcp_commands();
 std::vector<Command> read_commands();
 std::vector<Command> profile_commands();
 std::vector<Command> write_commands();
+std::vector<Command> edit_commands();
 std::vector<Command> privacy_commands();
 std::vector<Command> review_commands();
 std::vector<Command> access_commands();
 std::vector<Command> readership_commands();
 std::vector<Command> upkeep_commands();
+std::vector<Command> backup_commands();
 std::vector<Command> file_commands();
 std::vector<Command> transfer_commands();
 std::vector<Command> service_commands();

@@ -1,32 +1,12 @@
 #include "cli/commands.hpp"
-#include "cli/config_file.hpp"
-#include "cli/connect/app_file.hpp"
 #include "cli/ownership.hpp"
 #include "cli/setting.hpp"
+#include "cli/vault_setting.hpp"
 #include "home/relocation.hpp"
 #include "support/text.hpp"
 
 namespace memoor::cli {
 namespace {
-
-/// The vault that config.toml names, or else the home's own.
-Result<Path> vault_in_settings(const Settings& settings) {
-  std::string name = settings.service.home.default_vault();
-  for (const ConfigEntry& entry : TRY(read_config_file(settings.config_file()))) {
-    if (entry.table.empty() && entry.key == "vault") name = entry.value.get<std::string>();
-  }
-  return resolve_path(name, settings.service.home.top());
-}
-
-/// The text of config.toml with `vault` set, and every other byte as it was.
-Result<std::string> settings_with_vault(const Settings& settings) {
-  const std::string text = TRY(read_file(settings.config_file())).value_or("");
-  const size_t mark = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
-  const auto changed = kTomlSyntax.set(text.substr(mark), {"vault"}, settings.service.vault.string());
-  if (changed) return text.substr(0, mark) + *changed;
-  return fail(Code::invalid_request,
-              fmt("{} cannot be changed: {}.", settings.config_file().string(), changed.error().message));
-}
 
 Json names_of_folders(std::span<const Path> folders) {
   Json names = Json::array();
@@ -40,9 +20,9 @@ Result<> init(const Context& context) {
   const Path& vault = settings.service.vault;
   const Home& home = settings.service.home;
   const bool is_named = context.arguments.has("--vault"), is_new = context.arguments.has("--new");
-  const Path set_before = TRY(vault_in_settings(settings));
+  const Path set_before = TRY(vault_in_config(settings.config_file(), home));
   std::optional<std::string> new_settings;
-  if (is_named && set_before != vault) new_settings = TRY(settings_with_vault(settings));
+  if (is_named && set_before != vault) new_settings = TRY(config_with_vault(settings.config_file(), vault));
 
   Ownership ownership = TRY(Ownership::begin(home));
   std::vector<Path> sources;

@@ -2,6 +2,10 @@
 
 #include <thread>
 
+#include "cli/terminal.hpp"
+#include "restore/swap.hpp"
+#include "support/text.hpp"
+
 namespace memoor::cli {
 namespace {
 
@@ -12,9 +16,24 @@ constexpr auto kVaultPatience = 3s;
 
 }  // namespace
 
+std::string describe_replaced_data(const Path& place) {
+  return fmt("What it replaced is in {}. A purge will not reach that, so delete it when you are done with it.",
+             sanitize_line(place.string()));
+}
+
+Result<> Ownership::finish_restore(const Home& home) {
+  if (restore::has_unfinished_swap(home)) TRY(begin(home));
+  return {};
+}
+
 Result<Ownership> Ownership::begin(const Home& home) {
   Ownership ownership(TRY(RunFolder::open(home)));
   ownership.startup_lock_ = TRY(ownership.run_folder_.lock_startup());
+  if (restore::has_unfinished_swap(home)) {
+    const std::vector<Path> kept = TRY(restore::finish_swap(home));
+    eprint(kept.empty() ? "Cleared up after an interrupted restore." : "Finished an interrupted restore.");
+    for (const Path& place : kept) eprint(describe_replaced_data(place));
+  }
   http::Client client;
   ownership.predecessor_ = ownership.run_folder_.find_owner(client);
   return ownership;

@@ -10,11 +10,16 @@
 
 namespace memoor::cli {
 
+/// Tells the user where a restore has kept what it replaced.
+std::string describe_replaced_data(const Path& place);
+
 /// The steps to owning a vault, to be taken in the order here.
 class Ownership {
  public:
   /// Takes the startup lock, and finds the present owner.
   static Result<Ownership> begin(const Home& home);
+  /// Finishes a restore that was interrupted, or waits for one that is replacing the home's files.
+  static Result<> finish_restore(const Home& home);
   const std::optional<OwnerInfo>& predecessor() const { return predecessor_; }
 
   /// Replaces a background owner. A server is never replaced: that is `already_exists`.

@@ -1,23 +1,22 @@
 // `memoor private`, `memoor open` and `memoor purge`.
 
 #include "cli/commands.hpp"
+#include "record/handle.hpp"
 #include "record/policy.hpp"
 
 namespace memoor::cli {
 namespace {
 
 Result<> make_private(const Context& context) {
-  const std::string route = memory_route(context);
-  const Json current = TRY(context.connection.get(route));
+  const Json current = TRY(context.connection.get(TRY(memory_route(context))));
   const Privacy level = context.arguments.has("--no-upload") ? Privacy::no_upload : Privacy::sensitive;
   if (parse_privacy(text_of(current, "privacy")) >= level) {
     return present(context, current,
                    [](const Json& memory) { print(fmt("It is `{}` already.", cell(memory, "privacy"))); });
   }
-  Json request = {
-      {"privacy", name_of(level)}, {"expected_revision", member(current, "revision")}, {"reason", "Made private"}};
+  Json request = {{"privacy", name_of(level)}, {"reason", "Made private"}};
   request.update(context.arguments.request());
-  return present_receipts(context, TRY(context.connection.write("PATCH", route, request)), Diffs::hidden);
+  return present_receipts(context, TRY(patch_memory(context, current, request)), Diffs::hidden);
 }
 
 void print_places(std::string_view heading, const Json& reply) {
@@ -134,6 +133,15 @@ Result<> confirm_purge() {
   return fail(Code::invalid_request, "Nothing was purged.");
 }
 
+/// A prefix may fit another record than the one that is meant, so the user must see its preview first.
+Result<std::string> id_to_purge(const Context& context, bool is_sure) {
+  const std::string typed = context.arguments.text("ID");
+  std::string id = TRY(whole_id(context, IdKind::memory, typed));
+  if (!is_sure || typed == id || typed == handle_of(id)) return id;
+  return fail(Code::invalid_request, fmt("With --yes, a purge needs the whole id. {} fits {}.", quote(typed), id),
+              "Give that id, or leave out --yes to see what would go.");
+}
+
 Result<> purge(const Context& context) {
   const Arguments& arguments = context.arguments;
   const bool history = arguments.has("--history"), quotes = arguments.has("--quotes");
@@ -141,12 +149,12 @@ Result<> purge(const Context& context) {
     return fail(Code::invalid_request, "`memoor purge` needs ID.",
                 "Only `memoor purge --history` goes without: it takes private files and secrets out of Git.");
   }
+  const bool is_sure = arguments.has("--yes") && !arguments.has("--dry-run");
+  const std::string route = arguments.has("ID") ? route_of_memory(TRY(id_to_purge(context, is_sure))) : "";
   const auto ask = [&](bool dry_run) {
     if (!arguments.has("ID")) return context.connection.post("/v1/history/purge", {{"dry_run", dry_run}});
-    return context.connection.post(memory_route(context) + "/purge",
-                                   {{"dry_run", dry_run}, {"quotes", quotes}, {"history", history}});
+    return context.connection.post(route + "/purge", {{"dry_run", dry_run}, {"quotes", quotes}, {"history", history}});
   };
-  const bool is_sure = arguments.has("--yes") && !arguments.has("--dry-run");
   if (!is_sure || !arguments.has("--json")) {
     const Json preview = TRY(ask(true));
     TRY(present(context, preview, [&](const Json& report) { print_preview(report, history); }));

@@ -49,13 +49,12 @@ Result<> show_profile(const Context& context) {
 
 template <InProfile kChoice>
 Result<> set_in_profile(const Context& context) {
-  const Json current = TRY(context.connection.get(memory_route(context)));
+  const Json current = TRY(context.connection.get(TRY(memory_route(context))));
   Json request = context.arguments.request();
   request["in_profile"] = name_of(kChoice);
-  request["expected_revision"] = member(current, "revision");
-  const Json receipt = TRY(context.connection.write("PATCH", memory_route(context), request));
+  const Json receipt = TRY(patch_memory(context, current, request));
   return present(context, receipt, [&](const Json&) {
-    print_receipts(receipt, context.arguments.has("--dry-run") ? Diffs::shown : Diffs::hidden);
+    print_receipts(receipt, diffs_if_dry_run(context));
     if (kChoice == InProfile::automatic && member(current, "pinned") == true) {
       print("It is pinned, so it stays in the profile. `memoor profile remove` unpins it.");
     }

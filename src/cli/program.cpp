@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "cli/commands.hpp"
+#include "cli/ownership.hpp"
 #include "platform/hook/launcher.hpp"
 #include "platform/this_process.hpp"
 #include "support/log.hpp"
@@ -26,6 +27,8 @@ void print_current_record(const Error& error) {
 }
 
 Result<> execute(const Arguments& arguments) {
+  // This comes first, since a restore may replace the settings.
+  TRY(Ownership::finish_restore(TRY(find_home(arguments))));
   const Settings settings = TRY(load_settings(arguments));
   set_log_level(settings.log_level);
   set_local_zone(settings.zone);
@@ -142,11 +145,12 @@ std::vector<Command> all_commands() {
   add("Start",
       {{setup_command(), init_command()}, serve_commands(), service_commands(), mcp_commands(), hook_commands()});
   add("Read", {read_commands(), profile_commands(), session_commands()});
-  add("Write", {write_commands(), privacy_commands()});
+  add("Write", {write_commands(), edit_commands(), privacy_commands()});
   add("Review", {review_commands()});
   add("Import and export", {transfer_commands()});
   add("Access", {access_commands(), readership_commands()});
   add("Upkeep", {upkeep_commands(),
+                 backup_commands(),
                  {doctor_command(), repair_command()},
                  completion_commands(),
                  file_commands(),

@@ -104,11 +104,11 @@ void print_fields(const Json& memory) {
 }
 
 Result<> show(const Context& context) {
-  return present(context, TRY(context.connection.get(memory_route(context))), print_fields);
+  return present(context, TRY(context.connection.get(TRY(memory_route(context)))), print_fields);
 }
 
 Result<> history(const Context& context) {
-  return present(context, TRY(context.connection.get(memory_route(context) + "/history")), [](const Json& reply) {
+  return present(context, TRY(context.connection.get(TRY(memory_route(context)) + "/history")), [](const Json& reply) {
     const Json& versions = member(reply, "versions");
     for (const Json& version : versions) {
       if (&version != &*versions.begin()) print();
@@ -125,10 +125,6 @@ Result<> domains(const Context& context) {
 }
 
 }  // namespace
-
-std::string memory_route(const Context& context) {
-  return "/v1/memory/" + percent_encode(context.arguments.text("ID"));
-}
 
 Result<> prepare_search(const Context& context) {
   const bool served = context.connection.is_served();

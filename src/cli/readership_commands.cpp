@@ -37,7 +37,7 @@ Result<> show_reads(const Context& context) {
   }
   Json query = arguments.request();
   if (arguments.has("ID")) {
-    query["memory"] = arguments.text("ID");
+    query["memory"] = TRY(whole_id(context, IdKind::memory, arguments.text("ID")));
     query["max_memories"] = 1;
   }
   const Json list = TRY(arguments.has("--all") ? get_all_pages(context.connection, "/v1/reads", query, "entries")
@@ -55,8 +55,9 @@ Result<> change_withheld(const Context& context) {
   const Arguments& arguments = context.arguments;
   const std::string route = fmt("/v1/clients/{}/withheld", percent_encode(arguments.text("NAME")));
   const char* method = arguments.command().name == "client allow" ? "DELETE" : "POST";
-  const Json reply = TRY(arguments.has("ID") ? context.connection.call(method, route, {{"id", arguments.text("ID")}})
-                                             : context.connection.get(route));
+  const std::string id = arguments.has("ID") ? TRY(whole_id(context, IdKind::memory, arguments.text("ID"))) : "";
+  const Json reply =
+      TRY(arguments.has("ID") ? context.connection.call(method, route, {{"id", id}}) : context.connection.get(route));
   return present(context, reply, [&](const Json& list) {
     const Json& memories = member(list, "memories");
     print(fmt("{} kept from {}{}", memories.empty() ? "Nothing is" : "Memories", sanitize_line(arguments.text("NAME")),

@@ -3,8 +3,9 @@
 namespace memoor::cli {
 namespace {
 
-std::string transaction_route(const Context& context) {
-  return "/v1/transactions/" + percent_encode(context.arguments.text("TRANSACTION"));
+Result<std::string> transaction_route(const Context& context) {
+  const std::string id = TRY(whole_id(context, IdKind::transaction, context.arguments.text("TRANSACTION")));
+  return "/v1/transactions/" + percent_encode(id);
 }
 
 std::string labelled(std::string_view label, const Json& object, std::string_view name) {
@@ -71,7 +72,7 @@ void print_review(const Json& review) {
 Result<> review(const Context& context) {
   Connection& connection = context.connection;
   if (context.arguments.has("TRANSACTION")) {
-    return present(context, TRY(connection.get(transaction_route(context))), print_transaction);
+    return present(context, TRY(connection.get(TRY(transaction_route(context)))), print_transaction);
   }
   const Json pending = TRY(get_all_pages(connection, "/v1/transactions", {{"status", "pending"}}, "transactions"));
   const Json conflicts = TRY(get_all_pages(connection, "/v1/conflicts", Json::object(), "conflicts"));
@@ -83,7 +84,7 @@ Result<> review(const Context& context) {
 /// `approve`, `reject` and `undo` each have the route of their name.
 Result<> decide(const Context& context) {
   const std::string_view verb = context.arguments.command().name;
-  const std::string route = fmt("{}/{}", transaction_route(context), verb);
+  const std::string route = fmt("{}/{}", TRY(transaction_route(context)), verb);
   const Json request = context.arguments.request();
   Connection& connection = context.connection;
   return present(context,
@@ -93,7 +94,11 @@ Result<> decide(const Context& context) {
 
 Result<> resolve(const Context& context) {
   Json request = context.arguments.request();
-  request["ids"] = Json::array({context.arguments.text("ID"), context.arguments.text("OTHER")});
+  const auto named_by = [&](std::string_view name) {
+    return whole_id(context, IdKind::memory, context.arguments.text(name));
+  };
+  for (const char* operand : {"ID", "OTHER"}) request["ids"].push_back(TRY(named_by(operand)));
+  if (request.contains("keep") && request["keep"] != "both") request["keep"] = TRY(named_by("--keep"));
   return present_receipts(context, TRY(context.connection.write("POST", "/v1/conflicts/resolve", request)),
                           Diffs::shown);
 }

@@ -102,10 +102,14 @@ class Loader {
 
 }  // namespace
 
-Result<Settings> load_settings(const Arguments& arguments) {
+Result<Home> find_home(const Arguments& arguments) {
   const auto named = arguments.find("--home").or_else([] { return get_env("MEMOOR_HOME"); });
   if (named && named->empty()) return fail(Code::invalid_request, "--home must name a folder.");
-  Loader loader(resolve_path(named.value_or(data_folder()), "."));
+  return Home(resolve_path(named.value_or(data_folder()), "."));
+}
+
+Result<Settings> load_settings(const Arguments& arguments) {
+  Loader loader(TRY(find_home(arguments)).top());
   TRY(loader.read_file());
   TRY(loader.read_overrides(arguments));
   return loader.finish();

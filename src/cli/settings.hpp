@@ -29,6 +29,8 @@ struct Settings {
   Path config_file() const { return service.home.config(); }
 };
 
+Result<Home> find_home(const Arguments& arguments);
+
 /// A flag wins, then a variable, then config.toml. An error says which of them is wrong, and never quotes a value.
 Result<Settings> load_settings(const Arguments& arguments);
 

@@ -76,13 +76,16 @@ void eprint(std::string_view line) {
   put(stderr, fmt("{}\n", line));
 }
 
-Result<std::string> ask_to_confirm(std::string_view question, std::string_view refusal) {
+Result<std::string> ask_to_confirm(std::string_view question, std::string_view refusal, const std::stop_token& stop) {
   if (!is_terminal(kStandardInput)) {
     return fail(Code::invalid_request, fmt("{}, since there is no terminal to confirm on.", refusal), "Add --yes.");
   }
   TRY(flush_output());
   eprint(question);
   std::string answer;
+  while (stop.stop_possible() && !wait_until(Ready::to_read, kStandardInput, 100ms)) {
+    if (stop.stop_requested()) return answer;
+  }
   std::getline(std::cin, answer);
   return std::string(trim(answer));
 }

@@ -3,6 +3,7 @@
 // Writing for a person. Results go to standard output; notes, progress and errors to standard error.
 
 #include <chrono>
+#include <stop_token>
 #include <vector>
 
 #include "support/error.hpp"
@@ -17,7 +18,9 @@ void eprint(std::string_view line);
 Result<> flush_output();
 
 /// Asks on the terminal, and gives the answer trimmed. With no terminal it fails, starting its message with `refusal`.
-Result<std::string> ask_to_confirm(std::string_view question, std::string_view refusal);
+/// After a stop request the answer is empty.
+Result<std::string> ask_to_confirm(std::string_view question, std::string_view refusal,
+                                   const std::stop_token& stop = {});
 
 void warn(std::string_view message);
 void report(const Error& error);

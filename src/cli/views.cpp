@@ -88,8 +88,10 @@ Result<Json> get_all_pages(Connection& connection, std::string_view route, Json 
 }
 
 Result<> present_list(const Context& context, std::string_view route, std::string_view name,
-                      std::string_view when_empty, const Row& headings, Row (*row)(const Json& item)) {
-  const Json query = context.arguments.request();
+                      std::string_view when_empty, const Row& headings, Row (*row)(const Json& item),
+                      const Json& overrides) {
+  Json query = context.arguments.request();
+  query.update(overrides);
   const Json list = TRY(context.arguments.has("--all") ? get_all_pages(context.connection, route, query, name)
                                                        : context.connection.get(route, query));
   return present(context, list, [&](const Json& reply) {

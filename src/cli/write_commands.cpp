@@ -14,28 +14,10 @@ constexpr size_t kMaxInputBytes = 32 * 1024 * 1024;
 
 std::string input_name(const std::string& file) { return file == "-" ? "standard input" : file; }
 
-/// The text of a file, or of standard input for `-`.
-Result<std::string> read_input(const std::string& file) {
-  const auto opened = file == "-" ? Descriptor() : open_for_reading(file);
-  if (!opened) return fail(Code::invalid_request, opened.error().message);
-  std::string text = TRY(read_all(*opened ? opened->get() : kStandardInput, input_name(file), kMaxInputBytes));
-  if (const size_t valid = valid_utf8_length(text); valid < text.size()) {
-    const auto line = std::ranges::count(std::string_view(text).substr(0, valid), '\n') + 1;
-    return fail(Code::invalid_request, fmt("Line {} of {} is not UTF-8.", line, input_name(file)),
-                "Save it as UTF-8 and try again.");
-  }
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  return text;
-}
-
 /// A background process that has just started must load its model, or it would miss a similar record.
 Result<> wait_for_model(Connection& connection) {
   if (!connection.is_served()) TRY(wait_for_index(connection, 3s));
   return {};
-}
-
-Diffs diffs_if_dry_run(const Context& context) {
-  return context.arguments.has("--dry-run") ? Diffs::shown : Diffs::hidden;
 }
 
 Result<> add(const Context& context) {
@@ -50,7 +32,7 @@ Result<> add(const Context& context) {
 }
 
 Result<> change(const Context& context) {
-  const Json current = TRY(context.connection.get(memory_route(context)));
+  const Json current = TRY(context.connection.get(TRY(memory_route(context))));
   const std::string text = context.arguments.text("TEXT");
   Json request = {{"operation", context.arguments.has("--correct") ? "UPDATE" : "SUPERSEDE"},
                   {"record_id", member(current, "id")},
@@ -102,7 +84,7 @@ Result<> forget(const Context& context) {
     return fail(Code::invalid_request, "Give either one memory's id, or a filter such as --scope.",
                 "`memoor list` shows ids, and `memoor forget --help` the filters.");
   }
-  const Json receipts = TRY(id ? context.connection.write("DELETE", memory_route(context), request)
+  const Json receipts = TRY(id ? context.connection.write("DELETE", TRY(memory_route(context)), request)
                                : context.connection.write("POST", "/v1/bulk/archive", request));
   return present_receipts(context, receipts, id ? diffs_if_dry_run(context) : Diffs::hidden);
 }
@@ -116,6 +98,19 @@ Result<> merge_scopes(const Context& context) {
 }
 
 }  // namespace
+
+Result<std::string> read_input(const std::string& file) {
+  const auto opened = file == "-" ? Descriptor() : open_for_reading(file);
+  if (!opened) return fail(Code::invalid_request, opened.error().message);
+  std::string text = TRY(read_all(*opened ? opened->get() : kStandardInput, input_name(file), kMaxInputBytes));
+  if (const size_t valid = valid_utf8_length(text); valid < text.size()) {
+    const auto line = std::ranges::count(std::string_view(text).substr(0, valid), '\n') + 1;
+    return fail(Code::invalid_request, fmt("Line {} of {} is not UTF-8.", line, input_name(file)),
+                "Save it as UTF-8 and try again.");
+  }
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  return text;
+}
 
 std::vector<Command> write_commands() {
   return {

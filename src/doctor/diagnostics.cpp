@@ -60,18 +60,18 @@ Result<std::string> check_privacy(const Home& home) {
   return "Other users cannot read the home.";
 }
 
+Result<> check_database(const Path& file) {
+  sql::Database database = TRY(sql::Database::open(file, sql::Durability::full));
+  if (TRY(database.integer("SELECT count(*) FROM pragma_quick_check WHERE quick_check != 'ok'")) == 0) return {};
+  return fail(Code::storage_failed, msg("common.damaged_file", "{} is damaged.", file.string()),
+              msg("doctor.restore_file",
+                  "Stop Memoor, and restore that file from a backup or move it away to start it empty."));
+}
+
 Result<std::string> check_state(const Home& home) {
   std::error_code error;
   for (fs::directory_iterator at(home.state(), error), end; !error && at != end; at.increment(error)) {
-    if (at->path().extension() != ".db") continue;
-    const auto faults = sql::Database::open(at->path(), sql::Durability::full).and_then([](sql::Database database) {
-      return database.integer("SELECT count(*) FROM pragma_quick_check WHERE quick_check != 'ok'");
-    });
-    if (!faults) return std::unexpected(faults.error());
-    if (*faults == 0) continue;
-    return fail(Code::storage_failed, msg("common.damaged_file", "{} is damaged.", at->path().string()),
-                msg("doctor.restore_file",
-                    "Stop Memoor, and restore that file from a backup or move it away to start it empty."));
+    if (at->path().extension() == ".db") TRY(check_database(at->path()));
   }
   return "Its databases are whole.";
 }

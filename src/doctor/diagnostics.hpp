@@ -15,6 +15,9 @@ Result<std::string> check_room(const Path& folder);
 /// Checks that other users cannot read what the home keeps beside the vault.
 Result<std::string> check_privacy(const Home& home);
 
+/// Checks that one database is not damaged.
+Result<> check_database(const Path& file);
+
 /// Checks that the databases in `state/` are not damaged.
 Result<std::string> check_state(const Home& home);
 

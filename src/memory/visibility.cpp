@@ -35,8 +35,8 @@ Result<std::optional<vault::StoredRecord>> find_visible(vault::View& view, const
 Result<std::string> resolve_handle(vault::View& view, const access::Client& caller, std::string_view id) {
   if (!is_handle(id) || TRY(find_visible(view, caller, id))) return std::string(id);
   std::vector<std::string> ids;
-  for (std::string& candidate : TRY(view.ids_with_handle(id))) {
-    if (TRY(find_visible(view, caller, candidate))) ids.push_back(std::move(candidate));
+  for (std::string& candidate : TRY(view.ids_starting_with(id))) {
+    if (handle_of(candidate) == id && TRY(find_visible(view, caller, candidate))) ids.push_back(std::move(candidate));
   }
   if (ids.size() <= 1) return ids.empty() ? std::string(id) : ids.front();
   return fail(Code::invalid_request,

@@ -119,10 +119,11 @@ Result<ProcessResult> run_process(const ProcessOptions& options) {
   launcher.env = environment.data();
   boost::asio::io_context context;
   boost::system::error_code error;
-  bp::process child = launcher(
-      context, error, *program, arguments.data(),
-      bp::process_stdio{input.get(), options.output.value_or(output.get()), options.errors.value_or(errors.get())},
-      ChildSetup{options});
+  bp::process child =
+      launcher(context, error, *program, arguments.data(),
+               bp::process_stdio{options.shares_input ? kStandardInput : input.get(),
+                                 options.output.value_or(output.get()), options.errors.value_or(errors.get())},
+               ChildSetup{options});
   if (error) return ProcessResult{{error.value(), std::generic_category()}};
 
   ProcessResult result;

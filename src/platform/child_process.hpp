@@ -25,6 +25,8 @@ struct ProcessOptions {
   /// After the timeout, or on a stop request, the child gets SIGTERM. Two seconds later it gets SIGKILL.
   std::optional<std::chrono::milliseconds> timeout;
   std::stop_token stop;
+  /// Whether the child reads this process's standard input, in place of `input`.
+  bool shares_input = false;
 };
 
 struct ProcessResult {

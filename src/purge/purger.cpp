@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "history/purge_log.hpp"
 #include "memory/visibility.hpp"
 #include "purge/purge_plan.hpp"
 #include "support/crypto.hpp"
@@ -168,6 +169,7 @@ Result<std::optional<PurgeReport>> rewrite_all(const PurgeOptions& options, cons
   const PurgePlan plan = TRY(plan_purge(options.home, options.has_remote, vault.view(), order));
   if (plan.is_empty) return std::nullopt;
   const Path state = options.home.state();
+  if (!TRY(read_journal(options.home))) TRY(log_purge(options.home, plan.order));
   TRY(write_file(options.home.purge_journal(), dump(journal_of(plan.order))));
   TRY(audit.erase(plan.forgotten));
   for (const std::string& path : plan.requests) {

@@ -1,1 +1,1 @@
-memoor_part(rest memoor_api memoor_importers memoor_doctor memoor_inbox memoor_purge memoor_sync memoor_tidy memoor_transfer)
+memoor_part(rest memoor_api memoor_importers memoor_backup memoor_doctor memoor_inbox memoor_purge memoor_sync memoor_tidy memoor_transfer)

@@ -25,6 +25,7 @@ class StatusReporter;
 class Syncer;
 class Timeline;
 class TransactionLog;
+class VaultReader;
 struct SyncStatus;
 namespace access {
 class Clients;
@@ -36,6 +37,9 @@ namespace api {
 class Metrics;
 class Site;
 }  // namespace api
+namespace backup {
+class Snapshots;
+}  // namespace backup
 namespace importers {
 class MemoryFollower;
 struct TranscriptTarget;
@@ -48,9 +52,11 @@ class Tidy;
 namespace memoor::rest {
 
 void add_browse_routes(RouteList& list, const Searcher& searcher, const Timeline& timeline, const Graph& graph);
+void add_backup_routes(RouteList& list, const backup::Snapshots& snapshots);
 void add_client_routes(RouteList& list, const access::Clients& clients, access::AuditLog& audit);
 void add_closed_routes(RouteList& list, const ClosedNotes& notes);
 void add_context_routes(RouteList& list, const ContextPacker& packer);
+void add_id_routes(RouteList& list, VaultReader& reader);
 void add_oauth_routes(RouteList& list, access::OAuthConsent& consent, const access::OAuthTokens& tokens,
                       const api::Site& site);
 void add_consent_routes(RouteList& list, access::OAuthConsent& consent, const api::Site& site);
@@ -80,6 +86,7 @@ Json schemas();
 void add_browse_schemas(Json& all);
 void add_closed_notes_schemas(Json& all);
 void add_consent_schemas(Json& all);
+void add_id_schemas(Json& all);
 void add_profile_schemas(Json& all);
 void add_project_schemas(Json& all);
 void add_purge_schemas(Json& all);

@@ -395,6 +395,7 @@ Json schemas() {
   add_session_schemas(all);
   add_purge_schemas(all);
   add_repair_schemas(all);
+  add_id_schemas(all);
   add_sync_schemas(all);
   add_reports(all);
   return all;

@@ -41,6 +41,8 @@ api::Routes rest_routes(Service& service, const api::Site& site, const api::Metr
   add_purge_routes(list, service.purger);
   add_sync_routes(list, service.syncer);
   add_repair_routes(list, service.repair);
+  add_backup_routes(list, service.snapshots);
+  add_id_routes(list, *service.reader);
   add_client_routes(list, service.clients, *service.audit);
   add_readership_routes(list, service.readership);
   add_setup_routes(list, site);

@@ -1,5 +1,6 @@
 #include "server/service.hpp"
 
+#include "backup/scratch_folder.hpp"
 #include "home/home_checks.hpp"
 #include "support/log.hpp"
 #include "support/mutex.hpp"
@@ -34,6 +35,7 @@ Result<Stores> open_stores(const ServiceOptions& options) {
   }
   Stores stores{options, home, *std::move(lock)};
   TRY(mark_format(home));
+  std::ignore = backup::ScratchFolder::sweep(home);
   stores.embedder = TRY(embedding::make_embedder(options.embedding));
   stores.registry = TRY(access::Registry::open(home.clients_db()));
   stores.audit = TRY(access::AuditLog::open(home.audit_db()));
@@ -100,6 +102,7 @@ void Service::run_upkeep(const std::stop_token& stop) {
     std::chrono::steady_clock::time_point due;
   };
   std::array jobs = {Job{[this] { return purger.resume(); }, 60s},
+                     Job{[this] { return backup::ScratchFolder::sweep(home); }, 5s},
                      Job{[this] { return maintenance.archive_expired(); }, 3s},
                      Job{[this] { return maintenance.finish_withdrawals(); }, 3s},
                      Job{[this] { return hand_edits.commit_quiet(); }, 0s},

@@ -5,6 +5,7 @@
 #include "access/oauth_consent.hpp"
 #include "access/oauth_tokens.hpp"
 #include "access/sign_ins.hpp"
+#include "backup/snapshots.hpp"
 #include "doctor/damage_monitor.hpp"
 #include "doctor/repair.hpp"
 #include "history/history_scanner.hpp"
@@ -125,6 +126,7 @@ class Service : public Stores {
                 history_mutex,
                 sync_settings()};
   Repair repair{*reader, writer, *registry, *audit, hand_edits, damage, history_mutex, options.home, remote_fetcher()};
+  backup::Snapshots snapshots{writer, *audit, history_mutex, home, vault->folder()};
 
   tidy::Drafter drafter{*reader, recaller, writes, *registry, tidy_store, transcripts, options.chat};
   tidy::Tidy tidy{*reader, writer, *engine, writes, decisions, *audit, tidy_store, drafter, options.tidy};

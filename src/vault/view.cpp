@@ -65,12 +65,10 @@ Result<std::optional<StoredRecord>> View::find(std::string_view id) {
   return records("id = ? AND proposal = '' AND NOT copy", {id}).transform(first_of<StoredRecord>);
 }
 
-Result<std::vector<std::string>> View::ids_with_handle(std::string_view handle) {
-  const std::string start = fmt("{}{}", kGeneratedIdPrefix, handle);
-  auto ids = TRY(database_.all("SELECT DISTINCT id FROM records WHERE id BETWEEN ?1 AND ?1 || '~' ORDER BY id", {start},
-                               sql::first_text));
-  std::erase_if(ids, [&](const std::string& id) { return handle_of(id) != handle; });
-  return ids;
+Result<std::vector<std::string>> View::ids_starting_with(std::string_view start) {
+  return database_.all(R"(SELECT DISTINCT id FROM records WHERE id BETWEEN ?1 AND ?1 || char(0x10FFFF)
+                            OR id BETWEEN ?2 AND ?2 || char(0x10FFFF) ORDER BY +id)",
+                       {start, fmt("{}{}", kGeneratedIdPrefix, start)}, sql::first_text);
 }
 
 Result<std::optional<StoredRecord>> View::find_by_digest(Digest id) {

@@ -69,8 +69,8 @@ class View {
 
   Result<std::optional<StoredRecord>> at(Key key);
   Result<std::optional<StoredRecord>> find(std::string_view id);
-  /// The generated ids that have this handle, of records and of proposals.
-  Result<std::vector<std::string>> ids_with_handle(std::string_view handle);
+  /// The sorted ids of records and of proposals that start with this text, at once or after `kGeneratedIdPrefix`.
+  Result<std::vector<std::string>> ids_starting_with(std::string_view start);
   /// By the digest of the id.
   Result<std::optional<StoredRecord>> find_by_digest(Digest id);
   /// Newest first.

@@ -138,6 +138,12 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
     assert.match((await owner.get("/v1/setup?language=zh")).routing_note, /记忆/);
   });
 
+  await t.test("the starts of ids", async () => {
+    const { id, transaction_id } = await owner.add("The wheel needs a new belt.");
+    assert.deepEqual(await owner.get(`/v1/ids/memory/${id.slice(2, 9)}`), { id });
+    assert.deepEqual(await owner.get(`/v1/ids/transaction/${transaction_id.slice(0, -2)}`), { id: transaction_id });
+  });
+
   await t.test("conflicts and bulk work", async () => {
     const shared = { domain: "decisions", scope: "project:fair" };
     const first = await owner.add("The fair opens on 2031-03-04.", shared);

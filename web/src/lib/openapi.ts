@@ -1555,6 +1555,9 @@ export interface components {
       notes: string[];
       notes_keyed: components["schemas"]["Message"][];
     };
+    WholeId: {
+      id: string;
+    };
     SyncRequest: {
       /** @description Push, now and later, even if anyone can read the remote. */
       allow_public?: boolean;

@@ -1,0 +1,1 @@
+memoor_part(backup memoor_write)

@@ -1,0 +1,1 @@
+memoor_part(restore memoor_backup memoor_server)
