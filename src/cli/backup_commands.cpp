@@ -17,7 +17,7 @@ namespace memoor::cli {
 namespace {
 
 constexpr size_t kMentionsShown = 10;
-constexpr size_t kExcerptColumns = 80;
+constexpr size_t kMentionColumns = 80;
 
 /// With MEMOOR_URL set, the user would take this machine's home for the server's.
 Result<> refuse_remote(const Context& context) {
@@ -117,7 +117,7 @@ void print_mentions(std::string_view heading, const Json& mentions) {
   print(styled(Style::bold, fmt("{} ({}):", heading, mentions.size())));
   for (size_t at = 0; at < std::min(mentions.size(), kMentionsShown); ++at) {
     print(fmt("  {}  {}", styled(Style::cyan, cell(mentions[at], "id")),
-              shorten(cell(mentions[at], "excerpt"), kExcerptColumns)));
+              shorten(cell(mentions[at], "excerpt"), kMentionColumns)));
   }
   if (mentions.size() > kMentionsShown) print("  …and more, which --json lists");
 }
