@@ -2,10 +2,10 @@ import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-const typed = ["web/**/*.{ts,tsx}", "plugin/*.ts"];
+const typed = ["web/**/*.{ts,tsx}", "extension/**/*.{ts,tsx}", "plugin/*.ts"];
 
 export default [
-  { ignores: ["build/"] },
+  { ignores: ["build/", "dist/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   ...typescript.configs.recommendedTypeChecked.map((config) => ({ ...config, files: typed })),

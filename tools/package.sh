@@ -88,6 +88,7 @@ bundle "$program-hook" "$top/bin/memoor-hook" /../lib
 node "$root/tools/licences.js" "$top/share/licenses" "${libraries[@]}"
 cp "$root"/{LICENSE,README.md,README.zh-CN.md,SECURITY.md,ARCHITECTURE.md,CONTRIBUTING.md} "$top"
 cp -R "$root/docs" "$top"
+node "$root/extension/build.ts" "$top/share/extension" >&2
 completion() { env -i MEMOOR_HOME="$work" "$top/bin/memoor" completion "$1" >"$top/share/$2"; }
 completion bash bash-completion/completions/memoor
 completion zsh zsh/site-functions/_memoor

@@ -32,6 +32,9 @@ bool is_loaded_by_another_page(const http::Request& request) {
   return site == "cross-site" || site == "same-site";
 }
 
+/// Chromium gives each extension an origin of its own, which no page can send.
+bool is_extension(std::string_view origin) { return origin.starts_with("chrome-extension://"); }
+
 bool is_forwarded(const http::Request& request) {
   return std::ranges::any_of(request.headers, [](const auto& header) {
     const std::string name = ascii_lower(header.first);
@@ -97,6 +100,8 @@ Result<> Gate::check_site(const http::Request& request, const Route* route) cons
   const std::string page = ascii_lower(*request.header("origin"));
   const auto origin = bare_origin(page);
   if (origin && (origin == public_origin_ || http::is_loopback(origin->host))) return {};
+  // `identify` then asks for a token, as it does of any other origin.
+  if (is_extension(page) && (route == nullptr || route->credential != Credential::none)) return {};
   if (route != nullptr && (std::ranges::contains(route->origins, page) || std::ranges::contains(route->origins, "*")))
     return {};
   return fail(Code::forbidden,

@@ -22,7 +22,7 @@ class Gate {
        const ListenOptions& options, const Site& site);
 
   /// Refuses a foreign `Host`, which stops DNS rebinding, and an `Origin` that is not the server's, not on loopback and
-  /// not allowed by the route. `route` may be null.
+  /// not allowed by the route. A browser extension may call the routes that take a token. `route` may be null.
   Result<> check_site(const http::Request& request, const Route* route) const;
 
   /// For a request that has passed `check_site`.

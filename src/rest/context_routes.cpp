@@ -11,6 +11,7 @@ ContextRequest read_context_request(Fields& fields) {
   ContextRequest request;
   request.scope = api::read_scope(fields, "scope");
   request.query = api::read_text(fields, "query");
+  request.is_message = fields.flag("is_message").value_or(false);
   request.domains = api::read_domains(fields, "domains");
   request.max_tokens = fields.integer("max_tokens", 1, 100'000).value_or(request.max_tokens);
   request.instructions = fields.flag("instructions").value_or(false);

@@ -154,6 +154,7 @@ void add_read_requests(Json& all) {
   all["ContextRequest"] =
       request({{"scope", text(), "By default the token's. With no `query` or `domains`, its own records are packed."},
                {"query", text(), "Packs what answers this question."},
+               {"is_message", flag(), "`query` is a message to a chat: packs only what bears on it, and no profile."},
                {"domains", texts(), "Packs these domains, or limits `query` to them."},
                {"user_id", text(), "Whose memories; by default the token's user, or `local-user`."},
                {"max_tokens", count_between(1, 100'000), "A budget for the whole text; by default 2,000."},

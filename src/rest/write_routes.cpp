@@ -1,5 +1,6 @@
 // The routes that change memories.
 
+#include "access/proposer.hpp"
 #include "memory/write/bulk_writes.hpp"
 #include "rest/routes.hpp"
 
@@ -75,6 +76,16 @@ void add_write_routes(RouteList& list, const Writes& writes, const BulkWrites& b
                     .body = "Submission",
                     .reply = "Result"}),
            submit(Form::transaction))
+      .body_limit = kListLimit;
+  list.add("POST", "/v1/proposals",
+           writing({.name = "propose_transaction",
+                    .summary = "Submit a transaction or a list for approval, whatever the caller's role",
+                    .body = "Submission",
+                    .reply = "Result"}),
+           [&](const JsonCall& call) {
+             const access::Client proposer = access::as_proposer(call.caller);
+             return respond_to_write(api::submit(writes, proposer, {Form::transaction, "", call.key}, call.fields));
+           })
       .body_limit = kListLimit;
   list.add(
       "POST", "/v1/bulk/archive",

@@ -27,10 +27,20 @@ http::Response serve(const File& file, const http::Request& request) {
   return response;
 }
 
+/// The app's service worker takes what a phone shares. If the browser has dropped the worker, the request comes here,
+/// and opening the app installs it again.
+api::Route missed_share() {
+  return {.method = "POST",
+          .path = "/share",
+          .handle = [](api::Call&) { return http::Response{303, {{"Location", "/#/share/missed"}}}; },
+          .credential = api::Credential::none,
+          .origins = {"*"}};
+}
+
 }  // namespace
 
 api::Routes routes() {
-  api::Routes all;
+  api::Routes all{missed_share()};
   for (const File& file : files()) {
     all.push_back({.method = "GET",
                    .path = std::string(file.path),

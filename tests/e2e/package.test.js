@@ -35,6 +35,7 @@ test("an installed Memoor can be moved, and works with nothing from the checkout
   }
   assert.ok(fs.existsSync(path.join(top, "share/licenses/libgit2/COPYING")));
   assert.ok(fs.existsSync(path.join(top, "share/licenses/libboost/LICENSE_1_0.txt")));
+  assert.ok(fs.existsSync(path.join(top, "share/extension/manifest.json")));
   assert.ok(fs.existsSync(path.join(prefix, "share/zsh/site-functions/_memoor")));
 
   await memoor("add", "所有组件必须带类型注释。");

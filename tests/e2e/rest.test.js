@@ -66,6 +66,13 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
     assert.equal(stale.current.content, "Glaze fires at cone 7.");
     const change = { operation: "SUPERSEDE", domain: "notes", record_id: id, new_value: "8", ...evidence };
     await owner.post("/v1/transactions", { ...change, expected_revision: stale.current.revision });
+    const waiting = await writer.post("/v1/proposals", {
+      operation: "ADD",
+      domain: "notes",
+      content: "Oil",
+      ...evidence,
+    });
+    await owner.post(`/v1/transactions/${waiting.transaction_id}/reject`);
     const [hit] = (await owner.recall("glaze cone", { limit: 3, max_tokens: 500 })).memories;
     assert.ok(hit.content.endsWith("cone 8.") && hit.replaced && hit.score > 0);
     const pack = await owner.post("/v1/context", { query: "glaze cone", max_tokens: 500, instructions: true });

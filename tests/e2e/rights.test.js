@@ -9,6 +9,7 @@
 //   shows    Whether its reply holds the subject's text.
 //   authors  Whether it shows a client only what that client submitted. Subjects are the owner's.
 //   writes   `add` or `change`, if `body` is a receipt.
+//   waits    Whether that write waits for approval whatever the role.
 //   outside  `forbidden` or `absent`, if a subject beyond the client's limits must be refused.
 //   fields   Record fields that its subject needs.
 //   prepare  `(home, subject)` sets up whatever else it needs.
@@ -109,7 +110,7 @@ async function crossInside(home, row, clients) {
     assert.ok(reply.status < 300, `${role}: ${reply.text}`);
     if (row.shows) assert.ok(reply.text.includes(subject.text), `${role}: ${reply.text}`);
     if (row.writes) {
-      const atOnce = atLeast(role, row.writes === "add" ? "add" : "write");
+      const atOnce = !row.waits && atLeast(role, row.writes === "add" ? "add" : "write");
       assert.deepEqual(
         [role, reply.body.status, reply.status === 202],
         [role, atOnce ? "applied" : "pending", !atOnce],

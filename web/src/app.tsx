@@ -26,6 +26,7 @@ import { ProjectPage, Projects } from "./screens/project.tsx";
 import { ReadPage } from "./screens/read.tsx";
 import { ReadLog } from "./screens/reads.tsx";
 import { Review } from "./screens/review.tsx";
+import { Share, ShareBanner } from "./screens/share.tsx";
 import { SignIn } from "./screens/sign-in.tsx";
 import { Opening, Start } from "./screens/start.tsx";
 import { StatusPage } from "./screens/status.tsx";
@@ -58,6 +59,8 @@ function screenFor({ screen, id, fields }: Route): [tab: string, screen: Compone
       return ["status", <Export />];
     case "chat":
       return ["chat", <Chat />];
+    case "share":
+      return ["chat", <Share isMissed={id === "missed"} />];
     case "clients":
       return ["clients", <Clients />];
     case "audit":
@@ -128,6 +131,7 @@ function Banners() {
           <a href="#/clients">{t("All writes are paused.", "所有写入已暂停。")}</a>
         </Notice>
       )}
+      <ShareBanner />
     </div>
   );
 }

@@ -9,12 +9,14 @@ import "./styles/guide.css";
 import { render } from "preact";
 
 import { App } from "./app.tsx";
+import { collectShares } from "./lib/shares.ts";
 import { followStatus } from "./lib/status.ts";
 import { ignoreSecondTaps } from "./lib/taps.ts";
 import { followTheme } from "./lib/theme.ts";
 
 followTheme();
 followStatus();
+void collectShares();
 ignoreSecondTaps();
 render(<App />, document.body.appendChild(document.createElement("div")));
 

@@ -1,4 +1,5 @@
 // Keeps the app's own files, so that it opens while the server is out of reach. Nothing from the vault is kept.
+// It also takes what a phone shares with the app, so that the text reaches no server before the owner saves it.
 
 declare const self: ServiceWorkerGlobalScope;
 
@@ -19,6 +20,22 @@ async function freshOrKept(path: string): Promise<Response> {
   }
 }
 
+/** Apps fill these fields as they like, and often repeat the title or the address in the text. */
+function sharedText(form: FormData): string {
+  const [title = "", text = "", url = ""] = ["title", "text", "url"].map((name) => {
+    const value = form.get(name);
+    return typeof value === "string" ? value.replaceAll("\r\n", "\n").trim() : "";
+  });
+  return [!text.includes(title) && title, text, !text.includes(url) && url].filter(Boolean).join("\n");
+}
+
+/** Leaves the text where `lib/shares.ts` finds it. */
+async function takeShare(request: Request): Promise<Response> {
+  const text = sharedText(await request.formData());
+  if (text) await (await caches.open("shares")).put(`/share/${crypto.randomUUID()}`, new Response(text));
+  return Response.redirect("/#/share", 303);
+}
+
 self.addEventListener("install", (event) => {
   event.waitUntil(caches.open("app").then((cache) => cache.addAll(files)));
   void self.skipWaiting();
@@ -26,5 +43,6 @@ self.addEventListener("install", (event) => {
 
 self.addEventListener("fetch", (event) => {
   const { pathname } = new URL(event.request.url);
-  if (files.includes(pathname)) event.respondWith(freshOrKept(pathname));
+  if (pathname === "/share" && event.request.method === "POST") event.respondWith(takeShare(event.request));
+  else if (files.includes(pathname)) event.respondWith(freshOrKept(pathname));
 });

@@ -212,11 +212,12 @@ Result<ContextPack> ContextPacker::pack(const access::Client& caller, const Cont
                                  .domains = request.domains,
                                  .privacy = filter.reader.privacy,
                                  .limit = kRecalledRecords,
-                                 .reasons = true};
+                                 .reasons = true,
+                                 .is_unasked = request.is_message};
     recall = with_reasons_inline(TRY(recaller_.recall(reading_for_model(caller), question)));
   }
   const auto known_domains = request.instructions ? TRY(reads_.domains(filter.reader)) : std::vector<Domain>();
-  const auto profile = profile_.choose(caller, subject);
+  const auto profile = request.is_message ? ChosenProfile() : profile_.choose(caller, subject);
   // While the vault is first read, a pack has no profile and says that it is not complete.
   if (!profile && profile.error().code != Code::unavailable) return std::unexpected(profile.error());
   const bool is_complete = profile && reader_.await_first_scan();
@@ -235,7 +236,9 @@ Result<ContextPack> ContextPacker::pack(const access::Client& caller, const Cont
   // The profile comes first, but leaves room for the requested notes. The rest of it follows if they do not use that.
   if (profile) TRY(builder.add(*profile, std::min(kRecallReserveTokens, tokens / 2)));
   TRY(builder.add(recall));
-  for (const StoredRecord& stored : TRY(listed_records(*view, filter, request))) TRY(builder.add(stored));
+  if (!request.is_message) {
+    for (const StoredRecord& stored : TRY(listed_records(*view, filter, request))) TRY(builder.add(stored));
+  }
   if (profile) TRY(builder.add(*profile, 0));
 
   builder.finish(frame.preamble, pack);

@@ -18,6 +18,8 @@ struct ContextRequest {
   size_t max_tokens = 2'000;
   /// Adds instructions for writing a transaction, for a chat with no tools.
   bool instructions = false;
+  /// Whether `query` is a message that the user is about to send. The pack then has only the notes that bear on it.
+  bool is_message = false;
   Escaping escaping = Escaping::fence;
 };
 

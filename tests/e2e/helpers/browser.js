@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 
 import { patience } from "./home.js";
 
-function findChromium() {
+export function findChromium() {
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const places = names.flatMap((name) =>
     process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)),

@@ -76,6 +76,12 @@ export const rows = [
   { route: "POST /v1/memory", ...adding, ask: post("/v1/memory", fresh) },
   { route: "POST /v1/memory/batch", ...adding, ask: post("/v1/memory/batch", (s) => ({ memories: [fresh(s)] })) },
   {
+    route: "POST /v1/proposals",
+    ...adding,
+    waits: true,
+    ask: post("/v1/proposals", (s) => ({ operation: "ADD", ...fresh(s), ...evidence })),
+  },
+  {
     route: "POST /v1/transactions",
     ...adding,
     ask: post("/v1/transactions", (s) => ({ operation: "ADD", ...fresh(s), ...evidence })),

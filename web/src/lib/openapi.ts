@@ -41,6 +41,8 @@ export interface components {
       scope?: string;
       /** @description Packs what answers this question. */
       query?: string;
+      /** @description `query` is a message to a chat: packs only what bears on it, and no profile. */
+      is_message?: boolean;
       /** @description Packs these domains, or limits `query` to them. */
       domains?: string[];
       /** @description Whose memories; by default the token's user, or `local-user`. */

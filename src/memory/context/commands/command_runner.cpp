@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "access/proposer.hpp"
 #include "record/submission.hpp"
 #include "support/text.hpp"
 
@@ -21,12 +22,6 @@ constexpr double kAllWords = 0.99;
 /// The model is shown the text, so that it can tell the user which memory was taken to be meant.
 std::string named(const Memory& memory) {
   return fmt("The memory {}, {},", memory.record.id, quote(memory.record.content));
-}
-
-/// The client with a role under which every write waits for the owner's approval.
-access::Client as_proposer(access::Client client) {
-  client.role = std::min(client.role, access::Role::propose);
-  return client;
 }
 
 double shared_words(const Memory& hit) { return hit.explain ? hit.explain->words : 0; }
