@@ -94,6 +94,7 @@ Json to_json(const Receipt& receipt) {
     one["similarity"] = rounded(related.similarity);
     one["revision"] = related.revision;
     one["conflict"] = related.conflict;
+    if (related.record) one["record"] = to_json(*related.record);
   }
   if (receipt.nearest) {
     json["nearest"] = Json::array();
@@ -110,18 +111,24 @@ Json to_json(const Receipt& receipt) {
     json["before"] = change->before ? to_json(*change->before) : Json();
     json["after"] = change->after ? to_json(*change->after) : Json();
     if (change->successor) json["successor"] = to_json(*change->successor);
+    if (change->is_stale) json["current"] = change->current ? to_json(*change->current) : Json();
   }
   return json;
 }
 
 Json to_json(const Receipts& receipts) {
-  if (!receipts.is_list && receipts.results.size() == 1) return to_json(receipts.results.front());
+  if (!receipts.is_list && !receipts.not_undone && receipts.results.size() == 1)
+    return to_json(receipts.results.front());
   Json json;
   json["transaction_id"] = receipts.transaction_id;
   json["status"] = name_of(receipts.status);
   json["revision"] = receipts.revision;
   json["count"] = std::ranges::count_if(receipts.results, [](const Receipt& one) { return !one.diff.empty(); });
   json["results"] = list_of(receipts.results);
+  if (!receipts.not_undone) return json;
+  Json& left = json["not_undone"] = Json::array();
+  for (const auto& [id, title, content, cause] : *receipts.not_undone)
+    left.push_back({{"id", or_null(id)}, {"title", or_null(title)}, {"content", content}, {"cause", name_of(cause)}});
   return json;
 }
 
@@ -137,6 +144,7 @@ Json to_json(const TransactionSummary& transaction) {
   json["decision_reason"] = or_null(transaction.decision_reason);
   json["undoes"] = or_null(transaction.undoes);
   json["undone_by"] = or_null(transaction.undone_by);
+  json["partly_undone"] = transaction.partly_undone;
   json["stale"] = transaction.stale;
   std::string diff;
   Json results = Json::array();

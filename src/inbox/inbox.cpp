@@ -19,6 +19,7 @@ using vault::RepoId;
 using vault::TransactionState;
 
 constexpr std::string_view kClientName = "inbox";
+constexpr const char* kRejectedFolder = "transactions/rejected";
 constexpr auto kPollPeriod = 200ms;
 constexpr auto kLongestPoll = 1s;
 constexpr std::chrono::seconds kLongestDelay = 1h;
@@ -69,7 +70,7 @@ Result<> move_out_of_inbox(vault::Vault& vault, const Path& state, const Decided
   const Path& top = is_private ? state : store.folder();
   const Path name = Path(file.path).filename();
   const std::string folder =
-      file.info && file.info->state == TransactionState::rejected ? "transactions/rejected" : "transactions/applied";
+      file.info && file.info->state == TransactionState::rejected ? kRejectedFolder : "transactions/applied";
   std::string target = fmt("{}/{}", folder, name.string());
   if (TRY(read_file(top / target)).value_or(file.text) != file.text) {
     target = fmt("{}/{}-{}{}", folder, truncate(name.stem().string(), 200), sha256(file.text).substr(0, 12),
@@ -101,6 +102,28 @@ Inbox::Inbox(Home home, VaultReader& reader, Writer& writer, const Writes& write
     if (!id.empty()) proposed_.emplace(id);
   }
   has_open_requests_ = !proposed_.empty();
+}
+
+void Inbox::follow_decision(std::string_view transaction) {
+  poll();
+  if (const auto done = refile_if_applied(std::string(transaction)); !done)
+    log(LogLevel::warning, fmt("An approved request's file could not be moved ({}).", name_of(done.error().code)));
+}
+
+Result<> Inbox::refile_if_applied(const std::string& transaction) {
+  const auto info = TRY(find_transaction(reader_, transaction));
+  if (!info || info->client != kClientName || info->state != TransactionState::applied) return {};
+  const Path& top = reader_.vault().folder();
+  for (const Path& file : git::list_folder(top / kRejectedFolder)) {
+    const std::string path = fmt("{}/{}", kRejectedFolder, file.filename().string());
+    const auto text = git::check_route(top, path).and_then([&] { return vault::read_page(top, path); });
+    if (!text || !*text) continue;
+    const auto request = read_request_file(path, **text);
+    if (!request || request->transaction != transaction) continue;
+    TRY(writer_.run(
+        [&](vault::Vault& vault) { return move_out_of_inbox(vault, home_.state(), {path, **text, *request, info}); }));
+  }
+  return {};
 }
 
 void Inbox::keep_polling(const std::stop_token& stop) {
@@ -184,6 +207,8 @@ std::optional<Problem> Inbox::process(const std::string& path, FileState& file) 
   if (!awaited) return problem_from(path, **text, awaited.error());
   file.awaited = *awaited;
   if (file.awaited == file.transaction) proposed_.insert(file.transaction);
+  // A rejection that is undone leaves a proposal with no file in the inbox, which must not be withdrawn for that.
+  if (file.awaited.empty()) proposed_.erase(file.transaction);
   return std::nullopt;
 }
 

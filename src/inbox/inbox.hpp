@@ -18,6 +18,9 @@ class Inbox {
 
   /// Handles the new and the decided files, for a second or two at most. With an empty inbox it only lists the folder.
   void poll();
+  /// Polls after the owner has decided on a transaction. If that was rejected earlier and is now approved, its file
+  /// moves to the applied ones.
+  void follow_decision(std::string_view transaction);
   /// Polls a few times a second, until it is stopped.
   void keep_polling(const std::stop_token& stop);
 
@@ -47,6 +50,7 @@ class Inbox {
   /// Submits the request if it is new, and moves the file out if it is decided. Gives the id of the proposal that the
   /// file still waits for, or an empty text.
   Result<std::string> advance(const std::string& path, const std::string& text, const RequestFile& request);
+  Result<> refile_if_applied(const std::string& transaction);
   Result<> withdraw_orphans() REQUIRES(poll_mutex_);
 
   Home home_;

@@ -34,7 +34,8 @@ bool seem_to_conflict(const vault::StoredRecord& one, const vault::StoredRecord&
   const Record &older = one.record, &newer = other.record;
   if (are_both_true(older, newer)) return false;
   if (vault::are_conflict_copies(older, newer)) return is_in_force(one, time) && is_in_force(other, time);
-  if (!can_conflict(one, time) || !can_conflict(other, time) || older.id == newer.id || !are_comparable(older, newer)) {
+  if (!can_conflict(one, time) || !can_conflict(other, time) || older.id == newer.id || !are_comparable(older, newer) ||
+      are_told_apart(older, newer)) {
     return false;
   }
   // The older record may have been edited after the newer one was recorded, so both orders are tried.

@@ -1,6 +1,7 @@
 #include "memory/newer_records.hpp"
 
 #include "memory/conflict.hpp"
+#include "memory/same_fact.hpp"
 #include "memory/visibility.hpp"
 
 namespace memoor {
@@ -22,7 +23,8 @@ bool were_imported_together(const vault::StoredRecord& one, const vault::StoredR
 
 bool may_outdate(const vault::StoredRecord& newer, const vault::StoredRecord& older, Instant time) {
   return can_conflict(newer, time) && can_conflict(older, time) && newer.record.id != older.record.id &&
-         !are_both_true(newer.record, older.record) && !were_imported_together(newer, older);
+         !are_both_true(newer.record, older.record) && !are_told_apart(newer.record, older.record) &&
+         !were_imported_together(newer, older);
 }
 
 Result<std::vector<NewerRecord>> newer_records(vault::View& view, search::Engine& engine, const access::Client& caller,

@@ -75,6 +75,8 @@ struct Related {
   /// Whether it seems to contradict the new record.
   bool conflict = false;
   std::string title;
+  /// For an owner, in a preview or a summary.
+  std::optional<Record> record;
 };
 
 /// A live record that a new one may have made untrue.
@@ -91,6 +93,9 @@ struct Change {
   std::optional<Record> before, after;
   /// If the change archives the record in favour of another, that one as it is now.
   std::optional<Record> successor;
+  /// In a proposal: whether the record has changed since, and then the record as it is now, unless it is deleted.
+  bool is_stale = false;
+  std::optional<Record> current;
 };
 
 /// What became of one transaction of a request.
@@ -117,6 +122,16 @@ struct Receipt {
   std::optional<Timestamp> removed_expiry;
 };
 
+/// A record that a partial undo has left as it is. Only `cause` is set if the caller may not see the record.
+struct NotUndone {
+  /// `linked` means that it goes with another record that was left, or must now stay out of Git.
+  enum class Cause : uint8_t { changed, deleted, linked };
+  std::string id, title, content;
+  Cause cause = Cause::changed;
+};
+inline constexpr std::array<std::string_view, 3> kNotUndoneCauseNames = {"changed", "deleted", "linked"};
+constexpr const auto& names_of(NotUndone::Cause) { return kNotUndoneCauseNames; }
+
 /// What became of a request.
 struct Receipts {
   std::string transaction_id;
@@ -124,6 +139,8 @@ struct Receipts {
   std::string revision;
   std::vector<Receipt> results;
   bool is_list = false;
+  /// Set by a partial undo.
+  std::optional<std::vector<NotUndone>> not_undone;
 };
 
 /// A request that was applied, is pending or was rejected.
@@ -146,7 +163,9 @@ struct TransactionSummary {
   std::string decision_reason;
   std::string undoes;
   std::string undone_by;
-  /// Pending, but its records have changed since, so it can no longer be approved.
+  /// Whether an undo has left some of its records. `undone_by` is then empty.
+  bool partly_undone = false;
+  /// Pending, but its records have changed since, so it cannot be approved as it stands.
   bool stale = false;
   std::vector<Step> steps;
   /// How many records it changes, and how many of its steps were left out at the caller's wish.

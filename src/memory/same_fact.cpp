@@ -41,6 +41,15 @@ bool differ_in_title(const Record& one, const Record& other) {
   return !one.title.empty() && !other.title.empty() && !same_words(one.title, other.title);
 }
 
+bool are_told_apart(const Record& one, const Record& other) {
+  const auto names_subject = [](const Record& record) {
+    // Every file has a name of its own, so a title that only comes from that proves nothing.
+    const bool is_file_name = record.id.ends_with(".md") && Path(record.id).stem() == record.title;
+    return !is_file_name && !title_adds_nothing(record);
+  };
+  return differ_in_title(one, other) && names_subject(one) && names_subject(other);
+}
+
 bool same_subject(const Record& one, const Record& other) {
   if (!one.title.empty() && !other.title.empty()) return same_words(one.title, other.title);
   return title_adds_nothing(one) && title_adds_nothing(other);

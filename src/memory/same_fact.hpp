@@ -19,6 +19,9 @@ bool same_subject(const Record& one, const Record& other);
 /// Whether each has a title, and not the same.
 bool differ_in_title(const Record& one, const Record& other);
 
+/// Whether their titles name different subjects that the texts do not, as `Ann` and `Bob` do over `Born on 3 May`.
+bool are_told_apart(const Record& one, const Record& other);
+
 /// Whether a new record is about the same time as a stored one. `is_dated` says that its `recorded_at` was given.
 bool same_time(const vault::StoredRecord& old, const Record& incoming, bool is_dated, Instant time);
 

@@ -6,6 +6,7 @@
 
 #include "memory/disclosure.hpp"
 #include "memory/expiry.hpp"
+#include "memory/same_fact.hpp"
 #include "memory/visibility.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
@@ -29,12 +30,27 @@ Result<std::vector<Related>> related_for(vault::View& view, const access::Client
     const auto other = TRY(if_visible(view, caller, TRY(view.find(id))));
     if (!other || !is_live_at(other->record, view.now())) continue;
     const std::string content = disclose(caller, other->record.content);
-    related.push_back(
-        {id, content, similarity, TRY(view.history().provenance(*other)).revision,
-         edit && edit->after && compare_wording(content, edit->after->record.content) == WordingMatch::clash,
-         disclose(caller, other->record.title)});
+    const bool clashes = edit && edit->after && !are_told_apart(other->record, edit->after->record) &&
+                         compare_wording(content, edit->after->record.content) == WordingMatch::clash;
+    related.push_back({id, content, similarity, TRY(view.history().provenance(*other)).revision, clashes,
+                       disclose(caller, other->record.title)});
+    if (caller.is_owner()) related.back().record = other->record;
   }
   return related;
+}
+
+/// Whether the record is now as this version has it. With no version, whether it is absent.
+Result<bool> is_now(vault::View& view, const std::string& id, const std::optional<vault::Version>& version) {
+  const auto current = TRY(view.find(id));
+  return version ? current && current->version.same_as(*version) : !current;
+}
+
+Result<> mark_as_stale(vault::View& view, const access::Client& caller, Receipt& receipt) {
+  if (!receipt.change) return {};
+  receipt.change->is_stale = true;
+  if (auto now = TRY(view.find(receipt.id)); now && may_see(caller, *now))
+    receipt.change->current = std::move(now->record);
+  return {};
 }
 
 Result<TransactionSummary> summarise(vault::View& view, const access::Client& caller,
@@ -49,7 +65,14 @@ Result<TransactionSummary> summarise(vault::View& view, const access::Client& ca
                              .decision_reason = metadata.rejection,
                              .undoes = metadata.undoes,
                              .undone_by = TRY(view.history().undone_by(transaction.id))};
-  summary.stale = transaction.state == vault::TransactionState::pending && TRY(first_stale(view, body.edits));
+  const bool is_pending = transaction.state == vault::TransactionState::pending;
+  const auto stale = is_pending ? TRY(stale_subjects(view, body)) : std::set<std::string>();
+  summary.stale = !stale.empty();
+  if (!summary.undone_by.empty()) {
+    const auto undone = TRY(view.history().undone_records(transaction.id));
+    summary.partly_undone = !TRY(not_yet_undone(view, body.edits, undone)).empty();
+    if (summary.partly_undone) summary.undone_by.clear();
+  }
 
   std::set<std::string> hidden;
   for (const vault::Edit& edit : body.edits) {
@@ -87,6 +110,7 @@ Result<TransactionSummary> summarise(vault::View& view, const access::Client& ca
                               .change = change_for(view, caller, edits[step.id])}});
     if (const vault::Edit* edit = edits[step.id])
       note_removed_expiry(*edit, body.commit.time, summary.steps.back().receipt);
+    if (stale.contains(step.id)) TRY(mark_as_stale(view, caller, summary.steps.back().receipt));
   }
   return summary;
 }
@@ -126,10 +150,30 @@ std::optional<Change> change_for(vault::View& view, const access::Client& caller
 
 Result<std::optional<vault::Edit>> first_stale(vault::View& view, std::span<const vault::Edit> edits) {
   for (const vault::Edit& edit : edits) {
-    const auto current = TRY(view.find(edit.id));
-    if (edit.before ? !current || !current->version.same_as(*edit.before) : current.has_value()) return edit;
+    if (!TRY(is_now(view, edit.id, edit.before))) return edit;
   }
   return std::nullopt;
+}
+
+Result<std::set<std::string>> stale_subjects(vault::View& view, const vault::TransactionBody& body) {
+  std::set<std::string> stale, subjects;
+  for (const vault::Edit& edit : body.edits) {
+    if (!TRY(is_now(view, edit.id, edit.before))) stale.insert(edit.id);
+  }
+  const auto is_stale = [&](const std::string& id) { return stale.contains(id); };
+  for (const vault::Step& step : body.metadata.steps) {
+    if (is_stale(step.id) || std::ranges::any_of(step.others, is_stale)) subjects.insert(step.id);
+  }
+  return subjects;
+}
+
+Result<std::vector<vault::Edit>> not_yet_undone(vault::View& view, std::vector<vault::Edit> edits,
+                                                const std::set<std::string>& undone) {
+  std::vector<vault::Edit> rest;
+  for (vault::Edit& edit : edits) {
+    if (!undone.contains(edit.id) && !TRY(is_now(view, edit.id, edit.before))) rest.push_back(std::move(edit));
+  }
+  return rest;
 }
 
 std::unexpected<Error> no_such_transaction(std::string_view id) {
@@ -153,11 +197,23 @@ Result<Receipts> receipts_for(vault::View& view, const access::Client& caller,
   Receipts receipts{transaction.id, summary.status, summary.revision, {}, is_list};
   for (auto& step : summary.steps) receipts.results.emplace_back(std::move(step.receipt)).change.reset();
   for (Receipt& receipt : receipts.results) {
+    for (Related& related : receipt.related) related.record.reset();
     const bool has_moved = transaction.repo == vault::RepoId::private_store &&
                            transaction.state == vault::TransactionState::applied && caller.is_owner();
     if (has_moved && TRY(view.history().is_in_history(receipt.id))) TRY(add_withdrawal_notes(view, receipt));
   }
   return receipts;
+}
+
+Result<Receipts> preview_for(vault::View& view, const access::Client& caller, vault::TransactionBody body,
+                             const std::string& revision) {
+  Receipts preview{body.metadata.transaction, TransactionStatus::preview, revision, {}, body.metadata.is_list};
+  for (auto& step : TRY(summarise(view, caller, {.id = preview.transaction_id}, std::move(body))).steps) {
+    Receipt& receipt = preview.results.emplace_back(std::move(step.receipt));
+    receipt.status = preview.status;
+    receipt.revision = revision;
+  }
+  return preview;
 }
 
 Result<> add_withdrawal_notes(vault::View& view, Receipt& receipt) {

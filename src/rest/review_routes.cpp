@@ -36,13 +36,42 @@ Result<std::map<std::string, std::string>> read_edits(const Json* edits) {
   return texts;
 }
 
+std::string read_expected_revision(Fields& fields) {
+  std::string revision = api::read_text(fields, "expected_revision");
+  if (!revision.empty() && !is_revision(revision))
+    fields.reject("expected_revision", msg("expected.revision", "7 to 64 hex digits"));
+  return revision;
+}
+
+Result<std::vector<Replacement>> read_replacements(const Json* list) {
+  std::vector<Replacement> replacements;
+  if (list == nullptr) return replacements;
+  if (!list->is_array())
+    return fail(Code::invalid_request, msg("field.not_a_list", "`{}` must be a list.", "replacements"));
+  for (const Json& item : *list) {
+    Fields fields(item);
+    replacements.push_back(
+        {api::read_text(fields, "old_id"), api::read_text(fields, "new_id"), read_expected_revision(fields)});
+    TRY(fields.finish());
+    if (replacements.back().old_id.empty())
+      return fail(Code::invalid_request, msg("review.no_old_id", "Each of `replacements` needs `old_id`."));
+  }
+  return replacements;
+}
+
 enum class Verb { approve, reject, undo };
 
 Result<DecisionRequest> parse_decision(const JsonCall& call, Verb verb) {
   Fields fields(api::or_empty(call.fields));
   DecisionRequest request;
-  api::read_write_options(fields, call.fields, "", verb == Verb::undo ? call.key : "", request, verb == Verb::undo);
-  if (verb == Verb::approve) request.edits = TRY(read_edits(fields.json("edits")));
+  api::read_write_options(fields, call.fields, "", verb == Verb::undo ? call.key : "", request, verb != Verb::reject);
+  if (verb == Verb::approve) {
+    request.edits = TRY(read_edits(fields.json("edits")));
+    request.skip = fields.list("skip").value_or(request.skip);
+    request.replacements = TRY(read_replacements(fields.json("replacements")));
+    request.expected_revision = read_expected_revision(fields);
+  }
+  if (verb == Verb::undo) request.partial = fields.flag("partial").value_or(false);
   TRY(fields.finish());
   TRY(check_line("Idempotency-Key", request.key, kMaxNameBytes));
   return request;
@@ -93,7 +122,7 @@ void add_transaction_routes(RouteList& list, const TransactionLog& log, const De
   decision(Verb::approve, "approve", "Apply a pending transaction, as it was shown or reworded", "Approval",
            &Decisions::approve);
   decision(Verb::reject, "reject", "Turn a pending transaction down", "Decision", &Decisions::reject);
-  decision(Verb::undo, "undo", "Reverse an applied transaction with a new commit", "Undo", &Decisions::undo);
+  decision(Verb::undo, "undo", "Reverse an applied transaction, or take back a rejection", "Undo", &Decisions::undo);
 }
 
 void add_conflict_routes(RouteList& list, const Conflicts& conflicts) {
@@ -105,6 +134,15 @@ void add_conflict_routes(RouteList& list, const Conflicts& conflicts) {
            [&](const JsonCall& call) -> Answer {
              return respond("conflicts",
                             conflicts.list(call.caller, TRY(api::parse_request(call.fields, api::read_page))));
+           });
+  list.add("GET", "/v1/conflicts/count",
+           {.name = "count_conflicts",
+            .summary = "Count the pairs of memories that seem to clash",
+            .role = Role::owner,
+            .reply = "ConflictCount"},
+           [&](const JsonCall& call) -> Answer {
+             const size_t count = TRY(conflicts.count(call.caller));
+             return http::json_response({{"count", count}});
            });
   list.add(
       "POST", "/v1/conflicts/resolve",

@@ -100,9 +100,19 @@ void add_write_requests(Json& all) {
   all["Submission"] = any_of({named("Transaction"), named("TransactionList"), bounded_list("Transaction")});
   all["Decision"] = request(reason());
   const Json wording = request({{"id", text(), "The record."}, {"content", text()}}, {"id", "content"});
+  const Json replacement = request({{"old_id", text(), "The saved record."},
+                                    {"new_id", text(), "The proposed record; by default the one related to it."},
+                                    {"expected_revision", text(), "The saved record's."}},
+                                   {"old_id"});
   all["Approval"] =
-      request(reason() + Properties{{"edits", list(wording), "Texts to save in place of those proposed."}});
-  all["Undo"] = request(reason() + dry_run());
+      request(reason() + dry_run() +
+              Properties{{"edits", list(wording), "Texts to save in place of those proposed."},
+                         {"skip", texts(), "The records whose changes are left out."},
+                         {"replacements", list(replacement), "Saved records to archive in favour of proposed ones."},
+                         {"expected_revision", text(),
+                          "The proposal's `revision`, or a dry run's. A stale proposal needs a dry run's."}});
+  all["Undo"] = request(reason() + dry_run() +
+                        Properties{{"partial", flag(), "Undoes all that it can, and lists the rest in `not_undone`."}});
 }
 
 void add_tidying_requests(Json& all) {
@@ -216,6 +226,7 @@ void add_memories(Json& all) {
                               {"omitted", count(), "How many more were considered and did not fit."},
                               {"scope_hints", texts(), "Permitted scopes close to an unknown one."}});
   all["Conflicts"] = page_of("conflicts", reply({{"ids", texts()}, {"memories", list_between(2, 2, named("Memory"))}}));
+  all["ConflictCount"] = reply({{"count", count_between(0, 100), "Counting stops at 100."}});
   all["Scopes"] = reply({{"scopes", list(reply({{"name", text()}, {"records", count()}}))}});
   all["Domains"] =
       reply({{"domains", list(reply({{"name", text()}, {"description", nullable_text()}, {"records", count()}}))}});
@@ -257,7 +268,8 @@ void add_receipts(Json& all) {
                               {"content", text()},
                               {"similarity", number()},
                               {"revision", text()},
-                              {"conflict", flag(), "Whether it seems to contradict the new record."}});
+                              {"conflict", flag(), "Whether it seems to contradict the new record."}},
+                             {{"record", named("Record"), "For an owner, in a dry run or a listed transaction."}});
   const Properties receipt = transaction_state + Properties{{"id", nullable_text(), "The record's id."},
                                                             {"outcome", choice(kOutcomeNames)},
                                                             {"path", nullable_text()},
@@ -270,7 +282,13 @@ void add_receipts(Json& all) {
   const Properties change = {
       {"before", side, "For an owner, in a dry run or a listed transaction: the record as it was."},
       {"after", side, "With `before`: the record as the change leaves it."},
-      {"successor", named("Record"), "With `before`, if it is archived in favour of another record: that one."}};
+      {"successor", named("Record"), "With `before`, if it is archived in favour of another record: that one."},
+      {"current", side, "With `before`, only in a stale step of a proposal: the record now, or null if deleted."}};
+  const Json not_undone =
+      reply({{"id", nullable_text()},
+             {"title", nullable_text()},
+             {"content", text()},
+             {"cause", choice(kNotUndoneCauseNames), "`linked`: it goes with another that is left."}});
   const Json nearby = reply({{"memory", named("Memory")},
                              {"replace", any_of({named("Transaction"), {{"type", "null"}}}),
                               "Retires it in favour of the new record. Null while that waits for approval."}});
@@ -281,7 +299,8 @@ void add_receipts(Json& all) {
                    {"left_in_history", flag(), "It has been made private, and Git history still holds its text."},
                    {"nearest", list(nearby), "If `supersede` replaced nothing: the records that it may have meant."}});
   all["Receipts"] =
-      reply(transaction_state + changed + Properties{{"results", list(named("Receipt")), "In the order sent."}});
+      reply(transaction_state + changed + Properties{{"results", list(named("Receipt")), "In the order sent."}},
+            {{"not_undone", list(not_undone), "The records that a partial undo has left."}});
   all["Result"] = any_of({named("Receipt"), named("Receipts")});
   all["TransactionSummary"] = reply(transaction_state + changed + step +
                                         Properties{{"id", text()},
@@ -292,6 +311,7 @@ void add_receipts(Json& all) {
                                                    {"decision_reason", nullable_text()},
                                                    {"undoes", nullable_text()},
                                                    {"undone_by", nullable_text()},
+                                                   {"partly_undone", flag(), "An undo has left some of its records."},
                                                    {"stale", flag(), "Pending, but its records have changed since."},
                                                    {"diff", text()},
                                                    {"results", list(reply(receipt + step, change))}},

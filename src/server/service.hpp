@@ -88,7 +88,8 @@ class Service : public Stores {
   Inbox inbox{options.home, *reader, writer, writes, hand_edits};
 
   TransactionLog transaction_log{*reader};
-  Decisions decisions{writer, pipeline, *registry, options.repeats.merge, [this] { inbox.poll(); }};
+  Decisions decisions{writer, pipeline, *registry, options.repeats.merge,
+                      [this](std::string_view id) { inbox.follow_decision(id); }};
   Conflicts conflicts{*reader, *conflict_finder, pipeline};
   ClosedNotes closed_notes{*reader, writer, *audit};
 

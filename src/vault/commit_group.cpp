@@ -227,6 +227,16 @@ Result<> CommitGroup::reject(const TransactionInfo& proposal, const CommitMetada
   });
 }
 
+Result<> CommitGroup::reopen(const TransactionInfo& rejected) {
+  return run([&]() -> Result<> {
+    Store& store = stores_[rejected.repo];
+    const git::Id proposal = TRY(store.repository()->commit(rejected.commit)).parent;
+    TRY(store.stage_reference(std::string(git::kPendingPrefix) + rejected.id, proposal));
+    store.stage_removal(std::string(git::kRejectedPrefix) + rejected.id);
+    return history_.add_proposal(rejected.repo, TransactionState::pending, proposal);
+  });
+}
+
 Result<> CommitGroup::forget_rejected(const TransactionInfo& rejected) {
   for (const auto prefix : {git::kPendingPrefix, git::kRejectedPrefix}) {
     stores_[rejected.repo].stage_removal(std::string(prefix) + rejected.id);

@@ -35,6 +35,8 @@ class CommitGroup {
   Result<git::Id> commit(PendingCommit pending);
   Result<git::Id> propose(const PendingCommit& pending);
   Result<> reject(const TransactionInfo& proposal, const CommitMetadata& metadata);
+  /// Makes a rejected proposal pending again, as the same commit.
+  Result<> reopen(const TransactionInfo& rejected);
   Result<> forget_rejected(const TransactionInfo& rejected);
 
   /// Stages a commit that is not a transaction.

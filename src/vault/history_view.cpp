@@ -189,14 +189,32 @@ Result<size_t> HistoryView::count_pending(std::string_view client) {
                                {number_of(TransactionState::pending), client}));
 }
 
-Result<std::string> HistoryView::undone_by(std::string_view id) {
-  // An undo does not count if it has been undone itself.
+Result<std::vector<TransactionInfo>> HistoryView::undos_of(std::string_view id) {
+  std::vector<TransactionInfo> undos;
   for (const TransactionInfo& undo : TRY(transactions_where("undoes = ? AND undoes != '' AND id != undoes AND number > "
                                                             "(SELECT number FROM transactions WHERE id = ?1)",
                                                             {id}))) {
-    if (TRY(undone_by(undo.id)).empty()) return undo.id;
+    if (TRY(undos_of(undo.id)).empty()) undos.push_back(undo);
   }
-  return "";
+  return undos;
+}
+
+Result<std::string> HistoryView::undone_by(std::string_view id) {
+  const auto undos = TRY(undos_of(id));
+  return undos.empty() ? "" : undos.back().id;
+}
+
+Result<std::set<std::string>> HistoryView::undone_records(std::string_view id) {
+  std::set<std::string> records;
+  for (const TransactionInfo& undo : TRY(undos_of(id))) {
+    const git::Commit commit = TRY(TRY(repository(undo.repo))->commit(undo.commit));
+    const CommitMetadata metadata = parse_commit_metadata(commit.message).value_or(CommitMetadata{});
+    for (const Step& step : metadata.steps) {
+      records.insert(step.id);
+      records.insert_range(step.others);
+    }
+  }
+  return records;
 }
 
 Result<TransactionBody> HistoryView::body(const TransactionInfo& info) {

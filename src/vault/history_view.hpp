@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "vault/catalog.hpp"
 #include "vault/commit_metadata.hpp"
@@ -91,10 +92,14 @@ class HistoryView {
   Result<size_t> count_pending(std::string_view client);
   /// The id of the transaction that undid this one, or an empty string.
   Result<std::string> undone_by(std::string_view id);
+  /// The ids of the records that the undos of this transaction have put back. A partial undo leaves some.
+  Result<std::set<std::string>> undone_records(std::string_view id);
   Result<TransactionBody> body(const TransactionInfo& info);
 
  private:
   Result<std::vector<TransactionInfo>> transactions_where(std::string_view condition, const sql::Values& values);
+  /// The undos of a transaction that have not been undone themselves.
+  Result<std::vector<TransactionInfo>> undos_of(std::string_view id);
 
   sql::Database& database_;
   const PerRepo<Path>& folders_;

@@ -176,6 +176,13 @@ Result<git::Id> Store::stage_on_reference(const std::string& reference, const gi
   return references_[reference] = TRY(repository_->stage_commit(parent, stored, author, message));
 }
 
+Result<> Store::stage_reference(const std::string& reference, const git::Id& commit) {
+  references_[reference] = commit;
+  // It may still be there, if its removal was interrupted or is only staged.
+  if (TRY(repository_->references(reference))[""] == commit) references_.erase(reference);
+  return {};
+}
+
 Result<> Store::stage_checkout(const git::Id& commit, const PrivacyTest& is_private) {
   for (const git::Change& change : TRY(repository_->changes(tip_, commit))) {
     TRY(files_.stage_change(*repository_, change, is_private));

@@ -54,6 +54,8 @@ class Store {
   /// this must be the group's only change. It refuses to replace a file that has edits by hand, unless the edits are
   /// private: then the commit's changes are merged into the file.
   Result<> stage_checkout(const git::Id& commit, const PrivacyTest& is_private = {});
+  /// Stages a new reference to a commit that exists.
+  Result<> stage_reference(const std::string& reference, const git::Id& commit);
   void stage_removal(const std::string& reference) { references_[reference] = {}; }
 
   /// Saves all of the group or none of it, and gives the files that changed. The error is `revision_conflict` if

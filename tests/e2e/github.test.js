@@ -103,3 +103,22 @@ onGitHub("a forge that fails or limits holds up no sync, and catches up", async 
   assert.deepEqual(await contents(home), ["The glaze is celadon."]);
   assert.ok(!home.log.includes(forge.env.MEMOOR_FORGE_TOKEN));
 });
+
+onGitHub("a proposal whose rejection is undone gets a pull request again", async (t, forge) => {
+  const { home, phone } = await proposing(t, forge);
+  const receipt = await phone.add("The glaze is celadon.");
+  await syncCleanly(home);
+  await decide(home, "reject", receipt);
+  await decide(home, "undo", receipt);
+  await syncCleanly(home);
+  assert.deepEqual(await states(forge), ["open"]);
+
+  await forge.close(1);
+  await syncCleanly(home);
+  assert.equal((await decide(home, "undo", receipt)).status, "pending");
+  await syncCleanly(home);
+  assert.deepEqual(await states(forge), ["closed", "open"]);
+  await forge.merge(2);
+  await syncCleanly(home);
+  assert.deepEqual(await contents(home), ["The glaze is celadon."]);
+});

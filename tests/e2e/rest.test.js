@@ -158,6 +158,7 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
     assert.partialDeepStrictEqual(second.related, [{ id: first.id, conflict: true }]);
     const [{ ids }] = (await owner.get("/v1/conflicts?limit=10")).conflicts;
     assert.deepEqual(ids.toSorted(), [first.id, second.id].sort());
+    assert.equal((await owner.get("/v1/conflicts/count")).count, 1);
     assert.equal((await owner.recall("When does the fair open?")).conflicts.length, 1);
     for (const [route, body] of [
       ["/v1/conflicts/resolve", { ids, keep: second.id }],

@@ -27,7 +27,8 @@ constexpr size_t kWholeNoteTokens = 200;
 /// The records to pack for a request that has no query, those that matter most first.
 Result<std::vector<StoredRecord>> listed_records(vault::View& view, const ContextFilter& filter,
                                                  const ContextRequest& request) {
-  if (!request.query.empty() || (filter.scope.empty() && request.domains.empty())) return {};
+  // A chat with no tools cannot look anything up later, so with nothing to narrow its pack it gets all that fits.
+  if (!request.query.empty() || (filter.scope.empty() && request.domains.empty() && !request.instructions)) return {};
   std::vector<std::string> scopes;
   if (!filter.scope.empty())
     scopes = request.domains.empty() ? std::vector{filter.scope} : with_shared_scopes(filter.scope);

@@ -25,7 +25,7 @@ constexpr const char* kSchema = R"(
 
 Result<std::unique_ptr<ConflictFinder>> ConflictFinder::open(const Path& file, VaultReader& reader,
                                                              search::Engine& engine) {
-  auto database = TRY(sql::Database::open_disposable(file, 2, kSchema));
+  auto database = TRY(sql::Database::open_disposable(file, 3, kSchema));
   const std::string catalog = TRY(TRY(reader.snapshot())->setting("identity"));
   if (TRY(database.integer("SELECT count(*) FROM progress WHERE catalog = ?", {catalog})) == 0) {
     TRY(database.script("DELETE FROM progress; DELETE FROM pairs"));

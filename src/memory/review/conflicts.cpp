@@ -17,28 +17,32 @@ using vault::StoredRecord;
 
 /// How long a request for conflicts waits for records to be examined. The rest follow in the background.
 constexpr std::chrono::seconds kExamineBudget{3};
-
-/// A conflict, and its records as they are stored.
-struct StoredConflict {
-  Conflict conflict;
-  std::array<vault::StoredRecord, 2> records;
-};
+constexpr size_t kMaxCounted = 100;
 
 /// Nothing if the pair no longer conflicts, or the caller may not see both records.
-Result<std::optional<StoredConflict>> conflict_for(VaultReader& reader, ConflictFinder& finder,
-                                                   const access::Client& caller, ConflictFinder::Pair pair) {
+Result<std::optional<std::array<StoredRecord, 2>>> stored_conflict(VaultReader& reader, ConflictFinder& finder,
+                                                                   const access::Client& caller,
+                                                                   ConflictFinder::Pair pair) {
   auto view = TRY(reader.snapshot());
-  auto newer = TRY(view->at(pair.first)), older = TRY(view->at(pair.second));
-  if (!newer || !older) {
+  auto one = TRY(view->at(pair.first)), other = TRY(view->at(pair.second));
+  if (!one || !other) {
     view.reset();
-    return finder.forget(pair).transform([] { return std::optional<StoredConflict>(); });
+    TRY(finder.forget(pair));
+    return std::nullopt;
   }
-  newer = TRY(if_visible(*view, caller, std::move(newer)));
-  older = TRY(if_visible(*view, caller, std::move(older)));
-  if (!newer || !older || !TRY(finder.is_conflict(*newer, *older))) return std::nullopt;
-  if (TRY(has_newer_text(*view, *older, *newer))) std::swap(newer, older);
-  Memory first = TRY(to_memory(*view, caller, *newer)), second = TRY(to_memory(*view, caller, *older));
-  return StoredConflict{{{std::move(first), std::move(second)}}, {*std::move(newer), *std::move(older)}};
+  one = TRY(if_visible(*view, caller, std::move(one)));
+  other = TRY(if_visible(*view, caller, std::move(other)));
+  if (!one || !other || !TRY(finder.is_conflict(*one, *other))) return std::nullopt;
+  return std::array{*std::move(one), *std::move(other)};
+}
+
+/// The newer record comes first.
+Result<Conflict> conflict_of(vault::View& view, const access::Client& caller, std::array<StoredRecord, 2> records) {
+  auto& [newer, older] = records;
+  if (TRY(has_newer_text(view, older, newer))) std::swap(newer, older);
+  Conflict conflict;
+  for (StoredRecord& stored : records) conflict.memories.push_back(TRY(to_memory(view, caller, std::move(stored))));
+  return conflict;
 }
 
 Result<> keep_both(Draft& draft, const StoredRecord& one, const StoredRecord& other, const std::string& reason) {
@@ -128,12 +132,25 @@ Result<Listing<Conflict>> Conflicts::list(const access::Client& caller, const Pa
     const auto pairs = TRY(finder_.pairs(at, limit + 1));
     if (pairs.empty()) return listing;
     for (const ConflictFinder::Pair& pair : pairs) {
-      auto listed = TRY(conflict_for(reader_, finder_, caller, at = pair));
+      const auto listed = TRY(stored_conflict(reader_, finder_, caller, at = pair));
       if (!listed) continue;
       if (listing.items.size() == limit) return Listing<Conflict>{std::move(listing.items), format_cursor(last_shown)};
-      TRY(finder_.remember_shown(caller, listed->records));
-      listing.items.push_back(std::move(listed->conflict));
+      TRY(finder_.remember_shown(caller, *listed));
+      listing.items.push_back(TRY(conflict_of(*TRY(reader_.snapshot()), caller, *listed)));
       last_shown = pair;
+    }
+  }
+}
+
+Result<size_t> Conflicts::count(const access::Client& caller) const {
+  TRY(access::require_role(caller, access::Role::owner, "count the conflicts"));
+  if (reader_.await_first_scan()) TRY(finder_.advance({}));
+  size_t found = 0;
+  for (Cursor at(INT64_MAX, 0);;) {
+    const auto pairs = TRY(finder_.pairs(at, kMaxCounted));
+    if (pairs.empty()) return found;
+    for (const ConflictFinder::Pair& pair : pairs) {
+      if (TRY(stored_conflict(reader_, finder_, caller, at = pair)) && ++found == kMaxCounted) return found;
     }
   }
 }

@@ -22,6 +22,8 @@ class Conflicts {
       : reader_(reader), finder_(finder), pipeline_(pipeline) {}
 
   Result<Listing<Conflict>> list(const access::Client& caller, const PageRequest& page) const;
+  /// How many `list` would give, up to 100. It is quick enough to poll, and marks nothing as shown.
+  Result<size_t> count(const access::Client& caller) const;
   Result<Receipts> resolve(const access::Client& caller, const Result<ResolveRequest>& request) const;
 
  private:

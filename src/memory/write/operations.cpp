@@ -298,7 +298,8 @@ Result<> draft_addition(Draft& draft, const Transaction& transaction, std::span<
   for (const auto& [other, candidate] : similar.related) {
     step.receipt.related.push_back({other.record.id, other.record.content, candidate.similarity,
                                     other.key == 0 ? "" : TRY(draft.view().history().provenance(other)).revision,
-                                    candidate.wording == WordingMatch::clash, other.record.title});
+                                    candidate.wording == WordingMatch::clash && !are_told_apart(other.record, record),
+                                    other.record.title});
     if (!draft.is_private(other) || draft.repo() == vault::RepoId::private_store) {
       step.metadata.related.emplace_back(other.record.id, std::round(candidate.similarity * 1e4) / 1e4);
     }

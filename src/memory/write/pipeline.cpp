@@ -30,6 +30,8 @@ Result<Receipts> receipts_of(Draft& draft, const vault::CommitMetadata& metadata
     if (receipt.revision.empty()) receipt.revision = revision;
     for (Related& related : receipt.related) {
       if (related.revision.empty()) related.revision = revision;
+      if (status == TransactionStatus::preview && draft.caller().is_owner())
+        related.record = TRY(draft.find(related.id)).transform([](const auto& one) { return one.record; });
       related.content = disclose(draft.caller(), std::move(related.content));
       related.title = disclose(draft.caller(), std::move(related.title));
     }

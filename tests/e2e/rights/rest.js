@@ -34,6 +34,7 @@ export const rows = [
   { route: "GET /v1/memory", ...reading, ask: get("/v1/memory?status=all&limit=1000") },
   { route: "GET /v1/export", ...reading, ask: get("/v1/export") },
   { route: "GET /v1/conflicts", ...reading, ask: get("/v1/conflicts?limit=1000") },
+  { route: "GET /v1/conflicts/count", role: "owner", ask: get("/v1/conflicts/count") },
   { route: "GET /v1/transactions", ...reading, authors: true, ask: get("/v1/transactions?limit=1000") },
   { route: "GET /v1/memory/{id}", ...reading, outside: "absent", ask: get(at) },
   { route: "GET /v1/memory/{id}/history", ...reading, outside: "absent", ask: get((s) => `${at(s)}/history`) },

@@ -410,18 +410,35 @@ export interface components {
     Approval: {
       /** @description Why this is done. */
       reason?: string;
+      /** @description Gives the diff and changes nothing. */
+      dry_run?: boolean;
       /** @description Texts to save in place of those proposed. */
       edits?: {
         /** @description The record. */
         id: string;
         content: string;
       }[];
+      /** @description The records whose changes are left out. */
+      skip?: string[];
+      /** @description Saved records to archive in favour of proposed ones. */
+      replacements?: {
+        /** @description The saved record. */
+        old_id: string;
+        /** @description The proposed record; by default the one related to it. */
+        new_id?: string;
+        /** @description The saved record's. */
+        expected_revision?: string;
+      }[];
+      /** @description The proposal's `revision`, or a dry run's. A stale proposal needs a dry run's. */
+      expected_revision?: string;
     };
     Undo: {
       /** @description Why this is done. */
       reason?: string;
       /** @description Gives the diff and changes nothing. */
       dry_run?: boolean;
+      /** @description Undoes all that it can, and lists the rest in `not_undone`. */
+      partial?: boolean;
     };
     /** @description Needs at least one filter. */
     BulkArchive: {
@@ -657,6 +674,10 @@ export interface components {
       }[];
       /** @description Null on the last page. */
       next_cursor: string | null;
+    };
+    ConflictCount: {
+      /** @description Counting stops at 100. */
+      count: number;
     };
     Scopes: {
       scopes: {
@@ -949,6 +970,8 @@ export interface components {
         revision: string;
         /** @description Whether it seems to contradict the new record. */
         conflict: boolean;
+        /** @description For an owner, in a dry run or a listed transaction. */
+        record?: components["schemas"]["Record"];
       }[];
       /** @description Things worth telling the user. */
       notes: string[];
@@ -960,6 +983,8 @@ export interface components {
       successor?: components["schemas"]["Record"];
       /** @description An expiry that had passed, and was removed so that the record stays. */
       removed_expiry?: string;
+      /** @description With `before`, only in a stale step of a proposal: the record now, or null if deleted. */
+      current?: components["schemas"]["Record"] | null;
       /** @description It has been made private, and Git history still holds its text. */
       left_in_history?: boolean;
       /** @description If `supersede` replaced nothing: the records that it may have meant. */
@@ -979,6 +1004,17 @@ export interface components {
       count: number;
       /** @description In the order sent. */
       results: components["schemas"]["Receipt"][];
+      /** @description The records that a partial undo has left. */
+      not_undone?: {
+        id: string | null;
+        title: string | null;
+        content: string;
+        /**
+         * @description `linked`: it goes with another that is left.
+         * @enum {string}
+         */
+        cause: "changed" | "deleted" | "linked";
+      }[];
     };
     Result: components["schemas"]["Receipt"] | components["schemas"]["Receipts"];
     /** @description `operation`, `record_id`, `source` and `reason` are its first step's. */
@@ -1001,6 +1037,8 @@ export interface components {
       decision_reason: string | null;
       undoes: string | null;
       undone_by: string | null;
+      /** @description An undo has left some of its records. */
+      partly_undone: boolean;
       /** @description Pending, but its records have changed since. */
       stale: boolean;
       diff: string;
@@ -1025,6 +1063,8 @@ export interface components {
           revision: string;
           /** @description Whether it seems to contradict the new record. */
           conflict: boolean;
+          /** @description For an owner, in a dry run or a listed transaction. */
+          record?: components["schemas"]["Record"];
         }[];
         /** @description Things worth telling the user. */
         notes: string[];
@@ -1037,6 +1077,8 @@ export interface components {
         after?: components["schemas"]["Record"] | null;
         /** @description With `before`, if it is archived in favour of another record: that one. */
         successor?: components["schemas"]["Record"];
+        /** @description With `before`, only in a stale step of a proposal: the record now, or null if deleted. */
+        current?: components["schemas"]["Record"] | null;
       }[];
       /** @description How many `max_results` left out. */
       more_results?: number;

@@ -18,6 +18,7 @@ export default {
   "expected.one_line": "不超过 1,000 字节的一行文字",
   "expected.one_of": "以下之一：{0}",
   "expected.paths": "文件夹和页面的列表",
+  "expected.revision": "7 到 64 位十六进制数字",
   "expected.revisions": ["the version of each of the two memories", "这两条记忆各自的版本"],
   "expected.scope": "有效的范围",
   "expected.scope_form": "`global`、`user` 或 `project:<名称>`",
