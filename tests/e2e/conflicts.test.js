@@ -149,7 +149,7 @@ test("the web app does not archive a text that has changed behind its conflict c
   assert.equal((await owner.memory("old")).status, "current");
 
   await sees(card, "80");
-  await card.getByRole("alert").waitFor();
+  await sees(page, "Your choice was not saved");
   await press(card, "Replace the old fact");
   await until(async () => (await owner.memory("new")).status === "archived");
 });

@@ -1,19 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible, newPage, press, sees, signedInPage, visit } from "./helpers/browser.js";
+import { assertAccessible, card, newPage, paste, press, sees, signedInPage, visit } from "./helpers/browser.js";
 import { addition, change, id, newText, oldText, plant } from "./helpers/deadline.js";
 import { Api, Home, until } from "./helpers/home.js";
 
 const contentOf = async (home, record) => (await home.owner.memory(record)).content;
 const contents = async (home) => (await home.owner.get("/v1/memory")).memories.map(({ content }) => content).sort();
-const card = (page, text) => page.getByRole("article").filter({ hasText: text });
 const fenced = (value) => `\`\`\`json\n${JSON.stringify(value, null, 2)}\n\`\`\``;
-
-async function paste(page, reply) {
-  await page.getByLabel("The chat's whole reply").fill(reply);
-  await press(page, "See the changes");
-}
 
 test("the app comes from the program, under a strict policy and in less than 160 KB", async (t) => {
   const home = await Home.serving(t);
@@ -125,14 +119,13 @@ test("a stale proposal shows the fresh difference, and a conflict its two sides"
   }
   const page = await signedInPage(t, home, { colorScheme: "dark" });
   const stale = card(page, "周会");
-  await sees(stale, "Changed meanwhile");
+  await sees(stale, "What approving saves now");
   assert.deepEqual(await stale.locator("del, ins").allTextContents(), ["北京", "深圳", "深圳", "上海"]);
-  assert.equal(await stale.getByRole("button", { name: "Approve" }).count(), 0);
   await sees(page, "Replace the old fact");
   assert.deepEqual(await card(page, "The rent").locator("mark").allTextContents(), ["2031-03-01", "2031-04-11"]);
   await assertAccessible(page);
 
-  await press(stale, "Use the proposed text");
+  await press(stale, "Approve");
   await press(card(page, "The rent"), "Replace the old fact");
   await press(card(page, "The parking"), "Both are true");
   await sees(page, "Nothing to review");

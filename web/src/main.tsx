@@ -5,6 +5,7 @@ import "./styles/content.css";
 import "./styles/graph.css";
 import "./styles/note.css";
 import "./styles/guide.css";
+import "./styles/review.css";
 
 import { render } from "preact";
 

@@ -69,6 +69,13 @@ export async function signedInPage(t, home, options) {
 export const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
 export const sees = (within, text) => within.getByText(text).first().waitFor();
 export const visit = (page, tab) => page.getByRole("navigation").getByRole("link", { name: tab }).click();
+export const card = (page, text) => page.getByRole("article").filter({ hasText: text });
+
+/** On the screen "Any chat". */
+export async function paste(page, reply) {
+  await page.getByLabel("The chat's whole reply").fill(reply);
+  await press(page, "See the changes");
+}
 
 /** Two taps on one spot, as a finger makes them. The second comes once `meanwhile` has settled. */
 export async function doubleTap(control, meanwhile = () => {}) {

@@ -981,10 +981,10 @@ export interface components {
       after?: components["schemas"]["Record"] | null;
       /** @description With `before`, if it is archived in favour of another record: that one. */
       successor?: components["schemas"]["Record"];
-      /** @description An expiry that had passed, and was removed so that the record stays. */
-      removed_expiry?: string;
       /** @description With `before`, only in a stale step of a proposal: the record now, or null if deleted. */
       current?: components["schemas"]["Record"] | null;
+      /** @description An expiry that had passed, and was removed so that the record stays. */
+      removed_expiry?: string;
       /** @description It has been made private, and Git history still holds its text. */
       left_in_history?: boolean;
       /** @description If `supersede` replaced nothing: the records that it may have meant. */

@@ -9,6 +9,23 @@ const interval = 3_000;
 
 export const status = new Store<Status | undefined>(undefined);
 
+/** How many conflicts wait for the owner, up to 100. */
+export const conflicts = new Store(0);
+
+let isCounting = false;
+
+/** A conflict may be found some time after the commit that made it. */
+async function countConflicts(): Promise<void> {
+  if (isCounting) return;
+  isCounting = true;
+  // The Review screen reports a failure, when it reads the conflicts themselves.
+  const reply = await get<Schemas["ConflictCount"]>("/v1/conflicts/count").catch(() => undefined);
+  isCounting = false;
+  if (!reply || reply.count === conflicts.value) return;
+  conflicts.value = reply.count;
+  generation.value++;
+}
+
 /** Changes with any commit or pause, and with any new proposal even if another was decided meanwhile. */
 let mark: string | undefined;
 let turn = 0;
@@ -23,6 +40,7 @@ async function look(isNews: boolean): Promise<void> {
       : undefined;
     if (mine !== turn) return;
     signedOut.value = false;
+    void countConflicts();
     zoneName.value = now.timezone;
     if (JSON.stringify(now) !== JSON.stringify(status.value)) status.value = now;
     const before = mark;

@@ -7,11 +7,15 @@ import { outcomeName } from "../lib/names.ts";
 import { memoryLink } from "../lib/route.ts";
 import type { Receipt } from "../lib/types.ts";
 import { Difference } from "./difference.tsx";
-import { FieldChanges, Place } from "./fields.tsx";
+import { FieldChanges, Marks, Place } from "./fields.tsx";
+import { Identity, Start } from "./identity.tsx";
 import { Facts, Tag } from "./layout.tsx";
 import { OldAndNew } from "./old-and-new.tsx";
 
-function Similar({ related }: Pick<Receipt, "related">) {
+/** What the owner may do about a similar memory. */
+type RelatedTools = (related: Receipt["related"][number]) => ComponentChildren;
+
+function Similar({ related, tools }: Pick<Receipt, "related"> & { tools?: RelatedTools }) {
   if (related.length === 0) return null;
   const clashes = related.some(({ conflict }) => conflict);
   return (
@@ -21,18 +25,28 @@ function Similar({ related }: Pick<Receipt, "related">) {
           ? t("May contradict what is saved", "可能与已有记忆矛盾")
           : t(`Similar memories (${related.length})`, `相似的记忆（${related.length}）`)}
       </summary>
-      {related.map(({ id, content, similarity, conflict }) => (
-        <a key={id} href={memoryLink(id)}>
-          <span class="clamp grow">{content}</span>
-          <Tag tone={conflict ? "warn" : undefined}>{percent(similarity)}</Tag>
-        </a>
+      {related.map((one) => (
+        <div key={one.id} class="related quote">
+          {one.record && <Identity record={one.record} />}
+          <a href={memoryLink(one.id)}>
+            <span class="clamp grow">{one.content}</span>
+            <Tag tone={one.conflict ? "warn" : undefined}>{percent(one.similarity)}</Tag>
+          </a>
+          {tools?.(one)}
+        </div>
       ))}
     </details>
   );
 }
 
-/** `children` stand in for the text. */
-export function Change({ receipt, children }: { receipt: Receipt; children?: ComponentChildren }) {
+interface Props {
+  receipt: Receipt;
+  relatedTools?: RelatedTools;
+  /** They stand in for the text. */
+  children?: ComponentChildren;
+}
+
+export function Change({ receipt, relatedTools, children }: Props) {
   const { id, before, after, outcome, successor } = receipt;
   if (before && successor && outcome === "archived" && !children) {
     return (
@@ -52,8 +66,11 @@ export function Change({ receipt, children }: { receipt: Receipt; children?: Com
       <div class="meta">
         <Tag tone={record ? (leaves ? "bad" : "good") : undefined}>{outcomeName(outcome)}</Tag>
         {record && <Place record={record} />}
+        {before && <Marks record={before} />}
+        {before && <Start record={before} />}
         {id && (before || !after) && <a href={memoryLink(id)}>{t("Open", "查看")}</a>}
       </div>
+      {before?.title && <strong>{before.title}</strong>}
       {children ??
         (record &&
           (before ? (
@@ -62,7 +79,7 @@ export function Change({ receipt, children }: { receipt: Receipt; children?: Com
             <p class="text difference">{record.content}</p>
           )))}
       {!leaves && <FieldChanges before={before} after={after} />}
-      <Similar related={receipt.related} />
+      <Similar related={receipt.related} tools={relatedTools} />
     </div>
   );
 }

@@ -2,8 +2,9 @@ import { date, t } from "../lib/language.ts";
 import { memoryLink } from "../lib/route.ts";
 import type { MemoryRecord } from "../lib/types.ts";
 import { Difference } from "./difference.tsx";
+import { Identity } from "./identity.tsx";
 
-/** An old fact beside the one that may replace it, each with its date. */
+/** An old fact beside the one that may replace it, each with its dates and what else tells them apart. */
 export function OldAndNew({ older, newer }: { older: MemoryRecord; newer: MemoryRecord }) {
   return (
     <div class="sides">
@@ -19,6 +20,7 @@ export function OldAndNew({ older, newer }: { older: MemoryRecord; newer: Memory
               </span>
             )}
           </div>
+          <Identity record={record} />
           <Difference before={older.content} after={newer.content} only={record === older ? "before" : "after"} />
           <small>{record.source}</small>
         </div>

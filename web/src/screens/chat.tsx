@@ -3,6 +3,7 @@
 import { useState } from "preact/hooks";
 
 import { call } from "../lib/api.ts";
+import { useDraft } from "../lib/drafts.ts";
 import { extractTransactions, type Found } from "../lib/extract.ts";
 import { count, locale, t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
@@ -25,15 +26,23 @@ function PackSheet({ pack, onClose }: { pack: Pack; onClose: () => void }) {
         <span>{t(`about ${pack.tokens} tokens`, `约 ${pack.tokens} token`)}</span>
         {pack.omitted > 0 && <span>{t(`${pack.omitted} did not fit`, `${pack.omitted} 条放不下`)}</span>}
       </p>
+      {pack.memories.length === 0 && (
+        <Notice>
+          {t(
+            "No memory fits what you asked for. The pack only tells the chat how to propose new ones.",
+            "没有符合条件的记忆。这个上下文包只会告诉对话如何提议新记忆。",
+          )}
+        </Notice>
+      )}
       <Copyable label={t("Context pack", "上下文包")} text={pack.text} />
     </Sheet>
   );
 }
 
 function PackForm() {
-  const [query, setQuery] = useState("");
-  const [domain, setDomain] = useState("");
-  const [budget, setBudget] = useState("2000");
+  const [query, setQuery] = useDraft("pack.query", "");
+  const [domain, setDomain] = useDraft("pack.domain", "");
+  const [budget, setBudget] = useDraft("pack.budget", "2000");
   const [privacy, setPrivacy] = useState<Privacy>("internal");
   const [pack, setPack] = useState<Pack>();
   const action = useAction();
@@ -43,7 +52,7 @@ function PackForm() {
       <Form action={action} submit={() => call<Pack>("POST", "/v1/context", request).then(setPack)}>
         <Input
           label={t("What will you talk about?", "你想聊什么？")}
-          placeholder={t("A question, or choose a domain below", "一个问题，或在下面选一个领域")}
+          placeholder={t("Leave it empty for what matters most", "留空则带上最重要的记忆")}
           value={query}
           onChange={setQuery}
         />
@@ -82,11 +91,11 @@ function PackForm() {
 }
 
 function PasteForm() {
-  const [reply, setReply] = useState("");
+  const [reply, setReply] = useDraft("reply", "");
   const [found, setFound] = useState<Found>();
   const read = () => {
-    const now = extractTransactions(reply);
-    keepPastes(now.groups);
+    const now = extractTransactions(reply, t("Pasted from a chat", "粘贴自对话"));
+    keepPastes(now.groups, now.mends);
     setFound(now);
     // What could not be read stays in the box, to be mended.
     if (now.groups.length > 0) setReply(now.broken.join("\n\n"));

@@ -1,17 +1,10 @@
-import { Refusal, refusalOf, send } from "../lib/api.ts";
+import { refusalOf, send } from "../lib/api.ts";
 import { t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
 import type { Conflict } from "../lib/types.ts";
 import { Button, Footer } from "../parts/controls.tsx";
 import { OldAndNew } from "../parts/old-and-new.tsx";
-import { announce } from "../parts/toast.tsx";
-
-/** The card reloads by itself, so the server's advice on how to look again does not apply. */
-function explain(error: unknown): never {
-  const { code } = refusalOf(error);
-  if (code !== "revision_conflict") throw error;
-  throw new Refusal(code, t("One of them has just changed. Read both again.", "其中一条刚刚变了，请重新查看这两条。"));
-}
+import { announce, warn } from "../parts/toast.tsx";
 
 export function ConflictCard({ conflict: { ids, memories } }: { conflict: Conflict }) {
   const [newer, older] = memories;
@@ -19,8 +12,13 @@ export function ConflictCard({ conflict: { ids, memories } }: { conflict: Confli
   const keep = (which: string, done: string) => () =>
     action.run(async () => {
       const request = { ids, keep: which, expected_revisions: memories.map(({ revision }) => revision) };
-      const { transaction_id } = await send("POST", "/v1/conflicts/resolve", request).catch(explain);
-      announce(done, transaction_id);
+      try {
+        announce(done, (await send("POST", "/v1/conflicts/resolve", request)).transaction_id);
+      } catch (error) {
+        if (!["revision_conflict", "not_found"].includes(refusalOf(error).code)) throw error;
+        // The card may be about to go, so this is not said on it.
+        warn(t("Your choice was not saved: one of the two has just changed.", "你的选择没有生效：其中一条刚被改动。"));
+      }
     });
   return (
     <article class="card" aria-label={t("Conflict", "冲突")}>

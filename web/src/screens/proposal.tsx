@@ -1,52 +1,67 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 
-import { call, get, path, send } from "../lib/api.ts";
-import { t } from "../lib/language.ts";
-import { useAction, useGet } from "../lib/load.ts";
-import type { Memory, MemoryRecord, Result, Step, Transaction } from "../lib/types.ts";
-import { Change, Evidence } from "../parts/change.tsx";
-import { Button, Footer, TextArea } from "../parts/controls.tsx";
-import { Difference } from "../parts/difference.tsx";
-import { FieldChanges } from "../parts/fields.tsx";
+import { call, get, path, receiptsOf } from "../lib/api.ts";
+import type { Requests, Verb } from "../lib/decisions.ts";
+import { clearDraft, useDraft } from "../lib/drafts.ts";
+import { count, t } from "../lib/language.ts";
+import { useAction, useLoad } from "../lib/load.ts";
+import type { Receipt, Result, Step, Transaction } from "../lib/types.ts";
+import { Button, Footer, Input } from "../parts/controls.tsx";
 import { Avatar, When } from "../parts/layout.tsx";
-import { Await, Notice } from "../parts/notices.tsx";
-import { announce } from "../parts/toast.tsx";
+import { Notice, Trouble } from "../parts/notices.tsx";
+import { type Choices, choicesKey, decideAndSay } from "./deciding.ts";
+import { ProposalStep, proposedText } from "./proposal-step.tsx";
 
-function proposedText({ after, outcome }: Step): string | undefined {
-  return outcome === "archived" ? undefined : after?.content;
+interface Shown {
+  steps: Step[];
+  /** For a stale proposal, what each step would do now. */
+  rebased?: Receipt[];
+  /** Names what is shown, for the approval. Missing until all of it is. */
+  revision?: string | null;
 }
 
-/** What happened to a record while the proposal waited, and what the proposal would do to it now. */
-function Meanwhile({ before, proposed, now }: { before: MemoryRecord; proposed?: string; now: Memory }) {
-  return (
-    <>
-      <p class="caption">{t("Changed meanwhile", "期间的改动")}</p>
-      <Difference before={before.content} after={now.content} />
-      <FieldChanges before={before} after={now} />
-      <p class="caption">{t("The proposal, against the text as it is now", "提议与当前内容的差异")}</p>
-      <Difference before={now.content} after={proposed === before.content ? now.content : (proposed ?? "")} />
-    </>
+/** Reads what the list leaves out: the folded steps, and what a stale proposal would do now. */
+function useShown(listed: Transaction, isUnfolded: boolean, skip: string[]) {
+  const { id, stale, more_results: isFolded } = listed;
+  const asked = JSON.stringify([stale, Boolean(isFolded) && isUnfolded, skip]);
+  const whole = useLoad(`${id} ${isUnfolded}`, async () =>
+    isFolded && isUnfolded ? get<Transaction>(path`/v1/transactions/${id}`) : undefined,
   );
+  const { results: steps, more_results: hidden = 0 } = whole.data ?? listed;
+  const isEmpty = !hidden && steps.every((step) => !step.diff || skip.includes(step.id ?? ""));
+  const dry = useLoad(asked, async () => {
+    if (!stale || isEmpty) return undefined;
+    return { asked, result: await call<Result>("POST", path`/v1/transactions/${id}/approve`, { dry_run: true, skip }) };
+  });
+  const preview = stale && dry.data?.asked === asked ? dry.data.result : undefined;
+  const revision = stale ? preview?.revision : listed.revision;
+  const shown: Shown = {
+    steps,
+    rebased: preview && receiptsOf(preview),
+    revision: hidden || isEmpty ? undefined : revision,
+  };
+  return { ...shown, hidden, error: whole.error ?? dry.error };
 }
 
-/** It cannot be approved as it stands. If it changes one record's text, the owner may still take that text. */
-function StaleStep({ step, before, onTake }: { step: Step; before: MemoryRecord; onTake?: (now: Memory) => void }) {
-  const loaded = useGet<Memory>(path`/v1/memory/${before.id}`);
-  const proposed = proposedText(step);
-  return (
-    <Change receipt={step}>
-      <Await loaded={loaded}>
-        {(now) => (
-          <>
-            <Meanwhile before={before} proposed={proposed} now={now} />
-            {onTake && proposed && proposed !== now.content && proposed !== before.content && (
-              <Button onClick={() => onTake(now)}>{t("Use the proposed text", "仍采用提议的内容")}</Button>
-            )}
-          </>
-        )}
-      </Await>
-    </Change>
+/** Only the choices that the card shows count. */
+function requestsFor({ steps, rebased, revision }: Shown, choices: Choices): Requests {
+  const { texts = {}, skipped: skip = [], reason } = choices;
+  const kept = steps.filter(
+    (step, at) => !skip.includes(step.id ?? "") && proposedText(rebased?.[at] ?? step) !== undefined,
   );
+  const edits = Object.entries(texts).flatMap(([id, content]) =>
+    kept.some((step) => step.id === id) ? { id, content } : [],
+  );
+  const replacements = choices.replacements?.filter(({ old_id, new_id, expected_revision }) =>
+    kept.some(
+      ({ id, related }) =>
+        id === new_id && related.some((one) => one.id === old_id && one.revision === expected_revision),
+    ),
+  );
+  return {
+    approve: revision ? { edits, skip, replacements, expected_revision: revision } : undefined,
+    reject: { reason },
+  };
 }
 
 interface Props {
@@ -54,60 +69,25 @@ interface Props {
   /** Set while several are being chosen. */
   selected?: boolean;
   onSelect: () => void;
+  /** Is told what a decision on the card, as it is shown, would send. */
+  onShow: (requests: Requests) => void;
 }
 
-export function Proposal({ listed, selected, onSelect }: Props) {
-  const [allSteps, setAllSteps] = useState<Step[]>();
-  const [wordings, setWordings] = useState<Map<string, string>>();
+export function Proposal({ listed, selected, onSelect, onShow }: Props) {
+  const { id, client } = listed;
+  const [choices, setChoices] = useDraft<Choices>(choicesKey(id), {});
+  const choose = (more: Choices) => setChoices({ ...choices, ...more });
+  const shown = useShown(listed, Boolean(choices.isUnfolded) || Boolean(selected), choices.skipped ?? []);
+  const { steps, rebased, hidden, error } = shown;
+  const requests = requestsFor(shown, choices);
+  useLayoutEffect(() => onShow(requests));
+  useLayoutEffect(() => {
+    if (selected && hidden) choose({ isUnfolded: true });
+  }, [selected]);
+
   const action = useAction();
-  const { id, client, stale } = listed;
-  const steps = allSteps ?? listed.results;
-
-  const approve = async () => {
-    const edits = Array.from(wordings ?? [], ([record, content]) => ({ id: record, content }));
-    await send("POST", path`/v1/transactions/${id}/approve`, { edits });
-    announce(t("Approved", "已批准"), id);
-  };
-  const reject = async () => {
-    await send("POST", path`/v1/transactions/${id}/reject`, {});
-    announce(t("Rejected", "已拒绝"));
-  };
-  const take = async (step: Step, now: Memory) => {
-    const { transaction_id } = await call<Result>("POST", "/v1/transactions", {
-      operation: step.outcome === "superseded" ? "SUPERSEDE" : "UPDATE",
-      record_id: now.id,
-      domain: now.domain,
-      expected_revision: now.revision,
-      content: proposedText(step),
-      source: step.source ?? client,
-      reason: step.reason ?? id,
-    });
-    await send("POST", path`/v1/transactions/${id}/reject`, {
-      reason: `The owner applied its text as ${transaction_id}.`,
-    });
-    announce(t("Saved", "已保存"), transaction_id);
-  };
-  const showAll = async () => setAllSteps((await get<Transaction>(path`/v1/transactions/${id}`)).results);
-
-  const show = (step: Step) => {
-    const { id: record, before } = step;
-    if (stale && before) {
-      const onTake = steps.length === 1 ? (now: Memory) => action.run(() => take(step, now)) : undefined;
-      return <StaleStep step={step} before={before} onTake={onTake} />;
-    }
-    const text = proposedText(step);
-    if (!wordings || !record || text === undefined) return <Change receipt={step} />;
-    return (
-      <Change receipt={step}>
-        <TextArea
-          label={t("Text to save", "要保存的内容")}
-          autofocus={step === steps[0]}
-          value={wordings.get(record) ?? text}
-          onChange={(content) => setWordings(new Map(wordings).set(record, content))}
-        />
-      </Change>
-    );
-  };
+  const decide = (verb: Verb, body: object) => () => action.run(() => decideAndSay(verb, [[id, body]]));
+  const records = steps.map((step) => step.id);
   const Head = selected === undefined ? "div" : "label";
   return (
     <article class={`card ${selected ? "chosen" : ""}`} aria-label={t(`Proposal by ${client}`, `${client} 的提议`)}>
@@ -120,35 +100,76 @@ export function Proposal({ listed, selected, onSelect }: Props) {
         <strong class="grow">{client}</strong>
         <When time={listed.created_at} />
       </Head>
-      {stale && <Notice>{t("The memory has changed since this was proposed.", "提议之后，这条记忆已被改动。")}</Notice>}
       {steps.map((step, at) => (
-        <div key={at} class="step">
-          {show(step)}
-          <Evidence reason={step.reason} source={step.source === client ? null : step.source} />
-        </div>
+        <ProposalStep key={at} {...{ step, records, client, choices }} rebased={rebased?.[at]} onChoose={choose} />
       ))}
-      {listed.more_results && !allSteps && (
-        <Button look="quiet" onClick={() => action.run(showAll)}>
-          {t(`Show ${listed.more_results} more changes`, `显示其余 ${listed.more_results} 项改动`)}
+      <Trouble error={error} />
+      {hidden > 0 && (
+        <Button look="primary" onClick={() => choose({ isUnfolded: true })}>
+          {t(`Show ${count(hidden, "more change", "more changes", "")}`, `显示其余 ${hidden} 项改动`)}
         </Button>
+      )}
+      {(selected === undefined || choices.reason !== undefined) && (
+        <RejectionReason value={choices.reason} onChange={(reason) => choose({ reason })} />
       )}
       {selected === undefined && (
         <Footer action={action}>
-          <Button busy={action.busy} onClick={() => action.run(reject)}>
+          <Button busy={action.busy} onClick={decide("reject", requests.reject)}>
             {t("Reject", "拒绝")}
           </Button>
-          {!stale && steps.some(proposedText) && (
-            <Button onClick={() => setWordings(wordings ? undefined : new Map())}>
-              {wordings ? t("Cancel", "取消") : t("Edit", "编辑")}
+          {(steps.length > 1 || steps.some(proposedText)) && (
+            <Button onClick={() => choose({ texts: choices.texts ? undefined : {} })}>
+              {choices.texts ? t("Cancel", "取消") : t("Edit", "编辑")}
             </Button>
           )}
-          {!stale && (
-            <Button look="primary" icon="check" busy={action.busy} onClick={() => action.run(approve)}>
-              {t("Approve", "批准")}
+          {requests.approve && (
+            <Button look="primary" icon="check" busy={action.busy} onClick={decide("approve", requests.approve)}>
+              {requests.approve.replacements?.length ? t("Approve and replace", "批准并取代") : t("Approve", "批准")}
             </Button>
           )}
         </Footer>
       )}
     </article>
+  );
+}
+
+/** Until it is asked for, the field is only a small button. */
+export function RejectionReason({ value, onChange }: { value?: string; onChange: (reason: string) => void }) {
+  if (value === undefined) {
+    return (
+      <button class="button quiet slight" onClick={() => onChange("")}>
+        {t("Give a reason for rejecting", "填写拒绝理由")}
+      </button>
+    );
+  }
+  return (
+    <Input
+      label={t("Reason for rejecting", "拒绝理由")}
+      placeholder={t("Optional. The client can read it.", "可不填。客户端能看到。")}
+      value={value}
+      onChange={onChange}
+    />
+  );
+}
+
+/** Keeps what the owner had typed for a proposal that no longer waits, until they close it. */
+export function LeftBehind({ id }: { id: string }) {
+  const [{ texts = {} }] = useDraft<Choices>(choicesKey(id), {});
+  if (Object.keys(texts).length === 0) return null;
+  return (
+    <div class="card">
+      <Notice>
+        {t(
+          "The proposal that you were editing was decided elsewhere. Your text has not been saved:",
+          "你正在编辑的提议已在别处被处理。你的文字没有保存：",
+        )}
+      </Notice>
+      {Object.entries(texts).map(([record, text]) => (
+        <p key={record} class="text quote">
+          {text}
+        </p>
+      ))}
+      <Button onClick={() => clearDraft(choicesKey(id))}>{t("Close", "关闭")}</Button>
+    </div>
   );
 }

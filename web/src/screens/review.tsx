@@ -1,65 +1,80 @@
 import { useRef, useState } from "preact/hooks";
 
-import { call, generation, path, type Refusal, refusalOf } from "../lib/api.ts";
+import type { Requests, Verb } from "../lib/decisions.ts";
+import { useDraft } from "../lib/drafts.ts";
 import { count, t } from "../lib/language.ts";
 import { useAction, usePages } from "../lib/load.ts";
 import { pastes } from "../lib/pastes.ts";
 import { useStore } from "../lib/store.ts";
 import type { Conflict, Transaction } from "../lib/types.ts";
-import { Button } from "../parts/controls.tsx";
-import { Page, Section } from "../parts/layout.tsx";
-import { Await, Empty, More, Trouble } from "../parts/notices.tsx";
-import { announce } from "../parts/toast.tsx";
+import { Button, Footer } from "../parts/controls.tsx";
+import { Page } from "../parts/layout.tsx";
+import { Listed } from "../parts/listed.tsx";
+import { Await, Empty, More, Notice } from "../parts/notices.tsx";
 import { ConflictCard } from "./conflict.tsx";
+import { decideAndSay } from "./deciding.ts";
 import { Pasted } from "./pasted.tsx";
-import { Proposal } from "./proposal.tsx";
+import { LeftBehind, Proposal, RejectionReason } from "./proposal.tsx";
 import { Recent } from "./recent.tsx";
 import { TidyLink } from "./tidy.tsx";
 
-/** Decides each in turn. One that is refused does not hold up the rest. */
-async function decideAll(verb: "approve" | "reject", ids: string[]): Promise<void> {
-  const done: string[] = [];
-  let refusal: Refusal | undefined;
-  for (const id of ids) {
-    await call("POST", path`/v1/transactions/${id}/${verb}`, {}).then(
-      () => done.push(id),
-      (error: unknown) => (refusal ??= refusalOf(error)),
-    );
-  }
-  generation.value++;
-  const number = done.length;
-  if (number && verb === "approve") announce(t(`Approved ${number}`, `已批准 ${number} 项`), ...done);
-  if (number && verb === "reject") announce(t(`Rejected ${number}`, `已拒绝 ${number} 项`));
-  if (refusal) throw refusal;
+interface SelectionProps {
+  /** Each with what its own card would send. */
+  chosen: [id: string, requests?: Requests][];
+  selectAll: () => void;
+  onDone: (decided: string[]) => void;
 }
 
-function Selection({ chosen, selectAll, onDone }: { chosen: string[]; selectAll: () => void; onDone: () => void }) {
+function Selection({ chosen, selectAll, onDone }: SelectionProps) {
   const action = useAction();
-  const busy = action.busy || chosen.length === 0;
-  const decide = (verb: "approve" | "reject") => () => busy || action.run(() => decideAll(verb, chosen).then(onDone));
+  const [reason, setReason, clearReason] = useDraft<string | undefined>("rejection", undefined);
+  const approvals = chosen.flatMap<[string, object]>(([id, card]) => (card?.approve ? [[id, card.approve]] : []));
+  const rejections = chosen.map<[string, object]>(([id, card]) => [id, card?.reject.reason ? card.reject : { reason }]);
+  const unready = chosen.length - approvals.length;
+  const button = (verb: Verb, label: string, requests: [string, object][]) => {
+    const run = async () => {
+      await decideAndSay(verb, requests);
+      if (verb === "reject") clearReason();
+      onDone(requests.map(([id]) => id));
+    };
+    const busy = action.busy || requests.length === 0;
+    return (
+      <Button look={verb === "approve" ? "primary" : undefined} busy={busy} onClick={() => busy || action.run(run)}>
+        {label} {requests.length}
+      </Button>
+    );
+  };
   return (
     <div class="card selection">
-      <Trouble error={action.error} />
-      <div class="actions">
+      {unready > 0 && (
+        <Notice>
+          {t(
+            `Not ready to approve: ${unready}. Each card shows why.`,
+            `有 ${unready} 项还不能批准，原因见各自的卡片。`,
+          )}
+        </Notice>
+      )}
+      <RejectionReason value={reason} onChange={setReason} />
+      <Footer action={action}>
         <Button look="quiet" onClick={selectAll}>
           {t("All", "全选")}
         </Button>
-        <Button busy={busy} onClick={decide("reject")}>
-          {t("Reject", "拒绝")} {chosen.length}
-        </Button>
-        <Button look="primary" busy={busy} onClick={decide("approve")}>
-          {t("Approve", "批准")} {chosen.length}
-        </Button>
-      </div>
+        {button("reject", t("Reject", "拒绝"), rejections)}
+        {button("approve", t("Approve", "批准"), approvals)}
+      </Footer>
     </div>
   );
 }
 
 /** What arrives joins the end, so that no card moves under a finger that is about to approve it. */
-function useSteadyOrder(proposals: Transaction[] = []): Transaction[] {
+function useSteadyOrder(listed?: Transaction[]): { proposals: Transaction[]; gone: string[] } {
   const places = useRef(new Map<string, number>()).current;
-  for (const { id } of proposals) if (!places.has(id)) places.set(id, places.size);
-  return proposals.toSorted((one, other) => (places.get(one.id) ?? 0) - (places.get(other.id) ?? 0));
+  if (!listed) return { proposals: [], gone: [] };
+  for (const { id } of listed) if (!places.has(id)) places.set(id, places.size);
+  return {
+    proposals: listed.toSorted((one, other) => (places.get(one.id) ?? 0) - (places.get(other.id) ?? 0)),
+    gone: [...places.keys()].filter((id) => !listed.some((one) => one.id === id)),
+  };
 }
 
 export function Review() {
@@ -69,14 +84,24 @@ export function Review() {
     max_results: 10,
   });
   const conflicts = usePages<Conflict>("/v1/conflicts", "conflicts", { limit: 5 });
-  const proposals = useSteadyOrder(pending.data);
+  const { proposals, gone } = useSteadyOrder(pending.data);
   const kept = useStore(pastes);
   const [selected, setSelected] = useState<string[]>();
+  const [cards, setCards] = useState(new Map<string, Requests>());
+  const show = (id: string, requests: Requests) =>
+    setCards((all) =>
+      JSON.stringify(all.get(id)) === JSON.stringify(requests) ? all : new Map(all).set(id, requests),
+    );
 
   const ids = pending.data?.map(({ id }) => id) ?? [];
   const chosen = ids.length > 0 ? selected && ids.filter((id) => selected.includes(id)).reverse() : undefined;
   const toggle = (id: string) =>
     setSelected(chosen?.includes(id) ? chosen.filter((one) => one !== id) : [...(chosen ?? []), id]);
+  const deselect = (decided: string[]) => {
+    const rest = chosen?.filter((id) => !decided.includes(id));
+    setSelected(rest?.length ? rest : undefined);
+  };
+  const isEmpty = pending.data?.length === 0 && conflicts.data?.length === 0 && kept.length === 0;
   const tools = (chosen ?? ids.length > 1) && (
     <Button look="quiet" onClick={() => setSelected(chosen ? undefined : [])}>
       {chosen ? t("Cancel", "取消") : t("Select", "多选")}
@@ -88,45 +113,48 @@ export function Review() {
         {pending.data && count(ids.length, "proposal", "proposals", "项待审核")}
       </p>
       <Pasted />
+      {gone.map((id) => (
+        <LeftBehind key={id} id={id} />
+      ))}
+      {isEmpty && (
+        <Empty icon="check" title={t("Nothing to review", "没有待审核的内容")}>
+          <p>{t("When an AI wants to change your memory, it asks here.", "AI 想改动你的记忆时，会先来这里问你。")}</p>
+        </Empty>
+      )}
       <Await loaded={pending}>
-        {() => (
-          <>
-            {proposals.length + kept.length === 0 && !conflicts.data?.length && (
-              <Empty icon="check" title={t("Nothing to review", "没有待审核的内容")}>
-                <p>
-                  {t("When an AI wants to change your memory, it asks here.", "AI 想改动你的记忆时，会先来这里问你。")}
-                </p>
-              </Empty>
-            )}
-            {proposals.length > 0 && (
-              <div class="stack">
-                {proposals.map((one) => (
-                  <Proposal
-                    key={one.id}
-                    listed={one}
-                    selected={chosen?.includes(one.id)}
-                    onSelect={() => toggle(one.id)}
-                  />
-                ))}
-                <More pages={pending} />
-                {chosen && (
-                  <Selection chosen={chosen} selectAll={() => setSelected(ids)} onDone={() => setSelected(undefined)} />
-                )}
-              </div>
-            )}
-            {!!conflicts.data?.length && (
-              <Section title={t("These seem to disagree", "这些记忆似乎互相矛盾")}>
-                {conflicts.data.map((conflict) => (
-                  <ConflictCard key={conflict.ids.toSorted().join()} conflict={conflict} />
-                ))}
-                <More pages={conflicts} />
-              </Section>
-            )}
-            <TidyLink />
-            <Recent />
-          </>
-        )}
+        {() =>
+          proposals.length > 0 && (
+            <div class="stack">
+              {proposals.map((one) => (
+                <Proposal
+                  key={one.id}
+                  listed={one}
+                  selected={chosen?.includes(one.id)}
+                  onSelect={() => toggle(one.id)}
+                  onShow={(requests) => show(one.id, requests)}
+                />
+              ))}
+              <More pages={pending} />
+              {chosen && (
+                <Selection
+                  chosen={chosen.map((id) => [id, cards.get(id)])}
+                  selectAll={() => setSelected(ids)}
+                  onDone={deselect}
+                />
+              )}
+            </div>
+          )
+        }
       </Await>
+      <Listed
+        title={t("These seem to disagree", "这些记忆似乎互相矛盾")}
+        failure={t("Conflicts could not be loaded", "未能加载冲突")}
+        pages={conflicts}
+      >
+        {(all) => all.map((conflict) => <ConflictCard key={conflict.ids.toSorted().join()} conflict={conflict} />)}
+      </Listed>
+      <TidyLink />
+      <Recent />
     </Page>
   );
 }

@@ -20,13 +20,13 @@ import { Pasted } from "./pasted.tsx";
 function ShareCard({ shared: { key, text } }: { shared: Shared }) {
   const [privacy, setPrivacy] = useDraft<Privacy>(`share ${key}`, "internal");
   const action = useAction();
-  const { groups, broken } = extractTransactions(text);
+  const { groups, mends, broken } = extractTransactions(text, t("Pasted from a chat", "粘贴自对话"));
   const save = async () => {
     announceSaved(await send("POST", "/v1/memory", { content: text, source: "shared", privacy }));
     dropShare(key);
   };
   const seeChanges = () => {
-    keepPastes(groups);
+    keepPastes(groups, mends);
     if (broken.length > 0) reviseShare(key, broken.join("\n\n"));
     else dropShare(key);
   };
