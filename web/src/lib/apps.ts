@@ -39,7 +39,7 @@ export const apps = (): App[] => [
   { name: "gemini-web", title: "Gemini", kind: "hosted" },
   {
     name: "browser",
-    title: t("DeepSeek, Kimi, Doubao and others", "DeepSeek、Kimi、豆包等"),
+    title: t("DeepSeek, Kimi, Doubao and others", "DeepSeek、Kimi、豆包…"),
     kind: "extension",
     configure: (url, token) => ({
       place: t("Paste this into the extension's options:", "把它粘贴到扩展的选项页："),

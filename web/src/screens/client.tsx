@@ -166,9 +166,9 @@ export function ClientSheet({ client, preset, onClose }: Omit<Props, "onGrant">)
     <Sheet title={client?.name ?? t("New client", "新的客户端")} onClose={onClose}>
       {client && (
         <>
-          <LatestReads client={client.author} />
           <ClientLinks author={client.author} />
           <Lockout client={client} onGrant={setGrant} onClose={onClose} />
+          <LatestReads client={client.author} />
         </>
       )}
       {!client?.revoked_at && <LimitsForm client={client} preset={preset} onGrant={setGrant} onClose={onClose} />}

@@ -15,7 +15,9 @@ import { ClientLinks, ClientSheet } from "./client.tsx";
 import { Connections } from "./connections.tsx";
 import { SignIns } from "./sign-ins.tsx";
 
-export const hasCalled = ({ last_used_at, revoked_at }: Client) => last_used_at !== null && !revoked_at;
+/** Whether it is an AI that has got through. An owner's token is for the owner's own tools. */
+export const isConnected = ({ last_used_at, revoked_at, role }: Client) =>
+  last_used_at !== null && !revoked_at && role !== "owner";
 
 function ClientRow({ client, onOpen }: { client: Client; onOpen: () => void }) {
   const { name, author, role, domains, scopes, last_used_at: used, expires_at: expires } = client;

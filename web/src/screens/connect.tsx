@@ -12,7 +12,7 @@ import { Button, Copyable } from "../parts/controls.tsx";
 import { LinkRow, Page, Tag } from "../parts/layout.tsx";
 import { Await, Notice } from "../parts/notices.tsx";
 import { ClientSheet } from "./client.tsx";
-import { hasCalled } from "./clients.tsx";
+import { isConnected } from "./clients.tsx";
 
 export function AppChoice() {
   const groups: [string, App["kind"][]][] = [
@@ -198,7 +198,7 @@ function Guide({ app }: { app: App }) {
         </div>
       )}
       <p class="meta" role="status">
-        {clients.filter(hasCalled).map(({ name }) => (
+        {clients.filter(isConnected).map(({ name }) => (
           <Tag key={name} tone="good">
             {t(`${name} is connected`, `${name} 已连接`)}
           </Tag>

@@ -113,7 +113,7 @@ export function ProfilePage({ fields }: { fields: URLSearchParams }) {
         <p class="aside">
           {t(
             "What every chat knows about you. What you take out is still found when it is asked about.",
-            "每次对话都知道的你。移出的记忆在被问到时仍能找到。",
+            "每次对话都会带上这些关于你的记忆。移出的记忆在被问到时仍能找到。",
           )}
         </p>
         <div class="chips">

@@ -22,7 +22,7 @@ export function DocumentLinks() {
       <LinkRow
         href="#/profile"
         title={t("Profile", "画像")}
-        detail={t("What every chat knows about you", "每次对话都知道的你")}
+        detail={t("What every chat knows about you", "每次对话都会带上的个人信息")}
       />
       {projects > 0 && (
         <LinkRow

@@ -50,15 +50,12 @@ function Entries({ entries }: { entries: Entry[] }) {
 export function LatestReads({ client }: { client: string }) {
   const loaded = useLive<Schemas["ReadEntries"]>(address("/v1/reads", { client, limit: 2, max_memories: 1 }));
   return (
-    <Await loaded={loaded}>
-      {({ entries }) =>
-        entries.length > 0 ? (
-          <Entries entries={entries} />
-        ) : (
-          <p class="aside">{t("It has been given no memories lately.", "它最近没有读过任何记忆。")}</p>
-        )
-      }
-    </Await>
+    <div class="field">
+      <span>{t("Last read", "最近读过的")}</span>
+      <Await loaded={loaded}>
+        {({ entries }) => (entries.length > 0 ? <Entries entries={entries} /> : <p>{t("Nothing, lately.", "最近没有。")}</p>)}
+      </Await>
+    </div>
   );
 }
 

@@ -12,7 +12,7 @@ import { useStore } from "../lib/store.ts";
 import type { Schemas } from "../lib/types.ts";
 import { Button, Copyable } from "../parts/controls.tsx";
 import { LinkRow, Page, Section, Tag } from "../parts/layout.tsx";
-import { hasCalled } from "./clients.tsx";
+import { isConnected } from "./clients.tsx";
 import { AppChoice } from "./connect.tsx";
 import { Editor } from "./editor.tsx";
 
@@ -41,7 +41,7 @@ function BringIn() {
     <>
       <div class="card">
         <p>
-          {t("Ask the AI that knows you best, and paste its answer here.", "问问最了解你的 AI，再把它的回答粘贴过来。")}
+          {t("Ask the AI that knows you best, and paste its answer as a list below.", "问问最了解你的 AI，再从下面的入口粘贴它的回答。")}
         </p>
         <Copyable
           compact
@@ -69,7 +69,7 @@ function BringIn() {
 
 export function Start() {
   const records = useStore(status)?.records ?? 0;
-  const connected = useLive<Schemas["Clients"]>("/v1/clients").data?.clients.filter(hasCalled).length ?? 0;
+  const connected = useLive<Schemas["Clients"]>("/v1/clients").data?.clients.filter(isConnected).length ?? 0;
   return (
     <Page title={t("Welcome to Memoor", "欢迎使用 Memoor")}>
       <p class="lead">{t("One memory for every AI you use, in three steps.", "三步，让你的所有 AI 共用一份记忆。")}</p>
@@ -92,7 +92,7 @@ export function Start() {
           <LinkRow
             href="#/profile"
             title={t("Profile", "画像")}
-            detail={t("What every chat knows about you", "每次对话都知道的你")}
+            detail={t("What every chat knows about you", "每次对话都会带上的个人信息")}
           />
         </div>
       </Stage>
