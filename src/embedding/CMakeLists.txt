@@ -2,5 +2,3 @@ memoor_part(embedding memoor_http memoor_record ${icuuc} ${onnxruntime} ${re2} $
 # Every start converts millions of weights, in loops that GCC vectorises only at this level. Clang does so at -O2, and
 # refuses a precompiled header of another level.
 target_compile_options(memoor_embedding PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O3>)
-# GCC refuses it too, if the other parts are built below -O2.
-set_target_properties(memoor_embedding PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

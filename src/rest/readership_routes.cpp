@@ -134,8 +134,8 @@ void add_readership_schemas(Json& all) {
   all["ReadQuery"] = request({client,
                               {"memory", text(), "Only entries with this id, which then comes first in each."},
                               {"max_memories", count_between(0, 100), "How many of each entry to give; by default 3."},
-                              {"limit", count_between(1, 1'000)},
-                              {"cursor", text()}});
+                              {"limit", count_between(1, 1'000), "How many to a page; by default 50."},
+                              {"cursor", text(), "The `next_cursor` of the page before."}});
   const Json item = reply({{"id", text()},
                            {"memory", or_null(named("Memory")), "As it is now, and cut if long. Null if it is gone."},
                            {"by_profile", flag(), "Whether it came as part of the profile."},
@@ -150,7 +150,7 @@ void add_readership_schemas(Json& all) {
   all["ReadEntries"] = reply({{"entries", list(named("ReadEntry"))}, {"next_cursor", or_null(text())}, kept});
   all["Readers"] =
       reply({{"readers", list(reply({client, {"times", count()}, {"last_at", or_null(text())}, withheld}))}, kept});
-  all["RecordId"] = request({{"id", text()}}, {"id"});
+  all["RecordId"] = request({{"id", text(), "A memory's id."}}, {"id"});
   all["Withheld"] = reply({{"memories", list(named("Memory"))}});
 }
 

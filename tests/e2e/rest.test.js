@@ -133,18 +133,6 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
     assert.equal((await owner.post("/v1/repair")).restored, 0);
   });
 
-  await t.test("the read log", async () => {
-    const { id } = await owner.add("The ladder is in the shed.");
-    await (await home.client("looker", "read")).memory(id);
-    const [{ number }] = (await owner.get("/v1/reads?client=looker")).entries;
-    assert.equal((await owner.get(`/v1/reads/${number}`)).memories[0].id, id);
-    await owner.post("/v1/clients/looker/withheld", { id });
-    assert.equal((await owner.get("/v1/clients/looker/withheld")).memories.length, 1);
-    assert.equal((await owner.get(`/v1/memory/${id}/readers`)).readers.at(-1).withheld, true);
-    assert.deepEqual(await owner.call("DELETE", `/v1/clients/looker/withheld?id=${id}`), { memories: [] });
-    assert.match((await owner.get("/v1/setup?language=zh")).routing_note, /记忆/);
-  });
-
   await t.test("the starts of ids", async () => {
     const { id, transaction_id } = await owner.add("The wheel needs a new belt.");
     assert.deepEqual(await owner.get(`/v1/ids/memory/${id.slice(2, 9)}`), { id });
@@ -191,6 +179,18 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
     for (const read of ["status", "domains", "scopes", "export", "audit", "transactions"])
       await owner.get(`/v1/${read}`);
     for (const read of ["/healthz", "/metrics", "/openapi.json"]) await owner.get(read);
+  });
+
+  await t.test("the read log", async () => {
+    const { id } = await owner.add("The ladder is in the shed.");
+    await (await home.client("looker", "read")).memory(id);
+    const [{ number }] = (await owner.get("/v1/reads?client=looker")).entries;
+    assert.equal((await owner.get(`/v1/reads/${number}`)).memories[0].id, id);
+    await owner.post("/v1/clients/looker/withheld", { id });
+    assert.equal((await owner.get("/v1/clients/looker/withheld")).memories.length, 1);
+    assert.equal((await owner.get(`/v1/memory/${id}/readers`)).readers.at(-1).withheld, true);
+    assert.deepEqual(await owner.call("DELETE", `/v1/clients/looker/withheld?id=${id}`), { memories: [] });
+    assert.match((await owner.get("/v1/setup?language=zh")).routing_note, /记忆/);
   });
 
   await t.test("import and export", async () => {
