@@ -33,6 +33,7 @@ class Home {
   Path private_store() const { return state() / "private"; }
   Path projects_db() const { return state() / "projects.db"; }
   Path purge_journal() const { return state() / "purging.json"; }
+  Path purge_log() const { return state() / "purges.jsonl"; }
   Path reads_db() const { return state() / "reads.db"; }
   Path replace_remote_flag() const { return state() / "replace-remote"; }
   Path replay_db() const { return state() / "replay.db"; }
