@@ -27,7 +27,7 @@ async function proposeGroup(pairing: Pairing, group: Request[]): Promise<boolean
 }
 
 /** A model wrote these, so they wait for the owner whatever the client's role. */
-async function propose(pairing: Pairing, { groups, broken }: Found): Promise<Notice> {
+async function propose(pairing: Pairing, { groups, mends, broken }: Found): Promise<Notice> {
   const refused: Quote[] = broken.map((text) => ({ caption: say("broken"), text }));
   let waiting = 0;
   let needless = 0;
@@ -44,6 +44,7 @@ async function propose(pairing: Pairing, { groups, broken }: Found): Promise<Not
   const sentences = [
     waiting > 0 && say("proposed", waiting),
     needless > 0 && say("needless", needless),
+    mends.flat().length > 0 && say("mended"),
     say("onlyChanges"),
     refused.length > 0 && say("notProposed", refused.length),
   ];
@@ -61,7 +62,8 @@ export async function saveSelection(inPage: InPage, pairing: Pairing): Promise<N
   if ("obstacle" in selection) throw new Failure(selection.obstacle);
   if (fence.test(selection.text)) throw new Failure("notesSelected");
   await inPage("showNotice", { tone: "busy", text: say("saving") });
-  const found = extractTransactions(selection.text);
+  const source = selection.site || "browser";
+  const found = extractTransactions(selection.text, source);
   if (found.groups.length + found.broken.length > 0) return propose(pairing, found);
-  return save(pairing, selection.text, selection.site || "browser");
+  return save(pairing, selection.text, source);
 }

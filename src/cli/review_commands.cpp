@@ -17,8 +17,11 @@ std::string labelled(std::string_view label, const Json& object, std::string_vie
 void print_old_and_new(const Json& older, const Json& newer) {
   for (const auto& [label, record] : {std::pair("Old", &older), std::pair("New", &newer)}) {
     const std::string edited = day_of(*record, "updated_at");
-    const std::string facts = join_dots({day_of(*record, "recorded_at"), edited.empty() ? "" : "edited " + edited,
-                                         cell(*record, "scope"), cell(*record, "source"), revision_of(*record)});
+    const std::string start = day_of(*record, "effective_at");
+    const std::string facts =
+        join_dots({cell(*record, "title"), day_of(*record, "recorded_at"), edited.empty() ? "" : "edited " + edited,
+                   start.empty() ? "" : "holds from " + start, member(*record, "pinned") == true ? "pinned" : "",
+                   cell(*record, "scope"), cell(*record, "source"), revision_of(*record)});
     print(fmt("{}: {}  {}", label, styled(Style::bold, cell(*record, "id")), styled(Style::dim, facts)));
     print_indented(text_of(*record, "content"));
   }
@@ -51,10 +54,11 @@ void print_transaction(const Json& transaction) {
     print_related(step);
   }
   if (member(transaction, "status") != "pending") return;
-  print(
-      member(transaction, "stale") == true
-          ? styled(Style::yellow, fmt("Its records have changed since, so it cannot be approved: memoor reject {}", id))
-          : fmt("To decide: memoor approve {0}, or memoor reject {0}", id));
+  print(member(transaction, "stale") == true
+            ? styled(Style::yellow, fmt("Its records have changed since. To see it applied to them as they are now: "
+                                        "memoor approve {} --dry-run",
+                                        id))
+            : fmt("To decide: memoor approve {0}, or memoor reject {0}", id));
 }
 
 void print_review(const Json& review) {
@@ -87,9 +91,15 @@ Result<> decide(const Context& context) {
   const std::string route = fmt("{}/{}", TRY(transaction_route(context)), verb);
   const Json request = context.arguments.request();
   Connection& connection = context.connection;
-  return present(context,
-                 TRY(verb == "undo" ? connection.write("POST", route, request) : connection.post(route, request)),
-                 [&](const Json& reply) { print_receipts(reply, verb == "reject" ? Diffs::hidden : Diffs::shown); });
+  const auto view = [&](const Json& reply) {
+    print_receipts(reply, verb == "reject" ? Diffs::hidden : Diffs::shown);
+    for (const Json& record : member(reply, "not_undone")) warn(fmt("Not undone: {}", cell(record, "id")));
+    if (verb != "approve" || member(reply, "status") != "preview") return;
+    print(fmt("To save this: memoor approve {} --revision {}", shell_quote(cell(reply, "transaction_id")),
+              cell(reply, "revision")));
+  };
+  return present(
+      context, TRY(verb == "undo" ? connection.write("POST", route, request) : connection.post(route, request)), view);
 }
 
 Result<> resolve(const Context& context) {
@@ -107,7 +117,9 @@ Row transaction_row(const Json& transaction) {
   const size_t count = count_of(transaction, "count");
   const std::string subject = count > 1 ? counted(count, "record") : cell(transaction, "record_id");
   return {cell(transaction, "id"), time_of(transaction, "created_at"),
-          text_of(transaction, "undone_by").empty() ? cell(transaction, "status") : "undone",
+          member(transaction, "partly_undone") == true ? "partly undone"
+          : text_of(transaction, "undone_by").empty()  ? cell(transaction, "status")
+                                                       : "undone",
           cell(transaction, "client"),
           join_dots({fmt("{} {}", cell(transaction, "operation"), subject), cell(transaction, "reason")})};
 }
@@ -129,7 +141,10 @@ std::vector<Command> review_commands() {
       {.name = "approve",
        .summary = "Apply a pending transaction exactly as `review` shows it",
        .operands = {"TRANSACTION"},
-       .options = {kReasonOption},
+       .options = {kReasonOption,
+                   kDryRunOption,
+                   {"--revision", "REV", "Of a dry run, to approve a proposal whose records have changed",
+                    "expected_revision"}},
        .examples = "memoor approve TRANSACTION",
        .run = decide},
       {.name = "reject",
@@ -159,7 +174,7 @@ std::vector<Command> review_commands() {
       {.name = "undo",
        .summary = "Take back a transaction with a new one; `log` shows their ids",
        .operands = {"TRANSACTION"},
-       .options = {kReasonOption, kDryRunOption},
+       .options = {kReasonOption, kDryRunOption, {"--partial", "", "Undo what can be, and name the rest", "partial"}},
        .examples = "memoor undo TRANSACTION --dry-run",
        .run = decide},
   };

@@ -2,10 +2,11 @@
 
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 
-import { call, generation, path, type Refusal, refusalOf } from "../lib/api.ts";
+import { call, generation, path, receiptsOf, type Refusal, refusalOf } from "../lib/api.ts";
+import { withExpiryNote } from "../lib/expiry.ts";
 import { t } from "../lib/language.ts";
 import { Store, useStore } from "../lib/store.ts";
-import type { Schemas } from "../lib/types.ts";
+import type { Receipt, Result, Schemas } from "../lib/types.ts";
 import { Button } from "./controls.tsx";
 import { Icon } from "./icon.tsx";
 import { NotUndone, type Remainder } from "./not-undone.tsx";
@@ -48,11 +49,13 @@ export function announceLocal(text: string, takeBack: () => void): void {
 export async function undo(transactions: string[]): Promise<void> {
   const rest: Remainder = { transactions: [], undone: 0, records: [], failed: 0 };
   let refusal: Refusal | undefined;
+  let receipts: Receipt[] = [];
   for (const id of transactions.toReversed()) {
     try {
       const reply = await call<Partial<Schemas["Receipts"]>>("POST", path`/v1/transactions/${id}/undo`, {
         partial: true,
       });
+      receipts = receipts.concat(receiptsOf(reply as Result));
       rest.undone += reply.count ?? 1;
       rest.records.push(...(reply.not_undone ?? []));
       if (reply.not_undone?.length) rest.transactions.unshift(id);
@@ -65,7 +68,7 @@ export async function undo(transactions: string[]): Promise<void> {
   generation.value++;
   if (refusal && rest.failed === transactions.length) throw refusal;
   remainder.value = rest.transactions.length > 0 ? { ...rest, refusal } : undefined;
-  if (!remainder.value) announce(t("Undone", "已撤销"));
+  if (!remainder.value) announce(withExpiryNote(t("Undone", "已撤销"), receipts));
 }
 
 /** The sheet is put away, but the way back to it stays. */
