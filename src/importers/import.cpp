@@ -204,6 +204,7 @@ Result<Json> run_import(const Source& source, const Json& options, const Callbac
   Fields fields(options);
   const auto named = fields.choice<Format>("format");
   const bool conversations = fields.flag("conversations").value_or(false);
+  const bool lists_new = fields.flag("list_new").value_or(false);
   Json request = {{"dry_run", fields.flag("dry_run").value_or(false)}};
   for (const char* name : {"scope", "domain", "user_id", "privacy", "open_personal"}) {
     if (const Json* value = fields.json(name)) request[name] = *value;
@@ -225,6 +226,7 @@ Result<Json> run_import(const Source& source, const Json& options, const Callbac
 
   ImportJob job(source, files, format, std::move(request), callbacks);
   job.wants_conversations = conversations;
+  job.lists_new = lists_new;
   // An empty batch finds a wrong option or token before a large file is read.
   TRY(job.flush());
   if (!source.is_bundle() && files.front()->size == 0)

@@ -16,6 +16,8 @@ constexpr size_t kBatchBytes = size_t{4} << 20;
 constexpr size_t kMaxMemoryBytes = size_t{24} << 20;
 constexpr size_t kSampleSize = 10;
 constexpr size_t kSampleBytes = 300;
+/// How much of its text a listed memory has.
+constexpr size_t kListedBytes = size_t{16} << 10;
 constexpr size_t kMaxUsers = 20;
 
 std::string location_of(const File& file, const JsonItem& item) {
@@ -85,13 +87,26 @@ Result<> ImportJob::warn(const std::string& where, const Message& message) {
       {{"event", "warning"}, {"where", where}, {"cause", message}, {"cause_keyed", message.keyed()}});
 }
 
+Result<> ImportJob::show_new(const std::string& where, const Json& memory, const Json& result) {
+  const std::string content = text_of(memory, "content"), title = text_of(memory, "title");
+  if (sample_.size() < kSampleSize) {
+    sample_.push_back(truncate(title.empty() ? content : fmt("{}: {}", title, content), kSampleBytes));
+  }
+  if (!lists_new) return {};
+  Json shown = member(result, "fields");
+  shown["content"] = truncate(content, kListedBytes);
+  shown["truncated"] = content.size() > kListedBytes;
+  shown["is_personal"] = result.contains("personal");
+  return callbacks_.on_event({{"event", "new"}, {"where", where}, {"memory", std::move(shown)}});
+}
+
 Result<> ImportJob::take_result(const std::string& where, const Json& memory, const Json& result) {
   ImportOutcome outcome = parse_name<ImportOutcome>(text_of(result, "outcome")).value_or(ImportOutcome::skipped);
   const bool is_new = outcome == ImportOutcome::added || outcome == ImportOutcome::pending;
   if (is_new && is_dry_run() && !previewed_.insert(text_of(result, "id")).second) {
     outcome = ImportOutcome::present;
-  } else if (is_new && sample_.size() < kSampleSize) {
-    sample_.push_back(truncate(text_of(memory, "content"), kSampleBytes));
+  } else if (is_new) {
+    TRY(show_new(where, memory, result));
   }
   counts_[name_of(outcome)] = count_of(counts_, name_of(outcome)) + 1;
   if (outcome == ImportOutcome::skipped) {

@@ -49,7 +49,7 @@ class ImportJob {
   const Source& source() const { return source_; }
   Format format() const { return format_; }
   bool is_dry_run() const { return member(request_, "dry_run") == true; }
-  bool wants_conversations = false;
+  bool wants_conversations = false, lists_new = false;
   size_t unread_conversations = 0;
 
   /// A new memory, with the format as its source.
@@ -83,6 +83,7 @@ class ImportJob {
 
  private:
   Result<> show_progress();
+  Result<> show_new(const std::string& where, const Json& memory, const Json& result);
   Result<> take_result(const std::string& where, const Json& memory, const Json& result);
 
   const Source& source_;

@@ -1,6 +1,7 @@
 #include "importers/import_json.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "api/replies.hpp"
 #include "api/requests.hpp"
@@ -14,12 +15,20 @@ namespace {
 
 /// In an export, holds the header's custom keys whose names clash with a memory's own members.
 constexpr const char* kShadowedFields = "shadowed_fields";
+constexpr const char* kHistory = "history";
+constexpr std::array kOriginMembers = {"changed_at", "changed_by", "approved_by", "change"};
+constexpr size_t kMaxOtherReadings = 8;
 
 /// A header holds every scalar as text.
 Json scalars_as_text(Json value) {
   if (value.is_primitive()) return value.is_string() || value.is_null() ? value : Json(dump(value));
   for (Json& part : value) part = scalars_as_text(std::move(part));
   return value;
+}
+
+/// A note's own header may have a key of that name, and exports without history give it as it is.
+bool is_exported_history(const Json& value) {
+  return value.is_array() && !value.empty() && value.front().contains("changed_at");
 }
 
 struct ItemMembers {
@@ -39,7 +48,8 @@ ItemMembers split_members(const Json& item) {
     } else if (key == kShadowedFields && one->is_object()) {
       for (auto inner = one->begin(); inner != one->end(); ++inner)
         members.others[inner.key()] = scalars_as_text(*inner);
-    } else if (!std::ranges::contains(kReservedReplyKeys, key)) {
+    } else if (!std::ranges::contains(kReservedReplyKeys, key) && key != kOtherReadings &&
+               (key != kHistory || !is_exported_history(*one))) {
       members.others[key] = scalars_as_text(*one);
     }
   }
@@ -96,6 +106,13 @@ void override_members(Json& known, const FieldChanges& overrides) {
   if (overrides.privacy && member(known, "privacy").is_null()) known["privacy"] = name_of(*overrides.privacy);
 }
 
+/// A note without a date is dated by when it reached its vault, which the new vault would not know.
+void date_by_default(Json& known, const Json& created_at) {
+  if (member(known, "recorded_at").is_null() && member(known, "effective_at").is_null() && !created_at.is_null()) {
+    known["recorded_at"] = created_at;
+  }
+}
+
 /// A note from a file counts as undated: its date may only say when the file was copied, and its name identifies it.
 bool has_date(const Json& item) {
   if (item.contains("source_path")) return false;
@@ -103,15 +120,32 @@ bool has_date(const Json& item) {
                              [&](const char* name) { return !member(item, name).is_null(); });
 }
 
+/// `created_at` dates a version that has no date, as it does its record.
+Result<ExportedVersion> read_version(const access::Client& caller, Json json, const Json& created_at,
+                                     const FieldChanges& overrides) {
+  TRY(refuse_secrets(json));
+  const auto time = parse_timestamp(text_of(json, "changed_at"));
+  const vault::Origin origin{time.transform([](Timestamp one) { return one.instant; }), text_of(json, "changed_by"),
+                             text_of(json, "approved_by"), text_of(json, "change")};
+  for (const char* name : kOriginMembers) {
+    TRY(check_line(name, text_of(json, name), kMaxNameBytes));
+    if (json.is_object()) json.erase(name);
+  }
+  auto [known, others] = split_members(json.is_object() ? json : Json::object());
+  override_members(known, overrides);
+  date_by_default(known, created_at);
+  Record record = TRY(read_whole_record(caller, known));
+  if (!others.empty()) record.other_fields = dump(others);
+  TRY(refuse_secret("fields", render_block({.id = "fields", .other_fields = record.other_fields})));
+  return ExportedVersion{std::move(record), origin};
+}
+
 Result<ImportItem> read_item(const access::Client& caller, const Json& json, const FieldChanges& overrides) {
   if (!json.is_object()) return fail(Code::invalid_request, msg("import.not_an_object", "It is not a JSON object."));
   auto [known, others] = split_members(json);
   override_members(known, overrides);
-  // A note without a date is dated by when it reached its vault, which the new vault would not know.
   const Json& created_at = member(json, "created_at");
-  if (member(known, "recorded_at").is_null() && member(known, "effective_at").is_null() && !created_at.is_null()) {
-    known["recorded_at"] = created_at;
-  }
+  date_by_default(known, created_at);
   TRY(refuse_secrets(known));
   TRY(refuse_secrets(others));
 
@@ -120,6 +154,12 @@ Result<ImportItem> read_item(const access::Client& caller, const Json& json, con
                   .source_path = text_of(json, "source_path"),
                   .has_date = has_date(json),
                   .has_privacy = !text_of(json, "privacy").empty()};
+  for (const Json& reading : member(json, kOtherReadings) | std::views::take(kMaxOtherReadings)) {
+    item.other_readings.push_back({text_of(reading, "title"), normalize_content(text_of(reading, "content"))});
+  }
+  if (const Json& history = member(json, kHistory); is_exported_history(history)) {
+    for (const Json& version : history) item.history.push_back(read_version(caller, version, created_at, overrides));
+  }
   if (caller.is_owner()) {
     item.memory = TRY(read_whole_record(caller, known));
   } else {
@@ -127,6 +167,38 @@ Result<ImportItem> read_item(const access::Client& caller, const Json& json, con
     item.memory = TRY(read_request_item({.form = Form::memory}, known, OnSimilar::keep)).transaction;
   }
   return item;
+}
+
+Json saved_fields_json(const Record& record) {
+  const Json all = to_json(record);
+  Json shown;
+  for (const char* name : {"title", "recorded_at", "scope", "kind", "status", "privacy"}) shown[name] = all.at(name);
+  return shown;
+}
+
+/// Sets the members of an export that are no fields of the record. Custom keys that clash go to `kShadowedFields`.
+Json with_own_members(Json line, const Record& record, const Json& own) {
+  line.erase(kShadowedFields);
+  if (!record.other_fields.empty()) {
+    const Json shown = to_json(record), others = other_fields_of(record);
+    for (auto other = others.begin(); other != others.end(); ++other) {
+      const std::string& key = other.key();
+      const bool is_reserved = key == "content" || key == kShadowedFields || key == kOtherReadings ||
+                               (key == kHistory && is_exported_history(*other));
+      if (!shown.contains(key) || is_reserved || own.contains(key)) line[kShadowedFields][key] = *other;
+    }
+  }
+  line.update(own);
+  return line;
+}
+
+Json version_json(const ExportedVersion& version) {
+  const auto& [time, client, approved_by, outcome] = version.origin;
+  return with_own_members(to_json(version.record), version.record,
+                          {{"changed_at", or_null(time.transform(format_instant).value_or(""))},
+                           {"changed_by", or_null(client)},
+                           {"approved_by", or_null(approved_by)},
+                           {"change", or_null(outcome)}});
 }
 
 /// Finishes `fields`.
@@ -179,6 +251,7 @@ Json receipt_json(const ImportReceipt& receipt) {
       one["note"] = item.note;
       one["note_keyed"] = item.note.keyed();
     }
+    if (item.fields) one["fields"] = saved_fields_json(*item.fields);
     if (item.personal) {
       one["personal"] = {{"topic", name_of(item.personal->topic)},
                          {"excerpt", item.personal->excerpt},
@@ -189,16 +262,10 @@ Json receipt_json(const ImportReceipt& receipt) {
   return {{"status", name_of(receipt.status)}, {"transactions", receipt.transactions}, {"results", std::move(results)}};
 }
 
-Json export_json(const Memory& memory) {
-  Json line = to_json(memory);
-  if (memory.record.other_fields.empty()) return line;
-  const Json shown = to_json(memory.record), others = other_fields_of(memory.record);
-  line.erase(kShadowedFields);
-  for (auto other = others.begin(); other != others.end(); ++other) {
-    const std::string& key = other.key();
-    if (!shown.contains(key) || key == "content" || key == kShadowedFields) line[kShadowedFields][key] = *other;
-  }
-  return line;
+Json export_json(const Memory& memory, std::span<const ExportedVersion> history) {
+  Json own = Json::object();
+  for (const ExportedVersion& version : history) own[kHistory].push_back(version_json(version));
+  return with_own_members(to_json(memory), memory.record, own);
 }
 
 }  // namespace memoor::importers

@@ -55,6 +55,9 @@ bool File::is_json() const { return std::ranges::contains(std::array{"json", "js
 bool File::is_markdown() const { return std::ranges::contains(std::array{"md", "markdown"}, extension()); }
 
 Result<Source> Source::open(const Path& path, const std::string& name, bool dated) {
+  if (std::error_code error; fs::status(path, error).type() == fs::file_type::not_found) {
+    return fail(Code::not_found, msg("import.no_such_file", "There is no file or folder {}.", quote(path.string())));
+  }
   const FileStatus status = TRY(file_status(path));
   Source source;
   source.path_ = path;

@@ -78,7 +78,7 @@ void add_control_routes(RouteList& list, const Controls& controls, const StatusR
 void add_sync_routes(RouteList& list, Syncer& syncer);
 void add_tidy_routes(RouteList& list, tidy::Tidy& tidy);
 void add_transfer_routes(RouteList& list, const Importer& importer, const importers::TranscriptTarget& transcripts,
-                         const Reads& reads);
+                         const Reads& reads, VaultReader& reader);
 void add_write_routes(RouteList& list, const Writes& writes, const BulkWrites& bulk);
 
 /// The JSON Schemas that the routes' docs name, by name.

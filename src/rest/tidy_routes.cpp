@@ -10,7 +10,9 @@ namespace {
 using tidy::kFindingKindNames;
 
 tidy::FindingsRequest read_findings_query(Fields& fields) {
-  return {fields.choice<tidy::FindingKind>("kind"), api::read_page(fields)};
+  return {.kind = fields.choice<tidy::FindingKind>("kind"),
+          .page = api::read_page(fields),
+          .refresh = fields.flag("refresh").value_or(false)};
 }
 
 tidy::FindingsRequest read_tidy_run(Fields& fields) {
@@ -42,6 +44,7 @@ Answer respond_with_findings(const Result<tidy::Findings>& findings) {
   json["findings"] = Json::array();
   for (const tidy::Finding& finding : findings->page.items) json["findings"].push_back(finding_json(finding));
   json["next_cursor"] = or_null(findings->page.next_cursor);
+  if (findings->outdated) json["outdated"] = true;
   if (const auto& drafts = findings->drafts) {
     json["proposals"] = drafts->proposals;
     json["notes"] = drafts->notes;
@@ -88,13 +91,24 @@ void add_tidy_routes(RouteList& list, tidy::Tidy& tidy) {
         TRY(tidy.dismiss(call.caller, call.id));
         return http::json_response({{"id", call.id}, {"dismissed", true}});
       });
+  list.add("DELETE", "/v1/tidy/{id}/dismiss",
+           {.name = "undo_dismissal",
+            .summary = "Let a dismissed finding be found again",
+            .role = Role::owner,
+            .reply = "Dismissal"},
+           [&](const JsonCall& call) -> Answer {
+             TRY(tidy.undo_dismissal(call.caller, call.id));
+             return http::json_response({{"id", call.id}, {"dismissed", false}});
+           });
 }
 
 void add_tidy_schemas(Json& all) {
   using namespace api::schema;
   const Properties page = {{"kind", choice(kFindingKindNames), "Only this kind."},
                            {"limit", count_between(1, 1'000), "How many to a page; by default 50."}};
-  all["FindingQuery"] = request(page + Properties{{"cursor", text(), "The `next_cursor` of the page before."}});
+  all["FindingQuery"] =
+      request(page + Properties{{"cursor", text(), "The `next_cursor` of the page before."},
+                                {"refresh", flag(), "Looks again if the vault has changed. It asks no chat model."}});
   all["TidyRun"] = request(page + Properties{{"draft", flag(), "False leaves the chat model out of this run."}});
   all["FindingApplication"] = request({{"dry_run", flag(), "Gives the diff and changes nothing."}});
   all["Dismissal"] = reply({{"id", text()}, {"dismissed", flag()}});
@@ -116,7 +130,8 @@ void add_tidy_schemas(Json& all) {
                            {"counts", reply(counts), "By kind, each at most 1,000."},
                            {"findings", list(named("Finding"))},
                            {"next_cursor", api::schema::or_null(text()), "Null on the last page."}},
-                          {{"proposals", list(text()), "After a run: the transactions that the chat model drafted."},
+                          {{"outdated", flag(), "With `refresh`: true if the new look has not ended. Ask again."},
+                           {"proposals", list(text()), "After a run: the transactions that the chat model drafted."},
                            {"notes", list(text()), "After a run: what it had to leave undone, and why."},
                            {"notes_keyed", list(message())},
                            {"compared_by_meaning", flag(),

@@ -11,6 +11,7 @@
 #include "support/crypto.hpp"
 #include "support/mutex.hpp"
 #include "support/text.hpp"
+#include "transfer/history_exporter.hpp"
 #include "transfer/markdown_export.hpp"
 
 namespace memoor::rest {
@@ -140,15 +141,17 @@ Result<ListRequest> read_export_filter(const Json& query, std::initializer_list<
   return api::parse_request(query, api::read_list_filter);
 }
 
-Answer export_lines(const Reads& reads, const JsonCall& call) {
+Answer export_lines(const Reads& reads, VaultReader& reader, const JsonCall& call) {
   ListRequest request = TRY(
       read_export_filter(call.fields, {"scope", "domain", "status", "user_id", "client", "kind", "pinned", "privacy"}));
   if (!call.fields.contains("status")) request.subset = vault::Selection::Subset::all;
   request.page.limit = kExportPageSize;
+  HistoryExporter exporter(reader, call.caller);
   do {
     const auto page = TRY(reads.list(call.caller, request));
     std::string lines;
-    for (const Memory& memory : page.items) lines += dump(importers::export_json(memory)) + "\n";
+    for (const Memory& memory : page.items)
+      lines += dump(importers::export_json(memory, TRY(exporter.history_of(memory)))) + "\n";
     TRY(stream_piece(call.exchange, "application/x-ndjson", lines));
     request.page.cursor = page.next_cursor;
   } while (!request.page.cursor.empty());
@@ -171,14 +174,14 @@ Answer export_pages(const Reads& reads, const JsonCall& call) {
 }  // namespace
 
 void add_transfer_routes(RouteList& list, const Importer& importer, const importers::TranscriptTarget& transcripts,
-                         const Reads& reads) {
+                         const Reads& reads, VaultReader& reader) {
   list.add("GET", "/v1/export",
            {.name = "export_memories",
-            .summary = "Stream every memory, retired ones included, one to a line",
+            .summary = "Stream every memory with its history, retired ones included, one to a line",
             .query = "MemoryFilter",
-            .reply = "Memory",
+            .reply = "ExportedMemory",
             .reply_type = "application/x-ndjson"},
-           [&](const JsonCall& call) { return export_lines(reads, call); });
+           [&](const JsonCall& call) { return export_lines(reads, reader, call); });
   list.add("GET", "/v1/export/markdown",
            {.name = "export_markdown",
             .summary = "Stream a page for each domain, fenced for a model; by default up to `internal`",
@@ -248,14 +251,36 @@ void add_transfer_schemas(Json& all) {
               {"memories"});
   const Properties refusal = {{"code", text(), "As in an error."}, {"cause", text()}, {"cause_keyed", message()}};
   const Properties personal = {{"topic", choice(kPersonalTopicNames)}, {"excerpt", text()}, {"kept_private", flag()}};
+  const Properties saved = {{"title", or_null(text())},
+                            {"recorded_at", or_null(text()), "Null if it is dated by the import."},
+                            {"scope", text()},
+                            {"kind", choice(kKindNames)},
+                            {"status", choice(kStatusNames)},
+                            {"privacy", choice(kPrivacyNames)}};
+  const Json listed = reply(saved + Properties{{"content", text(), "At most its first 16 KiB."},
+                                               {"truncated", flag()},
+                                               {"is_personal", flag(), "Whether `open_personal` decides its level."}});
   const Json item = reply({{"outcome", choice(kImportOutcomeNames)}},
                           Properties{{"id", text()},
                                      {"note", text()},
                                      {"note_keyed", message()},
+                                     {"fields", reply(saved), "How a new memory is saved."},
                                      {"personal", reply(personal), "A health or money detail in a new memory."}} +
                               refusal);
   all["ImportReceipt"] =
       reply({{"status", choice(kTransactionStatusNames)}, {"transactions", list(text())}, {"results", list(item)}});
+
+  Json version = reply({{"content", text()},
+                        {"changed_at", or_null(text()), "Null for an edit by hand that is not committed yet."},
+                        {"changed_by", or_null(text()), "The client. Null for an edit by hand."},
+                        {"approved_by", or_null(text())},
+                        {"change", or_null(text()), "The outcome of the transaction."}});
+  version["additionalProperties"] = true;
+  Json line = all.at("Memory");
+  line["properties"]["history"] = list(std::move(version));
+  line["properties"]["history"]["description"] =
+      "If it has changed: its versions with their fields, the present one first.";
+  all["ExportedMemory"] = std::move(line);
 
   all["Bytes"] = {{"type", "string"}, {"contentMediaType", "application/octet-stream"}};
   all["UploadQuery"] = request({{"upload", text(), "From the reply to the first piece."},
@@ -265,28 +290,30 @@ void add_transfer_schemas(Json& all) {
       request(Properties{{"upload", text(), "A file sent in pieces, in place of the body."},
                          {"name", text(), "The file's name."},
                          {"format", text(), "As `memoor import --format` takes it; by default detected."},
-                         {"conversations", flag(), "Also keeps conversations, in `sessions`."}} +
+                         {"conversations", flag(), "Also keeps conversations, in `sessions`."},
+                         {"list_new", flag(), "Also streams a `new` event for each new memory."}} +
               options);
-  all["ImportEvent"] =
-      reply({{"event", choice(std::array<std::string_view, 5>{"progress", "skipped", "warning", "personal", "done"})}},
-            refusal + personal +
-                Properties{{"where", text(), "The file, line and item."},
-                           {"done", count(), "Bytes read, of `total`."},
-                           {"total", count()},
-                           {"added", count()},
-                           {"pending", count()},
-                           {"present", count()},
-                           {"skipped", count()},
-                           {"personal", count(), "New memories with a health or money detail."},
-                           {"turns", named("KeptTurns"), "For transcripts."},
-                           {"format", text()},
-                           {"dry_run", flag()},
-                           {"unread_conversations", count()},
-                           {"unread_files", count()},
-                           {"users", list(text()), "Users other than the default one; at most 20."},
-                           {"sample", list(text()), "The start of the first new memories."},
-                           {"transactions", list(text())},
-                           {"error", named("Object"), "Why it stopped early, if it did."}});
+  all["ImportEvent"] = reply(
+      {{"event", choice(std::array<std::string_view, 6>{"progress", "skipped", "warning", "personal", "new", "done"})}},
+      refusal + personal +
+          Properties{{"where", text(), "The file, line and item."},
+                     {"memory", listed},
+                     {"done", count(), "Bytes read, of `total`."},
+                     {"total", count()},
+                     {"added", count()},
+                     {"pending", count()},
+                     {"present", count()},
+                     {"skipped", count()},
+                     {"personal", count(), "New memories with a health or money detail."},
+                     {"turns", named("KeptTurns"), "For transcripts."},
+                     {"format", text()},
+                     {"dry_run", flag()},
+                     {"unread_conversations", count()},
+                     {"unread_files", count()},
+                     {"users", list(text()), "Users other than the default one; at most 20."},
+                     {"sample", list(text()), "The start of the first new memories, each after its title."},
+                     {"transactions", list(text())},
+                     {"error", named("Object"), "Why it stopped early, if it did."}});
 }
 
 }  // namespace memoor::rest

@@ -34,7 +34,7 @@ api::Routes rest_routes(Service& service, const api::Site& site, const api::Metr
   add_transaction_routes(list, service.transaction_log, service.decisions, service.inbox);
   add_conflict_routes(list, service.conflicts);
   add_closed_routes(list, service.closed_notes);
-  add_transfer_routes(list, service.importer, service.transcript_target, service.reads);
+  add_transfer_routes(list, service.importer, service.transcript_target, service.reads, *service.reader);
   add_project_routes(list, *service.projects, service.follower);
   add_session_routes(list, service.past_work, service.transcript_target);
   add_tidy_routes(list, service.tidy);

@@ -44,6 +44,7 @@ class SyncRun {
     TRY(announce_private_marks());
     pulls_.refresh(stop_);
     TRY(remote_.refresh());
+    TRY(check_purged_remote());
     const bool was_empty = remote_.tip().empty();
     for (int tries = 1;; ++tries) {
       TRY(pull_remote());
@@ -85,9 +86,18 @@ class SyncRun {
     });
   }
 
+  bool follows_purge() const { return request_.replace_remote || request_.accept_purge; }
+
+  /// After a purge, an empty remote needs no replacing. Any other waits for the owner.
+  Result<> check_purged_remote() {
+    if (!awaits_replacement(settings_.home) || follows_purge()) return {};
+    if (!remote_.tip().empty() || !remote_.proposals().empty()) return halt(SyncNeed::replace_remote);
+    return git::remove_own_file(settings_.home.replace_remote_flag());
+  }
+
   Result<> refuse_if_halted() {
-    const auto need = local_halt_reason(parts_.vault, settings_.home);
-    const bool is_met = need == SyncNeed::replace_remote && (request_.replace_remote || request_.accept_purge);
+    const auto need = local_halt_reason(parts_.vault, settings_.home, state_);
+    const bool is_met = need == SyncNeed::replace_remote && follows_purge();
     return need && !is_met ? halt(*need) : Result<>();
   }
 
@@ -259,9 +269,11 @@ Error halt_error(SyncNeed need, const FlaggedFiles& flagged) {
   return error;
 }
 
-std::optional<SyncNeed> local_halt_reason(const vault::Vault& vault, const Home& home) {
+std::optional<SyncNeed> local_halt_reason(const vault::Vault& vault, const Home& home, const SyncState& state) {
   if (!may_push(*vault.policy())) return SyncNeed::release;
-  return awaits_replacement(home) ? std::optional(SyncNeed::replace_remote) : std::nullopt;
+  // A remote that this device has never seen may be empty, and then has nothing to replace.
+  const bool is_known = !state.remote_tip.empty() || state.needs == SyncNeed::replace_remote;
+  return is_known && awaits_replacement(home) ? std::optional(SyncNeed::replace_remote) : std::nullopt;
 }
 
 Result<RunResult> run_once(const SyncParts& parts, const SyncSettings& settings, SyncState& state, Forge* forge,

@@ -43,7 +43,7 @@ Result<RunResult> run_once(const SyncParts& parts, const SyncSettings& settings,
                            const SyncRequest& request, const std::stop_token& stop);
 
 /// A reason to halt sync that is known without asking the remote.
-std::optional<SyncNeed> local_halt_reason(const vault::Vault& vault, const Home& home);
+std::optional<SyncNeed> local_halt_reason(const vault::Vault& vault, const Home& home, const SyncState& state);
 
 /// Says why sync is halted, and what to run.
 Error halt_error(SyncNeed need, const FlaggedFiles& flagged = {});

@@ -9,8 +9,9 @@
 
 namespace memoor {
 
-enum class SyncPhase { off, synced, pending, failed, halted };
-inline constexpr std::array<std::string_view, 5> kSyncPhaseNames = {"off", "synced", "pending", "failed", "halted"};
+enum class SyncPhase { off, synced, pending, failed, halted, paused };
+inline constexpr std::array<std::string_view, 6> kSyncPhaseNames = {"off",    "synced", "pending",
+                                                                    "failed", "halted", "paused"};
 constexpr const auto& names_of(SyncPhase) { return kSyncPhaseNames; }
 
 /// The action that a halted sync needs from the owner. An error carries it as `needs`.

@@ -19,6 +19,8 @@ using Clock = std::chrono::steady_clock;
 
 /// New work is pushed this long after the last sync at the soonest, so that a burst of writes makes few pushes.
 constexpr std::chrono::seconds kMinGap = 5s;
+/// A failed sync is tried again sooner than a long interval would have it, with a wait that doubles.
+constexpr std::chrono::seconds kFirstRetry = 30s, kLastRetry = 1h;
 constexpr auto kShutdownWait = 5s;
 /// A process that was started for a single command ends before this, and so never packs.
 constexpr auto kFirstPackingDelay = 3s;
@@ -85,7 +87,7 @@ Result<std::string> Syncer::proposals_digest() {
 
 bool Syncer::has_new_work() {
   const sync::SyncState state = last_run().state;
-  if (!is_automatic(settings_.sync) || state.failed || sync::local_halt_reason(parts_.vault, settings_.home))
+  if (!is_automatic(settings_.sync) || state.failed || sync::local_halt_reason(parts_.vault, settings_.home, state))
     return false;
   const auto head =
       parts_.reader.snapshot().and_then([](auto view) { return view->history().head(vault::RepoId::vault); });
@@ -123,14 +125,21 @@ Result<SyncReport> Syncer::run(const SyncRequest& request, const std::stop_token
   const std::string proposals = TRY(proposals_digest());
   sync::Forge* forge = forge_ ? &*forge_ : nullptr;
   auto done = catch_exceptions("Sync", [&] { return sync::run_once(parts_, settings_, state, forge, request, stop); });
-  if (done || !stop.stop_requested()) {
+  // A stop or a pause says nothing about the remote, so it is not remembered as a failure.
+  const bool is_cut_short = !done && (stop.stop_requested() || done.error().code == Code::writes_paused);
+  if (is_cut_short) {
+    state.needs = before.state.needs;
+    after.forge_problem = before.forge_problem;
+  } else {
     state.proposals = proposals;
     state.tried_at = parts_.reader.now();
     state.failed = !done;
   }
   if (done) state.synced_at = parts_.reader.now();
-  if (!done && state.failed) after.problem = message_with_hint(done.error());
+  if (!done && state.failed) after.problem = is_cut_short ? before.problem : message_with_hint(done.error());
   if (done && !done->forge) after.forge_problem = message_with_hint(done->forge.error());
+  const bool may_pass = (state.failed && !state.needs) || !after.forge_problem.empty();
+  if (may_pass) after.retry_after = std::clamp(2 * before.retry_after, kFirstRetry, kLastRetry);
   // The causes stay out of the log, since they can name a record's file.
   if (state.failed && after.problem != before.problem)
     log(LogLevel::warning, "Sync stopped. `memoor status` says why.");
@@ -153,17 +162,23 @@ Result<SyncStatus> Syncer::status(const access::Client& caller) {
   return current_status();
 }
 
+Result<bool> Syncer::has_sent_all(const sync::SyncState& state) {
+  if (!state.synced_at || TRY(proposals_digest()) != state.proposals) return false;
+  const auto view = TRY(parts_.reader.scanned_snapshot());
+  return TRY(view->history().head(vault::RepoId::vault)) == state.remote_tip && !TRY(view->waiting_edits());
+}
+
 Result<SyncStatus> Syncer::current_status() {
   if (settings_.sync.remote.empty()) {
     return SyncStatus{.forge_detail = settings_.forge.url.empty()
                                           ? Message()
                                           : msg("forge.needs_remote", "Pull requests need `remote` under [sync].")};
   }
-  const auto [state, problem, forge_problem] = last_run();
+  const auto [state, problem, forge_problem, retry_after] = last_run();
   SyncStatus status{.state = SyncPhase::pending,
                     .remote = sync::without_passwords(settings_.sync.remote),
                     .synced_at = state.synced_at,
-                    .needs = sync::local_halt_reason(parts_.vault, settings_.home),
+                    .needs = sync::local_halt_reason(parts_.vault, settings_.home, state),
                     .forge_detail = forge_problem,
                     .pull_requests = state.pulls.size()};
   // Only the remote can reveal these two needs, so they are taken from the last sync.
@@ -177,13 +192,15 @@ Result<SyncStatus> Syncer::current_status() {
   if (status.needs) {
     status.state = SyncPhase::halted;
     status.detail = message_with_hint(sync::halt_error(*status.needs, status.flagged));
+  } else if (parts_.registry.paused()) {
+    status.state = SyncPhase::paused;
+    status.detail = msg("sync.paused", "Nothing is sent or received while writes are paused.");
   } else if (state.failed && !state.needs) {
     status.state = SyncPhase::failed;
     status.detail = problem.empty()
                         ? msg("sync.last_failed", "The last sync failed. `memoor sync` tries again, and says why.")
                         : problem;
-  } else if (state.synced_at &&
-             TRY(TRY(parts_.reader.scanned_snapshot())->history().head(vault::RepoId::vault)) == state.remote_tip) {
+  } else if (TRY(has_sent_all(state))) {
     status.state = SyncPhase::synced;
   }
   return status;
@@ -197,11 +214,15 @@ void Syncer::retry_soon() {
 }
 
 void Syncer::sync_if_due() {
-  const sync::SyncState state = last_run().state;
-  const auto interval = settings_.sync.interval;
+  const LastRun last = last_run();
+  const sync::SyncState& state = last.state;
+  const auto interval =
+      last.retry_after > 0s ? std::min(last.retry_after, settings_.sync.interval) : settings_.sync.interval;
   const auto waited = state.tried_at ? std::chrono::abs(parts_.reader.now() - *state.tried_at) : interval;
-  if (sync::local_halt_reason(parts_.vault, settings_.home) || parts_.registry.paused()) return;
-  if (waited >= interval || (waited >= kMinGap && has_new_work()))
+  if (sync::local_halt_reason(parts_.vault, settings_.home, state) || parts_.registry.paused()) return;
+  // The owner has ended such a halt here, or this function would have returned.
+  const bool is_freed = state.needs == SyncNeed::release || state.needs == SyncNeed::replace_remote;
+  if (waited >= interval || (waited >= kMinGap && (is_freed || has_new_work())))
     (void)run({.is_automatic = true}, abort_.get_token());
 }
 

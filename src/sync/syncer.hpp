@@ -28,10 +28,14 @@ class Syncer {
   struct LastRun {
     sync::SyncState state;
     Message problem, forge_problem;
+    /// Zero, unless it failed in a way that may pass.
+    std::chrono::seconds retry_after{};
   };
 
   Result<SyncReport> run(const SyncRequest& request, const std::stop_token& stop);
   Result<SyncStatus> current_status();
+  /// Whether the last sync left nothing behind: no commit, no edit by hand, and no proposal for the forge.
+  Result<bool> has_sent_all(const sync::SyncState& state);
   LastRun last_run() const;
   Result<std::string> proposals_digest();
   /// Whether there is something to push that need not wait for the interval.

@@ -31,7 +31,7 @@ Result<Findings> Tidy::list(const access::Client& caller, const Result<FindingsR
   const PageRequest page = TRY(request).page;
   int64_t after = TRY(parse_cursor(page.cursor)).value_or(Cursor()).first, last_shown = 0;
   Detector detector(options_, reader_.now());
-  Findings findings;
+  Findings findings{.outdated = request->refresh && TRY(refresh())};
   // While the catalog is still reading files, a finding's records may only seem to be gone.
   const bool is_catalog_current = reader_.await_first_scan() && !reader_.vault().is_catching_up();
   std::vector<std::string> outdated;
@@ -60,12 +60,32 @@ Result<Findings> Tidy::list(const access::Client& caller, const Result<FindingsR
   return findings;
 }
 
+Result<size_t> Tidy::hash_inputs() {
+  const size_t unembedded = engine_.health([](auto...) { return true; }).pending;
+  const auto view = TRY(reader_.scanned_snapshot());
+  // Facts also go stale with time alone.
+  const auto hour = std::chrono::floor<std::chrono::hours>(view->now()).time_since_epoch().count();
+  std::string inputs =
+      fmt("{} {} {} {}", unembedded == 0, hour, dismissal_changes_.load(), TRY(view->history().count_pending("")));
+  for (const auto& [key, stamp] : TRY(view->stamps())) inputs += fmt(" {}:{}", key, stamp);
+  return std::hash<std::string>{}(inputs);
+}
+
+Result<bool> Tidy::refresh() {
+  const size_t inputs = TRY(hash_inputs());
+  if (inputs != scanned_inputs_) TRY(rescanner_.request());
+  return inputs != scanned_inputs_;
+}
+
 Result<> Tidy::scan(const std::stop_token& stop) {
   const Lock lock(scan_mutex_);
   TRY(writer_.refresh());
   TRY(store_.save_recalls());
+  const size_t inputs = TRY(hash_inputs());
   const auto findings = TRY(scan_vault(reader_, engine_, options_, store_, stop));
-  return store_.replace_findings(findings, reader_.now());
+  TRY(store_.replace_findings(findings, reader_.now()));
+  scanned_inputs_ = inputs;
+  return {};
 }
 
 Result<Findings> Tidy::run(const access::Client& caller, const Result<FindingsRequest>& request) {
@@ -114,7 +134,19 @@ Result<Receipts> Tidy::apply(const access::Client& caller, std::string_view id, 
 Result<> Tidy::dismiss(const access::Client& caller, std::string_view id) {
   return audit_.as_owner(caller, "DISMISS", kAction, [&]() -> Result<> {
     const Detection found = TRY(find(id));
-    return store_.dismiss(found.finding.id, found.dismissal_keys);
+    TRY(store_.dismiss(found.finding.id, found.dismissal_keys));
+    ++dismissal_changes_;
+    return {};
+  });
+}
+
+Result<> Tidy::undo_dismissal(const access::Client& caller, std::string_view id) {
+  return audit_.as_owner(caller, "UNDO", kAction, [&]() -> Result<> {
+    if (!TRY(store_.undo_dismissal(id))) {
+      return fail(Code::not_found, msg("tidy.not_dismissed", "The finding {} is not dismissed.", quote(id)));
+    }
+    ++dismissal_changes_;
+    return {};
   });
 }
 

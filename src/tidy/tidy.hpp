@@ -1,8 +1,11 @@
 #pragma once
 
+#include <atomic>
+
 #include "memory/listing.hpp"
 #include "memory/review/decisions.hpp"
 #include "tidy/drafter.hpp"
+#include "tidy/rescanner.hpp"
 
 namespace memoor::tidy {
 
@@ -11,6 +14,8 @@ struct FindingsRequest {
   PageRequest page;
   /// For a run: whether to ask the chat model for drafts.
   bool draft = true;
+  /// For a list: whether to scan again if the vault has changed since the last scan.
+  bool refresh = false;
 };
 
 struct ApplyRequest {
@@ -25,6 +30,8 @@ struct Findings {
   std::optional<Drafts> drafts;
   /// After a run: whether every record had its vector, so that all were compared by meaning.
   bool compared_by_meaning = false;
+  /// After a refresh: whether its scan has yet to end.
+  bool outdated = false;
 };
 
 /// Finds problems in the vault, and lets an owner fix or dismiss each. Any thread but the writer's may call it.
@@ -49,12 +56,18 @@ class Tidy {
   /// Both give `not_found` if the texts of the finding's records have changed.
   Result<Receipts> apply(const access::Client& caller, std::string_view id, const Result<ApplyRequest>& request);
   Result<> dismiss(const access::Client& caller, std::string_view id);
+  /// Lets a dismissed finding be found again.
+  Result<> undo_dismissal(const access::Client& caller, std::string_view id);
 
   /// Scans the vault, and stores the findings. It changes no record.
   Result<> scan(const std::stop_token& stop = {});
 
  private:
   Result<Detection> find(std::string_view id);
+  /// A hash of what the findings depend on.
+  Result<size_t> hash_inputs();
+  /// Asks for a scan if the findings are outdated, and gives whether they still are.
+  Result<bool> refresh();
 
   VaultReader& reader_;
   Writer& writer_;
@@ -67,6 +80,9 @@ class Tidy {
   TidyOptions options_;
   /// Lets only one scan run at a time.
   Mutex scan_mutex_;
+  /// `hash_inputs` at the start of the last scan, and how often the dismissals have changed.
+  std::atomic<size_t> scanned_inputs_ = 0, dismissal_changes_ = 0;
+  Rescanner rescanner_{std::bind_front(&Tidy::scan, this)};
 };
 
 }  // namespace memoor::tidy

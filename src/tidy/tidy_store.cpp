@@ -17,6 +17,7 @@ constexpr const char* kSchema = R"(
   CREATE TABLE IF NOT EXISTS times (name TEXT PRIMARY KEY, time INT) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS findings (position INTEGER PRIMARY KEY, id TEXT UNIQUE, kind TEXT, subjects BLOB);
   CREATE TABLE IF NOT EXISTS dismissed (mark INTEGER PRIMARY KEY);
+  CREATE TABLE IF NOT EXISTS dismissals (finding INT, mark INT, PRIMARY KEY (finding, mark)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS judged (mark INTEGER PRIMARY KEY);
   CREATE TABLE IF NOT EXISTS recalls (sequence INTEGER PRIMARY KEY, hits BLOB))";
 
@@ -112,10 +113,26 @@ Result<> TidyStore::drop(const std::vector<std::string>& ids) {
 
 Result<> TidyStore::dismiss(const std::string& id, const Digests& dismissal_keys) {
   return transact([&](sql::Database& database) -> Result<> {
-    for (const Digest key : dismissal_keys) TRY(database.run("REPLACE INTO dismissed VALUES (?)", {key}));
-    TRY(database.run("REPLACE INTO dismissed VALUES (?)", {vault::digest_of(id)}));
+    const Digest finding = vault::digest_of(id);
+    Digests keys = dismissal_keys;
+    keys.push_back(finding);
+    for (const Digest key : keys) {
+      TRY(database.run("REPLACE INTO dismissals SELECT ?1, ?2 WHERE ?2 NOT IN dismissed", {finding, key}));
+      TRY(database.run("REPLACE INTO dismissed VALUES (?)", {key}));
+    }
     return database.run("DELETE FROM findings WHERE id = ?", {id});
   });
+}
+
+Result<bool> TidyStore::undo_dismissal(std::string_view id) {
+  const sql::Values finding = {vault::digest_of(id)};
+  bool is_known = false;
+  TRY(transact([&](sql::Database& database) -> Result<> {
+    is_known = TRY(database.integer("SELECT count(*) FROM dismissals WHERE finding = ?", finding)) > 0;
+    TRY(database.run("DELETE FROM dismissed WHERE mark IN (SELECT mark FROM dismissals WHERE finding = ?)", finding));
+    return database.run("DELETE FROM dismissals WHERE finding = ?", finding);
+  }));
+  return is_known;
 }
 
 Result<std::set<Digest>> TidyStore::dismissed() {

@@ -28,8 +28,10 @@ class TidyStore {
   Result<FindingCounts> counts();
   Result<> drop(const std::vector<std::string>& ids);
 
-  /// Drops a finding, and stores its keys permanently.
+  /// Drops a finding, and stores its keys.
   Result<> dismiss(const std::string& id, const Digests& dismissal_keys);
+  /// Forgets the keys that this dismissal added. Gives false if there was none.
+  Result<bool> undo_dismissal(std::string_view id);
   Result<std::set<Digest>> dismissed();
 
   /// The pairs of records on which the chat model has given a verdict.

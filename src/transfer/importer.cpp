@@ -1,6 +1,7 @@
 #include "transfer/importer.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "memory/same_fact.hpp"
 #include "memory/visibility.hpp"
@@ -27,10 +28,14 @@ struct PreparedItem {
   /// If false, the id is made from the record's content, so that it is the same in every import.
   bool has_id = false;
   bool has_date = false;
+  /// Whether its `recorded_at` is only the time of the import.
+  bool is_dated_now = false;
   /// The page to put it on if possible, or empty.
   std::string path;
   /// If set, the record's privacy level is only a guess.
   std::optional<PersonalDetail> personal;
+  std::vector<ImportItem::Reading> other_readings;
+  std::vector<Result<ExportedVersion>> history;
   ImportReceipt::Item* result = nullptr;
 };
 
@@ -45,6 +50,10 @@ std::string content_digest(const access::Client& caller, const Record& record) {
                          is_retired(record.status),
                          record.expire_at.transform(format_timestamp).value_or("")};
   return sha256(dump(identity)).substr(0, 12);
+}
+
+std::string generated_import_id(const access::Client& caller, const Record& record) {
+  return "i-" + content_digest(caller, record);
 }
 
 /// The path, if it is safe as a page for this record.
@@ -80,8 +89,11 @@ Result<PreparedItem> prepare(const access::Client& caller, ImportItem item, cons
   if (record.domain.empty()) record.domain = apply_policy(record, "", {}).domain;
   record = apply_policy(record, folder_of_domain(record.domain) + "/new.md", policy);
 
-  PreparedItem prepared{.has_id = !record.id.empty(), .has_date = item.has_date};
-  if (!prepared.has_id) record.id = "i-" + content_digest(caller, record);
+  PreparedItem prepared{.has_id = !record.id.empty(),
+                        .has_date = item.has_date,
+                        .is_dated_now = record.recorded_at == Timestamp{time},
+                        .other_readings = std::move(item.other_readings)};
+  if (!prepared.has_id) record.id = generated_import_id(caller, record);
   if (caller.is_owner() && !item.path.empty()) {
     TRY(refuse_secret("path", item.path));
     prepared.path = usable_path(item.path, record);
@@ -91,6 +103,10 @@ Result<PreparedItem> prepare(const access::Client& caller, ImportItem item, cons
     prepared.personal = find_personal_detail(record, item.source_path);
   }
   if (prepared.personal && !request.open_personal) record.privacy = Privacy::sensitive;
+  prepared.history = std::move(item.history);
+  for (Result<ExportedVersion>& version : prepared.history) {
+    if (version) version->record.privacy = std::max(version->record.privacy, request.min_privacy);
+  }
   prepared.record = std::move(record);
   return prepared;
 }
@@ -117,6 +133,7 @@ class ItemDrafter {
 
   Result<ImportReceipt::Item> draft(PreparedItem item) {
     const bool is_level_guessed = item.personal.has_value();
+    TRY(adopt_imported_reading(item));
     Record& record = item.record;
     TRY(draft_.check_limits(record));
     IdState state = TRY(id_state(item));
@@ -156,12 +173,39 @@ class ItemDrafter {
     const StoredRecord stored = TRY(draft_.create(record, TRY(page_for(record, item.path)), name));
     added_[folded_words(record.content)].push_back(record.id);
     TRY(draft_.add_step(Operation::add, Outcome::added, nullptr, &stored, record.source, reason_));
-    return ImportReceipt::Item{ImportOutcome::added, record.id, {}, std::move(note)};
+    note = concatenate(note, TRY(restore_history(item)));
+    Record fields = stored.record;
+    fields.content.clear();
+    if (item.is_dated_now) fields.recorded_at.reset();
+    return ImportReceipt::Item{ImportOutcome::added, record.id, {}, std::move(note), {}, std::move(fields)};
   }
 
  private:
   /// What an item's id names in the vault: nothing, this item, the caller's proposal of this item, or another record.
   enum class IdState { unused, same_item, proposed, taken };
+
+  /// For the record that was just added. Gives a note if some of its history is left out.
+  Result<Message> restore_history(const PreparedItem& item) {
+    if (item.history.empty()) return Message();
+    if (!caller_.is_owner()) return msg("import.history_needs_owner", "Only the owner can import earlier versions.");
+    const size_t restored_before = draft_.restored().size();
+    size_t left_out = 0;
+    for (Result<ExportedVersion> version : item.history | std::views::drop(1) | std::views::reverse) {
+      if (version) {
+        version->record.id = item.record.id;
+        if (version->record.domain.empty()) version->record.domain = item.record.domain;
+      }
+      if (!version || !TRY(draft_.restore(version->record, version->origin))) ++left_out;
+    }
+    if (const auto& latest = item.history.front(); latest && draft_.restored().size() > restored_before) {
+      draft_.steps().back().metadata.origin = serialize(latest->origin);
+    }
+    if (left_out == 0) return Message();
+    return msg(
+        "import.versions_left_out",
+        "Of its earlier versions, {} had to be left out for holding a secret, being private or being unreadable.",
+        left_out);
+  }
 
   /// Whether an item is about another time than a record with the same words. One line of a list under two dates is two
   /// facts, but the date of a titled or long text may only say when it was exported.
@@ -207,12 +251,31 @@ class ItemDrafter {
     return IdState::unused;
   }
 
-  /// Whether a commit is neither an undo nor undone.
+  /// If an ambiguous line was imported in another reading before, makes the item that one, so that it is not added
+  /// twice.
+  Result<> adopt_imported_reading(PreparedItem& item) {
+    if (item.has_id || item.other_readings.empty() || TRY(id_state(item)) != IdState::unused) return {};
+    for (const auto& [title, content] : item.other_readings) {
+      PreparedItem other{.record = item.record, .has_date = item.has_date};
+      other.record.title = title;
+      other.record.content = content;
+      other.record.id = generated_import_id(caller_, other.record);
+      if (std::ranges::contains(added_[folded_words(content)], other.record.id) ||
+          TRY(id_state(other)) != IdState::same_item)
+        continue;
+      item.record = std::move(other.record);
+      break;
+    }
+    return {};
+  }
+
+  /// Whether a commit is neither an undo nor undone, and did more than restore history.
   Result<bool> is_in_effect(const git::Id& id) {
     const auto [cached, is_new] = commits_in_effect_.try_emplace(id, true);
     if (!is_new) return cached->second;
     for (const RepoId side : vault::kRepos) {
       const auto commit = TRY(draft_.view().repository(side))->commit(id);
+      if (commit && vault::is_restoration(commit->message)) cached->second = false;
       const auto note = commit ? vault::parse_commit_metadata(commit->message) : std::nullopt;
       if (note)
         cached->second = note->undoes.empty() && TRY(draft_.view().history().undone_by(note->transaction)).empty();

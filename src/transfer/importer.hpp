@@ -4,6 +4,7 @@
 
 #include "memory/write/pipeline.hpp"
 #include "record/personal_details.hpp"
+#include "transfer/exported_version.hpp"
 
 namespace memoor {
 
@@ -17,6 +18,14 @@ struct ImportItem {
   /// Whether it has a date that can distinguish it from another item with the same words.
   bool has_date = false;
   bool has_privacy = false;
+
+  struct Reading {
+    std::string title, content;
+  };
+  /// What else an ambiguous line of a list could mean. The item is present if any of these was imported.
+  std::vector<Reading> other_readings;
+  /// Newest first, starting with the memory itself. A version that could not be read comes as its error.
+  std::vector<Result<ExportedVersion>> history;
 };
 
 struct ImportRequest {
@@ -43,6 +52,8 @@ struct ImportReceipt {
     Message note;
     /// Set for a new memory with a personal detail, if neither the item nor its folder set a privacy level.
     std::optional<PersonalDetail> personal;
+    /// For a new memory: its fields as they are saved, without its text, and with a date only if it brought one.
+    std::optional<Record> fields;
   };
 
   TransactionStatus status = TransactionStatus::applied;

@@ -193,6 +193,9 @@ Result<git::Id> CommitGroup::commit(PendingCommit pending) {
   return run([&]() -> Result<git::Id> {
     TRY(withdraw(std::exchange(pending.withdrawal, {}), pending.metadata.client));
     TRY(commit_hand_edits_to(pending));
+    for (const auto& [files, message] : restoring_commits(std::exchange(pending.restored, {}))) {
+      TRY(commit_files(files, pending.metadata.client, message, pending.repo));
+    }
     return stage(std::move(pending));
   });
 }

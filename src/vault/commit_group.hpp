@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vault/history_indexer.hpp"
+#include "vault/restoration.hpp"
 #include "vault/store.hpp"
 #include "vault/withdrawal.hpp"
 
@@ -13,6 +14,8 @@ struct PendingCommit {
   std::vector<git::File> files;
   /// The records that the transaction makes private, and so takes out of the vault.
   Withdrawal withdrawal;
+  /// The earlier versions of the records that it imports.
+  std::vector<RestoredVersion> restored;
 };
 
 /// Stages commits in the stores and in the catalog. `Vault::publish` then saves them all together. For the writer's

@@ -28,6 +28,7 @@ constexpr auto kStepMembers = std::to_array<std::pair<std::string_view, std::str
     {"path", &Step::path},
     {"source", &Step::source},
     {"reason", &Step::reason},
+    {"origin", &Step::origin},
 });
 
 std::string one_line(std::string text) {

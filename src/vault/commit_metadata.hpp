@@ -27,6 +27,8 @@ struct Step {
   std::vector<std::string> others;
   /// Similar records that the step left alone, each with its similarity.
   std::vector<std::pair<std::string, double>> related;
+  /// For a record that was imported with its history: who made this version and when. See origin.hpp.
+  std::string origin;
 };
 
 struct CommitMetadata {

@@ -6,6 +6,7 @@
 
 #include "git/ancestry.hpp"
 #include "git/damage.hpp"
+#include "vault/origin.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -71,7 +72,9 @@ Result<> HistoryIndexer::add_commit(RepoId repo, const git::Commit& commit, std:
   std::ranges::stable_sort(sorted, {}, [&](const Edit* edit) { return order[edit->id]; });
   for (const Edit* edit : sorted) {
     constexpr const char* kInsert = "INSERT INTO versions VALUES (?, ?, ?, ?)";
-    if (edit->before && (!edit->after || edit->after->path != edit->before->path)) {
+    // A restored version leaves its temporary page, but its record was never removed.
+    const bool leaves_page = edit->before && (!edit->after || edit->after->path != edit->before->path);
+    if (leaves_page && !is_restoration(commit.message)) {
       TRY(database_.run(kInsert, {edit->id, sequence, edit->before->path, ""}));
     }
     if (edit->after) TRY(database_.run(kInsert, {edit->id, sequence, edit->after->path, edit->after->hash()}));

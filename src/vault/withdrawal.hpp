@@ -2,6 +2,7 @@
 
 // A withdrawal moves records, with their history, from the vault to the private store.
 
+#include "vault/restoration.hpp"
 #include "vault/store.hpp"
 #include "vault/view.hpp"
 
@@ -10,12 +11,8 @@ namespace memoor::vault {
 struct Withdrawal {
   /// The records as the vault has them now. Empty if nothing moves.
   std::vector<Version> records;
-  struct Copy {
-    std::vector<git::File> files;
-    std::string message;
-  };
   /// One commit in the private store for each version, oldest first, and the pages after the last commit.
-  std::vector<Copy> private_commits;
+  std::vector<PlainCommit> private_commits;
   std::map<std::string, std::optional<std::string>> pages;
   /// The vault's pages without the records.
   std::vector<git::File> vault_files;

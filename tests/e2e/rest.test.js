@@ -220,6 +220,7 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
     const [first, second] = (await owner.get("/v1/tidy?kind=broken_link")).findings;
     await owner.post(`/v1/tidy/${first.id}/apply`);
     await owner.post(`/v1/tidy/${second.id}/dismiss`);
+    await owner.call("DELETE", `/v1/tidy/${second.id}/dismiss`);
   });
 
   await t.test("coding agents", async () => {

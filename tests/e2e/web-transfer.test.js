@@ -83,9 +83,9 @@ test("a pasted list is imported in Chinese, with its skipped lines named and its
   await page.getByLabel("隐私级别至少为").selectOption("sensitive");
   await press(page, "预览");
   await sees(page, markup);
-  await sees(page.getByRole("listitem").filter({ hasText: "list:2" }), "银行卡号");
+  await sees(page.getByRole("listitem").filter({ hasText: "第 2 行" }), "银行卡号");
   await assertAccessible(page);
-  assert.match((await downloaded(page, "下载完整列表"))[1], /^list:61: .*银行卡号/m);
+  assert.match((await downloaded(page, "下载完整列表"))[1], /^第 61 行: .*银行卡号/m);
   await press(page, "导入 1 条记忆");
   await press(page, "完成");
   assert.partialDeepStrictEqual(await exported(home), [{ content: markup, privacy: "sensitive" }]);

@@ -4,6 +4,7 @@
 #include "record/layout.hpp"
 #include "record/links.hpp"
 #include "record/secrets.hpp"
+#include "support/crypto.hpp"
 #include "support/text.hpp"
 #include "vault/privacy.hpp"
 
@@ -196,6 +197,18 @@ Result<> Draft::remove(const StoredRecord& existing) {
   if (is_new) edits_.push_back({existing.record.id, existing.version});
   edits_[position->second].after.reset();
   return {};
+}
+
+Result<bool> Draft::restore(const Record& version, const vault::Origin& origin) {
+  if (restored_name_.empty()) restored_name_ = fmt("restored-{}.md", random_name(8));
+  const std::string path = fmt("{}/{}", folder_of_domain(version.domain), restored_name_);
+  const std::string block = render_block(TRY(with_aliases(version)));
+  const auto written = vault::find_version(path, block, version.id);
+  if (!written || written->fault || written->record.content != version.content) return false;
+  if (repo() == RepoId::vault && TRY(vault::privacy_problem(view(), path, block))) return false;
+  // An import that was undone has left its versions in the history.
+  if (!TRY(view().history().has_version(repo(), *written))) restored_.push_back({{path, block}, origin});
+  return true;
 }
 
 Result<> Draft::add_step(Operation operation, Outcome outcome, const StoredRecord* before, const StoredRecord* after,

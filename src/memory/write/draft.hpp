@@ -50,6 +50,10 @@ class Draft {
   /// Saves a retired copy of a record under the id that `after` has.
   Result<vault::StoredRecord> copy(const vault::StoredRecord& existing, const Record& after);
   Result<> remove(const vault::StoredRecord& existing);
+  /// Gives a record that this draft has created an earlier version, the oldest first. Gives false, and leaves it out,
+  /// if it is too private for that repository. For owners.
+  Result<bool> restore(const Record& version, const vault::Origin& origin);
+  std::vector<vault::RestoredVersion>& restored() { return restored_; }
   /// Whether the draft moves this record to the private store.
   bool withdraws(const std::string& id) const { return withdrawn_.contains(id); }
 
@@ -87,6 +91,9 @@ class Draft {
   std::vector<Step> steps_;
   std::string approval_reason_;
   std::set<std::string> withdrawn_;
+  std::vector<vault::RestoredVersion> restored_;
+  /// The name of their temporary pages.
+  std::string restored_name_;
 };
 
 }  // namespace memoor

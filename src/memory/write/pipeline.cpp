@@ -101,6 +101,7 @@ Result<Receipts> Pipeline::stage(vault::Vault& vault, const access::Client& call
   metadata.is_list = request.is_list;
   for (const Draft::Step& step : draft.steps()) metadata.steps.push_back(step.metadata);
   vault::PendingCommit pending = TRY(prepare_commit(vault, draft.repo(), metadata, draft.edits()));
+  pending.restored = std::move(draft.restored());
   const git::Id head = vault.store(vault::RepoId::vault).tip();
   if (request.dry_run) return receipts_of(draft, metadata, TransactionStatus::preview, head);
   if (draft.edits().empty()) return receipts_of(draft, metadata, TransactionStatus::applied, head);

@@ -25,4 +25,10 @@ export const rows = [
   { route: "POST /v1/tidy", role: "owner", ask: (api) => api.send("POST", "/v1/tidy", { limit: 1 }) },
   { ...deciding("apply"), writes: "change" },
   deciding("dismiss"),
+  {
+    route: "DELETE /v1/tidy/{id}/dismiss",
+    role: "owner",
+    prepare: (home, subject) => find(home, subject).then(() => home.owner.post(`/v1/tidy/${subject.finding}/dismiss`)),
+    ask: (api, { finding }) => api.send("DELETE", `/v1/tidy/${finding ?? "f-0"}/dismiss`),
+  },
 ];

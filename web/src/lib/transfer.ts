@@ -1,10 +1,13 @@
 // Files on their way to the server and back.
 
-import { address, exchange, generation, Refusal } from "./api.ts";
+import { address, exchange, generation } from "./api.ts";
 import type { Privacy, Schemas } from "./types.ts";
 
 /** Well under the server's limit, and what a slow phone sends in a few seconds. */
 const pieceSize = 4 << 20;
+
+/** What a pasted list is called, in place of a file's name. */
+export const pastedName = "list";
 
 export type ImportOptions = Required<
   Pick<Schemas["FileImport"], "format" | "conversations" | "user_id" | "open_personal">
@@ -19,19 +22,27 @@ type EventOf<Kind extends ImportEvent["event"], Keys extends keyof ImportEvent> 
 
 /** A health or money detail in a new memory. */
 export type Detail = EventOf<"personal", "where" | "topic" | "excerpt" | "kept_private">;
-export type Remark = EventOf<"skipped" | "warning", "where" | "cause" | "cause_keyed">;
+export type Remark = EventOf<"skipped" | "warning", "where" | "cause_keyed">;
+export type NewMemory = ImportEvent["memory"];
 type Done = EventOf<
   "done",
-  "format" | "dry_run" | "added" | "present" | "skipped" | "unread_conversations" | "users" | "sample" | "transactions"
+  "format" | "dry_run" | "added" | "present" | "skipped" | "unread_conversations" | "users" | "transactions"
 > &
   Pick<Schemas["ImportEvent"], "turns">;
-type Event = Remark | Detail | EventOf<"progress", "done" | "total"> | (Done & Partial<Schemas["Error"]>);
+type Event =
+  | Remark
+  | Detail
+  | EventOf<"new", "memory">
+  | EventOf<"progress", "done" | "total">
+  | (Done & Partial<Schemas["Error"]>);
 
 export interface Report extends Done {
   remarks: Remark[];
   details: Detail[];
+  /** In a dry run. */
+  memories: NewMemory[];
   /** Why it stopped early. */
-  error?: Refusal;
+  error?: Schemas["Error"]["error"];
 }
 
 /** Takes a share, from 0 to 1. */
@@ -52,6 +63,7 @@ export async function upload(file: Blob, onProgress: OnProgress): Promise<string
 async function readEvents(reply: Response, onProgress: OnProgress): Promise<Report> {
   const remarks: Remark[] = [];
   const details: Detail[] = [];
+  const memories: NewMemory[] = [];
   const reader = reply.body?.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
@@ -59,11 +71,11 @@ async function readEvents(reply: Response, onProgress: OnProgress): Promise<Repo
     rest = lines.pop() ?? "";
     for (const event of lines.map((line) => JSON.parse(line) as Event)) {
       if (event.event === "done") {
-        const { error } = event;
-        return { ...event, remarks, details, error: error && Refusal.from(error) };
+        return { ...event, remarks, details, memories };
       }
       if (event.event === "progress") onProgress(event.done / (event.total || 1));
       else if (event.event === "personal") details.push(event);
+      else if (event.event === "new") memories.push(event.memory);
       else remarks.push(event);
     }
   }
@@ -75,7 +87,7 @@ export async function importUpload(
   onProgress: OnProgress,
 ): Promise<Report> {
   onProgress(0);
-  const route = address("/v1/import/file", { ...fields });
+  const route = address("/v1/import/file", { ...fields, list_new: fields.dry_run });
   try {
     return await exchange(route, { method: "POST" }, (reply) => readEvents(reply, onProgress));
   } finally {

@@ -44,7 +44,7 @@ function LeftRow({ record: { id, title, content, cause }, onOpen }: { record: Le
   );
 }
 
-export function NotUndone(props: { rest: Remainder; onRetry: () => Promise<void>; onClose: () => void }) {
+export function NotUndone(props: { rest: Remainder; onRetry: () => Promise<unknown>; onClose: () => void }) {
   const { rest, onRetry, onClose } = props;
   const action = useAction();
   const undone = count(rest.undone, "change was", "changes were", "项改动");

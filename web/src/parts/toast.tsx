@@ -40,13 +40,16 @@ export function warn(text: string, ...undoable: string[]): void {
   toast.value = { text, isWarning: true, button: undoButton(undoable) };
 }
 
-/** The same for a change that was made only in this browser. */
+/** The same for a change that is no transaction. */
 export function announceLocal(text: string, takeBack: () => void): void {
   toast.value = { text, button: [t("Undo", "撤销"), takeBack] };
 }
 
-/** Undoes all that can be undone, the last first, and shows what is left. It throws only if it got nowhere. */
-export async function undo(transactions: string[]): Promise<void> {
+/**
+ * Undoes all that can be undone, the last first, and shows what is left. Gives whether that was all. It throws only if
+ * it got nowhere.
+ */
+export async function undo(transactions: string[]): Promise<boolean> {
   const rest: Remainder = { transactions: [], undone: 0, records: [], failed: 0 };
   let refusal: Refusal | undefined;
   let receipts: Receipt[] = [];
@@ -69,6 +72,7 @@ export async function undo(transactions: string[]): Promise<void> {
   if (refusal && rest.failed === transactions.length) throw refusal;
   remainder.value = rest.transactions.length > 0 ? { ...rest, refusal } : undefined;
   if (!remainder.value) announce(withExpiryNote(t("Undone", "已撤销"), receipts));
+  return !remainder.value;
 }
 
 /** The sheet is put away, but the way back to it stays. */

@@ -34,8 +34,14 @@ function Everything() {
     <div class="card">
       <p>
         {t(
-          "Every memory with all its fields, private and archived ones too. Memoor imports it again with nothing lost.",
-          "每条记忆及其全部字段，包括私密和已归档的。可以原样导入 Memoor。",
+          "Every memory with all its fields and earlier versions, private and archived ones too. Importing the file gives them back.",
+          "每条记忆及其全部字段和历史版本，包括私密和已归档的。导入这个文件即可恢复它们。",
+        )}
+      </p>
+      <p class="aside">
+        {t(
+          "It is not a full backup. It leaves out deleted memories, proposals, the reasons given for changes, clients, settings and privacy rules, logs, agents' past work, and whatever in the vault is not a memory, such as attachments.",
+          "这不是完整备份，不包含：已删除的记忆、提议、每次修改的理由、客户端、设置和隐私规则、日志、编程助手的过往对话，以及记忆库中不属于记忆的内容（如附件）。",
         )}
       </p>
       <Footer action={action}>
@@ -94,7 +100,7 @@ function Pages() {
 export function Export() {
   return (
     <Page title={t("Export", "导出")} back="#/status">
-      <Section title={t("Everything", "全部记忆")}>
+      <Section title={t("All memories", "全部记忆")}>
         <Everything />
       </Section>
       <Section title={t("Pages for a chat", "给对话用的页面")}>

@@ -1,4 +1,4 @@
-import { address, path, send } from "../lib/api.ts";
+import { address, path, refusalOf, send } from "../lib/api.ts";
 import { date, t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
 import { memoryLink } from "../lib/route.ts";
@@ -9,7 +9,8 @@ import { Difference } from "../parts/difference.tsx";
 import { Marks, Place } from "../parts/fields.tsx";
 import { Tag, When } from "../parts/layout.tsx";
 import { Excerpt, Markdown } from "../parts/markdown.tsx";
-import { announce } from "../parts/toast.tsx";
+import { headline } from "../parts/notices.tsx";
+import { announce, announceLocal, warn } from "../parts/toast.tsx";
 
 /** For each kind: what it is called, and what its button does. */
 const kinds = () =>
@@ -138,10 +139,17 @@ export function FindingCard({ finding }: { finding: Finding }) {
       if (proposal) announce(t("Rejected", "已拒绝"));
       else announce(t("Tidied", "已整理"), transaction_id);
     });
-  const dismiss = () =>
-    action.run(() =>
-      send("POST", path`/v1/tidy/${id}/dismiss`).then(() => announce(t("It will not come up again", "以后不再提示"))),
+  const dismissal = path`/v1/tidy/${id}/dismiss`;
+  const takeBack = () =>
+    void send("DELETE", dismissal).then(
+      () => announce(t("Undone", "已撤销")),
+      (error: unknown) => warn(headline(refusalOf(error))),
     );
+  const dismiss = () =>
+    action.run(async () => {
+      await send("POST", dismissal);
+      announceLocal(t("It will not come up again", "以后不再提示"), takeBack);
+    });
   return (
     <article class="card" aria-label={kindName(kind)}>
       <div class="meta">

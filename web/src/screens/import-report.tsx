@@ -2,16 +2,18 @@
 
 import type { ComponentChildren } from "preact";
 
+import { Refusal } from "../lib/api.ts";
 import { count, locale, t } from "../lib/language.ts";
 import type { Action } from "../lib/load.ts";
 import { say } from "../lib/messages/wording.ts";
 import { formatName } from "../lib/names.ts";
-import { type ImportOptions, type Remark, type Report, save } from "../lib/transfer.ts";
+import { type ImportOptions, pastedName, type Remark, type Report, save } from "../lib/transfer.ts";
 import { Button, Footer } from "../parts/controls.tsx";
 import { Section, Tag } from "../parts/layout.tsx";
 import { Notice, Sentence, Trouble } from "../parts/notices.tsx";
 import { undo } from "../parts/toast.tsx";
 import { ImportDetails } from "./import-details.tsx";
+import { ImportPreview } from "./import-preview.tsx";
 
 const remarksShown = 50;
 
@@ -22,21 +24,31 @@ interface Props {
   onOpenPersonal: (opens: boolean) => void;
   /** Runs the import again with these options changed, as a dry run or not. */
   onRun: (changes: Partial<ImportOptions>, isDry: boolean) => void;
-  onLeave: () => void;
+  /** Unless all was saved, a pasted list stays in its box, to be mended. */
+  onLeave: (isAllSaved?: boolean) => void;
   children: ComponentChildren;
+}
+
+/** A pasted list has no name worth showing. */
+function placeOf(where: string): string {
+  const [name, line] = where.split(":");
+  return name === pastedName && line ? t(`Line ${line}`, `第 ${line} 行`) : where;
 }
 
 function Remarks({ title, remarks }: { title: string; remarks: Remark[] }) {
   if (remarks.length === 0) return null;
   const saveAll = () =>
-    save("import-report.txt", remarks.map(({ where, cause_keyed }) => `${where}: ${say(cause_keyed)}\n`).join(""));
+    save(
+      "import-report.txt",
+      remarks.map(({ where, cause_keyed }) => `${placeOf(where)}: ${say(cause_keyed)}\n`).join(""),
+    );
   return (
     <Section title={title} tools={<Tag tone="warn">{remarks.length.toLocaleString(locale())}</Tag>}>
       <ul class="list">
         {remarks.slice(0, remarksShown).map(({ where, cause_keyed }, at) => (
           <li key={at} class="row">
             <span class="grow">
-              <code>{where}</code>
+              <strong>{placeOf(where)}</strong>
               <small>
                 <Sentence message={cause_keyed} />
               </small>
@@ -109,18 +121,21 @@ export function ImportReport({ report, action, opensPersonal, onOpenPersonal, on
               </p>
             ))}
           </div>
-          <Trouble error={report.error} />
+          <Trouble error={report.error && Refusal.from(report.error)} />
           {isDry && <Offers report={report} onRun={onRun} />}
           <ImportDetails details={report.details} areOpen={opensPersonal} onOpen={isDry ? onOpenPersonal : undefined} />
           {children}
           <Footer action={action}>
             {!isDry && transactions.length > 0 && (
-              <Button icon="undo" busy={action.busy} onClick={() => action.run(() => undo(transactions).then(onLeave))}>
+              <Button icon="undo" busy={action.busy} onClick={() => action.run(() => undo(transactions).then((isAll) => isAll && onLeave()))}>
                 {t("Undo", "撤销")}
               </Button>
             )}
             {!action.busy && (
-              <Button look={isDry ? undefined : "primary"} onClick={onLeave}>
+              <Button
+                look={isDry ? undefined : "primary"}
+                onClick={() => onLeave(!isDry && report.skipped === 0 && !report.error)}
+              >
                 {isDry ? t("Cancel", "取消") : t("Done", "完成")}
               </Button>
             )}
@@ -134,17 +149,7 @@ export function ImportReport({ report, action, opensPersonal, onOpenPersonal, on
       </Section>
       <Remarks title={t("Skipped", "已跳过")} remarks={only("skipped")} />
       <Remarks title={t("Worth a look", "请留意")} remarks={only("warning")} />
-      {added > 0 && (
-        <Section title={added > report.sample.length ? t("The first few", "前几条") : t("New memories", "新的记忆")}>
-          <ul class="list">
-            {report.sample.map((text, at) => (
-              <li key={at} class="row">
-                <span class="clamp">{text}</span>
-              </li>
-            ))}
-          </ul>
-        </Section>
-      )}
+      <ImportPreview memories={report.memories} opensPersonal={opensPersonal} />
     </>
   );
 }

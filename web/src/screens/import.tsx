@@ -2,10 +2,11 @@
 
 import { useRef, useState } from "preact/hooks";
 
+import { useDraft } from "../lib/drafts.ts";
 import { t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
 import { formatName, valueName } from "../lib/names.ts";
-import { type ImportOptions, importUpload, type Report, upload } from "../lib/transfer.ts";
+import { type ImportOptions, importUpload, pastedName, type Report, upload } from "../lib/transfer.ts";
 import { Button, Footer, Form, optionsOf, Select, Switch, TextArea } from "../parts/controls.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Page } from "../parts/layout.tsx";
@@ -66,15 +67,18 @@ function Choices({ options, onChange }: { options: ImportOptions; onChange: (opt
 
 export function Import() {
   const [file, setFile] = useState<File>();
-  const [list, setList] = useState("");
-  const [options, setOptions] = useState<ImportOptions>({
+  const [list, setList, clearList] = useDraft("import.list", "");
+  const [options, setOptions, clearOptions] = useDraft<ImportOptions>("import.options", {
     format: "",
     privacy: "",
     conversations: false,
     user_id: "",
     open_personal: false,
   });
-  const [report, setReport] = useState<Report>();
+  const [preview, setPreview] = useState<Report>();
+  // A result holds the only Undo of the whole import, so it stays until the owner leaves it.
+  const [result, setResult, clearResult] = useDraft<Report | undefined>("import.result", undefined);
+  const report = result ?? preview;
   const [progress, setProgress] = useState({ label: "", share: 0 });
   const action = useAction();
   /** The server keeps an upload for a while, so a file is sent once however often it is previewed. */
@@ -86,16 +90,22 @@ export function Import() {
     const kept = sent.current?.source === source ? sent.current.id : undefined;
     sent.current = undefined;
     const id = kept ?? (await upload(file ?? new Blob([list]), showing(t("Sending", "正在上传"))));
-    const fields = { ...chosen, upload: id, name: file?.name ?? "list", dry_run };
-    setReport(await importUpload(fields, showing(dry_run ? t("Reading", "正在读取") : t("Importing", "正在导入"))));
+    const fields = { ...chosen, upload: id, name: file?.name ?? pastedName, dry_run };
+    const done = await importUpload(fields, showing(dry_run ? t("Reading", "正在读取") : t("Importing", "正在导入")));
+    (dry_run ? setPreview : setResult)(done);
     setOptions(chosen);
     if (dry_run) sent.current = { source, id };
   };
-  const leave = () => {
-    if (!report?.dry_run) setList("");
+  const leave = (isAllSaved = false) => {
+    if (isAllSaved) {
+      if (!file) clearList();
+      clearOptions();
+    } else {
+      setOptions({ ...options, user_id: "", open_personal: false });
+    }
     setFile(undefined);
-    setOptions({ ...options, user_id: "", open_personal: false });
-    setReport(undefined);
+    setPreview(undefined);
+    clearResult();
   };
   const bar = action.busy && (
     <label class="field">
@@ -130,7 +140,10 @@ export function Import() {
             {!file && (
               <TextArea
                 label={t("Or paste a list", "或粘贴一份清单")}
-                placeholder={t("One memory to a line", "每行一条记忆")}
+                placeholder={t(
+                  "One memory to a line. A heading ends with a colon.",
+                  "每行一条记忆。小标题以冒号结尾。",
+                )}
                 value={list}
                 onChange={setList}
               />
@@ -138,7 +151,7 @@ export function Import() {
             <Choices options={options} onChange={setOptions} />
             {bar}
             <Footer action={action}>
-              {file && !action.busy && <Button onClick={leave}>{t("Clear", "清除")}</Button>}
+              {file && !action.busy && <Button onClick={() => leave()}>{t("Clear", "清除")}</Button>}
               <Button look="primary" busy={action.busy}>
                 {t("Preview", "预览")}
               </Button>

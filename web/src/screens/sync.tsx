@@ -1,63 +1,54 @@
-import { send } from "../lib/api.ts";
+import { refusalOf, send } from "../lib/api.ts";
+import { useDraft } from "../lib/drafts.ts";
 import { t } from "../lib/language.ts";
 import { useAction } from "../lib/load.ts";
 import type { Schemas, SyncStatus } from "../lib/types.ts";
 import { Button, Footer } from "../parts/controls.tsx";
 import { Facts, Section, Tag, When } from "../parts/layout.tsx";
-import { Sentence } from "../parts/notices.tsx";
+import { headline, Notice, Sentence } from "../parts/notices.tsx";
 import { announce } from "../parts/toast.tsx";
+import { SyncHalt } from "./sync-halt.tsx";
 
-/** What halts sync because it must stay out of Git, and the way on. */
-function Flagged({ files, more_files }: SyncStatus) {
-  return (
-    <>
-      <p>
-        {t(
-          "Sync is halted, since it would push what must stay out of Git:",
-          "同步已暂停，因为推送会带上不应进入 Git 的内容：",
-        )}
-      </p>
-      <ul class="list">
-        {files.map(({ path, line, reason }) => (
-          <li key={path} class="row">
-            <code class="grow">{reason === "secret" ? `${path}:${line}` : path}</code>
-            <Tag tone="bad">{reason === "secret" ? t("Secret", "密钥或密码") : t("Private", "私密")}</Tag>
-          </li>
-        ))}
-        {more_files > 0 && <li class="row">{t(`And ${more_files} more`, `另有 ${more_files} 个`)}</li>}
-      </ul>
-      <p>
-        {t(
-          "To take that out of Git's history and keep your files on the disk, run ",
-          "要从 Git 历史中清除这些内容并保留磁盘上的文件，请运行 ",
-        )}
-        <code>memoor purge --history</code>
-      </p>
-      {files.some(({ reason }) => reason === "secret") && (
-        <p>
-          {t("If a secret is a false alarm, run ", "如果是误报的密钥或密码，请运行 ")}
-          <code>memoor sync --allow-secret {t("FILE", "文件名")}</code>
-        </p>
-      )}
-    </>
-  );
+type Report = Schemas["SyncReport"];
+
+function outcomeOf({ received, sent, conflicts, state, forge_detail }: Report): string {
+  if (conflicts) return t("Synced, with conflicts to review", "已同步，有冲突待审核");
+  if (forge_detail) return t("Synced, but pull requests are behind", "已同步，但拉取请求未能更新");
+  if (state !== "synced") return t("Synced, but some changes are not pushed yet", "已同步，但还有改动尚未推送");
+  if (received && sent) return t("Changes sent and received", "已推送改动，并收到新的改动");
+  if (received) return t("Changes received", "已收到新的改动");
+  return sent ? t("Changes sent", "已推送改动") : t("Nothing new on either side", "两边都没有新的改动");
 }
 
-export function Sync({ sync }: { sync: SyncStatus }) {
-  const action = useAction();
-  const run = async () => {
-    const { conflicts } = await send<Schemas["SyncReport"]>("POST", "/v1/sync");
-    announce(conflicts ? t("Synced, with conflicts to review", "已同步，有冲突待审核") : t("Synced", "已同步"));
-  };
-  const [name, tone] = (
+function labelOf({ state, forge_detail }: SyncStatus) {
+  if (state === "synced" && forge_detail) return [t("Partly synced", "部分同步"), "warn"] as const;
+  return (
     {
       off: [t("Off", "未开启"), undefined],
       synced: [t("In sync", "已是最新"), "good"],
       pending: [t("Not pushed yet", "尚未推送"), "warn"],
+      paused: [t("Paused", "已暂停"), "warn"],
       failed: [t("Failed", "失败"), "bad"],
-      halted: [t("Halted", "已暂停"), "bad"],
+      halted: [t("Halted", "已停止"), "bad"],
     } as const
-  )[sync.state];
+  )[state];
+}
+
+export function Sync({ sync }: { sync: SyncStatus }) {
+  const action = useAction();
+  // These name what still holds deleted text, so they stay until the owner has read them.
+  const [notes, setNotes, clearNotes] = useDraft<Report["notes_keyed"]>("sync.notes", []);
+  // A failure is only announced, since the state on the card shows its cause for just as long as that holds.
+  const run = async (request: Schemas["SyncRequest"]) => {
+    try {
+      const report = await send<Report>("POST", "/v1/sync", request);
+      if (report.notes.length > 0) setNotes(report.notes_keyed);
+      announce(outcomeOf(report));
+    } catch (error) {
+      announce(t("Not synced. ", "未能同步。") + headline(refusalOf(error)));
+    }
+  };
+  const [name, tone] = labelOf(sync);
   return (
     <Section title={t("Sync", "同步")} tools={<Tag tone={tone}>{name}</Tag>}>
       <div class="card">
@@ -69,19 +60,28 @@ export function Sync({ sync }: { sync: SyncStatus }) {
             )}
           </p>
         )}
-        {sync.files.length > 0 ? (
-          <Flagged {...sync} />
-        ) : (
-          sync.detail && (
-            <p>
-              <Sentence message={sync.detail_keyed} />
-            </p>
-          )
+        <SyncHalt key={sync.needs} sync={sync} onSync={run} />
+        {!sync.needs && sync.detail_keyed && (
+          <p>
+            <Sentence message={sync.detail_keyed} />
+          </p>
         )}
-        {sync.forge_detail && (
+        {sync.forge_detail_keyed && (
           <p>
             <Sentence message={sync.forge_detail_keyed} />
           </p>
+        )}
+        {notes.length > 0 && (
+          <Notice>
+            {notes.map((note, at) => (
+              <p key={at}>
+                <Sentence message={note} />
+              </p>
+            ))}
+            <Button look="quiet" onClick={clearNotes}>
+              {t("Got it", "知道了")}
+            </Button>
+          </Notice>
         )}
         <Facts
           facts={[
@@ -90,10 +90,10 @@ export function Sync({ sync }: { sync: SyncStatus }) {
             [t("Pull requests", "拉取请求"), sync.pull_requests],
           ]}
         />
-        {sync.state !== "off" && (
+        {sync.state !== "off" && sync.state !== "paused" && (
           <Footer action={action}>
-            <Button busy={action.busy} onClick={() => action.run(run)}>
-              {t("Sync now", "立即同步")}
+            <Button busy={action.busy} onClick={() => action.run(() => run({}))}>
+              {action.busy ? t("Syncing…", "正在同步…") : t("Sync now", "立即同步")}
             </Button>
           </Footer>
         )}

@@ -41,6 +41,7 @@ export default {
   ],
   "sync.other_branch": "记忆库在 {0} 分支上，而远程仓库没有这个分支，只有 {1}。",
   "sync.path_leaves_vault": "路径 {0} 指向了记忆库的文件之外。",
+  "sync.paused": "写入暂停期间，不会推送或接收任何内容。",
   "sync.policy_unreadable": "无法读取 POLICY.md，因此不知道哪些内容可以推送。",
   "sync.private_file": "{0}（私密）",
   "sync.private_record_stays": [

@@ -20,6 +20,7 @@ export default {
   "tidy.no_text": "没有给出文字",
   "tidy.no_verdicts": "没有给出判断结果的列表",
   "tidy.not_a_completion": ["answered in a form that Memoor cannot read", "的回复格式不对"],
+  "tidy.not_dismissed": ["That suggestion is not dismissed.{~0}", "这条建议没有被忽略。{~0}"],
   "tidy.settings_example": '例如：`url = "http://127.0.0.1:11434/v1"`，`model = "qwen3"`。',
   "tidy.stopping": "服务器正在停止。",
   "tidy.too_long": "写出的内容远多于给它的内容",
