@@ -862,6 +862,8 @@ export interface components {
       limit?: number;
       /** @description The `next_cursor` of the page before. */
       cursor?: string;
+      /** @description Looks again if the vault has changed. It asks no chat model. */
+      refresh?: boolean;
     };
     TidyRun: {
       /**
@@ -941,6 +943,8 @@ export interface components {
       findings: components["schemas"]["Finding"][];
       /** @description Null on the last page. */
       next_cursor: string | null;
+      /** @description With `refresh`: true if the new look has not ended. Ask again. */
+      outdated?: boolean;
       /** @description After a run: the transactions that the chat model drafted. */
       proposals?: string[];
       /** @description After a run: what it had to leave undone, and why. */
@@ -1118,6 +1122,19 @@ export interface components {
         id?: string;
         note?: string;
         note_keyed?: components["schemas"]["Message"];
+        /** @description How a new memory is saved. */
+        fields?: {
+          title: string | null;
+          /** @description Null if it is dated by the import. */
+          recorded_at: string | null;
+          scope: string;
+          /** @enum {string} */
+          kind: "fact" | "preference";
+          /** @enum {string} */
+          status: "current" | "proposed" | "unverified" | "executed" | "superseded" | "archived";
+          /** @enum {string} */
+          privacy: "public" | "internal" | "sensitive" | "no-upload";
+        };
         /** @description A health or money detail in a new memory. */
         personal?: {
           /** @enum {string} */
@@ -1130,6 +1147,116 @@ export interface components {
         cause?: string;
         cause_keyed?: components["schemas"]["Message"];
       }[];
+    };
+    /** @description Other keys of its header come as further members. */
+    ExportedMemory: {
+      content: string;
+      id: string;
+      /** @description By default `preferences` for that kind, `projects` for a project scope, else `notes`. */
+      domain: string;
+      /** @enum {string} */
+      status: "current" | "proposed" | "unverified" | "executed" | "superseded" | "archived" | "pending";
+      /** @description A date such as 2026-09-11, or a time such as 2026-09-11T08:30:00Z. */
+      recorded_at: string | null;
+      source: string | null;
+      supersedes: string | null;
+      superseded_by: string | null;
+      superseded_at: string | null;
+      /** @enum {string} */
+      confidence: "inferred" | "stated" | "verified";
+      title: string | null;
+      /** @description `global`, `user` or `project:<name>`. */
+      scope: string;
+      /** @description Whose memory it is; by default `local-user`. */
+      user_id: string;
+      /** @enum {string} */
+      privacy: "public" | "internal" | "sensitive" | "no-upload";
+      /** @enum {string} */
+      kind: "fact" | "preference";
+      /** @description Weights its rank; by default 0.5. */
+      importance: number;
+      /** @description A pinned record is in the profile, and nothing automatic expires, merges or replaces it. */
+      pinned: boolean;
+      /**
+       * @description Whether every chat starts with it. `auto` leaves that to Memoor, and `never` also unpins it.
+       * @enum {string}
+       */
+      in_profile: "auto" | "always" | "never";
+      updated_at: string | null;
+      /** @description When the fact began to hold, if not when it was recorded. */
+      effective_at: string | null;
+      /** @description When it stops being recalled. */
+      expire_at: string | null;
+      depends_on: string[];
+      /** @description Records that seem to contradict it, although both are true. */
+      distinct_from: string[];
+      tags: string[];
+      aliases: string[];
+      /** @description Set from the checkout that it was saved in. */
+      project_repository: string | null;
+      /** @description The package of a monorepo that it is about, such as `packages/api`. It ranks first there. */
+      project_package: string | null;
+      /** @description Set from the token. In a request it counts as `source_client`. */
+      client: string | null;
+      /** @description The caller's claim, as `model` and `session_at` are. */
+      source_client: string | null;
+      model: string | null;
+      session_at: string | null;
+      /** @description Its file, from the top of the vault. */
+      path: string;
+      /** @description What a change to it sends as `expected_revision`. */
+      revision: string;
+      /** @description When it reached the vault. */
+      created_at: string | null;
+      /** @description Set on the caller's own proposal. */
+      pending?: boolean;
+      /** @description The transaction that proposes it. */
+      transaction_id?: string;
+      /** @description The version that it superseded. */
+      replaced?: {
+        id: string;
+        recorded_at: string | null;
+      };
+      /** @description What `source` names. */
+      source_record?: {
+        id: string;
+        content: string;
+        path: string;
+      };
+      /** @description What words such as `tomorrow` meant when they were said: `tomorrow=2026-12-31`. */
+      relative_dates?: string;
+      /** @description In recall: relevance weighted by importance. */
+      score?: number;
+      /** @description In recall: the cosine, if there are vectors. */
+      similarity?: number | null;
+      /** @description In recall: older memories on its subject, which it may outdate. */
+      newer_than?: string[];
+      /** @description In recall, if asked for. */
+      explain?: {
+        /** @description The share of the question's words in it, by rarity. */
+        words: number;
+        /** @description How near it is to a time that the question names. */
+        time: number;
+        /** @description Whether it ranks lower for its scope. */
+        other_scope: boolean;
+      };
+      /** @description Whether `content` is only a part of the text. */
+      truncated?: boolean;
+      /** @description In recall, if asked for: what it rests on. */
+      reasons?: components["schemas"]["Reason"][];
+      /** @description If it has changed: its versions with their fields, the present one first. */
+      history?: ({
+        content: string;
+        /** @description Null for an edit by hand that is not committed yet. */
+        changed_at: string | null;
+        /** @description The client. Null for an edit by hand. */
+        changed_by: string | null;
+        approved_by: string | null;
+        /** @description The outcome of the transaction. */
+        change: string | null;
+      } & {
+        [key: string]: unknown;
+      })[];
     };
     Bytes: string;
     UploadQuery: {
@@ -1151,6 +1278,8 @@ export interface components {
       format?: string;
       /** @description Also keeps conversations, in `sessions`. */
       conversations?: boolean;
+      /** @description Also streams a `new` event for each new memory. */
+      list_new?: boolean;
       /** @description Replaces each item's. */
       scope?: string;
       /** @description Replaces each item's, except `sessions`. */
@@ -1169,7 +1298,7 @@ export interface components {
     };
     ImportEvent: {
       /** @enum {string} */
-      event: "progress" | "skipped" | "warning" | "personal" | "done";
+      event: "progress" | "skipped" | "warning" | "personal" | "new" | "done";
       /** @description As in an error. */
       code?: string;
       cause?: string;
@@ -1180,6 +1309,23 @@ export interface components {
       kept_private?: boolean;
       /** @description The file, line and item. */
       where?: string;
+      memory?: {
+        title: string | null;
+        /** @description Null if it is dated by the import. */
+        recorded_at: string | null;
+        scope: string;
+        /** @enum {string} */
+        kind: "fact" | "preference";
+        /** @enum {string} */
+        status: "current" | "proposed" | "unverified" | "executed" | "superseded" | "archived";
+        /** @enum {string} */
+        privacy: "public" | "internal" | "sensitive" | "no-upload";
+        /** @description At most its first 16 KiB. */
+        content: string;
+        truncated: boolean;
+        /** @description Whether `open_personal` decides its level. */
+        is_personal: boolean;
+      };
       /** @description Bytes read, of `total`. */
       done?: number;
       total?: number;
@@ -1197,7 +1343,7 @@ export interface components {
       unread_files?: number;
       /** @description Users other than the default one; at most 20. */
       users?: string[];
-      /** @description The start of the first new memories. */
+      /** @description The start of the first new memories, each after its title. */
       sample?: string[];
       transactions?: string[];
       /** @description Why it stopped early, if it did. */
@@ -1398,7 +1544,9 @@ export interface components {
       memory?: string;
       /** @description How many of each entry to give; by default 3. */
       max_memories?: number;
+      /** @description How many to a page; by default 50. */
       limit?: number;
+      /** @description The `next_cursor` of the page before. */
       cursor?: string;
     };
     ReadEntry: {
@@ -1441,6 +1589,7 @@ export interface components {
       kept_seconds: number | null;
     };
     RecordId: {
+      /** @description A memory's id. */
       id: string;
     };
     Withheld: {
@@ -1614,7 +1763,7 @@ export interface components {
     };
     SyncStatus: {
       /** @enum {string} */
-      state: "off" | "synced" | "pending" | "failed" | "halted";
+      state: "off" | "synced" | "pending" | "failed" | "halted" | "paused";
       remote: string | null;
       /** @description When a sync last succeeded. */
       synced_at: string | null;
@@ -1644,7 +1793,7 @@ export interface components {
     };
     SyncReport: {
       /** @enum {string} */
-      state: "off" | "synced" | "pending" | "failed" | "halted";
+      state: "off" | "synced" | "pending" | "failed" | "halted" | "paused";
       remote: string | null;
       /** @description When a sync last succeeded. */
       synced_at: string | null;
