@@ -141,7 +141,16 @@ Result<ListRequest> read_export_filter(const Json& query, std::initializer_list<
   return api::parse_request(query, api::read_list_filter);
 }
 
-Answer export_lines(const Reads& reads, VaultReader& reader, const JsonCall& call) {
+/// Sends a piece of an export that has these memories in it.
+Result<> stream_export(access::ReadLog& log, const JsonCall& call, const char* content_type, std::string_view piece,
+                       std::span<const Memory> memories) {
+  access::GivenIds given;
+  for (const Memory& memory : memories) given.found.push_back(memory.record.id);
+  if (!is_in_person(call.caller)) log.add(call.caller, access::ReadKind::exported, given);
+  return stream_piece(call.exchange, content_type, piece);
+}
+
+Answer export_lines(const Reads& reads, VaultReader& reader, access::ReadLog& log, const JsonCall& call) {
   ListRequest request = TRY(
       read_export_filter(call.fields, {"scope", "domain", "status", "user_id", "client", "kind", "pinned", "privacy"}));
   if (!call.fields.contains("status")) request.subset = vault::Selection::Subset::all;
@@ -152,13 +161,13 @@ Answer export_lines(const Reads& reads, VaultReader& reader, const JsonCall& cal
     std::string lines;
     for (const Memory& memory : page.items)
       lines += dump(importers::export_json(memory, TRY(exporter.history_of(memory)))) + "\n";
-    TRY(stream_piece(call.exchange, "application/x-ndjson", lines));
+    TRY(stream_export(log, call, "application/x-ndjson", lines, page.items));
     request.page.cursor = page.next_cursor;
   } while (!request.page.cursor.empty());
   return {};
 }
 
-Answer export_pages(const Reads& reads, const JsonCall& call) {
+Answer export_pages(const Reads& reads, access::ReadLog& log, const JsonCall& call) {
   constexpr const char* kType = "text/markdown; charset=utf-8";
   ListRequest request = TRY(
       read_export_filter(call.fields, {"scope", "status", "user_id", "client", "kind", "pinned", "privacy", "domain"}));
@@ -167,7 +176,7 @@ Answer export_pages(const Reads& reads, const JsonCall& call) {
     request.filter.user_id = call.caller.user.empty() ? kDefaultUser : std::string_view(call.caller.user);
   }
   TRY(export_markdown(reads, call.caller, std::move(request),
-                      [&](std::string_view piece) { return stream_piece(call.exchange, kType, piece); }));
+                      std::bind_front(stream_export, std::ref(log), std::cref(call), kType)));
   return http::Response{.headers = {{"Content-Type", kType}}};
 }
 
@@ -181,14 +190,14 @@ void add_transfer_routes(RouteList& list, const Importer& importer, const import
             .query = "MemoryFilter",
             .reply = "ExportedMemory",
             .reply_type = "application/x-ndjson"},
-           [&](const JsonCall& call) { return export_lines(reads, reader, call); });
+           [&, &log = list.read_log](const JsonCall& call) { return export_lines(reads, reader, log, call); });
   list.add("GET", "/v1/export/markdown",
            {.name = "export_markdown",
             .summary = "Stream a page for each domain, fenced for a model; by default up to `internal`",
             .query = "MemoryFilter",
             .reply = "Text",
             .reply_type = "text/markdown"},
-           [&](const JsonCall& call) { return export_pages(reads, call); });
+           [&, &log = list.read_log](const JsonCall& call) { return export_pages(reads, log, call); });
 
   const auto import_items = [&](const JsonCall& call) -> Answer {
     const auto receipt =

@@ -10,7 +10,7 @@
 namespace memoor {
 
 Result<> export_markdown(const Reads& reads, const access::Client& caller, ListRequest request,
-                         const std::function<Result<>(std::string_view piece)>& write) {
+                         const PieceWriter& write) {
   constexpr size_t kNotesAtOnce = 500;
   access::Client reader = reading_for_model(caller);
   reader.privacy = std::min(caller.privacy, request.privacy.value_or(Privacy::internal));
@@ -35,10 +35,10 @@ Result<> export_markdown(const Reads& reads, const access::Client& caller, ListR
         text += export_note(memory);
         has_notes = true;
       }
-      if (has_notes) TRY(write(std::exchange(text, {})));
+      if (has_notes) TRY(write(std::exchange(text, {}), listing.items));
       request.page.cursor = listing.next_cursor;
     } while (!request.page.cursor.empty());
-    if (has_notes) TRY(write(fmt("{}\n", kExportClosing)));
+    if (has_notes) TRY(write(fmt("{}\n", kExportClosing), {}));
   }
   return {};
 }

@@ -213,7 +213,7 @@ test("every route that shows a memory logs who got it, and none shows a withheld
   const home = await serve(t);
   const api = await home.client("reader", "write");
   for (const row of rows.filter(
-    ({ shows, authors, role, route }) => shows && !authors && role !== "owner" && !route.includes("export"),
+    ({ shows, authors, role }) => shows && !authors && role !== "owner",
   )) {
     await t.test(row.route, async () => {
       const subject = await create(home, row);

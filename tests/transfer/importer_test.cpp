@@ -40,7 +40,7 @@ TEST_F(TransferTest, ExportsSensitiveNotesOnlyOnRequest) {
   add(owner, "Keeps bees.", {{"privacy", "sensitive"}});
   const auto exported = [&](const ListRequest& request) {
     std::string text;
-    must(export_markdown(reads, owner, request, [&](std::string_view piece) {
+    must(export_markdown(reads, owner, request, [&](std::string_view piece, std::span<const Memory>) {
       text += piece;
       return Result<>();
     }));

@@ -136,8 +136,7 @@ export function FindingCard({ finding }: { finding: Finding }) {
   const settle = (request: Parameters<typeof send>) => () =>
     action.run(async () => {
       const { transaction_id } = await send(...request);
-      if (proposal) announce(t("Rejected", "已拒绝"));
-      else announce(t("Tidied", "已整理"), transaction_id);
+      announce(proposal ? t("Rejected", "已拒绝") : t("Tidied", "已整理"), transaction_id);
     });
   const dismissal = path`/v1/tidy/${id}/dismiss`;
   const takeBack = () =>
