@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -22,11 +23,15 @@ struct ListHeading {
   size_t depth = kLabelDepth;
 };
 
+bool is_sentence(std::string_view text) {
+  static const RE2 sentence(R"([.!?。！？]$|^(?:I|We)\b|^我[^的]|\b(?:is|are|has)\b)");
+  return RE2::PartialMatch(text, sentence);
+}
+
 /// A few words that are no sentence. Many facts are written like that too.
 bool is_short_label(std::string_view text) {
   static const RE2 label(R"(\p{Han}{1,5}|[^\s\p{Han}]+(?:\s+[^\s\p{Han}]+){0,2})");
-  static const RE2 sentence(R"([.!?。！？]$|^(?:I|We)\b|^我[^的]|\b(?:is|are|has)\b)");
-  return text.size() <= kMaxHeadingBytes && RE2::FullMatch(text, label) && !RE2::PartialMatch(text, sentence);
+  return text.size() <= kMaxHeadingBytes && RE2::FullMatch(text, label) && !is_sentence(text);
 }
 
 /// The names by which chats and people group what is known of someone. None of them states a fact.
@@ -54,16 +59,22 @@ bool is_chat_remark(ListLines lines, size_t at) {
       R"(\b(?:update|forget|remove|delete|change|correct)\b.*|如果?你?.*(?:更新|修改|删除|忘记).*告诉我.{0,3})");
   if (lines[at].is_marked() || lines.size() == 1) return false;
   return (at == 0 && RE2::FullMatch(lines[at].text, opening)) ||
-         (at + 1 == lines.size() && lines[at].starts_block && RE2::FullMatch(lines[at].text, closing));
+         (at + 1 == lines.size() && (lines[at].starts_block || lines[at - 1].is_marked()) &&
+          RE2::FullMatch(lines[at].text, closing));
 }
 
-/// A heading that says so itself, with `#`, bold type or a colon.
+/// A heading that says so itself, with `#`, bold or italic type, Chinese brackets or a colon.
 std::optional<ListHeading> written_heading(std::string_view text) {
   static const RE2 hashed(R"((#{1,6})\s+(?:\*\*)?(.*?)[:：]?(?:\*\*)?(?:\s+#+)?)");
   static const RE2 bold(R"((?:\*\*|__)([^*_]*?[^*_.!。！])[:：]?(?:\*\*|__)[:：]?)"), with_colon(R"((.+?)\s*[:：])");
+  static const RE2 set_off(R"([*【]([^*【】]+?)[:：]?[*】][:：]?)"), colon("[:：]");
   std::string hashes, words;
   if (RE2::FullMatch(text, hashed, &hashes, &words)) return ListHeading{words, hashes.size()};
-  if (RE2::FullMatch(text, bold, &words)) return ListHeading{words, kBoldDepth};
+  if (RE2::FullMatch(text, bold, &words) || RE2::FullMatch(text, set_off, &words)) {
+    // People also stress a fact that way.
+    if (is_sentence(words) && !RE2::PartialMatch(text, colon)) return std::nullopt;
+    return ListHeading{words, kBoldDepth};
+  }
   if (text.size() <= kMaxHeadingBytes && RE2::FullMatch(text, with_colon, &words)) return ListHeading{words};
   return std::nullopt;
 }
@@ -81,9 +92,24 @@ bool is_in_labelled_blocks(ListLines lines) {
   return labels > 1;
 }
 
+/// Whether the same bullet stands under two labels. The labels then tell them apart, and so are headings.
+bool repeats_under_labels(ListLines lines) {
+  std::map<std::string_view, std::string_view> label_of_bullet;
+  std::string_view label;
+  for (const ListLine& line : lines) {
+    if (line.marker.empty()) {
+      label = is_short_label(line.text) ? line.text : "";
+    } else if (!label.empty() && label_of_bullet.try_emplace(line.text, label).first->second != label) {
+      return true;
+    }
+  }
+  return false;
+}
+
 class Outliner {
  public:
-  explicit Outliner(ListLines lines) : lines_(lines), has_labelled_blocks_(is_in_labelled_blocks(lines)) {}
+  explicit Outliner(ListLines lines)
+      : lines_(lines), has_labelled_blocks_(is_in_labelled_blocks(lines) || repeats_under_labels(lines)) {}
 
   std::vector<ListEntry> run() && {
     for (size_t at = 0; at < lines_.size(); ++at) {

@@ -95,6 +95,9 @@ test("a withheld memory leaves an open chat, its old versions go too, and no oth
   await owner.call("DELETE", "/v1/clients/app");
   assert.deepEqual(await (await home.client("app", "read")).found("kiln firmware"), []);
   await owner.refused("invalid_request", "POST", "/v1/clients/tester/withheld", { id: "kiln" });
+  const old = (await owner.memory("kiln")).supersedes;
+  await owner.refused("invalid_request", "POST", "/v1/clients/other/withheld", { id: old });
+  for (const typo of ["client=ap", "memory=kilm"]) await owner.refused("not_found", "GET", `/v1/reads?${typo}`);
   await owner.refused("not_found", "POST", "/v1/clients/other/withheld", { id: "nothing" });
   await owner.refused("not_found", "POST", "/v1/clients/nobody/withheld", { id: "kiln" });
 });

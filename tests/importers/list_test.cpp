@@ -57,9 +57,13 @@ TEST(List, DropsTheMarkersOfARealList) {
 }
 
 TEST(List, TitlesEntriesWithTheirRealHeadings) {
-  for (const char* heading : {"## Food", "Food:", "**Food**", "**Food:**", "### **Food**", "Food"}) {
+  for (const char* heading :
+       {"## Food", "Food:", "**Food**", "**Food:**", "### **Food**", "Food", "【Food】", "*Food*"}) {
     EXPECT_THAT(entries_of(fmt("{}\n- Tea\n- Rice", heading)), ElementsAre("{Food} Tea", "{Food} Rice")) << heading;
   }
+  EXPECT_THAT(entries_of("Ann\n- Tea\nBob\n- Tea\nI have a cat"),
+              ElementsAre("{Ann} Tea", "{Bob} Tea", "I have a cat"));
+  EXPECT_THAT(entries_of("**I am vegetarian**\nOwns a kiln"), ElementsAre("**I am vegetarian**", "Owns a kiln"));
   EXPECT_THAT(entries_of("Food:\n- Tea\nLives in Leeds"), ElementsAre("{Food} Tea", "Lives in Leeds"));
   EXPECT_THAT(entries_of("饮食：\n吃素\n\n住在杭州"), ElementsAre("{饮食} 吃素", "住在杭州"));
   EXPECT_THAT(entries_of("Ann\n- Tea\n- May\n\nBob\n- Beer\n- June"),

@@ -48,6 +48,11 @@ Result<Listing<ReadReport>> Readership::list(const access::Client& caller,
   if (const auto cursor = TRY(parse_cursor(page.cursor))) search.before = cursor->first;
   search.limit = page.limit + 1;
   auto entries = TRY(log_.find(search));
+  // A mistyped name must not look as if nothing had been read.
+  if (entries.empty() && !named.empty()) TRY(reads_.get(caller, named));
+  if (entries.empty() && !client.empty() && client != access::local_owner().name) {
+    TRY(registry_.named_or_local(access::Client{client}.listed_name()));
+  }
   Listing<ReadReport> listing;
   if (entries.size() > page.limit) {
     entries.pop_back();
@@ -94,6 +99,12 @@ Result<> Readership::set_withheld(const access::Client& caller, std::string_view
   return clients_.as_owner(caller, "CLIENT_UPDATE", client, "keep a memory from a client", [&]() -> Result<> {
     const Memory memory = TRY(reads_.get(caller, TRY(id)));
     const access::Client reader = TRY(registry_.named_or_local(client));
+    // Its text is also in the history of the record that it was a version of.
+    if (memory.record.status == Status::superseded && is_withheld) {
+      return fail(
+          Code::invalid_request,
+          msg("reads.old_version", "An earlier version cannot be withheld alone. Withhold the current memory."));
+    }
     if (reader.is_owner() && is_withheld) {
       return fail(Code::invalid_request,
                   msg("client.owner_has_no_limits", "An owner sees everything, so it cannot be limited."),

@@ -114,7 +114,7 @@ function Given({
           <Button onClick={() => setSheet("private")}>{t("Private", "设为私密")}</Button>
         )}
         {canWithhold && withheld && <AllowButton client={client} id={id} />}
-        {canWithhold && !withheld && (
+        {canWithhold && !withheld && memory.status !== "superseded" && (
           <Button busy={action.busy} onClick={() => action.run(withhold)}>
             {t("Not wanted here", "不要给它")}
           </Button>

@@ -27,6 +27,7 @@ export default {
     "可以用要接入的程序来命名，例如 claude-desktop。",
   ],
   "client.name_taken": "已经有名为 {0} 的客户端了。",
+  "reads.old_version": "不能单独隐藏旧版本，请隐藏当前的记忆。",
   "reads.no_entry": ["This entry is too old, and has been deleted.{~0}", "这条记录已过保存期限，已被删除。{~0}"],
   "client.not_found": "没有名为 {0} 的客户端。",
   "client.oauth_no_upload": [
