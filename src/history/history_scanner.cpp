@@ -9,6 +9,7 @@
 #include "support/log.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
+#include "vault/commit_metadata.hpp"
 
 namespace memoor {
 namespace {
@@ -18,6 +19,15 @@ constexpr std::chrono::milliseconds kScanWait{1'000};
 
 std::string digest_of_rules(const Policy& policy) {
   return sha256(fmt("{} {} {}", version(), policy.commit_sensitive, folder_rules_key(policy)));
+}
+
+/// Whether one of the commits moves a record to the private store.
+Result<bool> has_withdrawal(const git::Repository& git, std::span<const git::Id> commits) {
+  for (const git::Id& commit : commits) {
+    const auto metadata = vault::parse_commit_metadata(TRY(git.commit(commit)).message);
+    if (metadata && std::ranges::contains(metadata->steps, vault::kWithdrawal, &vault::Step::operation)) return true;
+  }
+  return false;
 }
 
 Problem problem_of(const FlaggedFile& file) {
@@ -125,7 +135,7 @@ Result<> HistoryScanner::continue_scan(const std::stop_token& stop) {
   const git::Id head = TRY(git.head()).commit;
   if (rules != progress_.rules) progress_ = {rules};
   if (!TRY(git::is_ancestor(git, progress_.tip, head))) progress_.reads_all = may_have_orphans_ = true;
-  const Progress start = progress_;
+  Progress start = progress_;
   std::set<git::Id> orphans;
   if (std::exchange(may_have_orphans_, false)) orphans.insert_range(flagged_ | std::views::keys);
   lock.unlock();
@@ -133,8 +143,14 @@ Result<> HistoryScanner::continue_scan(const std::stop_token& stop) {
   if (!orphans.empty()) {
     for (const git::Id& commit : TRY(git::commits_between(git, {}, head))) orphans.erase(commit);
   }
-  const auto commits = TRY(git::commits_between(git, start.tip, head));
+  auto commits = TRY(git::commits_between(git, start.tip, head));
+  // The text of a record that has become private is in commits that passed before.
+  if (!start.reads_all && TRY(has_withdrawal(git, commits))) {
+    start = {rules};
+    commits = TRY(git::commits_between(git, {}, head));
+  }
   lock.lock();
+  progress_ = start;
   for (const git::Id& commit : orphans) flagged_.erase(commit);
   if (commits.empty()) progress_.tip = head;
   lock.unlock();

@@ -56,7 +56,7 @@ bool is_chat_remark(ListLines lines, size_t at) {
       R"(\b(?:remember|memor|know|stored|saved).*:|.*(?:以下|下面|这)是.*(?:记|了解|保存).*[:：])");
   static const RE2 closing(
       R"((?i)(?:let me know if|would you like me to|if you(?:['’]d| would)? (?:like|want))\b.*)"
-      R"(\b(?:update|forget|remove|delete|change|correct)\b.*|如果?你?.*(?:更新|修改|删除|忘记).*告诉我.{0,3})");
+      R"(\b(?:update|forget|remove|delete|change|correct)\b.*|如果?你?.*(?:更新|修改|删除|忘记|补充|调整).*告诉我.{0,3})");
   if (lines[at].is_marked() || lines.size() == 1) return false;
   return (at == 0 && RE2::FullMatch(lines[at].text, opening)) ||
          (at + 1 == lines.size() && (lines[at].starts_block || lines[at - 1].is_marked()) &&

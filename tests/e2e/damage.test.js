@@ -83,7 +83,7 @@ describe("a damaged history", { concurrency: 2 }, () => {
       assert.equal((await home.owner.get("/v1/transactions")).transactions.length, transactions);
       await until(() => isSettled(home));
       home.assertClean();
-      assert.deepEqual(await repair(home), { restored: 0, lost: 0, rewritten: 0, notes: [] });
+      assert.deepEqual(await repair(home), { restored: 0, lost: 0, rewritten: 0, notes: [], notes_keyed: [] });
       await assertWhole(home);
     });
   }
@@ -208,7 +208,7 @@ describe("a damaged history", { concurrency: 2 }, () => {
     });
     const head = laptop.git("rev-parse", "HEAD");
     lose(laptop, [`${written}~1`, `${written}~2:${page}`]);
-    assert.deepEqual(await repair(laptop), { restored: 2, lost: 0, rewritten: 0, notes: [] });
+    assert.deepEqual(await repair(laptop), { restored: 2, lost: 0, rewritten: 0, notes: [], notes_keyed: [] });
     assert.equal(laptop.git("rev-parse", "HEAD"), head);
     assert.ok(!fs.existsSync(path.join(laptop.vault, ".git/memoor/spare")));
     await desk.owner.add("The kiln is hot.");

@@ -37,10 +37,26 @@ test("the editor makes a memory private, and then offers to clean Git's history"
   await press(page, "Edit");
   await page.getByRole("dialog").getByLabel("Privacy").selectOption("sensitive");
   await press(page, "Save");
-  await sees(page, "lives on this device alone");
+  await sees(page, "lives only on the computer");
   await assertAccessible(page);
   await press(page, "Clean Git history");
   await sees(page, "Git history no longer holds it");
   assert.doesNotMatch(everythingInGit(home), /violet/);
   assert.equal((await home.owner.memory("dose")).privacy, "sensitive");
+});
+
+test("a memory that has become private is not said to be in every chat, or archived, and Status names its history", async (t) => {
+  const home = await Home.serving(t);
+  await home.owner.add("Takes 5 mg of violet.", { id: "dose", pinned: true });
+  const page = await signedInPage(t, home);
+  await page.goto("/#/status");
+  await sees(page, "Problem files");
+  await home.ok("private", "dose");
+  await sees(page, "This is private, and Git");
+  await page.goto("/#/memory/dose");
+  await sees(page, "only clients that you allow");
+  await page.goto("/#/review");
+  const recent = page.getByRole("region", { name: "Recent changes" });
+  await sees(recent, "Edit");
+  assert.equal(await recent.getByText("Archive").count(), 0);
 });

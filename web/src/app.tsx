@@ -3,9 +3,8 @@ import { useLayoutEffect } from "preact/hooks";
 
 import { reachable, signedOut } from "./lib/api.ts";
 import { language, locale, t } from "./lib/language.ts";
-import { pastes } from "./lib/pastes.ts";
 import { restoreScroll, type Route, route, visit } from "./lib/route.ts";
-import { conflicts, status } from "./lib/status.ts";
+import { status, useWaiting } from "./lib/status.ts";
 import { useStore } from "./lib/store.ts";
 import { isAway, zoneName } from "./lib/zone.ts";
 import { Icon, type IconName } from "./parts/icon.tsx";
@@ -75,7 +74,7 @@ function screenFor({ screen, id, fields }: Route): [tab: string, screen: Compone
 }
 
 function Tabs({ current }: { current: string }) {
-  const waiting = (useStore(status)?.pending_transactions ?? 0) + useStore(conflicts) + useStore(pastes).length;
+  const waiting = useWaiting();
   useLayoutEffect(() => {
     if ("setAppBadge" in navigator) navigator.setAppBadge(waiting).catch(() => undefined);
   }, [waiting]);

@@ -48,6 +48,17 @@ const values = new Map([
     "privacy",
     synonyms({ public: "public", internal: "normal", sensitive: "private confidential", "no-upload": "no_upload" }),
   ],
+  [
+    "domain",
+    synonyms({
+      projects: "project 项目",
+      people: "person 人物",
+      preferences: "preference 偏好",
+      operations: "运维",
+      notes: "note 笔记",
+      decisions: "decision 决策",
+    }),
+  ],
   ["importance", synonyms({ "0.8": "high 高", "0.5": "medium normal 中", "0.2": "low 低" })],
   ["status", synonyms({ current: "active" })],
 ]);

@@ -1,7 +1,8 @@
 // Follows the vault while the page is visible.
 
 import { generation, get, reachable, signedOut } from "./api.ts";
-import { Store } from "./store.ts";
+import { pastes } from "./pastes.ts";
+import { Store, useStore } from "./store.ts";
 import type { Schemas, Status } from "./types.ts";
 import { zoneName } from "./zone.ts";
 
@@ -61,4 +62,9 @@ export function followStatus(): void {
   for (const event of ["visibilitychange", "online"]) addEventListener(event, poll);
   setInterval(() => signedOut.value || poll(), interval);
   poll();
+}
+
+/** How many proposals, conflicts and pasted changes wait for the owner. */
+export function useWaiting(): number {
+  return (useStore(status)?.pending_transactions ?? 0) + useStore(conflicts) + useStore(pastes).length;
 }

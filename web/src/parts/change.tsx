@@ -7,7 +7,7 @@ import { outcomeName } from "../lib/names.ts";
 import { memoryLink } from "../lib/route.ts";
 import type { Receipt } from "../lib/types.ts";
 import { Difference } from "./difference.tsx";
-import { FieldChanges, Marks, Place } from "./fields.tsx";
+import { FieldChanges, fieldText, Marks, Place } from "./fields.tsx";
 import { Identity, Start } from "./identity.tsx";
 import { Facts, Tag } from "./layout.tsx";
 import { OldAndNew } from "./old-and-new.tsx";
@@ -89,7 +89,7 @@ export function Evidence({ reason, source }: { reason?: string | null; source?: 
     <Facts
       facts={[
         [t("Why", "理由"), reason],
-        [t("Source", "来源"), source],
+        [t("Source", "来源"), fieldText("source", source)],
       ]}
     />
   );

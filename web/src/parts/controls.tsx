@@ -65,11 +65,17 @@ type InputProps = FieldProps<string> & { type?: "date" } & Pick<
   >;
 
 export function Input({ label, onChange, type, ...rest }: InputProps) {
+  const box = useRef<HTMLInputElement>(null);
+  // A browser honours `autofocus` only as a page or a dialog opens.
+  useLayoutEffect(() => {
+    if (rest.autofocus) box.current?.focus();
+  }, []);
   return (
     <label class="field">
       <span>{label}</span>
       <input
         {...(type ? { type } : { type: "text" as const })}
+        ref={box}
         autocomplete="off"
         {...rest}
         onInput={(event) => onChange(event.currentTarget.value)}

@@ -1,7 +1,7 @@
 // A record's fields, in words.
 
 import { date, percent, t } from "../lib/language.ts";
-import { clientName, domainName, fieldName, scopeName, valueName } from "../lib/names.ts";
+import { clientName, domainName, fieldName, formatName, scopeName, valueName } from "../lib/names.ts";
 import type { MemoryRecord } from "../lib/types.ts";
 import { Icon } from "./icon.tsx";
 import { Facts, Tag } from "./layout.tsx";
@@ -17,6 +17,8 @@ export function fieldText(name: string, value: unknown): string {
   if (typeof value !== "string") return value === null || value === undefined ? "" : JSON.stringify(value);
   if (name.endsWith("_at")) return date(value);
   if (name === "domain") return domainName(value);
+  if (name === "source" && value.startsWith("import:"))
+    return t("Imported: ", "导入：") + formatName(value.slice("import:".length));
   if (name === "client" || name === "source") return clientName(value);
   if (name === "scope") return scopeName(value);
   return ["status", "confidence", "privacy", "kind", "in_profile"].includes(name) ? valueName(value) : value;

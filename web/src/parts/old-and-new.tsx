@@ -2,6 +2,7 @@ import { date, t } from "../lib/language.ts";
 import { memoryLink } from "../lib/route.ts";
 import type { MemoryRecord } from "../lib/types.ts";
 import { Difference } from "./difference.tsx";
+import { fieldText } from "./fields.tsx";
 import { Identity } from "./identity.tsx";
 
 /** An old fact beside the one that may replace it, each with its dates and what else tells them apart. */
@@ -22,7 +23,7 @@ export function OldAndNew({ older, newer }: { older: MemoryRecord; newer: Memory
           </div>
           <Identity record={record} />
           <Difference before={older.content} after={newer.content} only={record === older ? "before" : "after"} />
-          <small>{record.source}</small>
+          <small>{fieldText("source", record.source)}</small>
         </div>
       ))}
     </div>

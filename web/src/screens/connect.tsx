@@ -7,7 +7,7 @@ import { type App, apps } from "../lib/apps.ts";
 import { t } from "../lib/language.ts";
 import { useLive } from "../lib/load.ts";
 import { type Setup, useSetup } from "../lib/setup.ts";
-import type { Role, Schemas } from "../lib/types.ts";
+import type { Client, Role, Schemas } from "../lib/types.ts";
 import { Button, Copyable } from "../parts/controls.tsx";
 import { LinkRow, Page, Tag } from "../parts/layout.tsx";
 import { Await, Notice } from "../parts/notices.tsx";
@@ -176,6 +176,10 @@ function Steps({ app, setup }: { app: App; setup: Setup }) {
 function Guide({ app }: { app: App }) {
   const setup = useSetup();
   const clients = useLive<Schemas["Clients"]>("/v1/clients").data?.clients ?? [];
+  // The owner may name a client freely, so one that was made during these steps counts too.
+  const [since] = useState(Date.now());
+  const isThisApp = (client: Client) =>
+    isConnected(client) && (client.name.toLowerCase().startsWith(app.name) || Date.parse(client.created_at) > since);
   const isOnComputer = app.kind === "desktop" || app.kind === "agent";
   return (
     <>
@@ -198,7 +202,7 @@ function Guide({ app }: { app: App }) {
         </div>
       )}
       <p class="meta" role="status">
-        {clients.filter(isConnected).map(({ name }) => (
+        {clients.filter(isThisApp).map(({ name }) => (
           <Tag key={name} tone="good">
             {t(`${name} is connected`, `${name} 已连接`)}
           </Tag>

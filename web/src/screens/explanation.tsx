@@ -14,13 +14,13 @@ function Gauge({ share }: { share: number }) {
 
 /** Why a hit ranked where it did. */
 export function Explanation({ memory, isSure }: { memory: Memory; isSure?: boolean }) {
-  const { explain, score = 0, similarity, importance, status } = memory;
+  const { explain, similarity, importance, status } = memory;
   if (!explain) return null;
   return (
     <details class="explanation">
       <summary>
         {isSure
-          ? t(`${percent(score)} match. Why?`, `匹配度 ${percent(score)}，为什么？`)
+          ? t("A match. Why?", "为什么找到它？")
           : t("Only near. Why?", "只是相近，为什么？")}
       </summary>
       <Facts

@@ -34,8 +34,8 @@ export function MadePrivate({ id, onClose }: Props) {
     <>
       <p>
         {t(
-          "It is hidden from AI clients, and now lives on this device alone.",
-          "AI 客户端已看不到它，它现在只保存在这台设备上。",
+          "It is hidden from AI clients, and now lives only on the computer where Memoor runs.",
+          "AI 客户端已看不到它，它现在只保存在运行 Memoor 的电脑上。",
         )}
       </p>
       <p>

@@ -5,6 +5,7 @@ import { type Mend, type Request, textOf } from "../lib/mend.ts";
 import { auditName, fieldName, valueName } from "../lib/names.ts";
 import { Input, type Options, optionsOf, Select, TextArea } from "../parts/controls.tsx";
 import { useDomains } from "../parts/domains.ts";
+import { fieldText } from "../parts/fields.tsx";
 
 const choices = new Map([
   ["confidence", ["inferred", "stated", "verified"]],
@@ -32,7 +33,9 @@ function sentenceFor(mend: Mend): string {
   const name = labelOf(mend.field);
   if (mend.kind === "filled") return t(`“${name}” was missing, and has been filled in.`, `缺少“${name}”，已补上。`);
   if (mend.kind === "changed") {
-    const is = mend.field === "operation" ? auditName(mend.is) : valueName(mend.is);
+    const is = mend.field === "operation" ? auditName(mend.is) : fieldText(mend.field, mend.is);
+    // A word in the screen's own language needs no explaining.
+    if (is === mend.was) return "";
     return t(`${name}: “${mend.was}” was read as “${is}”.`, `${name}：“${mend.was}”按“${is}”处理。`);
   }
   return mend.kind === "renamed"
@@ -41,12 +44,13 @@ function sentenceFor(mend: Mend): string {
 }
 
 export function Mends({ mends }: { mends: Mend[] }) {
-  if (mends.length === 0) return null;
+  const sentences = [...new Set(mends.map(sentenceFor))].filter(Boolean);
+  if (sentences.length === 0) return null;
   return (
     <div class="mends quote">
       <strong>{t("Mended for you", "已为你修正")}</strong>
       <ul>
-        {Array.from(new Set(mends.map(sentenceFor)), (sentence) => (
+        {sentences.map((sentence) => (
           <li key={sentence}>{sentence}</li>
         ))}
       </ul>

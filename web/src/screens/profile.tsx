@@ -11,6 +11,7 @@ import type { Memory, Receipt, Schemas } from "../lib/types.ts";
 import { Button, Footer, optionsOf, Select } from "../parts/controls.tsx";
 import { Chapter, Chapters, Passage } from "../parts/document.tsx";
 import { useScopes } from "../parts/domains.ts";
+import { isPrivate } from "../parts/fields.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Page, Section, Tag } from "../parts/layout.tsx";
 import { Await, Empty, headline, Notice } from "../parts/notices.tsx";
@@ -157,10 +158,12 @@ export function ProfileChoice({ memory }: { memory: Memory }) {
       <div class="card">
         <p>
           {reason
-            ? t("Every chat starts with this memory.", "每次对话开始时都会带上这条记忆。")
+            ? isPrivate(memory)
+              ? t("It is private, so only clients that you allow to see such memories start with it.", "它是私密的，只有你允许查看这类记忆的客户端，对话开始时才会带上它。")
+              : t("Every chat starts with this memory.", "每次对话开始时都会带上这条记忆。")
             : profile.omitted.some((one) => one.id === id)
               ? t("The profile has no room for this memory.", "画像里放不下这条记忆。")
-              : t("Chats get this memory only when it is relevant.", "只在相关时，对话才会拿到这条记忆。")}
+              : t("Chats that may see this memory get it only when it is relevant.", "有权查看这条记忆的对话，只在相关时才会拿到它。")}
         </p>
         <Footer action={action}>
           {!pinned && in_profile !== "auto" && button("auto", t("Let Memoor decide", "交给 Memoor 决定"))}

@@ -146,6 +146,7 @@ export function RejectionReason({ value, onChange }: { value?: string; onChange:
     <Input
       label={t("Reason for rejecting", "拒绝理由")}
       placeholder={t("Optional. The client can read it.", "可不填。客户端能看到。")}
+      autofocus={value === ""}
       value={value}
       onChange={onChange}
     />

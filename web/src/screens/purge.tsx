@@ -167,7 +167,7 @@ export function DeleteForGood({ id, onClose }: { id: string; onClose: (isGone: b
     <Sheet title={t("Delete for good", "永久删除")} onClose={close}>
       {report ? (
         <Purged report={report} onClose={close}>
-          {t("It is gone from this machine.", "它已从这台设备上删除。")}
+          {t("It is gone from the computer where Memoor runs.", "它已从运行 Memoor 的电脑上删除。")}
         </Purged>
       ) : (
         <Confirmation id={id} onPurged={setReport} />

@@ -63,6 +63,9 @@ function Row({ transaction, onOpen }: { transaction: Transaction; onOpen: () => 
   );
 }
 
+/** Making a memory private also removes it from the vault's Git, which is no change of its own. */
+const isOwnChange = ({ operation }: Transaction) => operation !== "WITHDRAW";
+
 function Decided({ status, limit, title, failure }: { status: string; limit: number; title: string; failure: string }) {
   const pages = usePages<Transaction>("/v1/transactions", "transactions", { status, limit, max_results: 5 });
   const [open, setOpen] = useState<Transaction>();
@@ -71,7 +74,7 @@ function Decided({ status, limit, title, failure }: { status: string; limit: num
       <Listed title={title} failure={failure} pages={pages}>
         {(all) => (
           <div class="list">
-            {all.map((one) => (
+            {all.filter(isOwnChange).map((one) => (
               <Row key={one.id} transaction={one} onOpen={() => setOpen(one)} />
             ))}
           </div>

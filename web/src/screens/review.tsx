@@ -110,7 +110,7 @@ export function Review() {
   return (
     <Page title={t("Review", "审核")} tools={tools}>
       <p class="unseen" role="status">
-        {pending.data && count(ids.length, "proposal", "proposals", "项待审核")}
+        {pending.data && count(ids.length, "proposal", "proposals", "项提议")}
       </p>
       <Pasted />
       {gone.map((id) => (

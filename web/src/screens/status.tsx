@@ -1,7 +1,7 @@
 import { send } from "../lib/api.ts";
 import { count, language, locale, t } from "../lib/language.ts";
 import { useAction, useLive } from "../lib/load.ts";
-import { status } from "../lib/status.ts";
+import { status, useWaiting } from "../lib/status.ts";
 import { useStore } from "../lib/store.ts";
 import { theme } from "../lib/theme.ts";
 import type { Status } from "../lib/types.ts";
@@ -95,6 +95,7 @@ function Preferences() {
 
 export function StatusPage() {
   const known = useStore(status);
+  const waiting = useWaiting();
   const { data, error } = useLive<Status>("/v1/status");
   // What was known before would say that all is well. The shell has its own notice for being offline.
   const refusal = error?.code === "offline" ? undefined : error;
@@ -111,7 +112,7 @@ export function StatusPage() {
                 {t(now.records === 1 ? "memory" : "memories", "条记忆")}
               </a>
               <a class="figure" href="#/review">
-                <b>{now.pending_transactions.toLocaleString(locale())}</b>
+                <b>{waiting.toLocaleString(locale())}</b>
                 {t("to review", "项待审核")}
               </a>
             </div>
