@@ -34,6 +34,8 @@ for part in "$@"; do
   count=0
   while read -r file; do
     if [[ $file == tests/* || $file == */main.cpp ]]; then batch=$file; else batch=$folder-$((count++ / batch_size)).cpp; fi
+    # As in the build. See src/support/message.hpp.
+    [[ ! $file =~ ^(tests|src/(cli|backup|restore))/ ]] || echo "#define MEMOOR_KEYLESS_MESSAGES" >>"$work/${batch//\//-}"
     echo "#include \"$file\"" >>"$work/${batch//\//-}"
   done < <(sources_of "$folder")
 done

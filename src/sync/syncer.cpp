@@ -45,6 +45,16 @@ Result<> pack_if_due(const Path& folder, const std::stop_token& stop) {
                       .stop = stop});
 }
 
+/// The commits of the proposals that may have a pull request.
+Result<std::vector<git::Id>> open_proposals(VaultReader& reader) {
+  std::vector<git::Id> commits;
+  const auto view = TRY(reader.snapshot());
+  for (const auto& info : TRY(view->history().transactions(vault::TransactionState::pending, "", "", INT32_MAX))) {
+    if (info.repo == vault::RepoId::vault) commits.push_back(info.commit);
+  }
+  return commits;
+}
+
 }  // namespace
 
 std::vector<git::Id> pull_request_commits(const SyncSettings& settings) {
@@ -76,13 +86,7 @@ Syncer::LastRun Syncer::last_run() const {
 }
 
 Result<std::string> Syncer::proposals_digest() {
-  if (settings_.forge.url.empty()) return "";
-  std::string commits;
-  const auto view = TRY(parts_.reader.snapshot());
-  for (const auto& info : TRY(view->history().transactions(vault::TransactionState::pending, "", "", INT32_MAX))) {
-    if (info.repo == vault::RepoId::vault) commits += info.commit;
-  }
-  return sha256(commits);
+  return settings_.forge.url.empty() ? "" : sha256(join(TRY(open_proposals(parts_.reader)), ""));
 }
 
 bool Syncer::has_new_work() {
@@ -122,7 +126,8 @@ Result<SyncReport> Syncer::run(const SyncRequest& request, const std::stop_token
   sync::SyncState& state = after.state;
   state.needs.reset();
   // Taken first, so that a proposal made in the middle of the sync counts as new.
-  const std::string proposals = TRY(proposals_digest());
+  const bool has_forge = !settings_.forge.url.empty();
+  std::vector<git::Id> proposals = has_forge ? TRY(open_proposals(parts_.reader)) : std::vector<git::Id>();
   sync::Forge* forge = forge_ ? &*forge_ : nullptr;
   auto done = catch_exceptions("Sync", [&] { return sync::run_once(parts_, settings_, state, forge, request, stop); });
   // A stop or a pause says nothing about the remote, so it is not remembered as a failure.
@@ -131,7 +136,12 @@ Result<SyncReport> Syncer::run(const SyncRequest& request, const std::stop_token
     state.needs = before.state.needs;
     after.forge_problem = before.forge_problem;
   } else {
-    state.proposals = proposals;
+    if (has_forge) {
+      // Those that the sync itself has decided are no new work.
+      const auto left = open_proposals(parts_.reader).value_or(proposals);
+      std::erase_if(proposals, [&](const git::Id& commit) { return !std::ranges::contains(left, commit); });
+    }
+    state.proposals = has_forge ? sha256(join(proposals, "")) : "";
     state.tried_at = parts_.reader.now();
     state.failed = !done;
   }

@@ -243,7 +243,8 @@ test("the commands approve a stale proposal as previewed, and undo in part", asy
   const home = await Home.serving(t);
   const memories = ["Open at nine.", "The kiln is blue."].map((content, at) => ({ id: `note-${at}`, content }));
   const saved = await home.owner.post("/v1/memory/batch", { memories });
-  const reword = (api, content) => api.call("PATCH", "/v1/memory/note-0", { content, expected_revision: saved.revision });
+  const reword = (api, content) =>
+    api.call("PATCH", "/v1/memory/note-0", { content, expected_revision: saved.revision });
   const { transaction_id } = await reword(await home.client("chat", "propose"), "Open at ten.");
   await reword(home.owner, "Open at noon.");
   assert.match(await home.ok("review"), /memoor approve \S+ --dry-run/);
@@ -252,6 +253,9 @@ test("the commands approve a stale proposal as previewed, and undo in part", asy
 
   const { stderr } = await home.run(["undo", saved.transaction_id, "--partial"]);
   assert.match(stderr, /Not undone: note-0/);
-  assert.deepEqual((await home.owner.get("/v1/memory")).memories.map(({ content }) => content), ["Open at ten."]);
+  assert.deepEqual(
+    (await home.owner.get("/v1/memory")).memories.map(({ content }) => content),
+    ["Open at ten."],
+  );
   assert.match(await home.ok("log"), /partly undone/);
 });

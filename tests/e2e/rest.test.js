@@ -73,7 +73,13 @@ test("the OpenAPI document is valid, and every route keeps to it", async (t) => 
       ...evidence,
     });
     await owner.post(`/v1/transactions/${waiting.transaction_id}/reject`);
-    await writer.post("/v1/proposals", { operation: "ADD", domain: "notes", content: "Wax", ...evidence, dry_run: true });
+    await writer.post("/v1/proposals", {
+      operation: "ADD",
+      domain: "notes",
+      content: "Wax",
+      ...evidence,
+      dry_run: true,
+    });
     const [hit] = (await owner.recall("glaze cone", { limit: 3, max_tokens: 500 })).memories;
     assert.ok(hit.content.endsWith("cone 8.") && hit.replaced && hit.score > 0);
     const pack = await owner.post("/v1/context", { query: "glaze cone", max_tokens: 500, instructions: true });

@@ -212,9 +212,7 @@ for (const [name, [limit, beyond]] of Object.entries(limits)) {
 test("every route that shows a memory logs who got it, and none shows a withheld one", async (t) => {
   const home = await serve(t);
   const api = await home.client("reader", "write");
-  for (const row of rows.filter(
-    ({ shows, authors, role }) => shows && !authors && role !== "owner",
-  )) {
+  for (const row of rows.filter(({ shows, authors, role }) => shows && !authors && role !== "owner")) {
     await t.test(row.route, async () => {
       const subject = await create(home, row);
       await row.ask(api, subject);

@@ -43,7 +43,7 @@ Result<Listing<ReadReport>> Readership::list(const access::Client& caller,
   const auto [client, named, page, max_memories] = TRY(request);
   // A handle is resolved. An id that the vault no longer has may still be in the log.
   const std::string record =
-      reads_.get(caller, named).transform([](auto found) { return found.record.id; }).value_or(named);
+      reads_.get(caller, named).transform([](const Memory& found) { return found.record.id; }).value_or(named);
   access::ReadLog::Search search{unless_empty(client), unless_empty(record)};
   if (const auto cursor = TRY(parse_cursor(page.cursor))) search.before = cursor->first;
   search.limit = page.limit + 1;

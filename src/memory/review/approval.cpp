@@ -209,6 +209,7 @@ Result<Receipts> approve_pending(const Decision& decision, vault::TransactionBod
 
   // Neither is staged until both are known to be possible.
   std::vector<vault::PendingCommit> commits;
+  commits.reserve(parts.size());
   for (const Approval* part : parts)
     commits.push_back(TRY(prepare_commit(decision.vault, part->repo, part->body.metadata, part->body.edits)));
   if (!is_dry) {

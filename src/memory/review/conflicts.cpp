@@ -150,7 +150,8 @@ Result<size_t> Conflicts::count(const access::Client& caller) const {
     const auto pairs = TRY(finder_.pairs(at, kMaxCounted));
     if (pairs.empty()) return found;
     for (const ConflictFinder::Pair& pair : pairs) {
-      if (TRY(stored_conflict(reader_, finder_, caller, at = pair)) && ++found == kMaxCounted) return found;
+      at = pair;
+      if (TRY(stored_conflict(reader_, finder_, caller, pair)) && ++found == kMaxCounted) return found;
     }
   }
 }

@@ -18,11 +18,7 @@ export function Explanation({ memory, isSure }: { memory: Memory; isSure?: boole
   if (!explain) return null;
   return (
     <details class="explanation">
-      <summary>
-        {isSure
-          ? t("A match. Why?", "为什么找到它？")
-          : t("Only near. Why?", "只是相近，为什么？")}
-      </summary>
+      <summary>{isSure ? t("A match. Why?", "为什么找到它？") : t("Only near. Why?", "只是相近，为什么？")}</summary>
       <Facts
         facts={[
           [t("Your words in it", "关键词覆盖"), <Gauge share={explain.words} />],

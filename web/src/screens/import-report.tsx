@@ -127,7 +127,11 @@ export function ImportReport({ report, action, opensPersonal, onOpenPersonal, on
           {children}
           <Footer action={action}>
             {!isDry && transactions.length > 0 && (
-              <Button icon="undo" busy={action.busy} onClick={() => action.run(() => undo(transactions).then((isAll) => isAll && onLeave()))}>
+              <Button
+                icon="undo"
+                busy={action.busy}
+                onClick={() => action.run(() => undo(transactions).then((isAll) => isAll && onLeave()))}
+              >
                 {t("Undo", "撤销")}
               </Button>
             )}

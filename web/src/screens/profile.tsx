@@ -159,11 +159,17 @@ export function ProfileChoice({ memory }: { memory: Memory }) {
         <p>
           {reason
             ? isPrivate(memory)
-              ? t("It is private, so only clients that you allow to see such memories start with it.", "它是私密的，只有你允许查看这类记忆的客户端，对话开始时才会带上它。")
+              ? t(
+                  "It is private, so only clients that you allow to see such memories start with it.",
+                  "它是私密的，只有你允许查看这类记忆的客户端，对话开始时才会带上它。",
+                )
               : t("Every chat starts with this memory.", "每次对话开始时都会带上这条记忆。")
             : profile.omitted.some((one) => one.id === id)
               ? t("The profile has no room for this memory.", "画像里放不下这条记忆。")
-              : t("Chats that may see this memory get it only when it is relevant.", "有权查看这条记忆的对话，只在相关时才会拿到它。")}
+              : t(
+                  "Chats that may see this memory get it only when it is relevant.",
+                  "有权查看这条记忆的对话，只在相关时才会拿到它。",
+                )}
         </p>
         <Footer action={action}>
           {!pinned && in_profile !== "auto" && button("auto", t("Let Memoor decide", "交给 Memoor 决定"))}

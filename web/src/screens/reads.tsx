@@ -53,7 +53,9 @@ export function LatestReads({ client }: { client: string }) {
     <div class="field">
       <span>{t("Last read", "最近读过的")}</span>
       <Await loaded={loaded}>
-        {({ entries }) => (entries.length > 0 ? <Entries entries={entries} /> : <p>{t("Nothing, lately.", "最近没有。")}</p>)}
+        {({ entries }) =>
+          entries.length > 0 ? <Entries entries={entries} /> : <p>{t("Nothing, lately.", "最近没有。")}</p>
+        }
       </Await>
     </div>
   );

@@ -41,7 +41,10 @@ function BringIn() {
     <>
       <div class="card">
         <p>
-          {t("Ask the AI that knows you best, and paste its answer as a list below.", "问问最了解你的 AI，再从下面的入口粘贴它的回答。")}
+          {t(
+            "Ask the AI that knows you best, and paste its answer as a list below.",
+            "问问最了解你的 AI，再从下面的入口粘贴它的回答。",
+          )}
         </p>
         <Copyable
           compact
