@@ -96,7 +96,7 @@ Result<> edit(const Context& context) {
   Json request = context.arguments.request();
   if (request.size() == request.count("reason") + request.count("dry_run")) return edit_text(context, current);
   for (const char* date : {"effective_at", "expire_at"}) {
-    if (member(request, date) == "") request[date] = nullptr;
+    if (member(request, date).is_string() && text_of(request, date).empty()) request[date] = nullptr;
   }
   return present_receipts(context, TRY(patch_memory(context, current, request)), Diffs::shown);
 }

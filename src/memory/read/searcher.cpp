@@ -62,7 +62,8 @@ Result<std::optional<SearchResult>> result_of(vault::View& view, const access::C
   const std::string& content = stored->record.content;
   if (hit.passage_end == 0 || content != indexed->record.content) return result;
   const std::string_view passage = passage_in(content, hit);
-  const size_t start = code_points_in(std::string_view(content).substr(0, static_cast<size_t>(passage.data() - content.data())));
+  const size_t start =
+      code_points_in(std::string_view(content).substr(0, static_cast<size_t>(passage.data() - content.data())));
   result.passage = {start, start + code_points_in(passage)};
   memory.record.content = passage;
   memory.truncated = true;
