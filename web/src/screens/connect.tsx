@@ -179,7 +179,8 @@ function Guide({ app }: { app: App }) {
   // The owner may name a client freely, so one that was made during these steps counts too.
   const [since] = useState(Date.now());
   const isThisApp = (client: Client) =>
-    isConnected(client) && (client.name.toLowerCase().startsWith(app.name) || Date.parse(client.created_at) > since);
+    isConnected(client) &&
+    (client.name.toLowerCase().startsWith(app.name) || Date.parse(client.created_at ?? "") > since);
   const isOnComputer = app.kind === "desktop" || app.kind === "agent";
   return (
     <>
