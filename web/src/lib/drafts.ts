@@ -29,10 +29,6 @@ export function useDraft<T>(key: string, initial: T): [value: T, set: (value: T)
   return [useStore(draft) ?? initial, (value) => (draft.value = value), () => clearDraft(key)];
 }
 
-export function readDraft<T>(key: string): T | undefined {
-  return draftOf<T>(key).value;
-}
-
 export function clearDraft(key: string): void {
   draftOf(key).value = undefined;
 }

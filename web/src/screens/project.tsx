@@ -14,16 +14,22 @@ function useProjects() {
   return { data: data?.scopes.filter(({ name }) => isProject(name)), error };
 }
 
+export function ProfileLink() {
+  return (
+    <LinkRow
+      href="#/profile"
+      title={t("Profile", "画像")}
+      detail={t("What every chat knows about you", "每次对话都会带上的个人信息")}
+    />
+  );
+}
+
 /** The ways to the profile's page and the projects' pages. */
 export function DocumentLinks() {
   const projects = useProjects().data?.length ?? 0;
   return (
     <div class="list">
-      <LinkRow
-        href="#/profile"
-        title={t("Profile", "画像")}
-        detail={t("What every chat knows about you", "每次对话都会带上的个人信息")}
-      />
+      <ProfileLink />
       {projects > 0 && (
         <LinkRow
           href="#/project"

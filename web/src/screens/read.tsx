@@ -9,7 +9,7 @@ import { clientName, readKindName, scopeName } from "../lib/names.ts";
 import { memoryLink } from "../lib/route.ts";
 import type { Memory, Schemas } from "../lib/types.ts";
 import { Button, Footer } from "../parts/controls.tsx";
-import { Marks } from "../parts/fields.tsx";
+import { isPrivate, isRetired, Marks } from "../parts/fields.tsx";
 import { Page, Section, Sheet, Tag } from "../parts/layout.tsx";
 import { Excerpt } from "../parts/markdown.tsx";
 import { Await, Trouble } from "../parts/notices.tsx";
@@ -97,7 +97,7 @@ function Given({
     await send("POST", path`/v1/clients/${client}/withheld`, { id });
     announce(t(`${clientName(client)} will not get it again`, `${clientName(client)} 以后不会再读到它`));
   };
-  const isLive = !["archived", "superseded", "pending"].includes(memory.status);
+  const isSaved = memory.status !== "pending";
   return (
     <li class="given">
       <a class="plain" href={memoryLink(id)}>
@@ -109,8 +109,8 @@ function Given({
         {withheld && <Tag tone="warn">{t("Kept from this client", "已对此客户端隐藏")}</Tag>}
       </div>
       <Footer action={action}>
-        {isLive && <Button onClick={() => setSheet("wrong")}>{t("Wrong", "有误")}</Button>}
-        {["public", "internal"].includes(memory.privacy) && memory.status !== "pending" && (
+        {isSaved && !isRetired(memory) && <Button onClick={() => setSheet("wrong")}>{t("Wrong", "有误")}</Button>}
+        {isSaved && !isPrivate(memory) && (
           <Button onClick={() => setSheet("private")}>{t("Private", "设为私密")}</Button>
         )}
         {canWithhold && withheld && <AllowButton client={client} id={id} />}

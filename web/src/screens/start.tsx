@@ -15,6 +15,7 @@ import { LinkRow, Page, Section, Tag } from "../parts/layout.tsx";
 import { isConnected } from "./clients.tsx";
 import { AppChoice } from "./connect.tsx";
 import { Editor } from "./editor.tsx";
+import { ProfileLink } from "./project.tsx";
 
 /** Where the app opens: here while the vault is empty, and at Review from then on. */
 export function Opening() {
@@ -92,11 +93,7 @@ export function Start() {
       </Stage>
       <Stage title={t("3. See what your AIs know", "3. 看看 AI 知道什么")}>
         <div class="list">
-          <LinkRow
-            href="#/profile"
-            title={t("Profile", "画像")}
-            detail={t("What every chat knows about you", "每次对话都会带上的个人信息")}
-          />
+          <ProfileLink />
         </div>
       </Stage>
     </Page>
