@@ -6,7 +6,7 @@ project(memoor VERSION 0.1.0 LANGUAGES CXX)
 include(cmake/Parts.cmake)
 
 # Each library is found as a variable of its own name: ${git2}, ${sqlite3} and so on.
-foreach(library crypto curl git2 icui18n icuuc onnxruntime pq re2 sentencepiece sqlite3 ssl yaml-cpp z zip zstd)
+foreach(library crypto curl git2 icui18n icuuc pq re2 sentencepiece sqlite3 ssl yaml-cpp z zip zstd)
   find_library(${library} ${library} REQUIRED)
 endforeach()
 

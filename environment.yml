@@ -11,7 +11,6 @@ dependencies:
   - libgit2=1.9.7
   - libsqlite=3.54
   - icu=78.3
-  - onnxruntime-cpp=1.24.2=*cpu*
   - libsentencepiece=0.2.1
   - libboost-headers=1.91
   - libboost=1.91

@@ -2,9 +2,10 @@
 
 cmake_minimum_required(VERSION 3.28)
 
-# Headers with a `.h` that belong to a library which runs on every system. All others are taken for the system's own.
-set(library_headers "^(curl|git2|onnxruntime|openssl|re2|toml\\+\\+|unicode|yaml-cpp)/"
-                    "^(git2|libpq-fe|sentencepiece_processor|sqlite3|zip|zlib|zstd)\\.h$")
+# Headers with a `.h` that belong to the compiler, or to a library which runs on every system. All others are
+# taken for the system's own.
+set(library_headers "^(curl|git2|openssl|re2|toml\\+\\+|unicode|yaml-cpp)/"
+                    "^(arm_neon|git2|immintrin|libpq-fe|sentencepiece_processor|sqlite3|zip|zlib|zstd)\\.h$")
 list(JOIN library_headers "|" library_headers)
 # Boost.Process counts as the system's, so that there is one way to start a process.
 set(system_headers "\\.h$|^csignal$|^boost/process")

@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view kNoModel = "none";
 
 /// Part of every key. Raise it with any change to the vectors, so that indexes rebuild.
-constexpr int kVectorVersion = 1;
+constexpr int kVectorVersion = 2;
 
 Source source_of(const Options& options) {
   return {options.model.empty() ? std::string(kDefaultModel) : options.model, options.progress};

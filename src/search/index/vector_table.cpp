@@ -8,13 +8,7 @@
 #include <numbers>
 #include <ranges>
 
-// The compiler vectorises such a function once for each of these, and the loader picks what the processor has. On ARM,
-// NEON is always there. ThreadSanitizer would instrument the choice, which is made before it has started.
-#if defined(__x86_64__) && defined(__linux__) && !defined(__SANITIZE_THREAD__)
-#define MEMOOR_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
-#else
-#define MEMOOR_VECTORISED
-#endif
+#include "embedding/math/simd.hpp"
 
 namespace memoor::search {
 namespace {

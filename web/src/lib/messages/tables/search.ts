@@ -79,7 +79,6 @@ export default {
   "model.not_safetensors": "它不是 safetensors 文件（也许只是 Git LFS 指针）",
   "model.not_unigram": "它不是 unigram 模型",
   "model.pooling": "它的池化方式是 {0}",
-  "model.run_failed": "ONNX Runtime 无法运行模型：{0}",
   "model.set_folder":
     "请把 config.toml 中 [embedding] 下的 `model` 设为一个文件夹、形如 owner/name 的模型名称，或 none。",
   "model.set_reranker": "请把 [recall] 下的 `rerank` 设为 true、false，或一个交叉编码器的名称或文件夹。",
