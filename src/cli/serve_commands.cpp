@@ -7,6 +7,7 @@
 #include "cli/model.hpp"
 #include "cli/ownership.hpp"
 #include "cli/run_folder.hpp"
+#include "git/signing.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
 
@@ -26,6 +27,7 @@ void greet(const Context& context, const Ownership& ownership) {
         "--trust-local lets every program on this machine read and write memories with no token. So can anyone who "
         "reaches this port through a proxy or tunnel that does not announce itself: those cannot be detected.");
   }
+  if (git::asks_for_signatures(vault)) warn(std::string(git::kUnsignedNotice));
   if (!created.empty()) print_layout(vault, created);
   if (ownership.service().is_held()) print_adoption(vault);
   print(fmt("Memoor {} is listening on {} with the vault at {}", version(), url, vault.string()));

@@ -68,7 +68,8 @@ void print_report(const Json& report, bool opens_personal) {
     eprint(fmt("Conversations and their documents were left out: {}. --conversations keeps them in sessions/.", count));
   }
   if (const size_t count = count_of(report, "unread_files")) {
-    eprint(fmt("Not read: {} of other kinds, such as images.", counted(count, "file")));
+    eprint(fmt("Not read: {} of other kinds ({}{}).", counted(count, "file"), cell(report, "unread_names"),
+               count > member(report, "unread_names").size() ? ", …" : ""));
   }
   if (!member(report, "users").empty()) {
     eprint(
@@ -129,6 +130,11 @@ Result<> import_path(const Context& context) {
     return std::unexpected(std::move(error));
   }
   const size_t taken = count_of(report, "added") + count_of(report, "pending") + count_of(report, "present");
+  if (report.contains("no_memories")) {
+    constexpr const char* kHowToPaste = "Then run `memoor import -`, and paste it.";
+    if (taken == 0) return fail(Code::invalid_request, text_of(report, "no_memories"), kHowToPaste);
+    warn(fmt("{} {}", text_of(report, "no_memories"), kHowToPaste));
+  }
   if (taken == 0 && !report.contains("turns") && count_of(report, "skipped") > 0)
     return fail(Code::invalid_request, "Every item was skipped.");
   return {};

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/model.hpp"
+#include "git/signing.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -43,6 +44,7 @@ void print_status(const Connection& connection, const Json& status) {
     print_fact("Review", counted(pending, "pending transaction") + "; see `memoor review`");
   }
   print_sync(member(status, "sync"));
+  if (member(status, "unsigned_commits") == true) print_fact("Signing", git::kUnsignedNotice);
   if (member(status, "writes_paused") == true) print_fact("Writes", "paused; `memoor resume` allows them again");
   if (member(status, "adopted") == "held") {
     print_fact("Adopted", "its own notes are not committed, and nothing is pushed; POLICY.md says how to release them");
@@ -110,6 +112,7 @@ void print_sync_report(const Json& report) {
 Result<> run_sync(const Context& context) {
   const Json report = TRY(context.connection.post("/v1/sync", context.arguments.request()));
   TRY(present(context, report, print_sync_report));
+  if (member(report, "state") == "failed") return fail(Code::upstream_failed, text_of(report, "detail"));
   const std::string problem = text_of(report, "forge_detail");
   return problem.empty() ? Result<>() : fail(Code::upstream_failed, "Pull requests are behind. " + problem);
 }

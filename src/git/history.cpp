@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "git/filters.hpp"
 #include "git/libgit2.hpp"
 #include "git/program.hpp"
 #include "git/work_tree.hpp"
@@ -360,6 +361,7 @@ Result<> erase_unreachable(const Repository& repository, const Path& folder) {
     }
     TRY(sync_path(own / "index"));
     TRY(sync_path(own));
+    TRY(erase_unreachable_lfs_objects(repository));
     // These are the two steps of `git gc` that drop objects. Its other steps would lock references.
     constexpr auto kLimit = std::chrono::hours(1);
     TRY(run_gc(folder, own, {.arguments = {"repack", "-a", "-d", "-l", "-q"}, .limit = kLimit}));

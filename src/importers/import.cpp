@@ -6,9 +6,11 @@
 
 #include <algorithm>
 
+#include "importers/export_files.hpp"
 #include "importers/import_job.hpp"
 #include "importers/instructions.hpp"
 #include "importers/transcript_reader.hpp"
+#include "record/layout.hpp"
 #include "support/fields.hpp"
 #include "support/text.hpp"
 #include "text/lines.hpp"
@@ -37,7 +39,8 @@ std::optional<Format> format_of_item(const Json& item) {
     return is_ours ? Format::memoor : Format::openmemory;
   }
   if (has({"mapping"})) return Format::chatgpt;
-  if (has({"chat_messages", "conversations_memory", "project_memories", "memory_files", "prompt_template"})) {
+  if (has({"chat_messages", "conversations_memory", "project_memories", "memory_files", "prompt_template"}) ||
+      (has({"uuid"}) && has({"docs"}))) {
     return Format::claude;
   }
   if (has({"memory"})) return Format::mem0;
@@ -130,28 +133,46 @@ std::optional<Format> agent_format_of(const Source& source) {
   // Among other notes, such a file is one more note.
   const auto is_ours = [&](const File& file) { return is_for_agents(source, file); };
   const auto is_other_note = [&](const File& file) { return file.is_markdown() && !is_ours(file); };
-  const bool is_theirs =
-      std::ranges::any_of(source.files(), is_ours) && std::ranges::none_of(source.files(), is_other_note);
+  const auto is_export = [](const File& file) { return is_at_export_place(file.name); };
+  const bool is_theirs = std::ranges::any_of(source.files(), is_ours) &&
+                         std::ranges::none_of(source.files(), is_other_note) &&
+                         std::ranges::none_of(source.files(), is_export);
   return is_theirs ? std::optional(Format::instructions) : std::nullopt;
 }
 
-bool has_export_name(const File& file) {
-  static const RE2 name(R"((?:conversations(?:-\d+)?|memories|memory|projects)\.jsonl?)");
-  return RE2::FullMatch(file.base(), name);
+/// Exports name some files after ids, so their content decides. One that is broken is read too, to be reported.
+bool is_part_of_export(Format format, const Source& source, const File& file) {
+  if (has_export_name(file.name)) return format == Format::claude || !file.base().starts_with("projects");
+  if (!file.is_json()) return false;
+  const auto found = format_of_json(source, file);
+  return found ? *found == format : format == Format::claude;
 }
 
 bool is_read_as(Format format, const Source& source, const File& file) {
   if (is_agent_format(format)) return may_be_transcript(file);
-  static const RE2 project(R"((?:^|/)projects/[^/]+\.json$)");
+  if (is_hidden_agent_file(file.name)) return format == Format::instructions;
   switch (format) {
     case Format::markdown:
     case Format::basic_memory: return file.is_markdown();
     case Format::list: return file.is_markdown() || file.extension() == "txt";
     case Format::instructions: return is_for_agents(source, file);
-    case Format::chatgpt: return has_export_name(file) && file.base() != "projects.json";
-    case Format::claude: return has_export_name(file) || RE2::PartialMatch(file.name, project);
+    case Format::chatgpt:
+    case Format::claude: return is_part_of_export(format, source, file);
     default: return file.is_json();
   }
+}
+
+/// A checkout's `README.md` makes it a folder of notes, and its agents' hidden files are read beside those. In a vault
+/// they are not, since its policy may close them.
+Files agent_files_beside_notes(const Source& source, Format format) {
+  Files files;
+  const bool are_notes = format == Format::markdown || format == Format::basic_memory;
+  if (!are_notes || !source.is_bundle() || std::ranges::contains(source.files(), kPolicyPath, &File::name))
+    return files;
+  for (const File& file : source.files()) {
+    if (is_hidden_agent_file(file.name)) files.push_back(&file);
+  }
+  return files;
 }
 
 Files files_for(const Source& source, Format format) {
@@ -165,11 +186,11 @@ Files files_for(const Source& source, Format format) {
 Result<Format> format_of_bundle(const Source& source) {
   const Files notes = files_for(source, Format::markdown);
   Files data = files_for(source, Format::memoor);
-  // Among notes, JSON is an export only if it has an export's name and is in the top folder.
-  if (!notes.empty())
-    std::erase_if(data, [](const File* one) { return !has_export_name(*one) || one->name.contains('/'); });
-  std::ranges::stable_sort(
-      data, {}, [](const File* one) { return !one->base().starts_with("conversations") + !has_export_name(*one); });
+  // Among notes, JSON is an export only if it has an export's name and place.
+  if (!notes.empty()) std::erase_if(data, [](const File* one) { return !is_at_export_place(one->name); });
+  std::ranges::stable_sort(data, {}, [](const File* one) {
+    return !one->base().starts_with("conversations") + !(has_export_name(one->name) || is_at_export_place(one->name));
+  });
   std::optional<Error> first_error;
   for (const File* file : std::span(data).first(std::min(data.size(), kItemsToSample))) {
     auto format = format_of_json(source, *file);
@@ -181,11 +202,13 @@ Result<Format> format_of_bundle(const Source& source) {
   }
   if (!notes.empty()) return format_of_notes(source, notes);
   if (first_error) return std::unexpected(*std::move(first_error));
+  if (!source.broken_archives().empty()) {
+    const auto& [name, cause] = source.broken_archives().front();
+    return fail(cause.code, msg("import.in_file", "{}: {}", quote(name), cause.message), cause.hint);
+  }
   if (!files_for(source, Format::list).empty()) return Format::list;
-  const bool nests = std::ranges::contains(source.files(), "zip", &File::extension);
   return fail(Code::invalid_request, msg("import.nothing_known", "It holds no notes, and no export that Memoor knows."),
-              nests ? msg("import.nested_archive", "An archive inside it is not opened. Import that one by itself.")
-                    : format_hint());
+              format_hint());
 }
 
 Result<Format> choose_format(const Source& source, std::optional<Format> named) {
@@ -224,14 +247,19 @@ Result<Json> run_import(const Source& source, const Json& options, const Callbac
   }
   request["reason"] = fmt("Imported from {}", name_of(format));
 
-  ImportJob job(source, files, format, std::move(request), callbacks);
+  const Files agent_files = agent_files_beside_notes(source, format);
+  Files all_files = files;
+  all_files.append_range(agent_files);
+  ImportJob job(source, all_files, format, std::move(request), callbacks);
   job.wants_conversations = conversations;
   job.lists_new = lists_new;
   // An empty batch finds a wrong option or token before a large file is read.
   TRY(job.flush());
   if (!source.is_bundle() && files.front()->size == 0)
     TRY(job.warn(files.front()->name, msg("import.empty_file", "The file is empty.")));
-  const auto read = kReaders[static_cast<size_t>(format)](job, files);
+  for (const auto& [name, cause] : source.broken_archives()) TRY(job.skip(name, cause));
+  const auto read =
+      kReaders[static_cast<size_t>(format)](job, files).and_then([&] { return read_instructions(job, agent_files); });
   const auto sent = job.flush();
   Json report = job.report();
   if (!read || !sent) report.update(to_json(read ? sent.error() : read.error()));

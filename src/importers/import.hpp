@@ -23,8 +23,9 @@ struct Callbacks {
 };
 
 /// `options` are `format`, `conversations`, `list_new`, and those of the request. Gives `{event: done, format, dry_run,
-/// added, pending, present, skipped, personal, unread_conversations, unread_files, users, sample, transactions}`, with
-/// the sums of `send_turns` as `turns` for transcripts, and with an `error` too if it had to stop after it began.
+/// added, pending, present, skipped, personal, unread_conversations, unread_files, unread_names, users, sample,
+/// transactions}`, with the sums of `send_turns` as `turns` for transcripts, with `no_memories` if an export lacks
+/// them, and with an `error` too if it had to stop after it began.
 Result<Json> run_import(const Source& source, const Json& options, const Callbacks& callbacks);
 
 }  // namespace memoor::importers

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 #include <utility>
 
 #include "importers/import_json.hpp"
@@ -19,6 +20,19 @@ constexpr size_t kSampleBytes = 300;
 /// How much of its text a listed memory has.
 constexpr size_t kListedBytes = size_t{16} << 10;
 constexpr size_t kMaxUsers = 20;
+constexpr size_t kUnreadNames = 5;
+
+/// Those that are likeliest to hold memories come first.
+Files files_not_in(const Source& source, const Files& read) {
+  const std::set<const File*> known(read.begin(), read.end());
+  Files others;
+  for (const File& file : source.files()) {
+    if (!known.contains(&file)) others.push_back(&file);
+  }
+  std::ranges::stable_partition(
+      others, [](const File* file) { return file->is_json() || file->is_markdown() || file->extension() == "zip"; });
+  return others;
+}
 
 std::string location_of(const File& file, const JsonItem& item) {
   if (item.number == 0) return fmt("{}:{}", file.name, item.line);
@@ -32,7 +46,7 @@ ImportJob::ImportJob(const Source& source, const Files& files, Format format, Js
       format_(format),
       callbacks_(callbacks),
       request_(std::move(request)),
-      unread_files_(source.files().size() - files.size()) {
+      unread_files_(files_not_in(source, files)) {
   request_["memories"] = Json::array();
   for (const File* file : files) total_ += file->size;
   for (const std::string_view name : kImportOutcomeNames) counts_[name] = 0U;
@@ -159,7 +173,13 @@ Json ImportJob::report() const {
   report.update(counts_);
   report["personal"] = personal_;
   report["unread_conversations"] = unread_conversations;
-  report["unread_files"] = unread_files_;
+  report["unread_files"] = unread_files_.size();
+  report["unread_names"] = Json::array();
+  for (const File* file : unread_files_ | std::views::take(kUnreadNames)) report["unread_names"].push_back(file->name);
+  if (!no_memories.empty()) {
+    report["no_memories"] = no_memories;
+    report["no_memories_keyed"] = no_memories.keyed();
+  }
   report["users"] = users_;
   report["sample"] = sample_;
   report["transactions"] = transactions_;
@@ -212,15 +232,15 @@ Result<> ImportJob::each_json(const Files& files, const Visit& visit,
   return {};
 }
 
-void ImportJob::prescan(const Files& files, std::initializer_list<std::string_view> words,
-                        const std::function<void(const Json&)>& visit) const {
+void prescan(const Source& source, const Files& files, std::initializer_list<std::string_view> words,
+             const std::function<void(const Json&)>& visit) {
   const auto look = [&](const JsonItem& item) -> Result<bool> {
     if (item.error || std::ranges::none_of(words, [&](auto word) { return item.text.contains(word); })) return true;
     if (const auto value = parse_json(item.text)) visit(*value);
     return true;
   };
   for (const File* file : files) {
-    if (const auto reader = source_.read(*file)) (void)each_json_item(*reader, look);
+    if (const auto reader = source.read(*file)) (void)each_json_item(*reader, look);
   }
 }
 

@@ -51,6 +51,8 @@ class ImportJob {
   bool is_dry_run() const { return member(request_, "dry_run") == true; }
   bool wants_conversations = false, lists_new = false;
   size_t unread_conversations = 0;
+  /// Set by a reader if the export lacks the memories that the user expects: why, and where to get them.
+  Message no_memories;
 
   /// A new memory, with the format as its source.
   Json memory(std::string_view content) const;
@@ -73,9 +75,6 @@ class ImportJob {
   using Visit = std::function<Result<>(const ParsedItem&)>;
   Result<> each_json(const Files& files, const Visit& visit,
                      const std::function<bool(const JsonItem&)>& should_parse = {});
-  /// A first pass over the items that hold one of these words. It ignores errors, which `each_json` reports later.
-  void prescan(const Files& files, std::initializer_list<std::string_view> words,
-               const std::function<void(const Json&)>& visit) const;
 
   /// Sends what is still waiting.
   Result<> flush();
@@ -96,11 +95,16 @@ class ImportJob {
   uint64_t done_ = 0, total_ = 0;
   std::chrono::steady_clock::time_point last_shown_;
   Json counts_, turns_, sample_ = Json::array(), transactions_ = Json::array();
-  size_t unread_files_ = 0, personal_ = 0;
+  Files unread_files_;
+  size_t personal_ = 0;
   std::set<std::string> users_;
   /// The ids that a dry run would have added so far. The server does not remember them between batches.
   std::set<std::string> previewed_;
 };
+
+/// A first pass over the items that hold one of these words. It ignores errors, which `each_json` reports later.
+void prescan(const Source& source, const Files& files, std::initializer_list<std::string_view> words,
+             const std::function<void(const Json&)>& visit);
 
 /// Sets a member unless the value is null or empty.
 void set_if_present(Json& memory, const char* name, const Json& value);

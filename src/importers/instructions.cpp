@@ -50,7 +50,8 @@ bool is_instruction_file(const Path& path) {
 }
 
 bool is_agent_memory(const Path& path) {
-  static const RE2 place(R"((?:/projects/-[^/]*/memory/.+\.md|codex/memories/MEMORY\.md)$)");
+  static const RE2 place(R"((?:(?:/projects/-[^/]*/memory|(?:^|/)\.claude/(?:memory|agent-memory(?:-local)?))/.+\.md|)"
+                         R"(codex/memories/MEMORY\.md)$)");
   return RE2::PartialMatch(path.string(), place);
 }
 

@@ -6,6 +6,7 @@
 
 #include "importers/import_job.hpp"
 #include "importers/import_json.hpp"
+#include "importers/time_qualifier.hpp"
 #include "record/field_table.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
@@ -153,7 +154,8 @@ Result<> add_observations(ImportJob& job, const std::string& where, Json note) {
   for (size_t at = 0; at < lines.size(); ++at) {
     auto memory = fenced[at] || is_indented(at) || is_indented(at + 1) ? std::nullopt : observation_of(lines[at], note);
     if (memory) {
-      TRY(job.add(fmt("{}, observation {}", where, ++number), *std::move(memory)));
+      TRY(add_dated_observation(job, fmt("{}, observation {}", where, ++number), text_of(note, "title"),
+                                *std::move(memory)));
     } else {
       rest.push_back(lines[at]);
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "importers/export_files.hpp"
 #include "support/text.hpp"
 
 namespace memoor::importers {
@@ -17,8 +18,23 @@ constexpr int kMaxFolderDepth = 32;
 /// An archive may always expand to `kAlwaysAllowedBytes`, and beyond that to this many times its own size.
 constexpr uint64_t kMaxExpansion = 200;
 constexpr uint64_t kAlwaysAllowedBytes = uint64_t{64} << 20;
+constexpr int kMaxArchiveDepth = 3;
+/// Each one keeps a file open.
+constexpr size_t kMaxInnerArchives = 100;
 
-bool is_hidden(std::string_view name) { return name.starts_with('.') || name == "__MACOSX" || name == "node_modules"; }
+bool is_junk(std::string_view name) { return name == "__MACOSX" || name == "node_modules"; }
+
+/// Whether a file or folder is left out, given its name from the top.
+bool is_passed_over(std::string_view name) {
+  const auto parts = split(name, '/');
+  if (std::ranges::any_of(parts, is_junk)) return true;
+  return std::ranges::any_of(parts, [](std::string_view part) { return part.starts_with('.'); }) &&
+         !is_hidden_agent_file(name);
+}
+
+uint64_t room_for(uint64_t archive_bytes) {
+  return std::clamp(archive_bytes * kMaxExpansion, kAlwaysAllowedBytes, kMaxSourceBytes);
+}
 
 std::unexpected<Error> too_many_files() {
   return fail(Code::too_large, msg("import.too_many_files", "It holds more than 500,000 files."),
@@ -38,7 +54,8 @@ std::unexpected<Error> bad_archive(const Message& cause) {
 void drop_top_folder(std::vector<File>& files) {
   if (files.empty()) return;
   const std::string top = files.front().name.substr(0, files.front().name.find('/') + 1);
-  if (!std::ranges::all_of(files, [&](const File& file) { return file.name.starts_with(top); })) return;
+  const auto is_inside = [&](const File& file) { return file.name.starts_with(top); };
+  if (top.starts_with('.') || !std::ranges::all_of(files, is_inside)) return;
   for (File& file : files) file.name.erase(0, top.size());
 }
 
@@ -61,18 +78,22 @@ Result<Source> Source::open(const Path& path, const std::string& name, bool date
   const FileStatus status = TRY(file_status(path));
   Source source;
   source.path_ = path;
+  if (std::error_code ignored; dated) source.location_ = fs::absolute(path, ignored);
   if (status.type == fs::file_type::directory) {
     TRY(source.list_folder());
+    source.open_inner_archives(source.files_, nullptr, 0);
   } else {
     File file{name, status.size};
     if (dated) file.modified = Instant(std::chrono::seconds(status.modified.tv_sec));
     const std::string start = TRY(read_start(TRY(source.read(file)), 4));
     if (start == "PK\3\4" || start == "PK\5\6") {
-      TRY(source.list_archive());
+      uint64_t room = room_for(status.size);
+      source.files_ = TRY(source.list_archive(path, room, 0));
     } else {
       source.files_.push_back(std::move(file));
     }
   }
+  if (source.files_.size() > kMaxFiles) return too_many_files();
   std::ranges::sort(source.files_, {}, &File::name);
   return source;
 }
@@ -83,8 +104,8 @@ Result<> Source::list_folder() {
   Path last = path_;
   for (fs::recursive_directory_iterator at(path_, error), end; !error && at != end; at.increment(error)) {
     last = at->path();
-    if (is_hidden(last.filename().native())) {
-      at.disable_recursion_pending();
+    if (const std::string name = last.lexically_relative(path_); is_passed_over(name)) {
+      if (!may_hold_agent_files(name)) at.disable_recursion_pending();
     } else if (const FileStatus status = TRY(file_status(last, Symlinks::no_follow));
                status.type == fs::file_type::regular || status.type == fs::file_type::symlink) {
       files_.push_back({last.lexically_relative(path_), status.size,
@@ -98,25 +119,24 @@ Result<> Source::list_folder() {
   return {};
 }
 
-Result<> Source::list_archive() {
+Result<std::vector<File>> Source::list_archive(const Path& path, uint64_t& room, int depth) {
   is_bundle_ = true;
   int code = 0;
-  zip_t* opened = zip_open(path_.c_str(), ZIP_RDONLY, &code);
+  zip_t* opened = zip_open(path.c_str(), ZIP_RDONLY, &code);
   if (opened == nullptr) return bad_archive(msg("import.zip_damaged", "it is damaged or cut short"));
-  archive_.reset(opened, zip_discard);
+  const std::shared_ptr<zip> archive(opened, zip_discard);
   const auto count = static_cast<uint64_t>(zip_get_num_entries(opened, 0));
   if (count > kMaxFiles) return too_many_files();
 
-  std::error_code ignored;
-  uint64_t room = std::clamp(fs::file_size(path_, ignored) * kMaxExpansion, kAlwaysAllowedBytes, kMaxSourceBytes);
+  std::vector<File> files;
   for (uint64_t index = 0; index < count; ++index) {
     zip_stat_t state;
     if (zip_stat_index(opened, index, 0, &state) != 0) return bad_archive(verbatim(zip_strerror(opened)));
-    File file{state.name, state.size, Instant(std::chrono::seconds(state.mtime)), index};
+    File file{state.name, state.size, Instant(std::chrono::seconds(state.mtime)), index, false, archive};
     std::ranges::replace(file.name, '\\', '/');
     if (file.name.starts_with("./")) file.name.erase(0, 2);
     const auto parts = split(file.name, '/');
-    if (parts.back().empty() || std::ranges::any_of(parts, is_hidden)) continue;
+    if (parts.back().empty() || is_passed_over(file.name)) continue;
     if (std::ssize(parts) > kMaxFolderDepth + 1) return too_deep();
     if (file.size > room) {
       return fail(
@@ -130,21 +150,57 @@ Result<> Source::list_archive() {
     zip_file_get_external_attributes(opened, index, 0, &system, &attributes);
     constexpr uint32_t kUnixTypeBits = 0170000, kUnixSymlink = 0120000;
     file.is_link = system == ZIP_OPSYS_UNIX && ((attributes >> 16) & kUnixTypeBits) == kUnixSymlink;
-    files_.push_back(std::move(file));
+    files.push_back(std::move(file));
   }
-  drop_top_folder(files_);
-  return {};
+  drop_top_folder(files);
+  open_inner_archives(files, &room, depth + 1);
+  return files;
+}
+
+void Source::open_inner_archives(std::vector<File>& files, uint64_t* room, int depth) {
+  // Beside notes or an export, an archive is an attachment, unless it is named as a part of an export.
+  const bool has_content =
+      std::ranges::any_of(files, [](const File& file) { return file.is_markdown() || is_at_export_place(file.name); });
+  std::vector<File> all;
+  for (File& file : files) {
+    if (file.extension() != "zip" || (has_content && !is_export_part(file.name))) {
+      all.push_back(std::move(file));
+    } else if (auto inner = list_inner_archive(file, room, depth)) {
+      for (File& one : *inner) all.emplace_back(std::move(one)).name.insert(0, file.name + "/");
+    } else {
+      broken_archives_.emplace_back(file.name, std::move(inner).error());
+    }
+  }
+  files = std::move(all);
+}
+
+Result<std::vector<File>> Source::list_inner_archive(const File& file, uint64_t* room, int depth) {
+  if (depth >= kMaxArchiveDepth || ++inner_archives_ > kMaxInnerArchives) {
+    return fail(Code::too_large,
+                msg("import.too_many_archives", "Archives nest more than 3 deep, or there are over 100."),
+                msg("import.import_by_itself", "Import this one by itself."));
+  }
+  const Reader reader = TRY(read(file));
+  if (room == nullptr) {
+    uint64_t own_room = room_for(file.size);
+    return list_archive(path_ / file.name, own_room, depth);
+  }
+  // An archive is read from its end, which a compressed stream does not allow. libzip opens the copy for itself.
+  Spool copy = TRY(Spool::make());
+  std::vector<char> buffer(65'536);
+  while (const size_t count = TRY(reader(buffer))) TRY(copy.append({buffer.data(), count}));
+  return list_archive(copy.path(), *room, depth);
 }
 
 std::optional<Path> Source::path_of(const File& file) const {
-  if (archive_ || !file.modified) return std::nullopt;
+  if (file.archive || !file.modified) return std::nullopt;
   std::error_code ignored;
   return fs::absolute(is_bundle_ ? path_ / file.name : path_, ignored).lexically_normal();
 }
 
 Result<Reader> Source::read(const File& file) const {
   if (file.is_link) return fail(Code::invalid_request, msg("import.link", "It is a link, and links are not followed."));
-  if (!archive_) {
+  if (!file.archive) {
     const Path path = is_bundle_ ? path_ / file.name : path_;
     const auto opened = std::make_shared<Descriptor>(TRY(open_for_reading(path)));
     return [opened, path, offset = std::make_shared<uint64_t>()](std::span<char> buffer) {
@@ -153,14 +209,14 @@ Result<Reader> Source::read(const File& file) const {
       return count;
     };
   }
-  zip_file_t* opened = zip_fopen_index(archive_.get(), file.index, 0);
-  if (opened == nullptr) return bad_archive(verbatim(zip_strerror(archive_.get())));
+  zip_file_t* opened = zip_fopen_index(file.archive.get(), file.index, 0);
+  if (opened == nullptr) return bad_archive(verbatim(zip_strerror(file.archive.get())));
   struct OpenFile {
     std::shared_ptr<zip> archive;
     std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> handle;
     uint64_t left;
   };
-  const auto member = std::make_shared<OpenFile>(OpenFile{archive_, {opened, zip_fclose}, file.size});
+  const auto member = std::make_shared<OpenFile>(OpenFile{file.archive, {opened, zip_fclose}, file.size});
   return [member](std::span<char> buffer) -> Result<size_t> {
     const zip_int64_t count = zip_fread(member->handle.get(), buffer.data(), buffer.size());
     if (count < 0) return bad_archive(verbatim(zip_file_strerror(member->handle.get())));

@@ -1,6 +1,7 @@
 #pragma once
 
-// The files of an import: one file, a folder or a zip archive. Nothing is unpacked to the disk.
+// The files of an import: one file, a folder or a zip archive. Nothing is unpacked to the disk, but for an archive
+// inside an archive, which is copied to a file with no name.
 
 #include <functional>
 #include <memory>
@@ -17,13 +18,15 @@ namespace memoor::importers {
 inline constexpr uint64_t kMaxSourceBytes = uint64_t{32} << 30;
 
 struct File {
-  /// From the top of the folder or archive, with `/`.
+  /// From the top of the folder or archive, with `/`. An archive inside it counts as a folder.
   std::string name;
   uint64_t size = 0;
   std::optional<Instant> modified;
   /// Its index in a zip archive.
   uint64_t index = 0;
   bool is_link = false;
+  /// The zip archive that holds it, if any.
+  std::shared_ptr<zip> archive;
 
   /// The name without its folders, and the extension without its dot. Both are in lower case.
   std::string base() const;
@@ -42,8 +45,12 @@ class Source {
 
   /// Whether it is a folder or an archive.
   bool is_bundle() const { return is_bundle_; }
-  /// In order of name, without hidden ones.
+  /// In order of name. Of hidden files, only those of coding agents are listed.
   const std::vector<File>& files() const { return files_; }
+  /// The archives inside it that could not be opened, each with its cause.
+  const std::vector<std::pair<std::string, Error>>& broken_archives() const { return broken_archives_; }
+  /// Its path. Nothing for an upload or a pipe.
+  const std::optional<Path>& location() const { return location_; }
 
   Result<Reader> read(const File& file) const;
   /// Its absolute path. Nothing for a file of an archive, an upload or a pipe.
@@ -51,12 +58,18 @@ class Source {
 
  private:
   Result<> list_folder();
-  Result<> list_archive();
+  /// `room` is how many bytes the archive, and those inside it, may still expand to.
+  Result<std::vector<File>> list_archive(const Path& path, uint64_t& room, int depth);
+  /// Replaces the archives among `files` with their files, unless they are only attachments.
+  void open_inner_archives(std::vector<File>& files, uint64_t* room, int depth);
+  Result<std::vector<File>> list_inner_archive(const File& file, uint64_t* room, int depth);
 
   Path path_;
   bool is_bundle_ = false;
-  std::shared_ptr<zip> archive_;
+  std::optional<Path> location_;
   std::vector<File> files_;
+  std::vector<std::pair<std::string, Error>> broken_archives_;
+  size_t inner_archives_ = 0;
 };
 
 /// The first `limit` bytes, or all if there are fewer.

@@ -79,7 +79,7 @@ Result<> read_memoor(ImportJob& job, const Files& files) {
 
 Result<> read_mem0(ImportJob& job, const Files& files) {
   std::map<std::string, std::string> predecessors;
-  job.prescan(files, {"\"replaced_by\""}, [&](const Json& item) {
+  prescan(job.source(), files, {"\"replaced_by\""}, [&](const Json& item) {
     const std::string successor = text_of(item, "replaced_by");
     if (!successor.empty()) predecessors[successor] = text_of(item, "id");
   });
@@ -120,7 +120,7 @@ Result<> read_mem0(ImportJob& job, const Files& files) {
 
 Result<> read_openmemory(ImportJob& job, const Files& files) {
   std::map<std::string, std::string> apps, categories;
-  job.prescan(files, {"\"apps\""}, [&](const Json& rest) {
+  prescan(job.source(), files, {"\"apps\""}, [&](const Json& rest) {
     for (const Json& app : member(rest, "apps")) apps[text_of(app, "id")] = text_of(app, "name");
     for (const Json& one : member(rest, "categories")) categories[text_of(one, "id")] = text_of(one, "name");
   });

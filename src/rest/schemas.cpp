@@ -368,6 +368,8 @@ void add_reports(Json& all) {
             reply({{"path", text()}, {"line", or_null(count())}, {"message", text()}, {"message_keyed", message()}}))}},
       {{"vault", nullable_text(), "Its folder; for an owner only."},
        {"trust_local", flag(), "Whether programs on this machine need no token; for an owner only."},
+       {"unsigned_commits", flag(),
+        "Set if Git's `commit.gpgsign` is on, which Memoor does not follow; for an owner only."},
        {"sync", named("SyncStatus"), "For an owner only."},
        {"adopted", text(), "`held` or `released`, as POLICY.md says; for the owner of an adopted vault only."}});
   all["Audit"] = page_of("entries", reply({{"time", text()},

@@ -1,6 +1,7 @@
 // The routes for watching and controlling the server.
 
 #include "api/metrics.hpp"
+#include "git/signing.hpp"
 #include "memory/read/status_reporter.hpp"
 #include "memory/write/controls.hpp"
 #include "purge/purger.hpp"
@@ -52,6 +53,7 @@ void add_status_routes(RouteList& list, const StatusReporter& reporter, const Pu
              Json status = to_json(found);
              if (const auto sync = syncer.status(call.caller)) status["sync"] = sync_status_json(*sync);
              if (call.caller.is_owner()) status["trust_local"] = trust_local;
+             if (call.caller.is_owner() && git::asks_for_signatures(found.vault)) status["unsigned_commits"] = true;
              return http::json_response(status);
            });
 }

@@ -305,24 +305,28 @@ void add_transfer_schemas(Json& all) {
   all["ImportEvent"] = reply(
       {{"event", choice(std::array<std::string_view, 6>{"progress", "skipped", "warning", "personal", "new", "done"})}},
       refusal + personal +
-          Properties{{"where", text(), "The file, line and item."},
-                     {"memory", listed},
-                     {"done", count(), "Bytes read, of `total`."},
-                     {"total", count()},
-                     {"added", count()},
-                     {"pending", count()},
-                     {"present", count()},
-                     {"skipped", count()},
-                     {"personal", count(), "New memories with a health or money detail."},
-                     {"turns", named("KeptTurns"), "For transcripts."},
-                     {"format", text()},
-                     {"dry_run", flag()},
-                     {"unread_conversations", count()},
-                     {"unread_files", count()},
-                     {"users", list(text()), "Users other than the default one; at most 20."},
-                     {"sample", list(text()), "The start of the first new memories, each after its title."},
-                     {"transactions", list(text())},
-                     {"error", named("Object"), "Why it stopped early, if it did."}});
+          Properties{
+              {"where", text(), "The file, line and item."},
+              {"memory", listed},
+              {"done", count(), "Bytes read, of `total`."},
+              {"total", count()},
+              {"added", count()},
+              {"pending", count()},
+              {"present", count()},
+              {"skipped", count()},
+              {"personal", count(), "New memories with a health or money detail."},
+              {"turns", named("KeptTurns"), "For transcripts."},
+              {"format", text()},
+              {"dry_run", flag()},
+              {"unread_conversations", count()},
+              {"unread_files", count()},
+              {"unread_names", list(text()), "The first five of those files."},
+              {"no_memories", text(), "If an export lacks the saved memories: why, and where to copy them from."},
+              {"no_memories_keyed", message()},
+              {"users", list(text()), "Users other than the default one; at most 20."},
+              {"sample", list(text()), "The start of the first new memories, each after its title."},
+              {"transactions", list(text())},
+              {"error", named("Object"), "Why it stopped early, if it did."}});
 }
 
 }  // namespace memoor::rest

@@ -303,12 +303,16 @@ class HybridEngine final : public Engine {
   Health index_health(const Corpus& corpus, const Positions& positions, bool has_unlinked) const {
     size_t pending = 0;
     std::optional<Key> previous;
+    std::vector<Key> refused;
     for (const Position at : positions) {
       const PassageInfo& passage = corpus.passages[at];
-      if (!vectorizer_->awaits_vector(corpus, passage)) continue;
-      if (std::exchange(previous, passage.identity.key) != passage.identity.key) ++pending;
+      const bool is_refused = vectorizer_->is_refused(corpus, passage);
+      if (!is_refused && !vectorizer_->awaits_vector(corpus, passage)) continue;
+      if (std::exchange(previous, passage.identity.key) == passage.identity.key) continue;
+      ++pending;
+      if (is_refused) refused.push_back(passage.identity.key);
     }
-    Health health = vectorizer_->health(pending);
+    Health health = vectorizer_->health(pending, std::move(refused));
     if (health.state == IndexState::fresh && has_unlinked) {
       health = {IndexState::stale, 0,
                 msg("index.linking", "Some records are not yet linked to the older ones that they may outdate.")};

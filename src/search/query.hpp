@@ -117,6 +117,8 @@ struct Health {
   size_t pending = 0;
   /// If the state is not fresh, the reason, in a sentence for the user.
   Message detail;
+  /// Those of the pending documents whose text the embedder refuses.
+  std::vector<Key> refused;
 };
 
 /// A newer document on the subject of an older one, which it may outdate.

@@ -1,6 +1,7 @@
 #include "sync/branch.hpp"
 
 #include "git/ancestry.hpp"
+#include "git/history.hpp"
 #include "support/text.hpp"
 #include "vault/merge.hpp"
 #include "vault/privacy.hpp"
@@ -70,6 +71,35 @@ Result<> Branch::move(const Rewrite& plan) {
     const Result<> moved = go();
     TRY(vault.refresh(vault::Vault::Depth::signatures));
     return moved;
+  });
+}
+
+Result<> Branch::write_filtered(std::span<const FilteredFile> files) {
+  return writer_.run([&](vault::Vault& vault) -> Result<> {
+    TRY(vault.publish());
+    vault::Store& store = vault.store(vault::RepoId::vault);
+    const git::Repository& git = *store.repository();
+    const auto write = [&]() -> Result<> {
+      std::vector<std::string> paths;
+      for (const FilteredFile& file : files) paths.push_back(file.path);
+      auto indexed = TRY(git::indexed_blobs(git, paths));
+      // Git takes a file of another size than its index has for an edited one, so the index forgets the sizes first.
+      std::map<std::string, git::IndexEntry> entries;
+      for (const FilteredFile& file : files) {
+        if (indexed[file.path] == file.blob && git::check_route(store.folder(), file.path))
+          entries[file.path] = {file.blob};
+      }
+      TRY(git::update_index(git.own_folder() / "index", store.folder(), entries));
+      for (const auto& [path, blob, bytes] : files) {
+        if (!entries.contains(path)) continue;
+        const auto replaced = git::replace_file(store.work_tree(), path, TRY(git.blob(blob)), bytes, Sync::yes);
+        if (!replaced && !git::is_refusal(replaced.error())) TRY(replaced);
+      }
+      return {};
+    };
+    const Result<> written = store.settle().and_then([&] { return git::with_index_lock(git, write); });
+    TRY(vault.refresh(vault::Vault::Depth::signatures));
+    return written;
   });
 }
 

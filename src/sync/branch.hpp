@@ -29,6 +29,14 @@ class Branch {
   using Rewrite = std::function<Result<git::Id>(git::Repository&, const git::Id& tip)>;
   Result<> rewrite_and_merge(const Rewrite& rewrite, const git::Id& theirs);
 
+  struct FilteredFile {
+    std::string path;
+    git::Id blob;
+    git::Bytes bytes;
+  };
+  /// Replaces files that hold their blob's own bytes with what their filter made of those. An edited file stays.
+  Result<> write_filtered(std::span<const FilteredFile> files);
+
   /// The number of conflicts that the merges have left.
   size_t conflicts() const { return conflicts_; }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 #include <thread>
 
 #include "history/commit_scan.hpp"
 #include "http/message.hpp"
+#include "record/secrets.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
@@ -66,6 +68,22 @@ Result<PullRequest> read_pull(const Json& json) {
 
 }  // namespace
 
+Message Forge::describe(const http::Reply& reply) const {
+  const Json body = body_of(reply);
+  std::vector<std::string> causes = {text_of(body, "message")};
+  // GitHub's message is only `Validation Failed`, and the cause is in this list.
+  for (const Json& error : member(body, "errors")) {
+    const std::string words = error.is_string() ? error.get<std::string>() : text_of(error, "message");
+    causes.emplace_back(words.empty() ? trim(text_of(error, "field") + " " + text_of(error, "code")) : trim(words));
+  }
+  std::erase_if(causes, [&](const std::string& cause) { return cause.empty() || cause.contains(options_.token); });
+  const Message status = msg("forge.refused", "The forge answered with the status {}.", reply.status);
+  if (causes.empty()) return status;
+  std::string words(truncate(mask_secrets(join(causes, ": ")), 400));
+  std::ranges::replace_if(words, [](unsigned char byte) { return byte < ' '; }, ' ');
+  return msg("forge.gave_cause", "{} It says: \"{}\".", status, words);
+}
+
 Result<http::Reply> Forge::send(const char* method, const std::string& path, const Json& body,
                                 std::initializer_list<int> expected) {
   const auto paused = [&] {
@@ -93,8 +111,7 @@ Result<http::Reply> Forge::send(const char* method, const std::string& path, con
     return paused();
   }
   if (reply.status / 100 == 2 || std::ranges::contains(expected, reply.status)) return reply;
-  return fail(Code::upstream_failed, msg("forge.refused", "The forge answered with the status {}.", reply.status),
-              reply.status < 500 ? kAdvice : Message());
+  return fail(Code::upstream_failed, describe(reply), reply.status < 500 ? kAdvice : Message());
 }
 
 Result<> Forge::find_api() {
@@ -128,6 +145,10 @@ Result<std::map<int64_t, PullRequest>> Forge::list_open(const std::stop_token& s
   for (int page = 1; page <= kMaxPages; ++page) {
     const Json items =
         body_of(TRY(send("GET", fmt("?state=open&per_page={0}&limit={0}&page={1}", kPageSize, page), Json())));
+    if (!items.is_array()) {
+      return fail(Code::upstream_failed, msg("forge.not_a_list", "The forge's answer is no list of pull requests."),
+                  kAdvice);
+    }
     for (const Json& json : items) {
       const PullRequest pull = TRY(read_pull(json));
       if (!pull.transaction.empty()) pulls[pull.number] = pull;
@@ -142,8 +163,7 @@ Result<PullRequest> Forge::get(int64_t number) {
   return reply.status == 200 ? read_pull(body_of(reply)) : PullRequest{number, PullRequest::State::closed};
 }
 
-Result<std::optional<PullRequest>> Forge::open(const std::string& transaction, const std::string& base,
-                                               const PullRequestText& text) {
+Result<PullRequest> Forge::open(const std::string& transaction, const std::string& base, const PullRequestText& text) {
   const Json request = {{"title", text.title},
                         {"body", text.body},
                         {"head", short_branch_name(git::kPendingPrefix) + transaction},
@@ -151,8 +171,17 @@ Result<std::optional<PullRequest>> Forge::open(const std::string& transaction, c
   // Gitea learns of a new branch a moment after the push.
   for (int tries = 0; tries < 5; ++tries) {
     const http::Reply reply = TRY(send("POST", "", request, {404, 409, 422}));
-    if (reply.status / 100 == 2) return TRY(read_pull(body_of(reply)));
-    if (reply.status != 404) return std::nullopt;
+    if (reply.status / 100 == 2) return read_pull(body_of(reply));
+    if (reply.status != 404) {
+      // The same statuses mean that another device has just opened it.
+      const auto pulls = TRY(list_open(stop_));
+      for (const PullRequest& pull : pulls | std::views::values) {
+        if (pull.transaction == transaction) return pull;
+      }
+      return fail(Code::invalid_request,
+                  msg("forge.not_opened", "No pull request was opened for {}. {}", transaction, describe(reply)),
+                  msg("forge.review_here", "Memoor tries again. The proposal can also be decided in `memoor review`."));
+    }
     std::this_thread::sleep_for(400ms);
   }
   return fail(Code::upstream_failed,
@@ -161,19 +190,24 @@ Result<std::optional<PullRequest>> Forge::open(const std::string& transaction, c
                   "Check that `repository` under [forge] is the one that `remote` under [sync] names."));
 }
 
-Result<bool> Forge::merge(const PullRequest& pull) {
+Result<> Forge::merge(const PullRequest& pull) {
   const bool is_github = api_->kind == Kind::github;
+  http::Reply reply;
   // A forge that is still checking gives the same answer as one that found a conflict, or has the style turned off.
   for (auto pause = 100ms; const char* style : {"merge", "merge", "merge", "squash", "rebase", "merge"}) {
     const Json request = {{is_github ? "merge_method" : "Do", style},
                           {is_github ? "sha" : "head_commit_id", pull.head}};
-    const int status =
-        TRY(send(is_github ? "PUT" : "POST", fmt("/{}/merge", pull.number), request, {403, 404, 405, 409, 422})).status;
-    if (status != 405) return status == 200;
+    reply = TRY(send(is_github ? "PUT" : "POST", fmt("/{}/merge", pull.number), request, {403, 404, 405, 409, 422}));
+    if (reply.status / 100 == 2) return {};
+    if (reply.status != 405) break;
     std::this_thread::sleep_for(pause);
     pause *= 2;
   }
-  return false;
+  const bool is_unmergeable = reply.status == 405 || reply.status == 409;
+  return fail(is_unmergeable ? Code::revision_conflict : Code::invalid_request,
+              msg("forge.not_merged", "Pull request {} was not merged, so it is closed and its change is pushed. {}",
+                  pull.number, describe(reply)),
+              is_unmergeable ? Message() : kAdvice);
 }
 
 Result<> Forge::edit(int64_t number, PullRequest::State state, const PullRequestText& text) {

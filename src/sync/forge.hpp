@@ -33,11 +33,12 @@ class Forge {
   Result<std::map<int64_t, PullRequest>> list_open(const std::stop_token& stop);
   /// A pull request that no longer exists is given as closed, with no transaction.
   Result<PullRequest> get(int64_t number);
-  /// Nothing if the pull request exists already, or there is nothing to merge.
-  Result<std::optional<PullRequest>> open(const std::string& transaction, const std::string& base,
-                                          const PullRequestText& text);
-  /// False if the forge refuses.
-  Result<bool> merge(const PullRequest& pull);
+  /// Gives the open pull request of that branch, if there is one already. The error is `invalid_request` if the forge
+  /// works, and refuses only this one.
+  Result<PullRequest> open(const std::string& transaction, const std::string& base, const PullRequestText& text);
+  /// The error is `revision_conflict` if the pull request is not mergeable, and `invalid_request` for any other refusal
+  /// of only this merge.
+  Result<> merge(const PullRequest& pull);
   /// An empty title or body stays as it is.
   Result<> edit(int64_t number, PullRequest::State state, const PullRequestText& text);
 
@@ -49,6 +50,8 @@ class Forge {
   };
 
   Result<> find_api();
+  /// The reply's status, with the cause in the forge's own words.
+  Message describe(const http::Reply& reply) const;
   /// Fails on any status that means neither success nor one of `expected`.
   Result<http::Reply> send(const char* method, const std::string& path, const Json& body,
                            std::initializer_list<int> expected = {});

@@ -89,6 +89,17 @@ void PullRequests::attempt(const std::function<Result<>()>& step) {
   if (forge_ != nullptr && outcome_) outcome_ = step();
 }
 
+Result<> PullRequests::keep_refusal(const Error& error) {
+  if (error.code == Code::revision_conflict) {
+    notes_.push_back(error.message);
+  } else if (error.code == Code::invalid_request) {
+    refusal_ = std::unexpected(error);
+  } else {
+    return std::unexpected(error);
+  }
+  return {};
+}
+
 Result<std::optional<vault::TransactionInfo>> PullRequests::find_transaction(const std::string& transaction) {
   return TRY(reader_.snapshot())->history().transaction(transaction);
 }
@@ -194,7 +205,11 @@ bool PullRequests::merge_approved() {
         continue;
       if (!merge_tried_.insert(number).second) continue;
       has_asked = true;
-      if (TRY(forge_->merge(pull))) pull = TRY(forge_->get(number));
+      if (const auto merged = forge_->merge(pull)) {
+        pull = TRY(forge_->get(number));
+      } else {
+        TRY(keep_refusal(merged.error()));
+      }
     }
     return {};
   });
@@ -264,10 +279,13 @@ Result<> PullRequests::open_new() {
   for (const Proposal& proposal : proposals) {
     const auto open = unfollowed_ | std::views::values;
     const auto known = std::ranges::find(open, proposal.transaction, &PullRequest::transaction);
-    const auto pull = known != open.end()
-                          ? *known
-                          : TRY(forge_->open(proposal.transaction, short_branch_name(branch_.name()), proposal.text));
-    if (!pull) continue;
+    const Result<PullRequest> pull =
+        known != open.end() ? *known
+                            : forge_->open(proposal.transaction, short_branch_name(branch_.name()), proposal.text);
+    if (!pull) {
+      TRY(keep_refusal(pull.error()));
+      continue;
+    }
     state_.pulls[pull->number] = proposal.commit;
     TRY(state_.save(settings_));
   }

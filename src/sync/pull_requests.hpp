@@ -41,7 +41,10 @@ class PullRequests {
   /// gets a new branch and description, and any other proposal loses both.
   Result<> replace();
 
-  const Result<>& outcome() const { return outcome_; }
+  /// The forge's failure, or else its last refusal of one request.
+  const Result<>& outcome() const { return outcome_ ? refusal_ : outcome_; }
+  /// Why approved pull requests were not mergeable, which is no fault.
+  const std::vector<Message>& notes() const { return notes_; }
 
  private:
   struct Proposal {
@@ -51,6 +54,8 @@ class PullRequests {
   };
 
   void attempt(const std::function<Result<>()>& step);
+  /// Keeps a refusal of one request for the report, so that the others go on. Gives any other error back.
+  Result<> keep_refusal(const Error& error);
   Result<std::optional<vault::TransactionInfo>> find_transaction(const std::string& transaction);
   Result<std::optional<Proposal>> publishable(const std::string& transaction);
   Result<bool> is_applied_as_proposed(const PullRequest& pull);
@@ -70,7 +75,8 @@ class PullRequests {
   /// By number: the pull requests that this device follows, and the other open ones.
   std::map<int64_t, PullRequest> followed_, unfollowed_;
   std::set<int64_t> merge_tried_;
-  Result<> outcome_;
+  Result<> outcome_, refusal_;
+  std::vector<Message> notes_;
 };
 
 }  // namespace memoor::sync

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "git/ancestry.hpp"
+#include "git/filters.hpp"
 #include "history/commit_scan.hpp"
 #include "history/scrubber.hpp"
 #include "record/layout.hpp"
@@ -232,7 +233,7 @@ Result<> PurgeReconciler::update_cleaned_files(const std::map<std::string, git::
       if (cleaned.empty() || cleaned == TRY(git.blob_at(store.tip(), path))) continue;
       TRY(git::check_route(store.folder(), path));
       const git::Bytes found = TRY(git::read_at_rest(store.folder() / path));
-      if (!found || git::blob_id(TRY(git.as_stored(path, *found))) != old_blob) continue;
+      if (!found || TRY(git::stored_id(git, path, *found)) != old_blob) continue;
       const auto violation = TRY(find_violation(vault.view(), path, *found, rules));
       const std::string bytes = TRY(git.blob(cleaned));
       if ((violation && violation->kind == ViolationKind::privacy) ||

@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "git/filters.hpp"
 #include "git/work_tree.hpp"
 #include "history/commit_scan.hpp"
 #include "http/client.hpp"
@@ -17,6 +18,8 @@ using namespace std::chrono_literals;
 
 constexpr auto kQueryTimeout = 1min;
 constexpr auto kTransferTimeout = 30min;
+/// Git LFS finds its server through a remote's name. This one is defined for a single command.
+constexpr std::string_view kLfsRemote = "memoor-sync";
 
 /// Git's error on one line, without its hints, which are meant for someone who runs Git by hand.
 Message cause_in(std::string_view errors) {
@@ -38,6 +41,16 @@ Message cause_in(std::string_view errors) {
   return verbatim(text);
 }
 
+Message advice_on(std::string_view errors) {
+  static const RE2 unsigned_commit("(?i)verified signature|unverified commit|(?:must be|not) signed|unsigned commit");
+  if (RE2::PartialMatch(errors, unsigned_commit)) {
+    return msg("sync.needs_signatures",
+               "The remote takes only signed commits, and Memoor signs none. Exempt this repository from that rule.");
+  }
+  return msg("sync.check_remote",
+             "Check `remote` under [sync], and that Git can fetch from it and push to it without asking anything.");
+}
+
 /// Scheme, user name, password with its colon, host, and the rest.
 const RE2& address_with_login() {
   static const RE2 pattern(R"(^((?i:https?|ftps?)://)([^/:]*)(:[^/]*)?@([^/@]+)(/.*)?$)");
@@ -52,6 +65,13 @@ constexpr std::string_view kLoginHelper =
 std::string without_login(std::string address) {
   RE2::Replace(&address, address_with_login(), R"(\1\4\5)");
   return address;
+}
+
+/// Git LFS takes a folder only as a URL.
+std::string lfs_address(const std::string& address, const Path& vault) {
+  std::error_code error;
+  const Path folder = std::filesystem::canonical(vault / address, error);
+  return error ? without_login(address) : "file://" + folder.string();
 }
 
 /// Every user of the machine can read the arguments of Git and of its helpers, such as `git-remote-http`. So if
@@ -152,11 +172,49 @@ Result<std::string> Remote::run(std::string_view action, std::vector<std::string
   pass_login(address, invocation);
   auto result = TRY(git::try_program(folder_, invocation));
   if (result.status == 0) return std::move(result.output);
+  return fail(Code::upstream_failed,
+              msg("sync.remote_failed", "Git could not {} the remote: {}", action, cause_in(result.errors)),
+              advice_on(result.errors));
+}
+
+Result<git::ProgramResult> Remote::run_with_lfs(std::vector<std::string> arguments, const std::string& address) const {
+  git::Invocation invocation{.arguments = {"-c", fmt("remote.{}.url={}", kLfsRemote, lfs_address(address, folder_)),
+                                           "-c", fmt("branch.{}.remote={}", short_branch_name(branch_), kLfsRemote)},
+                             .limit = kTransferTimeout,
+                             .stop = stop_};
+  invocation.arguments.append_range(arguments);
+  pass_login(address, invocation);
+  return git::try_program(folder_, invocation);
+}
+
+Result<std::string> Remote::smudge(const std::string& path, const git::Id& blob) const {
+  auto result = TRY(run_with_lfs(git::smudge_arguments(path, blob), TRY(fetch_address())));
+  if (result.status == 0) return std::move(result.output);
   return fail(
       Code::upstream_failed,
-      msg("sync.remote_failed", "Git could not {} the remote: {}", action, cause_in(result.errors)),
-      msg("sync.check_remote",
-          "Check `remote` under [sync], and that Git can fetch from it and push to it without asking anything."));
+      msg("sync.filter_failed", "All else is synced, but {} still lacks its content, since its Git filter failed: {}",
+          quote(path), cause_in(result.errors)),
+      msg("sync.check_filter",
+          "Check that the filter's program, such as git-lfs, is on the server's PATH, and that the remote has "
+          "the file. Each sync tries again."));
+}
+
+/// The hook with which Git LFS does this may not be installed.
+Result<> Remote::upload_lfs_objects(const git::Id& commit, const std::string& destination) const {
+  const std::vector<std::string> objects = TRY(git::added_lfs_objects(repository_, tip(), commit));
+  constexpr size_t kObjectsAtOnce = 500;
+  for (size_t at = 0; at < objects.size(); at += kObjectsAtOnce) {
+    std::vector<std::string> arguments = {"lfs", "push", "--object-id", std::string(kLfsRemote)};
+    arguments.append_range(objects | std::views::drop(at) | std::views::take(kObjectsAtOnce));
+    const auto result = TRY(run_with_lfs(std::move(arguments), destination));
+    if (result.status == 0) continue;
+    return fail(
+        Code::upstream_failed,
+        msg("sync.lfs_not_sent", "Nothing was pushed, since Git LFS could not upload its files: {}",
+            cause_in(result.errors)),
+        msg("sync.check_lfs", "Check that git-lfs is on the server's PATH, and that the remote takes LFS files."));
+  }
+  return {};
 }
 
 Result<std::string> Remote::fetch_address() const {
@@ -239,6 +297,7 @@ Result<> Remote::push(const std::map<std::string, git::Id>& references, Push kin
   arguments.insert(arguments.end(), {"--", name_});
   arguments.append_range(moves);
   const std::string destination = TRY(address());
+  if (references.contains(branch_)) TRY(upload_lfs_objects(references.at(branch_), destination));
   TRY(run("push to", std::move(arguments), kTransferTimeout, destination));
   for (const auto& [name, commit] : references) heads_[name] = commit;
   std::erase_if(heads_, [](const auto& head) { return head.second.empty(); });

@@ -32,7 +32,13 @@ class Remote {
   enum class Push { forward, replace };
   Result<> push(const std::map<std::string, git::Id>& references, Push kind = Push::forward);
 
+  /// The bytes that a checkout would write for a blob with a filter. Git LFS downloads them from this remote.
+  Result<std::string> smudge(const std::string& path, const git::Id& blob) const;
+
  private:
+  /// Runs a command of Git LFS, or one that may start it. `address` may hold a login.
+  Result<git::ProgramResult> run_with_lfs(std::vector<std::string> arguments, const std::string& address) const;
+  Result<> upload_lfs_objects(const git::Id& commit, const std::string& destination) const;
   /// `address` is where the command goes, if it leaves the machine.
   Result<std::string> run(std::string_view action, std::vector<std::string> arguments, std::chrono::seconds limit,
                           const std::string& address = {}) const;

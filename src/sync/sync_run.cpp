@@ -6,6 +6,7 @@
 #include "support/crypto.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "sync/filtered_files.hpp"
 #include "sync/pull_requests.hpp"
 #include "sync/purge_reconciler.hpp"
 
@@ -40,6 +41,21 @@ class SyncRun {
 
   Result<RunResult> run() {
     TRY(refuse_if_halted());
+    const Result<> exchanged = exchange();
+    // A merge may have come before the failure, and its files must not wait for the push.
+    if (!exchanged && report_.received == 0) TRY(exchanged);
+    if (!request_.is_automatic) state_.unchanged_by_filter.clear();
+    const auto filtered = run_filters(branch_, remote_, state_.unchanged_by_filter, stop_);
+    TRY(exchanged);
+    const auto [problem, note] = TRY(filtered);
+    report_.notes.append_range(pulls_.notes());
+    if (!note.empty()) report_.notes.push_back(note);
+    report_.conflicts = branch_.conflicts();
+    return RunResult{std::move(report_), pulls_.outcome(), problem};
+  }
+
+ private:
+  Result<> exchange() {
     if (!request_.is_automatic) TRY(branch_.commit_hand_edits());
     TRY(announce_private_marks());
     pulls_.refresh(stop_);
@@ -61,11 +77,9 @@ class SyncRun {
     }
     if (was_empty) pulls_.refresh_after_first_push(stop_);
     pulls_.publish();
-    report_.conflicts = branch_.conflicts();
-    return RunResult{std::move(report_), pulls_.outcome()};
+    return {};
   }
 
- private:
   std::unexpected<Error> halt(SyncNeed need, const FlaggedFiles& flagged = {}) {
     state_.needs = need;
     return std::unexpected(halt_error(need, flagged));

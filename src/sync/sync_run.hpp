@@ -36,6 +36,8 @@ struct RunResult {
   /// Its status is not filled in.
   SyncReport report;
   Result<> forge;
+  /// Why a file lacks its content, if its Git filter failed.
+  Message filter_problem;
 };
 
 /// `forge` may be null. A halt also sets `state.needs`.

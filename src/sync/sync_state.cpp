@@ -24,6 +24,8 @@ SyncState SyncState::load(const SyncSettings& settings) {
   state.tried_at = instant_in(json, "tried_at");
   state.synced_at = instant_in(json, "synced_at");
   state.failed = member(json, "failed") == true;
+  state.filter_failed = member(json, "filter_failed") == true;
+  state.forge_problem = Message::deserialize(text_of(json, "forge_problem"));
   state.needs = parse_name<SyncNeed>(text_of(json, "needs"));
   for (const Json& pull : member(json, "pulls")) {
     state.pulls[static_cast<int64_t>(count_of(pull, "number"))] = text_of(pull, "commit");
@@ -40,6 +42,8 @@ Result<> SyncState::save(const SyncSettings& settings) const {
   json["tried_at"] = tried_at.transform(format_instant).value_or("");
   json["synced_at"] = synced_at.transform(format_instant).value_or("");
   json["failed"] = failed;
+  json["filter_failed"] = filter_failed;
+  json["forge_problem"] = forge_problem.serialize();
   json["needs"] = needs.transform(name_of<SyncNeed>).value_or("");
   for (const auto& [number, commit] : pulls) json["pulls"].push_back({{"number", number}, {"commit", commit}});
   return write_file(settings.home.sync_state(), dump(json));

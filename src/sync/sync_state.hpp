@@ -59,6 +59,12 @@ struct SyncState {
   std::string proposals;
   std::optional<Instant> tried_at, synced_at;
   bool failed = false;
+  /// Whether a Git filter failed in the last sync, so that a file lacks its content.
+  bool filter_failed = false;
+  /// Why the forge failed in the last sync, if it did.
+  Message forge_problem;
+  /// See `run_filters`. It is not saved.
+  std::set<git::Id> unchanged_by_filter;
   std::optional<SyncNeed> needs;
   /// The pull requests that this device follows, by number, each with the commit that it proposes.
   std::map<int64_t, git::Id> pulls;

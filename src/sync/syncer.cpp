@@ -134,7 +134,6 @@ Result<SyncReport> Syncer::run(const SyncRequest& request, const std::stop_token
   const bool is_cut_short = !done && (stop.stop_requested() || done.error().code == Code::writes_paused);
   if (is_cut_short) {
     state.needs = before.state.needs;
-    after.forge_problem = before.forge_problem;
   } else {
     if (has_forge) {
       // Those that the sync itself has decided are no new work.
@@ -144,16 +143,18 @@ Result<SyncReport> Syncer::run(const SyncRequest& request, const std::stop_token
     state.proposals = has_forge ? sha256(join(proposals, "")) : "";
     state.tried_at = parts_.reader.now();
     state.failed = !done;
+    state.filter_failed = done && !done->filter_problem.empty();
+    state.forge_problem = done && !done->forge ? message_with_hint(done->forge.error()) : Message();
   }
   if (done) state.synced_at = parts_.reader.now();
   if (!done && state.failed) after.problem = is_cut_short ? before.problem : message_with_hint(done.error());
-  if (done && !done->forge) after.forge_problem = message_with_hint(done->forge.error());
-  const bool may_pass = (state.failed && !state.needs) || !after.forge_problem.empty();
+  if (done) after.problem = done->filter_problem;
+  const bool may_pass = (state.failed && !state.needs) || !state.forge_problem.empty() || state.filter_failed;
   if (may_pass) after.retry_after = std::clamp(2 * before.retry_after, kFirstRetry, kLastRetry);
   // The causes stay out of the log, since they can name a record's file.
   if (state.failed && after.problem != before.problem)
     log(LogLevel::warning, "Sync stopped. `memoor status` says why.");
-  if (!after.forge_problem.empty() && after.forge_problem != before.forge_problem) {
+  if (!state.forge_problem.empty() && state.forge_problem != before.state.forge_problem) {
     log(LogLevel::warning, "Pull requests are behind. `memoor status` says why.");
   }
   const Result<> saved = state.save(settings_);
@@ -184,12 +185,12 @@ Result<SyncStatus> Syncer::current_status() {
                                           ? Message()
                                           : msg("forge.needs_remote", "Pull requests need `remote` under [sync].")};
   }
-  const auto [state, problem, forge_problem, retry_after] = last_run();
+  const auto [state, problem, retry_after] = last_run();
   SyncStatus status{.state = SyncPhase::pending,
                     .remote = sync::without_passwords(settings_.sync.remote),
                     .synced_at = state.synced_at,
                     .needs = sync::local_halt_reason(parts_.vault, settings_.home, state),
-                    .forge_detail = forge_problem,
+                    .forge_detail = state.forge_problem,
                     .pull_requests = state.pulls.size()};
   // Only the remote can reveal these two needs, so they are taken from the last sync.
   if (state.needs == SyncNeed::accept_purge || (state.needs == SyncNeed::allow_public && !status.needs)) {
@@ -205,12 +206,12 @@ Result<SyncStatus> Syncer::current_status() {
   } else if (parts_.registry.paused()) {
     status.state = SyncPhase::paused;
     status.detail = msg("sync.paused", "Nothing is sent or received while writes are paused.");
-  } else if (state.failed && !state.needs) {
+  } else if ((state.failed && !state.needs) || state.filter_failed) {
     status.state = SyncPhase::failed;
     status.detail = problem.empty()
                         ? msg("sync.last_failed", "The last sync failed. `memoor sync` tries again, and says why.")
                         : problem;
-  } else if (TRY(has_sent_all(state))) {
+  } else if (state.forge_problem.empty() && TRY(has_sent_all(state))) {
     status.state = SyncPhase::synced;
   }
   return status;

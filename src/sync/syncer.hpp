@@ -27,7 +27,7 @@ class Syncer {
  private:
   struct LastRun {
     sync::SyncState state;
-    Message problem, forge_problem;
+    Message problem;
     /// Zero, unless it failed in a way that may pass.
     std::chrono::seconds retry_after{};
   };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "git/filters.hpp"
 #include "record/layout.hpp"
 #include "support/text.hpp"
 #include "vault/merge.hpp"
@@ -100,9 +101,9 @@ Result<> StagedFiles::stage_change(const git::Repository& repository, const git:
     return route;
   }
   const auto& found = seen_[path] = TRY(read_file(tree_.top / path));
-  const git::Id stored = git::blob_id(TRY(repository.as_stored(path, found.value_or(""))));
   const git::Id raw = found.transform(git::blob_id).value_or("");
-  const bool is_edited = raw != change.before && raw != change.after && (!found || stored != change.before);
+  const auto is_known = [&](const git::Id& blob) { return blob == change.before || blob == change.after; };
+  const bool is_edited = !is_known(raw) && (!found || !is_known(TRY(git::stored_id(repository, path, *found))));
   if (is_edited && (!found || change.before.empty() || !is_private || !TRY(is_private(path, *found)))) {
     return fail(Code::revision_conflict,
                 msg("sync.uncommitted_edits",

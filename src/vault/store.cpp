@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "git/damage.hpp"
+#include "git/filters.hpp"
 #include "git/program.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -58,7 +59,7 @@ Result<> restore_files(const git::Repository& repository, const git::WorkTree& t
     // A power cut can leave a file empty or full of zeros. Any other text is already right, or is an edit by the user.
     const bool is_outdated = !found || found->find_first_not_of('\0') == std::string::npos ||
                              older.contains(git::blob_id(*found)) ||
-                             older.contains(git::blob_id(repository.as_stored(path, *found).value_or("")));
+                             older.contains(git::stored_id(repository, path, *found).value_or("unknown"));
     if (is_outdated) {
       git::Bytes bytes;
       if (!wanted.empty()) bytes = TRY(text);

@@ -122,3 +122,41 @@ onGitHub("a proposal whose rejection is undone gets a pull request again", async
   await syncCleanly(home);
   assert.deepEqual(await contents(home), ["The glaze is celadon."]);
 });
+
+onGitHub("a refused pull request is reported with its cause, and holds up no other", async (t, forge) => {
+  const { home, phone } = await proposing(t, forge);
+  const refused = await phone.add("The glaze is celadon.");
+  await phone.add("Clay comes on Mondays.");
+  const invalid = { message: "Validation Failed", errors: [{ code: "custom", message: "must be a collaborator" }] };
+  forge.refuse = (method, { head }) => method === "POST" && head.endsWith(refused.transaction_id) && [422, invalid];
+  const { code, stderr } = await home.run(["sync"]);
+  assert.equal(code, 1);
+  assert.match(stderr, /status 422.*Validation Failed: must be a collaborator/);
+  assert.deepEqual(await states(forge), ["open"]);
+  await home.restart();
+  assert.match(await home.ok("status"), /Sync +pending.*Forge .*must be a collaborator/s);
+
+  forge.refuse = undefined;
+  assert.partialDeepStrictEqual(await syncCleanly(home), { state: "synced", pull_requests: 2 });
+});
+
+onGitHub("every other failing call is reported with its cause", async (t, forge) => {
+  const { home, phone } = await proposing(t, forge);
+  const [forbidden, blocked, rejected] = [await phone.add("One."), await phone.add("Two."), await phone.add("Three.")];
+  await syncCleanly(home);
+  const syncRefusing = (refused, reply) => {
+    forge.refuse = (method) => method === refused && reply;
+    return sync(home);
+  };
+  assert.match((await syncRefusing("GET", [200, "Sign in"])).forge_detail, /no list of pull requests/);
+  await decide(home, "approve", forbidden);
+  const withoutRight = await syncRefusing("PUT", [403, { message: "Not accessible by this token" }]);
+  assert.match(withoutRight.forge_detail, /1 was not merged.*403.*Not accessible/);
+  await decide(home, "approve", blocked);
+  const withConflict = await syncRefusing("PUT", [409, { message: "Head branch was modified" }]);
+  assert.match(withConflict.notes.join(), /2 was not merged.*Head branch was modified/);
+  await decide(home, "reject", rejected);
+  const notClosed = await syncRefusing("PATCH", [422, { errors: [{ field: "state", code: "invalid" }] }]);
+  assert.match(`${notClosed.state} ${notClosed.forge_detail}`, /^pending .*422.*state invalid/);
+  assert.match(forge.remote.git("log", "main", "--patch"), /Two\..*One\./s);
+});

@@ -117,3 +117,23 @@ test("a file of instructions is split into records of its project", async (t) =>
   person.write("lantern/AGENTS.md", "- Run the tests with this command:\n  ```sh\n  make test\n\n");
   assert.equal((await person.json(["import", "lantern/AGENTS.md"])).added, 1, "a code block that is never closed");
 });
+
+test("a checkout's hidden memory folder and rules are read, with or without other notes", async (t) => {
+  const { person, owner } = await withAgents(t, []);
+  person.write("lantern/.claude/memory/MEMORY.md", "- [Database](db.md) - where it runs\n");
+  person.write("lantern/.claude/memory/db.md", "---\nname: db\ntype: project\n---\nThe database runs on port 5433.\n");
+  person.write("lantern/.cursor/rules/style.mdc", "- Always use tabs\n");
+  person.write("lantern/.claude/worktrees/fix/CLAUDE.md", "- A copy that must stay out\n");
+  person.write("lantern/.claude/commands/ship.md", "A command that must stay out\n");
+  assert.partialDeepStrictEqual(await person.json(["import", "lantern", "--dry-run"]), { added: 2 });
+  person.write("lantern/README.md", "A shop for lamps.\n");
+  assert.partialDeepStrictEqual(await person.json(["import", "lantern"]), { format: "markdown", unread_files: 0 });
+  const { memories } = await owner.get("/v1/memory");
+  assert.deepEqual(memories.map(({ scope, content }) => `${scope} ${content}`).sort(), [
+    "global A shop for lamps.",
+    "project:lantern Always use tabs",
+    "project:lantern The database runs on port 5433.",
+  ]);
+  const alone = await person.json(["import", "lantern/.claude/memory"]);
+  assert.partialDeepStrictEqual(alone, { format: "instructions", added: 0, present: 1 });
+});

@@ -93,7 +93,7 @@ const formats = {
     from: "claude",
     memories: [
       { content: "A shop for lamps.", scope: "project:lantern", recorded_at: "2025-07-01T00:00:00Z" },
-      { content: "Buys stoneware in bulk.", title: "/topics/clay.md", recorded_at: "2025-09-01T00:00:00Z" },
+      { content: "Buys stoneware in bulk.", title: "clay", source_id: "/topics/clay.md", recorded_at: "2025-09-01T00:00:00Z" },
       { content: "Runs a pottery studio.", title: "Work context", scope: "global" },
       { content: "The checkout is half built.", scope: "project:lantern" },
       { content: "Use British spelling.", kind: "preference", scope: "project:lantern" },
@@ -202,6 +202,37 @@ describe("formats", { concurrency: true }, () => {
       const report = await importing(home, scratch(home, "download", content));
       assert.deepEqual([report.format, counts(report)], [format, [added, 0, 0]]);
     }
+  });
+
+  test("Basic Memory's temporal qualifiers date an observation, and one that has ended is not recalled", async (t) => {
+    const home = await Home.serving(t);
+    const observations = [
+      ["@effective[2020-06-10,2020-07-27) Redis", "Redis", "2020-06-10", "2020-07-26"],
+      ["@effective[2020-07-27,) Memcached", "Memcached", "2020-07-27", null],
+      ["@valid(2020-01-01,2020-01-31] Files", "Files", "2020-01-02", "2020-01-31"],
+      ["@[,2020-03-01T08:00:00+08:00) Nothing", "Nothing", null, "2020-02-29T23:59:59Z"],
+      ["@2020-02 Trial", "Trial", "2020-02-01", "2020-02-29"],
+      ["@effective:2019 Plans", "Plans", "2019-01-01", "2019-12-31"],
+      ['@valid:"June 2020" Tests', "Tests", "2020-06-01", "2020-06-30"],
+      ['@effective:"June 10, 2020" Metrics', "Metrics", "2020-06-10", null],
+      ["@effective:2999-01-01 Valkey", undefined, "2999-01-01", null],
+      ["@occurred[2020-05-01,2020-05-03) Outage", undefined, "2020-05-01", null],
+      ["@due:2020-08-01 Review", undefined, null, null],
+      ["@effective:yesterday Vague", undefined, null, null],
+      ["@effective[2020-02-01,2020-01-01) Backwards", undefined, null, null],
+      ["@ann owns it", undefined, null, null],
+    ];
+    const lines = observations.map(([typed]) => `- [decision] ${typed}\n`).join("");
+    const note = scratch(home, "cache.md", `---\ntitle: Cache\npermalink: cache\n---\n${lines}`);
+    const { warnings } = await importing(home, note);
+    assert.deepEqual(warnings.map(({ where }) => where.replace(/.*, /, "")), ["observation 12", "observation 13"]);
+    assert.deepEqual(
+      (await exported(home)).map(({ content, effective_at, expire_at }) => [content, effective_at, expire_at]),
+      observations.map(([typed, text = typed, ...dates]) => [`Cache: ${text}`, ...dates]).sort(),
+    );
+    assert.ok(!(await home.owner.found("Redis")).includes("Cache: Redis"));
+    assert.ok((await home.owner.found("Redis", { as_of: "2020-07-01" })).includes("Cache: Redis"));
+    assert.equal((await importing(home, note)).added, 0);
   });
 
   test("a conversation that has grown adds only its end, and a secret costs only its part", async (t) => {

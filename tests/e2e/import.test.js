@@ -121,8 +121,9 @@ describe("import", { concurrency: true }, () => {
       ["a.txt", Buffer.from("\uFEFFA list", "utf16le"), /save it as UTF-8/],
       ["a.jsonl.gz", gzipSync("{}"), /gzip/],
       ["cut.zip", archive.subarray(0, -30), /cut short/],
-      ["nested.zip", zip({ "inner.zip": archive }), /archive inside/],
+      ["nested.zip", [1, 2, 3].reduce((inner) => zip({ "inner.zip": inner }), archive), /3 deep/],
       ["bomb.zip", zip({ "a.json": padding, "b.json": padding }), /200 times/],
+      ["bombs.zip", zip({ "a.zip": zip({ "a.json": padding, "b.json": padding }) }), /200 times/],
       ["liar.zip", zip({ "a.json": { content: padding, size: 10 } }), /cannot be read/],
       ["deep.zip", zip({ [`${"a/".repeat(40)}a.md`]: "Text." }), /32 levels/],
     ];

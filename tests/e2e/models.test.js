@@ -8,6 +8,7 @@ import test from "node:test";
 import { MockEmbedder } from "./helpers/embedder.js";
 import { Home, until } from "./helpers/home.js";
 import { HubHome, MockHub, tinyModel } from "./helpers/hub.js";
+import { doctor } from "./helpers/program.js";
 
 const sieve = "sieve is 80 mesh";
 const kiln = "the kiln cools overnight";
@@ -237,3 +238,29 @@ for (const [setting, allowed] of [
     }
   });
 }
+
+test("a text that a service always refuses is named, and holds up no other", async (t) => {
+  const isRefused = (text) => text.includes("zorblat");
+  const rewrite = (_, texts) => texts.some(isRefused) && { status: 500 };
+  const { embedder, home, owner } = await withService(t, { rewrite });
+  const memories = [{ content: sieve }, { id: "odd-one", content: "the zorblat is blue" }, { content: kiln }];
+  await owner.post("/v1/import", { memories });
+  const index = await indexSaying(owner, /answered 500.*Records: odd-one\./);
+  assert.partialDeepStrictEqual(index, { state: "degraded", pending: 1 });
+  assert.match((await doctor(home)).server.message, /odd-one/);
+  const elsewhere = await home.client("elsewhere", "read", { scopes: ["project:other"] });
+  assert.doesNotMatch(JSON.stringify(await elsewhere.get("/v1/status")), /odd-one/);
+
+  // Neither asking nor writing brings the next try forward.
+  const tries = () => embedder.texts.filter(isRefused).length;
+  const before = tries();
+  for (let at = 0; at < 20; ++at) {
+    await owner.add(`shelf ${at} holds cups`, { on_similar: "keep" });
+    await until(async () => (await owner.get("/v1/status")).index.pending === 1);
+  }
+  assert.ok(tries() - before < 5, `${tries() - before} more tries`);
+  assert.doesNotMatch(home.log, /zorblat/);
+
+  embedder.rewrite = undefined;
+  await owner.fresh();
+});

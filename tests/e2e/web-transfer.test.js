@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 
 import { assertAccessible, press, sees, signedInPage, visit } from "./helpers/browser.js";
-import { exported, filesIn, sample, zip } from "./helpers/exports.js";
+import { chatGptChat, exported, filesIn, sample, zip } from "./helpers/exports.js";
 import { Home } from "./helpers/home.js";
 import { claudeCode } from "./helpers/transcripts.js";
 
@@ -89,4 +89,20 @@ test("a pasted list is imported in Chinese, with its skipped lines named and its
   await press(page, "导入 1 条记忆");
   await press(page, "完成");
   assert.partialDeepStrictEqual(await exported(home), [{ content: markup, privacy: "sensitive" }]);
+});
+
+test("a ChatGPT export without memories says why, and leads to the box for the list", async (t) => {
+  const page = await signedInPage(t, await Home.serving(t));
+  const buffer = zip({ "conversations.json": JSON.stringify([chatGptChat(1, [], ["Hello"])]), "user.json": "{}" });
+  await visit(page, "Memories");
+  await page.getByRole("link", { name: "Import from another tool" }).click();
+  await page.getByLabel("Choose a file").setInputFiles({ name: "export.zip", mimeType: "application/zip", buffer });
+  await press(page, "Preview");
+  await sees(page, "none of ChatGPT's saved memories");
+  await sees(page, "not read: 1 (user.json)");
+  await assertAccessible(page);
+  await press(page, "Paste the list");
+  await page.getByLabel("Or paste a list").fill("Likes figs");
+  await press(page, "Preview");
+  await sees(page, "Import 1 memory");
 });

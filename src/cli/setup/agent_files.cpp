@@ -78,14 +78,16 @@ std::vector<Path> instruction_files() {
     for (const char* name :
          {"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".cursorrules"})
       paths.push_back(folder / name);
-    for (const char* rules : {".cursor/rules", ".claude/rules"}) paths.append_range(files_under(folder / rules));
+    for (const char* rules : {".cursor/rules", ".claude/rules", ".claude/memory"})
+      paths.append_range(files_under(folder / rules));
     add_nested_files(folder, paths);
   }
   // One is often a link to another, or has a copy in a second clone.
   std::set<std::pair<std::string, std::string>> seen;
   std::erase_if(paths, [&](const Path& path) {
     std::error_code error;
-    if (!importers::is_instruction_file(path) || !is_regular_file(path, error)) return true;
+    const bool is_for_agents = importers::is_instruction_file(path) || importers::is_agent_memory(path);
+    if (!is_for_agents || !is_regular_file(path, error)) return true;
     const Checkout checkout = importers::checkout_of_instructions(path).value_or(Checkout());
     const std::string project = checkout.repository().empty() ? checkout.folder : checkout.repository();
     return !seen.emplace(project + checkout.package, sha256(read_file(path).value_or("").value_or(""))).second;

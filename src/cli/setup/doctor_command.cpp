@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/model.hpp"
 #include "doctor/diagnostics.hpp"
+#include "git/signing.hpp"
 #include "home/home_checks.hpp"
 #include "http/server.hpp"
 #include "server/trial.hpp"
@@ -100,6 +101,12 @@ Result<> doctor(const Context& context) {
     report.add("state", Fault::failure, check_state(options.home));
     if (is_there) {
       report.add("repository", Fault::failure, check_repository(options.vault));
+      if (git::asks_for_signatures(options.vault)) {
+        report.add("signing", Fault::warning,
+                   fail(Code::unavailable, git::kUnsignedNotice,
+                        "If the remote requires signatures, exempt this repository from that rule. `git config "
+                        "commit.gpgsign false` in the vault ends this warning."));
+      }
       if (git) report.add("history", Fault::failure, check_history(options.vault, options.home));
       report.add("files", Fault::warning, check_files(options.vault));
     }

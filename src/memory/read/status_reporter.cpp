@@ -50,6 +50,19 @@ std::optional<Problem> suspected_typo(const FolderRule& rule, const vault::View&
   });
 }
 
+/// Adds the ids of the records that the embedder refuses to the reason why the index is degraded.
+Result<> name_refused(search::Health& index, vault::View& view, const access::Client& caller) {
+  constexpr size_t kMaxNamed = 20;
+  std::vector<std::string> ids;
+  for (const search::Key key : index.refused | std::views::take(kMaxNamed)) {
+    if (const auto stored = TRY(view.at(key)); stored && may_see(caller, *stored)) ids.push_back(stored->record.id);
+  }
+  if (ids.empty()) return {};
+  if (index.refused.size() > kMaxNamed) ids.emplace_back("…");
+  index.detail = msg("index.refused_records", "{} Records: {}.", index.detail, join(ids, ", "));
+  return {};
+}
+
 bool is_unlimited(const access::Client& caller) {
   return caller.user.empty() && caller.scopes.empty() && caller.domains.empty();
 }
@@ -69,6 +82,7 @@ Result<VaultStatus> StatusReporter::status(const access::Client& caller) const {
                      .vault = caller.is_owner() ? reader_.vault().folder().string() : "",
                      .problems = reader_.vault().blocking_problems(),
                      .client = caller.name};
+  TRY(name_refused(status.index, *view, caller));
   status.problems.append_range(damage);
   for (const vault::RecordCount& count : TRY(visible_counts(*view, caller))) status.records += count.not_retired;
   for (Problem& problem : status.problems) {

@@ -177,7 +177,8 @@ std::optional<ModelVector> Vectorizer::embed_question(const std::string& text) {
 }
 
 std::optional<ModelVector> Vectorizer::embed_passage(const std::string& text, Privacy privacy) {
-  const std::optional<Calibration> model = privacy <= ceiling_ ? ready_model() : std::nullopt;
+  const bool may_try = privacy <= ceiling_ && !refused_.contains(hash_of(text));
+  const std::optional<Calibration> model = may_try ? ready_model() : std::nullopt;
   if (!model) return std::nullopt;
   const auto vectors = find_or_embed(*model, {&text, 1}, Urgency::interactive);
   if (vectors) return ModelVector{model->key, dequantize(vectors->front())};
@@ -187,11 +188,19 @@ std::optional<ModelVector> Vectorizer::embed_passage(const std::string& text, Pr
 
 std::optional<QuantizedVector> Vectorizer::stored(Hash model, Hash text) { return store_->find(model, text); }
 
-bool Vectorizer::awaits_vector(const Corpus& corpus, const PassageInfo& passage) const {
+bool Vectorizer::lacks_vector(const Corpus& corpus, const PassageInfo& passage) const {
   return !passage.is_embedded && embedder_ && corpus.passages.privacy_of(passage) <= ceiling_;
 }
 
-Health Vectorizer::health(size_t pending) const {
+bool Vectorizer::awaits_vector(const Corpus& corpus, const PassageInfo& passage) const {
+  return lacks_vector(corpus, passage) && !refused_.contains(passage.text_hash);
+}
+
+bool Vectorizer::is_refused(const Corpus& corpus, const PassageInfo& passage) const {
+  return lacks_vector(corpus, passage) && refused_.contains(passage.text_hash);
+}
+
+Health Vectorizer::health(size_t pending, std::vector<Key> refused) const {
   const auto keywords_only = [pending](IndexState state, const Message& cause) {
     return Health{state, pending, msg("index.keywords_only", "{} Search goes by keywords alone.", cause)};
   };
@@ -209,6 +218,15 @@ Health Vectorizer::health(size_t pending) const {
                                                 : msg("index.model_loading", "The embedding model is loading."));
   }
   if (pending == 0) return {.state = IndexState::fresh};
+  if (pending == refused.size()) {
+    return {
+        IndexState::degraded, pending,
+        msg("index.text_refused",
+            "{} That is only for the text of some records, which keywords still find. Memoor tries them again, less "
+            "and less often.",
+            refused_.cause()),
+        std::move(refused)};
+  }
   return {IndexState::stale, pending,
           msg("index.embedding", "Some records can only be found by keywords until they are embedded.")};
 }
@@ -231,6 +249,7 @@ void Vectorizer::run(const std::stop_token& stop) {
       retry = kFirstRetry;
       ++batches;
     } else if (worked) {
+      retry = kFirstRetry;
       if (std::exchange(batches, 0) >= kBulkLoadBatches) return_free_memory();
       wait_for_work(stop);
     } else if (!stop.stop_requested()) {
@@ -255,7 +274,7 @@ Result<> Vectorizer::check_model() {
   downloading_ = false;
   next_check_ = Clock::now() + kCheckInterval;
   last_progress_ = Clock::now();
-  if (failed_at_ == kNoFailure) failure_ = {};
+  if (!has_failed_batch_) failure_ = {};
   return {};
 }
 
@@ -274,6 +293,7 @@ Result<Calibration> Vectorizer::measure_model() {
 
 void Vectorizer::switch_model(const Calibration& model) {
   loaded_model_ = model;
+  refused_.keep_only({});
   using Waiting = std::pair<Hash, PassageId>;
   std::vector<Waiting> waiting;
   corpus_.write([&](Corpus& corpus) {
@@ -297,32 +317,62 @@ Result<bool> Vectorizer::embed_next_batch() {
   const uint64_t changes = changes_;
   lock.unlock();
   const std::vector<PassageId> batch = next_batch();
-  const Result<> done = batch.empty() ? Result<>() : embed_batch(batch);
+  const Result<> embedded = batch.empty() ? Result<>() : embed_batch(batch);
+  const Result<> done = embedded ? embedded : blame_text(batch, embedded.error());
   lock.lock();
-  if (done && batch.size() == backlog_) changes_embedded_ = changes;
+  if (embedded && batch.size() >= backlog_) changes_embedded_ = changes;
   is_in_bulk_ = batch.size() < backlog_;
   // Under the lock, so that a search which has waited for these vectors then waits for their links too.
   if (!is_in_bulk_ || !failure_.empty()) on_pause_();
   changed_.notify_all();
-  if (batch.empty()) return std::exchange(failed_at_, kNoFailure) != kNoFailure;
-  batch_size_ = done ? std::min(2 * batch_size_, kMaxBatch) : 1;
-  if (!done) failed_at_ = batch.size() == 1 ? batch.front() : batch.front() + 1;
+  has_failed_batch_ = !done;
+  if (embedded) refusal_pause_ = {};
+  if (batch.empty()) return false;
+  batch_size_ = embedded ? std::min(2 * batch_size_, kMaxBatch) : 1;
   return done.transform([] { return true; });
+}
+
+Result<> Vectorizer::blame_text(std::span<const PassageId> batch, const Error& error) {
+  const Result<Calibration> model = measure_model();
+  if (!model || model->key != loaded_model_.key) return std::unexpected(error);
+  if (batch.size() > 1) return {};
+  const auto text = corpus_.read([&](const Corpus& corpus) {
+    return corpus.passages.find(batch.front()).transform([&](Position at) { return corpus.passages[at].text_hash; });
+  });
+  if (text && refused_.add(*text, error.message)) {
+    log(LogLevel::warning, "The text of a record could not be embedded. `memoor status` names the record.");
+  }
+  {
+    const Lock lock(mutex_);
+    if (ready_model_) failure_ = {};
+  }
+  interruptible_sleep(refusal_pause_, stop_.get_token());
+  refusal_pause_ = std::clamp<std::chrono::milliseconds>(2 * refusal_pause_, kFirstRetry, kRetryInUse);
+  return {};
 }
 
 std::vector<PassageId> Vectorizer::next_batch() {
   std::vector<PassageId> batch;
   size_t backlog = 0;
+  std::set<Hash> refused;
+  std::optional<PassageId> due;
   corpus_.read([&](const Corpus& corpus) {
     for (const PassageInfo& passage : corpus.passages.all() | std::views::reverse) {
-      if (!awaits_vector(corpus, passage)) continue;
-      if (passage.id < failed_at_ && batch.size() < batch_size_) batch.push_back(passage.id);
+      if (!lacks_vector(corpus, passage)) continue;
+      if (refused_.contains(passage.text_hash)) {
+        refused.insert(passage.text_hash);
+        if (refused_.is_due(passage.text_hash)) due = passage.id;
+        continue;
+      }
+      if (batch.size() < batch_size_) batch.push_back(passage.id);
       if (++backlog > kSmallBacklog && batch.size() == batch_size_) break;
     }
   });
+  if (batch.empty()) refused_.keep_only(refused);
+  if (batch.empty() && due) batch.push_back(*due);
   const Lock lock(mutex_);
   backlog_ = backlog;
-  if (ready_model_ && backlog == 0) failure_ = {};
+  if (ready_model_ && batch.empty()) failure_ = {};
   changed_.notify_all();
   return batch;
 }
@@ -394,11 +444,18 @@ void Vectorizer::wait_for_work(const std::stop_token& stop) {
   Lock lock(mutex_);
   idle_ = !woken_;
   const auto woken = [this]() REQUIRES(mutex_) { return woken_; };
-  if (changed_.wait_for(lock, stop, kEraseDelay, woken) || stop.stop_requested()) return;
-  lock.unlock();
-  std::ignore = erase_unused();  // The store logs its own failures.
-  lock.lock();
-  changed_.wait(lock, stop, woken);
+  const auto retry_at = refused_.next_retry();
+  if (!retry_at || *retry_at > Clock::now() + kEraseDelay) {
+    if (changed_.wait_for(lock, stop, kEraseDelay, woken) || stop.stop_requested()) return;
+    lock.unlock();
+    std::ignore = erase_unused();  // The store logs its own failures.
+    lock.lock();
+  }
+  if (retry_at) {
+    changed_.wait_until(lock, stop, *retry_at, woken);
+  } else {
+    changed_.wait(lock, stop, woken);
+  }
 }
 
 std::optional<Calibration> Vectorizer::ready_model() {

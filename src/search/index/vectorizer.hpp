@@ -5,6 +5,7 @@
 
 #include "embedding/embedder.hpp"
 #include "search/index/corpus.hpp"
+#include "search/index/refused_texts.hpp"
 #include "search/index/text_store.hpp"
 
 namespace memoor::search {
@@ -20,7 +21,8 @@ struct ModelVector {
 };
 
 /// Runs the embedder. A background thread loads the model, embeds every passage that lacks a vector, and retries after
-/// a failure. Any thread may call it. Only `awaits_vector` and `health` may be called with the corpus locked.
+/// a failure. Any thread may call it. Only `awaits_vector`, `is_refused` and `health` may be called with the corpus
+/// locked.
 class Vectorizer {
  public:
   /// The embedder may be null. `on_pause` is called when the thread has embedded all that it can for now. It must
@@ -49,19 +51,21 @@ class Vectorizer {
 
   std::optional<QuantizedVector> stored(Hash model, Hash text);
 
-  /// Whether a passage has no vector yet and is allowed to get one.
+  /// Whether a passage has no vector yet and can expect one.
   bool awaits_vector(const Corpus& corpus, const PassageInfo& passage) const;
+  /// Whether it has none because the embedder fails on its text, and not on others.
+  bool is_refused(const Corpus& corpus, const PassageInfo& passage) const;
   /// The state of an index with that many documents waiting. After a failure, asking brings the next try forward as a
   /// search does, so that the failure is not shown long after its cause has gone.
-  Health health(size_t pending) const;
+  Health health(size_t pending, std::vector<Key> refused) const;
 
   /// Erases the stored vectors of text that is no longer in the corpus.
   Result<> erase_unused();
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr PassageId kNoFailure = INT64_MAX;
 
+  bool lacks_vector(const Corpus& corpus, const PassageInfo& passage) const;
   void run(const std::stop_token& stop);
   /// Loads the model. From time to time, it also checks that a loaded model has not changed.
   Result<> check_model();
@@ -72,7 +76,11 @@ class Vectorizer {
 
   /// Embeds some of the passages that lack a vector, newest first. Gives whether there may be more.
   Result<bool> embed_next_batch();
+  /// A refused text comes alone, when its wait is over and nothing else is to be done.
   std::vector<PassageId> next_batch();
+  /// After a batch has failed: gives the error back if the embedder fails on any text. Otherwise the batch holds a text
+  /// that it refuses, which is set aside once it has failed alone.
+  Result<> blame_text(std::span<const PassageId> batch, const Error& error);
   Result<> embed_batch(std::span<const PassageId> batch);
   /// Sleeps after a failure. A write or a search cuts a long delay short.
   void back_off(const Error& error, Clock::duration delay, const std::stop_token& stop);
@@ -96,6 +104,7 @@ class Vectorizer {
   const Models& models_;
   const std::function<void()> on_pause_;
   const std::unique_ptr<VectorStore> store_;
+  RefusedTexts refused_;
 
   mutable Mutex mutex_;
   mutable std::condition_variable_any changed_;
@@ -113,10 +122,12 @@ class Vectorizer {
   Clock::time_point next_check_ GUARDED_BY(mutex_);
 
   // Only the background thread uses these. `loaded_model_` is its copy of the corpus's calibration. After a failure it
-  // continues with small batches of older passages, so that one text which a service refuses does not block the rest.
+  // continues with small batches, to find a text that is refused.
   Calibration loaded_model_;
   size_t batch_size_;
-  PassageId failed_at_ = kNoFailure;
+  bool has_failed_batch_ = false;
+  /// Grows while one text after another is refused.
+  std::chrono::milliseconds refusal_pause_{};
 
   std::stop_source stop_;
   std::jthread thread_;

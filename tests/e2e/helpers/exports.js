@@ -58,3 +58,14 @@ export async function exported(home) {
   const key = ({ content, id }) => `${content}\0${id}`;
   return memories.sort((one, other) => (key(one) < key(other) ? -1 : 1));
 }
+
+/** A conversation of ChatGPT's export on that day of January 2026, with what it wrote to its memory and the user said. */
+export function chatGptChat(day, saved, said = []) {
+  const messages = [...said.map((text) => ["user", "all", text]), ...saved.map((text) => ["assistant", "bio", text])];
+  const create_time = Date.UTC(2026, 0, day) / 1000;
+  const nodes = messages.map(([role, recipient, text], at) => [
+    `n${at}`,
+    { parent: `n${at - 1}`, message: { author: { role }, recipient, create_time, content: { parts: [text] } } },
+  ]);
+  return { id: `c${day}`, create_time, current_node: nodes.at(-1)[0], mapping: Object.fromEntries(nodes) };
+}

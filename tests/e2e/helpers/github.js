@@ -16,6 +16,8 @@ export class MockGitHub {
   requests = [];
   /** If set, `[status, headers]` with which every request is answered. */
   fault;
+  /** `(method, body) => [status, body]`, to answer some requests otherwise. */
+  refuse;
   styles = ["merge", "squash", "rebase"];
 
   static async start(t) {
@@ -84,6 +86,8 @@ export class MockGitHub {
     const route = /^\/repos\/ann\/memory\/pulls(?:\/(\d+))?(\/merge)?$/.exec(pathname);
     if (!route) return [404, { message: "Not Found" }];
     if (this.fault) return [this.fault[0], { message: "No" }, this.fault[1]];
+    const refusal = this.refuse?.(method, body);
+    if (refusal) return refusal;
     if (!headers["user-agent"]) return [403, { message: "A User-Agent is required" }];
     if (headers.authorization !== `Bearer ${token}`) return [401, { message: "Bad credentials" }];
     const show = (pull) => {

@@ -1341,6 +1341,8 @@ export interface components {
       dry_run?: boolean;
       unread_conversations?: number;
       unread_files?: number;
+      unread_names?: string[];
+      no_memories_keyed?: components["schemas"]["Message"];
       /** @description Users other than the default one; at most 20. */
       users?: string[];
       /** @description The start of the first new memories, each after its title. */

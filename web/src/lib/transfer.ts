@@ -28,7 +28,7 @@ type Done = EventOf<
   "done",
   "format" | "dry_run" | "added" | "present" | "skipped" | "unread_conversations" | "users" | "transactions"
 > &
-  Pick<Schemas["ImportEvent"], "turns">;
+  Pick<Schemas["ImportEvent"], "turns" | "unread_files" | "unread_names" | "no_memories_keyed">;
 type Event =
   | Remark
   | Detail

@@ -95,6 +95,33 @@ function Offers({ report: { unread_conversations: unread, users }, onRun }: Pick
   );
 }
 
+/** What the file lacks, and what in it was not read. */
+function Gaps({ report, onLeave }: Pick<Props, "report" | "onLeave">) {
+  const { no_memories_keyed: lack, unread_files: unread = 0, unread_names: named = [] } = report;
+  const names = [...named, ...(unread > named.length ? ["…"] : [])].join(t(", ", "、"));
+  return (
+    <>
+      {lack && (
+        <Notice>
+          <p>
+            <Sentence message={lack} />
+          </p>
+          {report.dry_run && (
+            <Button look="quiet" onClick={() => onLeave()}>
+              {t("Paste the list", "粘贴清单")}
+            </Button>
+          )}
+        </Notice>
+      )}
+      {unread > 0 && (
+        <Notice>
+          <p>{t(`Files of other kinds, not read: ${unread} (${names}).`, `有 ${unread} 个其他类型的文件未读取（${names}）。`)}</p>
+        </Notice>
+      )}
+    </>
+  );
+}
+
 export function ImportReport({ report, action, opensPersonal, onOpenPersonal, onRun, onLeave, children }: Props) {
   const { dry_run: isDry, added, remarks, transactions, turns } = report;
   const figures: [number, string][] = [
@@ -122,6 +149,7 @@ export function ImportReport({ report, action, opensPersonal, onOpenPersonal, on
             ))}
           </div>
           <Trouble error={report.error && Refusal.from(report.error)} />
+          <Gaps report={report} onLeave={onLeave} />
           {isDry && <Offers report={report} onRun={onRun} />}
           <ImportDetails details={report.details} areOpen={opensPersonal} onOpen={isDry ? onOpenPersonal : undefined} />
           {children}

@@ -119,7 +119,14 @@ export function StatusPage() {
             <Facts
               facts={[
                 [t("Vault", "记忆库"), now.vault],
-
+                [
+                  t("Signing", "签名"),
+                  now.unsigned_commits &&
+                    t(
+                      "Git is set to sign commits, but Memoor's own are not signed.",
+                      "Git 已设置为给提交签名，但 Memoor 自己的提交不会签名。",
+                    ),
+                ],
                 [t("Time zone", "时区"), now.timezone],
                 ["Memoor", now.version],
               ]}

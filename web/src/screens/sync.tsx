@@ -14,6 +14,7 @@ type Report = Schemas["SyncReport"];
 function outcomeOf({ received, sent, conflicts, state, forge_detail }: Report): string {
   if (conflicts) return t("Synced, with conflicts to review", "已同步，有冲突待审核");
   if (forge_detail) return t("Synced, but pull requests are behind", "已同步，但拉取请求未能更新");
+  if (state === "failed") return t("Synced, but some files lack their content", "已同步，但有些文件还缺少内容");
   if (state !== "synced") return t("Synced, but some changes are not pushed yet", "已同步，但还有改动尚未推送");
   if (received && sent) return t("Changes sent and received", "已推送改动，并收到新的改动");
   if (received) return t("Changes received", "已收到新的改动");
@@ -21,7 +22,7 @@ function outcomeOf({ received, sent, conflicts, state, forge_detail }: Report): 
 }
 
 function labelOf({ state, forge_detail }: SyncStatus) {
-  if (state === "synced" && forge_detail) return [t("Partly synced", "部分同步"), "warn"] as const;
+  if (state === "pending" && forge_detail) return [t("Partly synced", "部分同步"), "warn"] as const;
   return (
     {
       off: [t("Off", "未开启"), undefined],

@@ -20,6 +20,7 @@ export default {
   "git.empty_branch_file": "文件 {0} 是空的，reflog 中也查不到它原来的内容。",
   "git.failed": "Git 出错了：{1}。{~0}",
   "git.file_in_use": "另一个程序正在写这次要改的文件。",
+  "git.filter_failed": "{0} 的 Git 过滤器运行失败：{1}",
   "git.finish_first": "请先用 Git 处理完，再试一次。",
   "git.finish_merge": "请用 Git 完成或中止它，切换到一个分支后再试。",
   "git.has_filter": "这个文件设置了 Git 过滤器 `{0}`，Memoor 无法运行它。",
@@ -27,6 +28,7 @@ export default {
   "git.has_work_trees": "仓库还关联着其他工作树",
   "git.index_locked": "另一个程序占用着记忆库的 .git/index.lock，因此没有写入任何内容。",
   "git.install": "请安装 Git，并把它加入服务器的 PATH。",
+  "git.install_filter": "请安装过滤器程序（例如 git-lfs），并把它加入服务器的 PATH。",
   "git.join_index":
     "请在那里运行 `git config core.splitIndex false; git update-index --no-split-index`，或 `git sparse-checkout disable`。",
   "git.let_it_finish": "请等它结束。如果那里并没有 Git 程序在运行，说明它已崩溃，请删除该文件。",
