@@ -18,8 +18,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Above the server's limit, so that a message that is too large can still be parsed for its id.
-constexpr size_t kMaxInputLineBytes = 16 * 1024 * 1024;
+/// Of a line that is too long to keep, this much of the end is kept too, since the id may be there.
+constexpr size_t kKeptEndBytes = 4'096;
 constexpr size_t kMaxChannels = 8;
 /// How long the next message waits for the reply to this one.
 constexpr auto kOrderingWait = 500ms;
@@ -33,16 +33,6 @@ void print_reply(const Json& reply) {
   const Lock lock(output_mutex);
   print(dump(reply));
   std::ignore = flush_output();
-}
-
-/// The same error for each request in a message or batch. Null if it has none.
-Json error_replies(const Json& message, const mcp::Fault& why) {
-  if (!message.is_array()) return mcp::wants_reply(message) ? mcp::reply_to(message, std::unexpected(why)) : Json();
-  Json replies;
-  for (const Json& one : message) {
-    if (mcp::wants_reply(one)) replies.push_back(mcp::reply_to(one, std::unexpected(why)));
-  }
-  return replies;
 }
 
 /// The server's JSON-RPC reply, or null for a message that wants none.
@@ -73,12 +63,9 @@ class McpRelay {
   void forward(std::string line) {
     if (trim(line).empty()) return;
     const auto parsed = parse_json(line);
-    Json message = parsed.value_or(Json());
-    if (line.size() > mcp::kMaxMessageBytes) {
-      return print_reply(error_replies(message, {mcp::RpcCode::invalid_request,
-                                                 fmt("A message may have at most {} bytes.", mcp::kMaxMessageBytes)}));
-    }
-    if (!parsed) return print_reply(error_replies(message, {mcp::RpcCode::parse_error, parsed.error().message}));
+    Json message = parsed ? *parsed : mcp::salvage_ids(line);
+    if (line.size() > mcp::kMaxMessageBytes) return print_reply(mcp::error_replies(message, mcp::too_large()));
+    if (!parsed) return print_reply(mcp::error_replies(message, {mcp::RpcCode::parse_error, parsed.error().message}));
     if (const auto request = scope_.empty() ? roots_.observe(message) : std::nullopt) print_reply(*request);
     if (!mcp::wants_reply(message)) {
       // The server keeps no state, so no other notification means anything to it.
@@ -122,7 +109,7 @@ class McpRelay {
       const auto reply = exchange(channel.connection, message, call);
       if (call.stop.stop_requested()) return;
       if (!reply) report(reply.error());
-      print_reply(reply ? *reply : error_replies(message, reply.error()));
+      print_reply(reply ? *reply : mcp::error_replies(message, reply.error()));
     });
     channel.is_done_within(kOrderingWait);
   }
@@ -190,7 +177,7 @@ class McpRelay {
   }
 }
 
-/// Gives the relay each line of standard input. A line that is too long is cut to one byte over the limit.
+/// Gives the relay each line of standard input. A line that is too long loses a part of its middle.
 Result<> read_lines(McpRelay& relay) {
   std::string line;
   for (std::array<char, 65'536> buffer{};;) {
@@ -200,7 +187,8 @@ Result<> read_lines(McpRelay& relay) {
     for (const char byte : std::span(buffer).first(size)) {
       if (byte == '\n') {
         relay.forward(std::exchange(line, {}));
-      } else if (line.size() <= kMaxInputLineBytes) {
+      } else {
+        if (line.size() == mcp::kMaxReadBytes + 2 * kKeptEndBytes) line.erase(mcp::kMaxReadBytes, kKeptEndBytes);
         line += byte;
       }
     }

@@ -4,6 +4,7 @@
 #include "cli/model.hpp"
 #include "platform/this_process.hpp"
 #include "record/request_file.hpp"
+#include "support/bad_characters.hpp"
 
 namespace memoor::cli {
 namespace {
@@ -103,13 +104,13 @@ Result<std::string> read_input(const std::string& file) {
   const auto opened = file == "-" ? Descriptor() : open_for_reading(file);
   if (!opened) return fail(Code::invalid_request, opened.error().message);
   std::string text = TRY(read_all(*opened ? opened->get() : kStandardInput, input_name(file), kMaxInputBytes));
-  if (const size_t valid = valid_utf8_length(text); valid < text.size()) {
-    const auto line = std::ranges::count(std::string_view(text).substr(0, valid), '\n') + 1;
+  if (is_other_encoding(text)) {
+    const auto line = std::ranges::count(std::string_view(text).substr(0, find_bad_character(text)), '\n') + 1;
     return fail(Code::invalid_request, fmt("Line {} of {} is not UTF-8.", line, input_name(file)),
                 "Save it as UTF-8 and try again.");
   }
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  return text;
+  return repair_text(std::move(text));
 }
 
 std::vector<Command> write_commands() {

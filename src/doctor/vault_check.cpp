@@ -11,6 +11,7 @@
 #include "record/policy.hpp"
 #include "record/request_file.hpp"
 #include "record/transaction.hpp"
+#include "support/bad_characters.hpp"
 #include "support/text.hpp"
 #include "vault/edit.hpp"
 #include "vault/pages.hpp"
@@ -43,8 +44,15 @@ class Checker {
       indexed_ = TRY(git::indexed_blobs(*git_, paths));
     }
     check_guides();
-    for (const std::string& path : pages) {
-      if (!vault::is_skipped(path, policy_, git_ ? &*git_ : nullptr, head_)) check_page(path);
+    const auto is_read = [&](const std::string& path) {
+      return !vault::is_skipped(path, policy_, git_ ? &*git_ : nullptr, head_);
+    };
+    for (const std::string& path : pages | std::views::filter(is_read)) check_page(path);
+    for (const std::string& path : vault::list_links(top_) | std::views::filter(is_read)) {
+      add_problem(Problem{path, 1,
+                          msg("problem.link",
+                              "This is a link, and links are not followed. Move the notes here, or list it under "
+                              "`ignore` in POLICY.md.")});
     }
     check_duplicate_ids();
     for (const std::string& path : requests) check_request(path);
@@ -88,14 +96,14 @@ class Checker {
     const auto text = read(path);
     if (!text) return;
     if (is_sync_copy(path)) add_problem(Problem{path, 1, kSyncCopyAdvice});
-    const Page page = is_sync_copy(path) ? Page() : parse_page(path, *text);
+    const Page page = is_sync_copy(path) || editors_.hides(path) ? Page() : parse_page(path, *text);
     report_.problems.append_range(page.problems);
     for (const PageEntry& entry : page.entries) {
       locations_[entry.record.id].insert({original_of(path).has_value(),
                                           is_retired(apply_policy(entry.record, path, policy_).status), path.size(),
                                           path, entry.line});
     }
-    if (is_utf8(*text)) add_problem(secret_problem(path, *text));
+    if (!is_other_encoding(*text)) add_problem(secret_problem(path, *text));
     if (is_in_git(path)) add_problem(privacy_problem(path, *text, policy_));
   }
 
@@ -172,6 +180,7 @@ class Checker {
   }
 
   const Path& top_;
+  EditorSettings editors_ = vault::editor_settings_in(top_);
   std::optional<git::Repository> git_;
   git::Id head_;
   std::map<std::string, git::Id> indexed_;

@@ -105,7 +105,7 @@ void read_versions(PurgeTargets& targets, std::set<std::string>& texts, const st
     if (texts.insert(record.content).second) targets.versions.emplace_back(record.id, record.content);
     if (!record.title.empty()) targets.names.insert(record.title);
     if (is_named_after(path, record)) targets.named_paths.insert(path);
-    if (version.plain || targets.named_paths.contains(path)) targets.own_paths.insert(path);
+    if ((version.plain && versions.size() == 1) || targets.named_paths.contains(path)) targets.own_paths.insert(path);
   }
 }
 

@@ -83,7 +83,7 @@ std::string Scrubber::page(const std::string& path, std::string text) const {
   for (size_t size = SIZE_MAX; std::exchange(size, text.size()) != text.size();) {
     entries = parse_page(path, text).entries;
     for (const PageEntry& entry : entries | std::views::reverse) {
-      if (is_target(entry.record.id)) text = entry.plain ? "" : remove_block(text, entry);
+      if (is_target(entry.record.id)) text = remove_block(text, entry);
     }
   }
   std::string result;

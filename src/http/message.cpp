@@ -6,6 +6,8 @@
 
 #include <charconv>
 
+#include "support/bad_characters.hpp"
+
 namespace memoor::http {
 namespace {
 
@@ -91,10 +93,10 @@ Result<std::string> percent_decode(std::string_view text) {
     }
     decoded += static_cast<char>(byte);
   }
-  if (!is_utf8(decoded) || decoded.contains('\0')) {
+  if (is_other_encoding(decoded)) {
     return fail(Code::invalid_request, msg("http.address_not_utf8", "The address does not decode to UTF-8 text."));
   }
-  return decoded;
+  return repair_text(std::move(decoded));
 }
 
 Result<Json> parse_query(std::string_view query) {

@@ -11,6 +11,7 @@
 #include "importers/instructions.hpp"
 #include "importers/transcript_reader.hpp"
 #include "record/layout.hpp"
+#include "support/bad_characters.hpp"
 #include "support/fields.hpp"
 #include "support/text.hpp"
 #include "text/lines.hpp"
@@ -86,7 +87,9 @@ Result<> refuse_binary(const File& file, std::string_view start) {
     return fail(Code::invalid_request, msg("import.gzip", "{} is compressed with gzip.", quote(file.name)),
                 msg("import.unpack", "Unpack it first."));
   }
-  if (!start.contains('\0') && !start.starts_with("\xff\xfe") && !start.starts_with("\xfe\xff")) return {};
+  const bool may_be_binary = start.contains('\0') || start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff");
+  // A text may have a stray NUL or two.
+  if (!may_be_binary || (std::ranges::count(start, '\0') <= 2 && !is_other_encoding(start))) return {};
   return fail(Code::invalid_request,
               msg("import.not_text", "{} is neither UTF-8 text nor a zip archive.", quote(file.name)),
               msg("import.convert_to_utf8", "If it is text in another encoding, such as UTF-16, save it as UTF-8."));
@@ -207,6 +210,11 @@ Result<Format> format_of_bundle(const Source& source) {
     return fail(cause.code, msg("import.in_file", "{}: {}", quote(name), cause.message), cause.hint);
   }
   if (!files_for(source, Format::list).empty()) return Format::list;
+  if (const auto link = std::ranges::find_if(source.files(), &File::is_link); link != source.files().end()) {
+    return fail(Code::invalid_request,
+                msg("import.in_file", "{}: {}", quote(link->name), source.read(*link).error().message),
+                msg("import.name_link_target", "Import the folder that it leads to."));
+  }
   return fail(Code::invalid_request, msg("import.nothing_known", "It holds no notes, and no export that Memoor knows."),
               format_hint());
 }
@@ -258,6 +266,10 @@ Result<Json> run_import(const Source& source, const Json& options, const Callbac
   if (!source.is_bundle() && files.front()->size == 0)
     TRY(job.warn(files.front()->name, msg("import.empty_file", "The file is empty.")));
   for (const auto& [name, cause] : source.broken_archives()) TRY(job.skip(name, cause));
+  // A link may stand for a whole folder of notes. The format's reader reports those that it tries to read.
+  for (const File& file : source.files()) {
+    if (file.is_link && !std::ranges::contains(all_files, &file)) TRY(job.skip(file.name, source.read(file).error()));
+  }
   const auto read =
       kReaders[static_cast<size_t>(format)](job, files).and_then([&] { return read_instructions(job, agent_files); });
   const auto sent = job.flush();

@@ -6,8 +6,11 @@
 #include <utility>
 
 #include "importers/import_json.hpp"
+#include "record/page.hpp"
+#include "support/bad_characters.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "text/lines.hpp"
 #include "transfer/importer.hpp"
 
 namespace memoor::importers {
@@ -22,12 +25,12 @@ constexpr size_t kListedBytes = size_t{16} << 10;
 constexpr size_t kMaxUsers = 20;
 constexpr size_t kUnreadNames = 5;
 
-/// Those that are likeliest to hold memories come first.
+/// Those that are likeliest to hold memories come first. Links are not among them, as they are listed as skipped.
 Files files_not_in(const Source& source, const Files& read) {
   const std::set<const File*> known(read.begin(), read.end());
   Files others;
   for (const File& file : source.files()) {
-    if (!known.contains(&file)) others.push_back(&file);
+    if (!known.contains(&file) && !file.is_link) others.push_back(&file);
   }
   std::ranges::stable_partition(
       others, [](const File* file) { return file->is_json() || file->is_markdown() || file->extension() == "zip"; });
@@ -187,6 +190,11 @@ Json ImportJob::report() const {
   return report;
 }
 
+void ImportJob::leave_unread(const File& file) {
+  ++unread_files_;
+  done_ += file.size;
+}
+
 Result<Reader> ImportJob::open(const File& file) {
   Reader reader = TRY(source_.read(file));
   return [this, reader = std::move(reader)](std::span<char> buffer) -> Result<size_t> {
@@ -204,6 +212,10 @@ Result<std::optional<std::string>> ImportJob::text(const File& file, size_t limi
           ? fail(Code::too_large, msg("import.file_too_large", "The file is larger than {} MiB.", limit_mebibytes),
                  msg("import.split", "Split it."))
           : open(file).and_then([&](const Reader& reader) { return read_start(reader, limit); });
+  if (const auto line = whole ? first_unreadable_line(*whole) : std::nullopt; line && !is_other_encoding(*whole)) {
+    TRY(warn(fmt("{}:{}", file.name, *line), kBadCharacterNotice));
+    return repair_text(*std::move(whole));
+  }
   if (whole) return *std::move(whole);
   TRY(skip(file.name, whole.error()));
   return std::nullopt;

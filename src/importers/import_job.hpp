@@ -66,9 +66,13 @@ class ImportJob {
   Result<> skip(const std::string& where, Message cause);
   Result<> warn(const std::string& where, const Message& message);
 
+  /// Counts a file as not read, because it is no note.
+  void leave_unread(const File& file);
+
   /// Reading it counts as progress.
   Result<Reader> open(const File& file);
-  /// Reads a whole file. Gives nothing if the file had to be skipped.
+  /// Reads a whole file. Gives nothing if the file had to be skipped. Stray bad characters are replaced, with a
+  /// warning.
   Result<std::optional<std::string>> text(const File& file, size_t limit_mebibytes);
 
   /// Skips the items that cannot be parsed. Items that `should_parse` rejects are ignored.

@@ -6,8 +6,10 @@
 #include "api/replies.hpp"
 #include "api/requests.hpp"
 #include "record/field_changes.hpp"
+#include "record/readable_text.hpp"
 #include "record/secrets.hpp"
 #include "record/transaction.hpp"
+#include "support/bad_characters.hpp"
 #include "support/text.hpp"
 
 namespace memoor::importers {
@@ -74,8 +76,8 @@ void read_field(Fields& fields, std::string_view name, T& target) {
 }
 
 /// Checks only the limits of a page, not those of a request, so that every note written by hand can be restored.
-Result<Record> read_whole_record(const access::Client& caller, const Json& known) {
-  Record record;
+Result<Record> read_whole_record(const access::Client& caller, const Json& known, const Json& others) {
+  Record record{.other_fields = others.empty() ? "" : dump(others)};
   Fields fields(known);
   for (const RecordField& field : kRecordFields) {
     std::visit([&](auto part) { read_field(fields, field.name, record.*part); }, field.member);
@@ -85,10 +87,10 @@ Result<Record> read_whole_record(const access::Client& caller, const Json& known
   if (!content) return fail(Code::invalid_request, msg("import.no_text", "It has no text."));
   if (content->size() > vault::kMaxPageBytes)
     return fail(Code::too_large, msg("import.text_too_long", "Its text is longer than 8 MiB."));
-  if (content->contains('\0'))
-    return fail(Code::invalid_request, msg("import.text_has_nul", "Its text holds a NUL character."));
-  record.content = normalize_content(*content);
-  if (record.id.empty() && trim(fold(truncate(record.content, kMaxLineBytes))).empty()) {
+  record.content = normalize_content(repair_text(*content));
+  const bool has_properties =
+      record.content.empty() && others.contains("source_path") && !readable_text(record).text.empty();
+  if (record.id.empty() && !has_properties && trim(fold(truncate(record.content, kMaxLineBytes))).empty()) {
     return fail(Code::invalid_request, msg("import.no_text", "It has no text."));
   }
   TRY(check_line("id", record.id, kMaxLineBytes));
@@ -134,8 +136,7 @@ Result<ExportedVersion> read_version(const access::Client& caller, Json json, co
   auto [known, others] = split_members(json.is_object() ? json : Json::object());
   override_members(known, overrides);
   date_by_default(known, created_at);
-  Record record = TRY(read_whole_record(caller, known));
-  if (!others.empty()) record.other_fields = dump(others);
+  Record record = TRY(read_whole_record(caller, known, others));
   TRY(refuse_secret("fields", render_block({.id = "fields", .other_fields = record.other_fields})));
   return ExportedVersion{std::move(record), origin};
 }
@@ -161,7 +162,7 @@ Result<ImportItem> read_item(const access::Client& caller, const Json& json, con
     for (const Json& version : history) item.history.push_back(read_version(caller, version, created_at, overrides));
   }
   if (caller.is_owner()) {
-    item.memory = TRY(read_whole_record(caller, known));
+    item.memory = TRY(read_whole_record(caller, known, others));
   } else {
     known.erase("superseded_at");
     item.memory = TRY(read_request_item({.form = Form::memory}, known, OnSimilar::keep)).transaction;

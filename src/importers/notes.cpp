@@ -7,10 +7,13 @@
 #include "importers/import_job.hpp"
 #include "importers/import_json.hpp"
 #include "importers/time_qualifier.hpp"
+#include "record/editor_files.hpp"
 #include "record/field_table.hpp"
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
+#include "record/note_names.hpp"
 #include "record/policy.hpp"
+#include "support/bad_characters.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
 
@@ -60,16 +63,27 @@ Result<> copy_date(ImportJob& job, const std::string& where, const Json& header,
   return {};
 }
 
+void describe_plain_note(const Record& record, const File& file, Json& note) {
+  note.erase("id");
+  note["source_path"] = id_of_path(file.name);
+  // In an imported record, `client` is taken for its writer, so the note's own property needs another key.
+  if (!record.client.empty() && !record.updated_at) note[fmt("{}client", kOwnKeyPrefix)] = record.client;
+  // The title is part of what tells whether an item is already here, and may have been the file's name as it stands.
+  if (const std::string stem = repair_text(Path(file.name).stem()); stem != record.title)
+    note[kOtherReadings].push_back({{"title", stem}, {"content", record.content}});
+}
+
 Result<> add_entry(ImportJob& job, const File& file, std::string_view page, const PageEntry& entry,
                    const std::optional<Policy>& policy, AddNote add) {
   const std::string where = entry.plain ? file.name : fmt("{}:{}", file.name, entry.line);
   Json note = job.memory("");
   note.update(non_default_fields(policy ? apply_policy(entry.record, file.name, *policy) : entry.record));
-  if (entry.plain) note.erase("id");
-  if (entry.plain) note["source_path"] = file.name;
+  if (entry.plain) describe_plain_note(entry.record, file, note);
   const Json header = other_fields_of(entry.record);
   TRY(copy_date(job, where, header, {"created", "created_at", "date"}, "recorded_at", note));
   TRY(copy_date(job, where, header, {"modified", "updated"}, "updated_at", note));
+  if (const auto day = date_of_path(file.name); day && !note.contains("recorded_at"))
+    note["recorded_at"] = format_timestamp(*day);
   if (!note.contains("recorded_at")) {
     set_if_present(note, "recorded_at", note.value("updated_at", file.modified.transform(format_instant).value_or("")));
   }
@@ -90,7 +104,7 @@ bool is_in_readable_record(const Problem& problem, const Page& page, std::string
 
 Result<> read_page(ImportJob& job, const File& file, const std::string& text, const std::optional<Policy>& policy,
                    AddNote add) {
-  const Page page = parse_page(file.name, text);
+  const Page page = parse_page(repair_text(file.name), text);
   // A vault's starter pages are meant to be empty.
   if (page.entries.empty() && page.problems.empty() && !policy)
     return job.skip(file.name, msg("import.no_text", "It has no text."));
@@ -99,21 +113,33 @@ Result<> read_page(ImportJob& job, const File& file, const std::string& text, co
     TRY(is_in_readable_record(problem, page, text) ? job.warn(where, problem.message)
                                                    : job.skip(where, problem.message));
   }
-  if (page.entries.empty()) return {};
-  // The text above a page's first record becomes a separate note.
-  const std::string_view above = std::string_view(text).substr(0, page.entries.front().begin);
-  for (const PageEntry& entry : parse_page(file.name, above).entries) {
-    if (has_prose(split_lines(entry.record.content))) TRY(add_entry(job, file, above, entry, policy, add));
-  }
   for (const PageEntry& entry : page.entries) TRY(add_entry(job, file, text, entry, policy, add));
   return {};
 }
 
 Result<> read_notes(ImportJob& job, const Files& files, AddNote add) {
   const auto policy = policy_of(job.source());
+  EditorSettings editors(std::bind_front(&Source::read_settings, &job.source()));
+  const std::string top = job.source().top_folder();
+  std::vector<std::string> excluded = editors.excluded(top);
+  if (policy) {
+    for (const std::string& path : policy->ignore) excluded.push_back(top + path);
+  }
   for (const File* file : files) {
     if (policy && file->extension() == "md" && !is_record_path(file->name)) continue;
-    if (const auto text = TRY(job.text(*file, kMaxNoteMebibytes))) TRY(read_page(job, *file, *text, policy, add));
+    // A file that was named by itself is wanted, whatever it is.
+    const bool is_in_folder = job.source().is_bundle();
+    if (const std::string path = top + file->name;
+        is_in_folder && (is_editor_file(path) || editors.hides(path) ||
+                         std::ranges::any_of(excluded, std::bind_front(is_path_under, path)))) {
+      job.leave_unread(*file);
+    } else if (is_in_folder && is_sync_copy(file->name)) {
+      TRY(job.skip(file->name, kSyncCopyAdvice));
+    } else if (policy && may_evade_rule(file->name, *policy)) {
+      TRY(job.skip(file->name, kUnreadNameAdvice));
+    } else if (const auto text = TRY(job.text(*file, kMaxNoteMebibytes))) {
+      TRY(read_page(job, *file, *text, policy, add));
+    }
   }
   return {};
 }

@@ -56,6 +56,11 @@ class Source {
   /// Its absolute path. Nothing for a file of an archive, an upload or a pipe.
   std::optional<Path> path_of(const File& file) const;
 
+  /// The folder of an archive that the files' names leave out, with its slash.
+  std::string top_folder() const;
+  /// The text of a small file, hidden or not, by its name with `top_folder`. Empty if it cannot be read.
+  std::string read_settings(const std::string& name) const;
+
  private:
   Result<> list_folder();
   /// `room` is how many bytes the archive, and those inside it, may still expand to.

@@ -8,7 +8,6 @@
 namespace memoor::mcp {
 namespace {
 
-constexpr size_t kMaxBatch = 100;
 constexpr int kAccepted = 202;
 
 Result<access::Client> caller_of(const api::Call& call) {
@@ -68,10 +67,16 @@ http::Response answer_batch(Context context, const Json& batch, const http::Requ
 }
 
 Result<http::Response> handle(const Parts& parts, const api::Call& call) {
-  const Context context{parts, TRY(caller_of(call)), std::string(call.request.header("idempotency-key").value_or("")),
+  const auto refuse = [&](const Fault& why, int status) {
+    return http::json_response(error_replies(salvage_ids(call.body), why), status);
+  };
+  if (call.body.size() > kMaxMessageBytes) return refuse(too_large(), 413);
+  const auto caller = caller_of(call);
+  if (!caller) return refuse(caller.error(), 400);
+  const Context context{parts, *caller, std::string(call.request.header("idempotency-key").value_or("")),
                         call.request.peer == http::Peer::socket ? "" : parts.site.url()};
   const auto message = parse_json(call.body);
-  if (!message) return bad_request({}, {RpcCode::parse_error, message.error().message});
+  if (!message) return refuse({RpcCode::parse_error, message.error().message}, 400);
   if (message->is_array()) return answer_batch(context, *message, call.request);
   const Reply reply = answer_one(context, *message, call.request);
   return reply.body.is_null() ? http::Response{reply.status} : http::json_response(reply.body, reply.status);
@@ -79,11 +84,13 @@ Result<http::Response> handle(const Parts& parts, const api::Call& call) {
 
 }  // namespace
 
+Fault too_large() { return {RpcCode::invalid_request, fmt("A message may have at most {} bytes.", kMaxMessageBytes)}; }
+
 api::Route route(Parts parts) {
   return {.method = "POST",
           .path = std::string(kPath),
           .handle = [parts](const api::Call& call) { return handle(parts, call); },
-          .body_limit = kMaxMessageBytes,
+          .body_limit = kMaxReadBytes,
           .origins = {"https://claude.ai", "https://claude.com", "https://chatgpt.com"}};
 }
 

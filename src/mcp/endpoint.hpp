@@ -2,6 +2,7 @@
 
 #include "api/route.hpp"
 #include "api/site.hpp"
+#include "mcp/rpc.hpp"
 
 namespace memoor {
 class Graph;
@@ -21,6 +22,11 @@ namespace memoor::mcp {
 
 inline constexpr std::string_view kPath = "/mcp";
 inline constexpr size_t kMaxMessageBytes = 2 * api::kMebibyte;
+/// A larger message is still read up to this size, so that its refusal can have its id.
+inline constexpr size_t kMaxReadBytes = 16 * api::kMebibyte;
+
+/// The refusal of a message over `kMaxMessageBytes`.
+Fault too_large();
 
 /// Names the scope of calls that name none, percent-encoded. It never widens what a client may see.
 inline constexpr std::string_view kScopeHeader = "X-Memoor-Scope";

@@ -3,6 +3,8 @@
 #include "http/message.hpp"
 #include "memory/relative_dates.hpp"
 #include "record/field_table.hpp"
+#include "record/readable_text.hpp"
+#include "record/secrets.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "support/time_zone.hpp"
@@ -12,6 +14,7 @@ namespace memoor::mcp {
 namespace {
 
 constexpr size_t kSourceTokens = 200;
+constexpr size_t kPropertyTokens = 1'000;
 
 /// With the user's offset, so that a model reads the same day in it as in the note's `date`.
 std::string local_timestamp(Timestamp time) {
@@ -117,7 +120,9 @@ Json whole_note(const Memory& memory, size_t offset, size_t tokens, std::string_
   Json note = result_with_notice();
   note["id"] = record.id;
   add_citation(note, record, web_app);
-  note["text"] = tool_note(text);
+  // The text is given as it is stored, since a change must quote it exactly.
+  const std::string properties = start == 0 ? mask_secrets(properties_text(record)) : "";
+  note["text"] = record.content.empty() ? fenced_excerpt(properties, tokens) : tool_note(text);
 
   Json& metadata = note["metadata"];
   add_facts(metadata, memory);
@@ -125,6 +130,8 @@ Json whole_note(const Memory& memory, size_t offset, size_t tokens, std::string_
   for (const RecordField& field : kRecordFields) {
     if (!field.has(field_flag::kNotInMetadata) && !metadata.contains(field.name)) add_if_set(metadata, record, field);
   }
+  if (!properties.empty() && !record.content.empty())
+    metadata["properties"] = fenced_excerpt(properties, kPropertyTokens);
   if (memory.source_record) metadata["source_text"] = fenced_excerpt(memory.source_record->content, kSourceTokens);
   if (has_more) metadata["next_offset"] = start + text.size();
   return note;

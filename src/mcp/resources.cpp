@@ -5,6 +5,7 @@
 #include "mcp/methods.hpp"
 #include "mcp/notes.hpp"
 #include "memory/read/reads.hpp"
+#include "memory/readable_memory.hpp"
 #include "record/layout.hpp"
 #include "support/text.hpp"
 
@@ -74,7 +75,8 @@ Answer list_resources(const Context& context, const Json&) {
     const Record& record = memory.record;
     given.found.push_back(record.id);
     resources.push_back(describe_resource("uri", record_uri(record.id), record.id,
-                                          fenced_excerpt(titled_text(record), kPreviewTokens), kJson));
+                                          fenced_excerpt(titled_text(as_readable(memory).record), kPreviewTokens),
+                                          kJson));
   }
   context.read_log.add(context.caller, access::ReadKind::list, given);
   return result;

@@ -1,7 +1,10 @@
 #include "mcp/rpc.hpp"
 
+#include <re2/re2.h>
+
 #include "support/crypto.hpp"
 #include "support/error.hpp"
+#include "support/json_scanner.hpp"
 #include "support/text.hpp"
 
 namespace memoor::mcp {
@@ -68,6 +71,36 @@ Json reply_to(const Json& message, const Answer& answer) {
   error["message"] = answer.error().message;
   if (!answer.error().data.is_null()) error["data"] = answer.error().data;
   return reply;
+}
+
+Json salvage_ids(std::string_view text) {
+  constexpr std::string_view kIdMember = R"re("id"\s*:\s*(-?\d+|"(?:[^"\\]|\\.)*"))re";
+  static const RE2 id(kIdMember), last_id(fmt(R"({}\s*(?:,\s*"jsonrpc"\s*:\s*"2.0"\s*)?\}}\s*$)", kIdMember));
+  const auto request_with = [](std::string_view found) { return Json{{"id", parse_json(found).value_or(Json())}}; };
+  const bool is_batch = trim(text).starts_with('[');
+  Json requests = Json::array();
+  int depth = is_batch ? -1 : 0;
+  std::string_view found;
+  for (size_t at = 0; at < text.size() && requests.size() < kMaxBatch; ++at) {
+    if (text[at] == '{' || text[at] == '[') ++depth;
+    if (text[at] == '}' || text[at] == ']') --depth;
+    if (text[at] != '"') continue;
+    if (std::string_view rest = text.substr(at); depth == 1 && RE2::Consume(&rest, id, &found))
+      requests.push_back(request_with(found));
+    at = closing_quote(text, at);
+  }
+  if (!requests.empty()) return is_batch ? requests : requests.front();
+  // Many clients put the id last, where it is still whole after a stray quote or a cut.
+  return RE2::PartialMatch(tail_of(text, 200), last_id, &found) ? request_with(found) : Json();
+}
+
+Json error_replies(const Json& message, const Fault& why) {
+  if (!message.is_array()) return wants_reply(message) ? reply_to(message, std::unexpected(why)) : Json();
+  Json replies;
+  for (const Json& one : message) {
+    if (wants_reply(one)) replies.push_back(reply_to(one, std::unexpected(why)));
+  }
+  return replies;
 }
 
 std::expected<void, Fault> check_message(const Json& message) {

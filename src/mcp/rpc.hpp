@@ -45,12 +45,20 @@ struct Fault {
   Json data;
 };
 
+inline constexpr size_t kMaxBatch = 100;
+
 using Answer = std::expected<Json, Fault>;
 
 [[nodiscard]] std::unexpected<Fault> fault(RpcCode code, std::string message, Json data = {});
 
 /// The reply to a message of any shape. It has the message's id, or null if that has no valid one.
 Json reply_to(const Json& message, const Answer& answer);
+
+/// For a text that cannot be parsed: a request, or a batch of them, with nothing but the ids that can still be found.
+Json salvage_ids(std::string_view text);
+
+/// The same error for each request in a message or batch. Null if it has none.
+Json error_replies(const Json& message, const Fault& why);
 
 /// Fails unless the value is a single JSON-RPC message.
 std::expected<void, Fault> check_message(const Json& message);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "record/field_table.hpp"
+#include "record/note_names.hpp"
 #include "text/wording.hpp"
 
 namespace memoor {
@@ -44,7 +45,7 @@ bool differ_in_title(const Record& one, const Record& other) {
 bool are_told_apart(const Record& one, const Record& other) {
   const auto names_subject = [](const Record& record) {
     // Every file has a name of its own, so a title that only comes from that proves nothing.
-    const bool is_file_name = record.id.ends_with(".md") && Path(record.id).stem() == record.title;
+    const bool is_file_name = record.id.ends_with(".md") && title_of_path(record.id) == record.title;
     return !is_file_name && !title_adds_nothing(record);
   };
   return differ_in_title(one, other) && names_subject(one) && names_subject(other);

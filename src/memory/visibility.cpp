@@ -4,6 +4,7 @@
 #include "memory/relative_dates.hpp"
 #include "record/handle.hpp"
 #include "record/layout.hpp"
+#include "record/note_names.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -81,6 +82,7 @@ Result<std::optional<std::vector<std::string>>> scopes_like(vault::View& view, c
 
 Result<Memory> to_memory(vault::View& view, const access::Client& caller, vault::StoredRecord stored) {
   Memory memory{.path = stored.version.path, .proposal = stored.proposal};
+  if (!stored.record.starts()) stored.record.recorded_at = date_of_note(stored.record, memory.path);
   memory.said_on = TRY(day_said(view, stored));
   if (stored.proposal.empty()) {
     const vault::Provenance provenance = TRY(view.history().provenance(stored));

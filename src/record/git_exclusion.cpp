@@ -6,6 +6,7 @@
 #include "record/markdown.hpp"
 #include "record/secret_names.hpp"
 #include "record/secrets.hpp"
+#include "support/bad_characters.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -44,6 +45,9 @@ Problem formerly_private_problem(std::string path, int line, Privacy level) {
 }
 
 std::optional<Problem> secret_problem(const std::string& path, std::string_view text) {
+  if (has_bad_character(text)) {
+    if (auto problem = secret_problem(path, repair_text(std::string(text)))) return problem;
+  }
   if (const auto secret = find_secret(text)) {
     return Problem{path, line_at(text, secret->offset),
                    msg("problem.secret_in_line",

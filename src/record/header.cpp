@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "record/field_changes.hpp"
+#include "record/note_names.hpp"
 #include "record/policy.hpp"
 #include "record/yaml.hpp"
 #include "support/text.hpp"
@@ -207,6 +208,9 @@ class HeaderReader {
       others_["note_status"] = *std::move(value);
     } else if (const auto expected = set_field(result_.record, *field, *value); !expected.empty()) {
       report_value(msg("header.must_be", "must be {}", expected));
+      // In someone's own note, `kind: recipe` is still a property to find it by.
+      if (!has_id_ && !field->has(field_flag::kControlsAccess) && field->name != "id")
+        others_[fmt("{}{}", kOwnKeyPrefix, field->name)] = *std::move(value);
     } else if (field->name == "title" && result_.record.title.empty()) {
       result_.record.title = title_of_path(path_);
     }
@@ -288,11 +292,6 @@ std::string field_yaml(const Record& record, const RecordField& field) {
 
 std::string list_item_yaml(const RecordField& field, std::string_view item) {
   return escape_tag_hashes(yaml_text(item), field);
-}
-
-std::string title_of_path(std::string_view path) {
-  path.remove_prefix(path.rfind('/') + 1);
-  return std::string(path.substr(0, path.rfind('.')));
 }
 
 }  // namespace memoor

@@ -23,7 +23,4 @@ std::string field_yaml(const Record& record, const RecordField& field);
 /// One item of a list field as YAML, for a list that has a line for each.
 std::string list_item_yaml(const RecordField& field, std::string_view item);
 
-/// The default title of a note: its file name without the extension.
-std::string title_of_path(std::string_view path);
-
 }  // namespace memoor

@@ -141,7 +141,8 @@ std::string file_stem(std::string_view text) {
 bool is_sync_copy(std::string_view path) { return RE2::PartialMatch(path, conflict_mark()); }
 
 bool is_editor_backup(std::string_view path) {
-  return path.contains("logseq/") && RE2::PartialMatch(path, logseq_backup());
+  static const RE2 folder(R"((?:^|/)logseq/(?:bak|version-files|\.recycle)/)");
+  return path.contains("logseq/") && RE2::PartialMatch(path, folder);
 }
 
 std::optional<std::string> original_of(std::string_view path) {

@@ -2,11 +2,17 @@
 
 #include "record/page.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <unordered_map>
 
+#include "record/git_exclusion.hpp"
 #include "record/header.hpp"
+#include "record/note_names.hpp"
+#include "record/readable_text.hpp"
 #include "record/starter.hpp"
+#include "support/bad_characters.hpp"
 #include "support/crypto.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
@@ -16,12 +22,14 @@ namespace {
 
 class PageReader {
  public:
-  PageReader(std::string_view path, std::string_view text)
+  /// Every record on the page is at least as private as `least`.
+  PageReader(std::string_view path, std::string_view text, Privacy least)
       : path_(path),
         text_(text),
         lines_(split_lines(text)),
         conflicts_(find_conflicts(lines_)),
-        hiding_fences_(find_header_hiding_fences(lines_)) {}
+        hiding_fences_(find_header_hiding_fences(lines_)),
+        least_(least) {}
 
   Page read() && {
     for (const LineRange& conflict : conflicts_) {
@@ -31,12 +39,14 @@ class PageReader {
     }
     const std::vector<Header> headers = find_headers(lines_);
     if (headers.empty() && has_prose(lines_)) add({}, {0, lines_.size()}, 0);
-    if (!headers.empty()) read_preamble({0, headers.front().opener});
+    if (!headers.empty()) read_preamble({.range = {0, headers.front().opener}});
     page_.entries.reserve(headers.size());
     for (size_t at = 0; at < headers.size(); ++at) {
       read_block(headers[at], at + 1 < headers.size() ? headers[at + 1].opener : lines_.size(), headers.size() == 1);
     }
+    if (!page_.entries.empty()) add_preamble();
     std::ranges::stable_sort(page_.problems, {}, &Problem::line);
+    page_.problems.erase(std::ranges::unique(page_.problems).begin(), page_.problems.end());
     return std::move(page_);
   }
 
@@ -85,20 +95,36 @@ class PageReader {
       return report(header.opener, msg("problem.no_id", "This record has no usable `id`, so it is left out."));
     // The page's own front matter. A privacy level there applies to every record on the page.
     if (reading.record.privacy > Privacy::internal) page_privacy_ = reading.record.privacy;
-    read_preamble({header.body(), last});
+    read_preamble({std::move(reading), range, header.body()});
   }
 
-  void read_preamble(LineRange range) {
-    page_privacy_ = report_lost_header(range) ? Privacy::no_upload
-                                              : std::max(page_privacy_, privacy_of_properties(range.of(lines_)));
+  void read_preamble(Preamble preamble) {
+    const LineRange prose{preamble.body, preamble.range.last};
+    page_privacy_ = report_lost_header(prose) ? Privacy::no_upload
+                                              : std::max(page_privacy_, privacy_of_properties(prose.of(lines_)));
+    preamble_ = std::move(preamble);
+  }
+
+  /// The text above the first record is a plain note, if it has anything to read.
+  void add_preamble() {
+    auto& [header, range, body] = preamble_;
+    if (header.record.other_fields.empty() && !has_prose(LineRange{body, range.last}.of(lines_))) return;
+    auto& entries = page_.entries;
+    // What introduces nothing but private records is private too.
+    const auto privacy_of = [](const PageEntry& entry) { return entry.record.privacy; };
+    const Privacy lowest = privacy_of(*std::ranges::min_element(entries, {}, privacy_of));
+    if (lowest > Privacy::internal) page_privacy_ = std::max(page_privacy_, lowest);
+    add(std::move(header), range, body);
+    if (!entries.back().plain) return;
+    if (readable_text(entries.back().record).text.empty()) return entries.pop_back();
+    std::ranges::rotate(entries, entries.end() - 1);
   }
 
   void add(ParsedHeader reading, LineRange range, size_t body) {
     if (in_conflict(range)) return;
     Record& record = reading.record;
     const bool plain = record.id.empty();
-    if (plain) record.id = path_;
-    if (plain && record.title.empty()) record.title = title_of_path(path_);
+    if (plain) record.id = id_of_path(path_);
 
     const Lines block = without_outer_blanks(range.of(lines_));
     const int line = static_cast<int>(block.data() - lines_.data()) + 1;
@@ -108,9 +134,13 @@ class PageReader {
                         first->second));
     }
     record.content = unescape_content(LineRange{body, range.last}.of(lines_));
-    if (plain) record.content = without_starter_advice(std::move(record.content));
-    record.privacy =
-        std::max({record.privacy, page_privacy_, privacy_of_properties(LineRange{body, range.last}.of(lines_))});
+    if (plain) {
+      record.content = without_starter_advice(std::move(record.content));
+      read_page_properties(record);
+      if (record.title.empty()) record.title = title_of_path(path_);
+    }
+    record.privacy = std::max(
+        {record.privacy, least_, page_privacy_, privacy_of_properties(LineRange{body, range.last}.of(lines_))});
     if (report_lost_header({body, range.last})) {
       record.privacy = Privacy::no_upload;
       reading.faults.push_back(page_.problems.back());
@@ -128,7 +158,14 @@ class PageReader {
   std::vector<LineRange> conflicts_;
   std::vector<size_t> hiding_fences_;
   std::unordered_map<std::string, int> first_lines_;
+  Privacy least_;
   Privacy page_privacy_ = Privacy::open;
+  /// The page's own front matter and prose, above its first record.
+  struct Preamble {
+    ParsedHeader header;
+    LineRange range;
+    size_t body = 0;
+  } preamble_;
   Page page_;
 };
 
@@ -151,18 +188,63 @@ bool is_empty_page(std::string_view page) {
   return core.empty() || core == "\uFEFF";
 }
 
+/// A bad character must not hide a mark of privacy.
+Privacy privacy_behind_replacements(std::string_view text) {
+  if (!text.contains(kReplacementCharacter)) return Privacy::open;
+  static const RE2 replacement(kReplacementCharacter);
+  std::string without(text);
+  RE2::GlobalReplace(&without, replacement, "");
+  const Privacy level = highest_privacy_marker(without);
+  return level > highest_privacy_marker(text) ? level : Privacy::open;
+}
+
+Page read_good_text(std::string_view path, std::string_view text) {
+  return PageReader(path, text, privacy_behind_replacements(text)).read();
+}
+
+/// Reads a repaired copy, which has the same lines, and gives the positions of the blocks in the text itself.
+Page read_text_with_bad_characters(std::string_view path, std::string_view text, int first_bad_line) {
+  const std::string repaired = repair_text(std::string(text));
+  Page page = read_good_text(path, repaired);
+  const auto lines = split_lines(text);
+  for (PageEntry& entry : page.entries) {
+    const std::string_view block =
+        text_of(Lines(lines).subspan(entry.line - 1, split_at_line_ends(entry.block(repaired)).size()));
+    entry.begin = static_cast<size_t>(block.data() - text.data());
+    entry.end = entry.begin + block.size();
+  }
+  page.problems.push_back({std::string(path), first_bad_line, kBadCharacterNotice});
+  return page;
+}
+
 }  // namespace
 
 Page parse_page(std::string_view path, std::string_view text) {
-  if (const auto line = first_unreadable_line(text)) {
+  const auto line = first_unreadable_line(text);
+  if (line && is_other_encoding(text)) {
     return {{},
             {{std::string(path), *line,
               msg("problem.not_utf8", "The file is not UTF-8 text, so it is left out. Save it as UTF-8.")}}};
   }
-  return PageReader(path, text).read();
+  Page page = line ? read_text_with_bad_characters(path, text, *line) : read_good_text(path, text);
+  if (!is_utf8(path)) {
+    const Problem& problem = page.problems.emplace_back(
+        std::string(path), 1,
+        msg("problem.bad_name", "The file's name is not UTF-8, so it is neither changed nor committed. Rename it."));
+    for (PageEntry& entry : page.entries) entry.fault = entry.fault.value_or(problem);
+  }
+  return page;
 }
 
-std::string block_hash(std::string_view block) { return sha256(with_line_ends(block, "\n")).substr(0, 40); }
+std::string block_hash(std::string_view block) {
+  return sha256(repair_text(with_line_ends(block, "\n"))).substr(0, 40);
+}
+
+std::string prepend_block(std::string_view page, std::string_view block) {
+  if (is_empty_page(page)) return append_block(page, block);
+  const size_t top = page.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  return std::string(page).insert(top, with_line_ends(fmt("{}\n\n", block), line_end_of(page)));
+}
 
 std::string append_block(std::string_view page, std::string_view block) {
   const std::string_view line_end = line_end_of(page);
@@ -186,6 +268,9 @@ std::string replace_block(std::string_view page, const PageEntry& entry, std::st
 std::string remove_block(std::string_view page, const PageEntry& entry) {
   std::string result(page.substr(0, entry.begin));
   const std::string_view below = trim(page.substr(entry.end));
+  // A mark above the first record covers the whole page, so it must outlast the text that held it.
+  if (entry.plain && !below.empty() && entry.record.privacy > Privacy::internal)
+    result += with_line_ends(fmt("---\nprivacy: {}\n---\n\n", name_of(entry.record.privacy)), line_end_of(page));
   if (!below.empty()) return result.append(below.begin(), page.end());
   if (is_empty_page(result)) return {};
   // When the last block is removed, so are the blank lines before it.

@@ -27,7 +27,7 @@ struct PageEntry {
   size_t begin = 0;
   size_t end = 0;
   int line = 1;
-  /// A whole file with no `id`.
+  /// A whole file with no `id`, or the text above a page's first record.
   bool plain = false;
   /// Set if the header could be read only in part. Such a record is searched, but never rewritten.
   std::optional<Problem> fault;
@@ -41,6 +41,9 @@ struct Page {
   /// Every fault, including those of the entries.
   std::vector<Problem> problems;
 };
+
+inline const Message kBadCharacterNotice =
+    msg("problem.bad_character", "This line has a character that is not UTF-8 text. The rest is read without it.");
 
 /// Never fails: unreadable parts are reported as problems. An unclear privacy setting makes a record more private.
 /// A file with nothing but headings and comments has no entries.
@@ -56,8 +59,9 @@ std::string render_block(const Record& record);
 /// Order, comments, quoting, unknown keys and line ends survive. A block with no header gains one only if needed.
 std::string rewrite_block(std::string_view block, const Record& before, const Record& after);
 
-/// These keep every other byte of the page, and give the block the page's line ends. After a block is appended to a
-/// plain note, the note's text is no longer a record.
+/// These keep every other byte of the page, and give the block the page's line ends. A plain note's block
+/// belongs at the top.
+std::string prepend_block(std::string_view page, std::string_view block);
 std::string append_block(std::string_view page, std::string_view block);
 std::string replace_block(std::string_view page, const PageEntry& entry, std::string_view block);
 /// Gives an empty string if nothing but white space is left.

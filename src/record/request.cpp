@@ -1,7 +1,10 @@
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "record/field_changes.hpp"
 #include "record/layout.hpp"
+#include "support/bad_characters.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -38,6 +41,32 @@ bool is_all_utf8(const Json& object) {
   return true;
 }
 
+/// Replaces the control characters that a member cannot hold, so that they do not cost the whole request. A line break
+/// in a field of one line is no stray character, and is left to be refused.
+void replace_controls(Json& value, bool is_one_line) {
+  if (value.is_array()) {
+    for (Json& item : value) replace_controls(item, is_one_line);
+  }
+  if (!value.is_string()) return;
+  static const RE2 control(R"([^\P{Cc}\t\r\n])"), space(R"([\t\x{2028}\x{2029}])");
+  auto& text = value.get_ref<std::string&>();
+  text = repair_text(std::move(text));
+  if (!is_one_line) return;
+  RE2::GlobalReplace(&text, control, kReplacementCharacter);
+  RE2::GlobalReplace(&text, space, " ");
+}
+
+/// For the members that hold free text. Ids, paths and names must be exact.
+Json without_stray_controls(Json object) {
+  for (const char* name : {"content", "new_value", "old_value"}) {
+    if (object.contains(name)) replace_controls(object[name], false);
+  }
+  for (const char* name : {"title", "source", "reason", "tags", "aliases", "source_client", "client", "model"}) {
+    if (object.contains(name)) replace_controls(object[name], true);
+  }
+  return object;
+}
+
 std::string trimmed(const std::optional<std::string>& text) { return text ? std::string(trim(*text)) : ""; }
 
 /// Models often send the number 200 when they mean the text `200`.
@@ -46,9 +75,10 @@ std::optional<std::string> text_or_number(Fields& fields, std::string_view name)
   return value != nullptr && value->is_number() ? dump(*value) : fields.text(name);
 }
 
-Result<RawItem> read_raw_item(const Envelope& envelope, const Json& object) {
-  if (object.is_object() && !is_all_utf8(object))
+Result<RawItem> read_raw_item(const Envelope& envelope, const Json& sent) {
+  if (sent.is_object() && !is_all_utf8(sent))
     return invalid(msg("request.not_utf8", "The request holds text that is not valid UTF-8."));
+  const Json object = without_stray_controls(sent);
   Fields fields(object);
   RawItem raw{.form = envelope.form};
   if (raw.is_explicit()) {

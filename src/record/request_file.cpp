@@ -7,6 +7,7 @@
 #include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
 #include "record/submission.hpp"
+#include "support/bad_characters.hpp"
 #include "support/crypto.hpp"
 #include "support/json_scanner.hpp"
 #include "support/text.hpp"
@@ -88,7 +89,7 @@ std::expected<RequestFile, Problem> read_request_file(const std::string& path, s
     return refuse(1, msg("inbox.wrong_extension",
                          "Only `.json`, `.md` and `.txt` files are read in the inbox. Rename or remove it."));
   }
-  if (const auto line = first_unreadable_line(text))
+  if (const auto line = first_unreadable_line(text); line && is_other_encoding(text))
     return refuse(*line, msg("inbox.not_utf8", "The file is not UTF-8 text. Save it as UTF-8."));
   if (auto secret = secret_problem(path, text)) return std::unexpected(*std::move(secret));
   auto request = read_request(text);

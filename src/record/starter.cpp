@@ -210,7 +210,7 @@ bool is_users_note(std::string_view path, std::string_view text) {
   // Other programs give their notes an `id` too.
   const bool needs_domain = !path.starts_with("domains/");
   return std::ranges::any_of(page.entries, [&](const PageEntry& entry) {
-    return entry.plain || (needs_domain && entry.record.domain.empty());
+    return entry.plain ? page.entries.size() == 1 : needs_domain && entry.record.domain.empty();
   });
 }
 

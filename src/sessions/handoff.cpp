@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "memory/context/context_filter.hpp"
+#include "memory/readable_memory.hpp"
 #include "memory/visibility.hpp"
 #include "sessions/turn_access.hpp"
 
@@ -89,7 +90,7 @@ class HandoffBuilder {
   }
 
   Result<> add_record(Instant time, const vault::StoredRecord& stored, const access::Client& reader, size_t tokens) {
-    Memory memory = TRY(to_memory(view_, reader, stored));
+    Memory memory = as_readable(TRY(to_memory(view_, reader, stored)));
     memory.record.content = shortened(memory.record.content, tokens);
     if (add({time, INT64_MAX}, note_line(memory, style())) && memory.proposal.empty())
       handoff_.records.push_back(memory.record.id);

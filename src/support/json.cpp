@@ -1,8 +1,11 @@
 #include "support/json.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 
+#include "support/bad_characters.hpp"
 #include "support/json_scanner.hpp"
 #include "support/text.hpp"
 
@@ -45,10 +48,35 @@ std::string display_text(const Json& value) {
   return join(items, ", ");
 }
 
-}  // namespace
+/// With U+FFFD for each bad character and each half of a surrogate pair, and with control characters escaped.
+std::string with_repaired_strings(std::string_view json) {
+  static const RE2 pair(R"((?i)\\ud[89ab][[:xdigit:]]{2}\\ud[c-f][[:xdigit:]]{2})"),
+      half(R"((?i)\\ud[89a-f][[:xdigit:]]{2})");
+  const std::string text = repair_text(std::string(json));
+  std::string repaired;
+  bool is_in_string = false;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view start = rest;
+    const auto byte = static_cast<unsigned char>(rest.front());
+    if (byte != '\\' || !RE2::Consume(&rest, pair)) {
+      if (byte == '\\' && RE2::Consume(&rest, half)) {
+        repaired += R"(\ufffd)";
+        continue;
+      }
+      rest.remove_prefix(std::min<size_t>(byte == '\\' ? 2 : 1, rest.size()));
+    }
+    if (byte == '"') is_in_string = !is_in_string;
+    // A line break in a string more likely means that its closing quote is missing.
+    if (is_in_string && byte < ' ' && byte != '\n') {
+      repaired += fmt(R"(\u{:04x})", byte);
+    } else {
+      repaired += start.substr(0, start.size() - rest.size());
+    }
+  }
+  return repaired;
+}
 
-Result<Json> parse_json(std::string_view text) {
-  TRY(check_size(text));
+Result<Json> parse_strictly(std::string_view text) {
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
@@ -64,6 +92,17 @@ Result<Json> parse_json(std::string_view text) {
     return fail(Code::invalid_request,
                 msg("json.number_out_of_range", "The JSON holds a number that is out of range."));
   }
+}
+
+}  // namespace
+
+Result<Json> parse_json(std::string_view text) {
+  TRY(check_size(text));
+  auto parsed = parse_strictly(text);
+  if (parsed || is_other_encoding(text)) return parsed;
+  const std::string repaired = with_repaired_strings(text);
+  if (repaired == text) return parsed;
+  return parse_strictly(repaired);
 }
 
 std::string dump(const Json& value, int indent) {

@@ -12,7 +12,8 @@ using Json = nlohmann::ordered_json;
 inline constexpr int kMaxJsonDepth = 100;
 inline constexpr size_t kMaxJsonKeys = 10'000;
 
-/// Refuses bad syntax, bad UTF-8, deep nesting and huge objects. The error says where, and quotes none of the input.
+/// Refuses bad syntax, other encodings, deep nesting and huge objects. The error says where, and quotes none of the
+/// input. A stray byte or half a surrogate pair in a string gives U+FFFD.
 /// Use this and `dump` instead of the library's own, which throw and are slow to compile.
 Result<Json> parse_json(std::string_view text);
 

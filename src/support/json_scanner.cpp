@@ -6,6 +6,7 @@
 #include <charconv>
 #include <ranges>
 
+#include "support/bad_characters.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -108,7 +109,7 @@ char32_t escaped_unit(std::string_view text) {
   return unit;
 }
 
-/// Unlike `parse_json`, this accepts half a surrogate pair, which a client leaves when it cuts an emoji in two.
+/// This accepts half a surrogate pair, which a client leaves when it cuts an emoji in two.
 std::string unescape(std::string_view literal) {
   constexpr std::string_view kLetters = "bfnrt";
   constexpr std::string_view kControls = "\b\f\n\r\t";
@@ -146,7 +147,7 @@ const JsonNode& JsonNode::operator[](std::string_view name) const {
   return absent;
 }
 
-std::string JsonNode::text() const { return is_string() ? unescape(bytes) : ""; }
+std::string JsonNode::text() const { return is_string() ? repair_text(unescape(bytes)) : ""; }
 
 std::expected<JsonNode, JsonScanError> scan_json(std::string_view text, char opener, const JsonScanOptions& options) {
   return JsonScanner(text, options).document(opener);

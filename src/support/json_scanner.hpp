@@ -26,7 +26,7 @@ struct JsonNode {
   /// The last member of that name, which is the one that parsers keep.
   const JsonNode& operator[](std::string_view name) const;
 
-  /// Empty unless it is a string. Half a surrogate pair gives U+FFFD.
+  /// Empty unless it is a string. A bad character or half a surrogate pair gives U+FFFD.
   std::string text() const;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/bad_characters.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
@@ -58,8 +59,8 @@ int line_at(std::string_view text, size_t offset) {
 }
 
 std::optional<int> first_unreadable_line(std::string_view text) {
-  const size_t good = std::min(valid_utf8_length(text), text.find('\0'));
-  return good == text.size() ? std::nullopt : std::optional(line_at(text, good));
+  const size_t bad = find_bad_character(text);
+  return bad == text.npos ? std::nullopt : std::optional(line_at(text, bad));
 }
 
 }  // namespace memoor

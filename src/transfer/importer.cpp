@@ -7,6 +7,7 @@
 #include "memory/visibility.hpp"
 #include "memory/write/operations.hpp"
 #include "record/layout.hpp"
+#include "record/readable_text.hpp"
 #include "record/record.hpp"
 #include "record/secrets.hpp"
 #include "support/crypto.hpp"
@@ -45,7 +46,7 @@ std::string content_digest(const access::Client& caller, const Record& record) {
                          record.user_id,
                          record.scope,
                          record.title,
-                         text_key(record.content),
+                         text_key(record.content.empty() ? record.other_fields : record.content),
                          record.domain == kSessionsDomain,
                          is_retired(record.status),
                          record.expire_at.transform(format_timestamp).value_or("")};
@@ -100,7 +101,9 @@ Result<PreparedItem> prepare(const access::Client& caller, ImportItem item, cons
   }
   // If the item names its level, as each line of an export does, the user has already decided.
   if (record.privacy < Privacy::sensitive && !item.has_privacy) {
-    prepared.personal = find_personal_detail(record, item.source_path);
+    Record whole = record;
+    if (const std::string properties = properties_text(record); !properties.empty()) whole.content += "\n" + properties;
+    prepared.personal = find_personal_detail(whole, item.source_path);
   }
   if (prepared.personal && !request.open_personal) record.privacy = Privacy::sensitive;
   prepared.history = std::move(item.history);
@@ -155,7 +158,7 @@ class ItemDrafter {
     }
     if (state == IdState::proposed) return ImportReceipt::Item{ImportOutcome::pending, record.id};
     const bool is_earlier_item = std::ranges::contains(added_[folded_words(record.content)], record.id);
-    if (!item.has_id && (state == IdState::unused || is_earlier_item)) {
+    if (!item.has_id && !record.content.empty() && (state == IdState::unused || is_earlier_item)) {
       if (const auto duplicate = TRY(find_duplicate(item))) {
         return is_level_guessed ? repeat_at_its_level(*duplicate, record) : repeat(*duplicate, record);
       }

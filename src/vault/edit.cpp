@@ -6,6 +6,7 @@
 
 #include "git/work_tree.hpp"
 #include "record/layout.hpp"
+#include "support/bad_characters.hpp"
 #include "support/text.hpp"
 #include "text/lines.hpp"
 
@@ -51,7 +52,7 @@ Result<> check_contents(const std::string& path, std::string_view text, std::map
   bool same = true;
   for (const PageEntry& entry : parse_page(path, text).entries) {
     const auto expected = wanted.extract(entry.record.id);
-    // The text that remains after a page has lost its last record is read as a plain note.
+    // The page's own prose is a plain note, which can come or go with the records below it.
     same = same && (expected ? expected.mapped() == entry.record.content : entry.plain);
   }
   if (same && wanted.empty()) return {};
@@ -59,7 +60,7 @@ Result<> check_contents(const std::string& path, std::string_view text, std::map
 }
 
 Result<std::string> edit_page(const PageEdits& edits, std::string text) {
-  if (!is_utf8(text)) return unwritable(edits.path, msg("vault.page_not_utf8", "it is not UTF-8 text."));
+  if (is_other_encoding(text)) return unwritable(edits.path, msg("vault.page_not_utf8", "it is not UTF-8 text."));
   const Page page = parse_page(edits.path, text);
   std::map<std::string, std::string> wanted;
   size_t found = 0;
@@ -80,7 +81,7 @@ Result<std::string> edit_page(const PageEdits& edits, std::string text) {
                 msg("vault.read_again", "Read the record again."));
   }
   for (const Version* version : edits.added) {
-    text = append_block(text, version->block);
+    text = version->plain ? prepend_block(text, version->block) : append_block(text, version->block);
     wanted[version->record.id] = version->record.content;
   }
   if (text.size() > kMaxPageBytes) {
@@ -95,8 +96,12 @@ Result<std::string> edit_page(const PageEdits& edits, std::string text) {
 }  // namespace
 
 Version version_of(const std::string& path, std::string_view page, PageEntry entry) {
-  return {path,        std::string(entry.block(page)), std::move(entry.record),
-          entry.plain, std::move(entry.fault),         entry.line};
+  return {path,
+          repair_text(std::string(entry.block(page))),
+          std::move(entry.record),
+          entry.plain,
+          std::move(entry.fault),
+          entry.line};
 }
 
 std::vector<Version> versions_in(const std::string& path, std::string_view page) {
@@ -114,7 +119,8 @@ std::optional<Version> find_version(const std::string& path, std::string_view pa
 }
 
 bool is_plain_note(const std::string& path, std::string_view page) {
-  return std::ranges::any_of(parse_page(path, page).entries, &PageEntry::plain);
+  const auto entries = parse_page(path, page).entries;
+  return entries.size() == 1 && entries.front().plain;
 }
 
 Result<std::vector<Edit>> edits_of(const git::Repository& repository, const git::Commit& commit) {

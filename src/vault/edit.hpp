@@ -29,7 +29,7 @@ Version version_of(const std::string& path, std::string_view page, PageEntry ent
 std::vector<Version> versions_in(const std::string& path, std::string_view page);
 std::optional<Version> find_version(const std::string& path, std::string_view page, std::string_view id);
 
-/// Whether a page is one plain note. Writing a record below a plain note would stop the note from being a record.
+/// Whether a page is one plain note, with no records below it.
 bool is_plain_note(const std::string& path, std::string_view page);
 
 /// A change to one record. An addition has no `before`, and a removal has no `after`.

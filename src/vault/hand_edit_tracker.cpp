@@ -7,8 +7,8 @@
 #include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
 #include "record/starter.hpp"
+#include "support/bad_characters.hpp"
 #include "support/text.hpp"
-#include "text/lines.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"
 
@@ -27,7 +27,8 @@ Result<std::optional<Problem>> reason_to_withhold(View& view, const std::string&
     // The deletion may be one half of a rename whose other half is withheld.
     return !is_page || TRY(privacy_problem(view, path, text)) ? std::optional(Problem()) : std::nullopt;
   }
-  if (first_unreadable_line(text) || is_sync_copy(path)) return Problem();
+  if ((is_page ? is_other_encoding(text) : has_bad_character(text)) || !is_utf8(path) || is_sync_copy(path))
+    return Problem();
   if (auto conflict = conflict_marker_problem(path, text)) return is_page ? Problem() : *std::move(conflict);
   auto problem = TRY(privacy_problem(view, path, text));
   if (problem && problem->awaits_opening) return Problem();

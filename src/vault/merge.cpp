@@ -216,7 +216,7 @@ struct PageParts {
     size_t end = 0;
     for (PageEntry& entry : parse_page(path, text).entries) {
       is_note = entry.plain;
-      if (is_note) break;
+      if (is_note) continue;
       if (records.empty()) end = records_begin = entry.begin;
       unreadable += trim(text.substr(end, entry.begin - end));
       end = entry.end;

@@ -4,6 +4,7 @@
 
 #include "git/work_tree.hpp"
 #include "record/layout.hpp"
+#include "record/note_names.hpp"
 #include "record/request_file.hpp"
 #include "support/text.hpp"
 #include "vault/edit.hpp"
@@ -14,7 +15,8 @@ namespace {
 using Filter = bool (*)(std::string_view path);
 
 /// A folder that cannot be opened counts as empty.
-std::vector<std::string> list_files(const Path& top, std::string_view start, Filter enters, Filter takes) {
+std::vector<std::string> list_files(const Path& top, std::string_view start, Filter enters, Filter takes,
+                                    std::filesystem::file_type type = std::filesystem::file_type::regular) {
   std::vector<std::string> files;
   for (std::vector<Path> waiting = {start}; !waiting.empty();) {
     const Path here = std::move(waiting.back());
@@ -22,9 +24,9 @@ std::vector<std::string> list_files(const Path& top, std::string_view start, Fil
     std::error_code error, ignored;
     for (std::filesystem::directory_iterator at(top / here, error), end; !error && at != end; at.increment(error)) {
       const std::string path = (here / at->path().filename()).string();
-      if (at->is_symlink(ignored)) continue;
-      if (at->is_directory(ignored) && enters(path)) waiting.emplace_back(path);
-      if (at->is_regular_file(ignored) && takes(path)) files.push_back(path);
+      const std::filesystem::file_type found = at->symlink_status(ignored).type();
+      if (found == std::filesystem::file_type::directory && enters(path)) waiting.emplace_back(path);
+      if (found == type && takes(path)) files.push_back(path);
     }
   }
   std::ranges::sort(files);
@@ -39,6 +41,21 @@ bool is_for_inbox(std::string_view path) {
 }  // namespace
 
 std::vector<std::string> list_pages(const Path& top) { return list_files(top, "", is_record_folder, is_record_path); }
+
+std::vector<std::string> list_links(const Path& top) {
+  auto links = list_files(top, "", is_record_folder, is_record_folder, std::filesystem::file_type::symlink);
+  std::erase_if(links, [&](const std::string& path) {
+    std::error_code ignored;
+    return !is_markdown(path) && is_regular_file(top / path, ignored);
+  });
+  return links;
+}
+
+EditorSettings editor_settings_in(const Path& top) {
+  return EditorSettings([top](const std::string& path) {
+    return read_file(top / path, kMaxPageBytes).value_or(std::nullopt).value_or("");
+  });
+}
 
 bool has_pages(const Path& folder) {
   std::error_code error;
@@ -82,9 +99,7 @@ std::vector<std::string> list_inbox(const Path& top) {
 }
 
 Result<std::optional<std::string>> read_page(const Path& top, const std::string& path) {
-  if (!is_utf8(path))
-    return fail(Code::unreadable_file,
-                msg("problem.name_not_utf8", "The file's name is not UTF-8, so it is left out. Rename it."));
+  if (!is_utf8(path) && !is_record_path(path)) return fail(Code::unreadable_file, kUnreadNameAdvice);
   auto text = read_file(top / path, kMaxPageBytes);
   if (text) return text;
   return fail(Code::unreadable_file,
@@ -94,8 +109,7 @@ Result<std::optional<std::string>> read_page(const Path& top, const std::string&
 }
 
 bool is_skipped(const std::string& path, const Policy& policy, const git::Repository* git, const git::Id& head) {
-  if (path.ends_with(".excalidraw.md") || is_editor_backup(path) || path.starts_with("node_modules/") ||
-      path.contains("/node_modules/") ||
+  if (is_editor_file(path) ||
       std::ranges::any_of(policy.ignore, [&](const std::string& folder) { return is_path_under(path, folder); })) {
     return true;
   }

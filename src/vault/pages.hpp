@@ -3,6 +3,7 @@
 // Which files of a vault Memoor reads.
 
 #include "git/repository.hpp"
+#include "record/editor_files.hpp"
 #include "record/policy.hpp"
 
 namespace memoor::vault {
@@ -10,6 +11,12 @@ namespace memoor::vault {
 /// All pages, including skipped ones, and all files in the inbox. The lists are sorted and hold no symbolic links.
 std::vector<std::string> list_pages(const Path& top);
 std::vector<std::string> list_inbox(const Path& top);
+
+/// The symbolic links that may lead to pages, sorted. Memoor does not follow them.
+std::vector<std::string> list_links(const Path& top);
+
+/// The settings of the editors that use this folder.
+EditorSettings editor_settings_in(const Path& top);
 
 /// Whether any Markdown file lies under a folder.
 bool has_pages(const Path& folder);

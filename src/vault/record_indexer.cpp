@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "record/layout.hpp"
-#include "support/json.hpp"
+#include "record/note_names.hpp"
 #include "support/text.hpp"
 #include "vault/pages.hpp"
 #include "vault/privacy.hpp"
@@ -17,14 +17,9 @@ bool is_kept_closed(const Record& record, const Version& version, const Policy& 
   return record.privacy >= Privacy::sensitive && record.privacy > level_as_written(version, policy);
 }
 
-/// The date that other programs write into a note's header.
-std::optional<Instant> date_in_header(const Record& record) {
-  if (record.other_fields.empty()) return std::nullopt;
-  const Json fields = parse_json(record.other_fields).value_or(Json());
-  for (const char* key : {"created", "created_at", "date"}) {
-    if (const auto date = parse_timestamp(text_of(fields, key))) return date->instant;
-  }
-  return std::nullopt;
+/// Whether the prose above a page's records has been saved as a record with an id, which then stands for it.
+Result<bool> has_own_record(View& view, const Record& prose) {
+  return view.history().is_in_history(fmt("{}-{}", prose.id, text_key(prose.content).substr(0, 8)));
 }
 
 }  // namespace
@@ -112,6 +107,11 @@ Result<> RecordIndexer::mark_copies(const std::string& id) {
   return {};
 }
 
+std::string RecordIndexer::read_editor_settings() {
+  editors_.forget();
+  return join(editors_.hidden_in(""), "\n");
+}
+
 Result<> RecordIndexer::index_file(RepoId repo, const std::string& path) {
   const git::FileState state = git::state_of(view_.folder(repo) / path);
   const auto known = TRY(database_.one("SELECT signature FROM files WHERE side = ? AND path = ?",
@@ -121,16 +121,18 @@ Result<> RecordIndexer::index_file(RepoId repo, const std::string& path) {
   const bool is_vault = repo == RepoId::vault;
   const bool skips =
       is_vault && is_skipped(path, view_.policy(), TRY(view_.repository(repo)), TRY(view_.history().head(repo)));
-  const auto text = state.signature == 0 ? std::nullopt
-                    : skips              ? std::optional(std::string())
-                                         : read_page(view_.folder(repo), path);
+  const auto text = state.signature == 0                   ? std::nullopt
+                    : skips                                ? std::optional(std::string())
+                    : may_evade_rule(path, view_.policy()) ? fail(Code::unreadable_file, kUnreadNameAdvice)
+                                                           : read_page(view_.folder(repo), path);
   const bool is_copy = text && *text && !skips && is_sync_copy(path);
-  if (is_vault && is_copy) TRY(privacy_.remember_unread(path, **text));
+  const bool is_unread = is_copy || (is_vault && text && *text && !skips && editors_.hides(path));
+  if (is_vault && is_unread) TRY(privacy_.remember_unread(path, **text));
   // The ledger must learn a private page even if it is ignored, since renaming its folder would get it read.
   if (skips && kept_rule_for(path, "", view_.policy()) != nullptr) {
     TRY(privacy_.remember_unread(path, read_page(view_.folder(repo), path).value_or(std::nullopt).value_or("")));
   }
-  TRY(index_page(repo, path, text && !is_copy ? *text : "", state));
+  TRY(index_page(repo, path, text && !is_unread ? *text : "", state));
   if (is_vault && text && !skips) TRY(hand_edits_.track(path, *text, state.signature));
   if (is_vault && (!text || skips)) TRY(hand_edits_.forget(path));
   if (text && !is_copy) return {};
@@ -158,16 +160,17 @@ Result<> RecordIndexer::index_page(RepoId repo, const std::string& path, const s
   }
   std::vector<StoredRecord> added_records;
   for (PageEntry& entry : page.entries) {
+    if (entry.plain && page.entries.size() > 1 && TRY(has_own_record(view_, entry.record))) continue;
     StoredRecord stored = TRY(stored_from(repo, version_of(path, *text, std::move(entry)), state.modified, nullptr));
     privacy = std::max(privacy, stored.record.privacy);
     if (old.erase(stored.stamp) == 0) added_records.push_back(std::move(stored));
   }
   for (const auto& [stamp, gone] : old) TRY(erase(gone.first, gone.second));
   for (StoredRecord& stored : added_records) {
-    // A clone loses the times of files, so the first commit dates a record that has no date in its header.
+    // A clone loses the times of files, so the first commit dates a record that has no date in its header or name.
     if (!stored.record.starts()) {
-      const auto dated = date_in_header(stored.record);
-      stored.time = dated ? *dated : TRY(view_.history().provenance(stored)).created_at.value_or(stored.time);
+      const auto dated = date_of_note(stored.record, path);
+      stored.time = dated ? dated->instant : TRY(view_.history().provenance(stored)).created_at.value_or(stored.time);
     }
     TRY(insert(std::move(stored)));
   }

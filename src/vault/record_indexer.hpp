@@ -2,6 +2,7 @@
 
 #include "platform/folder_watcher.hpp"
 #include "vault/hand_edit_tracker.hpp"
+#include "vault/pages.hpp"
 #include "vault/privacy_tracker.hpp"
 
 namespace memoor::vault {
@@ -23,6 +24,9 @@ class RecordIndexer {
   Result<std::vector<std::string>> changed_pages(RepoId repo, const std::string& folder, FolderWatcher& watcher);
   /// Puts pages in the order in which they were first committed, since search draws context from a record's neighbours.
   Result<> sort_by_history(std::vector<std::string>& paths);
+
+  /// Reads again which pages the editors keep as templates, which are not searched. Gives a key of the answer.
+  std::string read_editor_settings();
 
   /// Reads a file again if its signature has changed.
   Result<> index_file(RepoId repo, const std::string& path);
@@ -50,6 +54,7 @@ class RecordIndexer {
   View& view_;
   PrivacyTracker& privacy_;
   HandEditTracker& hand_edits_;
+  EditorSettings editors_ = editor_settings_in(view_.folder(RepoId::vault));
   Delta delta_;
 };
 

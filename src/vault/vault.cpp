@@ -9,7 +9,6 @@
 #include "record/starter.hpp"
 #include "sqlite/database.hpp"
 #include "support/crypto.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 #include "vault/pages.hpp"
 
@@ -20,28 +19,6 @@ namespace {
 constexpr size_t kFilesAtOnce = 500;
 /// Up to this many files are read so quickly that it is not worth reporting.
 constexpr size_t kCatchingUpFrom = 20;
-
-/// The paths that the user has excluded from Obsidian's search, and Obsidian's template folders.
-std::vector<std::string> ignored_by_obsidian(const Path& top) {
-  std::vector<std::string> paths;
-  for (const auto& [file, key] : {std::pair("app.json", "userIgnoreFilters"),
-                                  {"templates.json", "folder"},
-                                  {"plugins/templater-obsidian/data.json", "templates_folder"}}) {
-    const auto text = read_file(top / ".obsidian" / file, kMaxPageBytes).value_or(std::nullopt);
-    const auto settings = parse_json(text.value_or(""));
-    if (!settings || !settings->contains(key)) continue;
-    // Iterating over a single JSON value visits that value.
-    for (const Json& value : (*settings)[key]) {
-      std::string path = value.is_string() ? value.get<std::string>() : "";
-      path.erase(path.find_last_not_of('/') + 1);
-      // A filter that starts with a slash is a regular expression.
-      if (!path.starts_with('/') && !is_in_memoor_folder(path) && !std::ranges::contains(paths, path)) {
-        paths.push_back(std::move(path));
-      }
-    }
-  }
-  return paths;
-}
 
 /// The folder to close for a user's note that lies in one of Memoor's folders. In `domains/` this is only the note's
 /// own domain, if a rule can name it.
@@ -69,7 +46,12 @@ std::optional<std::string> policy_for_adopting(const Path& top, bool has_history
     const auto text = read_page(top, std::string(file)).value_or("");
     if (text && *text != starter_text(file)) closed.emplace_back(file);
   }
-  return adoption_policy(closed, ignored_by_obsidian(top));
+  EditorSettings editors = editor_settings_in(top);
+  std::vector<std::string> ignored = editors.excluded("");
+  for (const std::string& path : editors.hidden_in("")) {
+    if (!std::ranges::contains(ignored, path)) ignored.push_back(path);
+  }
+  return adoption_policy(closed, ignored);
 }
 
 /// Whether a POLICY.md sets anything that Memoor knows. If not, it was written for another purpose.
@@ -258,6 +240,7 @@ Result<> Vault::follow_policy(Depth& depth) {
   share_policy();
   TRY(read);
   const std::string placement = ledger_->identity() + folder_rules_key(view_.policy()) +
+                                records_.read_editor_settings() +
                                 skip_rules_key(paths_.vault, view_.policy(), *stores_[RepoId::vault].repository());
   if (depth != Depth::contents && TRY(view_.setting("placement")) == placement) return {};
   depth = std::max(depth, Depth::signatures);

@@ -4,6 +4,7 @@
 #include "memory/context/commands/guess.hpp"
 #include "memory/context/intent.hpp"
 #include "memory/read/reasons.hpp"
+#include "memory/readable_memory.hpp"
 #include "memory/visibility.hpp"
 #include "record/handle.hpp"
 #include "support/log.hpp"
@@ -104,7 +105,7 @@ Result<TurnCandidates> ChatMemory::check_earlier_notes(const TurnRequest& reques
   std::set<std::string> gone;
   const Instant time = reader_.now();
   for (const auto& [id, hash] : hashes) {
-    auto memory = found.contains(id) ? std::optional(std::move(found[id])) : std::nullopt;
+    auto memory = found.contains(id) ? std::optional(as_readable(std::move(found[id]))) : std::nullopt;
     if (!memory || !is_live_at(memory->record, time)) {
       gone.insert(id);
       if (!hash.empty() && request.history == ChatHistory::stored) {
@@ -210,7 +211,7 @@ Result<ChatMemory::Recalled> ChatMemory::recall(const ChatCaller& caller, const 
 Result<std::optional<Memory>> ChatMemory::find(const ChatCaller& caller, const std::string& id) const {
   auto memory = reads_.get(caller.reader, id);
   if (!memory && memory.error().code == Code::not_found) return std::nullopt;
-  return TRY(std::move(memory));
+  return as_readable(TRY(std::move(memory)));
 }
 
 }  // namespace memoor

@@ -6,6 +6,7 @@
 #include "memory/conflict.hpp"
 #include "memory/disclosure.hpp"
 #include "memory/read/reasons.hpp"
+#include "memory/readable_memory.hpp"
 #include "memory/visibility.hpp"
 #include "support/text.hpp"
 
@@ -85,11 +86,11 @@ class PackBuilder {
       std::vector<std::pair<NewerRecord, Memory>> followers;
       size_t reserve = 0;
       for (NewerRecord& newer : TRY(recaller_.newer_than(view_, filter_.reader, *stored))) {
-        Memory memory = TRY(to_memory(view_, filter_.reader, newer.stored));
+        Memory memory = TRY(memory_of(newer.stored));
         if (!added_.contains(memory.record.id)) reserve += room_for(memory);
         followers.emplace_back(std::move(newer), std::move(memory));
       }
-      if (!TRY(add_compared(*stored, TRY(to_memory(view_, filter_.reader, *stored)), recalled_style(), {}, reserve))) {
+      if (!TRY(add_compared(*stored, TRY(memory_of(*stored)), recalled_style(), {}, reserve))) {
         return {};
       }
       for (auto& [newer, memory] : followers) {
@@ -125,6 +126,10 @@ class PackBuilder {
   }
 
  private:
+  Result<Memory> memory_of(const StoredRecord& stored) {
+    return to_memory(view_, filter_.reader, stored).transform(as_readable);
+  }
+
   NoteStyle recalled_style() const { return {NoteSection::recalled, filter_.scope, escaping_}; }
 
   /// An old fact must not use up the room of a newer one that may outdate it.
@@ -161,7 +166,7 @@ class PackBuilder {
 
   Result<bool> add_note(Memory memory, const NoteStyle& style, std::vector<NoteMark> marks, size_t reserve) {
     const std::string id = memory.record.id;
-    if (added_.contains(id)) return false;
+    if (added_.contains(id) || memory.record.content.empty()) return false;
     // One long page must not use up the whole budget.
     if (std::string& text = memory.record.content; estimate_tokens(text) > kWholeNoteTokens) {
       memory.truncated |= cut_to_fit(text, long_note_tokens_);
@@ -172,7 +177,7 @@ class PackBuilder {
       marks.push_back({fmt("revision {}", short_revision(memory.revision))});
     }
     NoteLine line = note_line(memory, style, marks);
-    line.hash = content_hash(stored ? TRY(to_memory(view_, filter_.reader, *stored)) : memory);
+    line.hash = content_hash(stored ? TRY(memory_of(*stored)) : memory);
     if (memory.truncated) line.passage = passage_hash(memory);
     if (!budget_.spend(line, reserve)) {
       omit(id);

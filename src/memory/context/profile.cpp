@@ -5,6 +5,7 @@
 
 #include "memory/context/profile_choice.hpp"
 #include "memory/newer_records.hpp"
+#include "memory/readable_memory.hpp"
 #include "memory/visibility.hpp"
 
 namespace memoor {
@@ -86,6 +87,7 @@ class ProfileBuilder {
     if (!is_chosen && !may_join(stored->record, roles)) return {};
 
     std::vector<Placed> group = {TRY(placed(*stored))};
+    if (group.front().entry.memory.record.content.empty()) return {};
     for (size_t at = 0; at < std::min(group.size(), kMaxChain); ++at) {
       const StoredRecord older = group[at].stored;
       for (const auto& [newer, is_conflict] : TRY(newer_records(view_, engine_, filter_.reader, older))) {
@@ -135,10 +137,10 @@ class ProfileBuilder {
 
   Result<Placed> placed(const StoredRecord& stored) {
     const auto reason = owners_reason(stored.record);
-    ProfileEntry entry{.memory = TRY(to_memory(view_, filter_.reader, stored)),
+    ProfileEntry entry{.memory = as_readable(TRY(to_memory(view_, filter_.reader, stored))),
                        .reason = reason.value_or(ProfileReason::automatic)};
     entry.hash = content_hash(entry.memory);
-    if (reason) entry.memory.truncated = cut_to_fit(entry.memory.record.content, kMaxEntryTokens);
+    if (reason) entry.memory.truncated |= cut_to_fit(entry.memory.record.content, kMaxEntryTokens);
     return Placed{stored, std::move(entry)};
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "memory/listing.hpp"
+#include "memory/readable_memory.hpp"
 #include "memory/relations.hpp"
 #include "memory/visibility.hpp"
 #include "support/token_budget.hpp"
@@ -54,7 +55,7 @@ class ReasonFinder {
           if (reasons.size() == kMaxReasons) return reasons;
           auto basis = TRY(version_asked_for(linked.other));
           if (!basis || !is_in_scope(basis->record, hit.record) || !seen.insert(basis->record.id).second) continue;
-          Reason reason{TRY(to_memory(view_, reader_, *basis)), stored.record.id, linked.relation};
+          Reason reason{as_readable(TRY(to_memory(view_, reader_, *basis))), stored.record.id, linked.relation};
           if (!include_reason(reason)) continue;
           reason.changed = !as_of_ && TRY(text_before_change(view_, stored, linked));
           reasons.push_back(std::move(reason));
@@ -87,7 +88,7 @@ class ReasonFinder {
     const auto hit = std::ranges::find_if(hits_, [&](const Memory& one) { return one.record.id == record.id; });
     reason.is_repeat = hit != hits_.end() || included_.contains(record.id);
     if (reason.is_repeat) return hit == hits_.end() || include(*hit);
-    reason.memory.truncated = cut_to_fit(record.content, kReasonTokens);
+    reason.memory.truncated |= cut_to_fit(record.content, kReasonTokens);
     // The source record is added as a reason of its own, so that its tokens are counted.
     reason.memory.source_record.reset();
     const size_t cost = estimate_tokens(record.content);

@@ -6,9 +6,9 @@
 #include "memory/conflict.hpp"
 #include "memory/listing.hpp"
 #include "memory/read/reasons.hpp"
+#include "memory/readable_memory.hpp"
 #include "memory/text_change.hpp"
 #include "memory/visibility.hpp"
-#include "record/secrets.hpp"
 #include "search/index/passages.hpp"
 #include "support/token_budget.hpp"
 #include "text/wording.hpp"
@@ -128,7 +128,7 @@ Result<ConfirmedHits> confirm_hits(vault::View& view, const Question& question, 
     confirmed.raced = confirmed.raced || !indexed;
     auto stored = TRY(if_visible(view, question.reader, indexed));
     if (!stored || !still_admitted(question.query.filter, *indexed, *stored)) continue;
-    if (stored->record.content != indexed->record.content) hit.passage_begin = hit.passage_end = 0;
+    if (stored->version.block != indexed->version.block) hit.passage_begin = hit.passage_end = 0;
     confirmed.hits.emplace_back(*std::move(stored), hit);
   }
   if (const access::Workplace& workplace = question.reader.workplace; !workplace.package.empty()) {
@@ -151,7 +151,7 @@ Result<ConfirmedHits> confirm_hits(vault::View& view, const Question& question, 
 /// The hit as the caller is shown it. `tokens` is the room for its text, which it may exceed.
 Result<Memory> memory_of(vault::View& view, const Question& question, const StoredRecord& stored,
                          const search::Hit& hit, size_t tokens) {
-  Memory memory = TRY(to_memory(view, question.reader, stored));
+  Memory memory = as_readable(TRY(to_memory(view, question.reader, stored)));
   memory.score = hit.score;
   memory.similarity = hit.similarity;
   if (question.request.explain) {
@@ -159,12 +159,12 @@ Result<Memory> memory_of(vault::View& view, const Question& question, const Stor
   }
   // Passage offsets refer to the masked text, because that is the text in the index.
   std::string& text = memory.record.content;
-  if (hit.passage_end > 0) text = mask_secrets(stored.record.content);
+  if (hit.passage_end > 0) text = as_indexed(stored.record).content;
   if (const size_t whole_size = text.size(); hit.passage_end > 0 && hit.passage_end <= whole_size) {
     const std::string passage = text.substr(hit.passage_begin, hit.passage_end - hit.passage_begin);
     text = search::heading_trail(text, hit.passage_begin).append(passage);
     if (estimate_tokens(text) > tokens) text = passage;
-    memory.truncated = text.size() < whole_size;
+    memory.truncated |= text.size() < whole_size;
   }
   return memory;
 }
@@ -197,6 +197,7 @@ Result<> add_memories(vault::View& view, const Question& question, const Confirm
     const auto& [stored, hit] = confirmed.hits[place];
     Memory memory = TRY(memory_of(view, question, stored, hit, budget.left()));
     std::string& text = memory.record.content;
+    if (text.empty()) continue;
     const size_t tokens_after = budget.left() - std::min(budget.left(), estimate_tokens(text));
     if (gives_way(confirmed, place, recall, places_left, tokens_after)) continue;
     --places_left;
@@ -289,7 +290,7 @@ Result<std::vector<Memory>> Recaller::newer_than(const access::Client& caller, c
   std::vector<Memory> memories;
   if (!older) return memories;
   for (NewerRecord& newer : TRY(newer_than(*view, caller, *older))) {
-    memories.push_back(TRY(to_memory(*view, caller, std::move(newer.stored))));
+    memories.push_back(as_readable(TRY(to_memory(*view, caller, std::move(newer.stored)))));
     memories.back().newer_than = {id};
   }
   return memories;

@@ -4,14 +4,15 @@
 #include <ranges>
 
 #include "memory/read/recaller.hpp"
+#include "memory/readable_memory.hpp"
 #include "memory/visibility.hpp"
-#include "record/secrets.hpp"
 #include "support/text.hpp"
 
 namespace memoor {
 namespace {
 
 constexpr size_t kRankedAtFirst = 1'000;
+constexpr size_t kComparedBytes = 60;
 
 Result<> require_owner(const access::Client& caller) {
   return require_role(caller, access::Role::owner, "search as the owner does");
@@ -39,14 +40,19 @@ size_t code_points_in(std::string_view text) {
   return count;
 }
 
-/// The index holds masked text, so a secret before the passage shifts it, and one inside it changes its length.
-std::string_view passage_in(const std::string& content, const search::Hit& hit) {
-  const std::string masked = mask_secrets(content);
-  const size_t length = hit.passage_end - hit.passage_begin;
-  const std::string_view passage = std::string_view(masked).substr(std::min(hit.passage_begin, masked.size()), length);
-  size_t begin = masked == content ? hit.passage_begin : content.find(passage);
-  if (begin == std::string::npos) begin = truncate(content, hit.passage_begin).size();
-  return truncate(std::string_view(content).substr(std::min(begin, content.size())), length);
+/// The part of the content that a passage comes from. The index holds masked and readable text, so the passage may lie
+/// elsewhere and have another length. Empty if none of its lines is in the content, as with a note's properties.
+std::string_view origin_of(std::string_view passage, std::string_view content) {
+  if (const size_t begin = content.find(passage); begin != content.npos) return content.substr(begin, passage.size());
+  std::vector<std::string_view> lines = split(passage, '\n');
+  std::ranges::stable_sort(lines, std::greater(), &std::string_view::size);
+  for (const std::string_view line : lines) {
+    const std::string_view start = truncate(line, std::min(line.find("[hidden secret"), kComparedBytes));
+    const size_t begin = trim(start).empty() ? content.npos : content.find(start);
+    if (begin != content.npos)
+      return truncate(content.substr(begin), static_cast<size_t>(passage.end() - line.begin()));
+  }
+  return {};
 }
 
 /// Nothing if the hit's record has left its file.
@@ -60,13 +66,19 @@ Result<std::optional<SearchResult>> result_of(vault::View& view, const access::C
   memory.similarity = hit.similarity;
   memory.explain = {hit.coverage, hit.timeliness};
   const std::string& content = stored->record.content;
-  if (hit.passage_end == 0 || content != indexed->record.content) return result;
-  const std::string_view passage = passage_in(content, hit);
+  if (content.empty()) memory = as_readable(std::move(memory));
+  if (hit.passage_end == 0 || stored->version.block != indexed->version.block) return result;
+  const std::string text = as_indexed(stored->record).content;
+  const std::string_view found =
+      std::string_view(text).substr(std::min(hit.passage_begin, text.size()), hit.passage_end - hit.passage_begin);
+  const std::string_view passage =
+      text == content ? std::string_view(content).substr(hit.passage_begin, found.size()) : origin_of(found, content);
+  memory.record.content = passage.empty() ? found : passage;
+  memory.truncated = true;
+  if (passage.empty()) return result;
   const size_t start =
       code_points_in(std::string_view(content).substr(0, static_cast<size_t>(passage.data() - content.data())));
   result.passage = {start, start + code_points_in(passage)};
-  memory.record.content = passage;
-  memory.truncated = true;
   return result;
 }
 

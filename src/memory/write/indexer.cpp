@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "memory/disclosure.hpp"
+#include "memory/readable_memory.hpp"
+#include "record/readable_text.hpp"
 
 namespace memoor {
 namespace {
@@ -32,13 +33,10 @@ Result<> Indexer::apply(const vault::Delta& delta) {
   for (const auto& [key, stored] : delta.added) {
     std::optional<Instant> ends;
     if (is_retired(stored.record.status)) ends = TRY(end_of(view_, stored));
-    // Secrets are masked, because the index sends text to embedding services and PostgreSQL, and because a search must
-    // not confirm a guessed secret.
-    documents.push_back({{key, stored.stamp},
-                         masked(stored.record),
-                         stored.record.starts().value_or(stored.time),
-                         ends,
-                         stored.audience});
+    Record record = as_indexed(stored.record);
+    if (!has_substance(searchable_text(record, record.content))) continue;
+    documents.push_back(
+        {{key, stored.stamp}, std::move(record), stored.record.starts().value_or(stored.time), ends, stored.audience});
   }
   return engine_.apply(delta.removed, documents);
 }

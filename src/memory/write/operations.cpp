@@ -178,25 +178,6 @@ bool can_take_repeat(const StoredRecord& old, const Record& record, const Transa
   return old.proposal.empty() || with_repeat(old.record, record, transaction.fields) == old.record;
 }
 
-/// Text above a page's first record is not searched. So before a page of plain text gets its first record, the text is
-/// copied into a record of its own. Gives the copy's id.
-Result<std::optional<std::string>> preserve_prose(Draft& draft, const std::string& page) {
-  const auto prose = page.empty() ? std::nullopt : TRY(draft.find(page));
-  if (!prose || !prose->version.plain) return std::nullopt;
-  Record copy = prose->record;
-  copy.id = fmt("{}-{}", page, text_key(copy.content).substr(0, 8));
-  if (TRY(draft.find(copy.id))) return std::nullopt;
-  if (!may_see(draft.caller(), *prose) || !draft.check_changeable(*prose)) {
-    return fail(Code::forbidden,
-                msg("write.page_refuses_records", "Records cannot be added to the page {}.", quote(page)),
-                msg("write.leave_out_target", "Leave out `target`."));
-  }
-  if (copy.source.empty()) copy.source = "hand-written";
-  copy.recorded_at = copy.recorded_at.value_or(Timestamp{prose->time});
-  TRY(draft.create(copy, "", copy.content));
-  return copy.id;
-}
-
 Result<std::string> choose_id(Draft& draft, const std::string& wanted, Privacy level) {
   if (wanted.empty()) return generate_id();
   const auto taken = TRY(draft.find(wanted));
@@ -227,14 +208,9 @@ Result<> create(Draft& draft, Record record, const std::string& page, const Tran
   const std::string& name = !transaction.record_id.empty() ? record.id
                             : !record.title.empty()        ? record.title
                                                            : record.content;
-  const auto prose = TRY(preserve_prose(draft, page));
   const StoredRecord stored = TRY(draft.create(record, page, name));
   TRY(draft.add_step(Operation::add, Outcome::added, nullptr, &stored, record.source, transaction.reason));
   Draft::Step& step = draft.steps().back();
-  if (prose) {
-    step.metadata.others.push_back(*prose);
-    step.receipt.notes.push_back(fmt("The page's earlier text stays there, and is now found as {}.", quote(*prose)));
-  }
   if (stored.repo == vault::RepoId::private_store) {
     step.receipt.notes.emplace_back("It is kept in `state/private/` in the home folder, which is never synced.");
   }

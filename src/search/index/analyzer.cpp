@@ -1,22 +1,18 @@
 #include "search/index/analyzer.hpp"
 
-#include <unicode/normalizer2.h>
-#include <unicode/translit.h>
 #include <unicode/ubrk.h>
 #include <unicode/uchar.h>
 #include <unicode/utext.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <functional>
 #include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "search/index/fts5.hpp"
+#include "search/index/letter_forms.hpp"
 #include "search/rank/parameters.hpp"
-#include "support/mutex.hpp"
 #include "support/text.hpp"
 
 namespace memoor::search {
@@ -105,33 +101,6 @@ class Porter {
   Fts5Tokenizer* tokenizer_ = nullptr;
 };
 
-constexpr char32_t kFirstHan = 0x4e00;
-constexpr char32_t kLastHan = 0x9fff;
-
-/// ICU takes microseconds a character, so each result is cached.
-char32_t simplified(char32_t character) {
-  static std::array<std::atomic<char32_t>, kLastHan - kFirstHan + 1> known;
-  auto& answer = known[character - kFirstHan];
-  if (answer == 0) {
-    static Mutex mutex;  // Guards the converter, which is not thread-safe.
-    const Lock lock(mutex);
-    UErrorCode status = U_ZERO_ERROR;
-    // Never freed, since other threads may still be searching while the program exits.
-    static const auto* const kConverter = icu::Transliterator::createInstance("Hant-Hans", UTRANS_FORWARD, status);
-    icu::UnicodeString text(static_cast<UChar32>(character));
-    kConverter->transliterate(text);
-    answer = static_cast<char32_t>(text.char32At(0));
-  }
-  return answer;
-}
-
-char32_t without_accents(char32_t letter) {
-  UErrorCode status = U_ZERO_ERROR;
-  icu::UnicodeString parts;
-  const bool accented = icu::Normalizer2::getNFDInstance(status)->getDecomposition(static_cast<UChar32>(letter), parts);
-  return accented ? static_cast<char32_t>(parts.char32At(0)) : letter;
-}
-
 /// Whether a word says nothing about a question's topic: grammar, question words and pleasantries.
 bool is_stop_word(std::string_view word) {
   static const auto kWords = std::ranges::to<std::unordered_set>(split(kStopWords, ' '));
@@ -143,13 +112,6 @@ std::string stem(std::string_view word) {
   if (!std::ranges::all_of(word, is_lower)) return std::string(word);
   thread_local const Porter porter;
   return porter.stem(base_form(word));
-}
-
-/// A traditional Chinese character in simplified form, and a Latin letter without its accents.
-char32_t plain_form(char32_t character) {
-  if (character >= kFirstHan && character <= kLastHan) return simplified(character);
-  const bool latin = (character >= 0xc0 && character < 0x250) || (character >= 0x1e00 && character < 0x1f00);
-  return latin ? without_accents(character) : character;
 }
 
 /// Divides a run of Chinese, Japanese or Korean characters into words.
@@ -298,13 +260,26 @@ void emit_segmented(std::string_view run, const Emit& emit) {
   }
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::none_of(text, [](unsigned char byte) { return byte >= 0x80; });
+}
+
+/// The terms of the words that have accents. `mẹ` and `thé` are no stop words, although `me` and `the` are.
+std::unordered_set<std::string> accented_terms(std::string_view text) {
+  std::unordered_set<std::string> terms;
+  if (is_ascii(text)) return terms;
+  const auto keep = [&](const std::string& word, Role) {
+    if (!is_ascii(word)) terms.insert(stem(plain_letters(word)));
+  };
+  scan(fold(text), keep, [](std::string_view, const Emit&) {});
+  return terms;
+}
+
 }  // namespace
 
 std::string normalize(std::string_view text) {
-  const std::string folded = fold(mark_case_breaks(text));
-  std::string plain;
-  for (size_t offset = 0; offset < folded.size();) append_char(plain, plain_form(next_char(folded, offset)));
-  return plain;
+  const std::string marked = mark_case_breaks(text);
+  return is_ascii(marked) ? ascii_lower(marked) : plain_letters(fold(marked));
 }
 
 std::vector<std::string> index_terms(std::string_view text) {
@@ -326,11 +301,12 @@ bool is_mostly_chinese(std::string_view text) {
 std::vector<QueryTerm> query_terms(std::string_view text) {
   std::vector<QueryTerm> terms;
   std::unordered_map<std::string, size_t> positions;
+  const std::unordered_set<std::string> accented = accented_terms(text);
   const auto keep = [&](std::string term, Role role) {
-    if (role == Role::stop_word) return;
+    if (role == Role::stop_word && !accented.contains(term)) return;
     const auto [position, is_new] = positions.emplace(term, terms.size());
     if (is_new) terms.push_back({std::move(term), kWordPartWeight, false});
-    if (role == Role::word) terms[position->second] = {position->first, 1, true};
+    if (role != Role::part) terms[position->second] = {position->first, 1, true};
   };
   scan(normalize(text), keep, emit_segmented);
   return terms;

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "record/readable_text.hpp"
 #include "support/text.hpp"
 #include "text/code_fences.hpp"
 
@@ -86,14 +87,16 @@ std::vector<Passage> split_passages(const Record& record) {
         const size_t length = passage_length(content.substr(offset, section.end - offset));
         const std::string_view body = trim(content.substr(offset, length));
         const auto begin = static_cast<size_t>(body.data() - content.data());
-        if (!body.empty()) passages.push_back({begin, begin + body.size(), headings + std::string(body)});
+        if (const std::string text = searchable_text(record, body); has_substance(text))
+          passages.push_back({begin, begin + body.size(), headings + text});
         if (offset == section.begin) headings += section.own_heading;
         offset += length;
       }
     }
   }
-  if (passages.empty()) passages.push_back({.text = (content.contains(record.title) ? "" : title) + record.content});
-  return passages;
+  if (!passages.empty()) return passages;
+  const std::string text = searchable_text(record, content);
+  return {{.text = (text.contains(record.title) ? "" : title) + text}};
 }
 
 }  // namespace memoor::search

@@ -11,7 +11,7 @@
 namespace memoor::search {
 
 /// Raise it when the tables, the analyzer or the cutting of passages change. A new fit needs no new version.
-inline constexpr int kTextVersion = 6;
+inline constexpr int kTextVersion = 7;
 
 /// A passage that contains a term.
 struct Posting {

@@ -90,7 +90,6 @@ export default {
     "This was already saved once, with different content.{~0}",
     "同一次操作已经以不同的内容保存过了。{~0}",
   ],
-  "write.leave_out_target": ["Choose a domain instead of a page.", "请改为选择一个领域。"],
   "write.limit_domain": "领域",
   "write.limit_scope": "范围",
   "write.limit_user": "用户",
@@ -120,7 +119,6 @@ export default {
     "The page {0} is one note, and memories cannot be added to it.",
     "页面 {0} 是一篇完整的笔记，不能往里添加记忆。",
   ],
-  "write.page_refuses_records": ["Memories cannot be added to the page {0}.", "不能向页面 {0} 添加记忆。"],
   "write.paused": ["Writes are paused.", "写入已暂停。"],
   "write.private_by_hand": [
     "This memory is marked “{0:value}” and kept by hand in the vault, and a change would put its text into Git.",

@@ -1,0 +1,15 @@
+#pragma once
+
+// A record as it is searched and given to a model. record/readable_text.hpp has the rules.
+
+#include "memory/results.hpp"
+
+namespace memoor {
+
+/// With its readable text as `content`, and `truncated` if that leaves something out. Apply it only once.
+Memory as_readable(Memory memory);
+
+/// With its readable text as `content`, and all secrets masked. The offsets of passages refer to this text.
+Record as_indexed(Record record);
+
+}  // namespace memoor
