@@ -153,7 +153,8 @@ class Int8Encoder final : public Encoder {
       layer.apply(states, first_only ? 1 : states.rows(), space);
     }
     Vector sum(config_.width);
-    for (size_t row = 0; row < states.rows(); ++row) std::ranges::transform(sum, states.row(row), sum.begin(), std::plus());
+    for (size_t row = 0; row < states.rows(); ++row)
+      std::ranges::transform(sum, states.row(row), sum.begin(), std::plus());
     return sum;
   }
 

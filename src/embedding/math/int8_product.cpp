@@ -181,7 +181,8 @@ void multiply_with(const Int8Rows& inputs, const PackedWeights& weights, Matrix&
       // Tiles of equal height, since a low one leaves the multipliers idle.
       const size_t rows = (inputs.rows - row) / (tiles - tile);
       kByRows[rows - 1]({inputs, row, weights.panel_of(output),
-                         weights.panel_of(next + (tile % Kernel::kPanels * kPanel)), sums[row] + output, sums.stride()});
+                         weights.panel_of(next + (tile % Kernel::kPanels * kPanel)), sums[row] + output,
+                         sums.stride()});
       row += rows;
     }
   }
@@ -200,7 +201,8 @@ void PackedWeights::set(size_t first_output, const Int8Rows& weights) {
     uint8_t* target = &values_[(output / kPanel * kPanel * depth) + (output % kPanel * kStep)];
     for (size_t column = 0; column < depth; column += kStep) {
       // Adds the offset to four bytes at once. Without their top bits, none carries into the next.
-      const uint32_t four = ((four_bytes(source + column) & 0x7f7f'7f7fU) + (kWeightOffset * 0x0101'0101U)) & 0x7f7f'7f7fU;
+      const uint32_t four =
+          ((four_bytes(source + column) & 0x7f7f'7f7fU) + (kWeightOffset * 0x0101'0101U)) & 0x7f7f'7f7fU;
       std::memcpy(target + (column * kPanel), &four, sizeof four);
     }
   }

@@ -85,7 +85,8 @@ MEMOOR_VECTORISED float exponentiate(float* scores, size_t count) {
     // The Taylor series for the fraction, with the whole part added to its exponent.
     const Floats y = (x - (rounded - kRounder)) * std::numbers::ln2_v<float>;
     const Floats power = 1 + y * (1 + y * (1.0F / 2 + y * (1.0F / 6 + y * (1.0F / 24 + y * (1.0F / 120)))));
-    group[at] = reinterpret_cast<Floats>(reinterpret_cast<Integers>(power) + (reinterpret_cast<Integers>(rounded) << 23));
+    group[at] =
+        reinterpret_cast<Floats>(reinterpret_cast<Integers>(power) + (reinterpret_cast<Integers>(rounded) << 23));
     sums += group[at];
   }
   return sum_of(sums);
@@ -105,7 +106,9 @@ void rescale(Matrix& sums, std::span<const float> row_scales, const Matrix& outp
 
 void apply_gelu(Matrix& matrix) { gelu(matrix[0], matrix.rows() * matrix.stride()); }
 
-void add_rows(Matrix& matrix, const Matrix& update) { add_values(matrix[0], update[0], matrix.rows() * matrix.stride()); }
+void add_rows(Matrix& matrix, const Matrix& update) {
+  add_values(matrix[0], update[0], matrix.rows() * matrix.stride());
+}
 
 void normalize_rows(Matrix& matrix, const Matrix& gains, const Matrix& biases, float epsilon) {
   for (size_t row = 0; row < matrix.rows(); ++row) {
@@ -130,7 +133,8 @@ void attend(Matrix& queries, const Matrix& keys, const Matrix& values, size_t he
       std::array<float, kTileRows> totals{};
       for (size_t row = 0; row < rows; ++row) totals[row] = exponentiate(scores[row], tokens);
       multiply_tile(scores, head_values, tile);
-      for (size_t row = 0; row < rows; ++row) copy_scaled(tile[row], size, 1 / totals[row], queries[first + row] + start);
+      for (size_t row = 0; row < rows; ++row)
+        copy_scaled(tile[row], size, 1 / totals[row], queries[first + row] + start);
       for (size_t row = rows; row < kTileRows; ++row) std::ranges::fill(tile.row(row), 0);
     }
   }

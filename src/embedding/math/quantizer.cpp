@@ -41,11 +41,14 @@ MEMOOR_VECTORISED int32_t round_row(const float* __restrict row, size_t blocks, 
     }
     std::array<int16_t, 4 * 4> sums{};
     for (size_t at = 0; at < Matrix::kBlock; at += sums.size()) {
-      for (size_t lane = 0; lane < sums.size(); ++lane) sums[lane] = static_cast<int16_t>(sums[lane] + bytes[at + lane]);
+      for (size_t lane = 0; lane < sums.size(); ++lane)
+        sums[lane] = static_cast<int16_t>(sums[lane] + bytes[at + lane]);
     }
     std::array<int32_t, 4> columns{};
-    for (size_t lane = 0; lane < 4; ++lane) columns[lane] = sums[lane] + sums[lane + 4] + sums[lane + 8] + sums[lane + 12];
-    const int32_t first = -kWeightOffset * (columns[0] + columns[1]), second = -kWeightOffset * (columns[2] + columns[3]);
+    for (size_t lane = 0; lane < 4; ++lane)
+      columns[lane] = sums[lane] + sums[lane + 4] + sums[lane + 8] + sums[lane + 12];
+    const int32_t first = -kWeightOffset * (columns[0] + columns[1]),
+                  second = -kWeightOffset * (columns[2] + columns[3]);
     *half_corrections++ = {static_cast<int16_t>(first), static_cast<int16_t>(second)};
     correction += first + second;
   }
