@@ -262,7 +262,7 @@ std::string without_link_targets(std::string_view text) {
 }
 
 std::string without_encoded_data(std::string text, size_t shortest) {
-  static const RE2 uri(R"(\bdata:\w+/[\w.+-]+(?:;[\w=.-]+)*,[^\s)"'>`]{32,})");
+  static const RE2 uri(R"re(\bdata:\w+/[\w.+-]+(?:;[\w=.-]+)*,[^\s)"'>`]{32,})re");
   if (text.contains("data:")) RE2::GlobalReplace(&text, uri, "data:…");
   if (text.size() < shortest) return text;
   std::string kept;
