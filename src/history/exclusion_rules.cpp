@@ -189,6 +189,7 @@ std::string message_without_secrets(const std::string& message) {
       if (secret_problem("", field)) field = kPurged;
     };
     clear(metadata->rejection);
+    if (secret_problem("", metadata->headline)) metadata->headline.clear();
     for (vault::Step& step : metadata->steps) {
       clear(step.source);
       clear(step.reason);

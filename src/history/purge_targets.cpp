@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "git/work_tree.hpp"
+#include "record/file_names.hpp"
 #include "record/layout.hpp"
 #include "record/record.hpp"
 #include "support/text.hpp"
@@ -85,13 +86,8 @@ std::set<std::string> related_ids(const Lineages& lineages, const std::string& i
   return related;
 }
 
-bool is_named_after(const std::string& path, const Record& record) {
-  const std::string stem = stem_of(path);
-  // A new file's name may end in a dash and four random letters.
-  const auto made_from = [&](const std::string& text) {
-    const std::string made = text.empty() ? "" : file_stem(text);
-    return !made.empty() && (stem == made || (stem.starts_with(made + "-") && stem.size() == made.size() + 5));
-  };
+bool is_named_after_record(const std::string& path, const Record& record) {
+  const auto made_from = [&](const std::string& text) { return is_named_after(path, text); };
   return git::folder_of(path) != "domains" &&
          (made_from(record.id) || made_from(record.title) || made_from(record.content));
 }
@@ -104,7 +100,7 @@ void read_versions(PurgeTargets& targets, std::set<std::string>& texts, const st
     if (!targets.ids.contains(record.id)) continue;
     if (texts.insert(record.content).second) targets.versions.emplace_back(record.id, record.content);
     if (!record.title.empty()) targets.names.insert(record.title);
-    if (is_named_after(path, record)) targets.named_paths.insert(path);
+    if (is_named_after_record(path, record)) targets.named_paths.insert(path);
     if ((version.plain && versions.size() == 1) || targets.named_paths.contains(path)) targets.own_paths.insert(path);
   }
 }
@@ -138,7 +134,7 @@ Result<> read_linking_records(PurgeTargets& targets, const git::History& history
     if (!links.occur_in(bytes)) return;
     for (const vault::Version& version : vault::versions_in(path, bytes)) {
       const std::string& text = version.record.content;
-      if (!version.plain && is_named_after(path, version.record) &&
+      if (!version.plain && is_named_after_record(path, version.record) &&
           file_stem(text.substr(0, links.first_in(text))) != file_stem(text)) {
         targets.named_paths.insert(path);
       }

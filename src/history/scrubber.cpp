@@ -154,6 +154,8 @@ std::string Scrubber::message(const std::string& before) const {
     step.source = without_names(without_quotes(step.source));
     step.reason = without_names(without_quotes(step.reason));
   }
+  // The headline may be that of a step which is gone, or hold a part of a quote.
+  if (vault::commit_message(*metadata) != unchanged || quotes_.occur_in(metadata->headline)) metadata->headline.clear();
   metadata->rejection = without_names(without_quotes(metadata->rejection));
   std::string after = vault::commit_message(*metadata);
   return after == unchanged ? before : after;

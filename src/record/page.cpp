@@ -20,6 +20,13 @@
 namespace memoor {
 namespace {
 
+/// A page's own front matter and prose, above its first record.
+struct Preamble {
+  ParsedHeader header;
+  LineRange range;
+  size_t body = 0;
+};
+
 class PageReader {
  public:
   /// Every record on the page is at least as private as `least`.
@@ -160,12 +167,7 @@ class PageReader {
   std::unordered_map<std::string, int> first_lines_;
   Privacy least_;
   Privacy page_privacy_ = Privacy::open;
-  /// The page's own front matter and prose, above its first record.
-  struct Preamble {
-    ParsedHeader header;
-    LineRange range;
-    size_t body = 0;
-  } preamble_;
+  Preamble preamble_;
   Page page_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "record/file_names.hpp"
 #include "record/git_exclusion.hpp"
 #include "record/layout.hpp"
 #include "record/submission.hpp"
@@ -101,8 +102,9 @@ Privacy privacy_of(const RequestFile& request, std::string_view text, const Poli
   Privacy level = highest_privacy_marker(text);
   for (const Transaction& one : request.submission.transactions) {
     const Record record{.domain = one.fields.domain.value_or(one.target_domain),
+                        .scope = one.fields.scope.value_or(""),
                         .privacy = one.fields.privacy.value_or(Privacy::open)};
-    const std::string page = one.target.empty() ? folder_of_domain(record.domain) + "/new.md" : one.target;
+    const std::string page = one.target.empty() ? folder_of_record(record) + "/new.md" : one.target;
     level = std::max(level, apply_policy(record, page, policy).privacy);
   }
   return level;

@@ -21,9 +21,8 @@ void add_if_named_after_quote(PurgeTargets& targets, const PhraseMatcher& texts,
   if (!texts.occur_in(bytes)) return;
   for (const vault::Version& version : vault::versions_in(path, bytes)) {
     const std::string &content = version.record.content, stem = file_stem(content);
-    const bool is_named_after = !version.plain && Path(path).filename().string().starts_with(stem);
-    if (is_named_after && file_stem(content.substr(0, texts.first_in(content))) != stem)
-      targets.named_paths.insert(path);
+    const bool has_its_name = !version.plain && Path(path).filename().string().starts_with(stem);
+    if (has_its_name && file_stem(content.substr(0, texts.first_in(content))) != stem) targets.named_paths.insert(path);
   }
 }
 

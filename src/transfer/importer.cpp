@@ -6,6 +6,7 @@
 #include "memory/same_fact.hpp"
 #include "memory/visibility.hpp"
 #include "memory/write/operations.hpp"
+#include "record/file_names.hpp"
 #include "record/layout.hpp"
 #include "record/readable_text.hpp"
 #include "record/record.hpp"
@@ -88,7 +89,7 @@ Result<PreparedItem> prepare(const access::Client& caller, ImportItem item, cons
   }
   record.privacy = std::max(record.privacy, request.min_privacy);
   if (record.domain.empty()) record.domain = apply_policy(record, "", {}).domain;
-  record = apply_policy(record, folder_of_domain(record.domain) + "/new.md", policy);
+  record = apply_policy(record, folder_of_record(record) + "/new.md", policy);
 
   PreparedItem prepared{.has_id = !record.id.empty(),
                         .has_date = item.has_date,

@@ -6,6 +6,7 @@
 #include "support/fields.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "vault/commit_subject.hpp"
 
 namespace memoor::vault {
 namespace {
@@ -65,15 +66,6 @@ std::optional<Step> read_step(std::string_view text) {
   return step;
 }
 
-std::string subject_of(const CommitMetadata& metadata) {
-  const Step& first = metadata.steps.front();
-  if (!metadata.undoes.empty()) return "UNDO " + metadata.undoes;
-  if (metadata.steps.size() == 1) return fmt("{} {}", first.operation, first.id);
-  const bool alike =
-      std::ranges::all_of(metadata.steps, [&](const Step& one) { return one.operation == first.operation; });
-  return fmt("{} {} records", alike ? first.operation : "Change", metadata.steps.size());
-}
-
 }  // namespace
 
 std::string plain_message(std::string_view subject) {
@@ -94,7 +86,7 @@ std::string commit_message(const CommitMetadata& metadata) {
 }
 
 std::optional<CommitMetadata> parse_commit_metadata(std::string_view message) {
-  CommitMetadata metadata;
+  CommitMetadata metadata{.headline = headline_in(message.substr(0, message.find('\n')))};
   for (std::string_view line : split(message, '\n')) {
     const size_t colon = line.find(": ");
     if (!line.starts_with(kTrailerPrefix) || colon == std::string_view::npos) continue;

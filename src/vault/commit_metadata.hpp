@@ -42,6 +42,8 @@ struct CommitMetadata {
   std::string rejection;
   bool is_list = false;
   std::vector<Step> steps;
+  /// The words that the subject quotes. See commit_subject.hpp.
+  std::string headline;
 };
 
 std::string commit_message(const CommitMetadata& metadata);

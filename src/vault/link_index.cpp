@@ -83,4 +83,9 @@ Result<std::vector<Key>> LinkIndex::keys_referring_to(const StoredRecord& stored
   return find(names, accepts, limit);
 }
 
+Result<bool> LinkIndex::has_wiki_link_to(std::string_view path) {
+  const std::array names = {std::pair(digest_of(short_name(path)), Use::wiki_link)};
+  return !TRY(find(names, [](auto&&...) { return true; }, 1)).empty();
+}
+
 }  // namespace memoor::vault

@@ -33,6 +33,8 @@ class LinkIndex {
   /// The records that may refer to this one.
   Result<std::vector<Key>> keys_referring_to(const StoredRecord& stored, ReferenceKind kind,
                                              const RecordFilter& accepts, size_t limit);
+  /// Whether any record has a wiki link to the name of this page.
+  Result<bool> has_wiki_link_to(std::string_view path);
 
  private:
   /// What a name is to its record: its id, its file's name or title, an id in a field, a link in its text, or an alias.

@@ -208,6 +208,15 @@ Result<std::optional<std::string>> View::page_like(RepoId repo, std::string_view
                        {fold(path), number_of(repo), path}, sql::first_text);
 }
 
+Result<std::optional<std::string>> View::folder_like(RepoId repo, const std::string& folder) {
+  const auto page = TRY(database_.one(
+      "SELECT path FROM files WHERE folded BETWEEN ?1 || '/' AND ?1 || '/' || char(0x10FFFF) AND +side = ?2 LIMIT 1",
+      {folder, number_of(repo)}, sql::first_text));
+  if (!page) return std::nullopt;
+  const auto names = split(*page, '/');
+  return join(std::span(names).first(std::min(names.size() - 1, split(folder, '/').size())), "/");
+}
+
 Result<std::vector<std::string>> View::pages_in(RepoId repo, std::string_view folder) {
   return database_.all("SELECT path FROM files WHERE side = ? AND folder = ?", {number_of(repo), folder},
                        sql::first_text);

@@ -109,6 +109,8 @@ class View {
 
   /// The page whose path equals this one, ignoring letter case and Unicode composition.
   Result<std::optional<std::string>> page_like(RepoId repo, std::string_view path);
+  /// The same for a folder that has pages. `folder` is folded.
+  Result<std::optional<std::string>> folder_like(RepoId repo, const std::string& folder);
   Result<std::vector<std::string>> pages_in(RepoId repo, std::string_view folder);
   Result<std::vector<std::string>> pages_without_records();
   /// Of the folders with pages whose path is `prefix` and a number, the last by name.

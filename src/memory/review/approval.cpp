@@ -12,6 +12,7 @@
 #include "memory/summaries.hpp"
 #include "memory/visibility.hpp"
 #include "memory/write/operations.hpp"
+#include "record/file_names.hpp"
 #include "record/layout.hpp"
 #include "record/page.hpp"
 #include "support/text.hpp"
@@ -32,7 +33,14 @@ Result<bool> reword(vault::TransactionBody& body, const std::map<std::string, st
     if (proposed.record.content == content) continue;
     Record record = proposed.record;
     record.content = content;
-    auto version = vault::find_version(proposed.path, rewrite_block(proposed.block, proposed.record, record), id);
+    // The words that the owner took out must not stay in the name of a file that the proposal makes.
+    const bool is_new_file = !edit->before || edit->before->path != proposed.path;
+    const std::string path =
+        is_new_file ? renamed_path(proposed.path, proposed.record, record).value_or(proposed.path) : proposed.path;
+    for (vault::Step& step : body.metadata.steps) {
+      if (step.id == id) step.path = path;
+    }
+    auto version = vault::find_version(path, rewrite_block(proposed.block, proposed.record, record), id);
     if (!version || version->fault || version->record.content != content) {
       return fail(Code::invalid_request,
                   msg("write.would_not_read_back", "The record would not read back from Markdown as it was sent."));
@@ -47,8 +55,7 @@ Result<bool> reword(vault::TransactionBody& body, const std::map<std::string, st
 RepeatCriteria criteria_of(const vault::Version& version, Instant proposed, MergeMode mode) {
   static const RE2 generated_id("[mi]-[0-9a-z]{12}");
   const Record& record = version.record;
-  const bool is_own_file =
-      Path(version.path).stem().string().starts_with(file_stem(record.title.empty() ? record.content : record.title));
+  const bool is_own_file = Path(version.path).stem().string().starts_with(file_stem(naming_text(record)));
   const bool is_dated_now =
       record.recorded_at && std::chrono::abs(proposed - record.recorded_at->instant) < std::chrono::minutes(1);
   return {.id = RE2::FullMatch(record.id, generated_id) ? "" : record.id,

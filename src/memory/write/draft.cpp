@@ -162,7 +162,7 @@ Result<StoredRecord> Draft::create(const Record& record, const std::string& page
   if (const std::string page_domain = domain_of_path(page); !page_domain.empty()) {
     TRY(check_limits({.domain = page_domain, .scope = record.scope, .user_id = record.user_id}));
   }
-  const std::string folder = is_retired(record.status) ? std::string(kRetiredFolder) : folder_of_domain(record.domain);
+  const std::string folder = TRY(paths_.folder_for(repo(), record));
   const std::string path =
       page.empty() ? TRY(paths_.new_path(repo(), folder, file_stem(name), name == record.id)) : page;
   return put(nullptr, record, path, render_block(TRY(with_aliases(record))));

@@ -11,6 +11,7 @@
 #include "memory/same_fact.hpp"
 #include "memory/visibility.hpp"
 #include "record/field_changes.hpp"
+#include "record/file_names.hpp"
 #include "record/handle.hpp"
 #include "record/layout.hpp"
 #include "record/record.hpp"
@@ -205,9 +206,7 @@ Result<> create(Draft& draft, Record record, const std::string& page, const Tran
   const auto other_scopes =
       is_first_in_scope ? TRY(scopes_like(draft.view(), draft.caller(), record.scope)) : std::nullopt;
   const std::string other_domain = draft.edits().empty() ? TRY(similar_domain(draft, record.domain)) : "";
-  const std::string& name = !transaction.record_id.empty() ? record.id
-                            : !record.title.empty()        ? record.title
-                                                           : record.content;
+  const std::string& name = transaction.record_id.empty() ? naming_text(record) : record.id;
   const StoredRecord stored = TRY(draft.create(record, page, name));
   TRY(draft.add_step(Operation::add, Outcome::added, nullptr, &stored, record.source, transaction.reason));
   Draft::Step& step = draft.steps().back();
@@ -242,7 +241,7 @@ Record new_record(const access::Client& caller, const Transaction& transaction, 
   }
   if (!transaction.target.empty()) return apply_policy(std::move(record), transaction.target, policy);
   if (record.domain.empty()) record.domain = apply_policy(record, "", {}).domain;
-  const std::string folder = folder_of_domain(record.domain);
+  const std::string folder = folder_of_record(record);
   return apply_policy(std::move(record), folder + "/new.md", policy);
 }
 

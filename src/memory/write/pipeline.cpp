@@ -8,6 +8,7 @@
 #include "record/secrets.hpp"
 #include "support/crypto.hpp"
 #include "support/text.hpp"
+#include "vault/commit_subject.hpp"
 
 namespace memoor {
 namespace {
@@ -72,6 +73,7 @@ std::string new_transaction_id() { return "tx-" + random_name(14); }
 
 Result<vault::PendingCommit> prepare_commit(vault::Vault& vault, vault::RepoId repo, vault::CommitMetadata metadata,
                                             std::span<const vault::Edit> edits) {
+  metadata.headline = vault::headline_of(metadata, edits);
   vault::PendingCommit pending{repo, std::move(metadata)};
   vault::Store& store = vault.store(repo);
   if (repo == vault::RepoId::private_store) {
