@@ -29,6 +29,15 @@ target_link_libraries(fit_probe PRIVATE memoor_search)
 target_precompile_headers(fit_probe REUSE_FROM source_headers)
 memoor_lint(fit_probe source_headers)
 
+# `./dev bench --avx2-only` has every system load this.
+if(LINUX AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_library(avx2_only SHARED ${PROJECT_SOURCE_DIR}/tools/bench/avx2_only.cpp)
+  set_target_properties(avx2_only PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_compile_options(avx2_only PRIVATE -fno-sanitize=all)
+  target_link_options(avx2_only PRIVATE -fno-sanitize=all)
+  memoor_lint(avx2_only source_headers)
+endif()
+
 # The end-to-end tests preload this on Linux. It has no sanitizer, as Git programs inherit it.
 if(LINUX)
   add_library(faults SHARED ${PROJECT_SOURCE_DIR}/tests/faults/faults.cpp)

@@ -60,7 +60,7 @@ TEST_P(Reference, VectorsAreClose) {
   }
   std::cout << GetParam() << ": lowest cosine " << lowest << "\n";
   // The second model, which is here for WordPiece and mean pooling, loses more to int8.
-  EXPECT_GE(lowest, GetParam() == kDefaultModel ? 0.98 : 0.97);
+  EXPECT_GE(lowest, GetParam() == kDefaultModel ? 0.995 : 0.98);
 }
 
 INSTANTIATE_TEST_SUITE_P(Models, Reference,

@@ -24,6 +24,13 @@ from systems import PEERS, Memoor, System
 QUESTIONS = 300
 WRITES = 50
 CROWD_SET = "recall-cross"
+# By their names in /proc/cpuinfo.
+VECTOR_INSTRUCTIONS = {"avx512_vnni": "AVX-512 VNNI", "avx2": "AVX2", "asimddp": "NEON dot products", "asimd": "NEON"}
+AVX2_ONLY = {
+    "LD_AUDIT": str(Path(__file__).parents[2] / "build/libavx2_only.so"),
+    # The C library has asked the processor before that one is loaded.
+    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512F,-AVX512CD,-AVX512BW,-AVX512DQ,-AVX512VL",
+}
 
 
 def size_of(text: str) -> int:
@@ -51,6 +58,7 @@ def read_options() -> argparse.Namespace:
     add("--peers", action="store_true", help="also run mem0 and mcp-memory-service")
     add("--peer-size", type=size_of, default=2_760, metavar="N", help="records for the peers; default: %(default)s")
     add("--postgres", action="store_true", help="also measure the largest size with the index in PostgreSQL")
+    add("--avx2-only", action="store_true", help="hide AVX-512 and VNNI from every system (x86-64 Linux)")
     add("--no-quality", action="store_true", help="do not score the people, or each set by itself")
     add("--keep", type=Path, metavar="FOLDER", help="keep the largest home here, or use the one that is here")
     add("--set", type=setting, action="append", default=[], metavar="KEY=VALUE", help="such as recall.rerank=true")
@@ -59,9 +67,12 @@ def read_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def describe_machine() -> str:
-    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [platform.machine()]
-    return f"{os.process_cpu_count()} cores of {models[0]}, with a load of {os.getloadavg()[0]:.1f} at the start"
+def describe_machine(avx2_only: bool) -> str:
+    info = Path("/proc/cpuinfo").read_text()
+    model = [*re.findall(r"model name\s*: (.*)", info), platform.machine()][0]
+    known = [name for flag, name in VECTOR_INSTRUCTIONS.items() if flag in info.split()]
+    instructions = "all but AVX2 hidden" if avx2_only else [*known, "no known vector instructions"][0]
+    return f"{os.process_cpu_count()} cores of {model} ({instructions}), with a load of {os.getloadavg()[0]:.1f} at first"
 
 
 def say(step: str) -> None:
@@ -98,7 +109,9 @@ def main() -> None:
         raise SystemExit(f"Cost is measured on recall-*.jsonl files, and {options.data} has none.")
     options.out.mkdir(parents=True, exist_ok=True)
     installed = peers.install() if options.peers else None
-    results = Results(options.label, dict(options.set), describe_machine())
+    if options.avx2_only:
+        System.processor_settings = AVX2_ONLY
+    results = Results(options.label, dict(options.set), describe_machine(options.avx2_only))
 
     # Beside the results, since the system's temporary folder may be in memory, where a sync to disk costs nothing.
     with tempfile.TemporaryDirectory(dir=options.out.resolve()) as name:

@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from sets import Record
 
@@ -23,6 +23,8 @@ START_SECONDS = 120
 
 class System(ABC):
     name: str
+    # Added to the environment of every system.
+    processor_settings: ClassVar[dict[str, str]] = {}
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -54,9 +56,10 @@ class System(ABC):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         log = self.folder / "server.log"
+        environment = self.environment() | self.processor_settings
         with log.open("a") as output:
             self.process = subprocess.Popen(
-                self.command(port), env=self.environment(), cwd=self.folder, stdout=output, stderr=output
+                self.command(port), env=environment, cwd=self.folder, stdout=output, stderr=output
             )
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=600)
         deadline = time.monotonic() + START_SECONDS
