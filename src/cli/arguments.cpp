@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "support/bad_characters.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 #include "support/version.hpp"
@@ -145,7 +144,7 @@ Json Arguments::request() const {
 
 Result<std::variant<Arguments, std::string>> parse_arguments(std::span<const Command> commands,
                                                              std::span<const std::string> words) {
-  if (std::ranges::any_of(words, is_other_encoding)) {
+  if (!std::ranges::all_of(words, is_utf8)) {
     return fail(Code::invalid_request, "An argument is not valid UTF-8.", "Set the terminal's encoding to UTF-8.");
   }
   const Command program{.summary = "One memory for every AI client you use, kept as Markdown in Git.",

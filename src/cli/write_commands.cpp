@@ -104,7 +104,7 @@ Result<std::string> read_input(const std::string& file) {
   const auto opened = file == "-" ? Descriptor() : open_for_reading(file);
   if (!opened) return fail(Code::invalid_request, opened.error().message);
   std::string text = TRY(read_all(*opened ? opened->get() : kStandardInput, input_name(file), kMaxInputBytes));
-  if (is_other_encoding(text)) {
+  if (is_unreadable(text)) {
     const auto line = std::ranges::count(std::string_view(text).substr(0, find_bad_character(text)), '\n') + 1;
     return fail(Code::invalid_request, fmt("Line {} of {} is not UTF-8.", line, input_name(file)),
                 "Save it as UTF-8 and try again.");

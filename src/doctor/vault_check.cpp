@@ -49,10 +49,7 @@ class Checker {
     };
     for (const std::string& path : pages | std::views::filter(is_read)) check_page(path);
     for (const std::string& path : vault::list_links(top_) | std::views::filter(is_read)) {
-      add_problem(Problem{path, 1,
-                          msg("problem.link",
-                              "This is a link, and links are not followed. Move the notes here, or list it under "
-                              "`ignore` in POLICY.md.")});
+      add_problem(Problem{path, 1, vault::kLinkAdvice});
     }
     check_duplicate_ids();
     for (const std::string& path : requests) check_request(path);
@@ -103,7 +100,7 @@ class Checker {
                                           is_retired(apply_policy(entry.record, path, policy_).status), path.size(),
                                           path, entry.line});
     }
-    if (!is_other_encoding(*text)) add_problem(secret_problem(path, *text));
+    if (!is_unreadable(*text)) add_problem(secret_problem(path, *text));
     if (is_in_git(path)) add_problem(privacy_problem(path, *text, policy_));
   }
 

@@ -73,7 +73,7 @@ Result<Agent> find_agent(std::string_view name) {
 Result<HookInput> read_input(Agent agent, std::string_view json, std::string_view event_name, Files files) {
   if (json.starts_with(kByteOrderMark)) json.remove_prefix(kByteOrderMark.size());
   const auto scanned = scan_json(json, '{', {.kept_depth = 2});
-  if (!scanned || is_other_encoding(json))
+  if (!scanned || is_unreadable(json))
     return fail(Code::invalid_request, msg("hook.not_an_object", "A hook's input must be a JSON object, in UTF-8."));
   const JsonNode& input = *scanned;
   HookInput read{event_name.empty() ? input["hook_event_name"].text() : std::string(event_name)};

@@ -6,8 +6,6 @@
 
 #include <charconv>
 
-#include "support/bad_characters.hpp"
-
 namespace memoor::http {
 namespace {
 
@@ -93,10 +91,10 @@ Result<std::string> percent_decode(std::string_view text) {
     }
     decoded += static_cast<char>(byte);
   }
-  if (is_other_encoding(decoded)) {
+  if (!is_utf8(decoded) || decoded.contains('\0')) {
     return fail(Code::invalid_request, msg("http.address_not_utf8", "The address does not decode to UTF-8 text."));
   }
-  return repair_text(std::move(decoded));
+  return decoded;
 }
 
 Result<Json> parse_query(std::string_view query) {

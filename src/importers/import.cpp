@@ -87,9 +87,7 @@ Result<> refuse_binary(const File& file, std::string_view start) {
     return fail(Code::invalid_request, msg("import.gzip", "{} is compressed with gzip.", quote(file.name)),
                 msg("import.unpack", "Unpack it first."));
   }
-  const bool may_be_binary = start.contains('\0') || start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff");
-  // A text may have a stray NUL or two.
-  if (!may_be_binary || (std::ranges::count(start, '\0') <= 2 && !is_other_encoding(start))) return {};
+  if (!start.contains('\0') || !is_unreadable(start)) return {};
   return fail(Code::invalid_request,
               msg("import.not_text", "{} is neither UTF-8 text nor a zip archive.", quote(file.name)),
               msg("import.convert_to_utf8", "If it is text in another encoding, such as UTF-16, save it as UTF-8."));

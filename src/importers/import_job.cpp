@@ -191,7 +191,7 @@ Json ImportJob::report() const {
 }
 
 void ImportJob::leave_unread(const File& file) {
-  ++unread_files_;
+  unread_files_.push_back(&file);
   done_ += file.size;
 }
 
@@ -212,7 +212,7 @@ Result<std::optional<std::string>> ImportJob::text(const File& file, size_t limi
           ? fail(Code::too_large, msg("import.file_too_large", "The file is larger than {} MiB.", limit_mebibytes),
                  msg("import.split", "Split it."))
           : open(file).and_then([&](const Reader& reader) { return read_start(reader, limit); });
-  if (const auto line = whole ? first_unreadable_line(*whole) : std::nullopt; line && !is_other_encoding(*whole)) {
+  if (const auto line = whole ? first_unreadable_line(*whole) : std::nullopt; line && !is_unreadable(*whole)) {
     TRY(warn(fmt("{}:{}", file.name, *line), kBadCharacterNotice));
     return repair_text(*std::move(whole));
   }

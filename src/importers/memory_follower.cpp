@@ -3,6 +3,7 @@
 #include "importers/import_json.hpp"
 #include "importers/instructions.hpp"
 #include "record/submission.hpp"
+#include "support/bad_characters.hpp"
 #include "support/crypto.hpp"
 #include "support/log.hpp"
 
@@ -61,8 +62,8 @@ Result<> MemoryFollower::read_file_again(const access::Client& client, const Pat
                                          Followed& followed) const {
   const std::string source = fmt("import:{}", file.filename().string());
   const std::string text = TRY(read_file(file, kMaxMemoryFileBytes)).value_or("");
-  if (!is_utf8(text)) return fail(Code::invalid_request, msg("import.file_not_utf8", "The file is not UTF-8."));
-  std::vector<SplitNote> notes = notes_of_file(file, text);
+  if (is_unreadable(text)) return fail(Code::invalid_request, msg("import.file_not_utf8", "The file is not UTF-8."));
+  std::vector<SplitNote> notes = notes_of_file(file, repair_text(text));
   const auto checkout = notes.empty() ? std::nullopt : checkout_of_instructions(file);
   const access::Client writer = checkout ? TRY(parts_.projects.place(client, *checkout)) : client;
   const auto& [scope, repository, package] = writer.workplace;

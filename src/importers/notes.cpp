@@ -119,19 +119,21 @@ Result<> read_page(ImportJob& job, const File& file, const std::string& text, co
 
 Result<> read_notes(ImportJob& job, const Files& files, AddNote add) {
   const auto policy = policy_of(job.source());
-  EditorSettings editors(std::bind_front(&Source::read_settings, &job.source()));
-  const std::string top = job.source().top_folder();
-  std::vector<std::string> excluded = editors.excluded(top);
-  if (policy) {
-    for (const std::string& path : policy->ignore) excluded.push_back(top + path);
-  }
+  // Each archive has its own settings.
+  std::map<const zip*, EditorSettings> editors;
+  const auto is_no_note = [&](const File& file) {
+    const auto read = std::bind_front(&Source::read_settings, &job.source(), std::cref(file));
+    EditorSettings& settings =
+        editors.try_emplace(file.archive.get(), read, EditorSettings::Excluded::hidden).first->second;
+    const std::string path = file.stored_name();
+    return is_editor_file(path) || settings.hides(path) ||
+           (policy && std::ranges::any_of(policy->ignore, std::bind_front(is_path_under, file.name)));
+  };
   for (const File* file : files) {
     if (policy && file->extension() == "md" && !is_record_path(file->name)) continue;
     // A file that was named by itself is wanted, whatever it is.
     const bool is_in_folder = job.source().is_bundle();
-    if (const std::string path = top + file->name;
-        is_in_folder && (is_editor_file(path) || editors.hides(path) ||
-                         std::ranges::any_of(excluded, std::bind_front(is_path_under, path)))) {
+    if (is_in_folder && is_no_note(*file)) {
       job.leave_unread(*file);
     } else if (is_in_folder && is_sync_copy(file->name)) {
       TRY(job.skip(file->name, kSyncCopyAdvice));

@@ -31,6 +31,8 @@ struct File {
   /// The name without its folders, and the extension without its dot. Both are in lower case.
   std::string base() const;
   std::string extension() const;
+  /// Its whole name in the archive or folder that holds it.
+  std::string stored_name() const;
   bool is_json() const;
   bool is_markdown() const;
 };
@@ -56,10 +58,8 @@ class Source {
   /// Its absolute path. Nothing for a file of an archive, an upload or a pipe.
   std::optional<Path> path_of(const File& file) const;
 
-  /// The folder of an archive that the files' names leave out, with its slash.
-  std::string top_folder() const;
-  /// The text of a small file, hidden or not, by its name with `top_folder`. Empty if it cannot be read.
-  std::string read_settings(const std::string& name) const;
+  /// The text of a small file, hidden or not, in the folder or archive that holds `beside`. Empty if it cannot be read.
+  std::string read_settings(const File& beside, const std::string& stored_name) const;
 
  private:
   Result<> list_folder();

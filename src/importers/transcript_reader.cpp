@@ -147,7 +147,7 @@ Result<AgentTranscript> read_transcript(Format format, const Reader& reader, boo
     const std::string_view json =
         trim(std::string_view(line).substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
     const auto node = scan_json(json, '{', {.kept_depth = kTranscriptLevels});
-    const bool is_good = node && !is_other_encoding(json);
+    const bool is_good = node && !is_unreadable(json);
     if (is_good) builder.add(*node);
     return is_good || json.empty() || line.size() > kMaxLineOfTranscript;
   };

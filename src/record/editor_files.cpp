@@ -33,6 +33,7 @@ const std::vector<std::string>& EditorSettings::hidden_in(const std::string& fol
   const auto [known, is_new] = hidden_.try_emplace(folder);
   std::vector<std::string>& paths = known->second;
   if (!is_new) return paths;
+  if (excluded_ == Excluded::hidden) paths = excluded(folder);
   const auto obsidian = [&](std::string_view file) {
     return parse_settings(read_(fmt("{}.obsidian/{}", folder, file)));
   };

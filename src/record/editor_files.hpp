@@ -20,7 +20,10 @@ class EditorSettings {
   /// Gives a file's text by its path from the top folder, or an empty string.
   using ReadFile = std::function<std::string(const std::string& path)>;
 
-  explicit EditorSettings(ReadFile read) : read_(std::move(read)) {}
+  /// Whether what is `excluded` counts as hidden too.
+  enum class Excluded { shown, hidden };
+
+  EditorSettings(ReadFile read, Excluded excluded) : read_(std::move(read)), excluded_(excluded) {}
 
   /// The folders and pages that the settings in a folder name as templates, or hide from Logseq. `folder` is empty or
   /// ends in a slash, and starts each path.
@@ -36,6 +39,7 @@ class EditorSettings {
 
  private:
   ReadFile read_;
+  Excluded excluded_;
   std::map<std::string, std::vector<std::string>> hidden_;
 };
 

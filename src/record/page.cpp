@@ -193,11 +193,18 @@ bool is_empty_page(std::string_view page) {
 /// A bad character must not hide a mark of privacy.
 Privacy privacy_behind_replacements(std::string_view text) {
   if (!text.contains(kReplacementCharacter)) return Privacy::open;
-  static const RE2 replacement(kReplacementCharacter);
-  std::string without(text);
-  RE2::GlobalReplace(&without, replacement, "");
-  const Privacy level = highest_privacy_marker(without);
-  return level > highest_privacy_marker(text) ? level : Privacy::open;
+  static const RE2 replacement(kReplacementCharacter), lost_key(R"((?i)\S*\x{FFFD}\S*: +(?:true|yes)\s*)");
+  Privacy level = Privacy::open;
+  for (const std::string_view line : split_lines(text)) {
+    if (!line.contains(kReplacementCharacter)) continue;
+    if (RE2::FullMatch(line, lost_key)) level = std::max(level, Privacy::sensitive);
+    for (const char* stand_in : {"", " "}) {
+      std::string guess(line);
+      RE2::GlobalReplace(&guess, replacement, stand_in);
+      level = std::max(level, highest_privacy_marker(guess));
+    }
+  }
+  return level;
 }
 
 Page read_good_text(std::string_view path, std::string_view text) {
@@ -223,7 +230,7 @@ Page read_text_with_bad_characters(std::string_view path, std::string_view text,
 
 Page parse_page(std::string_view path, std::string_view text) {
   const auto line = first_unreadable_line(text);
-  if (line && is_other_encoding(text)) {
+  if (line && is_unreadable(text)) {
     return {{},
             {{std::string(path), *line,
               msg("problem.not_utf8", "The file is not UTF-8 text, so it is left out. Save it as UTF-8.")}}};

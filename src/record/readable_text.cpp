@@ -117,7 +117,8 @@ std::string searchable_text(const Record& record, std::string_view readable) {
 
 bool has_substance(std::string_view text) {
   static const RE2 substance(R"([^\s\pZ\pC>*+_|\[\]…\x{FFFD}-])");
-  return RE2::PartialMatch(text, substance);
+  const auto is_letter = [](char byte) { return byte >= 'a' && byte <= 'z'; };
+  return std::ranges::any_of(text, is_letter) || RE2::PartialMatch(text, substance);
 }
 
 }  // namespace memoor

@@ -90,7 +90,7 @@ std::expected<RequestFile, Problem> read_request_file(const std::string& path, s
     return refuse(1, msg("inbox.wrong_extension",
                          "Only `.json`, `.md` and `.txt` files are read in the inbox. Rename or remove it."));
   }
-  if (const auto line = first_unreadable_line(text); line && is_other_encoding(text))
+  if (const auto line = first_unreadable_line(text); line && is_unreadable(text))
     return refuse(*line, msg("inbox.not_utf8", "The file is not UTF-8 text. Save it as UTF-8."));
   if (auto secret = secret_problem(path, text)) return std::unexpected(*std::move(secret));
   auto request = read_request(text);

@@ -48,39 +48,33 @@ std::string display_text(const Json& value) {
   return join(items, ", ");
 }
 
-/// With U+FFFD for each bad character and each half of a surrogate pair, and with control characters escaped.
-std::string with_repaired_strings(std::string_view json) {
+/// With U+FFFD for each escaped half of a surrogate pair, which a client leaves when it cuts an emoji in two.
+std::string without_half_pairs(std::string json) {
   static const RE2 pair(R"((?i)\\ud[89ab][[:xdigit:]]{2}\\ud[c-f][[:xdigit:]]{2})"),
       half(R"((?i)\\ud[89a-f][[:xdigit:]]{2})");
-  const std::string text = repair_text(std::string(json));
-  std::string repaired;
-  bool is_in_string = false;
-  for (std::string_view rest = text; !rest.empty();) {
-    const std::string_view start = rest;
-    const auto byte = static_cast<unsigned char>(rest.front());
-    if (byte != '\\' || !RE2::Consume(&rest, pair)) {
-      if (byte == '\\' && RE2::Consume(&rest, half)) {
-        repaired += R"(\ufffd)";
-        continue;
-      }
-      rest.remove_prefix(std::min<size_t>(byte == '\\' ? 2 : 1, rest.size()));
-    }
-    if (byte == '"') is_in_string = !is_in_string;
-    // A line break in a string more likely means that its closing quote is missing.
-    if (is_in_string && byte < ' ' && byte != '\n') {
-      repaired += fmt(R"(\u{:04x})", byte);
-    } else {
-      repaired += start.substr(0, start.size() - rest.size());
+  constexpr std::string_view kReplacement = R"(\ufffd)";
+  for (size_t at = json.find('\\'); at != json.npos; at = json.find('\\', at + 2)) {
+    std::string_view rest = std::string_view(json).substr(at);
+    if (!rest.starts_with(R"(\ud)") && !rest.starts_with(R"(\uD)")) continue;
+    if (RE2::Consume(&rest, pair)) {
+      at += kReplacement.size();
+    } else if (RE2::Consume(&rest, half)) {
+      json.replace(at, kReplacement.size(), kReplacement);
     }
   }
-  return repaired;
+  return json;
 }
 
-Result<Json> parse_strictly(std::string_view text) {
+}  // namespace
+
+Result<Json> parse_json(std::string_view text) {
+  TRY(check_size(text));
+  // The parser refuses an unreadable text, and names the place.
+  const std::string json = without_half_pairs(is_unreadable(text) ? std::string(text) : repair_text(std::string(text)));
   try {
-    return Json::parse(text);
+    return Json::parse(json);
   } catch (const Json::parse_error& error) {
-    const auto before = text.substr(0, error.byte > 0 ? error.byte - 1 : 0);
+    const auto before = std::string_view(json).substr(0, error.byte > 0 ? error.byte - 1 : 0);
     const std::string_view what = error.what();
     auto cause = what.substr(what.find(" - ") + 3);
     cause = cause.substr(0, cause.find("; last read"));
@@ -92,17 +86,6 @@ Result<Json> parse_strictly(std::string_view text) {
     return fail(Code::invalid_request,
                 msg("json.number_out_of_range", "The JSON holds a number that is out of range."));
   }
-}
-
-}  // namespace
-
-Result<Json> parse_json(std::string_view text) {
-  TRY(check_size(text));
-  auto parsed = parse_strictly(text);
-  if (parsed || is_other_encoding(text)) return parsed;
-  const std::string repaired = with_repaired_strings(text);
-  if (repaired == text) return parsed;
-  return parse_strictly(repaired);
 }
 
 std::string dump(const Json& value, int indent) {

@@ -158,15 +158,23 @@ class MarkupFilter {
     return true;
   }
 
+  /// How far off the next `mark` is, at least `from`, or else the end. `known` keeps the place, since looking for the
+  /// same one again and again would take quadratic time.
+  size_t distance_to(std::string_view mark, size_t from, const char*& known) const {
+    if (known == nullptr || known < rest_.data() + from)
+      known = rest_.data() + std::min(rest_.find(mark, from), rest_.size());
+    return static_cast<size_t>(known - rest_.data());
+  }
+
   bool read_enclosure(bool starts_line) {
     const auto* found = std::ranges::find_if(kEnclosures, [&](const Enclosure& one) {
       return (starts_line || !one.starts_line) && rest_.starts_with(one.opener);
     });
     if (found == kEnclosures.end()) return false;
-    bool& is_unclosed = is_unclosed_.at(static_cast<size_t>(found - kEnclosures.begin()));
-    const size_t end = is_unclosed ? rest_.npos : rest_.find(found->closer, found->opener.size());
-    is_unclosed = end == rest_.npos;
-    if (is_unclosed) return false;
+    const size_t end =
+        distance_to(found->closer, found->opener.size(), closers_.at(static_cast<size_t>(found - kEnclosures.begin())));
+    // What opens in the middle of a line must close in the same paragraph, or a stray `%%` would hide all that follows.
+    if (end == rest_.size() || (!starts_line && distance_to("\n\n", 0, paragraph_end_) < end)) return false;
     if (found->is_kept) kept_ += rest_.substr(0, end + found->closer.size());
     rest_.remove_prefix(end + found->closer.size());
     return true;
@@ -188,8 +196,8 @@ class MarkupFilter {
   } item_;
   bool is_in_list_ = false;
   bool may_be_code_ = true;
-  /// Saves looking for a missing closer again, which would take quadratic time.
-  std::array<bool, kEnclosures.size()> is_unclosed_{};
+  std::array<const char*, kEnclosures.size()> closers_{};
+  const char* paragraph_end_ = nullptr;
 };
 
 bool is_base64_digit(char byte) {

@@ -20,6 +20,7 @@ constexpr const char* kSchema = R"(
   CREATE INDEX files_by_folded ON files (folded);
   CREATE TABLE problems (side INT, path TEXT, line INT, message TEXT, privacy INT);
   CREATE INDEX problems_by_path ON problems (side, path);
+  CREATE TABLE symlinks (path TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE edited (path TEXT PRIMARY KEY, signature INT, seen INT, place TEXT, line INT, message TEXT) WITHOUT ROWID;
   CREATE INDEX edited_waiting ON edited (seen) WHERE message IS NULL;
   CREATE INDEX edited_withheld ON edited (place, line, message) WHERE message != '';

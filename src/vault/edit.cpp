@@ -60,7 +60,7 @@ Result<> check_contents(const std::string& path, std::string_view text, std::map
 }
 
 Result<std::string> edit_page(const PageEdits& edits, std::string text) {
-  if (is_other_encoding(text)) return unwritable(edits.path, msg("vault.page_not_utf8", "it is not UTF-8 text."));
+  if (is_unreadable(text)) return unwritable(edits.path, msg("vault.page_not_utf8", "it is not UTF-8 text."));
   const Page page = parse_page(edits.path, text);
   std::map<std::string, std::string> wanted;
   size_t found = 0;

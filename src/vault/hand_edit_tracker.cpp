@@ -27,7 +27,7 @@ Result<std::optional<Problem>> reason_to_withhold(View& view, const std::string&
     // The deletion may be one half of a rename whose other half is withheld.
     return !is_page || TRY(privacy_problem(view, path, text)) ? std::optional(Problem()) : std::nullopt;
   }
-  if ((is_page ? is_other_encoding(text) : has_bad_character(text)) || !is_utf8(path) || is_sync_copy(path))
+  if ((is_page ? is_unreadable(text) : has_bad_character(text)) || !is_utf8(path) || is_sync_copy(path))
     return Problem();
   if (auto conflict = conflict_marker_problem(path, text)) return is_page ? Problem() : *std::move(conflict);
   auto problem = TRY(privacy_problem(view, path, text));

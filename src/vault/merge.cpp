@@ -11,6 +11,7 @@
 #include "record/layout.hpp"
 #include "record/markdown.hpp"
 #include "record/starter.hpp"
+#include "support/bad_characters.hpp"
 #include "support/text.hpp"
 
 namespace memoor::vault {
@@ -371,7 +372,7 @@ std::optional<std::string> merge_text(std::string_view base, std::string_view ou
                                       bool keep_both) {
   std::array<std::string, 3> plain;
   for (size_t at = 0; const std::string_view text : {base, ours, theirs}) {
-    if (text.size() > kMaxPageBytes || first_unreadable_line(text)) return std::nullopt;
+    if (text.size() > kMaxPageBytes || is_unreadable(text)) return std::nullopt;
     std::string& lines = plain.at(at++) = with_line_ends(text, "\n");
     if (!lines.empty() && !lines.ends_with('\n')) lines += '\n';
   }

@@ -13,10 +13,11 @@ namespace memoor::vault {
 namespace {
 
 using Filter = bool (*)(std::string_view path);
+enum class Listed { files, links };
 
 /// A folder that cannot be opened counts as empty.
 std::vector<std::string> list_files(const Path& top, std::string_view start, Filter enters, Filter takes,
-                                    std::filesystem::file_type type = std::filesystem::file_type::regular) {
+                                    Listed wanted = Listed::files) {
   std::vector<std::string> files;
   for (std::vector<Path> waiting = {start}; !waiting.empty();) {
     const Path here = std::move(waiting.back());
@@ -24,9 +25,11 @@ std::vector<std::string> list_files(const Path& top, std::string_view start, Fil
     std::error_code error, ignored;
     for (std::filesystem::directory_iterator at(top / here, error), end; !error && at != end; at.increment(error)) {
       const std::string path = (here / at->path().filename()).string();
-      const std::filesystem::file_type found = at->symlink_status(ignored).type();
-      if (found == std::filesystem::file_type::directory && enters(path)) waiting.emplace_back(path);
-      if (found == type && takes(path)) files.push_back(path);
+      // These three use the type that came with the listing, and `symlink_status` would ask the disk again.
+      const bool is_link = at->is_symlink(ignored);
+      if (!is_link && at->is_directory(ignored) && enters(path)) waiting.emplace_back(path);
+      const bool is_wanted = wanted == Listed::links ? is_link : !is_link && at->is_regular_file(ignored);
+      if (is_wanted && takes(path)) files.push_back(path);
     }
   }
   std::ranges::sort(files);
@@ -42,19 +45,24 @@ bool is_for_inbox(std::string_view path) {
 
 std::vector<std::string> list_pages(const Path& top) { return list_files(top, "", is_record_folder, is_record_path); }
 
+bool may_link_to_pages(const Path& top, const std::string& path) {
+  std::error_code ignored;
+  return is_record_folder(path) && is_symlink(top / path, ignored) && !is_editor_file(path + "/") &&
+         (is_record_path(path) || !is_regular_file(top / path, ignored));
+}
+
 std::vector<std::string> list_links(const Path& top) {
-  auto links = list_files(top, "", is_record_folder, is_record_folder, std::filesystem::file_type::symlink);
-  std::erase_if(links, [&](const std::string& path) {
-    std::error_code ignored;
-    return !is_markdown(path) && is_regular_file(top / path, ignored);
-  });
+  auto links = list_files(top, "", is_record_folder, is_record_folder, Listed::links);
+  std::erase_if(links, [&](const std::string& path) { return !may_link_to_pages(top, path); });
   return links;
 }
 
 EditorSettings editor_settings_in(const Path& top) {
-  return EditorSettings([top](const std::string& path) {
+  const auto read = [top](const std::string& path) {
     return read_file(top / path, kMaxPageBytes).value_or(std::nullopt).value_or("");
-  });
+  };
+  // In a vault, the policy's `ignore` decides about the excluded folders.
+  return {read, EditorSettings::Excluded::shown};
 }
 
 bool has_pages(const Path& folder) {

@@ -12,7 +12,13 @@ namespace memoor::vault {
 std::vector<std::string> list_pages(const Path& top);
 std::vector<std::string> list_inbox(const Path& top);
 
-/// The symbolic links that may lead to pages, sorted. Memoor does not follow them.
+inline const Message kLinkAdvice =
+    msg("problem.link",
+        "This is a link, and links are not followed. Move the notes here, or list it under `ignore` in POLICY.md.");
+
+/// Whether a path is a symbolic link that may lead to pages. Memoor does not follow it.
+bool may_link_to_pages(const Path& top, const std::string& path);
+/// All such links, sorted.
 std::vector<std::string> list_links(const Path& top);
 
 /// The settings of the editors that use this folder.

@@ -4,6 +4,7 @@
 #include "record/layout.hpp"
 #include "record/links.hpp"
 #include "record/secrets.hpp"
+#include "support/bad_characters.hpp"
 #include "support/text.hpp"
 
 namespace memoor::vault {
@@ -50,8 +51,9 @@ Result<Record> effective_past_record(View& view, const Version& version) {
 
 std::vector<Version> versions_to_assess(const std::string& path, std::string_view text) {
   std::vector<Version> versions = versions_in(path, text);
-  if (versions.empty() && !text.empty() && is_utf8(text) && text.size() <= kMaxPageBytes) {
-    versions.push_back({path, std::string(text), {.id = path, .content = std::string(text)}, true});
+  if (versions.empty() && !text.empty() && text.size() <= kMaxPageBytes && !is_unreadable(text)) {
+    const std::string content = repair_text(std::string(text));
+    versions.push_back({path, content, {.id = path, .content = content}, true});
   }
   return versions;
 }

@@ -112,6 +112,15 @@ std::string RecordIndexer::read_editor_settings() {
   return join(editors_.hidden_in(""), "\n");
 }
 
+Result<> RecordIndexer::check_for_link(const std::string& path) {
+  const RepoId repo = RepoId::vault;
+  const bool is_reported =
+      may_link_to_pages(view_.folder(repo), path) &&
+      !is_skipped(path, view_.policy(), TRY(view_.repository(repo)), TRY(view_.history().head(repo)));
+  return database_.run(
+      is_reported ? "INSERT OR IGNORE INTO symlinks VALUES (?)" : "DELETE FROM symlinks WHERE path = ?", {path});
+}
+
 Result<> RecordIndexer::index_file(RepoId repo, const std::string& path) {
   const git::FileState state = git::state_of(view_.folder(repo) / path);
   const auto known = TRY(database_.one("SELECT signature FROM files WHERE side = ? AND path = ?",
@@ -205,6 +214,9 @@ Result<std::vector<std::string>> RecordIndexer::changed_pages(RepoId repo, const
   TRY(database_.each(
       "SELECT DISTINCT folder FROM files WHERE side = ?1 AND (?2 = '' OR folder BETWEEN ?2 || '/' AND ?2 || '0')",
       {number_of(repo), folder}, [&](const sql::Row& row) { unvisited.insert(row.text(0)); }));
+  const bool is_vault = repo == RepoId::vault;
+  if (is_vault)
+    TRY(database_.run("DELETE FROM symlinks WHERE ?1 = '' OR path BETWEEN ?1 || '/' AND ?1 || '0'", {folder}));
 
   std::vector<std::string> changed;
   for (std::vector<std::string> waiting = {folder}; !waiting.empty();) {
@@ -218,8 +230,9 @@ Result<std::vector<std::string>> RecordIndexer::changed_pages(RepoId repo, const
     std::error_code error, ignored;
     for (fs::directory_iterator at(view_.folder(repo) / here, error), end; !error && at != end; at.increment(error)) {
       const std::string path = (Path(here) / at->path().filename()).string();
-      if (at->is_symlink(ignored)) continue;
-      if (at->is_directory(ignored)) {
+      if (at->is_symlink(ignored)) {
+        if (is_vault) TRY(check_for_link(path));
+      } else if (at->is_directory(ignored)) {
         if (is_record_folder(path)) waiting.push_back(path);
       } else if (is_record_path(path)) {
         const auto was = known.extract(path);

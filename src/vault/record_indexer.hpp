@@ -28,6 +28,9 @@ class RecordIndexer {
   /// Reads again which pages the editors keep as templates, which are not searched. Gives a key of the answer.
   std::string read_editor_settings();
 
+  /// Lists a path of the vault among the problems for as long as it is a link to what may be notes.
+  Result<> check_for_link(const std::string& path);
+
   /// Reads a file again if its signature has changed.
   Result<> index_file(RepoId repo, const std::string& path);
   /// Indexes a page from its text, which need not be on the disk yet. `set_signature` follows once the file is written.

@@ -254,6 +254,9 @@ Result<> Vault::follow_policy(Depth& depth) {
 
 Result<> Vault::follow_files(RepoId repo, Depth depth, const std::stop_token& stop, FolderWatcher::Coverage coverage) {
   auto changes = watchers_[repo].take(coverage);
+  if (repo == RepoId::vault) {
+    for (const std::string& path : changes.files) TRY(records_.check_for_link(path));
+  }
   std::erase_if(changes.files, std::not_fn(is_record_path));
   std::erase_if(changes.folders, std::not_fn(is_record_folder));
   if (depth != Depth::events || changes.folders.contains("")) changes.folders = {""};

@@ -4,6 +4,7 @@
 #include "record/handle.hpp"
 #include "support/text.hpp"
 #include "vault/merge.hpp"
+#include "vault/pages.hpp"
 #include "vault/privacy.hpp"
 
 namespace memoor::vault {
@@ -242,6 +243,7 @@ Result<std::vector<FileProblem>> View::problems(size_t limit) {
                 EXISTS (SELECT 1 FROM records WHERE side = problems.side AND path = problems.path) AS is_searched
          FROM problems UNION ALL
          SELECT DISTINCT place, line, message, ?2, 0 FROM edited WHERE message != '' UNION ALL
+         SELECT path, 1, ?5, ?2, 0 FROM symlinks UNION ALL
          SELECT path, line, iif(id = path, ?3, ?4),
                 (SELECT max(privacy) FROM records twin WHERE twin.id = records.id), 0
          FROM records WHERE copy ORDER BY is_searched, 1, 2 LIMIT ?1) ORDER BY 1, 2)",
@@ -250,7 +252,8 @@ Result<std::vector<FileProblem>> View::problems(size_t limit) {
            "A note of this name has been made private, so this one is left out. Rename it.")
            .serialize(),
        msg("problem.id_in_other_file", "This record has the same `id` as one in another file, so it is left out.")
-           .serialize()},
+           .serialize(),
+       kLinkAdvice.serialize()},
       [](const sql::Row& row) {
         return FileProblem{{row.text(0), static_cast<int>(row.integer(1)), Message::deserialize(row.text(2))},
                            static_cast<Privacy>(row.integer(3))};
