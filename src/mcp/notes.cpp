@@ -1,10 +1,9 @@
 #include "mcp/notes.hpp"
 
 #include "http/message.hpp"
+#include "memory/readable_memory.hpp"
 #include "memory/relative_dates.hpp"
 #include "record/field_table.hpp"
-#include "record/readable_text.hpp"
-#include "record/secrets.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "support/time_zone.hpp"
@@ -121,7 +120,7 @@ Json whole_note(const Memory& memory, size_t offset, size_t tokens, std::string_
   note["id"] = record.id;
   add_citation(note, record, web_app);
   // The text is given as it is stored, since a change must quote it exactly.
-  const std::string properties = start == 0 ? mask_secrets(properties_text(record)) : "";
+  const std::string properties = start == 0 ? shown_properties(memory) : "";
   note["text"] = record.content.empty() ? fenced_excerpt(properties, tokens) : tool_note(text);
 
   Json& metadata = note["metadata"];

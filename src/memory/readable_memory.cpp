@@ -22,6 +22,8 @@ Memory as_readable(Memory memory) {
   return memory;
 }
 
+std::string shown_properties(const Memory& memory) { return mask_secrets(properties_text(memory.record)); }
+
 Record as_indexed(Record record) {
   // Secrets are masked, because the index sends text to embedding services and PostgreSQL, and because a search must
   // not confirm a guessed secret.

@@ -47,9 +47,10 @@ const std::vector<std::string>& EditorSettings::hidden_in(const std::string& fol
   add_template_of(obsidian("zk-prefixer.json"));
   for (const Json& period : obsidian("plugins/periodic-notes/data.json")) add_template_of(period);
 
-  static const RE2 comment(R"((?m)^\s*;.*)"), hidden(R"(:hidden\s*\[([^\]]*)\])"), item(R"re("([^"]*)")re");
+  static const RE2 comment(R"re(("(?:[^"\\]|\\.)*")|;.*)re"), hidden(R"(:hidden\s*\[([^\]]*)\])"),
+      item(R"re("([^"]*)")re");
   std::string logseq = read_(folder + "logseq/config.edn");
-  RE2::GlobalReplace(&logseq, comment, "");
+  RE2::GlobalReplace(&logseq, comment, R"(\1)");
   if (std::string_view list; RE2::PartialMatch(logseq, hidden, &list)) {
     for (std::string path; RE2::FindAndConsume(&list, item, &path);) add_setting_path(paths, folder, path);
   }

@@ -1,6 +1,7 @@
 // The routes that read memories.
 
 #include "memory/read/graph.hpp"
+#include "memory/readable_memory.hpp"
 #include "rest/routes.hpp"
 #include "support/text.hpp"
 
@@ -65,7 +66,12 @@ void add_read_routes(RouteList& list, const Reads& reads, const Recaller& recall
         return respond("memories", reads.list(call.caller, TRY(api::parse_request(call.fields, read_list))));
       });
   list.add("GET", "/v1/memory/{id...}", {.name = "get_memory", .summary = "Read one memory", .reply = "Memory"},
-           [&](const JsonCall& call) { return respond(reads.get(call.caller, call.id)); });
+           [&](const JsonCall& call) -> Answer {
+             const Memory memory = TRY(reads.get(call.caller, call.id));
+             Json json = to_json(memory);
+             if (const std::string text = shown_properties(memory); !text.empty()) json["properties_text"] = text;
+             return http::json_response(json);
+           });
   list.add("GET", "/v1/memory/{id...}/history",
            {.name = "get_history", .summary = "List a memory's versions, newest first", .reply = "Versions"},
            [&](const JsonCall& call) { return respond("versions", reads.history(call.caller, call.id)); });

@@ -203,6 +203,7 @@ void add_memories(Json& all) {
        {"replaced", reply({{"id", text()}, {"recorded_at", nullable_text()}}), "The version that it superseded."},
        {"source_record", reply({{"id", text()}, {"content", text()}, {"path", text()}}), "What `source` names."},
        {"relative_dates", text(), "What words such as `tomorrow` meant when they were said: `tomorrow=2026-12-31`."},
+       {"properties_text", text(), "When one note is read: its own properties as a Markdown list, as models get them."},
        {"score", between(0, 1), "In recall: relevance weighted by importance."},
        {"similarity", or_null(number()), "In recall: the cosine, if there are vectors."},
        {"newer_than", texts(), "In recall: older memories on its subject, which it may outdate."},

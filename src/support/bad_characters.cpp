@@ -3,6 +3,7 @@
 #include <unicode/unistr.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "support/text.hpp"
 
@@ -14,11 +15,13 @@ size_t find_bad_character(std::string_view text) {
 }
 
 bool is_unreadable(std::string_view text) {
-  size_t allowed = 3 + text.size() / 1'000;
-  for (size_t offset = find_bad_character(text); offset < text.size();) {
+  const size_t limit = 3 + text.size() / 1'000;
+  for (size_t offset = find_bad_character(text), count = 0, last_end = text.npos; offset < text.size();) {
     const size_t start = offset;
     next_char(text, offset);
-    if (has_bad_character(text.substr(start, offset - start)) && allowed-- == 0) return true;
+    if (!has_bad_character(text.substr(start, offset - start))) continue;
+    count += start == std::exchange(last_end, offset) ? 3 : 1;
+    if (count > limit) return true;
   }
   return false;
 }

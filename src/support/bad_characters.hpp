@@ -14,7 +14,8 @@ inline constexpr std::string_view kReplacementCharacter = "\uFFFD";
 size_t find_bad_character(std::string_view text);
 inline bool has_bad_character(std::string_view text) { return find_bad_character(text) != text.npos; }
 
-/// Whether the text is over the limit of three bad characters and one more for each 1,000 bytes. Callers refuse it.
+/// Whether the text is over the limit of three bad characters and one more for each 1,000 bytes. One directly
+/// after another is hardly a stray, and counts as three. Callers refuse such a text.
 bool is_unreadable(std::string_view text);
 
 /// With U+FFFD in place of each bad character.

@@ -63,6 +63,11 @@ test("a bad message gets the same error on both transports, and the session goes
   const home = await Home.serving(t);
   const cases = [
     ["{", 400, undefined, -32700],
+    ['{"jsonrpc": "2.0", "id": 11, "method": "ping",}', 400, 11, -32700],
+    ['{"jsonrpc": "2.0", "params": {"id": 1, "a": NaN}, "id": "x\\"y"}', 400, 'x"y', -32700],
+    ['{"method": "ping", "params": {"a": "5" nails"}, "jsonrpc": "2.0", "id": 12}', 400, 12, -32700],
+    [request(13, "ping", { deep: JSON.parse("[".repeat(200) + "]".repeat(200)) }), 400, 13, -32700],
+    [request(14, "ping", { long: "x".repeat(3 << 20) }), 413, 14, -32600],
     ['"ping"', 400, undefined, -32600],
     [{ id: 1, method: "ping" }, 400, 1, -32600],
     [request(null, "ping"), 400, undefined, -32600],
@@ -90,6 +95,20 @@ test("a bad message gets the same error on both transports, and the session goes
   assert.deepEqual(new Set(errors), new Set(expected));
 });
 
+test("half an emoji in a call costs only itself, on both transports", async (t) => {
+  const home = await Home.serving(t);
+  const call = (id, content) => toolCall(id, "remember", { content: `${content} ${"🌊".slice(0, 1)}` });
+  const replies = [await new Pipes(home).ask(call(1, "Swam")), await home.owner.post("/mcp", call(2, "Sailed"))];
+  assert.deepEqual(
+    replies.map(({ id, result }) => [id, Boolean(result.isError)]),
+    [
+      [1, false],
+      [2, false],
+    ],
+  );
+  assert.deepEqual((await home.owner.found("swam sailed")).sort(), ["Sailed \uFFFD", "Swam \uFFFD"]);
+});
+
 test("stdio takes any line ends, refuses what is too long, and answers all that came before its end", async (t) => {
   const home = await Home.serving(t);
   const pipes = new Pipes(home);
@@ -101,7 +120,7 @@ test("stdio takes any line ends, refuses what is too long, and answers all that 
   pipes.child.stdin.write(JSON.stringify(request(4, "ping")));
   assert.deepEqual(
     (await pipes.end()).map(({ id, error }) => `${id} ${error?.code}`),
-    ["1 undefined", "2 -32600", "undefined -32600", "undefined -32700", "4 undefined"],
+    ["1 undefined", "2 -32600", "3 -32600", "undefined -32700", "4 undefined"],
   );
 });
 

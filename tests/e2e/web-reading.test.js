@@ -61,4 +61,10 @@ test("reading", async (t) => {
     assert.equal(await note.locator("strong").count(), 27_000);
     assert.ok((await page.evaluate("counts.size")) > 50);
   });
+
+  await t.test("a note shows the properties that models are given", async () => {
+    await home.commit({ "Alien.md": "---\ndirector: Ridley Scott\ncssclasses: wide\n---\nSeen twice.\n" });
+    await open("Alien.md");
+    assert.deepEqual((await note.allInnerTexts()).map(spaced), ["director: Ridley Scott", "Seen twice."]);
+  });
 });

@@ -11,8 +11,10 @@
 #include "memory/context/commands/corrections.hpp"
 #include "memory/context/intent.hpp"
 #include "record/links.hpp"
+#include "record/note_names.hpp"
 #include "record/page.hpp"
 #include "record/policy.hpp"
+#include "record/readable_text.hpp"
 #include "record/request_file.hpp"
 #include "record/secrets.hpp"
 #include "record/transaction.hpp"
@@ -35,11 +37,15 @@ void require(bool holds, const char* claim) {
 void page(std::string_view text) {
   split_around_code(text);
   without_outer_fences(text);
+  date_of_path(text);
+  require(is_utf8(title_of_path(text)), "a title has whole characters");
   size_t end = 0;
   for (const PageEntry& entry : parse_page("domains/notes.md", text).entries) {
     require(end <= entry.begin && entry.begin <= entry.end && entry.end <= text.size(), "blocks lie in order");
     end = entry.end;
     links_of(entry.record);
+    const std::string readable = readable_text(entry.record).text;
+    require(is_utf8(readable) && is_utf8(searchable_text(entry.record, readable)), "a note reads as whole characters");
     if (entry.fault) continue;
     Record changed = entry.record;
     changed.pinned = !changed.pinned;

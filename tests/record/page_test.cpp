@@ -51,16 +51,17 @@ std::string repeated(std::string_view piece, size_t count) {
 TEST(Page, HoldsRecordsInARow) {
   const Page page = read_page(kKeptByHand);
   EXPECT_THAT(page.problems, IsEmpty());
-  ASSERT_EQ(page.entries.size(), 2);
-  EXPECT_EQ(page.entries[0].record, (Record{.id = "project-alpha-deadline",
+  ASSERT_EQ(page.entries.size(), 3);
+  EXPECT_EQ(page.entries[0].record.content, "# Projects\n\nProse of the page's own.");
+  EXPECT_EQ(page.entries[1].record, (Record{.id = "project-alpha-deadline",
                                             .domain = "projects",
                                             .content = "Project Alpha 的当前交付日期为 2026-10-15。",
                                             .source = "approved-meeting-note",
                                             .confidence = Confidence::verified,
                                             .recorded_at = parse_timestamp("2026-09-11"),
                                             .supersedes = "project-alpha-deadline-2026-08"}));
-  EXPECT_EQ(page.entries[0].line, 5);
-  EXPECT_EQ(page.entries[1].record.content, "One.\n\n---\n\n```yaml\n---\nid: example\n---\n```");
+  EXPECT_EQ(page.entries[1].line, 5);
+  EXPECT_EQ(page.entries[2].record.content, "One.\n\n---\n\n```yaml\n---\nid: example\n---\n```");
 }
 
 TEST(Page, ReadsTheSameWithAnyLineEndsAndAByteOrderMark) {
@@ -70,8 +71,8 @@ TEST(Page, ReadsTheSameWithAnyLineEndsAndAByteOrderMark) {
                                      "\uFEFF" + std::string(text), "\uFEFF\r\n" + with_line_ends(text, "\r\n")}) {
       const Page page = read_page(saved);
       EXPECT_THAT(page.problems, IsEmpty());
-      ASSERT_EQ(page.entries.size(), 2);
-      for (const size_t at : {0, 1}) {
+      ASSERT_EQ(page.entries.size(), text == kKeptByHand ? 3 : 2);
+      for (size_t at = 0; at < page.entries.size(); ++at) {
         EXPECT_EQ(page.entries[at].record, clean.entries[at].record);
         EXPECT_EQ(block_hash(page.entries[at].block(saved)), block_hash(clean.entries[at].block(text)));
       }
@@ -101,7 +102,7 @@ TEST(Page, InAnotherEncodingIsListedAndLeftOut) {
   EXPECT_THAT(gbk.entries, IsEmpty());
   EXPECT_THAT(gbk.problems, ElementsAre(Problem{std::string(kPagePath), 4,
                                                 "The file is not UTF-8 text, so it is left out. Save it as UTF-8."}));
-  for (const std::string_view utf16 : {std::string_view("\xFF\xFEh\0i\0", 6), std::string_view("h\0i\0", 4)}) {
+  for (const std::string_view utf16 : {std::string_view("\xFF\xFEh\0i\0", 6), std::string_view("k\0i\0l\0n\0", 8)}) {
     EXPECT_THAT(ids_on(utf16), IsEmpty());
     EXPECT_EQ(read_page(utf16).problems.size(), 1);
   }
@@ -273,7 +274,8 @@ TEST(Privacy, FailsClosedOnAHeaderThatIsNotSeenAsOne) {
            "---\nid: a\n---\nA.\n\n---\nprivacy: sensitive\n---\nSecret.",
            "---\nid: a\n---\n```\nA.\n\n---\nid: b\nprivacy: sensitive\n---\nSecret.\n```sh\nls\n```",
        }) {
-    EXPECT_EQ(only_entry(text).record.privacy, Privacy::no_upload) << text;
+    EXPECT_THAT(ids_on(text), Not(IsEmpty())) << text;
+    for (const PageEntry& entry : read_page(text).entries) EXPECT_EQ(entry.record.privacy, Privacy::no_upload) << text;
     EXPECT_THAT(read_page(text).problems, Not(IsEmpty())) << text;
   }
   EXPECT_EQ(clean_record("Privacy: sensitive data stays at home.").privacy, Privacy::internal);
@@ -368,7 +370,8 @@ TEST(Limits, AHeaderOfTooManyKeysFailsClosed) {
 // A reader that searched onward from each of these lines would not finish.
 TEST(Limits, LongRunsOfStructureAreReadInOnePass) {
   for (const char* piece : {"---\n", "\n---\nk: v\n", "```x\n", "\\---\n", "<!--\n", "=======\n", "\\", "# h\n"}) {
-    EXPECT_THAT(ids_on("Text.\n" + repeated(piece, 200'000) + "\n\n" + with_header("")), ElementsAre("a")) << piece;
+    EXPECT_THAT(ids_on("Text.\n" + repeated(piece, 200'000) + "\n\n" + with_header("")), ElementsAre(kPagePath, "a"))
+        << piece;
   }
   EXPECT_TRUE(only_entry(with_header("scope: a" + repeated("\u0301\u0316", 60'000))).fault);
 }

@@ -156,8 +156,15 @@ Written any_page() {
   return page;
 }
 
+/// Without the prose above the page's records.
+Page records_on(std::string_view text) {
+  Page page = read_page(text);
+  if (page.entries.size() > 1) std::erase_if(page.entries, [](const PageEntry& entry) { return entry.plain; });
+  return page;
+}
+
 void require_records(const std::string& text, const std::vector<Record>& records) {
-  const Page page = read_page(text);
+  const Page page = records_on(text);
   require(page.problems.empty(), "no problems", text);
   require(std::ranges::equal(page.entries, records, {}, &PageEntry::record), "the same records", text);
 }
@@ -184,7 +191,7 @@ TEST(RoundTrip, AnEditTouchesOnlyTheLineOfItsField) {
   check([] {
     Written page = any_page();
     const size_t at = below(page.records.size());
-    const PageEntry entry = read_page(page.text).entries.at(at);
+    const PageEntry entry = records_on(page.text).entries.at(at);
     const std::string key = std::string(draw_field(page.records[at])) + ':';
     const std::string text =
         replace_block(page.text, entry, rewrite_block(entry.block(page.text), entry.record, page.records[at]));
@@ -202,7 +209,7 @@ TEST(RoundTrip, ReplacingOrRemovingARecordLeavesTheRest) {
   check([] {
     Written page = any_page();
     const size_t at = below(page.records.size());
-    const PageEntry entry = read_page(page.text).entries.at(at);
+    const PageEntry entry = records_on(page.text).entries.at(at);
     page.records[at] = any_record(entry.record.id);
     const std::string text =
         replace_block(page.text, entry, rewrite_block(entry.block(page.text), entry.record, page.records[at]));
@@ -218,7 +225,7 @@ TEST(RoundTrip, ReplacingOrRemovingARecordLeavesTheRest) {
 TEST(RoundTrip, AnySoundRecordTypedByHandCanBeEdited) {
   check([] {
     const std::string before = any_lines() + any_lines();
-    const Page page = read_page(before);
+    const Page page = records_on(before);
     if (page.entries.empty() || !page.problems.empty()) return;
     std::vector<Record> records;
     records.reserve(page.entries.size());

@@ -62,7 +62,6 @@ TEST(Transaction, RefusalsNameTheirCause) {
       {R"({"expected_revision": "refs/heads/main"})", Code::invalid_request, "hex"},
       {R"({"new_value": null})", Code::invalid_request, "new text"},
       {R"({"new_value": " \n\u3000"})", Code::invalid_request, "blank"},
-      {R"({"new_value": "a\u0000b"})", Code::invalid_request, "NUL"},
       {R"({"content": "other"})", Code::invalid_request, "both"},
       {R"({"new_value": null, "old_value": "x"})", Code::invalid_request, "`old_value`"},
       {R"({"operation": "UPDATE", "new_value": null})", Code::invalid_request, "changes nothing"},
@@ -75,7 +74,7 @@ TEST(Transaction, RefusalsNameTheirCause) {
       {R"({"disposition": "discard"})", Code::invalid_request, "contradicts"},
       {R"({"disposition": "supersede", "operation": "UPDATE"})", Code::invalid_request, "contradicts"},
       {R"({"disposition": "session"})", Code::invalid_request, "another place"},
-      {R"({"tags": ["a\u001b[0m"]})", Code::invalid_request, "`tags`"},
+      {R"({"tags": ["a\nb"]})", Code::invalid_request, "`tags`"},
       {R"({"user_id": ""})", Code::invalid_request, "`user_id`"},
       {R"({"importance": 2})", Code::invalid_request, "`importance`"},
       {R"({"scop": "user"})", Code::invalid_request, "scop"},
@@ -86,6 +85,12 @@ TEST(Transaction, RefusalsNameTheirCause) {
     EXPECT_EQ(error.code, code);
     EXPECT_THAT(error.message, HasSubstr(cause));
   }
+}
+
+TEST(Transaction, AStrayControlCharacterCostsOnlyItself) {
+  const Transaction read = one(with(kSupersede, R"({"new_value": "a\u0000b", "source": "a\u001b[0m\tb"})"));
+  EXPECT_EQ(read.content, "a\uFFFDb");
+  EXPECT_EQ(read.source, "a\uFFFD[0m b");
 }
 
 TEST(Transaction, DomainLocatesARecordUnlessSomethingElseDoes) {

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "search/fixture.hpp"
+#include "search/index/analyzer.hpp"
 #include "sqlite/database.hpp"
 #include "support/text.hpp"
 
@@ -25,6 +26,11 @@ void add_unrelated(Index& index) {
   }
 }
 
+TEST(Keywords, KeepsMarksThatMakeAnotherLetter) {
+  for (const auto& [one, other] : {std::pair("мой", "мои"), {"かき", "かぎ"}, {"कम", "काम"}, {"ป่า", "ป้า"}})
+    EXPECT_NE(normalize(one), normalize(other)) << one;
+}
+
 TEST(Keywords, FindsWordsAsPeopleTypeThem) {
   const std::vector<std::pair<const char*, std::vector<const char*>>> cases = {
       {"仓库每周五做冷备份，用rclone传到D盘", {"冷备份", "备份", "仓", "rclone", "D盘", "倉庫備份", "ＲＣＬＯＮＥ"}},
@@ -36,6 +42,13 @@ TEST(Keywords, FindsWordsAsPeopleTypeThem) {
       {"The café serves crème brûlée", {"cafe", "CREME BRULEE"}},
       {"軟體授權放在保險櫃", {"保险柜", "授权"}},
       {"Пароль от калитки у соседа", {"калитки"}},
+      {"Ο καφές στην οδό Ερμού", {"ΚΑΦΕΣ", "ερμου"}},
+      {"Ёлка стоит у Фёдора", {"елка", "ФЕДОРА"}},
+      {"Søren moved to Łódź, Hauptstraße 4", {"soren", "lodz", "HAUPTSTRASSE"}},
+      {"Işık İstanbul'da", {"isik", "istanbul", "IŞIK"}},
+      {"Mẹ sống ở Đà Nẵng", {"da nang", "mẹ"}},
+      {"مُحَمَّد يسكن هنا", {"محمد"}},
+      {"שָׁלוֹם לכולם", {"שלום"}},
       {"サーバーは東京にある", {"サーバー"}},
       {"The beach trip 🌊", {"🌊"}},
   };

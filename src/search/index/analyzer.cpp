@@ -298,10 +298,12 @@ bool is_mostly_chinese(std::string_view text) {
   return balance > 0;
 }
 
-std::vector<QueryTerm> query_terms(std::string_view text) {
+std::vector<QueryTerm> query_terms(std::string_view text) { return query_terms(text, text); }
+
+std::vector<QueryTerm> query_terms(std::string_view text, std::string_view typed) {
   std::vector<QueryTerm> terms;
   std::unordered_map<std::string, size_t> positions;
-  const std::unordered_set<std::string> accented = accented_terms(text);
+  const std::unordered_set<std::string> accented = accented_terms(typed);
   const auto keep = [&](std::string term, Role role) {
     if (role == Role::stop_word && !accented.contains(term)) return;
     const auto [position, is_new] = positions.emplace(term, terms.size());

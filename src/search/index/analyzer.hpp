@@ -28,6 +28,8 @@ struct QueryTerm {
 
 /// The distinct terms of a question, without stop words. Small talk has none.
 std::vector<QueryTerm> query_terms(std::string_view text);
+/// For a text that has lost its accents since it was `typed`. A word that had some is no stop word.
+std::vector<QueryTerm> query_terms(std::string_view text, std::string_view typed);
 
 /// The share of their words that two texts have in common, from 0 to 1, given the `query_terms` of each.
 double overlap(const std::vector<QueryTerm>& first, const std::vector<QueryTerm>& second);

@@ -52,7 +52,7 @@ Question parse_question(std::string_view text, Day today) {
   static const RE2 kWhat(R"(\b(what|anything)\b|什么|啥|哪些)");
   const std::string plain = normalize(text);
   Dates dates = find_dates(plain, today);
-  Question question{.terms = query_terms(dates.rest), .periods = std::move(dates.periods)};
+  Question question{.terms = query_terms(dates.rest, text), .periods = std::move(dates.periods)};
   question.asks_when = RE2::PartialMatch(plain, kWhen);
   question.is_chinese = is_mostly_chinese(plain);
   question.tokens = estimate_tokens(text);

@@ -610,6 +610,8 @@ export interface components {
       };
       /** @description What words such as `tomorrow` meant when they were said: `tomorrow=2026-12-31`. */
       relative_dates?: string;
+      /** @description When one note is read: its own properties as a Markdown list, as models get them. */
+      properties_text?: string;
       /** @description In recall: relevance weighted by importance. */
       score?: number;
       /** @description In recall: the cosine, if there are vectors. */
@@ -1225,6 +1227,8 @@ export interface components {
       };
       /** @description What words such as `tomorrow` meant when they were said: `tomorrow=2026-12-31`. */
       relative_dates?: string;
+      /** @description When one note is read: its own properties as a Markdown list, as models get them. */
+      properties_text?: string;
       /** @description In recall: relevance weighted by importance. */
       score?: number;
       /** @description In recall: the cosine, if there are vectors. */
@@ -1341,7 +1345,10 @@ export interface components {
       dry_run?: boolean;
       unread_conversations?: number;
       unread_files?: number;
+      /** @description The first five of those files. */
       unread_names?: string[];
+      /** @description If an export lacks the saved memories: why, and where to copy them from. */
+      no_memories?: string;
       no_memories_keyed?: components["schemas"]["Message"];
       /** @description Users other than the default one; at most 20. */
       users?: string[];
@@ -1860,6 +1867,8 @@ export interface components {
       vault?: string | null;
       /** @description Whether programs on this machine need no token; for an owner only. */
       trust_local?: boolean;
+      /** @description Set if Git's `commit.gpgsign` is on, which Memoor does not follow; for an owner only. */
+      unsigned_commits?: boolean;
       /** @description For an owner only. */
       sync?: components["schemas"]["SyncStatus"];
       /** @description `held` or `released`, as POLICY.md says; for the owner of an adopted vault only. */

@@ -148,6 +148,7 @@ export function MemoryPage({ id, fields }: { id: string; fields: URLSearchParams
                 <Marks record={memory} />
               </div>
               {memory.title && <h2>{memory.title}</h2>}
+              {memory.properties_text && <Markdown text={memory.properties_text} from={memory.id} />}
               <Markdown text={memory.content} from={memory.id} marked={passageIn(memory.content, fields)} />
               {memory.relative_dates && (
                 <p class="aside">
