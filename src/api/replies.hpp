@@ -4,6 +4,7 @@
 
 #include "memory/results.hpp"
 #include "support/json.hpp"
+#include "support/parallel.hpp"
 
 namespace memoor {
 
@@ -30,8 +31,8 @@ Json or_null(const std::string& text);
 
 template <class T>
 Json list_of(const std::vector<T>& items) {
-  Json list = Json::array();
-  for (const T& item : items) list.push_back(to_json(item));
+  Json::array_t list(items.size());
+  parallel_for(items.size(), [&](size_t at) { list[at] = to_json(items[at]); });
   return list;
 }
 

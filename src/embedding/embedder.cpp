@@ -10,6 +10,7 @@
 #include "platform/this_process.hpp"
 #include "support/crypto.hpp"
 #include "support/mutex.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace memoor::embedding {
@@ -70,7 +71,7 @@ class LocalEmbedder final : public Embedder {
     if (urgency == Urgency::interactive) {
       work();
     } else {
-      run_on_threads(std::min<size_t>(encoding_threads(), texts.size()), [&] {
+      run_on_threads(std::min<size_t>(parallel_threads(), texts.size()), [&] {
         lower_thread_priority();
         work();
       });
@@ -85,15 +86,15 @@ class LocalEmbedder final : public Embedder {
     if (stop.stop_requested()) return fail(Code::unavailable, msg("model.stopped", "Embedding was stopped."));
     auto& slots = urgency == Urgency::interactive ? interactive_slots_ : background_slots_;
     slots.acquire();
-    auto vector = encoder_->encode(tokenizer_->encode(text, config_.max_tokens));
+    auto vector = encoder_->encode(tokenizer_->encode(text, config_.max_tokens), urgency);
     slots.release();
     return vector;
   }
 
   Source source_;
   /// These limit the memory that concurrent callers use. There are two, so that a query never waits behind a batch.
-  std::counting_semaphore<> interactive_slots_{encoding_threads()};
-  std::counting_semaphore<> background_slots_{encoding_threads()};
+  std::counting_semaphore<> interactive_slots_{parallel_threads()};
+  std::counting_semaphore<> background_slots_{parallel_threads()};
 
   /// Lets one thread load at a time. Once `loaded_` is set, the members below never change and are read without it.
   Mutex load_mutex_;

@@ -1,8 +1,11 @@
 #include "embedding/encoder.hpp"
 
+#include <numeric>
+
 #include "embedding/math/operators.hpp"
 #include "embedding/math/quantizer.hpp"
 #include "embedding/weights.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace memoor::embedding {
@@ -36,10 +39,9 @@ class QuantizedDense {
     return dense;
   }
 
-  void apply(const Int8Rows& inputs, Matrix& outputs) const {
-    outputs.keep_rows(inputs.rows);
-    multiply(inputs, weights_, outputs);
-    rescale(outputs, inputs.scales, scales_, biases_);
+  void apply(const Int8Rows& inputs, Matrix& outputs, Columns columns) const {
+    multiply(inputs, weights_, columns, outputs);
+    rescale(outputs, columns, inputs.scales, scales_, biases_);
   }
 
  private:
@@ -62,21 +64,35 @@ struct Norm {
   float epsilon = 0;
 };
 
-/// The memory that one text needs on its way through the layers.
+/// The memory and the threads that one text has on its way through the layers.
 struct Workspace {
-  Workspace(size_t tokens, const ModelConfig& config)
-      : queries(tokens, config.width),
+  Workspace(size_t tokens, const ModelConfig& config, size_t thread_count)
+      : threads(thread_count),
+        queries(tokens, config.width),
         keys(tokens, config.width),
         values(tokens, config.width),
         inner(tokens, config.inner_width) {}
 
-  const Int8Rows& quantize(const Matrix& matrix) {
-    quantize_rows(matrix, kInputLimits, inputs);
-    return inputs;
+  /// Divides the columns among the threads, in multiples of `unit`.
+  void share(size_t columns, size_t unit, const std::function<void(Columns)>& work) const {
+    const size_t each = round_up(round_up(columns, threads) / threads, unit);
+    parallel_for(round_up(columns, each) / each,
+                 [&](size_t part) { work({part * each, std::min(each, columns - (part * each))}); });
   }
 
+  /// Runs a dense layer on `matrix`, which may also take the outputs.
+  void apply(const QuantizedDense& dense, const Matrix& matrix, Matrix& outputs, bool with_gelu = false) {
+    quantize_rows(matrix, kInputLimits, inputs);
+    outputs.keep_rows(matrix.rows());
+    share(outputs.stride(), Matrix::kBlock, [&](Columns columns) {
+      dense.apply(inputs, outputs, columns);
+      if (with_gelu) apply_gelu(outputs, columns);
+    });
+  }
+
+  size_t threads = 1;
   Matrix queries, keys, values, inner;
-  Int8Rows inputs;
+  Int8Rows inputs, first_inputs;
 };
 
 struct Layer {
@@ -97,21 +113,28 @@ struct Layer {
 
   /// Gives the new states of the first `wanted` tokens.
   void apply(Matrix& states, size_t wanted, Workspace& space) const {
-    key.apply(space.quantize(states), space.keys);
-    value.apply(space.inputs, space.values);
     const bool wants_all = wanted == states.rows();
+    quantize_rows(states, kInputLimits, space.inputs);
     states.keep_rows(wanted);
-    query.apply(wants_all ? space.inputs : space.quantize(states), space.queries);
-    attend(space.queries, space.keys, space.values, heads);
+    space.queries.keep_rows(wanted);
+    if (!wants_all) quantize_rows(states, kInputLimits, space.first_inputs);
+    // Each thread takes whole heads, so that it needs nothing from the others.
+    const size_t head_size = states.columns() / heads;
+    space.share(states.stride(), std::lcm(head_size, Matrix::kBlock), [&](Columns columns) {
+      key.apply(space.inputs, space.keys, columns);
+      value.apply(space.inputs, space.values, columns);
+      query.apply(wants_all ? space.inputs : space.first_inputs, space.queries, columns);
+      columns.count = std::min(columns.count, states.columns() - columns.first);
+      attend(space.queries, space.keys, space.values, head_size, columns);
+    });
 
     Matrix& update = space.queries;
-    mix.apply(space.quantize(space.queries), update);
+    space.apply(mix, space.queries, update);
     add_rows(states, update);
     after_attention.apply(states);
 
-    expand.apply(space.quantize(states), space.inner);
-    apply_gelu(space.inner);
-    contract.apply(space.quantize(space.inner), update);
+    space.apply(expand, states, space.inner, true);
+    space.apply(contract, space.inner, update);
     add_rows(states, update);
     at_the_end.apply(states);
   }
@@ -137,16 +160,23 @@ class Int8Encoder final : public Encoder {
     return {};
   }
 
-  Result<Vector> encode(const Tokens& tokens) const override {
-    Vector vector = TRY(encode_pair(tokens, tokens.size()));
+  Result<Vector> encode(const Tokens& tokens, Urgency urgency) const override {
+    Vector vector = TRY(pooled_state(tokens, tokens.size(), urgency == Urgency::interactive ? parallel_threads() : 1));
     if (!normalize(vector)) return damaged(weights_.path(), msg("model.no_vector", "its weights give no vector"));
     return vector;
   }
 
   Result<Vector> encode_pair(const Tokens& tokens, size_t second) const override {
+    return pooled_state(tokens, second, 1);
+  }
+
+  Result<std::string> fingerprint() const override { return weights_.fingerprint(); }
+
+ private:
+  Result<Vector> pooled_state(const Tokens& tokens, size_t second, size_t threads) const {
     Matrix states = TRY(look_up(tokens, second));
     first_norm_.apply(states);
-    Workspace space(tokens.size(), config_);
+    Workspace space(tokens.size(), config_, threads);
     for (const Layer& layer : layers_) {
       // If only the first token's state is used, the last layer need not work out the others.
       const bool first_only = config_.pooling == Pooling::first && &layer == &layers_.back();
@@ -158,9 +188,6 @@ class Int8Encoder final : public Encoder {
     return sum;
   }
 
-  Result<std::string> fingerprint() const override { return weights_.fingerprint(); }
-
- private:
   /// For each token, the sum of its word, position and type rows.
   Result<Matrix> look_up(const Tokens& tokens, size_t second) const {
     const size_t width = config_.width;

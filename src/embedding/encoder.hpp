@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <thread>
 
 #include "embedding/embedder.hpp"
@@ -8,13 +7,14 @@
 
 namespace memoor::embedding {
 
-/// A BERT or XLM-RoBERTa model, run in int8. It starts no thread. Any thread may call it.
+/// A BERT or XLM-RoBERTa model, run in int8. Any thread may call it.
 class Encoder {
  public:
   static Result<std::unique_ptr<Encoder>> load(const Path& folder, const ModelConfig& config);
   virtual ~Encoder() = default;
 
-  virtual Result<Vector> encode(const Tokens& tokens) const = 0;
+  /// An interactive text is shared among the processors, which does not change its vector.
+  virtual Result<Vector> encode(const Tokens& tokens, Urgency urgency) const = 0;
 
   /// Encodes two joined texts, of which the second starts at token `second`. Gives the pooled state, not normalised.
   virtual Result<Vector> encode_pair(const Tokens& tokens, size_t second) const = 0;
@@ -22,9 +22,6 @@ class Encoder {
   /// Differs between sets of weights.
   virtual Result<std::string> fingerprint() const = 0;
 };
-
-/// How many texts to encode at once. Each thread needs several megabytes for a long text.
-inline unsigned encoding_threads() { return std::clamp(std::thread::hardware_concurrency(), 1U, 4U); }
 
 /// Runs `work` on this many threads and waits for them. They last only as long as the work, so an idle server has none.
 inline void run_on_threads(size_t count, const std::function<void()>& work) {

@@ -9,6 +9,7 @@
 #include "embedding/source.hpp"
 #include "embedding/weights.hpp"
 #include "support/mutex.hpp"
+#include "support/parallel.hpp"
 
 namespace memoor::embedding {
 namespace {
@@ -69,7 +70,7 @@ class CrossEncoder final : public Reranker {
     const Tokens question_tokens = tokenizer_->encode(question, std::max(config_.max_tokens / 4, 3UZ));
     std::vector<Result<float>> outcomes(passages.size());
     std::atomic<size_t> next = 0;
-    run_on_threads(encoding_threads(), [&] {
+    run_on_threads(parallel_threads(), [&] {
       for (size_t at = next++; at < passages.size(); at = next++)
         outcomes[at] = score_pair(question_tokens, passages[at]);
     });

@@ -15,6 +15,8 @@ namespace memoor::git {
 /// among the loose objects.
 inline constexpr int kPackedPriority = 3, kGuardPriority = 2;
 
+inline constexpr const char* kCommitEmail = "memoor@localhost";
+
 /// Sets the library up, once.
 void start_library();
 

@@ -2,6 +2,7 @@
 
 #include <git2/sys/commit.h>
 #include <git2/sys/mempack.h>
+#include <git2/sys/odb_backend.h>
 #include <git2/sys/repository.h>
 
 #include <algorithm>
@@ -17,9 +18,7 @@ namespace {
 /// From this many objects on, one pack is quicker to sync than a file for each.
 constexpr size_t kMinObjectsToPack = 48;
 /// The number of threads that write loose objects. Syncs that run together take little longer than one.
-constexpr size_t kWriterThreads = 4;
-
-constexpr const char* kCommitEmail = "memoor@localhost";
+constexpr size_t kWriterThreads = 12;
 
 Result<> create(const Path& folder) {
   git_repository_init_options options = GIT_REPOSITORY_INIT_OPTIONS_INIT;
@@ -74,51 +73,19 @@ std::string_view segment(const File* file, size_t depth) {
   return slash == std::string_view::npos ? rest : rest.substr(0, slash + 1);
 }
 
-Result<> check_move(int status, const std::string& name) {
-  if (status == GIT_EMODIFIED || status == GIT_EEXISTS) {
-    return fail(Code::revision_conflict, msg("git.branch_moved", "Another program moved the branch during the write."),
-                msg("common.try_again", "Try again."));
-  }
-  if (status == GIT_ELOCKED) {
-    return fail(
-        Code::unavailable, msg("git.reference_locked", "Another program holds .git/{}.lock in the vault.", name),
-        msg("git.delete_lock", "If no Git program is running in the vault, one has crashed: delete that file."));
-  }
-  return check(status, "move a branch");
-}
-
-Result<> set_reference(git_repository* repository, const std::string& name, const Id& from, const Id& to) {
-  const git_oid expected = to_oid(from), wanted = to_oid(to);
-  git_reference* moved = nullptr;
-  const int status = git_reference_create_matching(&moved, repository, name.c_str(), &wanted, from.empty() ? 0 : 1,
-                                                   from.empty() ? nullptr : &expected, "memoor");
-  git_reference_free(moved);
-  return check_move(status, name);
-}
-
-Result<> remove_reference(git_repository* repository, const std::string& name, const Id& from) {
-  git_reference* found = nullptr;
-  const int status = git_reference_lookup(&found, repository, name.c_str());
+/// Copies an object from memory to a file of its own, and syncs the file and its folder.
+Result<> write_loose(git_odb_backend* staging, git_odb_backend* loose, const Id& id) {
+  const git_oid oid = to_oid(id);
+  void* bytes = nullptr;
+  size_t size = 0;
+  git_object_t type = GIT_OBJECT_INVALID;
+  const int status = staging->read(&bytes, &size, &type, staging, &oid);
+  // The repository had it already.
   if (status == GIT_ENOTFOUND) return {};
-  TRY(check(status, "read a branch"));
-  const Owned<git_reference> reference(found, git_reference_free);
-  const git_oid* target = git_reference_target(found);
-  const bool has_moved = !from.empty() && target != nullptr && to_id(target) != from;
-  return check_move(has_moved ? GIT_EMODIFIED : git_reference_delete(found), name);
-}
-
-Result<> write_loose(const Path& folder, std::span<const Owned<git_odb_object>> objects) {
-  const auto disk = TRY(make("open its objects", git_odb_free, git_odb_new));
-  git_odb_backend* loose = nullptr;
-  TRY(check(git_odb_backend_loose(&loose, folder.c_str(), -1, 1, 0, 0), "open its objects"));
-  TRY(check(git_odb_add_backend(disk.get(), loose, 1), "open its objects"));
-  for (const auto& object : objects) {
-    git_oid oid;
-    TRY(check(git_odb_write(&oid, disk.get(), git_odb_object_data(object.get()), git_odb_object_size(object.get()),
-                            git_odb_object_type(object.get())),
-              "store an object"));
-  }
-  return {};
+  TRY(check(status, "read an object"));
+  auto written = check(loose->write(loose, &oid, bytes, size, type), "store an object");
+  git_odb_backend_data_free(staging, bytes);
+  return written;
 }
 
 }  // namespace
@@ -323,16 +290,6 @@ Result<std::string> Repository::as_stored(const std::string& path, std::string_v
   return std::string(buffer.ptr, buffer.size);
 }
 
-Result<> Repository::move_reference(const std::string& name, const Id& from, const Id& to) {
-  TRY(to.empty() ? remove_reference(handle_.get(), name, from) : set_reference(handle_.get(), name, from, to));
-  if (!from.empty() && !to.empty()) return flush_drive_cache(common_folder());
-  // libgit2 syncs neither a removal nor the folders that it makes for a new name.
-  for (Path folder = Path(name).parent_path(); !folder.empty(); folder = folder.parent_path()) {
-    if (std::error_code ignored; exists(common_folder() / folder, ignored)) TRY(sync_path(common_folder() / folder));
-  }
-  return {};
-}
-
 /// `files` are sorted, and share their first `depth` bytes. Gives an empty id for a folder with nothing left in it.
 Result<Id> Repository::stage_tree(const Id& base, std::span<const File* const> files, size_t depth) {
   const auto old = TRY(read_tree(handle_.get(), base));
@@ -394,17 +351,24 @@ Result<> Repository::store_staged() {
 
 Result<> Repository::store_loose() {
   const Path folder = common_folder() / "objects";
-  const auto source = TRY(objects_of(handle_.get()));
-  std::vector<std::vector<Owned<git_odb_object>>> batches(std::min(kWriterThreads, staged_.size()));
-  for (size_t at = 0; at < staged_.size(); ++at) {
-    const git_oid oid = to_oid(staged_[at]);
-    auto object = TRY(make("read an object", git_odb_object_free, git_odb_read, source.get(), &oid));
-    batches[at % batches.size()].push_back(std::move(object));
+  git_odb_backend* opened = nullptr;
+  TRY(check(git_odb_backend_loose(&opened, folder.c_str(), -1, 1, 0, 0), "open its objects"));
+  const Owned<git_odb_backend> loose(opened, [](git_odb_backend* backend) { backend->free(backend); });
+  // libgit2 does not sync the name of a folder that is new. These are made first, so that one sync covers them all.
+  for (const Id& id : staged_) {
+    std::error_code error;
+    if (create_directory(folder / id.substr(0, 2), error); error) return file_error("create", folder, error);
   }
-  const auto start = [&](const auto& batch) { return std::async([&] { return write_loose(folder, batch); }); };
-  for (auto& written : std::ranges::to<std::vector>(batches | std::views::transform(start))) TRY(written.get());
-  // libgit2 syncs each object and its folder, but not the name of a folder that is new.
-  return sync_path(folder);
+  std::atomic<size_t> next = 0;
+  const auto write_some = [&]() -> Result<> {
+    for (size_t at = next++; at < staged_.size(); at = next++) TRY(write_loose(staging_, loose.get(), staged_[at]));
+    return {};
+  };
+  std::vector<std::future<Result<>>> writers(std::min(kWriterThreads, staged_.size()));
+  for (auto& writer : writers) writer = std::async(std::launch::async, write_some);
+  TRY(sync_path(folder));
+  for (auto& writer : writers) TRY(writer.get());
+  return {};
 }
 
 Result<> Repository::store_packed() {

@@ -462,8 +462,10 @@ class RunningServer final : public Server {
 
 }  // namespace
 
-Response json_response(const Json& body, int status) {
-  return {status, {{"Content-Type", "application/json"}}, dump(body) + "\n"};
+Response json_response(Json body, int status) {
+  Response response{status, {{"Content-Type", "application/json"}}, dump(body) + "\n"};
+  response.json = std::move(body);
+  return response;
 }
 
 Response error_response(const Error& error) { return json_response(to_json(error), http_status(error.code)); }

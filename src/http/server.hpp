@@ -31,9 +31,11 @@ struct Response {
   int status = 200;
   Headers headers;
   std::string body;
+  /// What `json_response` made the body from. It is not sent.
+  Json json;
 };
 
-Response json_response(const Json& body, int status = 200);
+Response json_response(Json body, int status = 200);
 
 /// The error's JSON form, with its status.
 Response error_response(const Error& error);

@@ -94,7 +94,11 @@ std::string text_key(std::string_view content) { return sha256(compose(trim(cont
 std::string repeat_key(std::string_view content) { return sha256(folded_words(content)).substr(0, 32); }
 
 Json to_json(const Record& record) {
-  Json json = {{"id", record.id}, {"content", record.content}};
+  Json json = Json::object();
+  // An ordered object copies all its members each time that it grows.
+  json.get_ref<Json::object_t&>().reserve(kRecordFields.size() + kReservedReplyKeys.size());
+  json["id"] = record.id;
+  json["content"] = record.content;
   for (const RecordField& field : kRecordFields) {
     json[field.name] = std::visit([&](auto member) { return json_of(record.*member); }, field.member);
   }

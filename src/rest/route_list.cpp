@@ -18,8 +18,8 @@ ReadKind kind_of_read(const api::RouteDoc& doc) {
 void log_read(access::ReadLog& log, const access::Client& caller, ReadKind kind, const Answer& answer) {
   // A pack is made for a model, whoever asks for it.
   if (is_in_person(caller) && kind != ReadKind::pack) return;
-  const Json reply = answer ? parse_json(answer->body).value_or(Json()) : to_json(with_details(answer.error()));
-  log.add(caller, kind, api::ids_given_in(reply));
+  log.add(caller, kind,
+          answer ? api::ids_given_in(answer->json) : api::ids_given_in(to_json(with_details(answer.error()))));
 }
 
 }  // namespace

@@ -1,15 +1,14 @@
 #include "search/engine.hpp"
 
 #include <algorithm>
-#include <future>
 #include <ranges>
 #include <utility>
 
-#include "embedding/encoder.hpp"
 #include "search/links/linker.hpp"
 #include "search/rank/ranking.hpp"
 #include "search/rank/remote_retriever.hpp"
 #include "search/rank/reranking.hpp"
+#include "support/parallel.hpp"
 
 namespace memoor::search {
 namespace {
@@ -80,12 +79,20 @@ class HybridEngine final : public Engine {
     const bool may_embed_context = vectorizer_->may_be_sent(query.filter.ceiling);
     const std::vector<MessagePart> parts =
         split_message(query.text, may_embed_context ? query.context : "", query.is_hurried);
-    std::vector<std::optional<ModelVector>> vectors = embed_parts(parts);
+    std::vector<std::optional<ModelVector>> vectors;
+    std::vector<Question> questions;
+    in_parallel([&] { vectors = embed_parts(parts); },
+                [&] {
+                  for (const MessagePart& part : parts) {
+                    prefetch_postings(questions.emplace_back(parse_question(part.text, local_day(today))),
+                                      query.filter);
+                  }
+                });
     Results results;
     AskedPart asked{query};
     bool has_log_odds = true;
     for (const MessagePart& part : parts) {
-      Question question = parse_question(part.text, local_day(today));
+      Question& question = questions[&part - parts.data()];
       RetrievalRequest request{question, query.filter, query.lowered_scopes};
       request.vector = std::move(vectors[&part - parts.data()]);
       if (query.is_for_person) request.min_candidates = limit;
@@ -114,7 +121,9 @@ class HybridEngine final : public Engine {
       return ranking.finish(corpus, *admitted, has_log_odds, limit);
     }));
     if (reranking_) {
-      reranking_->reorder(query.text, found.texts, found.hits);
+      std::vector<std::string> texts;
+      for (const PassageId id : found.passages) texts.push_back(TRY(texts_->passage(id)).value_or(Passage()).text);
+      reranking_->reorder(query.text, texts, found.hits);
       results.health = reranking_->adjust_health(std::move(results.health));
     }
     results.hits = std::move(found.hits);
@@ -165,25 +174,33 @@ class HybridEngine final : public Engine {
 
   Result<std::vector<Neighbour>> neighbours(const Record& record, const Filter& filter, size_t limit, By by) override {
     const std::string text = split_passages(record).front().text;
-    const std::vector<QueryTerm> terms = query_terms(text);
-    const Question question{.terms = limit_terms(terms, kMaxNeighbourTerms)};
+    std::vector<QueryTerm> terms;
+    Question question;
     RetrievalRequest request{question, filter};
-    if (by == By::words_and_meaning) {
-      vectorizer_->catch_up();
-      request.vector = vectorizer_->embed_passage(text, record.privacy);
-    }
+    if (by == By::words_and_meaning) vectorizer_->catch_up();
+    in_parallel(
+        [&] {
+          if (by == By::words_and_meaning) request.vector = vectorizer_->embed_passage(text, record.privacy);
+        },
+        [&] {
+          terms = query_terms(text);
+          question.terms = limit_terms(terms, kMaxNeighbourTerms);
+          prefetch_postings(question, filter);
+        });
     std::vector<Neighbour> found;
+    std::vector<std::string> texts;
     TRY(with_signals(request, request.vector ? record.privacy : Privacy::no_upload,
                      [&](const Signals& signals) -> Result<> {
                        for (const size_t index : nearest(signals, limit)) {
                          const PassageInfo& info = signals.candidates[index];
-                         if (const auto passage = TRY(texts_->passage(info.id))) {
-                           found.push_back({info.identity.key, signals.cosines[index], signals.centred_cosines[index],
-                                            overlap(terms, query_terms(passage->text))});
+                         if (auto passage = TRY(texts_->passage(info.id))) {
+                           found.push_back({info.identity.key, signals.cosines[index], signals.centred_cosines[index]});
+                           texts.push_back(std::move(passage->text));
                          }
                        }
                        return {};
                      }));
+    parallel_for(found.size(), [&](size_t at) { found[at].overlap = overlap(terms, query_terms(texts[at])); });
     return found;
   }
 
@@ -251,19 +268,17 @@ class HybridEngine final : public Engine {
   /// Embedding is most of the time that a search takes, so several parts share the processors.
   std::vector<std::optional<ModelVector>> embed_parts(std::span<const MessagePart> parts) {
     std::vector<std::optional<ModelVector>> vectors(parts.size());
-    std::atomic<size_t> next = 0;
-    const auto work = [&] {
-      for (size_t at = next++; at < parts.size(); at = next++) {
-        if (!parts[at].text.empty()) vectors[at] = vectorizer_->embed_question(parts[at].text);
-      }
-    };
-    std::vector<std::future<void>> helpers;
-    while (helpers.size() + 1 < std::min<size_t>(parts.size(), embedding::encoding_threads())) {
-      helpers.push_back(std::async(std::launch::async, work));
-    }
-    work();
-    for (std::future<void>& helper : helpers) helper.get();
+    parallel_for(parts.size(), [&](size_t at) {
+      if (!parts[at].text.empty()) vectors[at] = vectorizer_->embed_question(parts[at].text);
+    });
     return vectors;
+  }
+
+  /// The part of a search that needs no vector, for the time while the model runs. The search itself reports a failure.
+  void prefetch_postings(const Question& question, const Filter& filter) {
+    if (remote_) return;
+    const PassageId last = corpus_.read([&](const Corpus& corpus) { return filters_.get(corpus, filter)->last_id(); });
+    for (const QueryTerm& term : question.terms) std::ignore = texts_->prefetch(term.text, last);
   }
 
   void catch_up() {

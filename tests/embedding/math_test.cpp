@@ -33,7 +33,7 @@ void expect_exact_sums(const Matrix& left, const Matrix& right) {
   packed.set(0, weights);
   for (const InstructionSet instructions : instruction_sets()) {
     Matrix sums(inputs.rows, weights.rows);
-    multiply(inputs, packed, sums, instructions);
+    multiply(inputs, packed, {0, packed.outputs()}, sums, instructions);
     for (size_t row = 0; row < inputs.rows; ++row) {
       for (size_t output = 0; output < weights.rows; ++output) {
         const int8_t* input = &inputs.values[row * inputs.depth];
@@ -81,7 +81,7 @@ TEST(Operators, GeluFollowsTheErrorFunction) {
   matrix[0][0] = 1e6F;
   matrix[0][1] = -1e6F;
   const Matrix before = matrix;
-  apply_gelu(matrix);
+  apply_gelu(matrix, {0, 200});
   for (size_t column = 0; column < 200; ++column) {
     const double x = before[0][column];
     EXPECT_NEAR(matrix[0][column], x / 2 * (1 + std::erf(x / std::numbers::sqrt2)), 1e-4);
@@ -103,7 +103,8 @@ TEST(Operators, AttentionMixesTheValuesByTheSoftmaxOfEachHead) {
     const Matrix queries = random_matrix(tokens, kHeads * kSize, tokens, 3);
     const Matrix keys = random_matrix(tokens, kHeads * kSize, 4, 3), values = random_matrix(tokens, kHeads * kSize, 5);
     Matrix mixed = queries;
-    attend(mixed, keys, values, kHeads);
+    attend(mixed, keys, values, kSize, {0, kSize});
+    attend(mixed, keys, values, kSize, {kSize, (kHeads - 1) * kSize});
     for (size_t row = 0; row < tokens; ++row) {
       for (size_t column = 0; column < kHeads * kSize; ++column) {
         const float* query = queries[row] + column / kSize * kSize;

@@ -169,14 +169,15 @@ struct NeonKernel {
 #endif
 
 template <class Kernel>
-void multiply_with(const Int8Rows& inputs, const PackedWeights& weights, Matrix& sums) {
+void multiply_with(const Int8Rows& inputs, const PackedWeights& weights, Columns outputs, Matrix& sums) {
   static constexpr auto kByRows = []<size_t... Rows>(std::index_sequence<Rows...>) {
     return std::array{&Kernel::template run<Rows + 1>...};
   }(std::make_index_sequence<Kernel::kMaxRows>());
   constexpr size_t kOutputs = Kernel::kPanels * kPanel;
   const size_t tiles = round_up(inputs.rows, Kernel::kMaxRows) / Kernel::kMaxRows;
-  for (size_t output = 0; output < weights.outputs(); output += kOutputs) {
-    const size_t next = output + kOutputs < weights.outputs() ? output + kOutputs : output;
+  const size_t end = outputs.first + outputs.count;
+  for (size_t output = outputs.first; output < end; output += kOutputs) {
+    const size_t next = output + kOutputs < end ? output + kOutputs : output;
     for (size_t tile = 0, row = 0; tile < tiles; ++tile) {
       // Tiles of equal height, since a low one leaves the multipliers idle.
       const size_t rows = (inputs.rows - row) / (tiles - tile);
@@ -223,15 +224,16 @@ std::span<const InstructionSet> instruction_sets() {
   return sets;
 }
 
-void multiply(const Int8Rows& inputs, const PackedWeights& weights, Matrix& sums, InstructionSet instructions) {
+void multiply(const Int8Rows& inputs, const PackedWeights& weights, Columns outputs, Matrix& sums,
+              InstructionSet instructions) {
   switch (instructions) {
 #if defined(__x86_64__)
-    case InstructionSet::avx512_vnni: return multiply_with<VnniKernel>(inputs, weights, sums);
-    case InstructionSet::avx2: return multiply_with<Avx2Kernel>(inputs, weights, sums);
+    case InstructionSet::avx512_vnni: return multiply_with<VnniKernel>(inputs, weights, outputs, sums);
+    case InstructionSet::avx2: return multiply_with<Avx2Kernel>(inputs, weights, outputs, sums);
 #elif defined(__ARM_FEATURE_DOTPROD)
-    case InstructionSet::neon_dot_product: return multiply_with<NeonKernel>(inputs, weights, sums);
+    case InstructionSet::neon_dot_product: return multiply_with<NeonKernel>(inputs, weights, outputs, sums);
 #endif
-    default: return multiply_with<PortableKernel>(inputs, weights, sums);
+    default: return multiply_with<PortableKernel>(inputs, weights, outputs, sums);
   }
 }
 

@@ -66,8 +66,9 @@ enum class InstructionSet { portable, avx2, avx512_vnni, neon_dot_product };
 /// Those that this processor has, the fastest first.
 std::span<const InstructionSet> instruction_sets();
 
-/// Sets `sums[row][output]` to the dot product of the whole numbers, without their scales.
-void multiply(const Int8Rows& inputs, const PackedWeights& weights, Matrix& sums,
+/// Sets `sums[row][output]` to the dot product of the whole numbers, without their scales. `outputs` is a whole number
+/// of blocks.
+void multiply(const Int8Rows& inputs, const PackedWeights& weights, Columns outputs, Matrix& sums,
               InstructionSet instructions = instruction_sets().front());
 
 }  // namespace memoor::embedding

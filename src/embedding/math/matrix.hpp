@@ -6,6 +6,12 @@
 
 namespace memoor::embedding {
 
+/// Some of a matrix's columns.
+struct Columns {
+  size_t first = 0;
+  size_t count = 0;
+};
+
 /// Floats in rows. Zeros fill each row up to whole blocks, so that no loop has a remainder to deal with.
 class Matrix {
  public:

@@ -98,13 +98,17 @@ MEMOOR_VECTORISED void copy_scaled(const float* __restrict from, size_t size, fl
 
 }  // namespace
 
-void rescale(Matrix& sums, std::span<const float> row_scales, const Matrix& output_scales, const Matrix& biases) {
+void rescale(Matrix& sums, Columns columns, std::span<const float> row_scales, const Matrix& output_scales,
+             const Matrix& biases) {
   for (size_t row = 0; row < row_scales.size(); ++row) {
-    rescale_row(sums[row], sums.stride(), row_scales[row], output_scales[0], biases[0]);
+    rescale_row(sums[row] + columns.first, columns.count, row_scales[row], output_scales[0] + columns.first,
+                biases[0] + columns.first);
   }
 }
 
-void apply_gelu(Matrix& matrix) { gelu(matrix[0], matrix.rows() * matrix.stride()); }
+void apply_gelu(Matrix& matrix, Columns columns) {
+  for (size_t row = 0; row < matrix.rows(); ++row) gelu(matrix[row] + columns.first, columns.count);
+}
 
 void add_rows(Matrix& matrix, const Matrix& update) {
   add_values(matrix[0], update[0], matrix.rows() * matrix.stride());
@@ -116,12 +120,12 @@ void normalize_rows(Matrix& matrix, const Matrix& gains, const Matrix& biases, f
   }
 }
 
-void attend(Matrix& queries, const Matrix& keys, const Matrix& values, size_t heads) {
-  const size_t size = queries.columns() / heads, tokens = keys.rows();
+void attend(Matrix& queries, const Matrix& keys, const Matrix& values, size_t size, Columns columns) {
+  const size_t tokens = keys.rows();
   const float sharpness = std::numbers::log2e_v<float> / std::sqrt(static_cast<float>(size));
   Matrix key_columns(size, tokens), head_values(tokens, size);
   Matrix tile(kTileRows, size), scores(kTileRows, tokens);
-  for (size_t start = 0; start < queries.columns(); start += size) {
+  for (size_t start = columns.first; start < columns.first + columns.count; start += size) {
     for (size_t token = 0; token < tokens; ++token) {
       for (size_t at = 0; at < size; ++at) key_columns[at][token] = keys[token][start + at];
       std::copy_n(values[token] + start, size, head_values[token]);

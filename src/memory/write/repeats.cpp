@@ -9,6 +9,7 @@
 #include "memory/write/operations.hpp"
 #include "record/record.hpp"
 #include "search/index/analyzer.hpp"
+#include "support/parallel.hpp"
 
 namespace memoor {
 namespace {
@@ -33,15 +34,17 @@ Result<std::vector<Candidate>> candidates_in_vault(VaultReader& reader, search::
   std::vector<Candidate> found;
   if (!neighbours) return found;
   const auto view = TRY(reader.snapshot());
+  std::vector<std::string> texts;
   for (const search::Neighbour& neighbour : *neighbours) {
-    const auto stored = TRY(view->at(neighbour.key));
+    auto stored = TRY(view->at(neighbour.key));
     if (!stored || !are_comparable(stored->record, record)) continue;
     found.push_back({.id = stored->record.id,
                      .text_key = text_key(stored->record.content),
-                     .wording = compare_wording(stored->record.content, record.content),
                      .similarity = neighbour.similarity.value_or(neighbour.overlap),
                      .is_near = neighbour.similarity >= threshold});
+    texts.push_back(std::move(stored->record.content));
   }
+  parallel_for(found.size(), [&](size_t at) { found[at].wording = compare_wording(texts[at], record.content); });
   return found;
 }
 

@@ -128,6 +128,8 @@ Result<std::unique_ptr<TextStore>> TextStore::open(const Path& path, const Model
   const Lock lock(store->reader_mutex_);
   fts5_api* api = fts5_of(store->reader_.handle());
   api->xCreateFunction(api, "collect", &store->collected_, collect_posting, nullptr);
+  TRY(store->reader_.each("SELECT older_text FROM links", {},
+                          [&](const sql::Row& row) { store->mark_linked(row.integer(0)); }));
   return store;
 }
 
@@ -213,6 +215,7 @@ Result<> TextStore::annotate(std::span<const Annotation> annotations) {
       TRY(writer_.run("UPDATE passages SET reading = ? WHERE id = ?", {blob_of(reading), id}));
       TRY(writer_.run("DELETE FROM links WHERE newer = ?", {id}));
       for (const LinkToText& link : found) {
+        mark_linked(link.older);
         // Either record may have been purged meanwhile. Two that start together keep the direction that was found
         // first, since an edit puts the older one last.
         TRY(
@@ -233,6 +236,16 @@ Result<std::vector<PassageLink>> TextStore::links(std::optional<Key> older, floa
       "WHERE key BETWEEN ? AND ? AND probability >= ? ORDER BY probability DESC, newer",
       {older.value_or(INT64_MIN), older.value_or(INT64_MAX), double{min_probability}},
       [](const sql::Row& row) { return PassageLink{row.integer(0), row.integer(1), static_cast<float>(row.real(2))}; });
+}
+
+void TextStore::mark_linked(Hash older_text) {
+  const Lock lock(linked_mutex_);
+  linked_.set(static_cast<uint64_t>(older_text) % linked_.size());
+}
+
+bool TextStore::may_have_links(Hash older_text) {
+  const Lock lock(linked_mutex_);
+  return linked_.test(static_cast<uint64_t>(older_text) % linked_.size());
 }
 
 Result<> TextStore::erase_removed() {
@@ -256,6 +269,12 @@ Result<> TextStore::each_posting(const std::string& term, PassageId last,
     recent_bytes_ += more.size() * sizeof(Posting);
   }
   return {};
+}
+
+Result<> TextStore::prefetch(const std::string& term, PassageId last) {
+  return each_posting(term, last, [is_first = true](std::span<const Posting> known) mutable {
+    return std::exchange(is_first, false) && known.size() < kFirstBatch;
+  });
 }
 
 TextStore::PostingList& TextStore::list_of(const std::string& term) {

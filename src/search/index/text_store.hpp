@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <unordered_map>
 
 #include "search/fitted/models.hpp"
@@ -58,6 +59,9 @@ class TextStore {
   Result<> each_posting(const std::string& term, PassageId last,
                         const std::function<bool(std::span<const Posting>)>& visit);
 
+  /// Reads a term's first batch of postings into the cache.
+  Result<> prefetch(const std::string& term, PassageId last);
+
   /// Nothing if the passage has just been removed.
   Result<std::optional<Passage>> passage(PassageId id);
 
@@ -71,6 +75,9 @@ class TextStore {
   Result<> annotate(std::span<const Annotation> annotations);
   /// The links from one document's passages, or from all, that have at least this probability. The likeliest are first.
   Result<std::vector<PassageLink>> links(std::optional<Key> older, float min_probability);
+
+  /// False for most texts that have no link from them. It is much quicker than `links`.
+  bool may_have_links(Hash older_text);
 
   /// Rewrites the files so that they hold nothing of removed passages.
   Result<> erase_removed();
@@ -88,6 +95,7 @@ class TextStore {
   Result<std::vector<PassageInfo>> insert(const Document& document) REQUIRES(writer_mutex_);
   /// The passages from `first` to `last` that contain a term, by rising id, and no more than `limit`.
   Result<std::vector<Posting>> postings(const std::string& term, PassageId first, PassageId last, size_t limit);
+  void mark_linked(Hash older_text);
   PostingList& list_of(const std::string& term) REQUIRES(cache_mutex_);
 
   const Models& models_;
@@ -97,6 +105,10 @@ class TextStore {
   sql::Database reader_ GUARDED_BY(reader_mutex_);
   /// The postings that the current query has found, and its limit.
   std::pair<std::vector<Posting>, size_t> collected_ GUARDED_BY(reader_mutex_);
+
+  Mutex linked_mutex_;
+  /// A Bloom filter of the texts that links start at, with one bit for each.
+  std::bitset<size_t{1} << 20> linked_ GUARDED_BY(linked_mutex_);
 
   Mutex cache_mutex_;
   /// The postings of recent query terms. Common terms are the slowest to read, and are also the terms that questions

@@ -9,12 +9,16 @@
 #include <ranges>
 
 #include "embedding/math/simd.hpp"
+#include "support/parallel.hpp"
 
 namespace memoor::search {
 namespace {
 
 /// A query is quantized more finely than the stored vectors, yet coarsely enough that 16,000 products fit in 32 bits.
 constexpr float kQueryRange = 1'023;
+
+/// The share of a scan that one thread takes at a time.
+constexpr size_t kSlotsPerStep = 512;
 
 /// Only this many of the newest documents are compared with the rest, which bounds the quadratic work.
 constexpr size_t kMaxPairedDocuments = 20'000;
@@ -192,13 +196,17 @@ std::vector<float> VectorTable::cosines(std::span<const float> query, std::span<
   std::vector<int16_t> numbers;
   const float step = round_into(query, kQueryRange, numbers);
   std::vector<float> output(slots.size());
-  for (size_t first = 0; first < slots.size(); first += 4) {
+  const auto score_four = [&](size_t first) {
     const auto codes = [&](size_t ahead) { return address(slots[std::min(first + ahead, slots.size() - 1)]); };
     const auto sums = integer_dots(numbers.data(), {codes(0), codes(1), codes(2), codes(3)}, dimensions_);
     for (size_t at = first; at < std::min(first + 4, slots.size()); ++at) {
       output[at] = std::clamp(static_cast<float>(sums[at - first]) * step * inverse_lengths_[slots[at]], -1.0F, 1.0F);
     }
-  }
+  };
+  parallel_for((slots.size() + kSlotsPerStep - 1) / kSlotsPerStep, [&](size_t part) {
+    const size_t end = std::min((part + 1) * kSlotsPerStep, slots.size());
+    for (size_t first = part * kSlotsPerStep; first < end; first += 4) score_four(first);
+  });
   return output;
 }
 

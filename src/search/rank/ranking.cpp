@@ -47,6 +47,7 @@ std::vector<Judged*> Ranking::in_order() {
 Result<std::vector<Link>> Ranking::follow(const Judged& older, const Corpus& corpus, const FilteredPassages& admitted,
                                           float min_probability) {
   std::vector<Link> links;
+  if (!texts_.may_have_links(older.passage.text_hash)) return links;
   for (const PassageLink& stored : TRY(texts_.links(older.passage.identity.key, min_probability))) {
     const uint32_t ordinal = admitted.ordinal_of(stored.newer);
     if (stored.older != older.passage.id || ordinal == FilteredPassages::kExcluded) continue;
@@ -128,12 +129,12 @@ Result<Ranking::Hits> Ranking::finish(const Corpus& corpus, const FilteredPassag
 
   Hits found;
   const auto add_hit = [&](const Judged& one, double score) -> Result<> {
-    auto passage = TRY(texts_.passage(one.passage.id));
+    const auto passage = one.passage.has(whole_document) ? Passage() : TRY(texts_.passage(one.passage.id));
     if (!passage) return {};
     found.hits.push_back(
         {one.passage.identity.key, score, one.cosine, passage->begin, passage->end, one.coverage, one.date_match});
     if (query_.is_for_person) found.hits.back().is_sure = is_sure(&one);
-    found.texts.push_back(std::move(passage->text));
+    found.passages.push_back(one.passage.id);
     return {};
   };
   for (const Judged* one : order | std::views::take(limit)) {

@@ -19,7 +19,7 @@ class Ranking {
     /// The best documents that pass the cut-off, best first. After them come any others that likely links lead to.
     std::vector<Hit> hits;
     /// The passage of each hit.
-    std::vector<std::string> texts;
+    std::vector<PassageId> passages;
     std::vector<Link> links;
   };
   /// `has_log_odds` says that every part had a vector. Call it once.

@@ -1,5 +1,7 @@
 #include "text/dates/mentions.hpp"
 
+#include <re2/set.h>
+
 #include <algorithm>
 
 #include "support/text.hpp"
@@ -10,6 +12,20 @@ namespace {
 /// The search stops after this many dates, or this many matches of one rule, which bounds the work on a table of dates.
 constexpr size_t kMaxMentions = 32;
 constexpr size_t kMaxMatches = 256;
+
+/// The numbers of the rules whose patterns occur in the text. One pass finds them all, and most texts have none.
+std::vector<int> matching_rules(std::string_view text) {
+  // Never freed, like the rules.
+  static const auto* const patterns = [] {
+    auto* set = new RE2::Set(RE2::Options(), RE2::UNANCHORED);
+    for (const Rule& rule : rules()) set->Add(rule.pattern.pattern(), nullptr);
+    set->Compile();
+    return set;
+  }();
+  std::vector<int> numbers;
+  patterns->Match(text, &numbers);
+  return numbers;
+}
 
 void add_mentions(const Rule& rule, std::string_view text, Day today, std::string& rest,
                   std::vector<Mention>& mentions) {
@@ -97,8 +113,12 @@ bool joins_range(std::string_view between) {
 std::vector<Mention> find_mentions(std::string_view text, Day today, DatesOf kind, std::string& rest) {
   rest = text;
   std::vector<Mention> mentions;
-  for (const Rule& rule : rules()) {
-    if (rule.form != Form::vague || kind == DatesOf::question) add_mentions(rule, text, today, rest, mentions);
+  std::vector<int> matching = matching_rules(rest);
+  for (int number = 0; const Rule& rule : rules()) {
+    if (!std::ranges::contains(matching, number++) || (rule.form == Form::vague && kind != DatesOf::question)) continue;
+    const size_t known = mentions.size();
+    add_mentions(rule, text, today, rest, mentions);
+    if (mentions.size() > known) matching = matching_rules(rest);
   }
   const auto is_vague = [](const Mention& mention) { return mention.form == Form::vague; };
   if (!std::ranges::all_of(mentions, is_vague)) std::erase_if(mentions, is_vague);

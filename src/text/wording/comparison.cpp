@@ -6,6 +6,7 @@
 #include <ranges>
 #include <set>
 
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "text/wording.hpp"
 #include "text/wording/term.hpp"
@@ -313,12 +314,11 @@ WordingMatch compare_wording(std::string_view older, std::string_view newer) {
 
 std::vector<std::pair<size_t, size_t>> possible_clashes(std::span<const std::string_view> texts) {
   using namespace wording;
-  std::vector<Terms> terms;
-  std::vector<Terms> claims;
-  for (const std::string_view text : texts) {
-    terms.push_back(trim(text).size() <= kLongestStatement ? read_terms(trim(text)) : Terms());
-    claims.push_back(claim_of(terms.back()));
-  }
+  std::vector<Terms> terms(texts.size()), claims(texts.size());
+  parallel_for(texts.size(), [&](size_t at) {
+    if (trim(texts[at]).size() <= kLongestStatement) terms[at] = read_terms(trim(texts[at]));
+    claims[at] = claim_of(terms[at]);
+  });
   std::vector<std::pair<size_t, size_t>> pairs;
   for (size_t first = 0; first < claims.size(); ++first) {
     for (size_t second = first + 1; second < claims.size(); ++second) {
