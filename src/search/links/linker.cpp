@@ -13,6 +13,9 @@ namespace {
 constexpr size_t kAnnotationsAtOnce = 256;
 /// Searches wait for a backlog of up to that many passages, until it is this old.
 constexpr auto kLinkTimeout = std::chrono::seconds(2);
+/// Linking would slow a run of writes, so it waits for a pause in them, for a search, or for this long at most.
+constexpr auto kPauseInWrites = std::chrono::milliseconds(50);
+constexpr auto kLongestDeferral = std::chrono::seconds(1);
 constexpr auto kLinkRetry = std::chrono::seconds(5);
 
 /// Whether the passage could outdate anything: it is a short statement in force, and no reference material.
@@ -30,13 +33,16 @@ void Linker::start(Vectorizer& vectorizer) {
 
 void Linker::wake() {
   const Lock lock(mutex_);
-  if (wakes_++ == wakes_served_) behind_since_ = std::chrono::steady_clock::now();
+  last_wake_ = std::chrono::steady_clock::now();
+  if (wakes_++ != wakes_served_) return;
+  behind_since_ = last_wake_;
   changed_.notify_all();
 }
 
 void Linker::catch_up() {
   Lock lock(mutex_);
-  const uint64_t wanted = wakes_;
+  const uint64_t wanted = wakes_awaited_ = wakes_;
+  if (wakes_served_ < wanted) changed_.notify_all();
   changed_.wait_until(lock, behind_since_ + kLinkTimeout,
                       [&]() REQUIRES(mutex_) { return wakes_served_ >= wanted || backlog_ > kAnnotationsAtOnce; });
 }
@@ -45,6 +51,12 @@ void Linker::run(const std::stop_token& stop) {
   Lock lock(mutex_);
   while (changed_.wait(lock, stop, [this]() REQUIRES(mutex_) { return wakes_served_ < wakes_; }) &&
          !stop.stop_requested()) {
+    const auto is_awaited = [this]() REQUIRES(mutex_) { return wakes_awaited_ > wakes_served_; };
+    const auto due = std::min(last_wake_ + kPauseInWrites, behind_since_ + kLongestDeferral);
+    if (!is_awaited() && std::chrono::steady_clock::now() < due) {
+      changed_.wait_until(lock, stop, due, is_awaited);
+      continue;
+    }
     const uint64_t wakes = wakes_;
     lock.unlock();
     // During a bulk load the older records have no vectors yet. The vectorizer calls `wake` when it is done.

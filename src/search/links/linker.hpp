@@ -49,6 +49,8 @@ class Linker {
   uint64_t wakes_ GUARDED_BY(mutex_) = 1;
   uint64_t wakes_served_ GUARDED_BY(mutex_) = 0;
   std::chrono::steady_clock::time_point behind_since_ GUARDED_BY(mutex_) = std::chrono::steady_clock::now();
+  uint64_t wakes_awaited_ GUARDED_BY(mutex_) = 0;
+  std::chrono::steady_clock::time_point last_wake_ GUARDED_BY(mutex_);
   size_t backlog_ GUARDED_BY(mutex_) = 0;
   std::jthread thread_;
 };
