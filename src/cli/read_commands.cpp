@@ -89,7 +89,7 @@ Result<> list(const Context& context) {
 }
 
 void print_fields(const Json& memory) {
-  constexpr std::array<std::string_view, 3> kShownApart = {"content", "replaced", "source_record"};
+  constexpr std::array<std::string_view, 4> kShownApart = {"content", "properties_text", "replaced", "source_record"};
   for (auto field = memory.begin(); field != memory.end(); ++field) {
     const std::string value = field.key().ends_with("_at") ? time_of(memory, field.key()) : cell(memory, field.key());
     if (value.empty() || *field == false || std::ranges::contains(kShownApart, field.key())) continue;

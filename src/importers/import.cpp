@@ -203,8 +203,8 @@ Result<Format> format_of_bundle(const Source& source) {
   }
   if (!notes.empty()) return format_of_notes(source, notes);
   if (first_error) return std::unexpected(*std::move(first_error));
-  if (!source.broken_archives().empty()) {
-    const auto& [name, cause] = source.broken_archives().front();
+  if (!source.unopened().empty()) {
+    const auto& [name, cause] = source.unopened().front();
     return fail(cause.code, msg("import.in_file", "{}: {}", quote(name), cause.message), cause.hint);
   }
   if (!files_for(source, Format::list).empty()) return Format::list;
@@ -263,7 +263,7 @@ Result<Json> run_import(const Source& source, const Json& options, const Callbac
   TRY(job.flush());
   if (!source.is_bundle() && files.front()->size == 0)
     TRY(job.warn(files.front()->name, msg("import.empty_file", "The file is empty.")));
-  for (const auto& [name, cause] : source.broken_archives()) TRY(job.skip(name, cause));
+  for (const auto& [name, cause] : source.unopened()) TRY(job.skip(name, cause));
   // A link may stand for a whole folder of notes. The format's reader reports those that it tries to read.
   for (const File& file : source.files()) {
     if (file.is_link && !std::ranges::contains(all_files, &file)) TRY(job.skip(file.name, source.read(file).error()));

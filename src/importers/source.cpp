@@ -6,6 +6,7 @@
 #include <array>
 
 #include "importers/export_files.hpp"
+#include "record/layout.hpp"
 #include "support/text.hpp"
 
 namespace memoor::importers {
@@ -95,7 +96,25 @@ Result<Source> Source::open(const Path& path, const std::string& name, bool date
   }
   if (source.files_.size() > kMaxFiles) return too_many_files();
   std::ranges::sort(source.files_, {}, &File::name);
+  source.set_inner_vaults_aside();
   return source;
+}
+
+void Source::set_inner_vaults_aside() {
+  std::vector<std::string> vaults;
+  for (const File& file : files_) {
+    const std::string folder = file.name.substr(0, file.name.rfind('/') + 1);
+    if (!folder.empty() && file.name.substr(folder.size()) == kPolicyPath &&
+        std::ranges::binary_search(files_, fmt("{}{}", folder, kIndexPath), {}, &File::name))
+      vaults.push_back(folder);
+  }
+  for (const std::string& folder : vaults) {
+    std::erase_if(files_, [&](const File& file) { return file.name.starts_with(folder); });
+    unopened_.emplace_back(
+        folder.substr(0, folder.size() - 1),
+        Error{Code::invalid_request, msg("import.inner_vault", "It is a vault, with privacy rules of its own."),
+              msg("import.import_by_itself", "Import this one by itself.")});
+  }
 }
 
 Result<> Source::list_folder() {
@@ -168,7 +187,7 @@ void Source::open_inner_archives(std::vector<File>& files, uint64_t* room, int d
     } else if (auto inner = list_inner_archive(file, room, depth)) {
       for (File& one : *inner) all.emplace_back(std::move(one)).name.insert(0, file.name + "/");
     } else {
-      broken_archives_.emplace_back(file.name, std::move(inner).error());
+      unopened_.emplace_back(file.name, std::move(inner).error());
     }
   }
   files = std::move(all);

@@ -49,8 +49,8 @@ class Source {
   bool is_bundle() const { return is_bundle_; }
   /// In order of name. Of hidden files, only those of coding agents are listed.
   const std::vector<File>& files() const { return files_; }
-  /// The archives inside it that could not be opened, each with its cause.
-  const std::vector<std::pair<std::string, Error>>& broken_archives() const { return broken_archives_; }
+  /// The archives and vaults inside it whose files are not listed, each with its cause.
+  const std::vector<std::pair<std::string, Error>>& unopened() const { return unopened_; }
   /// Its path. Nothing for an upload or a pipe.
   const std::optional<Path>& location() const { return location_; }
 
@@ -68,12 +68,14 @@ class Source {
   /// Replaces the archives among `files` with their files, unless they are only attachments.
   void open_inner_archives(std::vector<File>& files, uint64_t* room, int depth);
   Result<std::vector<File>> list_inner_archive(const File& file, uint64_t* room, int depth);
+  /// Read as plain notes, a vault inside the source would lose the privacy that its policy gives. Needs sorted files.
+  void set_inner_vaults_aside();
 
   Path path_;
   bool is_bundle_ = false;
   std::optional<Path> location_;
   std::vector<File> files_;
-  std::vector<std::pair<std::string, Error>> broken_archives_;
+  std::vector<std::pair<std::string, Error>> unopened_;
   size_t inner_archives_ = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include "record/field_table.hpp"
 #include "record/note_names.hpp"
+#include "record/readable_text.hpp"
 #include "text/wording.hpp"
 
 namespace memoor {
@@ -44,9 +45,10 @@ bool differ_in_title(const Record& one, const Record& other) {
 
 bool are_told_apart(const Record& one, const Record& other) {
   const auto names_subject = [](const Record& record) {
-    // Every file has a name of its own, so a title that only comes from that proves nothing.
+    // Every file has a name of its own, so a title that only comes from that proves nothing. But properties
+    // describe the thing that their file is named after, such as a film.
     const bool is_file_name = record.id.ends_with(".md") && title_of_path(record.id) == record.title;
-    return !is_file_name && !title_adds_nothing(record);
+    return (!is_file_name || !properties_text(record).empty()) && !title_adds_nothing(record);
   };
   return differ_in_title(one, other) && names_subject(one) && names_subject(other);
 }

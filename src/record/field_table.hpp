@@ -16,7 +16,7 @@ inline constexpr size_t kMaxListItems = 200;
 /// Keys that the service adds to a record's JSON. A header cannot set them, and an import drops them.
 inline constexpr auto kReservedReplyKeys = std::to_array<std::string_view>(
     {"content", "created_at", "path", "revision", "score", "similarity", "replaced", "source_record", "pending",
-     "transaction_id", "truncated", "explain", "newer_than", "relative_dates"});
+     "transaction_id", "truncated", "explain", "newer_than", "relative_dates", "properties_text"});
 
 namespace field_flag {
 /// A header has the field even if its value is the default.

@@ -294,9 +294,12 @@ Result<> Remote::push(const std::map<std::string, git::Id>& references, Push kin
     moves.push_back(fmt("{}:{}", commit, name));
   }
   if (moves.empty()) return {};
-  arguments.insert(arguments.end(), {"--", name_});
-  arguments.append_range(moves);
   const std::string destination = TRY(address());
+  // The hook of Git LFS is given this name too.
+  std::error_code ignored;
+  const bool needs_url = name_ == destination && is_directory(repository_.common_folder() / "lfs", ignored);
+  arguments.insert(arguments.end(), {"--", needs_url ? lfs_address(destination, folder_) : name_});
+  arguments.append_range(moves);
   if (references.contains(branch_)) TRY(upload_lfs_objects(references.at(branch_), destination));
   TRY(run("push to", std::move(arguments), kTransferTimeout, destination));
   for (const auto& [name, commit] : references) heads_[name] = commit;

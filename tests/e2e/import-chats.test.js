@@ -8,7 +8,8 @@ import { chatGptChat, counts, exported, importing, scratch, zip } from "./helper
 import { Home } from "./helpers/home.js";
 
 const project = "0198c0de-1111-7222-8333-444455556666";
-const page = (name, ...lines) => `---\nname: ${name}\ndescription: Read this: when it matters\n---\n${lines.join("\n")}\n`;
+const page = (name, ...lines) =>
+  `---\nname: ${name}\ndescription: Read this: when it matters\n---\n${lines.join("\n")}\n`;
 const memoryFiles = {
   "/profile.md": page("profile", "- [stated] Runs a pottery studio", "- [inferred] Works alone"),
   "/preferences.md": `\uFEFF${page("preferences", "", "- [stated] 回答要简短").replaceAll("\n", "\r\n")}`,
@@ -66,8 +67,18 @@ describe("Claude's export in several archives", { concurrency: true }, () => {
 
     for (const [source, unread] of [
       [downloads, ["manifest.json"]],
-      [folderOf(home, "renamed", { "memories-000 (1).zip": archives["memories-000.zip"], ...parts["projects-000"] }), []],
-      [folderOf(home, "together", unpacked(() => "")), []],
+      [
+        folderOf(home, "renamed", { "memories-000 (1).zip": archives["memories-000.zip"], ...parts["projects-000"] }),
+        [],
+      ],
+      [
+        folderOf(
+          home,
+          "together",
+          unpacked(() => ""),
+        ),
+        [],
+      ],
       [folderOf(home, "apart", { ...unpacked((part) => `${part}/`), "README.md": "Mine." }), ["README.md"]],
       [scratch(home, "all.zip", zip({ ...archives, ...manifest })), ["manifest.json"]],
       [scratch(home, "twice.zip", zip({ "export/all.zip": zip(archives) })), []],
@@ -95,6 +106,8 @@ describe("Claude's export in several archives", { concurrency: true }, () => {
     const { code, stderr } = await home.run(["import", scratch(home, "outer.zip", zip({ "vault.zip": vault }))]);
     assert.equal(code, 1);
     assert.match(stderr, /vault\.zip.*by itself/s);
+    const all = { "d.md": "Beside.", "old/POLICY.md": "", "old/INDEX.md": "", "old/c.md": "A dream." };
+    assert.deepEqual(counts(await importing(home, folderOf(home, "all", all))), [1, 0, 1]);
   });
 });
 
@@ -123,7 +136,12 @@ describe("ChatGPT's export", { concurrency: true }, () => {
       "用户养了一只叫豆豆的猫。",
       "用户喜欢喝咖啡。",
     ];
-    const kept = ["User tends to forget names.", "User's sister lives in Leeds.", "用户喜欢喝茶。", "用户经常忘记带钥匙。"];
+    const kept = [
+      "User tends to forget names.",
+      "User's sister lives in Leeds.",
+      "用户喜欢喝茶。",
+      "用户经常忘记带钥匙。",
+    ];
     const chats = [
       chatGptChat(3, ["User plays chess."]),
       chatGptChat(2, [

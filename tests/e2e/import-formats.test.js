@@ -93,7 +93,12 @@ const formats = {
     from: "claude",
     memories: [
       { content: "A shop for lamps.", scope: "project:lantern", recorded_at: "2025-07-01T00:00:00Z" },
-      { content: "Buys stoneware in bulk.", title: "clay", source_id: "/topics/clay.md", recorded_at: "2025-09-01T00:00:00Z" },
+      {
+        content: "Buys stoneware in bulk.",
+        title: "clay",
+        source_id: "/topics/clay.md",
+        recorded_at: "2025-09-01T00:00:00Z",
+      },
       { content: "Runs a pottery studio.", title: "Work context", scope: "global" },
       { content: "The checkout is half built.", scope: "project:lantern" },
       { content: "Use British spelling.", kind: "preference", scope: "project:lantern" },
@@ -225,7 +230,10 @@ describe("formats", { concurrency: true }, () => {
     const lines = observations.map(([typed]) => `- [decision] ${typed}\n`).join("");
     const note = scratch(home, "cache.md", `---\ntitle: Cache\npermalink: cache\n---\n${lines}`);
     const { warnings } = await importing(home, note);
-    assert.deepEqual(warnings.map(({ where }) => where.replace(/.*, /, "")), ["observation 12", "observation 13"]);
+    assert.deepEqual(
+      warnings.map(({ where }) => where.replace(/.*, /, "")),
+      ["observation 12", "observation 13"],
+    );
     assert.deepEqual(
       (await exported(home)).map(({ content, effective_at, expire_at }) => [content, effective_at, expire_at]),
       observations.map(([typed, text = typed, ...dates]) => [`Cache: ${text}`, ...dates]).sort(),

@@ -145,7 +145,7 @@ test("check names each fault with its path and line, writes nothing, and can gua
   home.write("unstaged.md", "---\nprivacy: sensitive\n---\nPrivate, and not in Git.\n");
   assert.partialDeepStrictEqual(await check(), {
     code: 0,
-    stdout: "No problems in 6 pages with 3 records, and 1 file in the inbox.\n",
+    stdout: "No problems in 6 pages with 4 records, and 1 file in the inbox.\n",
   });
 
   const files = {

@@ -49,6 +49,30 @@ describe("properties", { concurrency: true }, () => {
     assert.match((await client.found("Ridley Scott"))[0], /rating: 9/);
   });
 
+  test("of a collection's notes outdate nothing, and stay out of the profile", async (t) => {
+    const home = await Home.serving(t, { model: true });
+    const films = { Alien: "Ridley Scott", Gladiator: "Ridley Scott", Heat: "Michael Mann", Ponyo: "Hayao Miyazaki" };
+    const page = (name, at) => `---\ncategories:\n  - "[[Movies]]"\ndirector: "[[${name}]]"\nrating: ${6 + at}\n---\n`;
+    await write(
+      home,
+      Object.fromEntries(Object.entries(films).map(([title, name], at) => [`Films/${title}.md`, page(name, at)])),
+    );
+    await home.owner.fresh();
+    const { memories } = await home.owner.recall("Which films did Ridley Scott direct?");
+    assert.deepEqual(
+      memories
+        .slice(0, 2)
+        .map((one) => one.title)
+        .sort(),
+      ["Alien", "Gladiator"],
+    );
+    assert.deepEqual(
+      memories.flatMap((one) => one.newer_than ?? []),
+      [],
+    );
+    assert.deepEqual((await home.owner.get("/v1/profile")).entries, []);
+  });
+
   test("reach a coding agent by its hook", async (t) => {
     const { person, session } = await withAgents(t, ["claude-code"]);
     await write(person.home, { "Films/Alien.md": film });

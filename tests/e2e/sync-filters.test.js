@@ -98,7 +98,10 @@ describe("Git LFS", { concurrency: 2 }, () => {
     await laptop.ok("purge", "--history", "--yes");
     await sync(laptop);
     assert.deepEqual(bytesOf(laptop, "Scans/passport.png"), picture("passport"));
-    assert.deepEqual(lfsObjects(laptop).sort(Buffer.compare), ["bowl", "glazed bowl", "cup"].map(picture).sort(Buffer.compare));
+    assert.deepEqual(
+      lfsObjects(laptop).sort(Buffer.compare),
+      ["bowl", "glazed bowl", "cup"].map(picture).sort(Buffer.compare),
+    );
     assert.equal(fs.globSync("lfs/objects/*/*/*", { cwd: remote.folder }).length, 3);
   });
 });

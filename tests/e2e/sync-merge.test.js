@@ -96,7 +96,13 @@ test("changes to one page, to one record's fields and to a note's lines are join
   desk.write("list.md", "one\n\ntwo\n\nTHREE\n");
   await converge(laptop, desk);
 
-  assert.deepEqual(await contents(laptop), ["Make cups.", "Make plates.", "ONE\n\ntwo\n\nTHREE", oldText]);
+  assert.deepEqual(await contents(laptop), [
+    "# Projects\n\nKept by hand.",
+    "Make cups.",
+    "Make plates.",
+    "ONE\n\ntwo\n\nTHREE",
+    oldText,
+  ]);
   const { tags, importance } = await laptop.owner.memory(id);
   assert.deepEqual([tags.sort(), importance], [["alpha", "due"], 0.9]);
   assert.match(laptop.read("domains/projects.md"), /^\uFEFF# Projects\r\n\r\nKept by hand\.\r\n/);

@@ -96,12 +96,20 @@ test("proposals appear by themselves, and are approved, undone, reworded, reject
   await press(page, "Approve 2");
   await sees(page, "Nothing to review");
   const kiln = "The new kiln is ordered from the north works.";
-  assert.deepEqual(await contents(home), ["Glaze on Tuesdays.", oldText, "Sweep the yard.", kiln, "窑炉每周三检修。"]);
+  const prose = "# Projects\n\nKept by hand.";
+  assert.deepEqual(await contents(home), [
+    prose,
+    "Glaze on Tuesdays.",
+    oldText,
+    "Sweep the yard.",
+    kiln,
+    "窑炉每周三检修。",
+  ]);
 
   await page.getByRole("button", { name: "Glaze on Tuesdays." }).click();
   await press(page.getByRole("dialog"), "Undo");
   await sees(page, "Undone");
-  assert.equal((await contents(home)).length, 4);
+  assert.equal((await contents(home)).length, 5);
 });
 
 test("a stale proposal shows the fresh difference, and a conflict its two sides", async (t) => {

@@ -88,7 +88,7 @@ TEST(Transaction, RefusalsNameTheirCause) {
 }
 
 TEST(Transaction, AStrayControlCharacterCostsOnlyItself) {
-  const Transaction read = one(with(kSupersede, R"({"new_value": "a\u0000b", "source": "a\u001b[0m\tb"})"));
+  const Transaction read = one(with(kAdd, R"({"content": "a\u0000b", "source": "a\u001b[0m\tb"})"));
   EXPECT_EQ(read.content, "a\uFFFDb");
   EXPECT_EQ(read.source, "a\uFFFD[0m b");
 }

@@ -35,6 +35,18 @@ TEST(Vault, DiscardsAGroupThatWasNotPublished) {
   EXPECT_FALSE(vault.file(kTeaPage));
 }
 
+TEST(Vault, LeavesOutProseThatWasSavedAsARecord) {
+  TestVault vault;
+  const std::string prose = "Ann likes tea.", copy = kTeaPage + "-" + text_key(prose).substr(0, 8);
+  const std::string page = prose + "\n\n" + page_of("tea", "Ann drinks oolong.");
+  vault.save(write_of("tx-1", copy, "domains/food/ann.md", page_of(copy, prose)));
+  vault.save(write_of("tx-2", "tea", kTeaPage, page));
+  EXPECT_FALSE(vault.find(kTeaPage));
+  vault.edit_by_hand(kTeaPage, "Bob too. " + page);
+  vault.refresh();
+  EXPECT_TRUE(vault.find(kTeaPage));
+}
+
 TEST(Vault, KeepsASnapshotAsItWas) {
   TestVault vault;
   vault.save(write_of("tx-1", "tea", kTeaPage, page_of("tea", "Ann drinks oolong.")));

@@ -126,7 +126,8 @@ class ProfileBuilder {
   };
 
   static bool may_join(const Record& record, const search::Roles& roles) {
-    return record.in_profile != InProfile::never && !is_bare_detail(record, roles);
+    // A note of nothing but properties is an entry in a collection, and no statement about the user.
+    return record.in_profile != InProfile::never && !record.content.empty() && !is_bare_detail(record, roles);
   }
 
   Placed* find(const StoredRecord& stored) {

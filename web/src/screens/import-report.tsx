@@ -115,7 +115,12 @@ function Gaps({ report, onLeave }: Pick<Props, "report" | "onLeave">) {
       )}
       {unread > 0 && (
         <Notice>
-          <p>{t(`Files of other kinds, not read: ${unread} (${names}).`, `有 ${unread} 个其他类型的文件未读取（${names}）。`)}</p>
+          <p>
+            {t(
+              `Files of other kinds, not read: ${unread} (${names}).`,
+              `有 ${unread} 个其他类型的文件未读取（${names}）。`,
+            )}
+          </p>
         </Notice>
       )}
     </>

@@ -11,9 +11,11 @@ export default {
   "import.at_line": "第 {0} 行：{1}",
   "import.bad_zip": "无法读取 zip 压缩包：{0}。",
   "import.chat_remark": "{0} 是对话里的说明，不是记忆。",
-  "import.chatgpt_lacks_memories": "这份导出里没有 ChatGPT 保存的记忆。近期的导出不再包含它们。请在 ChatGPT 中打开“设置 → 个性化 → 管理记忆”，复制那份清单。",
+  "import.chatgpt_lacks_memories":
+    "这份导出里没有 ChatGPT 保存的记忆。近期的导出不再包含它们。请在 ChatGPT 中打开“设置 → 个性化 → 管理记忆”，复制那份清单。",
   "import.claude_only_conversations": "这里只有对话。Claude 导出的记忆在 memories-000.zip 中。",
-  "import.claude_project_unnamed": "这些文件里没有某个项目的名称，所以它的记忆放入 {0}。要使用项目名称，请连同 projects-000.zip 一起导入。",
+  "import.claude_project_unnamed":
+    "这些文件里没有某个项目的名称，所以它的记忆放入 {0}。要使用项目名称，请连同 projects-000.zip 一起导入。",
   "import.compressed_cut_short": "压缩文件不完整。",
   "import.convert_to_utf8": "如果它是 UTF-16、GBK 等其他编码的文本，请另存为 UTF-8。",
   "import.deleted_in_openmemory": "它在 OpenMemory 中已被删除。",
@@ -25,7 +27,8 @@ export default {
   "import.file_too_large": "文件超过了 {0} MiB。",
   "import.folders_too_deep": "里面的文件夹嵌套超过了 32 层。",
   "import.forget_followed": "{0} 是让 ChatGPT 忘掉某件事的指令，不是记忆。",
-  "import.forget_unmatched": "{0} 是让 ChatGPT 忘掉某件事的指令，但没有记忆含有这些字眼。请检查导入的记忆中是否有换了说法的同一件事。",
+  "import.forget_unmatched":
+    "{0} 是让 ChatGPT 忘掉某件事的指令，但没有记忆含有这些字眼。请检查导入的记忆中是否有换了说法的同一件事。",
   "import.forgotten": "你让 ChatGPT 忘掉过这条记忆，因此不导入：{0}",
   "import.gzip": "{0} 是 gzip 压缩文件。",
   "import.history_needs_owner": "只有所有者才能导入历史版本。",
@@ -33,10 +36,11 @@ export default {
     "Another memory here has its id, so it is kept as a new one.{~0}",
     "这里已有一条 id 相同但内容不同的记忆，因此另存为一条新记忆。{~0}",
   ],
-  "import.import_by_itself": "请单独导入这个压缩包。",
+  "import.import_by_itself": "请单独导入它。",
   "import.in_file": "{0}：{1}",
   "import.incomplete_relation": "这条关系缺少一端或类型。",
   "import.incomplete_transcript": "必须提供 `agent`、`session` 和 `turns` 列表。",
+  "import.inner_vault": "这是一个记忆库，有自己的隐私规则。",
   "import.input_too_large": "内容超过了 32 GiB。",
   "import.invalid_json": "JSON 格式有误：{0}。",
   "import.item_too_deep": "这一项嵌套超过了 64 层。",
@@ -85,7 +89,8 @@ export default {
   "import.unknown_format": "Memoor 不认识 {0} 的格式。",
   "import.unpack": "请先解压。",
   "import.unpack_if_trusted": "如果你信任它，请解压后导入文件夹。",
-  "import.unread_qualifier": "{0} 不是能识别的日期或范围，因此只作为文本保留。请写成 @effective[2026-06-10,2026-07-27)。",
+  "import.unread_qualifier":
+    "{0} 不是能识别的日期或范围，因此只作为文本保留。请写成 @effective[2026-06-10,2026-07-27)。",
   "import.upload_and_body": ["Only one file can be imported at a time.", "一次只能导入一个文件。"],
   "import.upload_gone": [
     "The uploaded file is gone: it is kept for only 30 minutes unused.",

@@ -37,7 +37,8 @@ export default {
   "sync.halted_by_files": "{0}{1}。",
   "sync.last_failed": ["The last sync failed. Sync again to see why.", "上次同步失败了。再同步一次即可看到原因。"],
   "sync.lfs_not_sent": "Git LFS 未能上传文件，因此没有推送任何内容：{0}",
-  "sync.lfs_pointers": "本设备上有 {0} 个文件只是 Git LFS 指针。要取得它们，请安装 Git LFS，运行 `git lfs install`，然后再次同步。",
+  "sync.lfs_pointers":
+    "本设备上有 {0} 个文件只是 Git LFS 指针。要取得它们，请安装 Git LFS，运行 `git lfs install`，然后再次同步。",
   "sync.login_refused": ["The remote refused the login. Git says: “{0}”", "远程仓库拒绝了登录。Git 的原话是“{0}”。"],
   "sync.make_private": "请把仓库设为私有。如果确实要公开你的记忆，请运行 `memoor sync --allow-public`。",
   "sync.more_files": "另有 {0} 个",
