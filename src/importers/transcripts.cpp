@@ -5,6 +5,7 @@
 #include "api/checkout_header.hpp"
 #include "importers/transcript_json.hpp"
 #include "importers/transcript_reader.hpp"
+#include "record/field_table.hpp"
 
 namespace memoor::importers {
 namespace {

@@ -77,7 +77,7 @@ Message Forge::describe(const http::Reply& reply) const {
     causes.emplace_back(words.empty() ? trim(text_of(error, "field") + " " + text_of(error, "code")) : trim(words));
   }
   std::erase_if(causes, [&](const std::string& cause) { return cause.empty() || cause.contains(options_.token); });
-  const Message status = msg("forge.refused", "The forge answered with the status {}.", reply.status);
+  Message status = msg("forge.refused", "The forge answered with the status {}.", reply.status);
   if (causes.empty()) return status;
   std::string words(truncate(mask_secrets(join(causes, ": ")), 400));
   std::ranges::replace_if(words, [](unsigned char byte) { return byte < ' '; }, ' ');

@@ -96,11 +96,9 @@ TEST(Notes, LoseOnlyTheirBadCharacter) {
 }
 
 TEST(Notes, StayPrivateIfABadCharacterHitsTheMark) {
-  for (const char* text :
-       {"---\npriv\xff"
-        "acy: sensitive\n---\nText.",
-        "---\nprivate: tr\xffue\n---\nText.", "\xff---\nprivate: true\n---\nText.", "private::\xa0true\n\n- Text.",
-        "---\nprivacy:\xa0sensitive\n---\nText.", "---\n\xcb\xbd\xc3: true\n---\nText."}) {
+  for (const char* text : {"---\npri\xffvacy: sensitive\n---\nText.", "---\nprivate: tr\xffue\n---\nText.",
+                           "\xff---\nprivate: true\n---\nText.", "private::\xa0true\n\n- Text.",
+                           "---\nprivacy:\xa0sensitive\n---\nText.", "---\n\xcb\xbd\xc3: true\n---\nText."}) {
     EXPECT_GE(only_entry(text).record.privacy, Privacy::sensitive) << text;
   }
 }

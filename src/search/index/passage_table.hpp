@@ -40,6 +40,8 @@ enum Trait : uint8_t {
   /// It is its document's only passage.
   whole_document = 8,
   mostly_chinese = 16,
+  /// It is from a note with properties, which describes a thing such as a film, and reads much like the next one.
+  has_properties = 32,
 };
 
 /// What a passage's roles and links were worked out from, the least first.

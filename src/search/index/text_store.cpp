@@ -6,6 +6,7 @@
 #include <bit>
 #include <utility>
 
+#include "record/readable_text.hpp"
 #include "search/index/analyzer.hpp"
 #include "search/index/fts5.hpp"
 #include "support/text.hpp"
@@ -158,12 +159,14 @@ Result<std::vector<PassageInfo>> TextStore::insert(const Document& document) {
   const Partition partition = partition_of(document);
   // The aliases and tags are indexed with every passage of the record, so their size is limited.
   const std::string labels(truncate(join(record.aliases, "\n") + '\n' + join(record.tags, "\n"), 4'000));
+  const bool is_described = !properties_text(record).empty();
   std::vector<PassageInfo> infos;
   for (const Passage& passage : split_passages(record)) {
     const std::vector<std::string> terms = index_terms(passage.text + '\n' + labels);
     PassageInfo& info = infos.emplace_back(passage_info_of(document));
     analyze_text(info, passage.text, local_day(record.said_at().value_or(document.starts)));
     if (passage.end == 0) info.traits |= whole_document;
+    if (is_described) info.traits |= has_properties;
     info.reading = read_passage(models_, terms, {});
     info.length = static_cast<uint16_t>(std::min<size_t>(terms.size(), UINT16_MAX));
     TRY(writer_.run("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -20,8 +20,8 @@ constexpr auto kLinkRetry = std::chrono::seconds(5);
 
 /// Whether the passage could outdate anything: it is a short statement in force, and no reference material.
 bool states_a_fact(const PassageInfo& passage, const Partition& partition) {
-  return passage.has(whole_document) && !is_retired(passage.status) && partition.domain != kSessionsDomain &&
-         passage.reading.roles[TextRole::reference] < 0.8F;
+  return passage.has(whole_document) && !passage.has(has_properties) && !is_retired(passage.status) &&
+         partition.domain != kSessionsDomain && passage.reading.roles[TextRole::reference] < 0.8F;
 }
 
 }  // namespace
