@@ -153,6 +153,15 @@ std::string_view folder_of(std::string_view path) {
   return path.substr(0, slash == std::string_view::npos ? 0 : slash);
 }
 
+void remove_empty_folders(const Path& top, const std::string& path) {
+  std::error_code ignored;
+  if (exists(symlink_status(top / path, ignored)) || !check_route(top, path)) return;
+  for (std::string_view folder = folder_of(path); folder.contains('/'); folder = folder_of(folder)) {
+    const bool is_of_domain = folder_of(folder) == "domains";
+    if (is_of_domain || !std::filesystem::remove(top / folder, ignored)) return;
+  }
+}
+
 Result<> check_route(const Path& top, const std::string& path) {
   const auto refuse = [&](const Message& flaw) {
     return fail(Code::path_outside_vault, msg("git.bad_path", "The path {} {}.", quote(path), flaw),

@@ -26,6 +26,10 @@ std::vector<Path> list_recursively(const Path& folder);
 /// The part of a path before its last slash.
 std::string_view folder_of(std::string_view path);
 
+/// Removes the folders above a file that is gone while they are empty, as Git does, except a top folder or a
+/// domain's.
+void remove_empty_folders(const Path& top, const std::string& path);
+
 /// Refuses a path that leads through a link, a file or another repository, or that names a folder.
 Result<> check_route(const Path& top, const std::string& path);
 

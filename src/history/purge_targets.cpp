@@ -129,6 +129,9 @@ Result<> read_linking_records(PurgeTargets& targets, const git::History& history
   for (const auto* names : {&targets.ids, &targets.names}) {
     for (const std::string& name : *names) starts.insert("[[" + name);
   }
+  for (const std::string& path : targets.own_paths) {
+    if (targets.names.contains(stem_of(path))) starts.insert(Path(path).filename());
+  }
   const PhraseMatcher links(starts);
   return history.each_file(is_markdown, [&](const std::string& path, const std::string& bytes) {
     if (!links.occur_in(bytes)) return;

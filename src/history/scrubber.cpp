@@ -1,10 +1,14 @@
 #include "history/scrubber.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "record/field_table.hpp"
 #include "record/layout.hpp"
+#include "record/links.hpp"
 #include "record/page.hpp"
 #include "support/crypto.hpp"
 #include "support/json.hpp"
@@ -41,6 +45,10 @@ Scrubber::Scrubber(const PurgeTargets& targets) : targets_(targets), own_paths_(
   for (const std::string& name : names) {
     for (const char* next : {"]]", "|", "#"}) links.insert(fmt("[[{}{}", name, next));
   }
+  // A name that another file has too is not among `names`.
+  for (const std::string& path : targets.own_paths) {
+    if (targets.names.contains(Path(path).stem())) file_names_.insert(link_name(last_segment(path)));
+  }
   for (const std::string& id : targets.ids) {
     values.insert(as_json(id));
     audit_targets.insert("\"target\":" + as_json(id));
@@ -70,10 +78,22 @@ std::string Scrubber::without_names(std::string_view text) const {
 }
 
 std::string Scrubber::without_links(std::string_view text) const {
-  return links_.replace(text, kGap, [&](size_t begin, size_t end) {
+  std::string rest = links_.replace(text, kGap, [&](size_t begin, size_t end) {
     const size_t close = text.find("]]", end - 2);
     return close < text.find('\n', begin) ? close + 2 : 0;
   });
+  if (!rest.contains(".md")) return rest;
+  // Of a Markdown link, the words that it shows stay.
+  static const RE2 link(R"((\](?:\(|: )<?)([^()<>\n]+?\.md)\b)");
+  std::string scrubbed;
+  std::string_view unread = rest;
+  const char* copied = rest.data();
+  for (std::string_view opening, target; RE2::FindAndConsume(&unread, link, &opening, &target);) {
+    if (!file_names_.contains(link_name(last_segment(target))) || target.contains("://")) continue;
+    scrubbed.append(copied, target.data()).append(kGap);
+    copied = target.data() + target.size();
+  }
+  return scrubbed.append(copied, std::as_const(rest).data() + rest.size());
 }
 
 std::string Scrubber::page(const std::string& path, std::string text) const {

@@ -33,6 +33,8 @@ class Scrubber {
   /// As JSON: the targets' ids and texts, and the members of an audit line that name the targets or their transactions.
   PhraseMatcher values_, audit_targets_, audit_ids_;
   std::map<std::string, std::string> new_paths_;
+  /// The names of the records' own files, as `link_name` spells them.
+  std::set<std::string> file_names_;
 };
 
 /// The transaction whose proposal a reference holds, here or as fetched from a remote; empty for any other reference.

@@ -20,6 +20,7 @@ const RE2& forget_opening() {
       R"((?:please,? |(?:the )?user (?:has |had )?(?:wants?|wanted|asks?|asked|request(?:s|ed)|would like) )"
       R"((?:(?:me|you|us|chatgpt|the assistant) )?(?:to|that (?:i|you|we|chatgpt)) )?)"
       R"((?:forget(?:[\s:,]+|$)|(?:do not|don['’]t|no longer) remember |stop remembering |)"
+      R"((?:the )?user (?:no longer|does not|doesn['’]t) wants? (?:\w+ ){1,2}(?:remembered|to remember) |)"
       R"((?:remove|delete|erase|clear) (?:\w+ ){0,3}?(?:memory|memories|information)\b|)"
       R"((?:remove|delete|erase) from (?:\w+ )?memory\b)|)"
       R"((?:请你?|用户(?:要求|希望|请求|想要?|让)(?:我|你|助手|ChatGPT)?)?)"

@@ -173,6 +173,16 @@ Files agent_files_beside_notes(const Source& source, Format format) {
   for (const File& file : source.files()) {
     if (is_hidden_agent_file(file.name)) files.push_back(&file);
   }
+  // There `CLAUDE.md` holds one project's rules, and is no note for all.
+  const auto is_beside_git = [&](const File& file) {
+    const auto path = file.name.contains('/') ? std::nullopt : source.path_of(file);
+    std::error_code ignored;
+    return path && exists(path->parent_path() / ".git", ignored);
+  };
+  if (files.empty() && std::ranges::none_of(source.files(), is_beside_git)) return files;
+  for (const File& file : source.files()) {
+    if (!is_hidden_agent_file(file.name) && is_instruction_file(file.name)) files.push_back(&file);
+  }
   return files;
 }
 
@@ -240,7 +250,7 @@ Result<Json> run_import(const Source& source, const Json& options, const Callbac
   }
   TRY(fields.finish());
   const Format format = TRY(choose_format(source, named));
-  const Files files = files_for(source, format);
+  Files files = files_for(source, format);
   if (files.empty())
     return fail(Code::invalid_request,
                 msg("import.no_file_of_format", "It holds no file of the format {}.", name_of(format)));
@@ -254,6 +264,7 @@ Result<Json> run_import(const Source& source, const Json& options, const Callbac
   request["reason"] = fmt("Imported from {}", name_of(format));
 
   const Files agent_files = agent_files_beside_notes(source, format);
+  std::erase_if(files, [&](const File* file) { return std::ranges::contains(agent_files, file); });
   Files all_files = files;
   all_files.append_range(agent_files);
   ImportJob job(source, all_files, format, std::move(request), callbacks);

@@ -63,9 +63,12 @@ Result<> add_dated_observation(ImportJob& job, const std::string& where, const s
       R"((@(effective|valid|occurred|due|mentioned)?([\[(][^\[\]()]*[\])]|:?"[^"]*"|:\S+|\d\S*))\s+(\S.*))");
   const std::string content = text_of(memory, "content"), prefix = subject.empty() ? "" : subject + ": ";
   std::string qualifier, kind, value, statement;
-  if (!RE2::FullMatch(std::string_view(content).substr(prefix.size()), qualified, &qualifier, &kind, &value,
-                      &statement))
+  static const RE2 trailing(R"((\S.*?)\s+(@(effective|valid)([\[(][^\[\]()]*[\])])))");
+  const std::string_view text = std::string_view(content).substr(prefix.size());
+  if (!RE2::FullMatch(text, qualified, &qualifier, &kind, &value, &statement) &&
+      !RE2::FullMatch(text, trailing, &statement, &qualifier, &kind, &value)) {
     return job.add(where, std::move(memory));
+  }
   const auto range = read_qualified_time(value);
   if (!range) {
     // With no kind and no range, it may be a price or a handle.

@@ -221,6 +221,11 @@ Result<> add_withdrawal_notes(vault::View& view, Receipt& receipt) {
   receipt.notes.emplace_back(
       "The record and its versions now live on this device alone, in `state/private/` in the home folder, which is "
       "never synced. Undo opens it to clients again, but does not move it back.");
+  if (TRY(view.links().has_link_to(receipt.path))) {
+    receipt.notes.emplace_back(
+        "Other notes link to its file, whose name may tell what it says. Take those links out, or make the notes "
+        "private too.");
+  }
   receipt.left_in_history = TRY(view.history().is_in_history(receipt.id));
   if (!receipt.left_in_history) return {};
   receipt.notes.push_back(

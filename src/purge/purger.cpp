@@ -84,6 +84,7 @@ Result<> scrub_on_disk(const git::WorkTree& tree, const std::string& path, const
   for (int tries = 1; !done && done.error().code == Code::revision_conflict && tries < kMaxFileTries; ++tries) {
     done = attempt();
   }
+  if (done) git::remove_empty_folders(tree.top, path);
   return done;
 }
 
@@ -92,12 +93,12 @@ Result<> replace_history(vault::Store& store, RepoId repo_id, const PurgePlan& p
                          const std::optional<git::File>& mark) {
   git::Repository& repository = *store.repository();
   if (!rewrite.index.empty()) TRY(git::update_index(repository.own_folder() / "index", store.folder(), rewrite.index));
-  std::set<Path> folders;
+  std::set<std::string> folders;
   for (const std::string& path : plan.changed_files[static_cast<size_t>(repo_id)]) {
     TRY(scrub_on_disk(store.work_tree(), path, plan));
-    folders.insert((store.folder() / path).parent_path());
+    folders.emplace(git::folder_of(path));
   }
-  for (const Path& folder : folders) TRY(sync_path(folder));
+  TRY(sync_files(store.folder(), folders));
   if (mark) {
     const Path file = store.folder() / mark->path;
     TRY(make_folders(file.parent_path()));

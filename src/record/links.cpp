@@ -68,6 +68,16 @@ std::vector<Link> links_of(const Record& record) {
   return links;
 }
 
+std::vector<std::string_view> pages_linked_in(std::string_view block) {
+  static const RE2 link(R"(\[\[([^\[\]\n#|\\]+)|\](?:\(|: )<?([^()<>\n]+?\.md)\b)");
+  std::vector<std::string_view> pages;
+  if (!block.contains(']')) return pages;
+  for (std::string_view wiki, path; pages.size() < kMaxLinks && RE2::FindAndConsume(&block, link, &wiki, &path);) {
+    pages.push_back(trim(wiki.empty() ? path : wiki));
+  }
+  return pages;
+}
+
 Result<> rename_links(Record& record, const std::function<Result<std::string>(const std::string&)>& rename) {
   static const auto links = record_members<TextMember>(field_flag::kLink);
   static const auto link_lists = record_members<ListMember>(field_flag::kLink);

@@ -29,6 +29,9 @@ struct Link {
 /// Without duplicates. Wiki links in code, embeds and links to attachments do not count. A `source` may be free text.
 std::vector<Link> links_of(const Record& record);
 
+/// The pages that a record's header or text may lead to in an editor: by a wiki link, an embed or a Markdown link.
+std::vector<std::string_view> pages_linked_in(std::string_view block);
+
 /// Replaces each id in the record's link fields with the result of `rename`. An empty result removes the link.
 Result<> rename_links(Record& record, const std::function<Result<std::string>(const std::string&)>& rename);
 

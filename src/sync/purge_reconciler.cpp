@@ -239,6 +239,7 @@ Result<> PurgeReconciler::update_cleaned_files(const std::map<std::string, git::
           TRY(find_violation(vault.view(), path, bytes, rules)))
         continue;
       TRY(git::replace_file(store.work_tree(), path, found, bytes, Sync::yes));
+      git::remove_empty_folders(store.folder(), path);
     }
     return {};
   });

@@ -7,7 +7,7 @@ namespace memoor::vault {
 namespace {
 
 /// Raise this when the schema changes, or when a file would be parsed differently.
-constexpr int kVersion = 12;
+constexpr int kVersion = 13;
 
 // A `side` column holds a `RepoId`, and `stage` a `TransactionState`. `copy` marks a record that is left out because
 // another has the same id. In queries, `+column` keeps SQLite from choosing the index of that column.

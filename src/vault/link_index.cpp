@@ -37,6 +37,7 @@ Result<> LinkIndex::add(const StoredRecord& stored) {
     if (!name.empty() && name != stored.record.id) TRY(insert(name, Use::name));
   }
   for (const std::string& alias : stored.record.aliases) TRY(insert(short_name(alias), Use::alias));
+  for (const auto page : pages_linked_in(stored.version.block)) TRY(insert(short_name(page), Use::page));
   for (const Link& link : links_of(stored.record)) {
     TRY(link.relation == Relation::link ? insert(short_name(link.name), Use::wiki_link)
                                         : insert(link.name, Use::field));
@@ -83,8 +84,8 @@ Result<std::vector<Key>> LinkIndex::keys_referring_to(const StoredRecord& stored
   return find(names, accepts, limit);
 }
 
-Result<bool> LinkIndex::has_wiki_link_to(std::string_view path) {
-  const std::array names = {std::pair(digest_of(short_name(path)), Use::wiki_link)};
+Result<bool> LinkIndex::has_link_to(std::string_view path) {
+  const std::array names = {std::pair(digest_of(short_name(path)), Use::page)};
   return !TRY(find(names, [](auto&&...) { return true; }, 1)).empty();
 }
 

@@ -33,12 +33,13 @@ class LinkIndex {
   /// The records that may refer to this one.
   Result<std::vector<Key>> keys_referring_to(const StoredRecord& stored, ReferenceKind kind,
                                              const RecordFilter& accepts, size_t limit);
-  /// Whether any record has a wiki link to the name of this page.
-  Result<bool> has_wiki_link_to(std::string_view path);
+  /// Whether any record has a link of any kind to the name of this page.
+  Result<bool> has_link_to(std::string_view path);
 
  private:
-  /// What a name is to its record: its id, its file's name or title, an id in a field, a link in its text, or an alias.
-  enum class Use : uint8_t { id, name, field, wiki_link, alias };
+  /// What a name is to its record: its id, its file's name or title, an id in a field, a wiki link in its text, an
+  /// alias, or any page that it links to.
+  enum class Use : uint8_t { id, name, field, wiki_link, alias, page };
   Result<std::vector<Key>> find(std::span<const std::pair<Digest, Use>> names, const RecordFilter& accepts,
                                 size_t limit);
 

@@ -139,6 +139,8 @@ bool reconcile(const std::optional<Version>& base, Candidate first, Candidate se
   }
   Record kept = newer.record, copy = older.record;
   kept.privacy = copy.privacy = std::max(kept.privacy, copy.privacy);
+  // Both versions follow a move to another project, so that they stay side by side.
+  if (base && merge_value(base->record.scope, kept.scope, older.record.scope)) copy.scope = kept.scope;
   copy.id += fmt("{}{}", kConflictSuffix, older.hash().substr(0, 6));
   const std::string block = block_for(newer, kept);
   replace_record(*first.page, newer, block);

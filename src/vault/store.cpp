@@ -287,6 +287,7 @@ Result<> Store::settle() {
   TRY(write_index());
   TRY(lock_.release());
   if (!unsynced_.empty()) {
+    for (const std::string& path : unsynced_) git::remove_empty_folders(folder_, path);
     TRY(disk_->sync_files(folder_, unsynced_));
     if (std::error_code ignored; exists(index_file(), ignored)) TRY(disk_->sync_path(index_file()));
     TRY(disk_->sync_path(repository_->own_folder()));

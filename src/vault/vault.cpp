@@ -358,6 +358,7 @@ Result<> Vault::settle() {
 }
 
 Result<> Vault::erase_deleted_from_catalog() {
+  TRY(catalog_.run("DELETE FROM tallies WHERE total = 0"));
   TRY(catalog_.run("COMMIT"));
   return sql::erase_deleted(catalog_);
 }

@@ -127,11 +127,13 @@ test("a checkout's hidden memory folder and rules are read, with or without othe
   person.write("lantern/.claude/commands/ship.md", "A command that must stay out\n");
   assert.partialDeepStrictEqual(await person.json(["import", "lantern", "--dry-run"]), { added: 2 });
   person.write("lantern/README.md", "A shop for lamps.\n");
+  person.write("lantern/CLAUDE.md", "- Never push to main\n");
   assert.partialDeepStrictEqual(await person.json(["import", "lantern"]), { format: "markdown", unread_files: 0 });
   const { memories } = await owner.get("/v1/memory");
   assert.deepEqual(memories.map(({ scope, content }) => `${scope} ${content}`).sort(), [
     "global A shop for lamps.",
     "project:lantern Always use tabs",
+    "project:lantern Never push to main",
     "project:lantern The database runs on port 5433.",
   ]);
   const alone = await person.json(["import", "lantern/.claude/memory"]);

@@ -149,7 +149,7 @@ describe("ChatGPT's export", { concurrency: true }, () => {
         "Please forget the user's dog.",
         "The user asked to forget about their job at Acme.",
         "Remove the memory that the user is learning the cello.",
-        "Forget: User plays chess.",
+        "The user no longer wants it remembered that they play chess.",
         "Forget that the user owns a boat.",
         "忘记用户住在杭州。",
         "用户要求删除关于猫的记忆。",

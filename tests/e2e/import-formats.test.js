@@ -226,6 +226,7 @@ describe("formats", { concurrency: true }, () => {
       ["@effective:yesterday Vague", undefined, null, null],
       ["@effective[2020-02-01,2020-01-01) Backwards", undefined, null, null],
       ["@ann owns it", undefined, null, null],
+      ["Varnish @effective[2020-01-01, 2022-01-01)", "Varnish", "2020-01-01", "2021-12-31"],
     ];
     const lines = observations.map(([typed]) => `- [decision] ${typed}\n`).join("");
     const note = scratch(home, "cache.md", `---\ntitle: Cache\npermalink: cache\n---\n${lines}`);

@@ -243,7 +243,7 @@ describe("making a record private", { concurrency: 2 }, () => {
     faults.disarm();
     await home.start();
     await assertHidden(reader);
-    await until(() => /^WITHDRAW/.test(home.git("log", "-1", "--format=%s")));
+    await until(() => /^Withdraw a record/.test(home.git("log", "-1", "--format=%s")));
     assert.deepEqual([...new Set(await doses(home.owner))], ["8", "7", "6", "5"]);
   });
 

@@ -52,16 +52,21 @@ test("a file's name follows its text, unless something depends on the name", asy
   const second = await revise(owner, "SUPERSEDE", first.id, { content: "Staging uses port 6543" });
   assert.equal(second.path, first.path.replace("5432", "6543"));
   assert.ok(!fs.existsSync(path.join(home.vault, first.path)));
-  assert.equal((await owner.memory(first.id)).replaced.id.startsWith(first.id), true);
+  const { replaced } = await owner.memory(first.id);
+  assert.match((await owner.memory(replaced.id)).path, /^superseded\/staging-uses-port-5432-\w{4}\.md$/);
   await owner.post(`/v1/transactions/${second.transaction_id}/undo`);
   assert.equal((await owner.memory(first.id)).path, first.path);
 
   const linked = await owner.add("The kiln is in bay 4");
   await owner.add(`Ask Ann before you move [[${path.basename(linked.path, ".md")}]]`);
+  const [embedded, inMarkdown] = [await owner.add("The gym is in Leeds"), await owner.add("Milk comes on Monday")];
+  await home.commit({ "Hub.md": `![[${path.basename(embedded.path)}]] and [milk](${inMarkdown.path})\n` });
   const named = await owner.add("The deadline is in May", { id: "deadline" });
   await home.commit({ "domains/notes/rent-is-900.md": "---\nid: rent\n---\n\nRent is 900\n" });
   for (const [id, kept] of [
     [linked.id, linked.path],
+    [embedded.id, embedded.path],
+    [inMarkdown.id, inMarkdown.path],
     [named.id, named.path],
     ["rent", "domains/notes/rent-is-900.md"],
   ]) {
@@ -73,7 +78,7 @@ test("a file's name follows its text, unless something depends on the name", asy
 test("words that the owner takes out of a proposal are in neither its name nor the log", async (t) => {
   const home = await Home.serving(t);
   const { id, transaction_id } = await (await home.client("chat", "propose")).add("Ann owes Ben 500 pounds");
-  await home.owner.post(`/v1/transactions/${transaction_id}/approve`, { contents: { [id]: "Ann knows Ben" } });
+  await home.owner.post(`/v1/transactions/${transaction_id}/approve`, { edits: [{ id, content: "Ann knows Ben" }] });
   assert.equal(subject(home), 'Add "Ann knows Ben"');
   assert.doesNotMatch(home.git("log", "-p", "main"), /owes/);
 });
@@ -86,10 +91,11 @@ test("a record that two devices rename ends as one file, or as a conflict", asyn
   await revise(laptop.owner, "SUPERSEDE", ids[0], { content: "Tea is at five" });
   await revise(desk.owner, "UPDATE", ids[0], { tags: ["meals"] });
   await revise(laptop.owner, "SUPERSEDE", ids[1], { content: "Lunch is at one" });
-  await revise(desk.owner, "SUPERSEDE", ids[1], { content: "Lunch is at two" });
+  await revise(desk.owner, "SUPERSEDE", ids[1], { content: "Lunch is at two", scope: "project:canteen" });
   await converge(laptop, desk);
   for (const home of [laptop, desk]) {
     assert.deepEqual(await contents(home), ["Lunch is at one", "Lunch is at two", "Tea is at five"]);
+    assert.equal((await home.owner.get("/v1/memory?scope=project:canteen")).memories.length, 2);
     const tea = await home.owner.memory(ids[0]);
     assert.deepEqual([tea.tags, /tea-is-at-five/.test(tea.path)], [["meals"], true]);
     assert.equal((await home.owner.get("/v1/conflicts")).conflicts.length, 1);
@@ -131,6 +137,27 @@ test("no subject outlasts a purge of its record, or tells of a private one", asy
   await home.ok("purge", id, "--yes");
   assert.doesNotMatch(home.git("log", "-p", "--all"), /quokka|wombat|platypus/i);
   assert.match(home.git("log", "--format=%s"), /^Add a record in clay-is-wet-\w{4}\.md and 1 more$/m);
+});
+
+test("a purge leaves a record's name in no link, and its project's in no folder", async (t) => {
+  const home = await Home.serving(t);
+  const { owner } = home;
+  const address = await owner.add("Kim lives in Acacia Avenue", { scope: "project:zorbcorp" });
+  await home.commit({ "Hub.md": `Visit [Kim](${address.path}#top) soon.\n` });
+  await owner.add(`See [Kim](${path.basename(address.path)})`);
+  await home.ok("purge", address.id, "--yes");
+  assert.equal(home.read("Hub.md"), "Visit [Kim]([purged]#top) soon.\n");
+  assert.doesNotMatch(home.git("log", "-p", "--all"), /acacia|zorbcorp/i);
+  assert.doesNotMatch(fs.readdirSync(home.vault, { recursive: true }).join("\n"), /acacia|zorbcorp/);
+  assert.ok(!fs.readFileSync(path.join(home.folder, "index/catalog.db")).includes("zorbcorp"));
+});
+
+test("making a record private says that links still tell its name", async (t) => {
+  const { owner } = await Home.serving(t);
+  const { id, path: file } = await owner.add("Mo is in rehab");
+  await owner.add(`Call about [[${path.basename(file, ".md")}]]`);
+  const { notes } = await revise(owner, "UPDATE", id, { privacy: "sensitive" });
+  assert.match(notes.join("\n"), /Other notes link to its file/);
 });
 
 test("Git's reflogs follow each write", async (t) => {

@@ -5,6 +5,7 @@
 
 #include "embedding/embedder.hpp"
 #include "helpers/testing.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace memoor::embedding {
@@ -43,7 +44,7 @@ TEST(Cost, OfTheDefaultModel) {
     for (int i = 0; i < 50; ++i) must(embedder->embed(question, Urgency::interactive, {}));
   };
   measure("question", 50, ask);
-  EXPECT_LE(status("Threads"), threads);
+  EXPECT_LE(status("Threads"), threads + static_cast<int>(parallel_threads()) - 1);
 
   const std::string record =
       "The second batch of cups left the studio on Friday, a week later than planned. "

@@ -1,6 +1,7 @@
 #include "memory/write/draft.hpp"
 
 #include "memory/visibility.hpp"
+#include "record/file_names.hpp"
 #include "record/layout.hpp"
 #include "record/links.hpp"
 #include "record/secrets.hpp"
@@ -187,7 +188,11 @@ Result<StoredRecord> Draft::change(const StoredRecord& existing, const Record& a
 
 Result<StoredRecord> Draft::copy(const StoredRecord& existing, const Record& after) {
   TRY(choose_repo(withdraws(existing.record.id) ? RepoId::private_store : existing.repo));
-  const std::string path = TRY(paths_.new_path(repo(), std::string(kRetiredFolder), file_stem(after.id), true));
+  // The letters come from the id, so that two devices which replace the same version choose the same name.
+  const std::string stem = is_named_after(existing.version.path, naming_text(after))
+                               ? fmt("{}-{}", file_stem(naming_text(after)), sha256(after.id).substr(0, 4))
+                               : file_stem(after.id);
+  const std::string path = TRY(paths_.new_path(repo(), std::string(kRetiredFolder), stem, true));
   return put(&existing, after, path, rewritten_block(existing, TRY(with_aliases(after)), path));
 }
 

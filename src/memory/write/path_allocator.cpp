@@ -93,7 +93,7 @@ Result<bool> PathAllocator::is_name_in_use(const std::string& path) {
   const Policy& policy = vault_.view().policy();
   const auto is_this = [folded = fold(path)](const std::string& named) { return fold(named) == folded; };
   return std::ranges::any_of(policy.folders, is_this, &FolderRule::path) ||
-         std::ranges::any_of(policy.review_folders, is_this) || TRY(vault_.view().links().has_wiki_link_to(path));
+         std::ranges::any_of(policy.review_folders, is_this) || TRY(vault_.view().links().has_link_to(path));
 }
 
 Result<std::string> PathAllocator::current_name(vault::RepoId repo, const vault::StoredRecord& existing,

@@ -30,7 +30,7 @@ class PathAllocator {
   Result<bool> claim(vault::RepoId repo, const std::string& path);
   bool can_hold_records(vault::RepoId repo, const std::string& path);
   Result<bool> is_alone(const vault::StoredRecord& stored);
-  /// Whether a wiki link or a rule of the policy names the page.
+  /// Whether a link or a rule of the policy names the page.
   Result<bool> is_name_in_use(const std::string& path);
   /// The record's path, with the file renamed if its name holds words that `after` no longer has.
   Result<std::string> current_name(vault::RepoId repo, const vault::StoredRecord& existing, const Record& after);
