@@ -72,7 +72,9 @@ def describe_machine(avx2_only: bool) -> str:
     model = [*re.findall(r"model name\s*: (.*)", info), platform.machine()][0]
     known = [name for flag, name in VECTOR_INSTRUCTIONS.items() if flag in info.split()]
     instructions = "all but AVX2 hidden" if avx2_only else [*known, "no known vector instructions"][0]
-    return f"{os.process_cpu_count()} cores of {model} ({instructions}), with a load of {os.getloadavg()[0]:.1f} at first"
+    return (
+        f"{os.process_cpu_count()} cores of {model} ({instructions}), with a load of {os.getloadavg()[0]:.1f} at first"
+    )
 
 
 def say(step: str) -> None:
