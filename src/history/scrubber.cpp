@@ -1,10 +1,7 @@
 #include "history/scrubber.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <ranges>
-#include <utility>
 
 #include "record/field_table.hpp"
 #include "record/layout.hpp"
@@ -84,16 +81,16 @@ std::string Scrubber::without_links(std::string_view text) const {
   });
   if (!rest.contains(".md")) return rest;
   // Of a Markdown link, the words that it shows stay.
-  static const RE2 link(R"((\](?:\(|: )<?)([^()<>\n]+?\.md)\b)");
   std::string scrubbed;
-  std::string_view unread = rest;
-  const char* copied = rest.data();
-  for (std::string_view opening, target; RE2::FindAndConsume(&unread, link, &opening, &target);) {
-    if (!file_names_.contains(link_name(last_segment(target))) || target.contains("://")) continue;
-    scrubbed.append(copied, target.data()).append(kGap);
-    copied = target.data() + target.size();
+  size_t copied = 0;
+  for (const std::string_view target : pages_linked_in(rest)) {
+    if (!target.ends_with(".md") || target.contains("://") || !file_names_.contains(link_name(last_segment(target))))
+      continue;
+    const auto begin = static_cast<size_t>(target.data() - rest.data());
+    scrubbed.append(rest, copied, begin - copied).append(kGap);
+    copied = begin + target.size();
   }
-  return scrubbed.append(copied, std::as_const(rest).data() + rest.size());
+  return scrubbed.append(rest, copied);
 }
 
 std::string Scrubber::page(const std::string& path, std::string text) const {

@@ -72,7 +72,7 @@ std::vector<std::string_view> pages_linked_in(std::string_view block) {
   static const RE2 link(R"(\[\[([^\[\]\n#|\\]+)|\](?:\(|: )<?([^()<>\n]+?\.md)\b)");
   std::vector<std::string_view> pages;
   if (!block.contains(']')) return pages;
-  for (std::string_view wiki, path; pages.size() < kMaxLinks && RE2::FindAndConsume(&block, link, &wiki, &path);) {
+  for (std::string_view wiki, path; RE2::FindAndConsume(&block, link, &wiki, &path);) {
     pages.push_back(trim(wiki.empty() ? path : wiki));
   }
   return pages;

@@ -122,6 +122,7 @@ class HybridEngine final : public Engine {
     }));
     if (reranking_) {
       std::vector<std::string> texts;
+      texts.reserve(found.passages.size());
       for (const PassageId id : found.passages) texts.push_back(TRY(texts_->passage(id)).value_or(Passage()).text);
       reranking_->reorder(query.text, texts, found.hits);
       results.health = reranking_->adjust_health(std::move(results.health));

@@ -84,7 +84,7 @@ std::string subject_of(const CommitMetadata& metadata) {
   const auto steps = changing_steps(metadata);
   if (steps.empty()) return "Confirm what is already saved";
   const std::string_view verb = verb_for(*steps.front());
-  const std::string first = fmt("{} {}", verb, name_in_subject(*steps.front(), metadata.headline));
+  std::string first = fmt("{} {}", verb, name_in_subject(*steps.front(), metadata.headline));
   if (steps.size() == 1) return first;
   const bool are_alike = std::ranges::all_of(steps, [&](const Step* step) { return verb_for(*step) == verb; });
   return fmt("{}{} {} more", first, are_alike ? " and" : ", and change", steps.size() - 1);

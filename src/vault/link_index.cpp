@@ -9,6 +9,9 @@
 namespace memoor::vault {
 namespace {
 
+/// Per record. This bounds the work that a page full of links can cause.
+constexpr size_t kMaxLinkedPages = 10'000;
+
 std::string short_name(std::string_view name) { return std::string(last_segment(link_name(name))); }
 
 }  // namespace
@@ -37,7 +40,8 @@ Result<> LinkIndex::add(const StoredRecord& stored) {
     if (!name.empty() && name != stored.record.id) TRY(insert(name, Use::name));
   }
   for (const std::string& alias : stored.record.aliases) TRY(insert(short_name(alias), Use::alias));
-  for (const auto page : pages_linked_in(stored.version.block)) TRY(insert(short_name(page), Use::page));
+  for (const auto page : pages_linked_in(stored.version.block) | std::views::take(kMaxLinkedPages))
+    TRY(insert(short_name(page), Use::page));
   for (const Link& link : links_of(stored.record)) {
     TRY(link.relation == Relation::link ? insert(short_name(link.name), Use::wiki_link)
                                         : insert(link.name, Use::field));

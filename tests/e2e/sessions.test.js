@@ -12,12 +12,22 @@ const lantern = { scope: "project:lantern" };
 const entryOf = (person) => JSON.parse(person.read(".claude.json")).mcpServers.memoor;
 const turnsOf = async (api, fields) => (await api.post("/v1/sessions/search", { limit: 50, ...fields })).turns;
 
+/** The server may delete a file after it has been listed. */
+function holds(file, text) {
+  try {
+    return fs.readFileSync(file).includes(text);
+  } catch (error) {
+    if (error.code === "ENOENT") return false;
+    throw error;
+  }
+}
+
 /** The files of the home, but for the person's own, that hold a text. */
 const filesWith = (person, text) =>
   ["state", "index", "vault"].flatMap((top) =>
     fs
       .readdirSync(path.join(person.home.folder, top), { recursive: true, withFileTypes: true })
-      .filter((file) => file.isFile() && fs.readFileSync(path.join(file.parentPath, file.name)).includes(text))
+      .filter((file) => file.isFile() && holds(path.join(file.parentPath, file.name), text))
       .map((file) => file.name),
   );
 

@@ -10,6 +10,7 @@ TEST(Parallel, EveryStepRunsOnceInNestedLoopsOfManyCallers) {
   std::vector<int> runs(kCallers * kOuter * kInner);
   {
     std::vector<std::jthread> callers;
+    callers.reserve(kCallers);
     for (size_t caller = 0; caller < kCallers; ++caller) {
       callers.emplace_back([&, caller] {
         for (int round = 0; round < 50; ++round) {

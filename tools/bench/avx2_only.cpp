@@ -14,6 +14,9 @@
 
 namespace {
 
+/// GCC and Clang have different names for these.
+constexpr unsigned kAmxBits = (1U << 22) | (1U << 24) | (1U << 25);
+
 bool allow_cpuid(bool allowed) { return syscall(SYS_arch_prctl, ARCH_SET_CPUID, allowed ? 1L : 0L) == 0; }
 
 void answer_cpuid(int number, siginfo_t* info, void* context) {
@@ -31,7 +34,7 @@ void answer_cpuid(int number, siginfo_t* info, void* context) {
   if (leaf == 7 && subleaf == 0) {
     b &= ~(bit_AVX512F | bit_AVX512DQ | bit_AVX512IFMA | bit_AVX512CD | bit_AVX512BW | bit_AVX512VL);
     c &= ~(bit_AVX512VBMI | bit_AVX512VBMI2 | bit_AVX512VNNI | bit_AVX512BITALG | bit_AVX512VPOPCNTDQ);
-    d &= ~(bit_AVX512VP2INTERSECT | bit_AVX512FP16 | bit_AMX_BF16 | bit_AMX_TILE | bit_AMX_INT8);
+    d &= ~(bit_AVX512VP2INTERSECT | bit_AVX512FP16 | kAmxBits);
   } else if (leaf == 7) {
     // AVX-VNNI and all that is newer.
     a = b = c = d = 0;

@@ -66,7 +66,7 @@ Result<bool> PathAllocator::claim(vault::RepoId repo, const std::string& path) {
 
 Result<std::string> PathAllocator::folder_for(vault::RepoId repo, const Record& record) {
   if (is_retired(record.status)) return std::string(kRetiredFolder);
-  const std::string of_domain = folder_of_domain(record.domain), wanted = folder_of_record(record);
+  std::string of_domain = folder_of_domain(record.domain), wanted = folder_of_record(record);
   if (wanted == of_domain) return wanted;
   const auto [known, is_new] = project_folders_.try_emplace({repo, wanted}, of_domain);
   if (is_new) {
