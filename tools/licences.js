@@ -34,6 +34,9 @@ function textsOf(one) {
   return [path.join(toolchain, "share/licenses/gcc-libs"), path.join(ownTexts(linker), "COPYING3")];
 }
 
+const licenceIn = (module) =>
+  path.join(module, fs.readdirSync(module).find((file) => /^licen[cs]e/i.test(file)) ?? "LICENSE");
+
 const native = [...new Set([...libraries.map(ownerOf), ...installed.filter(({ name }) => headersOnly.includes(name))])];
 const web = Object.keys(readJson(root, "package.json").dependencies).filter((name) => name !== buildsTheWebApp);
 const parts = [
@@ -41,7 +44,7 @@ const parts = [
   ...web.map((name) => ({
     ...readJson(root, "node_modules", name, "package.json"),
     from: "npm",
-    texts: [path.join(root, "node_modules", name, "LICENSE")],
+    texts: [licenceIn(path.join(root, "node_modules", name))],
   })),
 ].sort((one, other) => one.name.localeCompare(other.name));
 
