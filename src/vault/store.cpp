@@ -287,7 +287,10 @@ Result<> Store::settle() {
   TRY(write_index());
   TRY(lock_.release());
   if (!unsynced_.empty()) {
-    for (const std::string& path : unsynced_) git::remove_empty_folders(folder_, path);
+    for (const std::string& path : unsynced_) {
+      // A committed file is also gone for a moment while another Git program replaces it.
+      if (repository_->blob_at(tip_, path) == git::Id()) git::remove_empty_folders(folder_, path);
+    }
     TRY(disk_->sync_files(folder_, unsynced_));
     if (std::error_code ignored; exists(index_file(), ignored)) TRY(disk_->sync_path(index_file()));
     TRY(disk_->sync_path(repository_->own_folder()));
