@@ -33,7 +33,7 @@ void expect_exact_sums(const Matrix& left, const Matrix& right) {
   packed.set(0, weights);
   for (const InstructionSet instructions : instruction_sets()) {
     Matrix sums(inputs.rows, weights.rows);
-    multiply(inputs, packed, {0, packed.outputs()}, sums, instructions);
+    multiply(inputs, packed, {0, sums.stride()}, sums, instructions);
     for (size_t row = 0; row < inputs.rows; ++row) {
       for (size_t output = 0; output < weights.rows; ++output) {
         const int8_t* input = &inputs.values[row * inputs.depth];

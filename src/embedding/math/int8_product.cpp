@@ -191,8 +191,7 @@ void multiply_with(const Int8Rows& inputs, const PackedWeights& weights, Columns
 
 }  // namespace
 
-PackedWeights::PackedWeights(size_t outputs, size_t depth)
-    : outputs_(outputs), depth_(depth), values_(outputs * depth, kWeightOffset) {}
+PackedWeights::PackedWeights(size_t outputs, size_t depth) : depth_(depth), values_(outputs * depth, kWeightOffset) {}
 
 void PackedWeights::set(size_t first_output, const Int8Rows& weights) {
   const size_t depth = depth_;

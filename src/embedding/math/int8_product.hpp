@@ -52,11 +52,9 @@ class PackedWeights {
   /// Sets the weights of one output for each row, from `first_output` on.
   void set(size_t first_output, const Int8Rows& weights);
 
-  size_t outputs() const { return outputs_; }
   const uint8_t* panel_of(size_t output) const { return values_.data() + (output * depth_); }
 
  private:
-  size_t outputs_ = 0;
   size_t depth_ = 0;
   AlignedVector<uint8_t> values_;
 };

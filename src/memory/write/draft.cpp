@@ -163,9 +163,11 @@ Result<StoredRecord> Draft::create(const Record& record, const std::string& page
   if (const std::string page_domain = domain_of_path(page); !page_domain.empty()) {
     TRY(check_limits({.domain = page_domain, .scope = record.scope, .user_id = record.user_id}));
   }
-  const std::string folder = TRY(paths_.folder_for(repo(), record));
-  const std::string path =
-      page.empty() ? TRY(paths_.new_path(repo(), folder, file_stem(name), name == record.id)) : page;
+  std::string path = page;
+  if (page.empty()) {
+    const std::string folder = TRY(paths_.folder_for(repo(), record));
+    path = TRY(paths_.new_path(repo(), folder, file_stem(name), name == record.id));
+  }
   return put(nullptr, record, path, render_block(TRY(with_aliases(record))));
 }
 
